@@ -1,0 +1,155 @@
+"""Sentences and numbers in the reader's language.
+
+The key `topic.name` is the entry `name` of `<language>/<topic>.toml`. Its fields take these formats:
+
+    {x}        text as it is, a whole number with its thousands grouped, or another Message
+    {x:q}      a label or a name, in quotation marks
+    {x:list}   labels or names, quoted, the first few of them; {x:names} is the same unquoted
+    {x:.3}     that many decimals
+    {x:%}      a share as a percentage; {x:.1%} with a decimal
+    {x:money}  an amount, with cents only where they matter
+    {x:a|b}    `a` when x is one, otherwise `b`
+
+An option is written as a flag between backticks, `--missing drop`. Python users are shown the
+keyword instead, missing="drop".
+"""
+
+import locale
+import math
+import os
+import re
+import string
+import sys
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from numbers import Integral
+from typing import Any, Self
+
+LANGUAGES = ("en", "es")
+_LISTED = 12
+_LONGEST_NAME = 80
+_OPTION = re.compile(r"`--([a-z-]+)(?: ([^`]+))?`")
+# Control characters and the marks that reorder text could redraw a terminal or disguise a label.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Message:
+    """A sentence that has not been given a language yet."""
+
+    key: str
+    values: Mapping[str, object] = field(default_factory=dict)
+
+
+def message(key: str, /, **values: object) -> Message:
+    return Message(key, values)
+
+
+def printable(text: object) -> str:
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], str(text))
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str = "en"
+    flags: bool = False  # whether options are named as on the command line
+
+    @classmethod
+    def choose(cls, code: str | None, *, flags: bool = False) -> Self:
+        """The language asked for, or else the locale's."""
+        return cls(code or _locale_language(), flags)
+
+    def say(self, key: str, /, **values: object) -> str:
+        topic, _, name = key.partition(".")
+        template = _OPTION.sub(self._option, sentences(self.code, topic)[name])
+        return "".join(
+            literal + (self.show(values[slot], style or "") if slot else "")
+            for literal, slot, style, _ in string.Formatter().parse(template)
+        )
+
+    def show(self, value: Any, style: str = "") -> str:
+        if isinstance(value, Message):
+            return self.say(value.key, **value.values)
+        if "|" in style:
+            return style.split("|")[0 if value == 1 else 1]
+        if style == "q":
+            return self.quote(value)
+        if style in ("list", "names"):
+            return self.join([self.quote(v) if style == "list" else self.show(v) for v in value])
+        if style == "money":
+            return self.money(value)
+        if style.endswith("%"):
+            return self.percent(value, int(style[1:-1] or 0))
+        if style:
+            return self.number(value, int(style[1:]))
+        if isinstance(value, Integral) and not isinstance(value, bool):
+            return self._localise(f"{int(value):,}")
+        if isinstance(value, float):
+            return self._localise(f"{value:,.10g}")
+        return printable(value)
+
+    def quote(self, name: object) -> str:
+        text = printable(name)
+        if len(text) > _LONGEST_NAME:
+            text = text[:_LONGEST_NAME] + "…"
+        return f"«{text}»" if self.code == "es" else f'"{text}"'
+
+    def join(self, items: Iterable[str]) -> str:
+        shown = list(items)
+        if len(shown) > _LISTED:
+            more = self.say("common.more", count=len(shown) - _LISTED + 1)
+            shown = [*shown[: _LISTED - 1], more]
+        if len(shown) < 2:
+            return "".join(shown)
+        return ", ".join(shown[:-1]) + self.say("common.and") + shown[-1]
+
+    def number(self, value: float, decimals: int = 3) -> str:
+        if math.isnan(value):
+            return "-"
+        if math.isinf(value):
+            return "∞" if value > 0 else "-∞"
+        return self._localise(f"{value:z,.{decimals}f}")
+
+    def percent(self, share: float, decimals: int = 0) -> str:
+        # Only what is none or all may read as 0% or 100%.
+        while 0 < share < 1 and round(100 * share, decimals) in (0, 100) and decimals < 8:
+            decimals += 1
+        return self.number(100 * share, decimals) + ("\u00a0%" if self.code == "es" else "%")
+
+    def money(self, amount: float) -> str:
+        return self.number(amount, 0 if abs(amount) >= 1000 or round(amount, 2) % 1 == 0 else 2)
+
+    def _localise(self, number: str) -> str:
+        return number.translate({ord(","): ".", ord("."): ","}) if self.code == "es" else number
+
+    def _option(self, found: re.Match[str]) -> str:
+        if self.flags:
+            return found[0].strip("`")
+        keyword, value = found[1].replace("-", "_"), found[2]
+        if value is None or value.isupper():
+            return f"{keyword}="
+        return f"{keyword}={value}" if value[0].isdigit() else f'{keyword}="{value}"'
+
+
+@cache
+def sentences(code: str, topic: str) -> dict[str, str]:
+    import tomllib
+
+    with open(os.path.join(os.path.dirname(__file__), code, f"{topic}.toml"), "rb") as file:
+        return _flatten(tomllib.load(file))
+
+
+def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for name, entry in table.items():
+        flat |= _flatten(entry, f"{prefix}{name}.") if isinstance(entry, dict) else {prefix + name: entry}
+    return flat
+
+
+def _locale_language() -> str:
+    names = [os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
+    if sys.platform == "win32":
+        names.append(locale.getlocale()[0])
+    chosen = next(filter(None, names), "en").lower()
+    return "es" if re.match(r"es($|[_.@-])|spanish", chosen) else "en"

@@ -1,0 +1,96 @@
+"""What every table of named columns offers, whether a file, a frame or a database."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from acierto._messages import Message
+from acierto._tally.rows import Rows
+from acierto._types import Label
+
+# A score is any number but NaN; a weight is finite and not negative; a count is also whole.
+NumberRole = Literal["score", "weight", "count"]
+
+
+@dataclass(frozen=True)
+class Request:
+    """The columns as the user named them, by name or position. What is absent is detected."""
+
+    truth: str | int | None = None
+    predicted: tuple[str | int, ...] = ()
+    score: tuple[str | int, ...] = ()
+    weight: str | int | None = None
+    count: str | int | None = None
+    by: tuple[str | int, ...] = ()
+    needs_score: bool = False  # look for a score, and for no prediction
+    multilabel: bool = False
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The one description of the aggregation: group by keys and scores, sum the rest."""
+
+    truth: str
+    predicted: tuple[str, ...] = ()
+    score: tuple[str, ...] = ()
+    weight: str | None = None
+    count: str | None = None
+    by: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (self.truth, *self.predicted, *self.by)
+
+
+@dataclass(frozen=True)
+class Binning:
+    """How far scores may be coarsened, and the threshold at which counts must stay exact."""
+
+    max_bins: int
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where a column first goes wrong."""
+
+    place: Message  # common.line, common.row, common.position, or common.source if rows have no order
+    value: object  # what that cell holds
+    rows: int  # how many rows have the same fault
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Rows that were not data, for the `rows_skipped` finding."""
+
+    kinds: Mapping[Literal["title", "total", "header"], int] = field(default_factory=dict)
+
+
+class Table(ABC):
+    name: str  # how errors and reports call it; never holds a password
+    columns: Sequence[str]
+    typed_by_people: bool = False  # true of files: text labels follow the spelling rules
+
+    @abstractmethod
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        """Each column's first values, for telling labels from scores."""
+
+    @abstractmethod
+    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+        """Every row, in one scan, as one or more batches. Labels come as they are stored.
+
+        With `binning`, no batch may grow with the table; the caller bins and merges them.
+        """
+
+    @abstractmethod
+    def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
+        """Where a column holds one of these labels, given as `aggregate` gave them."""
+
+    @abstractmethod
+    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+        """Where a column holds what cannot be a score, a weight or a count."""
+
+    def skipped(self) -> Skipped:
+        """What `aggregate` passed over."""
+        return Skipped()

@@ -1,0 +1,31 @@
+"""What a source hands over to be counted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from acierto._types import Array, Floats, Ints, Label
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column of labels, as positions in a list. Levels may repeat or go unused."""
+
+    codes: Array  # integers of any width
+    levels: Sequence[Label]  # Python values; None for a missing one
+    declared: bool = False  # whether the order of the levels is the user's own
+
+
+@dataclass(frozen=True)
+class Rows:
+    """A batch of rows, or of the groups that a GROUP BY returned.
+
+    A score, count or weight that the source could not accept travels as NaN, and makes the sums
+    of its group NaN, so that one scan both counts and validates.
+    """
+
+    # Truth, then each prediction, then each slice column. A bare array holds the labels themselves.
+    keys: tuple[Coded | Array, ...]
+    scores: Floats | None = None  # one value per row, or one row of values per row
+    count: Ints | Floats | None = None  # how many rows each stands for; None is one each
+    weight: Floats | None = None  # the sum of the weights of those rows
+    weight_squared: Floats | None = None  # the sum of their squares
