@@ -42,6 +42,13 @@ class Message:
     values: Mapping[str, object] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Option:
+    """An option's keyword as a value in a message; the command line shows it as its flag."""
+
+    keyword: str
+
+
 def message(key: str, /, **values: object) -> Message:
     return Message(key, values)
 
@@ -71,6 +78,8 @@ class Language:
     def show(self, value: Any, style: str = "") -> str:
         if isinstance(value, Message):
             return self.say(value.key, **value.values)
+        if isinstance(value, Option):
+            return _OPTION.sub(self._option, f"`--{value.keyword.replace('_', '-')}`")
         if "|" in style:
             return style.split("|")[0 if value == 1 else 1]
         if style == "q":
@@ -143,7 +152,11 @@ def sentences(code: str, topic: str) -> dict[str, str]:
 def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     flat: dict[str, str] = {}
     for name, entry in table.items():
-        flat |= _flatten(entry, f"{prefix}{name}.") if isinstance(entry, dict) else {prefix + name: entry}
+        flat |= (
+            _flatten(entry, f"{prefix}{name}.")
+            if isinstance(entry, dict)
+            else {prefix + name: entry}
+        )
     return flat
 
 

@@ -1,0 +1,71 @@
+"""Finding a metric by its name."""
+
+import re
+from functools import lru_cache
+from typing import cast, get_args
+
+from acierto._errors import InputError, refusal
+from acierto._measures.labels import Prices, f_score, profit, recall
+from acierto._measures.measure import MEASURES, Family, Measure
+from acierto._measures.metric import Average, Metric
+from acierto._measures.scores import top_accuracy
+
+_AVERAGED = re.compile(rf"(.+)_({'|'.join(get_args(Average))})")
+_F_SCORE = re.compile(r"f([0-9]{1,6}(?:\.[0-9]{1,6})?)")
+_TOP_ACCURACY = re.compile(r"top([1-9][0-9]{0,6})_accuracy")
+
+
+def catalogue() -> list[Metric]:
+    """One of each kind of metric, grouped by family."""
+    names = [*MEASURES, "f1", "f2", "balanced_accuracy", "top2_accuracy"]
+    metrics = [*(find(name) for name in names), find("profit", Prices())]
+    return sorted(metrics, key=_place)
+
+
+@lru_cache(maxsize=512)
+def find(name: str, prices: Prices | None = None) -> Metric:
+    key = str(name).strip().lower()
+    if key == "balanced_accuracy":
+        return Metric(key, recall, "macro", true_classes_only=True)
+    if key == "profit":
+        if prices is None:
+            raise refusal("errors.profit_needs_prices")
+        return Metric(key, profit(prices))
+    if found := _measure(key):
+        return Metric(key, found)
+    averaged = _AVERAGED.fullmatch(key)
+    if averaged and (found := _measure(averaged[1])):
+        if found.family not in (Family.CLASS, Family.CURVE):
+            raise refusal("errors.metric_not_averaged", name=name, plain=found.name)
+        return Metric(key, found, cast(Average, averaged[2]))
+    raise _unknown(str(name))
+
+
+def topic_of(metric: Metric) -> str:
+    """The metric's entry in the message files."""
+    return metric.name if metric.true_classes_only else metric.measure.topic or metric.measure.name
+
+
+def _measure(name: str) -> Measure | None:
+    if (beta := _F_SCORE.fullmatch(name)) and float(beta[1]) > 0:
+        return f_score(float(beta[1]))
+    if top := _TOP_ACCURACY.fullmatch(name):
+        return top_accuracy(int(top[1]))
+    return MEASURES.get(name)
+
+
+def _place(metric: Metric) -> tuple[int, bool]:
+    family = Family.MARGINS if metric.average else metric.measure.family
+    family = Family.MATRIX if metric.name == "profit" else family
+    return family.value, metric.name not in ("precision", "recall", "f1", "f2", "accuracy")
+
+
+def _unknown(name: str) -> InputError:
+    from difflib import get_close_matches
+
+    known = [metric.name for metric in catalogue()]
+    averaged = [f"{base}_{average}" for base in known for average in get_args(Average)]
+    close = get_close_matches(name.lower(), known + averaged, n=1)
+    if close:
+        return refusal("errors.metric_misspelt", name=name, close=close[0])
+    return refusal("errors.metric_unknown", name=name, known=", ".join(known))

@@ -1,0 +1,63 @@
+"""The record that describes a measure, and the decorator that enters one in the catalogue."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Literal, NamedTuple
+
+from acierto._measures.counts import ratio
+from acierto._types import Floats
+
+
+class Family(Enum):
+    """What a formula takes."""
+
+    CLASS = auto()  # Counts
+    MARGINS = auto()  # Margins
+    MATRIX = auto()  # Matrix
+    CURVE = auto()  # Ranking
+    PAIRS = auto()  # a Ranking for each ordered pair of classes
+    ROWS = auto()  # Forecasts; gives a value for each row, to be averaged
+    RELIABILITY = auto()  # Reliability
+
+    @property
+    def needs_scores(self) -> bool:
+        return self not in (Family.CLASS, Family.MARGINS, Family.MATRIX)
+
+
+class Share(NamedTuple):
+    """What a formula returns when it is a proportion of rows, which earns it Wilson's interval."""
+
+    part: Floats
+    whole: Floats
+
+
+Formula = Callable[[Any], Floats | Share]
+
+
+@dataclass(frozen=True)
+class Measure:
+    name: str
+    family: Family
+    formula: Formula
+    range: tuple[float, float] = (0, 1)
+    better: Literal["higher", "lower"] = "higher"
+    needs_probabilities: bool = False
+    topic: str = ""  # its entry in the message files, where that differs from its name
+    parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
+
+    def __call__(self, given: Any) -> Floats:
+        value = self.formula(given)
+        return ratio(*value) if isinstance(value, Share) else value
+
+
+MEASURES: dict[str, Measure] = {}
+
+
+def measure(family: Family, **traits: Any) -> Callable[[Formula], Measure]:
+    def enter(formula: Formula) -> Measure:
+        name = formula.__name__
+        MEASURES[name] = Measure(name, family, formula, **traits)
+        return MEASURES[name]
+
+    return enter

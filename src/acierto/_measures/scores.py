@@ -1,0 +1,93 @@
+"""The formulas that need scores."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from acierto._measures.counts import ratio
+from acierto._measures.measure import Family, Measure, measure
+from acierto._tally import losses
+from acierto._tally.ranking import Ranking, Steps
+from acierto._types import Floats, Ints
+
+
+class Forecasts(NamedTuple):
+    """Rows' scores. For two classes, `truth` alone: the probability given to what happened."""
+
+    of_truth: Floats
+    scores: Floats | None = None  # a column for each class
+    truth: Ints | None = None  # the column of each row's true class
+
+
+class Reliability(NamedTuple):
+    """Rows grouped by their probability, in bins of equal width."""
+
+    mass: Floats
+    expected: Floats  # the sum of the probabilities
+    observed: Floats  # the mass of the positives
+
+
+def inner(first: Floats, second: Floats) -> Floats:
+    """A dot product that stays off BLAS, whose threads would compete with ours."""
+    product: Floats = np.einsum("i,i->", first, second)
+    return product
+
+
+def pairs_in_order(s: Steps) -> Floats:
+    """Pairs of a positive and a negative where the positive scores higher. A tie is half a pair."""
+    return inner(s.fp[1:] - s.fp[:-1], s.tp[1:] + s.tp[:-1]) / 2
+
+
+@measure(Family.CURVE)
+def roc_auc(r: Ranking) -> Floats:
+    return ratio(r.sum_steps(pairs_in_order), r.positives.total * r.negatives.total)
+
+
+@measure(Family.CURVE)
+def average_precision(r: Ranking) -> Floats:
+    """The precision at each positive row, averaged: a sum of steps, not of trapezoids."""
+
+    def found_times_precision(s: Steps) -> Floats:
+        return inner(s.tp[1:] - s.tp[:-1], s.tp[1:] / (s.tp[1:] + s.fp[1:]))
+
+    return ratio(r.sum_steps(found_times_precision), r.positives.total)
+
+
+@measure(Family.PAIRS)
+def roc_auc_ovo(pairs: Sequence[Ranking]) -> Floats:
+    return ratio(sum(roc_auc(pair) for pair in pairs), len(pairs))
+
+
+@measure(Family.ROWS, range=(0, math.inf), better="lower", needs_probabilities=True)
+def log_loss(f: Forecasts) -> Floats:
+    return losses.log_loss(f.of_truth)
+
+
+@measure(Family.ROWS, range=(0, 2), better="lower", needs_probabilities=True)
+def brier(f: Forecasts) -> Floats:
+    """With two classes, the error of one of them; with more, the sum of all their errors."""
+    error = losses.squared_error(f.of_truth)
+    if f.scores is None:
+        return error
+    on_others: Floats = np.einsum("ij,ij->i", f.scores, f.scores) - np.square(f.of_truth)
+    return error + on_others
+
+
+def top_accuracy(k: int) -> Measure:
+    """Whether the true class is among the k best scored. Of tied classes, the later ranks higher."""
+
+    def formula(f: Forecasts) -> Floats:
+        assert f.scores is not None
+        assert f.truth is not None
+        own, later = f.of_truth[:, None], np.arange(f.scores.shape[1]) > f.truth[:, None]
+        ahead = np.count_nonzero((f.scores > own) | ((f.scores == own) & later), axis=1)
+        return np.asarray(ahead < k, np.float64)
+
+    return Measure(f"top{k}_accuracy", Family.ROWS, formula, topic="top_accuracy", parameter=k)
+
+
+@measure(Family.RELIABILITY, better="lower", needs_probabilities=True)
+def calibration_error(r: Reliability) -> Floats:
+    return ratio(np.abs(r.observed - r.expected).sum(axis=-1), r.mass.sum(axis=-1))

@@ -1,0 +1,201 @@
+"""One array, list, Series or tensor as a column of labels or of numbers."""
+
+import sys
+from collections.abc import Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._tally.axes import coded
+from acierto._tally.rows import Coded
+from acierto._types import Array, Floats, Label, Mask
+
+_NESTED = (list, tuple, np.ndarray)
+
+
+def library_of(values: object) -> str:
+    """The package that a container comes from, found without importing any."""
+    for kind in type(values).__mro__:
+        if (package := kind.__module__.partition(".")[0]) in ("pandas", "polars", "pyarrow"):
+            return package
+    return type(values).__module__.partition(".")[0]
+
+
+def is_sparse(values: object) -> bool:
+    return hasattr(values, "tocoo")
+
+
+def is_frame(values: object) -> bool:
+    return library_of(values) in ("pandas", "polars", "pyarrow") and hasattr(
+        type(values), "columns"
+    )
+
+
+def column_names(frame: Any) -> list[Label]:
+    return list(frame.column_names if library_of(frame) == "pyarrow" else frame.columns)
+
+
+def frame_column(frame: Any, place: int) -> Any:
+    library = library_of(frame)
+    if library == "pandas":
+        return frame.iloc[:, place]
+    return frame.to_series(place) if library == "polars" else frame.column(place)
+
+
+def container(values: Any, name: str) -> Any:
+    """A list, a NumPy array, a sparse matrix, or a Series or frame. One column is made flat."""
+    if is_frame(values):
+        return frame_column(values, 0) if len(column_names(values)) == 1 else values
+    if is_sparse(values) or library_of(values) in ("pandas", "polars", "pyarrow"):
+        return values
+    if hasattr(values, "detach"):
+        values = values.detach().cpu()
+        values = values.float() if "bfloat16" in str(values.dtype) else values
+    if isinstance(values, np.ma.MaskedArray):
+        return values.ravel() if values.shape[1:] == (1,) else values
+    if hasattr(values, "__array__"):
+        array = np.asarray(values)
+        if array.ndim not in (1, 2):
+            raise refusal("errors.dimensions", column=name, shape=str(array.shape))
+        return array[:, 0] if array.shape[1:] == (1,) else array
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise refusal("errors.not_a_column", column=name, kind=type(values).__name__)
+    items = values if isinstance(values, list) else list(values)
+    if items and hasattr(items[0], "tolist") and not isinstance(items[0], np.generic):
+        return [item.tolist() if hasattr(item, "tolist") else item for item in items]
+    return items
+
+
+def length_of(values: Any) -> int:
+    return int(values.shape[0]) if is_sparse(values) else len(values)
+
+
+def is_grid(values: Any) -> bool:
+    """Whether a container holds a row of values, rather than one value, for each row."""
+    if isinstance(values, list):
+        return bool(values) and isinstance(values[0], _NESTED)
+    return is_frame(values) or getattr(values, "ndim", 1) == 2
+
+
+def label_column(values: Any) -> Coded | Array:
+    """A flat container as labels, with no Python object made for a row that had none."""
+    if isinstance(values, np.ma.MaskedArray):
+        return _with_gaps(values.data, np.ma.getmaskarray(values))
+    if isinstance(values, list) or (isinstance(values, np.ndarray) and values.dtype.kind == "O"):
+        return _from_objects(values)
+    if isinstance(values, np.ndarray):
+        return values
+    return {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}[
+        library_of(values)
+    ](values)
+
+
+def number_column(values: Any) -> Floats:
+    """A container as float64, flat or a grid. What is no number becomes NaN."""
+    if is_frame(values):
+        places = range(len(column_names(values)))
+        return np.column_stack([number_column(frame_column(values, place)) for place in places])
+    if is_sparse(values):
+        values = values.toarray()
+    if isinstance(values, np.ma.MaskedArray):
+        return np.where(np.ma.getmaskarray(values), np.nan, number_column(values.data))
+    if library_of(values) == "pyarrow":
+        values = values.to_numpy(zero_copy_only=False)
+    try:
+        array = np.asarray(values)
+    except ValueError:  # rows of unequal length
+        return np.full(len(values), np.nan)
+    if array.dtype.kind in "biuf":
+        return array.astype(np.float64, copy=False)
+    if array.dtype.kind == "O" and array.ndim == 1 and len(array) and isinstance(array[0], _NESTED):
+        return number_column([list(row) if isinstance(row, _NESTED) else row for row in array])
+    cells = np.asarray(values, object) if isinstance(values, list) else array
+    return np.array([_number(cell) for cell in cells.flat], np.float64).reshape(array.shape)
+
+
+def _number(cell: Any) -> float:
+    if isinstance(cell, complex | np.complexfloating | np.datetime64 | np.timedelta64):
+        return np.nan
+    try:
+        return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        return np.nan
+
+
+def _from_objects(values: list[Label] | Array) -> Coded:
+    try:
+        column = coded(values)
+    except TypeError:  # lists and sets cannot be hashed
+        column = coded([_hashable(value) for value in values])
+    return column
+
+
+def _hashable(value: object) -> Label:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
+    if isinstance(value, set):
+        return frozenset(value)
+    return tuple(map(_hashable, value)) if isinstance(value, list | tuple | dict) else value
+
+
+def _with_gaps(values: Coded | Array, missing: Mask) -> Coded | Array:
+    if not missing.any():
+        return values
+    column = coded(values)
+    codes = np.where(missing, np.int32(len(column.levels)), column.codes)
+    return Coded(codes, [*column.levels, None], column.declared)
+
+
+def _from_pandas(series: Any) -> Coded | Array:
+    values, dtype = getattr(series, "array", series), series.dtype
+    if isinstance(dtype, np.dtype):
+        return label_column(np.asarray(series))
+    if dtype.name == "category":
+        categories = Coded(values.codes, values.categories.tolist(), declared=True)
+        return _with_gaps(categories, values.codes < 0)
+    if getattr(dtype, "storage", "").startswith("pyarrow"):
+        return _from_arrow(values.__arrow_array__())
+    if hasattr(dtype, "numpy_dtype"):
+        filled = values.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
+        return _with_gaps(filled, np.asarray(values.isna()))
+    return label_column(np.asarray(values))
+
+
+def _from_polars(series: Any) -> Coded | Array:
+    polars, dtype = sys.modules["polars"], series.dtype
+    column: Coded | Array
+    if dtype == polars.String or dtype == polars.Categorical or dtype == polars.Enum:
+        declared = dtype == polars.Enum
+        levels = dtype.categories if declared else series.unique().drop_nulls().cast(polars.String)
+        codes = series.cast(polars.Enum(levels)).to_physical().fill_null(0)
+        column = Coded(codes.to_numpy(), levels.to_list(), declared)
+    elif (
+        dtype == polars.Boolean
+        or dtype.is_float()
+        or (dtype.is_integer() and "128" not in str(dtype))
+    ):
+        column = series.fill_null(strategy="zero").to_numpy()
+    else:
+        return _from_objects(series.to_list())
+    return _with_gaps(column, series.is_null().to_numpy()) if series.null_count() else column
+
+
+def _from_arrow(values: Any) -> Coded | Array:
+    types = sys.modules["pyarrow"].types
+    kind = values.type
+    if types.is_nested(kind) or types.is_null(kind) or not len(values):
+        return _from_objects(values.to_pylist())
+    numeric = types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)
+    if numeric and not values.null_count:
+        array: Array = values.to_numpy(zero_copy_only=False)
+        return array
+    encoded = values.dictionary_encode()
+    if hasattr(encoded, "chunks"):
+        encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
+    codes = encoded.indices.fill_null(0) if encoded.null_count else encoded.indices
+    declared = types.is_dictionary(kind) and kind.ordered
+    column = Coded(codes.to_numpy(), encoded.dictionary.to_pylist(), declared)
+    if not encoded.null_count:
+        return column
+    return _with_gaps(column, encoded.is_null().to_numpy(zero_copy_only=False))

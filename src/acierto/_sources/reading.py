@@ -1,0 +1,155 @@
+"""Any table into a tally: counting it, and wording what is wrong with it."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._errors import InputError, refusal
+from acierto._messages import message
+from acierto._sources.table import Binning, Columns, Table
+from acierto._tally.binning import coarsen, merge_binned
+from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.counting import BadNumberError, count
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.spelling import is_missing_word, tidy
+from acierto._tally.table import CountTable
+from acierto._types import Label, Mask
+
+DEFAULT_THRESHOLD = 0.5
+
+
+@dataclass(frozen=True)
+class Rules:
+    """How a table's rows are to be taken."""
+
+    settings: Settings = Settings()
+    missing: str = "error"
+    max_bins: int | None = None
+    separator: str | None = None  # between the labels of a multilabel cell
+    score_labels: tuple[Label, ...] | None = None
+
+    @property
+    def threshold(self) -> float:
+        return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
+
+
+def read(table: Table, columns: Columns, rules: Rules) -> Counted:
+    binning = None if rules.max_bins is None else Binning(rules.max_bins, rules.threshold)
+    if binning and len(columns.score) != 1:
+        raise refusal("errors.bins_need_one_score")
+    try:
+        cells = _summed(_counted(table.aggregate(columns, binning), binning))
+    except BadNumberError as fault:
+        raise bad_number(table, columns, fault) from None
+    if cells is None or not cells.amounts.rows.any():
+        raise no_rows(table)
+    cells, dropped = _without_missing(table, columns, cells, rules)
+    check_amounts(cells, columns)
+    return Counted(
+        layout_of(columns, rules),
+        cells,
+        settings=replace(rules.settings, from_file=table.typed_by_people),
+        provenance=provenance_of(table, dropped),
+    )
+
+
+def layout_of(columns: Columns, rules: Rules) -> Layout:
+    return Layout(**vars(columns), score_labels=rules.score_labels)
+
+
+def provenance_of(table: Table, dropped: int) -> Provenance:
+    skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
+    sources = (table.name,) if table.name else ()
+    return Provenance(sources, dropped, skipped, paths=getattr(table, "paths", ()))
+
+
+def no_rows(table: Table) -> InputError:
+    return refusal("errors.no_rows_in" if table.name else "errors.no_rows", source=table.name)
+
+
+def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputError:
+    amounts = {"weight": columns.weight, "count": columns.count}
+    column = columns.score[fault.column] if fault.role == "score" else amounts[fault.role]
+    if column is None or not (spot := table.find_bad_number(column, fault.role)).rows:
+        return refusal("errors.too_large")
+    is_empty = spot.value is None or spot.value == ""
+    held = message("errors.holds_nothing" if is_empty else "errors.holds", value=spot.value)
+    return refusal(
+        f"errors.bad_{fault.role}", place=spot.place, column=column, held=held, rows=spot.rows
+    )
+
+
+def missing_labels(table: Table, column: str, levels: Collection[Label], key: str) -> InputError:
+    spot = table.find_labels(column, levels)
+    word = tidy(spot.value) if isinstance(spot.value, str) else ""
+    return refusal(
+        key,
+        place=spot.place,
+        column=column,
+        rows=spot.rows,
+        held=message("errors.holds" if word else "errors.holds_nothing", value=word),
+        or_label=message("errors.or_label", value=word) if word else "",
+    )
+
+
+def missing_levels(table: Table, levels: Iterable[Label], rules: Rules) -> set[Label]:
+    if not table.typed_by_people:
+        return {None} if None in levels else set()
+    declared = {tidy(str(label)) for label in rules.settings.labels or ()}
+    return {level for level in levels if level is None or is_missing_word(level, declared)}
+
+
+def check_amounts(cells: CountTable, columns: Columns) -> None:
+    amounts = cells.amounts
+    if not amounts.rows.any():
+        raise refusal("errors.all_dropped")
+    if not amounts.mass.any():
+        raise refusal("errors.weights_all_zero", column=columns.weight)
+    # Formulas multiply up to four sums of weights, which must stay within float64.
+    if not 1e-60 < amounts.mass.sum() < 1e60:
+        raise refusal("errors.weights_out_of_range", column=columns.weight)
+
+
+def _counted(batches: Iterable[Rows], binning: Binning | None) -> Iterator[CountTable]:
+    for rows in batches:
+        cells = count(rows)
+        yield coarsen(cells, binning.max_bins, binning.threshold) if binning else cells
+
+
+def _summed(tables: Iterable[CountTable]) -> CountTable | None:
+    """Merge as soon as the new tables outweigh the old, which bounds both memory and time."""
+    held: list[CountTable] = []
+    pending = 0
+    for table in tables:
+        held.append(table)
+        pending += table.size
+        is_exact = table.scores is not None and table.scores.grid is None
+        if len(held) > 1 and pending > (8 if is_exact else 2) * held[0].size:
+            held = [merge_binned(held)]
+            pending = held[0].size
+    return merge_binned(held) if len(held) > 1 else next(iter(held), None)
+
+
+def _without_missing(
+    table: Table, columns: Columns, cells: CountTable, rules: Rules
+) -> tuple[CountTable, int]:
+    keys = list(cells.keys)
+    dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
+    for place, column in enumerate((columns.truth, *columns.predicted)):
+        key = keys[place]
+        if not (levels := missing_levels(table, key.levels, rules)):
+            continue
+        absent = np.array([level in levels for level in key.levels])[key.codes]
+        if rules.missing == "wrong" and place > 0:
+            blanked = [None if level in levels else level for level in key.levels]
+            keys[place] = Coded(key.codes, blanked, key.declared)
+        elif rules.missing == "drop":
+            dropped |= absent
+        elif absent.any():
+            problem = "errors.missing_prediction" if place else "errors.missing_truth"
+            raise missing_labels(table, column, levels, problem)
+    cells = replace(cells, keys=tuple(keys))
+    if not dropped.any():
+        return cells, 0
+    return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())

@@ -1,0 +1,81 @@
+"""Turning a column of labels into small whole numbers for the kernel, in place where possible."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from acierto._kernel import Axis, code_values, is_countable
+from acierto._tally.rows import Coded
+from acierto._types import Array, Ints, Label
+
+_SAMPLED = 2048
+_FARTHEST = 1 << 30  # the kernel's arithmetic on a window is exact up to here
+
+
+class Key(NamedTuple):
+    axis: Axis
+    levels: Sequence[Label]  # the label at each place of the axis
+    declared: bool = False
+
+    def codes(self) -> Ints:
+        places = self.axis.values.astype(np.int64, copy=False)
+        return places - self.axis.low if self.axis.low else places
+
+
+def coded(column: Coded | list[Label] | Array) -> Coded:
+    """The column hashed into codes, unless it already is."""
+    if isinstance(column, Coded):
+        return column
+    if not isinstance(column, list) and column.dtype.kind == "T":
+        column = column.astype(object)  # NumPy's variable-width text exposes no buffer
+    codes, levels = code_values(column)
+    if not isinstance(levels, list):
+        levels = levels.tolist() if levels.dtype.kind in "biuU" else list(levels)
+    return Coded(codes, levels)
+
+
+def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
+    """Ever costlier guesses at the columns' windows. The kernel tells whether one was right."""
+    ready = [
+        coded(column) if isinstance(column, Coded) or not is_countable(column) else column
+        for column in columns
+    ]
+    yield [_key(column) if isinstance(column, Coded) else _sampled(column) for column in ready]
+    yield [sure_key(column) for column in ready]
+
+
+def sure_key(column: Coded | Array) -> Key:
+    """A key that is known to hold every value of the column."""
+    if isinstance(column, Coded) or not is_countable(column) or not len(column):
+        return _key(coded(column))
+    key = _window(column, column.min().item(), column.max().item())
+    if key is None or (column.dtype.kind == "f" and not np.array_equal(column, np.rint(column))):
+        return _key(coded(column))
+    return key
+
+
+def _key(column: Coded) -> Key:
+    codes = column.codes if is_countable(column.codes) else column.codes.astype(np.int64)
+    return Key(Axis(codes, 0, _bits(len(column.levels))), column.levels, column.declared)
+
+
+def _sampled(column: Array) -> Key:
+    if column.dtype.kind == "b" or not len(column):
+        return _window(column, 0, 1) or sure_key(column)
+    sample = column[:: 1 + len(column) // _SAMPLED]
+    return _window(column, sample.min().item(), sample.max().item()) or _key(coded(column))
+
+
+def _window(column: Array, least: float, most: float) -> Key | None:
+    if column.dtype.kind == "b":
+        return Key(Axis(column, 0, 1), (False, True))
+    if not -_FARTHEST < least <= most < _FARTHEST or most - least > max(1024, len(column)):
+        return None
+    low = 0 if 0 <= least <= 1 else int(least)  # a sample easily misses a rare 0
+    bits = _bits(int(most) - low + 1)
+    return Key(Axis(column, low, bits), range(low, low + (1 << bits)))
+
+
+def _bits(size: int) -> int:
+    return max(1, (size - 1).bit_length())

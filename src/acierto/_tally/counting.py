@@ -1,0 +1,206 @@
+"""Rows into a count table, and count tables into one."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from acierto._kernel import Axis, Histogram, count_pairs, split_values
+from acierto._tally.amounts import Amounts
+from acierto._tally.axes import Key, guessed_keys, sure_key
+from acierto._tally.identity import plain_levels, unite
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
+from acierto._tally.table import CountTable
+from acierto._types import Array, Floats, Ints
+
+MOST_ROWS = 1 << 62
+_DENSE_CELLS = 1 << 12  # a histogram this small is cheap for any number of rows
+
+
+class BadNumberError(Exception):
+    """A score, weight or count is invalid. The source knows where, so it words the error."""
+
+    def __init__(self, role: Literal["score", "weight", "count"], column: int = 0) -> None:
+        super().__init__(role, column)
+        self.role, self.column = role, column
+
+
+class Dense(NamedTuple):
+    """A histogram over one or two keys."""
+
+    keys: list[Key]
+    histogram: Histogram
+
+
+class _Cells(NamedTuple):
+    """The occupied cells, and the axes that lead each row to its own."""
+
+    keys: tuple[Coded, ...]
+    amounts: Amounts
+    axes: tuple[Axis, Axis | None]
+    sizes: Ints  # the entries in each cell of those axes, occupied or not
+
+
+def count(rows: Rows) -> CountTable:
+    """Count a batch. Raises BadNumberError."""
+    # The kernel checks and sums plain weights as it counts, unless they must follow their scores.
+    in_kernel = rows.count is None and rows.weight_squared is None and rows.scores is None
+    dense = count_dense(rows.keys, rows.weight) if in_kernel else None
+    amounts = None if dense else _valid_amounts(rows)
+    if not in_kernel and amounts is None:
+        dense = count_dense(rows.keys, None)
+    cells = _dense_cells(dense) if dense else _sparse_cells(rows.keys, amounts)
+    scores = None if rows.scores is None else _valid_scores(_scores(cells, rows.scores, amounts))
+    return _with_plain_levels(CountTable(cells.keys, cells.amounts, scores))
+
+
+def count_dense(columns: Sequence[Coded | Array], weights: Floats | None) -> Dense | None:
+    """One pass of the kernel; None if the histogram would be large or a weight is invalid."""
+    if len(columns) > 2:
+        return None
+    for keys in guessed_keys(columns):
+        if 1 << sum(key.axis.bits for key in keys) > max(_DENSE_CELLS, len(keys[0].axis.values)):
+            return None
+        histogram = count_pairs(keys[0].axis, keys[1].axis if keys[1:] else None, weights)
+        if histogram is not None:
+            return Dense(keys, histogram)
+    return None
+
+
+def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
+    """The tables added up, and the cell that each of their cells went to.
+
+    The scores' grids are left to `binning.merge_binned`.
+    """
+    keys = [_joined(parts) for parts in zip(*(table.keys for table in tables), strict=True)]
+    cells = _sparse_cells(keys, Amounts.joined([table.amounts for table in tables]))
+    targets = cells.axes[0].values
+    parts = [table.scores for table in tables if table.scores]
+    if not parts:
+        return CountTable(cells.keys, cells.amounts), targets
+    entries = np.concatenate([np.diff(part.offsets) for part in parts])
+    axis = cells.axes[0]._replace(values=np.repeat(targets.astype(np.int32), entries))
+    sizes = np.bincount(targets, entries, len(cells.sizes)).astype(np.int64)
+    plain = all(part.amounts is None for part in parts)
+    amounts = None if plain else Amounts.joined([part.entry_amounts for part in parts])
+    values = np.concatenate([part.values for part in parts])
+    scores = _split_scores((axis, None), sizes, sizes[: len(cells.amounts.rows)], values, amounts)
+    return CountTable(cells.keys, cells.amounts, scores.compacted()), targets
+
+
+def combine(codes: Sequence[Ints], sizes: Sequence[int]) -> tuple[Ints, Ints]:
+    """Number the distinct combinations of codes in sorted order; also one row holding each."""
+    flat, space = np.zeros(len(codes[0]), np.int64), 1
+    for column, size in zip(codes, sizes, strict=True):
+        if space * size >= MOST_ROWS:
+            flat, space = _ranks(flat, space)
+        flat, space = flat * size + column, space * size
+    cells, distinct = _ranks(flat, space)
+    examples = np.empty(distinct, np.int64)
+    examples[cells] = np.arange(len(cells))
+    return cells, examples
+
+
+def _ranks(flat: Ints, space: int) -> tuple[Ints, int]:
+    if space <= max(_DENSE_CELLS, 4 * len(flat)):
+        occupied = np.zeros(space, bool)
+        occupied[flat] = True
+        return (np.cumsum(occupied) - 1)[flat], int(np.count_nonzero(occupied))
+    row_bits = len(flat).bit_length()
+    if space << row_bits >= MOST_ROWS:
+        distinct, ranks = np.unique(flat, return_inverse=True)
+        return ranks, len(distinct)
+    # Sorting values with their row in the low bits is several times quicker than argsort.
+    packed = np.sort(flat << row_bits | np.arange(len(flat)))
+    ascending = np.cumsum(np.diff(packed >> row_bits, prepend=-1) > 0)
+    ranks = np.empty(len(flat), np.int64)
+    ranks[packed & ((1 << row_bits) - 1)] = ascending - 1
+    return ranks, int(ascending[-1]) if len(flat) else 0
+
+
+def _dense_cells(dense: Dense) -> _Cells:
+    keys, histogram = dense
+    occupied = np.flatnonzero(histogram.rows)
+    places = np.unravel_index(occupied, [1 << key.axis.bits for key in keys])
+    return _Cells(
+        tuple(Coded(at, key.levels, key.declared) for at, key in zip(places, keys, strict=True)),
+        Amounts(*histogram)[occupied],
+        (keys[0].axis, keys[1].axis if keys[1:] else None),
+        histogram.rows,
+    )
+
+
+def _sparse_cells(columns: Sequence[Coded | Array], amounts: Amounts | None) -> _Cells:
+    keys = [sure_key(column) for column in columns]
+    codes = [key.codes() for key in keys]
+    cells, examples = combine(codes, [len(key.levels) for key in keys])
+    axis = Axis(cells, 0, len(examples).bit_length())
+    sizes = np.bincount(cells, minlength=1 << axis.bits)
+    totals = amounts.summed(cells, len(examples)) if amounts else Amounts(sizes[: len(examples)])
+    coded = (Coded(at[examples], k.levels, k.declared) for at, k in zip(codes, keys, strict=True))
+    return _Cells(tuple(coded), totals, (axis, None), sizes)
+
+
+def _scores(cells: _Cells, values: Floats, amounts: Amounts | None) -> ScoreTable:
+    return _split_scores(cells.axes, cells.sizes, cells.sizes[cells.sizes > 0], values, amounts)
+
+
+def _split_scores(
+    axes: tuple[Axis, Axis | None], sizes: Ints, kept: Ints, values: Floats, amounts: Amounts | None
+) -> ScoreTable:
+    def split(column: Array) -> Array:
+        return split_values(*axes, sizes, column)
+
+    grouped = split(values) if values.ndim == 1 else values[split(np.arange(len(values)))]
+    return sorted_table(offsets_of(kept), grouped, amounts and amounts.map(split))
+
+
+def _valid_scores(scores: ScoreTable) -> ScoreTable:
+    if scores.values.ndim == 1:
+        faulty = np.isnan(scores.values[scores.offsets[1:] - 1]).any(
+            keepdims=True
+        )  # NaN sorts last
+    else:
+        faulty = np.isnan(scores.values).any(axis=0)
+    if faulty.any():
+        raise BadNumberError("score", int(faulty.argmax()))
+    return scores
+
+
+def _valid_amounts(rows: Rows) -> Amounts | None:
+    counts, weight = rows.count, rows.weight
+    if counts is not None:
+        whole = counts.dtype.kind != "f" or np.array_equal(counts, np.rint(counts))
+        if not (whole and (counts >= 0).all() and counts.sum(dtype=np.float64) < MOST_ROWS):
+            raise BadNumberError("count")
+        counts = counts.astype(np.int64, copy=False)
+    if weight is None:
+        return None if counts is None else Amounts(counts)
+    if not ((weight >= 0) & (weight < np.inf)).all():
+        raise BadNumberError("weight")
+    with np.errstate(over="ignore"):
+        squares = weight * weight if rows.weight_squared is None else rows.weight_squared
+    return Amounts(np.ones(len(weight), np.int64) if counts is None else counts, weight, squares)
+
+
+def _with_plain_levels(table: CountTable) -> CountTable:
+    """Unused levels gone, unless declared, and levels that are one label joined."""
+    keys = []
+    for key in table.keys:
+        if not key.declared:
+            ranks, _ = _ranks(key.codes, len(key.levels))
+            used = np.flatnonzero(np.bincount(key.codes)).tolist()
+            key = Coded(ranks, [key.levels[place] for place in used])
+        keys.append(replace(key, levels=plain_levels(key.levels)))
+    table = replace(table, keys=tuple(keys))
+    repeats = any(len(set(key.levels)) < len(key.levels) for key in keys)
+    return merge([table])[0] if repeats else table
+
+
+def _joined(parts: Sequence[Coded]) -> Coded:
+    levels, places = unite([part.levels for part in parts])
+    codes = np.concatenate([at[part.codes] for at, part in zip(places, parts, strict=True)])
+    declared = all(part.declared and part.levels == parts[0].levels for part in parts)
+    return Coded(codes, levels, declared)

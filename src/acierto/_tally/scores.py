@@ -1,0 +1,114 @@
+"""The score table: the scores of the rows in each cell of a count table."""
+
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from acierto._kernel.threads import in_parallel
+from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Run
+from acierto._types import Array, Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Grid:
+    """How a table's scores were coarsened, and what was kept exact beforehand."""
+
+    max_bins: int
+    threshold: float  # no bin straddles it
+    dropped_bits: int
+    sums: Floats  # for each cell, the columns of `losses.SUMS`
+
+
+@dataclass(frozen=True)
+class ScoreTable:
+    """Cell i owns entries offsets[i] to offsets[i + 1].
+
+    With one score per row they ascend within each cell. With several, one for each class or model,
+    `values` has a column for each and keeps the rows together, which ranks and paired tests need.
+    """
+
+    offsets: Ints
+    values: Floats
+    amounts: Amounts | None = None  # None when each entry is one row
+    grid: Grid | None = None
+
+    @property
+    def entry_amounts(self) -> Amounts:
+        return self.amounts or Amounts.ones(len(self.values))
+
+    def spread(self, per_cell: Array) -> Array:
+        """A value for each cell, repeated for each of its entries."""
+        return np.repeat(per_cell, np.diff(self.offsets), axis=0)
+
+    def select(self, cells: Mask) -> "ScoreTable":
+        entries = self.spread(cells)
+        return ScoreTable(
+            offsets_of(np.diff(self.offsets)[cells]),
+            self.values[entries],
+            self.amounts and self.amounts[entries],
+            self.grid and replace(self.grid, sums=self.grid.sums[cells]),
+        )
+
+    def column(self, place: int) -> "ScoreTable":
+        """One of several scores, as a table of its own."""
+        return sorted_table(self.offsets, self.values[:, place].copy(), self.amounts)
+
+    def run(self, cells: Ints) -> Run:
+        """The scores of these cells as one ascending run, less the entries that weigh nothing."""
+        starts, stops = self.offsets[cells].tolist(), self.offsets[cells + 1].tolist()
+        parts = [slice(*ends) for ends in zip(starts, stops, strict=True)] or [slice(0)]
+        values = self.values[parts[0]]
+        amounts = self.amounts and Amounts.joined([self.amounts[part] for part in parts])
+        if len(parts) > 1:
+            values = np.concatenate([self.values[part] for part in parts])
+            joined = sorted_table(np.array([0, len(values)]), values, amounts)
+            values, amounts = joined.values, joined.amounts
+        if amounts is not None and not (counted := amounts.mass > 0).all():
+            values, amounts = values[counted], amounts[counted]
+        return Run(values, amounts)
+
+    def cut(self, threshold: float) -> tuple[Amounts, Amounts]:
+        """For each cell, the amounts below the threshold and those at or above it."""
+        cells = len(self.offsets) - 1
+        if self.amounts is None:
+            runs = (self.values[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+            below = np.fromiter((run.searchsorted(threshold) for run in runs), np.int64, cells)
+            return Amounts(below), Amounts(np.diff(self.offsets) - below)
+        sides = 2 * self.spread(np.arange(cells)) + (self.values >= threshold)
+        both = self.amounts.summed(sides, 2 * cells)
+        return both[0::2], both[1::2]
+
+    def compacted(self) -> "ScoreTable":
+        """Equal scores of a cell as one entry, where that saves memory."""
+        if len(self.values) < 2:
+            return self
+        differs = self.values[1:] != self.values[:-1]
+        opens = np.append(True, differs if differs.ndim == 1 else differs.any(axis=1))
+        opens[self.offsets[self.offsets < len(opens)]] = True
+        distinct = np.count_nonzero(opens)
+        if distinct == len(opens) or (self.amounts is None and 2 * distinct > len(opens)):
+            return self
+        starts = np.flatnonzero(opens)
+        amounts = self.entry_amounts.map(lambda values: np.add.reduceat(values, starts))
+        return ScoreTable(
+            starts.searchsorted(self.offsets), self.values[starts], amounts, self.grid
+        )
+
+
+def offsets_of(sizes: Ints) -> Ints:
+    return np.concatenate([[0], np.cumsum(sizes)])
+
+
+def sorted_table(offsets: Ints, values: Floats, amounts: Amounts | None) -> ScoreTable:
+    """A table from entries that are grouped by cell. `values` may be sorted in place."""
+    if values.ndim > 1:
+        return ScoreTable(offsets, values, amounts)
+    parts = [slice(*ends) for ends in pairwise(offsets.tolist())]
+    if amounts is None:
+        in_parallel(lambda part: values[part].sort(), parts, len(values))
+        return ScoreTable(offsets, values)
+    orders = in_parallel(lambda part: values[part].argsort() + part.start, parts, len(values))
+    order = np.concatenate([np.empty(0, np.int64), *orders])
+    return ScoreTable(offsets, values[order], amounts[order])

@@ -1,0 +1,34 @@
+"""The count table: sparse cells, each with its amounts and, if there are any, its scores."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._tally.amounts import Amounts
+from acierto._tally.rows import Coded
+from acierto._tally.scores import ScoreTable
+from acierto._types import Label, Mask
+
+
+@dataclass(frozen=True)
+class CountTable:
+    keys: tuple[Coded, ...]  # one int64 code per cell in each; levels are plain and never repeat
+    amounts: Amounts
+    scores: ScoreTable | None = None
+
+    @property
+    def size(self) -> int:
+        """The entries held, which is what merging costs."""
+        return len(self.amounts.rows) + (len(self.scores.values) if self.scores else 0)
+
+    def select(self, cells: Mask) -> "CountTable":
+        keys = tuple(replace(key, codes=key.codes[cells]) for key in self.keys)
+        return CountTable(keys, self.amounts[cells], self.scores and self.scores.select(cells))
+
+
+def used_levels(key: Coded) -> Sequence[Label]:
+    used = np.flatnonzero(np.bincount(key.codes, minlength=len(key.levels)))
+    if len(used) == len(key.levels):
+        return key.levels
+    return [key.levels[place] for place in used.tolist()]
