@@ -1,0 +1,94 @@
+"""What a column's name says about its role, in English or Spanish."""
+
+import re
+import unicodedata
+
+
+def _vocabulary(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_SCORE = _vocabulary(
+    "score scores prob probs proba probas probability probabilities confidence conf logit logits "
+    "propensity yscore yprob yproba phat p probabilidad probabilidades confianza puntuacion "
+    "puntaje propension"
+)
+_PREDICTED = _vocabulary(
+    "pred preds predict predicted prediction predictions ypred yhat hat guess guessed prediccion "
+    "predicciones predicho predicha predichos predichas pronostico pronosticado pronosticada"
+)
+# These also name ordinary features, as in estimated_salary, so they count only on their own.
+_PREDICTED_ALONE = _vocabulary(
+    "estimate estimated forecast output estimado estimada estimacion previsto prevista salida"
+)
+_TRUTH = _vocabulary(
+    "truth true actual actuals gold golden ytrue ytest groundtruth gt observed obs reference "
+    "expected target targets real reales verdad verdadero verdadera observado observada "
+    "referencia esperado esperada objetivo realidad"
+)
+_LABEL = _vocabulary(
+    "y label labels class classes outcome etiqueta etiquetas clase clases truelabel"
+)
+_FILLER = _vocabulary(
+    "value values ground test val standard category result model positive pos of the is valor "
+    "valores categoria resultado modelo positiva positivo variable de del la"
+)
+_ID = _vocabulary("id ids uuid guid key index idx identifier identificador indice clave")
+_COUNT = _vocabulary("n count counts freq frequency frecuencia recuento conteo casos")
+_ROLE = _SCORE | _PREDICTED | _PREDICTED_ALONE | _TRUTH | _LABEL | _FILLER
+
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
+_POSITION_SUFFIX = re.compile(r" \(\d+\)$")  # tells apart columns that share a name
+
+
+def fold(text: str) -> str:
+    """Without case, accents or outer spaces."""
+    letters = unicodedata.normalize("NFKD", text.strip().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def words(name: str) -> tuple[str, ...]:
+    spaced = _WORD_BREAK.sub(" ", _POSITION_SUFFIX.sub("", name))
+    return tuple(re.findall(r"[^\W_]+", fold(spaced)))
+
+
+def subject(name: str) -> tuple[str, ...]:
+    """The words that say nothing of a role: `churn` in churn_pred, `cat` in prob_cat."""
+    return tuple(word for word in words(name) if word not in _ROLE)
+
+
+def says_score(name: str) -> bool:
+    found = words(name)
+    return found != ("p", "value") and not _SCORE.isdisjoint(found)
+
+
+def says_predicted(name: str) -> bool:
+    found = words(name)
+    alone = not _PREDICTED_ALONE.isdisjoint(found) and not subject(name)
+    return alone or not _PREDICTED.isdisjoint(found)
+
+
+def hints_truth(name: str) -> bool:
+    """True of true_species, but also of real_estate."""
+    return not (_TRUTH | _LABEL).isdisjoint(words(name)) and not (
+        says_predicted(name) or says_score(name)
+    )
+
+
+def says_truth(name: str) -> bool:
+    return hints_truth(name) and not subject(name)
+
+
+def says_id(name: str) -> bool:
+    return not _ID.isdisjoint(words(name)) and not hints_truth(name) and not says_predicted(name)
+
+
+def says_count(name: str) -> bool:
+    return fold(name) in _COUNT
+
+
+def says_role(name: str) -> bool:
+    """Whether a cell reads as the name of a column of ours, and not as a sentence or a label."""
+    if fold(name) in ("true", "verdadero", "p", "y") or len(words(name)) > 4:
+        return False
+    return says_truth(name) or says_predicted(name) or says_score(name) or fold(name) in _ID

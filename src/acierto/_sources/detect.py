@@ -1,0 +1,310 @@
+"""Settle which column plays which role: those that the user named, and the rest by detection."""
+
+import difflib
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Protocol, runtime_checkable
+
+from acierto._errors import InputError, refusal
+from acierto._sources import column_names as names
+from acierto._sources.column_values import Profile, is_missing, rough_number
+from acierto._sources.table import Columns, Request, Table
+
+_MOST_COLUMNS_WHEN_COUNTED = 5
+
+
+@runtime_checkable
+class Paired(Protocol):
+    """A table that may take its truth from a second file."""
+
+    truth_columns: Mapping[str, str]  # each name in that file, and its name in the table
+
+
+def resolve(table: Table, request: Request) -> Columns:
+    def find(given: str | int) -> str:
+        return find_column(given, table.columns, table.name)
+
+    truth = None if request.truth is None else _find_truth(request.truth, table)
+    columns = Columns(
+        truth=truth or "",
+        predicted=tuple(map(find, request.predicted)),
+        score=tuple(map(find, request.score)),
+        weight=None if request.weight is None else find(request.weight),
+        count=None if request.count is None else find(request.count),
+        by=tuple(map(find, request.by)),
+    )
+    detector = _Detector(table, request)
+    if truth is None:
+        columns = replace(columns, truth=detector.truth(columns))
+    if not columns.predicted and not columns.score:
+        columns = detector.with_outputs(columns)
+    if columns.truth in (*columns.predicted, *columns.score):
+        raise refusal("columns.same", column=columns.truth)
+    if columns.count is None and columns.weight is None:
+        columns = replace(columns, count=detector.count(columns))
+    return columns
+
+
+def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
+    """By exact name, then ignoring case and accents, then by position from 1."""
+    text = str(given)
+    if text in columns:
+        return text
+    alike = [column for column in columns if names.fold(column) == names.fold(text)]
+    if len(alike) > 1:
+        raise refusal("columns.alike", source=source, name=text, columns=alike)
+    if alike:
+        return alike[0]
+    if text.isdecimal() and len(text) < 10 and 1 <= int(text) <= len(columns):
+        return columns[int(text) - 1]
+    folded = {names.fold(column): column for column in columns}
+    if close := difflib.get_close_matches(names.fold(text), folded, n=1):
+        guess = folded[close[0]]
+        raise refusal("columns.misspelt", source=source, name=text, columns=columns, guess=guess)
+    raise refusal("columns.unknown", source=source, name=text, columns=columns)
+
+
+def _truth_columns(table: Table) -> Mapping[str, str]:
+    return table.truth_columns if isinstance(table, Paired) else {}
+
+
+def _find_truth(given: str | int, table: Table) -> str:
+    own = _truth_columns(table)
+    if not own or (given not in own and given in own.values()):
+        return find_column(given, table.columns, table.name)
+    return own[find_column(given, list(own), table.name)]
+
+
+class _Detector:
+    """Weighs names and values together, and asks for the values only when they are needed."""
+
+    def __init__(self, table: Table, request: Request) -> None:
+        self._table = table
+        self._request = request
+        self._truth_file = {name: own for own, name in _truth_columns(table).items()}
+        self._profiles: dict[str, Profile] = {}
+
+    @cached_property
+    def _sample(self) -> Mapping[str, Sequence[object]]:
+        return self._table.sample()
+
+    def _values(self, column: str) -> Profile:
+        if column not in self._profiles:
+            self._profiles[column] = Profile.of(self._sample[column])
+        return self._profiles[column]
+
+    def _free(self, columns: Columns) -> list[str]:
+        taken = {*columns.keys, *columns.score, columns.weight, columns.count}
+        return [column for column in self._table.columns if column not in taken]
+
+    def _without_ids(self, candidates: Iterable[str]) -> list[str]:
+        return [c for c in candidates if not names.says_id(c) and not self._is_index(c)]
+
+    def _is_index(self, column: str) -> bool:
+        values = self._values(column)
+        first = column == self._table.columns[0] and len(self._table.columns) > 2
+        return values.unique and not values.fractional and (first or values.filled > 20)
+
+    def truth(self, columns: Columns) -> str:
+        free = self._free(columns)
+        if self._truth_file:
+            return self._truth_in_own_file([c for c in free if c in self._truth_file])
+        outputs = [c for c in free if names.says_predicted(c) or names.says_score(c)]
+        rest = [c for c in free if c not in outputs]
+        outputs = [*columns.predicted, *columns.score] or outputs
+        subjects = {names.subject(output) for output in outputs} - {()}
+        named = [
+            c
+            for c in rest
+            if names.says_truth(c) or (names.subject(c) in subjects and self._is_base(c, outputs))
+        ]
+        if len(named) == 1:
+            return named[0]
+        predictions = [self._values(c) for c in outputs if not self._values(c).fractional]
+
+        def agrees(column: str) -> bool:
+            return any(self._values(column).labels & other.labels for other in predictions)
+
+        if named:
+            named = [c for c in named if not self._values(c).fractional] or named
+            return self._only("truth", [c for c in named if agrees(c)] or named)
+        labels = [c for c in self._without_ids(rest) if not self._values(c).fractional]
+        hinted = [c for c in labels if names.hints_truth(c) and (agrees(c) or not predictions)]
+        return self._only("truth", hinted or self._truth_by_values(labels, predictions, rest))
+
+    def _is_base(self, column: str, outputs: Sequence[str]) -> bool:
+        """Whether this is the X of X_pred. That of credit_score is no truth unless it is binary."""
+        return not self._values(column).fractional and any(
+            names.subject(output) == names.subject(column)
+            and (names.says_predicted(output) or self._values(column).binary)
+            for output in outputs
+        )
+
+    def _truth_by_values(
+        self, labels: Sequence[str], predictions: Sequence[Profile], rest: Sequence[str]
+    ) -> list[str]:
+        if predictions:
+            return self._lookalikes(labels, predictions)
+        # Nothing but one column of 0 and 1 beside the scores.
+        if len(labels) == 1 and len(self._without_ids(rest)) <= 2:
+            return [c for c in labels if self._values(c).binary]
+        return []
+
+    def _lookalikes(self, candidates: Sequence[str], known: Sequence[Profile]) -> list[str]:
+        """Columns with the same classes. Any feature may hold 0 and 1, so those must be alone."""
+        alike = [c for c in candidates if any(map(self._values(c).resembles, known))]
+        if len(candidates) == 1:
+            return alike
+        return [c for c in alike if not self._values(c).numeric and not self._values(c).binary]
+
+    def _truth_in_own_file(self, free: Sequence[str]) -> str:
+        named = [c for c in free if names.says_truth(self._truth_file[c])]
+        labels = [c for c in free if not names.says_id(self._truth_file[c])]
+        if len(labels) > 1:
+            labels = [c for c in labels if not self._values(c).unique] or labels
+        return self._only("truth", named or labels)
+
+    def with_outputs(self, columns: Columns) -> Columns:
+        free = [c for c in self._free(columns) if c not in self._truth_file]
+        truth = self._values(columns.truth)
+        predicted = [
+            c
+            for c in free
+            if names.says_predicted(c) and not names.says_score(c) and self._holds_labels(c, truth)
+        ]
+        if len(predicted) > 1:  # prediction_id or prediction_date beside the prediction
+            predicted = [c for c in predicted if self._may_predict(c, truth)] or predicted
+        scores = self._scores([c for c in free if c not in predicted], columns.truth, predicted)
+        if not predicted:
+            predicted = self._unnamed_predictions([c for c in free if c not in scores], truth)
+            if scores and not self._truth_file:
+                predicted = []
+        if not predicted and not scores:
+            others = self._without_ids(free)
+            if len(others) == 1 and self._values(others[0]).fractional:
+                alone = self._values(others[0]).probabilities or self._truth_file
+                scores = others if alone and not self._request.multilabel else []
+        if self._request.needs_score:
+            if not scores:
+                raise self._not_found("score")
+            return replace(columns, score=tuple(scores))
+        if predicted or not scores:
+            columns = replace(columns, predicted=(self._only("predicted", predicted),))
+        return replace(columns, score=tuple(scores))
+
+    def _may_predict(self, column: str, truth: Profile) -> bool:
+        values = self._values(column)
+        return bool(values.labels & truth.labels) and not (
+            "id" in names.words(column) and values.unique
+        )
+
+    def _holds_labels(self, column: str, truth: Profile) -> bool:
+        values = self._values(column)
+        return self._request.multilabel or truth.fractional or not values.fractional
+
+    def _unnamed_predictions(self, free: Sequence[str], truth: Profile) -> list[str]:
+        labels = [c for c in self._without_ids(free) if self._holds_labels(c, truth)]
+        if not self._truth_file:
+            return self._lookalikes([c for c in labels if not names.says_truth(c)], [truth])
+        # A competition entry names its predictions as the answers are named.
+        shared = [c for c in labels if c in self._truth_file.values() or names.says_truth(c)]
+        shared = [c for c in shared if self._may_predict(c, truth)]
+        return labels if len(labels) == 1 else shared or self._lookalikes(labels, [truth])
+
+    def _scores(self, free: Sequence[str], truth: str, predicted: Sequence[str]) -> list[str]:
+        if self._request.multilabel:
+            return []
+        if per_class := self._scores_per_class(free, truth):
+            return per_class
+        named = [
+            c
+            for c in free
+            if (names.says_score(c) or (names.says_predicted(c) and self._values(c).fractional))
+            and self._values(c).numeric
+            and not names.says_id(c)
+        ]
+        # A name such as credit_score is a feature's, unless its values or the lack of rivals say no.
+        likely = [c for c in named if not names.subject(c) or self._values(c).probabilities]
+        found = likely or ([] if predicted else named)
+        return [self._only("score", found)] if found else []
+
+    def _scores_per_class(self, free: Sequence[str], truth: str) -> list[str]:
+        classes = {names.words(str(v)) for v in set(map(str, self._sample[truth]))}
+        classes = {name[:1] if name[1:] == ("0",) else name for name in classes}  # 1.0 is 1
+        classes = {name for name in classes if name and not is_missing(" ".join(name))}
+        families: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = {}
+        for column in free:
+            for affixes in _around_class(column, classes):
+                if self._values(column).numeric and not self._is_index(column):
+                    families.setdefault(affixes, []).append(column)
+        for (before, after), members in sorted(families.items(), key=lambda item: -len(item[1])):
+            if not any(self._values(c).fractional for c in members):
+                continue
+            # The first rows may lack some classes; their columns then complete the sum of 1.
+            kin = [c for c in free if _has_affixes(c, before, after) and self._is_share(c)]
+            if set(members) < set(kin) and self._sum_to_one(kin):
+                return kin
+            if len(members) >= max(2, len(classes)) or (members == kin and not before + after):
+                rivals = [m for m in families.values() if m != members and len(m) == len(members)]
+                if rivals := [m for m in rivals if self._values(m[0]).fractional]:
+                    self._only("score", [*members, *rivals[0]])
+                return members
+        return []
+
+    def _is_share(self, column: str) -> bool:
+        return self._values(column).probabilities and self._values(column).fractional
+
+    def _sum_to_one(self, columns: Sequence[str]) -> bool:
+        rows = zip(*(self._sample[column] for column in columns), strict=True)
+        sums = (sum(map(rough_number, row)) for row in rows)
+        return all(abs(total - 1) < 0.03 for total in sums if not math.isnan(total))
+
+    def count(self, columns: Columns) -> str | None:
+        """A column such as `n` in a table that lists each combination of labels once."""
+        free = self._free(columns)
+        named = [c for c in free if names.says_count(c)]
+        narrow = len(self._table.columns) <= _MOST_COLUMNS_WHEN_COUNTED
+        if len(named) != 1 or columns.score or not narrow:
+            return None
+        groups = [*columns.keys, *self._without_ids(c for c in free if c != named[0])]
+        rows = list(zip(*(map(str, self._sample[column]) for column in groups), strict=True))
+        values = self._values(named[0])
+        numbering = values.numbers in (tuple(range(n, len(rows) + n)) for n in (0, 1))
+        measured = any(self._values(c).fractional for c in groups)
+        once_each = len(set(rows)) == len(rows)
+        return named[0] if once_each and values.numeric and not (numbering or measured) else None
+
+    def _only(self, role: str, candidates: Sequence[str]) -> str:
+        if not candidates:
+            raise self._not_found(role)
+        if len(candidates) > 1:
+            raise refusal(f"columns.several_{role}", source=self._table.name, columns=candidates)
+        return candidates[0]
+
+    def _not_found(self, role: str) -> InputError:
+        columns = self._table.columns
+        if list(columns) == [str(position + 1) for position in range(len(columns))]:
+            return refusal("columns.no_header", source=self._table.name, count=len(columns))
+        return refusal(f"columns.no_{role}", source=self._table.name, columns=columns)
+
+
+def _around_class(
+    column: str, classes: set[tuple[str, ...]]
+) -> Iterable[tuple[tuple[str, ...], tuple[str, ...]]]:
+    """The words before and after a class's name, as in prob_CLASS, CLASS_score or plain CLASS."""
+    found = names.words(column)
+    if found in classes:
+        yield (), ()
+    elif names.says_score(column) or names.says_predicted(column):
+        for cut in range(1, len(found)):
+            if found[cut:] in classes:
+                yield found[:cut], ()
+            if found[:cut] in classes:
+                yield (), found[cut:]
+
+
+def _has_affixes(column: str, before: tuple[str, ...], after: tuple[str, ...]) -> bool:
+    found = names.words(column)
+    return found[: len(before)] == before and found[len(found) - len(after) :] == after

@@ -1,0 +1,128 @@
+"""An embedded DuckDB with its own temporary folder, and no way to reach the network."""
+
+import glob
+import itertools
+import os
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import duckdb
+
+from acierto._types import Array
+
+Progress = Callable[[str, float | None], None]
+Result = TypeVar("Result")
+
+_MOST_THREADS = 8  # each holds buffers, so memory would otherwise grow with the machine
+_PROGRESS_SECONDS = 0.2
+_UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
+
+
+def literal(text: str) -> str:
+    """Text as SQL. Bound parameters would make DuckDB import pandas."""
+    return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+class Engine:
+    def __init__(self, folder: Path, progress: Progress | None) -> None:
+        self._folder = folder
+        self._progress = progress
+        self._serial = itertools.count()
+        self._worker = ThreadPoolExecutor(1)
+        self._connection = duckdb.connect(
+            config={
+                "autoinstall_known_extensions": False,
+                "autoload_known_extensions": False,
+                "python_enable_replacements": False,
+                "temp_directory": str(folder / "spill"),
+            }
+        )
+        [(memory, cores)] = self.rows(
+            "SELECT current_setting('memory_limit'), current_setting('threads')"
+        )
+        amount, unit = memory.split()
+        self.memory = int(float(amount) * _UNITS.get(unit, 1))  # what the machine can spare
+        threads = min(cores, _MOST_THREADS, _thread_limit())
+        self._connection.execute(
+            f"SET threads = {threads}; SET memory_limit = '{160 + 24 * threads}MB';"
+            "SET enable_progress_bar_print = false;"
+            f"SET enable_progress_bar = {progress is not None}"
+        )
+
+    def close(self) -> None:
+        self._worker.shutdown()
+        self._connection.close()
+
+    def scratch(self) -> Path:
+        """A new path in the temporary folder."""
+        return self._folder / str(next(self._serial))
+
+    def file(self, path: Path) -> str:
+        """SQL for exactly this file, which DuckDB would otherwise take as a pattern."""
+        name = path.absolute().as_posix()
+        if "\\" in name or not name.isprintable():  # no escape covers these
+            link = self.scratch()
+            link.symlink_to(path.absolute())
+            name = link.as_posix()
+        return literal(glob.escape(name))
+
+    def report(self, name: str, share: float | None) -> None:
+        if self._progress is not None:
+            self._progress(name, share)
+
+    def rows(self, query: str, name: str = "") -> list[tuple[Any, ...]]:
+        return self._run(lambda: self._connection.execute(query).fetchall(), name)
+
+    def arrays(self, query: str, name: str = "") -> list[Array]:
+        found: dict[str, Any] = self._run(
+            lambda: self._connection.execute(query).fetchnumpy(), name
+        )
+        return list(found.values())
+
+    def stream(self, query: str) -> Iterator[list[tuple[Any, ...]]]:
+        with self._connection.cursor() as cursor:
+            cursor.execute(query)
+            while batch := cursor.fetchmany(10_000):
+                yield batch
+
+    def _run(self, work: Callable[[], Result], name: str) -> Result:
+        try:
+            return self._watch(work, name)
+        except duckdb.OutOfMemoryException:  # very wide rows or row groups need more at once
+            self._connection.execute(f"SET memory_limit = '{self.memory}B'")
+            return self._watch(work, name)
+
+    def _watch(self, work: Callable[[], Result], name: str) -> Result:
+        """Work on another thread, so that this one can report progress and hear Ctrl-C."""
+        future = self._worker.submit(work)
+        try:
+            while not wait([future], _PROGRESS_SECONDS).done:
+                if name and self._progress is not None:
+                    percent = self._connection.query_progress()
+                    self.report(name, min(percent / 100, 1) if percent > 0 else None)
+        finally:
+            while not future.done():
+                self._connection.interrupt()
+                wait([future], 0.01)
+        return future.result()
+
+
+def _thread_limit() -> int:
+    for variable in ("ACIERTO_THREADS", "OMP_NUM_THREADS"):
+        if (value := os.environ.get(variable, "")).isdecimal() and int(value) > 0:
+            return int(value)
+    return _MOST_THREADS
+
+
+@contextmanager
+def start_engine(progress: Progress | None) -> Iterator[Engine]:
+    with tempfile.TemporaryDirectory(prefix="acierto-") as folder:
+        engine = Engine(Path(folder), progress)
+        try:
+            yield engine
+        finally:
+            engine.close()

@@ -1,0 +1,112 @@
+"""Files behind the interface that every table offers."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from acierto._errors import refusal
+from acierto._messages import message
+from acierto._sources.files import numbers
+from acierto._sources.files.engine import Engine
+from acierto._sources.files.join import Join
+from acierto._sources.files.part import Field, Part, SkippedKind, as_label, stored_values
+from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan, patiently
+from acierto._sources.files.stack import Stack
+from acierto._sources.listing import Listing
+from acierto._sources.table import Binning, Columns, NumberRole, Skipped, Spot, Table
+from acierto._tally.rows import Rows
+from acierto._types import Label
+
+_Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
+
+
+class FileTable(Table):
+    typed_by_people = True
+
+    def __init__(self, source: Stack | Join, paths: Sequence[str], engine: Engine) -> None:
+        self._source = source
+        self._engine = engine
+        self.name = source.name
+        self.columns = source.columns
+        self.paths = tuple(paths)
+        self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
+
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        sample = patiently(self._source.sample, self._source.parts, self.name)
+        if not sample[self.columns[0]]:
+            raise refusal("files.no_rows", source=self.name)
+        return sample
+
+    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+        scan = Scan(self._source, columns, self._engine)
+        if binning is None:
+            scan.check_memory()
+        return scan.batches(LARGE_BATCH if binning is None else BOUNDED_BATCH)
+
+    def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
+        wanted = set(labels)
+        spots = self._spots(column, None)
+        return self._first([spot for spot in spots if spot[2] in wanted])
+
+    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+        spot = self._first(self._spots(column, role))
+        if numbers.is_ambiguous(spot.value) and not str(spot.value).strip().startswith("-"):
+            raise refusal("files.ambiguous_number", place=spot.place, name=column, value=spot.value)
+        return spot
+
+    def _spots(self, column: str, role: NumberRole | None) -> list[_Found]:
+        """Each label of a column, or its first bad number, with its place and its rows."""
+        stack, own = self._source.owner(column)
+        fields = [Field(own), Field(own, role)] if role else [Field(own)]
+        summary = (
+            "SELECT min(n), first(f0 ORDER BY n), count(*) FROM numbered WHERE isnan(f1)"
+            if role
+            else "SELECT min(n), f0, count(*) FROM numbered GROUP BY f0 ORDER BY 1"
+        )
+
+        def search() -> list[_Found]:
+            return [
+                (part, row - 1, as_label(*stored_values([cell], stack.kind(own))), rows)
+                for part in stack.parts
+                for row, cell, rows in self._engine.rows(
+                    "WITH numbered AS (SELECT *, row_number() OVER () AS n"
+                    f" FROM ({stack.select_from(part, fields)})) {summary}",
+                    part.name,
+                )
+                if rows
+            ]
+
+        return patiently(search, stack.parts, self.name)
+
+    def _first(self, found: Sequence[_Found]) -> Spot:
+        if not found:
+            return Spot(message("common.source", source=self.name), None, 0)
+        part, row, value, _ = found[0]
+        return Spot(part.place(row), value, sum(rows for *_, rows in found))
+
+    def skipped(self) -> Skipped:
+        kinds: Counter[SkippedKind] = sum((p.skipped for p in self._source.parts), Counter())
+        return Skipped(dict(kinds))
+
+    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+        for part in self._source.parts:
+            part.screen()
+        fields = [Field(column, "stored") for column in self.columns]
+        fields += [*map(Field, keys), *(Field(score, "score") for score in scores)]
+        table = f"listing{self._engine.scratch().name}"
+        patiently(  # any fault shows now, and not after half the rows were written
+            lambda: self._engine.rows(
+                f"CREATE TABLE {table} AS {self._source.select(fields)}", self.name
+            ),
+            self._source.parts,
+            self.name,
+        )
+        return Listing(self.columns, self._listed(table, keys))
+
+    def _listed(self, table: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:
+        kinds = [self._source.kind(column) for column in (*self.columns, *keys)]
+        width = len(self.columns)
+        for batch in self._engine.stream(f"FROM {table}"):
+            cells = list(zip(*batch, strict=True))
+            values = [stored_values(*pair) for pair in zip(cells, kinds, strict=False)]
+            labels = [map(as_label, column) for column in values[width:]]
+            yield from zip(*values[:width], *labels, *cells[len(kinds) :], strict=True)

@@ -1,0 +1,199 @@
+"""JSON Lines, and JSON documents in the shapes that pandas and web services write."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from acierto._errors import InputError, refusal
+from acierto._messages import Message, message
+from acierto._sources.column_names import says_role
+from acierto._sources.files import front, limits
+from acierto._sources.files.engine import Engine, literal
+from acierto._sources.files.front import Input
+from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
+
+Entry = dict[str, Any]
+
+
+def read_json(file: str, keys: Sequence[str]) -> str:
+    """SQL for JSON Lines with these keys, as columns c0, c1, ..."""
+    columns = ", ".join(f"{literal(key)}: 'JSON'" for key in keys)
+    aliases = ", ".join(f"c{n}" for n in range(len(keys)))
+    return (
+        f"(FROM read_json({file}, columns = {{{columns}}}, format = 'newline_delimited',"
+        " records = true, compression = 'uncompressed', hive_partitioning = false)"
+        f" AS entries({aliases}))"
+    )
+
+
+def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: Engine) -> str:
+    """Write rows of typed cells where DuckDB can read them, and give the SQL that does."""
+    keys = [f"c{n}" for n in range(width)]
+    target, encode = engine.scratch(), json.JSONEncoder(default=str, ensure_ascii=False).encode
+    with front.reading(name), target.open("w", encoding="utf-8") as file:
+        file.writelines(encode(dict(zip(keys, row, strict=False))) + "\n" for row in rows)
+    return read_json(engine.file(target), keys)
+
+
+class JsonPart(Part):
+    def __init__(self, source: Input, engine: Engine) -> None:
+        super().__init__(source.name, engine)
+        self._source = source
+        self._document = None if self._is_lines() else self._read_document()
+        first = [entry for _, entry in islice(self._entries(), SAMPLE_ROWS)]
+        flat = [self._flatten(entry) for entry in first]
+        self._keys = list(dict.fromkeys(key for entry in flat for key in entry))
+        if not self._keys:
+            raise refusal("files.no_rows", source=self.name)
+        self.columns = column_names(self._keys, self.name)
+        self.kinds = [JSON] * len(self._keys)
+        self.head = [[entry.get(key) for key in self._keys] for entry in flat]
+        self._relation = read_json(engine.file(source.path), self._keys)
+        self._rewritten = False
+        # DuckDB's names ignore case, and cannot be empty.
+        plain = len({key.lower() for key in self._keys if key.isprintable()} - {""})
+        nested = any(isinstance(value, dict) for entry in first for value in entry.values())
+        other_form = self._document is not None or source.encoding != front.UTF8
+        if other_form or nested or plain < len(self._keys):
+            self.repair()
+
+    def _parse(self, text: str, line: int = 1) -> Any:
+        try:
+            return json.loads(text, object_pairs_hook=self._without_repeats)
+        except InputError:
+            raise
+        except json.JSONDecodeError as error:
+            line += error.lineno - 1
+            raise refusal("files.bad_json", source=self.name, line=line) from None
+        except ValueError:  # an integer of thousands of digits
+            raise refusal("files.bad_json", source=self.name, line=line) from None
+        except RecursionError:
+            raise self._too_deep() from None
+
+    def _without_repeats(self, pairs: list[tuple[str, Any]]) -> Entry:
+        entry = dict(pairs)
+        if len(entry) < len(pairs):
+            keys = sorted(key for key, _ in pairs)
+            key = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
+            raise refusal("files.repeated_key", source=self.name, name=key)
+        return entry
+
+    def _too_deep(self) -> InputError:
+        return refusal("files.deep_json", source=self.name, limit=limits.JSON_DEPTH)
+
+    def _is_lines(self) -> bool:
+        """Whether the first line is a whole object, and not the only one."""
+        with front.reading(self.name), front.open_text(self._source) as file:
+            lines = iter(lambda: file.readline(limits.LINE_BYTES), "")
+            first = list(islice(filter(str.strip, lines), 2))
+        try:
+            return len(first) == 2 and isinstance(json.loads(first[0]), dict)
+        except (ValueError, RecursionError):
+            return False
+
+    def _read_document(self) -> list[Entry]:
+        with front.reading(self.name), front.open_text(self._source) as file:
+            if self._source.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
+                limit = limits.JSON_DOCUMENT_BYTES // 10**6
+                raise refusal("files.large_json", source=self.name, limit=limit)
+            return self._table_in(self._parse(file.read()), depth=1)
+
+    def _table_in(self, value: Any, depth: int) -> list[Entry]:
+        if depth > limits.JSON_DEPTH:
+            raise self._too_deep()
+        if isinstance(value, list):
+            return self._from_rows(value)
+        if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
+            return self._from_rows(value["data"], list(map(str, value["columns"])))
+        lists = {key: item for key, item in value.items() if isinstance(item, list)}
+        tables = [key for key, item in lists.items() if item and isinstance(item[0], dict)]
+        if len(tables) > 1:
+            raise refusal("files.json_tables", source=self.name, names=tables)
+        if tables:
+            return self._from_rows(lists[tables[0]])
+        if len(lists) > 1 or len(lists) == len(value):
+            return self._from_columns(lists)
+        objects = {key: item for key, item in value.items() if isinstance(item, dict)}
+        if len(objects) == 1:
+            return self._table_in(*objects.values(), depth + 1)
+        return _from_nested(objects) if objects else [value]
+
+    def _from_rows(self, rows: list[Any], names: Sequence[str] = ()) -> list[Entry]:
+        entries = []
+        for number, row in enumerate(rows, 1):
+            if isinstance(row, dict) != isinstance(rows[0], dict):
+                raise refusal("files.json_row", source=self.name, number=number)
+            if not isinstance(row, dict):
+                cells = row if isinstance(row, list) else [row]
+                names = names or [str(n + 1) for n in range(len(cells))]
+                if len(cells) != len(set(names)):
+                    raise refusal("files.json_row", source=self.name, number=number)
+                row = dict(zip(names, cells, strict=False))
+            entries.append(row)
+        return entries
+
+    def _from_columns(self, columns: dict[str, list[Any]]) -> list[Entry]:
+        lengths = [len(column) for column in columns.values()]
+        if len(set(lengths)) > 1:
+            raise refusal("files.json_lengths", source=self.name, names=[*columns], lengths=lengths)
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+    def _entries(self) -> Iterator[tuple[int, Entry]]:
+        if self._document is not None:
+            yield from enumerate(self._document, 1)
+            return
+        for number, line in enumerate(front.lines(self._source, self.engine), 1):
+            if text := line.strip().lstrip("\ufeff"):
+                entry = self._parse(text, number)
+                if not isinstance(entry, dict):
+                    raise refusal("files.bad_json", source=self.name, line=number)
+                yield number, entry
+
+    def _flatten(self, entry: Entry, prefix: str = "", depth: int = 1) -> Entry:
+        """An object inside a row gives columns such as result.label."""
+        flat: Entry = {}
+        for key, value in entry.items():
+            if isinstance(value, dict | list):
+                self._check_depth(value, depth + 1)
+            if isinstance(value, dict):
+                flat |= self._flatten(value, f"{prefix}{key}.", depth + 1)
+            else:
+                flat[prefix + key] = value
+        return flat
+
+    def _check_depth(self, value: Any, depth: int) -> None:
+        if depth > limits.JSON_DEPTH:
+            raise self._too_deep()
+        for item in value.values() if isinstance(value, dict) else value:
+            if isinstance(item, dict | list):
+                self._check_depth(item, depth + 1)
+
+    def relation(self, used: Collection[int] = ()) -> str:
+        return self._relation
+
+    def repair(self) -> bool:
+        if self._rewritten:
+            return False
+        entries = (self._flatten(entry) for _, entry in self._entries())
+        rows = ([entry.get(key) for key in self._keys] for entry in entries)
+        self._relation = store(rows, len(self._keys), self.name, self.engine)
+        self._rewritten = True
+        return True
+
+    def place(self, row: int) -> Message:
+        number, _ = next(islice(self._entries(), row, None))
+        key = "common.line" if self._document is None else "common.row"
+        return message(key, source=self.name, number=number)
+
+
+def _from_nested(objects: dict[str, Entry]) -> list[Entry]:
+    """Objects within an object: by column and then row, as pandas writes, or the other way."""
+    inner = list(dict.fromkeys(key for item in objects.values() for key in item))
+    outer_roles, inner_roles = (sum(map(says_role, keys[:200])) for keys in ([*objects], inner))
+    by_column = (
+        outer_roles > inner_roles if outer_roles != inner_roles else len(objects) <= len(inner)
+    )
+    if by_column:
+        return [{name: column.get(row) for name, column in objects.items()} for row in inner]
+    return [{"id": key} | row for key, row in objects.items()]

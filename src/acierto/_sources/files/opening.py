@@ -1,0 +1,118 @@
+"""From the paths that the user gave to one table."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import unquote
+
+from acierto._errors import refusal
+from acierto._output import PathLike
+from acierto._sources.files import front
+from acierto._sources.files.engine import Engine, Progress, start_engine
+from acierto._sources.files.file_table import FileTable
+from acierto._sources.files.join import Join
+from acierto._sources.files.json_file import JsonPart
+from acierto._sources.files.parquet import ParquetPart
+from acierto._sources.files.part import Part
+from acierto._sources.files.stack import Stack
+from acierto._sources.files.text import TextPart
+
+_PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+@contextmanager
+def open_files(
+    paths: Sequence[PathLike],
+    *,
+    sheet: str | None = None,
+    truth_file: PathLike | None = None,
+    id: str | int | None = None,
+    progress: Progress | None = None,
+) -> Iterator[FileTable]:
+    """The files as one table, which lasts as long as the block."""
+    given = [os.fspath(path) for path in paths]
+    truth = [] if truth_file is None else [os.fspath(truth_file)]
+    if not given:
+        raise refusal("files.none")
+    if id is not None and not truth:
+        raise refusal("files.id_alone")
+    if (given + truth).count("-") > 1:
+        raise refusal("files.stdin_twice")
+    with start_engine(progress) as engine:
+        opener = _Opener(engine, sheet)
+        stack = opener.stack(given)
+        truths = opener.stack(truth) if truth else None
+        if sheet is not None and not opener.saw_workbook:
+            raise refusal("files.sheet_alone", source=stack.name)
+        source = stack if truths is None else Join(stack, truths, id, engine)
+        yield FileTable(source, opener.paths, engine)
+
+
+class _Opener:
+    def __init__(self, engine: Engine, sheet: str | None) -> None:
+        self._engine = engine
+        self._sheet = sheet
+        self.paths: list[str] = []
+        self.saw_workbook = False
+
+    def stack(self, given: Sequence[str]) -> Stack:
+        parts = [self._part(*file) for path in given for file in _files_at(path)]
+        names = [path if os.path.isdir(path) else None for path in given]
+        first = names[0] or parts[0].name
+        return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
+
+    def _part(self, path: str, partition: Mapping[str, str | None]) -> Part:
+        source = front.prepare(path, self._engine)
+        if path != "-":
+            self.paths.append(path)
+        if source.format == "workbook":
+            from acierto._sources.files.workbook import SheetPart
+
+            self.saw_workbook = True
+            return SheetPart(source, self._engine, self._sheet)
+        if source.format == "parquet":
+            return ParquetPart(source, self._engine, partition)
+        if path.lower().endswith(_PARQUET_SUFFIXES):
+            raise refusal("files.damaged_parquet", source=path)
+        return (JsonPart if source.format == "json" else TextPart)(source, self._engine)
+
+
+def _files_at(path: str) -> list[tuple[str, Mapping[str, str | None]]]:
+    """A file, or the parts in a folder, each with the values that its subfolders' names give."""
+    if path == "-" or not os.path.isdir(path):
+        return [(path, {})]
+    found: list[tuple[str, Mapping[str, str | None]]] = []
+    with front.reading(path):
+        for folder, folders, names in os.walk(path, onerror=_fail):
+            folders[:] = sorted(name for name in folders if "=" in name or not _is_hidden(name))
+            pairs = (name.partition("=") for name in Path(folder).relative_to(path).parts)
+            partition = {
+                unquote(key): None if value == _NULL_PARTITION else unquote(value)
+                for key, equals, value in pairs
+                if equals
+            }
+            parts = (os.path.join(folder, name) for name in sorted(names) if _is_part(name))
+            found += [
+                (part, partition) for part in parts if os.path.getsize(part) or _is_parquet(part)
+            ]
+    if not found:
+        raise refusal("files.folder", source=path)
+    return found
+
+
+def _fail(error: OSError) -> None:
+    raise error
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "_"))
+
+
+def _is_parquet(name: str) -> bool:
+    return name.lower().endswith(_PARQUET_SUFFIXES)
+
+
+def _is_part(name: str) -> bool:
+    return not _is_hidden(name) and (_is_parquet(name) or name.startswith("part-"))

@@ -1,0 +1,116 @@
+"""One file as DuckDB sees it, whatever its format."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from acierto._errors import refusal
+from acierto._messages import Message
+from acierto._sources.files import limits, numbers
+from acierto._sources.files.engine import Engine
+from acierto._sources.table import NumberRole
+from acierto._types import Label
+
+SAMPLE_ROWS = 1000
+# A column's kind is its type in DuckDB. JSON keeps each cell's own type, which sniffing would not.
+TEXT = "VARCHAR"
+JSON = "JSON"
+
+SkippedKind = Literal["title", "total", "header"]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, and what to read it as."""
+
+    column: str
+    role: NumberRole | Literal["label", "id", "stored"] = "label"
+
+
+class Part(ABC):
+    name: str
+    columns: Sequence[str]
+    kinds: Sequence[str]
+    head: Sequence[Sequence[object]]  # the first rows
+    delimiter = ""
+
+    def __init__(self, name: str, engine: Engine) -> None:
+        self.name = name
+        self.engine = engine
+        self.skipped: Counter[SkippedKind] = Counter()
+
+    @abstractmethod
+    def relation(self, used: Collection[int] = ()) -> str:
+        """SQL for the rows in order, with columns c0, c1, ... The caller checks the `used` ones."""
+
+    @abstractmethod
+    def place(self, row: int) -> Message:
+        """Where the user finds this row, counted from 0."""
+
+    def repair(self) -> bool:
+        """Read the file with care, naming any fault in it. Whether the relation is now another."""
+        return False
+
+    def screen(self) -> bool:
+        """Repair the file if it has rows that may not be data. Whether it was repaired."""
+        return False
+
+    def text(self, index: int) -> str:
+        if self.kinds[index] == JSON:
+            return f"(c{index} ->> '$')"
+        return f"c{index}::VARCHAR"
+
+    def number(self, index: int, role: NumberRole) -> str:
+        """SQL for a column as numbers, with NULL for what is none."""
+        kind, cell = self.kinds[index], f"c{index}"
+        if kind not in (TEXT, JSON):
+            return "NULL::DOUBLE" if kind.endswith("]") else f"try_cast({cell} AS DOUBLE)"
+        cells = [row[index] for row in self.head]
+        others = (value for row in self.head[:100] for value in row)
+        mark = numbers.decimal_mark(cells, others, role, self.delimiter)
+        written = numbers.from_text(self.text(index), mark)
+        if kind == TEXT:
+            return written
+        return (
+            f"CASE WHEN starts_with({cell}, '\"') THEN {written}"
+            f" ELSE try_cast({cell}::VARCHAR AS DOUBLE) END"
+        )
+
+
+def column_names(header: Sequence[str], source: str) -> list[str]:
+    """A column with no name is called by its position, which also tells repeated names apart."""
+    if len(header) > limits.COLUMNS:
+        raise refusal("files.many_columns", source=source, limit=limits.COLUMNS)
+    given = [" ".join(name.replace("\ufeff", "").split()) for name in header]
+    times = Counter(given)
+    names: list[str] = []
+    taken = {name for name in given if times[name] == 1}
+    for position, name in enumerate(given, 1):
+        if not name or times[name] > 1:
+            name = f"{name} ({position})" if name else str(position)
+            while name in taken:
+                name = f"({name})"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def stored_values(cells: Iterable[Any], kind: str) -> list[Any]:
+    """DuckDB's cells as Python values."""
+    if kind != JSON:
+        return list(cells)
+    return [None if cell is None else json.loads(cell) for cell in cells]
+
+
+def as_label(value: object) -> Label:
+    if isinstance(value, list):
+        return frozenset(map(as_label, value))
+    if isinstance(value, dict):
+        return json.dumps(value, ensure_ascii=False)
+    if value == "" or (isinstance(value, float) and math.isnan(value)):
+        return None
+    return value

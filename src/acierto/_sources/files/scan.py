@@ -1,0 +1,161 @@
+"""The one pass over the files, and the batches that come of it."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+import duckdb
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._sources.column_names import fold
+from acierto._sources.files import limits
+from acierto._sources.files.engine import Engine
+from acierto._sources.files.layout import SUMMARY, text_of
+from acierto._sources.files.part import Field, Part, as_label, stored_values
+from acierto._sources.table import Columns
+from acierto._tally.rows import Coded, Rows
+from acierto._types import Label
+
+Result = TypeVar("Result")
+
+BOUNDED_BATCH = 1 << 20
+LARGE_BATCH = 1 << 24
+_BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it
+
+
+class Source(Protocol):
+    name: str
+
+    @property
+    def parts(self) -> Sequence[Part]: ...
+    def kind(self, column: str) -> str: ...
+    def select(self, fields: Sequence[Field]) -> str: ...
+
+
+def patiently(work: Callable[[], Result], parts: Sequence[Part], name: str) -> Result:
+    """Where DuckDB gives up, our own readers either mend the files or name the fault."""
+    while True:
+        try:
+            return work()
+        except (duckdb.Error, UnicodeError) as error:
+            if not _repair(parts):
+                cause = str(error).partition("\n")[0]
+                raise refusal("files.unreadable", source=name, cause=cause) from None
+
+
+def _repair(parts: Sequence[Part]) -> bool:
+    screened = [part.screen() for part in parts]
+    return any(screened) or any([part.repair() for part in parts])  # noqa: C419
+
+
+class Scan:
+    """Holds what the pass found in temporary tables, which DuckDB spills to disk as they grow."""
+
+    def __init__(self, source: Source, columns: Columns, engine: Engine) -> None:
+        self._source = source
+        self._columns = columns
+        self._engine = engine
+        self._table = f"scan{engine.scratch().name}"
+        self._scores = [f"f{len(columns.keys) + n}" for n in range(len(columns.score))]
+        self._sums = self._sum_expressions()
+        patiently(self._read, source.parts, source.name)
+        if self._has_doubtful_rows() and sum(part.screen() for part in source.parts):
+            patiently(self._read, source.parts, source.name)
+        if not self._size:
+            raise refusal("files.no_rows", source=source.name)
+
+    def _fields(self) -> list[Field]:
+        columns = self._columns
+        fields = [*map(Field, columns.keys), *(Field(name, "score") for name in columns.score)]
+        fields += [Field(columns.count, "count")] if columns.count else []
+        return fields + ([Field(columns.weight, "weight")] if columns.weight else [])
+
+    def _sum_expressions(self) -> dict[str, str]:
+        """What a row adds to each sum of `Rows`."""
+        columns = self._columns
+        position = len(columns.keys) + len(columns.score)
+        count = f"f{position}" if columns.count else "1"
+        sums = {"count": count} if columns.count else {}
+        if columns.weight:
+            weight = f"f{position + len(sums)}"
+            sums["weight"] = f"{count} * {weight}"
+            sums["weight_squared"] = f"{count} * {weight} * {weight}"
+        return sums if columns.score else {"count": count} | sums
+
+    def _read(self) -> None:
+        keys = [f"f{n}" for n in range(len(self._columns.keys))]
+        if self._scores:  # scores seldom repeat enough to repay grouping
+            rest, grouping = self._scores + [f"{v} AS {k}" for k, v in self._sums.items()], ""
+        else:
+            rest = [
+                f"{'count(*)' if v == '1' else f'fsum({v})'} AS {k}" for k, v in self._sums.items()
+            ]
+            grouping = "GROUP BY ALL"
+        rows = self._source.select(self._fields())
+        [(self._size,)] = self._engine.rows(
+            f"CREATE OR REPLACE TABLE {self._table} AS"
+            f" SELECT {', '.join(keys + rest)} FROM ({rows}) {grouping}",
+            self._source.name,
+        )
+        self._levels = [self._read_levels(n, name) for n, name in enumerate(self._columns.keys)]
+
+    def _read_levels(self, n: int, column: str) -> list[Label]:
+        [(count,)] = self._engine.rows(
+            f"CREATE OR REPLACE TABLE {self._table}_{n} AS"
+            " SELECT level, (row_number() OVER (ORDER BY level) - 1)::INTEGER AS code FROM"
+            f" (SELECT DISTINCT f{n} AS level FROM {self._table} LIMIT {limits.DISTINCT_LABELS + 1})"
+        )
+        if count > limits.DISTINCT_LABELS:
+            raise refusal(
+                "files.many_labels",
+                source=self._source.name,
+                name=column,
+                limit=limits.DISTINCT_LABELS,
+            )
+        found = self._engine.rows(f"SELECT level FROM {self._table}_{n} ORDER BY code")
+        try:
+            values = stored_values((level for (level,) in found), self._source.kind(column))
+            return list(map(as_label, values))
+        except (ValueError, RecursionError) as error:  # JSON that only DuckDB accepts
+            raise duckdb.InvalidInputException(str(error)) from None
+
+    def _has_doubtful_rows(self) -> bool:
+        """Whether a blank row, a total, a repeated header or a stray quote may have been read."""
+        names = {fold(name) for name in self._columns.keys}
+        names |= {fold(name) for part in self._source.parts for name in part.columns}
+        names -= {fold(name) for name in self._columns.score}  # they may be named after classes
+        odd = re.compile(rf"{SUMMARY}|.*\n|\s*$", re.I)
+        texts = (level for levels in self._levels for level in levels if isinstance(level, str))
+        if None in self._levels[0] or any(odd.match(t) or fold(text_of(t)) in names for t in texts):
+            return True
+        numbers = " OR ".join(f"isnan({name})" for name in (*self._scores, *self._sums))
+        return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))
+
+    def check_memory(self) -> None:
+        """Refuse exact scores that would not fit, before any is fetched."""
+        room = self._engine.memory // _BYTES_PER_SCORE
+        if self._size * len(self._scores) <= room:
+            return
+        counts = " + ".join(f"approx_count_distinct({score})" for score in self._scores)
+        [(distinct,)] = self._engine.rows(f"SELECT {counts} FROM {self._table}", self._source.name)
+        if distinct > room:
+            raise refusal("files.many_scores", source=self._source.name, rows=self._size)
+
+    def batches(self, size: int) -> Iterator[Rows]:
+        keys = range(len(self._levels))
+        selected = [*(f"k{n}.code AS code{n}" for n in keys), *self._scores, *self._sums]
+        joins = (
+            f"LEFT JOIN {self._table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level"
+            for n in keys
+        )
+        query = f"SELECT {', '.join(selected)} FROM {self._table} s {' '.join(joins)}"
+        for start in range(0, self._size, size):
+            within = f"WHERE s.rowid >= {start} AND s.rowid < {start + size}"
+            arrays = iter(self._engine.arrays(f"{query} {within}", self._source.name))
+            coded = tuple(Coded(next(arrays), levels) for levels in self._levels)
+            scores = [next(arrays) for _ in self._scores]
+            stacked = np.column_stack(scores) if len(scores) > 1 else next(iter(scores), None)
+            yield Rows(coded, stacked, **dict(zip(self._sums, arrays, strict=True)))
+        for table in (self._table, *(f"{self._table}_{n}" for n in keys)):
+            self._engine.rows(f"DROP TABLE {table}")

@@ -1,0 +1,80 @@
+"""Several files as one table, matched by their columns' names."""
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+
+from acierto._errors import refusal
+from acierto._sources.column_names import fold
+from acierto._sources.files import numbers
+from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
+
+
+class Stack:
+    def __init__(self, parts: Sequence[Part], name: str) -> None:
+        self.parts = parts
+        self.name = name
+        self.columns: list[str] = []
+        self._positions = {part: self._match(part) for part in parts}
+
+    def _match(self, part: Part) -> dict[str, int]:
+        """Where the part holds each column, adding those that no earlier part had."""
+        unmatched = {fold(name): name for name in self.columns if name not in part.columns}
+        known = set(self.columns)
+        positions = {}
+        for position, name in enumerate(part.columns):
+            if name not in known:
+                name = unmatched.pop(fold(name), name)
+            if name not in known:
+                self.columns.append(name)
+            positions[name] = position
+        return positions
+
+    def owner(self, column: str) -> tuple["Stack", str]:
+        return self, column
+
+    def kind(self, column: str) -> str:
+        """The type that the parts agree on, or else text."""
+        kinds = {part.kinds[at[column]] for part, at in self._positions.items() if column in at}
+        if len(kinds) == 1:
+            return kinds.pop()
+        return f"{TEXT}[]" if all(kind.endswith("[]") for kind in kinds) else TEXT
+
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        rows = ((row, at) for part, at in self._positions.items() for row in part.head)
+        first = list(islice(rows, SAMPLE_ROWS))
+        return {
+            name: [as_label(row[at[name]]) if name in at else None for row, at in first]
+            for name in self.columns
+        }
+
+    def select(self, fields: Sequence[Field]) -> str:
+        """SQL for these fields of every row in order, as f0, f1, ..."""
+        return " UNION ALL ".join(self.select_from(part, fields) for part in self.parts)
+
+    def select_from(self, part: Part, fields: Sequence[Field]) -> str:
+        at = self._positions[part]
+        read = (f"{self._read(part, field)} AS f{n}" for n, field in enumerate(fields))
+        checked = (
+            f"f{n}"
+            if field.role in ("label", "id", "stored")
+            else f"{numbers.checked(f'f{n}', field.role)} AS f{n}"
+            for n, field in enumerate(fields)
+        )
+        inner = ", ".join(read)
+        relation = part.relation({at[field.column] for field in fields if field.column in at})
+        return f"SELECT {', '.join(checked)} FROM (SELECT {inner} FROM {relation})"
+
+    def _read(self, part: Part, field: Field) -> str:
+        position = self._positions[part].get(field.column)
+        if position is None:
+            if field.role == "stored":
+                return "NULL"
+            raise refusal(
+                "files.lacks_column", source=part.name, name=field.column, columns=part.columns
+            )
+        if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
+            return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
+        if field.role == "label" or field.role == "stored":
+            kind = self.kind(field.column)
+            return part.text(position) if kind == TEXT else f"c{position}::{kind}"
+        return part.number(position, field.role)
