@@ -1,0 +1,50 @@
+"""Rows written out for a spreadsheet, in which no cell can run as a formula."""
+
+import csv
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+from acierto._output import PathLike, atomic
+
+_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r\n]")
+_SIGNED_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)? *%?")
+
+
+def write_rows(
+    target: PathLike,
+    columns: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    inputs: Iterable[PathLike],
+) -> int:
+    """Write a UTF-8 CSV, or a TSV if the name says so, and return how many rows it holds."""
+    delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
+    written = 0
+    with (
+        atomic(target, inputs) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        writer = csv.writer(file, delimiter=delimiter)
+        writer.writerow(map(_cell, columns))
+        for row in rows:
+            writer.writerow(map(_cell, row))
+            written += 1
+    return written
+
+
+def _cell(value: object) -> str:
+    text = _text(value)
+    runs = _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text)
+    return "'" + text if runs and not isinstance(value, float) else text
+
+
+def _text(value: object) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
