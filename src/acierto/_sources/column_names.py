@@ -35,6 +35,7 @@ _FILLER = _vocabulary(
 )
 _ID = _vocabulary("id ids uuid guid key index idx identifier identificador indice clave")
 _COUNT = _vocabulary("n count counts freq frequency frecuencia recuento conteo casos")
+_DETAIL = _vocabulary("date time timestamp latency ms version correct threshold fecha hora umbral")
 _ROLE = _SCORE | _PREDICTED | _PREDICTED_ALONE | _TRUTH | _LABEL | _FILLER
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
@@ -81,6 +82,12 @@ def says_truth(name: str) -> bool:
 
 def says_id(name: str) -> bool:
     return not _ID.isdisjoint(words(name)) and not hints_truth(name) and not says_predicted(name)
+
+
+def says_detail(name: str) -> bool:
+    """Whether it is about a prediction and not one itself, as prediction_date is."""
+    found = words(name)
+    return not _DETAIL.isdisjoint(found) and all(word in _DETAIL for word in subject(name))
 
 
 def says_count(name: str) -> bool:

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from numbers import Real
 
 from acierto._sources.column_names import fold
@@ -80,3 +81,20 @@ class Profile:
         """Whether at least half of the labels of each occur in the other."""
         shared = len(self.labels & other.labels)
         return 2 * shared >= max(len(self.labels), len(other.labels)) > 0
+
+
+class Sample:
+    """A table's first values, fetched and described only when they are asked for."""
+
+    def __init__(self, fetch: Callable[[], Mapping[str, Sequence[object]]]) -> None:
+        self._fetch = fetch
+        self._profiles: dict[str, Profile] = {}
+
+    @cached_property
+    def values(self) -> Mapping[str, Sequence[object]]:
+        return self._fetch()
+
+    def profile(self, column: str) -> Profile:
+        if column not in self._profiles:
+            self._profiles[column] = Profile.of(self.values[column])
+        return self._profiles[column]

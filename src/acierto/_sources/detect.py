@@ -1,15 +1,14 @@
 """Settle which column plays which role: those that the user named, and the rest by detection."""
 
 import difflib
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 from acierto._errors import InputError, refusal
 from acierto._sources import column_names as names
-from acierto._sources.column_values import Profile, is_missing, rough_number
+from acierto._sources.class_scores import score_families
+from acierto._sources.column_values import Profile, Sample
 from acierto._sources.table import Columns, Request, Table
 
 _MOST_COLUMNS_WHEN_COUNTED = 5
@@ -84,16 +83,8 @@ class _Detector:
         self._table = table
         self._request = request
         self._truth_file = {name: own for own, name in _truth_columns(table).items()}
-        self._profiles: dict[str, Profile] = {}
-
-    @cached_property
-    def _sample(self) -> Mapping[str, Sequence[object]]:
-        return self._table.sample()
-
-    def _values(self, column: str) -> Profile:
-        if column not in self._profiles:
-            self._profiles[column] = Profile.of(self._sample[column])
-        return self._profiles[column]
+        self._sample = Sample(table.sample)
+        self._values = self._sample.profile
 
     def _free(self, columns: Columns) -> list[str]:
         taken = {*columns.keys, *columns.score, columns.weight, columns.count}
@@ -169,30 +160,32 @@ class _Detector:
     def with_outputs(self, columns: Columns) -> Columns:
         free = [c for c in self._free(columns) if c not in self._truth_file]
         truth = self._values(columns.truth)
-        predicted = [
-            c
-            for c in free
-            if names.says_predicted(c) and not names.says_score(c) and self._holds_labels(c, truth)
-        ]
-        if len(predicted) > 1:  # prediction_id or prediction_date beside the prediction
-            predicted = [c for c in predicted if self._may_predict(c, truth)] or predicted
+        predicted = self._named_predictions(free, truth)
         scores = self._scores([c for c in free if c not in predicted], columns.truth, predicted)
-        if not predicted:
+        if not predicted and (self._truth_file or not scores):
             predicted = self._unnamed_predictions([c for c in free if c not in scores], truth)
-            if scores and not self._truth_file:
-                predicted = []
         if not predicted and not scores:
-            others = self._without_ids(free)
-            if len(others) == 1 and self._values(others[0]).fractional:
-                alone = self._values(others[0]).probabilities or self._truth_file
-                scores = others if alone and not self._request.multilabel else []
+            scores = self._unnamed_score(free)
         if self._request.needs_score:
             if not scores:
                 raise self._not_found("score")
-            return replace(columns, score=tuple(scores))
-        if predicted or not scores:
+        elif predicted or not scores:
             columns = replace(columns, predicted=(self._only("predicted", predicted),))
         return replace(columns, score=tuple(scores))
+
+    def _named_predictions(self, free: Sequence[str], truth: Profile) -> list[str]:
+        named = [c for c in free if names.says_predicted(c) and not names.says_score(c)]
+        named = [c for c in named if self._holds_labels(c, truth) and not names.says_detail(c)]
+        if len(named) > 1:  # the class's name beside its number, say
+            return [c for c in named if self._may_predict(c, truth)] or named
+        return named
+
+    def _unnamed_score(self, free: Sequence[str]) -> list[str]:
+        others = self._without_ids(free)
+        if len(others) != 1 or self._request.multilabel:
+            return []
+        values = self._values(others[0])
+        return others if values.fractional and (values.probabilities or self._truth_file) else []
 
     def _may_predict(self, column: str, truth: Profile) -> bool:
         values = self._values(column)
@@ -216,50 +209,22 @@ class _Detector:
     def _scores(self, free: Sequence[str], truth: str, predicted: Sequence[str]) -> list[str]:
         if self._request.multilabel:
             return []
-        if per_class := self._scores_per_class(free, truth):
-            return per_class
+        families = score_families(self._sample, truth, free)
+        if len(families) > 1:
+            raise self._several("score", [column for family in families for column in family])
+        if families:
+            return families[0]
         named = [
             c
             for c in free
             if (names.says_score(c) or (names.says_predicted(c) and self._values(c).fractional))
             and self._values(c).numeric
-            and not names.says_id(c)
+            and not (names.says_id(c) or names.says_detail(c))
         ]
-        # A name such as credit_score is a feature's, unless its values or the lack of rivals say no.
+        # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
         likely = [c for c in named if not names.subject(c) or self._values(c).probabilities]
         found = likely or ([] if predicted else named)
         return [self._only("score", found)] if found else []
-
-    def _scores_per_class(self, free: Sequence[str], truth: str) -> list[str]:
-        classes = {names.words(str(v)) for v in set(map(str, self._sample[truth]))}
-        classes = {name[:1] if name[1:] == ("0",) else name for name in classes}  # 1.0 is 1
-        classes = {name for name in classes if name and not is_missing(" ".join(name))}
-        families: dict[tuple[tuple[str, ...], tuple[str, ...]], list[str]] = {}
-        for column in free:
-            for affixes in _around_class(column, classes):
-                if self._values(column).numeric and not self._is_index(column):
-                    families.setdefault(affixes, []).append(column)
-        for (before, after), members in sorted(families.items(), key=lambda item: -len(item[1])):
-            if not any(self._values(c).fractional for c in members):
-                continue
-            # The first rows may lack some classes; their columns then complete the sum of 1.
-            kin = [c for c in free if _has_affixes(c, before, after) and self._is_share(c)]
-            if set(members) < set(kin) and self._sum_to_one(kin):
-                return kin
-            if len(members) >= max(2, len(classes)) or (members == kin and not before + after):
-                rivals = [m for m in families.values() if m != members and len(m) == len(members)]
-                if rivals := [m for m in rivals if self._values(m[0]).fractional]:
-                    self._only("score", [*members, *rivals[0]])
-                return members
-        return []
-
-    def _is_share(self, column: str) -> bool:
-        return self._values(column).probabilities and self._values(column).fractional
-
-    def _sum_to_one(self, columns: Sequence[str]) -> bool:
-        rows = zip(*(self._sample[column] for column in columns), strict=True)
-        sums = (sum(map(rough_number, row)) for row in rows)
-        return all(abs(total - 1) < 0.03 for total in sums if not math.isnan(total))
 
     def count(self, columns: Columns) -> str | None:
         """A column such as `n` in a table that lists each combination of labels once."""
@@ -269,9 +234,9 @@ class _Detector:
         if len(named) != 1 or columns.score or not narrow:
             return None
         groups = [*columns.keys, *self._without_ids(c for c in free if c != named[0])]
-        rows = list(zip(*(map(str, self._sample[column]) for column in groups), strict=True))
+        rows = list(zip(*(map(str, self._sample.values[column]) for column in groups), strict=True))
         values = self._values(named[0])
-        numbering = values.numbers in (tuple(range(n, len(rows) + n)) for n in (0, 1))
+        numbering = any(values.numbers == tuple(range(n, len(rows) + n)) for n in (0, 1))
         measured = any(self._values(c).fractional for c in groups)
         once_each = len(set(rows)) == len(rows)
         return named[0] if once_each and values.numeric and not (numbering or measured) else None
@@ -280,31 +245,14 @@ class _Detector:
         if not candidates:
             raise self._not_found(role)
         if len(candidates) > 1:
-            raise refusal(f"columns.several_{role}", source=self._table.name, columns=candidates)
+            raise self._several(role, candidates)
         return candidates[0]
+
+    def _several(self, role: str, candidates: Sequence[str]) -> InputError:
+        return refusal(f"columns.several_{role}", source=self._table.name, columns=candidates)
 
     def _not_found(self, role: str) -> InputError:
         columns = self._table.columns
         if list(columns) == [str(position + 1) for position in range(len(columns))]:
             return refusal("columns.no_header", source=self._table.name, count=len(columns))
         return refusal(f"columns.no_{role}", source=self._table.name, columns=columns)
-
-
-def _around_class(
-    column: str, classes: set[tuple[str, ...]]
-) -> Iterable[tuple[tuple[str, ...], tuple[str, ...]]]:
-    """The words before and after a class's name, as in prob_CLASS, CLASS_score or plain CLASS."""
-    found = names.words(column)
-    if found in classes:
-        yield (), ()
-    elif names.says_score(column) or names.says_predicted(column):
-        for cut in range(1, len(found)):
-            if found[cut:] in classes:
-                yield found[:cut], ()
-            if found[:cut] in classes:
-                yield (), found[cut:]
-
-
-def _has_affixes(column: str, before: tuple[str, ...], after: tuple[str, ...]) -> bool:
-    found = names.words(column)
-    return found[: len(before)] == before and found[len(found) - len(after) :] == after

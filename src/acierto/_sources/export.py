@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from acierto._output import PathLike, atomic
 
-_FORMULA = re.compile(r"\s*[-+=@＝＋－＠]|[\t\r\n]")
+_FORMULA = re.compile(r"\s*[-+=@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 _SIGNED_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)? *%?")
 
 

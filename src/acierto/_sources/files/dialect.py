@@ -13,10 +13,11 @@ from acierto._errors import InputError, refusal
 from acierto._sources.column_values import is_number
 from acierto._sources.files import limits
 from acierto._sources.files.layout import Record, Row, filled, roles_in
+from acierto._sources.files.places import line_of
 
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 _DELIMITERS = "\t;,|"  # a tie goes to the first: 1;0,5 has a decimal comma
-_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.I)
+_DECLARED = re.compile(r'"?sep=([^"\'\\\n])"?[,;\t]*\s*', re.I)
 _SNIFFED_LINES = 200
 
 # How a quotation mark is written inside a cell. Loose cells may go on after their closing mark.
@@ -63,7 +64,7 @@ def records(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Rec
                 yield line, row
             line = reader.line_num + 1
     except csv.Error:
-        raise refusal("files.quote", source=source, line=line) from None
+        raise refusal("files.quote", place=line_of(source, line)) from None
 
 
 def readable_records(lines: Sequence[str], dialect: Dialect) -> list[Record]:
@@ -76,8 +77,7 @@ def readable_records(lines: Sequence[str], dialect: Dialect) -> list[Record]:
 
 def sniff(lines: Sequence[str]) -> Dialect:
     if declared := _DECLARED.fullmatch(lines[0]):
-        if declared[1] not in "\"'\\":
-            return _with_quotes(Dialect(declared[1], declared=True), lines)
+        return _with_quotes(Dialect(declared[1], declared=True), lines)
     lines = [line for line in lines if line.strip()][:_SNIFFED_LINES]
     candidates = [_with_quotes(Dialect(delimiter), lines) for delimiter in _DELIMITERS]
     fits = {dialect: _fit(_rows(lines, dialect)) for dialect in candidates}
@@ -88,7 +88,8 @@ def sniff(lines: Sequence[str]) -> Dialect:
     rows = _rows(lines, Dialect(" "))
     numeric = all(is_number(cell) for row in rows[1:] for cell in row)
     named, share = _fit(rows)
-    if share > 0.9 and (numeric or (named and share == 1) or lines[0].count('" "')):
+    quoted = re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', lines[0])  # as R writes a header
+    if quoted or (share > 0.9 and numeric) or (share == 1 and named):
         return Dialect(" ")
     return Dialect(ONE_COLUMN)
 

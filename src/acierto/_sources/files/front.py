@@ -12,6 +12,7 @@ from typing import IO, Literal, TextIO
 from acierto._errors import InputError, refusal
 from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
+from acierto._sources.files.places import line_of
 
 Format = Literal["text", "json", "parquet", "workbook"]
 
@@ -200,10 +201,10 @@ def lines(source: Input, engine: Engine) -> Iterator[str]:
             number += 1
             if len(line) == limits.LINE_BYTES:
                 raise refusal(
-                    "files.long_line", source=source.name, line=number, limit=limits.LINE_BYTES
+                    "files.long_line", place=line_of(source.name, number), limit=limits.LINE_BYTES
                 )
             if "\0" in line:
-                raise refusal("files.zero_byte", source=source.name, line=number)
+                raise refusal("files.zero_byte", place=line_of(source.name, number))
             if not number % 200_000:
                 engine.report(source.name, file.buffer.tell() / size)
             yield line

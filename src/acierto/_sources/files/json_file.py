@@ -1,17 +1,19 @@
 """JSON Lines, and JSON documents in the shapes that pandas and web services write."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from acierto._errors import InputError, refusal
-from acierto._messages import Message, message
+from acierto._messages import Message
 from acierto._sources.column_names import says_role
 from acierto._sources.files import front, limits
 from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
+from acierto._sources.files.places import line_of, row_of
 
 Entry = dict[str, Any]
 
@@ -65,17 +67,16 @@ class JsonPart(Part):
             raise
         except json.JSONDecodeError as error:
             line += error.lineno - 1
-            raise refusal("files.bad_json", source=self.name, line=line) from None
+            raise refusal("files.bad_json", place=line_of(self.name, line)) from None
         except ValueError:  # an integer of thousands of digits
-            raise refusal("files.bad_json", source=self.name, line=line) from None
+            raise refusal("files.bad_json", place=line_of(self.name, line)) from None
         except RecursionError:
             raise self._too_deep() from None
 
     def _without_repeats(self, pairs: list[tuple[str, Any]]) -> Entry:
         entry = dict(pairs)
         if len(entry) < len(pairs):
-            keys = sorted(key for key, _ in pairs)
-            key = next(key for key, after in zip(keys, keys[1:], strict=False) if key == after)
+            [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
             raise refusal("files.repeated_key", source=self.name, name=key)
         return entry
 
@@ -116,19 +117,19 @@ class JsonPart(Part):
             return self._from_columns(lists)
         objects = {key: item for key, item in value.items() if isinstance(item, dict)}
         if len(objects) == 1:
-            return self._table_in(*objects.values(), depth + 1)
+            return self._table_in(next(iter(objects.values())), depth + 1)
         return _from_nested(objects) if objects else [value]
 
     def _from_rows(self, rows: list[Any], names: Sequence[str] = ()) -> list[Entry]:
         entries = []
         for number, row in enumerate(rows, 1):
             if isinstance(row, dict) != isinstance(rows[0], dict):
-                raise refusal("files.json_row", source=self.name, number=number)
+                raise refusal("files.json_row", place=row_of(self.name, number))
             if not isinstance(row, dict):
                 cells = row if isinstance(row, list) else [row]
                 names = names or [str(n + 1) for n in range(len(cells))]
                 if len(cells) != len(set(names)):
-                    raise refusal("files.json_row", source=self.name, number=number)
+                    raise refusal("files.json_row", place=row_of(self.name, number))
                 row = dict(zip(names, cells, strict=False))
             entries.append(row)
         return entries
@@ -147,7 +148,7 @@ class JsonPart(Part):
             if text := line.strip().lstrip("\ufeff"):
                 entry = self._parse(text, number)
                 if not isinstance(entry, dict):
-                    raise refusal("files.bad_json", source=self.name, line=number)
+                    raise refusal("files.bad_json", place=line_of(self.name, number))
                 yield number, entry
 
     def _flatten(self, entry: Entry, prefix: str = "", depth: int = 1) -> Entry:
@@ -183,8 +184,7 @@ class JsonPart(Part):
 
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))
-        key = "common.line" if self._document is None else "common.row"
-        return message(key, source=self.name, number=number)
+        return (line_of if self._document is None else row_of)(self.name, number)
 
 
 def _from_nested(objects: dict[str, Entry]) -> list[Entry]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from acierto._sources.column_names import fold, says_role
-from acierto._sources.column_values import is_missing, is_number
+from acierto._sources.column_values import is_missing, is_number, rough_label
 from acierto._sources.files.part import SkippedKind
 
 Row = list[Any]  # text in a text file; a workbook's cells keep their types
@@ -155,7 +155,7 @@ def _is_header(row: Row, below: Sequence[Row]) -> bool:
     if any(is_number(name) or fold(name) in values for name in names):
         return False
     if len(cells) == 1:  # among labels that seldom repeat, one more is no name
-        return 2 * len(values) <= len(below)
+        return 5 * len(values) <= len(below) or set(map(rough_label, values)) == {"0", "1"}
     return len(set(names)) > 1
 
 
@@ -175,7 +175,7 @@ class Sieve:
         self._names = {text_of(cell) for cell in layout.header or ()}
         self._order: list[int] | None = None  # of the columns, after a header that changes it
         self._summary_labels: Counter[str] = Counter()
-        self.skipped: Counter[SkippedKind] = Counter(title=layout.titles)
+        self.skipped: Counter[SkippedKind] = Counter({"title": layout.titles})
 
     def data(self, records: Iterable[Record]) -> Iterator[Record]:
         held: list[Record] = []  # doubtful until it is known what follows them

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Literal
@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from acierto._errors import InputError, refusal
-from acierto._messages import Message, message
+from acierto._messages import Message
 from acierto._output import PathLike
 from acierto._sources.column_names import fold
 from acierto._sources.column_values import is_number, rough_label, rough_number
@@ -19,6 +19,7 @@ from acierto._sources.files.dialect import ONE_COLUMN, records, sniff
 from acierto._sources.files.engine import Engine, literal, start_engine
 from acierto._sources.files.layout import Record, filled, text_of
 from acierto._sources.files.matrix_names import Axis, axes_in, axis_of, is_total, strip_axis
+from acierto._sources.files.places import line_of, row_of
 from acierto._types import Ints
 
 
@@ -35,7 +36,7 @@ class _Grid:
     """A file's cells, from which titles and names are peeled until the counts remain."""
 
     name: str
-    place_key: str
+    place_of: Callable[[str, int], Message]
     delimiter: str
     rows: list[Record]
     row_names: list[str] = field(default_factory=list)
@@ -44,7 +45,7 @@ class _Grid:
     column_axis: Axis | None = None
 
     def place(self, row: int) -> Message:
-        return message(self.place_key, source=self.name, number=self.rows[row][0])
+        return self.place_of(self.name, self.rows[row][0])
 
     def column(self, n: int) -> list[str]:
         return [text_of(row[n]) for _, row in self.rows]
@@ -112,7 +113,7 @@ def _read_sheet(source: front.Input, sheet: str | None) -> _Grid:
     if len(names) > 1:
         raise refusal("files.several_sheets", source=source.name, names=names)
     name = names[0] if names else next(iter(sheets))
-    return _Grid(f"{source.name} [{name}]", "common.row", "", list(enumerate(sheets[name], 1)))
+    return _Grid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name], 1)))
 
 
 def _read_text(source: front.Input, engine: Engine) -> _Grid:
@@ -122,7 +123,7 @@ def _read_text(source: front.Input, engine: Engine) -> _Grid:
         if "{" in text:
             raise refusal("files.matrix_format", source=source.name)
         rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^][]*)\]", text)]
-        return _Grid(source.name, "common.row", ",", list(enumerate(rows, 1)))
+        return _Grid(source.name, row_of, ",", list(enumerate(rows, 1)))
     if not any(map(str.strip, lines)):
         raise refusal("files.empty", source=source.name)
     dialect = sniff(lines)
@@ -130,7 +131,7 @@ def _read_text(source: front.Input, engine: Engine) -> _Grid:
         found = [(number, _aligned(line)) for number, line in enumerate(lines, 1)]
     else:
         found = list(records(lines, dialect, source.name))
-    return _Grid(source.name, "common.line", dialect.delimiter, found)
+    return _Grid(source.name, line_of, dialect.delimiter, found)
 
 
 def _aligned(line: str) -> list[str]:
@@ -142,7 +143,7 @@ def _peel_titles(grid: _Grid) -> None:
     """Remove titles, notes and margins, and keep what they say of each axis."""
     margin = min(next(n for n, c in enumerate(row) if text_of(c)) for _, row in grid.rows)
     narrow = all(len(filled(row)) <= 2 for _, row in grid.rows) and grid.width - margin == 2
-    kept = []
+    kept: list[Record] = []
     for line, row in grid.rows:
         texts, at_margin = set(filled(row)), bool(text_of(row[margin]))
         if len(texts) == 1 and (axis := axis_of(*texts)):

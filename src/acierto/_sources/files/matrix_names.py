@@ -8,7 +8,9 @@ from acierto._sources.column_names import fold, says_predicted, says_truth, subj
 
 Axis = Literal["truth", "predicted"]
 
-_TOTAL = re.compile(r"(grand |gran |row |column )?total(s|es)?( general)?|sum|suma|__all__|σ|∑")
+_TOTAL = re.compile(
+    r"(grand |gran |row |column )?total(s|es)?( general)?|sum|suma|__all__|\u03c3|∑"
+)
 _TOTAL_OR_CLASS = ("all", "todos", "todas", "support")
 _JOINT = r"[\s_:=.(\[-]"
 _AFFIXES = (

@@ -7,10 +7,11 @@ from typing import Any
 import duckdb
 
 from acierto._errors import refusal
-from acierto._messages import Message, message
+from acierto._messages import Message
 from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
+from acierto._sources.files.places import row_of
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 _NATIVE = {"BOOLEAN", "FLOAT", "DOUBLE", TEXT, *_INTEGERS, *(f"U{kind}" for kind in _INTEGERS)}
@@ -57,4 +58,4 @@ class ParquetPart(Part):
         return False
 
     def place(self, row: int) -> Message:
-        return message("common.row", source=self.name, number=row + 1)
+        return row_of(self.name, row + 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Protocol, TypeVar
 
 import duckdb
@@ -35,18 +36,23 @@ class Source(Protocol):
 
 def patiently(work: Callable[[], Result], parts: Sequence[Part], name: str) -> Result:
     """Where DuckDB gives up, our own readers either mend the files or name the fault."""
-    while True:
-        try:
-            return work()
-        except (duckdb.Error, UnicodeError) as error:
-            if not _repair(parts):
-                cause = str(error).partition("\n")[0]
-                raise refusal("files.unreadable", source=name, cause=cause) from None
+    with suppress(duckdb.Error, UnicodeError):
+        return work()
+    for part in parts:  # cheaper, and it leaves the clean files among several alone
+        part.screen()
+    with suppress(duckdb.Error, UnicodeError):
+        return work()
+    for part in parts:
+        part.repair()
+    try:
+        return work()
+    except (duckdb.Error, UnicodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise refusal("files.unreadable", source=name, cause=cause) from None
 
 
-def _repair(parts: Sequence[Part]) -> bool:
-    screened = [part.screen() for part in parts]
-    return any(screened) or any([part.repair() for part in parts])  # noqa: C419
+def _total(term: str) -> str:
+    return "count(*)" if term == "1" else f"fsum({term})"
 
 
 class Scan:
@@ -85,17 +91,15 @@ class Scan:
 
     def _read(self) -> None:
         keys = [f"f{n}" for n in range(len(self._columns.keys))]
-        if self._scores:  # scores seldom repeat enough to repay grouping
-            rest, grouping = self._scores + [f"{v} AS {k}" for k, v in self._sums.items()], ""
-        else:
-            rest = [
-                f"{'count(*)' if v == '1' else f'fsum({v})'} AS {k}" for k, v in self._sums.items()
-            ]
-            grouping = "GROUP BY ALL"
+        # Few rows share a score, so grouping by it would not repay its cost.
+        grouping = "" if self._scores else "GROUP BY ALL"
+        sums = [
+            f"{_total(term) if grouping else term} AS {name}" for name, term in self._sums.items()
+        ]
         rows = self._source.select(self._fields())
         [(self._size,)] = self._engine.rows(
             f"CREATE OR REPLACE TABLE {self._table} AS"
-            f" SELECT {', '.join(keys + rest)} FROM ({rows}) {grouping}",
+            f" SELECT {', '.join(keys + self._scores + sums)} FROM ({rows}) {grouping}",
             self._source.name,
         )
         self._levels = [self._read_levels(n, name) for n, name in enumerate(self._columns.keys)]

@@ -1,8 +1,9 @@
 """Delimited text. DuckDB reads a clean file where it lies; any other is first rewritten as one."""
 
+import codecs
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -17,6 +18,7 @@ from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
 from acierto._sources.files.layout import SUMMARY, Layout, Record, Row, Sieve, filled, find_layout
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
+from acierto._sources.files.places import line_of
 
 _HEAD_CHARACTERS = 4_000_000
 _EDGE_BYTES = 1 << 16
@@ -90,15 +92,19 @@ class TextPart(Part):
         with front.reading(self.name), self._source.path.open("rb") as file:
             start = file.read(_EDGE_BYTES)
             file.seek(max(0, file.seek(0, io.SEEK_END) - _EDGE_BYTES))
-            end = file.read().decode(errors="replace").splitlines(keepends=True)
-        first_line = start.partition(b"\n")[0]
+            end = [line.decode(errors="replace") for line in file.read().splitlines()[1:]]
         if start.count(b"\r") not in (0, start.count(b"\n"), start.count(b"\n") + 1):
             return False
-        if first_line.count(b'"') % 2 or first_line.startswith(b'\xef\xbb\xbf"'):
+        if start.startswith(codecs.BOM_UTF8 + b'"') or "\ufffd" in "".join(end):
             return False
-        last = readable_records(end[1:][-20:], dialect)
-        edges = [r for r in self._first[layout.start :] + last if r[1] or layout.width == 1]
-        return list(Sieve(layout).data(edges)) == edges and "\ufffd" not in "".join(end[1:])
+        if len(self._first) < len(self._lines):  # a fault, or cells of several lines
+            return False
+        edges = self._first[layout.start :], readable_records(end[-20:], dialect)
+        return all(map(self._is_all_data, edges))
+
+    def _is_all_data(self, found: Sequence[Record]) -> bool:
+        kept = [record for record in found if record[1] or self._layout.width == 1]
+        return list(Sieve(self._layout).data(kept)) == kept
 
     def _data(self, found: Iterable[Record], sieve: Sieve) -> Iterator[Record]:
         width = self._layout.width
@@ -112,12 +118,12 @@ class TextPart(Part):
     def _ragged(self, line: int, row: Row) -> InputError:
         width = self._layout.width
         key = "files.short_row" if len(row) < width else "files.long_row"
-        return refusal(key, source=self.name, line=line, found=len(row), expected=width)
+        return refusal(key, place=line_of(self.name, line), found=len(row), expected=width)
 
     def _unswallowed(self, found: Iterable[Record]) -> Iterator[Record]:
         for line, row in found:
             if "\n" in "".join(row) and self._swallows_rows(row):
-                raise refusal("files.swallowed", source=self.name, line=line)
+                raise refusal("files.swallowed", place=line_of(self.name, line))
             yield line, row
 
     def _swallows_rows(self, row: Row) -> bool:
@@ -179,12 +185,15 @@ class TextPart(Part):
     def relation(self, used: Collection[int] = ()) -> str:
         if self._rewritten is not None:
             return self._rewritten
+        # What the columns in use cannot show: quotation marks that swallow rows, and subtotals.
         others = [n for n in range(len(self.columns)) if n not in used]
-        breaks = [f"contains(c{n}, chr(10))" for n in others if self._layout.holds_text(n)]
-        if not breaks or self._screened:
+        signs = [f"contains(c{n}, chr(10))" for n in others if self._layout.holds_text(n)]
+        if 0 in others:
+            text = self._layout.holds_text(0)
+            signs += ["contains(c0, 'otal')", "contains(c0, 'OTAL')"] if text else ["c0 >= 'A'"]
+        if not signs or self._screened:
             return self._in_place()
-        # Stray quotation marks in any column of text can swallow rows: fail, and so be repaired.
-        guard = f"CASE WHEN {' OR '.join(breaks)} THEN error('line break') ELSE true END"
+        guard = f"CASE WHEN {' OR '.join(signs)} THEN error('needs screening') ELSE true END"
         return f"(FROM {self._in_place()} WHERE {guard})"
 
     def screen(self) -> bool:
@@ -207,7 +216,7 @@ class TextPart(Part):
 
     def place(self, row: int) -> Message:
         for line, _ in islice(self._walk(Sieve(self._layout)), row, None):
-            return message("common.line", source=self.name, number=line)
+            return line_of(self.name, line)
         return message("common.source", source=self.name)
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import IO
 
 from acierto._errors import InputError, refusal
-from acierto._messages import Message, message
+from acierto._messages import Message
 from acierto._sources.column_names import fold
 from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
@@ -16,6 +16,7 @@ from acierto._sources.files.front import Input
 from acierto._sources.files.json_file import store
 from acierto._sources.files.layout import Row, Sieve, filled, find_layout, roles_in
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
+from acierto._sources.files.places import row_of
 
 _SLOW_BYTES = 1 << 20
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
@@ -36,7 +37,7 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, list[Row]]:
         grids = {}
         for name in names:
             cells = book.get_sheet_by_name(name)
-            above = [[]] * (cells.start or (0, 0))[0]
+            above: list[Row] = [[]] * (cells.start or (0, 0))[0]
             grids[name] = [*above, *(list(map(_value, row)) for row in cells.to_python())]
     grids = {name: rows for name, rows in grids.items() if any(map(filled, rows))}
     if not grids:
@@ -145,4 +146,4 @@ class SheetPart(Part):
         return self._relation
 
     def place(self, row: int) -> Message:
-        return message("common.row", source=self.name, number=self._numbers[row])
+        return row_of(self.name, self._numbers[row])
