@@ -55,8 +55,8 @@ def save(counted: Counted, path: PathLike) -> None:
     header += b" " * (-len(header) % 8)
     checksum = hashlib.sha256()
     with atomic(path, counted.provenance.paths) as draft, open(draft, "wb") as file:
-        prefix = _PREFIX.pack(_MAGIC, VERSION, len(header))
-        for part in (prefix, header, *(array.data for array in arrays)):
+        front = memoryview(_PREFIX.pack(_MAGIC, VERSION, len(header)) + header)
+        for part in (front, *(array.data for array in arrays)):
             checksum.update(part)
             file.write(part)
         file.write(checksum.digest())

@@ -1,0 +1,122 @@
+"""Where each database departs from the standard."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from typing import Any
+
+from acierto._sources.engines.engine_table import Engine
+from acierto._sources.engines.frames import DuckDBFrame, lineage
+from acierto._sources.engines.plan import BATCH_GROUPS, Batches
+from acierto._sources.engines.sql import SqlEngine, as_batch
+from acierto._sources.engines.statements import source_of, with_strict_names
+from acierto._types import Label
+
+_IDLE = 0  # libpq's status outside a transaction
+_BOOLEAN = 16  # PostgreSQL's numbers for its types
+_NUMERIC = frozenset({20, 21, 23, 700, 701, 1700})
+
+
+class SQLiteEngine(SqlEngine):
+    mark = "`"
+
+    def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
+        super().__init__(connection, table, query and with_strict_names(query))
+
+    def _cursor(self) -> Any:
+        cursor = self._connection.cursor()
+        cursor.row_factory = None
+        return cursor
+
+    def _number(self, name: str) -> str:
+        # A cast alone makes 0 of any text. The comparison holds only for text that is a number.
+        column = self._column(name)
+        return f"CASE WHEN CAST({column} AS NUMERIC) = {column} THEN CAST({column} AS REAL) END"
+
+    def _spelling(self, name: str) -> str | None:
+        return f"{self._column(name)} COLLATE BINARY"
+
+
+class PostgresEngine(SqlEngine):
+    def declared_order(self, column: str) -> Sequence[Label] | None:
+        listed = self._fetch(
+            "SELECT enumlabel FROM pg_catalog.pg_enum"
+            f" WHERE enumtypid = {int(self._types[column])} ORDER BY enumsortorder"
+        )
+        return [label for (labels,) in listed for label in labels] or None
+
+    def _cursor(self) -> Any:
+        cursor = self._connection.cursor()
+        if hasattr(cursor, "row_factory"):
+            cursor.row_factory = (lambda _: tuple) if _driver(cursor) == "psycopg" else None
+        return cursor
+
+    def _describe(self, statement: str) -> Sequence[Sequence[Any]]:
+        with self._reading():
+            return super()._describe(statement)
+
+    def _fetch(self, statement: str, *, is_long: bool = False) -> Batches:
+        with self._reading() as cursor:
+            if not is_long:  # a cursor on the server would rule out a parallel plan
+                yield from super()._fetch(statement)
+                return
+            cursor.execute(f"DECLARE acierto_groups NO SCROLL CURSOR FOR {statement}")
+            while True:
+                cursor.execute(f"FETCH {BATCH_GROUPS} FROM acierto_groups")
+                if not (rows := cursor.fetchall()):
+                    return
+                yield as_batch(rows)
+
+    @contextmanager
+    def _reading(self) -> Iterator[Any]:
+        """Unable to write, and undone afterwards: a failure cannot spoil the user's transaction."""
+        connection = self._connection
+        is_nested = connection.info.transaction_status != _IDLE
+        with closing(self._cursor()) as cursor:
+            if is_nested or connection.autocommit:
+                cursor.execute("SAVEPOINT acierto" if is_nested else "BEGIN")
+            try:
+                cursor.execute("SET LOCAL transaction_read_only = on")
+                cursor.execute("SET LOCAL extra_float_digits = 3")  # or scores may come rounded
+                yield cursor
+            finally:
+                with suppress(connection.Error):  # a lost connection has nothing left to undo
+                    if is_nested:
+                        cursor.execute("ROLLBACK TO acierto; RELEASE acierto")
+                    elif connection.autocommit:
+                        cursor.execute("ROLLBACK")
+                    else:
+                        connection.rollback()
+
+    def _number(self, name: str) -> str:
+        if self._types[name] == _BOOLEAN:
+            return f"CAST(CAST({self._column(name)} AS INTEGER) AS DOUBLE PRECISION)"
+        return super()._number(name)
+
+    def _spelling(self, name: str) -> str | None:
+        is_exact = self._types[name] == _BOOLEAN or self._types[name] in _NUMERIC
+        return None if is_exact else f'CAST({self._column(name)} AS TEXT) COLLATE "C"'
+
+
+def connection_engine(connection: Any, table: str | None, query: str | None) -> Engine:
+    # A pool hands out a wrapper, which would hide what database this is.
+    connection = getattr(connection, "driver_connection", connection)
+    driver = _driver(connection)
+    if driver == "duckdb":
+        from acierto._sources.engines.lazy import LazyEngine
+
+        # DuckDB's cursors are other connections, blind to this one's temporary tables.
+        source = source_of(table, query, SqlEngine.mark)
+        return LazyEngine(DuckDBFrame(connection.sql(f"SELECT * FROM {source}")))
+    return _ENGINES.get(driver, SqlEngine)(connection, table, query)
+
+
+_ENGINES: dict[str, type[SqlEngine]] = {
+    "sqlite3": SQLiteEngine,
+    "psycopg": PostgresEngine,
+    "psycopg2": PostgresEngine,
+}
+
+
+def _driver(value: object) -> str:
+    packages = (package for package, _ in lineage(value))
+    return next((package for package in packages if package in ("duckdb", *_ENGINES)), "")

@@ -1,0 +1,72 @@
+"""The plan as one Narwhals group-by, for any lazy frame."""
+
+import operator
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any
+
+import narwhals as nw
+
+from acierto._errors import refusal
+from acierto._sources.engines.frames import Frame
+from acierto._sources.engines.plan import LARGEST, LEAST, SAMPLED_ROWS, Batch, Batches, Plan
+from acierto._sources.table import NumberRole
+from acierto._types import Label
+
+
+class LazyEngine:
+    def __init__(self, frame: Frame) -> None:
+        self._frame = frame
+        self.columns: Sequence[str] = frame.columns
+
+    def groups(self, plan: Plan) -> Batches:
+        self._check_numbers(plan.numbers)
+        # Names of our own, since each engine reads something into dots, quotes or stars.
+        labels = {f"label_{at}": self.columns.index(name) for at, name in enumerate(plan.labels)}
+        scores = {f"score_{at}": self.columns.index(name) for at, name in enumerate(plan.scores)}
+        amounts = {f"row_{role}": self.columns.index(name) for role, name in plan.amounts.items()}
+        picked = self._frame.pick(labels, scores | amounts)
+        for piece in self._frame.pieces(picked) if plan.bounded else [picked]:
+            grouped = _grouped(nw.from_native(piece), plan, [*labels, *scores])
+            yield from self._frame.batches(grouped.to_native())
+
+    def head(self) -> Batch:
+        picked = self._frame.pick({f"label_{at}": at for at in range(len(self.columns))}, {})
+        return self._frame.head(picked, SAMPLED_ROWS)
+
+    def declared_order(self, column: str) -> Sequence[Label] | None:
+        return self._frame.declared_order(self.columns.index(column))
+
+    def _check_numbers(self, columns: Sequence[str]) -> None:
+        """Some engines would cast a date to a number without a word."""
+        for column in columns:
+            picked = self._frame.pick({"label": self.columns.index(column)}, {})
+            kind = nw.from_native(picked).collect_schema()["label"]
+            if kind.is_temporal() or kind.is_nested():
+                raise refusal("engines.not_numbers", column=column, kind=type(kind).__name__)
+
+
+def _grouped(frame: nw.LazyFrame[Any], plan: Plan, keys: list[str]) -> nw.LazyFrame[Any]:
+    if plan.suspect:
+        frame = frame.filter(_one_if_valid("score_0", plan.suspect) == 0)
+    terms = {f"valid_{role}": _one_if_valid(f"row_{role}", role) for role in plan.amounts}
+    for name, factors in plan.sums.items():
+        terms[name] = reduce(operator.mul, (_or_zero(f"row_{role}", role) for role in factors))
+    if terms:
+        frame = frame.with_columns(**terms)
+    totals = frame.group_by(keys).agg(nw.len().alias("rows"), *map(nw.sum, terms))
+    return totals.select(*keys, *plan.totals)
+
+
+def _is_valid(column: str, role: NumberRole) -> nw.Expr:
+    number = nw.col(column)
+    in_range = (number >= LEAST[role]) & (number <= LARGEST)
+    return in_range & (number == number.round()) if role == "count" else in_range
+
+
+def _one_if_valid(column: str, role: NumberRole) -> nw.Expr:
+    return nw.when(_is_valid(column, role)).then(1).otherwise(0).cast(nw.Int64)
+
+
+def _or_zero(column: str, role: NumberRole) -> nw.Expr:
+    return nw.when(_is_valid(column, role)).then(nw.col(column)).otherwise(0.0)

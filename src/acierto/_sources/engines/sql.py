@@ -1,0 +1,108 @@
+"""The plan as one SQL statement, for any DB-API connection."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from acierto._sources.engines.plan import (
+    BATCH_GROUPS,
+    LARGEST,
+    LEAST,
+    SAMPLED_ROWS,
+    Batch,
+    Batches,
+    Plan,
+    joined,
+    transposed,
+)
+from acierto._sources.engines.statements import quoted, source_of
+from acierto._sources.table import NumberRole
+from acierto._types import Label
+
+# PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
+_NEGLIGIBLE = 1e-150
+
+
+class SqlEngine:
+    """Standard SQL. Subclasses hold what one database does differently."""
+
+    mark = '"'
+
+    def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
+        self._connection = connection
+        self._source = f"{source_of(table, query, self.mark)} source_rows"
+        description = self._describe(f"SELECT * FROM {self._source} WHERE 1 = 0")
+        self.columns: Sequence[str] = [str(column[0]) for column in description]
+        self._types = {str(column[0]): column[1] for column in description}
+
+    def groups(self, plan: Plan) -> Batches:
+        return self._fetch(self._statement(plan), is_long=bool(plan.scores))
+
+    def head(self) -> Batch:
+        return joined(self._fetch(f"SELECT * FROM {self._source} LIMIT {SAMPLED_ROWS}"))
+
+    def declared_order(self, column: str) -> Sequence[Label] | None:
+        return None
+
+    def _cursor(self) -> Any:
+        return self._connection.cursor()
+
+    def _describe(self, statement: str) -> Sequence[Sequence[Any]]:
+        with closing(self._cursor()) as cursor:
+            cursor.execute(statement)
+            description = list(cursor.description)
+            cursor.fetchall()
+        return description
+
+    def _fetch(self, statement: str, *, is_long: bool = False) -> Batches:
+        with closing(self._cursor()) as cursor:
+            cursor.execute(statement)
+            while rows := cursor.fetchmany(BATCH_GROUPS):
+                yield as_batch(rows)
+
+    def _column(self, name: str) -> str:
+        # Qualified, so that no database can take the name for a string.
+        return f"source_rows.{quoted(name, self.mark)}"
+
+    def _number(self, name: str) -> str:
+        return f"CAST({self._column(name)} AS DOUBLE PRECISION)"
+
+    def _spelling(self, name: str) -> str | None:
+        """What else to group by, where a collation could put "Yes" and "yes" in one group."""
+        return None
+
+    def _is_valid(self, name: str, role: NumberRole) -> str:
+        number = self._number(name)
+        in_range = f"{number} BETWEEN {LEAST[role]!r} AND {LARGEST!r}"
+        return f"{in_range} AND {number} = ROUND({number})" if role == "count" else in_range
+
+    def _statement(self, plan: Plan) -> str:
+        keys = [*map(self._column, plan.labels), *map(self._number, plan.scores)]
+        selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan))]
+        named = ", ".join(f"{term} AS result_{at}" for at, term in enumerate(selected))
+        grouped = ", ".join(dict.fromkeys([*keys, *filter(None, map(self._spelling, plan.labels))]))
+        kept = ""
+        if plan.suspect:
+            kept = f" WHERE {_or_zero(self._is_valid(plan.scores[0], plan.suspect), '1')} = 0"
+        return f"SELECT {named} FROM {self._source}{kept} GROUP BY {grouped}"
+
+    def _terms(self, plan: Plan) -> list[str]:
+        valid = {role: self._is_valid(name, role) for role, name in plan.amounts.items()}
+        numbers = {role: self._number(name) for role, name in plan.amounts.items()}
+        factors = {
+            role: _or_zero(f"{valid[role]} AND {number} > {_NEGLIGIBLE}", number)
+            for role, number in numbers.items()
+        }
+        products = (" * ".join(factors[role] for role in roles) for roles in plan.sums.values())
+        return [*(_or_zero(condition, "1") for condition in valid.values()), *products]
+
+
+def as_batch(rows: Sequence[Any]) -> Batch:
+    """A connection may have been set to give its rows as dictionaries."""
+    return transposed(
+        [tuple(row.values()) for row in rows] if isinstance(rows[0], Mapping) else rows
+    )
+
+
+def _or_zero(condition: str, value: str) -> str:
+    return f"CASE WHEN {condition} THEN {value} ELSE 0 END"
