@@ -50,7 +50,9 @@ def average_precision(r: Ranking) -> Floats:
     """The precision at each positive row, averaged: a sum of steps, not of trapezoids."""
 
     def found_times_precision(s: Steps) -> Floats:
-        return inner(s.tp[1:] - s.tp[:-1], s.tp[1:] / (s.tp[1:] + s.fp[1:]))
+        flagged = s.tp[1:] + s.fp[1:]
+        flagged[flagged == 0] = np.inf  # negative weights can cancel: that step's precision is 0
+        return inner(s.tp[1:] - s.tp[:-1], s.tp[1:] / flagged)
 
     return ratio(r.sum_steps(found_times_precision), r.positives.total)
 

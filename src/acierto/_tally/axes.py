@@ -37,6 +37,17 @@ def coded(column: Coded | list[Label] | Array) -> Coded:
 
 def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
     """Ever costlier guesses at the columns' windows. The kernel tells whether one was right."""
+    # Sampling a short column takes longer than counting it, so zeros and ones are tried blind.
+    blind = [
+        Key(Axis(column, 0, 1), (0, 1))
+        for column in columns
+        if not isinstance(column, Coded)
+        and len(column) <= _SAMPLED
+        and column.dtype.kind != "b"
+        and is_countable(column)
+    ]
+    if len(blind) == len(columns):
+        yield blind
     ready = [
         coded(column) if isinstance(column, Coded) or not is_countable(column) else column
         for column in columns
