@@ -1,14 +1,14 @@
 """Where each database departs from the standard."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
 from acierto._sources.engines.engine_table import Engine
-from acierto._sources.engines.frames import DuckDBFrame, lineage
-from acierto._sources.engines.plan import BATCH_GROUPS, Batches
-from acierto._sources.engines.sql import SqlEngine, as_batch
-from acierto._sources.engines.statements import source_of, with_strict_names
+from acierto._sources.engines.frames import duckdb_enum, lineage, with_float32
+from acierto._sources.engines.plan import BATCH_GROUPS, Batch, Batches, transposed
+from acierto._sources.engines.sql import SqlEngine
+from acierto._sources.engines.statements import with_strict_names
 from acierto._types import Label
 
 _IDLE = 0  # libpq's status outside a transaction
@@ -22,10 +22,10 @@ class SQLiteEngine(SqlEngine):
     def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
         super().__init__(connection, table, query and with_strict_names(query))
 
-    def _cursor(self) -> Any:
+    def _cursor(self) -> AbstractContextManager[Any]:
         cursor = self._connection.cursor()
         cursor.row_factory = None
-        return cursor
+        return closing(cursor)
 
     def _number(self, name: str) -> str:
         # A cast alone makes 0 of any text. The comparison holds only for text that is a number.
@@ -36,6 +36,31 @@ class SQLiteEngine(SqlEngine):
         return f"{self._column(name)} COLLATE BINARY"
 
 
+class DuckDBEngine(SqlEngine):
+    def declared_order(self, column: str) -> Sequence[Label] | None:
+        return duckdb_enum(self._types[column])
+
+    @contextmanager
+    def _cursor(self) -> Iterator[Any]:
+        # DuckDB's cursors are other connections, blind to this one's transaction and its views.
+        try:
+            yield self._connection
+        except GeneratorExit:
+            self._connection.abort()  # a half-read result would keep the connection busy
+            raise
+
+    def _batch(self, cursor: Any, rows: Sequence[Any]) -> Batch:
+        return with_float32(
+            transposed(rows), [kind.id == "float" for _, kind, *_ in cursor.description]
+        )
+
+    def _number(self, name: str) -> str:
+        return f"TRY_CAST({self._column(name)} AS DOUBLE)"
+
+    def _spelling(self, name: str) -> str | None:
+        return f"encode({self._column(name)})" if self._types[name].id == "varchar" else None
+
+
 class PostgresEngine(SqlEngine):
     def declared_order(self, column: str) -> Sequence[Label] | None:
         listed = self._fetch(
@@ -44,11 +69,11 @@ class PostgresEngine(SqlEngine):
         )
         return [label for (labels,) in listed for label in labels] or None
 
-    def _cursor(self) -> Any:
+    def _cursor(self) -> AbstractContextManager[Any]:
         cursor = self._connection.cursor()
         if hasattr(cursor, "row_factory"):
             cursor.row_factory = (lambda _: tuple) if _driver(cursor) == "psycopg" else None
-        return cursor
+        return closing(cursor)
 
     def _describe(self, statement: str) -> Sequence[Sequence[Any]]:
         with self._reading():
@@ -64,14 +89,14 @@ class PostgresEngine(SqlEngine):
                 cursor.execute(f"FETCH {BATCH_GROUPS} FROM acierto_groups")
                 if not (rows := cursor.fetchall()):
                     return
-                yield as_batch(rows)
+                yield self._batch(cursor, rows)
 
     @contextmanager
     def _reading(self) -> Iterator[Any]:
         """Unable to write, and undone afterwards: a failure cannot spoil the user's transaction."""
         connection = self._connection
         is_nested = connection.info.transaction_status != _IDLE
-        with closing(self._cursor()) as cursor:
+        with self._cursor() as cursor:
             if is_nested or connection.autocommit:
                 cursor.execute("SAVEPOINT acierto" if is_nested else "BEGIN")
             try:
@@ -100,18 +125,12 @@ class PostgresEngine(SqlEngine):
 def connection_engine(connection: Any, table: str | None, query: str | None) -> Engine:
     # A pool hands out a wrapper, which would hide what database this is.
     connection = getattr(connection, "driver_connection", connection)
-    driver = _driver(connection)
-    if driver == "duckdb":
-        from acierto._sources.engines.lazy import LazyEngine
-
-        # DuckDB's cursors are other connections, blind to this one's temporary tables.
-        source = source_of(table, query, SqlEngine.mark)
-        return LazyEngine(DuckDBFrame(connection.sql(f"SELECT * FROM {source}")))
-    return _ENGINES.get(driver, SqlEngine)(connection, table, query)
+    return _ENGINES.get(_driver(connection), SqlEngine)(connection, table, query)
 
 
 _ENGINES: dict[str, type[SqlEngine]] = {
     "sqlite3": SQLiteEngine,
+    "duckdb": DuckDBEngine,
     "psycopg": PostgresEngine,
     "psycopg2": PostgresEngine,
 }
@@ -119,4 +138,4 @@ _ENGINES: dict[str, type[SqlEngine]] = {
 
 def _driver(value: object) -> str:
     packages = (package for package, _ in lineage(value))
-    return next((package for package in packages if package in ("duckdb", *_ENGINES)), "")
+    return next((package for package in packages if package in _ENGINES), "")

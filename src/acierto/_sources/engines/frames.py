@@ -87,13 +87,10 @@ class DuckDBFrame(Frame):
         return self.native.project(", ".join(picked))
 
     def batches(self, native: Any) -> Iterator[Batch]:
-        narrow = [kind.id == "float" for kind in native.types]
-        while rows := native.fetchmany(BATCH_GROUPS):
-            yield _with_float32(transposed(rows), narrow)
+        return _in_batches(native.iter_rows(), [kind.id == "float" for kind in native.types])
 
     def declared_order(self, place: int) -> Sequence[Label] | None:
-        kind = self.native.types[place]
-        return list(dict(kind.children)["values"]) if kind.id == "enum" else None
+        return duckdb_enum(self.native.types[place])
 
 
 class IbisFrame(Frame):
@@ -106,9 +103,12 @@ class IbisFrame(Frame):
 
     def batches(self, native: Any) -> Iterator[Batch]:
         narrow = [kind.is_float32() for kind in native.schema().types]
-        with native.to_pyarrow_batches(chunk_size=BATCH_GROUPS) as reader:
-            for part in reader:
-                yield _with_float32([column.to_pylist() for column in part.columns], narrow)
+        if native.get_backend().name == "duckdb":  # Ibis 12 cannot stream from DuckDB 2
+            parts = native.to_pyarrow().combine_chunks().to_batches(BATCH_GROUPS)
+        else:
+            parts = native.to_pyarrow_batches(chunk_size=BATCH_GROUPS)
+        for part in parts:
+            yield with_float32([column.to_pylist() for column in part.columns], narrow)
 
     @staticmethod
     def _number(column: Any) -> Any:
@@ -157,10 +157,7 @@ class SparkFrame(Frame):
         )
 
     def batches(self, native: Any) -> Iterator[Batch]:
-        narrow = [kind == "float" for _, kind in native.dtypes]
-        groups = native.toLocalIterator()
-        while rows := list(islice(groups, BATCH_GROUPS)):
-            yield _with_float32(transposed(rows), narrow)
+        return _in_batches(native.toLocalIterator(), [kind == "float" for _, kind in native.dtypes])
 
     def head(self, native: Any, rows: int) -> Batch:
         return transposed(native.take(rows))
@@ -186,7 +183,16 @@ def frame_kind(data: object) -> type[Frame] | None:
     return next((_FRAMES[kind] for kind in lineage(data) if kind in _FRAMES), None)
 
 
-def _with_float32(columns: Batch, narrow: Sequence[bool]) -> Batch:
+def duckdb_enum(kind: Any) -> list[Label] | None:
+    return list(dict(kind.children)["values"]) if kind.id == "enum" else None
+
+
+def _in_batches(groups: Iterator[Sequence[object]], narrow: Sequence[bool]) -> Iterator[Batch]:
+    while rows := list(islice(groups, BATCH_GROUPS)):
+        yield with_float32(transposed(rows), narrow)
+
+
+def with_float32(columns: Batch, narrow: Sequence[bool]) -> Batch:
     """Drivers widen float32, which would turn the label 0.1 into 0.10000000149."""
     return [
         np.array(column, np.float32) if is_narrow else column

@@ -1,7 +1,7 @@
 """The plan as one SQL statement, for any DB-API connection."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 from acierto._sources.engines.plan import (
@@ -44,21 +44,25 @@ class SqlEngine:
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return None
 
-    def _cursor(self) -> Any:
-        return self._connection.cursor()
+    def _cursor(self) -> AbstractContextManager[Any]:
+        return closing(self._connection.cursor())
+
+    def _batch(self, cursor: Any, rows: Sequence[Any]) -> Batch:
+        # A connection may have been set to give its rows as dictionaries.
+        return transposed([list(row.values()) if isinstance(row, Mapping) else row for row in rows])
 
     def _describe(self, statement: str) -> Sequence[Sequence[Any]]:
-        with closing(self._cursor()) as cursor:
+        with self._cursor() as cursor:
             cursor.execute(statement)
             description = list(cursor.description)
             cursor.fetchall()
         return description
 
     def _fetch(self, statement: str, *, is_long: bool = False) -> Batches:
-        with closing(self._cursor()) as cursor:
+        with self._cursor() as cursor:
             cursor.execute(statement)
             while rows := cursor.fetchmany(BATCH_GROUPS):
-                yield as_batch(rows)
+                yield self._batch(cursor, rows)
 
     def _column(self, name: str) -> str:
         # Qualified, so that no database can take the name for a string.
@@ -95,13 +99,6 @@ class SqlEngine:
         }
         products = (" * ".join(factors[role] for role in roles) for roles in plan.sums.values())
         return [*(_or_zero(condition, "1") for condition in valid.values()), *products]
-
-
-def as_batch(rows: Sequence[Any]) -> Batch:
-    """A connection may have been set to give its rows as dictionaries."""
-    return transposed(
-        [tuple(row.values()) for row in rows] if isinstance(rows[0], Mapping) else rows
-    )
 
 
 def _or_zero(condition: str, value: str) -> str:
