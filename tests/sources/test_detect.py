@@ -65,6 +65,11 @@ def test_one_score_per_class_even_if_the_first_rows_lack_a_class(form):
     assert detect(values) == Columns("truth", score=columns)
 
 
+def test_numbered_scores_beside_yes_and_no():
+    values = {"y": ["no", "yes", "yes", "no", "no"], "prob_0": REST, "prob_1": SCORE}
+    assert detect(values) == Columns("y", score=("prob_1",))
+
+
 def test_text_labels_reveal_a_truth_with_any_name():
     found = detect({"home": list("xyxyx"), "animal": PETS, "pred": PETS[::-1]})
     assert found == Columns("animal", ("pred",))

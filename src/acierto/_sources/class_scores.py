@@ -25,12 +25,22 @@ def score_families(sample: Sample, truth: str, candidates: Sequence[str]) -> lis
         if not any(sample.profile(column).fractional for column in members):
             continue
         kin = [c for c in candidates if _has_affixes(c, affixes) and _holds_shares(sample, c)]
+        if all(map(str.isdecimal, members)) and not _sum_to_one(sample, kin):
+            continue  # columns with no name are called by their positions
         # The first rows may lack some classes; their columns then complete the sum of 1.
         if set(members) < set(kin) and _sum_to_one(sample, kin):
             families.append(kin)
         elif len(members) >= max(2, len(classes)) or (affixes == ((), ()) and members == kin):
             families.append(members)
-    return families
+    return families or _score_of_yes(sample, truth, candidates)
+
+
+def _score_of_yes(sample: Sample, truth: str, candidates: Sequence[str]) -> list[list[str]]:
+    """Of prob_0 and prob_1 beside a truth of yes and no, the second is the positive class's."""
+    scores = [c for c in candidates if names.says_score(c) and _holds_shares(sample, c)]
+    numbered = {names.subject(column): column for column in scores}
+    pair = len(scores) == 2 and set(numbered) == {("0",), ("1",)} and _sum_to_one(sample, scores)
+    return [[numbered["1",]]] if pair and sample.profile(truth).binary else []
 
 
 def _class_names(labels: Sequence[object]) -> set[Words]:

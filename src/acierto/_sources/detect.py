@@ -95,7 +95,8 @@ class _Detector:
 
     def _is_index(self, column: str) -> bool:
         values = self._values(column)
-        first = column == self._table.columns[0] and len(self._table.columns) > 2
+        firsts = (self._table.columns[0], next(iter(self._truth_file), None))
+        first = column in firsts and len(self._table.columns) > 2
         return values.unique and not values.fractional and (first or values.filled > 20)
 
     def truth(self, columns: Columns) -> str:
@@ -151,11 +152,13 @@ class _Detector:
         return [c for c in alike if not self._values(c).numeric and not self._values(c).binary]
 
     def _truth_in_own_file(self, free: Sequence[str]) -> str:
-        named = [c for c in free if names.says_truth(self._truth_file[c])]
-        labels = [c for c in free if not names.says_id(self._truth_file[c])]
+        own = self._truth_file
+        labels = [c for c in free if not names.says_id(own[c])]
         if len(labels) > 1:
-            labels = [c for c in labels if not self._values(c).unique] or labels
-        return self._only("truth", named or labels)
+            labels = [c for c in labels if not self._is_index(c)] or labels
+        named = [c for c in labels if names.says_truth(own[c])]
+        shared = [c for c in labels if own[c] != c]  # the predictions have a column of that name
+        return self._only("truth", named or shared or labels)
 
     def with_outputs(self, columns: Columns) -> Columns:
         free = [c for c in self._free(columns) if c not in self._truth_file]

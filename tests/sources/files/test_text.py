@@ -37,6 +37,9 @@ def buried(middle, row="7,a,b\n", header="id,truth,predicted\n"):
         'text\ttruth\tpredicted\n"so\ta\ta\n"x" y\ta\tb\nz\tb\tb\nz\tb\tb\n',
         'text,truth,predicted\n"say \\"x\\", y",a,a\nz,a,b\nz,b,b\nz,b,b\n',
         'text,truth,predicted\n"Great" film,a,a\nz,a,b\nz,b,b\nz,b,b\n',
+        '"truth,predicted"\n"a,a"\n"a,""b"""\n"b,b"\n"b,b"\n',
+        "|truth|predicted|\n|---|---|\n|a|a|\n|a|b|\n|b|b|\n|b|b|\n",
+        "Predictions, true labels\n" + PLAIN + "\nAccuracy,0.75\n",
         "Model:,forest\nDate:,today\n\n" + PLAIN,
         "# written by a script\n" + PLAIN + "\n(4 rows)\n",
         PLAIN + "  \n\x1a",
@@ -125,7 +128,7 @@ def test_stray_quotes_in_an_unused_column_swallow_no_rows(write):
         read(write(content))
 
 
-@pytest.mark.parametrize("last", ["b", "7", "a,b,c"])
+@pytest.mark.parametrize("last", ["b", "7", "sea lion", "a,b,c"])
 def test_a_cut_last_row_is_no_footnote(write, last):
     with pytest.raises(InputError, match="line 6"):
         read(write(PLAIN + last))
@@ -135,6 +138,17 @@ def test_a_cut_last_row_is_no_footnote(write, last):
 def test_a_class_may_be_called_like_a_summary(write, word):
     found = read(write(f"truth,score\n{word},0.9\nnone,0.1\n{word},0.8\nnone,0.2\n{word},0.7\n"))
     assert {score for label, score in found if label == word} == {0.9, 0.8, 0.7}
+
+
+@pytest.mark.parametrize("label", ["no compra", "total"])
+def test_a_last_row_with_no_prediction_is_no_footnote(write, label):
+    found = read(write(f"truth,predicted\nx,{label}\nx,x\n{label},\n"))
+    assert found[label, None] == 1
+
+
+def test_a_total_with_no_caption_is_no_class(write):
+    found = read(write("id,truth,predicted\n1,1,1\n2,0,1\n3,1,1\n4,0,0\n,2,3\n"))
+    assert found == {("1", "1"): 2, ("0", "1"): 1, ("0", "0"): 1}
 
 
 def test_totals_under_numeric_labels_are_skipped(write):
@@ -199,7 +213,8 @@ def test_numbers_as_people_write_them(write, role, cells, expected):
 
 
 @pytest.mark.parametrize(
-    ("role", "cells"), [("weight", ["1,234", "2"]), ("count", ["1.000", "2.000"])]
+    ("role", "cells"),
+    [("weight", ["1,234", "2"]), ("count", ["1.000", "2.000"]), ("score", ["1,000", "0.5"])],
 )
 def test_an_ambiguous_number_is_never_guessed(write, role, cells):
     with pytest.raises(InputError, match=r"line 2: .* thousands separator"):

@@ -31,6 +31,11 @@ class Dialect:
     quote: str = '"'
     padded: bool = False  # spaces stand between delimiters and quotation marks
     quoting: Quoting = "doubled"
+    wrapped: bool = False  # whole lines are quoted, as when a spreadsheet took them for one cell
+
+    @property
+    def is_standard(self) -> bool:
+        return self == Dialect(self.delimiter, self.declared) and self.delimiter != " "
 
     def alternatives(self) -> list["Dialect"]:
         """What else to try when the quotation marks do not follow the standard."""
@@ -41,7 +46,9 @@ class Dialect:
 def records(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Record]:
     """Each record with the line on which it starts."""
     csv.field_size_limit(max(csv.field_size_limit(), min(limits.LINE_BYTES, sys.maxsize)))
-    if dialect.delimiter == " ":
+    if dialect.wrapped:
+        lines = map(_unwrapped, lines)
+    elif dialect.delimiter == " ":
         lines = (line.strip(" \n") + "\n" for line in lines)
     elif dialect.padded:
         padding = re.compile(f"(?<={dialect.quote}) +(?={re.escape(dialect.delimiter)}|$)")
@@ -67,6 +74,11 @@ def records(lines: Iterable[str], dialect: Dialect, source: str) -> Iterator[Rec
         raise refusal("files.quote", place=line_of(source, line)) from None
 
 
+def _unwrapped(line: str) -> str:
+    whole = re.fullmatch(r'"((?:[^"]|"")*)"\s*', line)
+    return whole[1].replace('""', '"') + "\n" if whole else line
+
+
 def readable_records(lines: Sequence[str], dialect: Dialect) -> list[Record]:
     """The records up to the first fault, which a full reading will report."""
     found: list[Record] = []
@@ -85,6 +97,9 @@ def sniff(lines: Sequence[str]) -> Dialect:
     named, share = fits[best]
     if named or (share > 0.5 and not _is_one_named_column(_rows(lines, best))):
         return best
+    for delimiter in _DELIMITERS:
+        if _fit(_rows(lines, wrapped := Dialect(delimiter, wrapped=True)))[0]:
+            return wrapped
     rows = _rows(lines, Dialect(" "))
     numeric = all(is_number(cell) for row in rows[1:] for cell in row)
     named, share = _fit(rows)

@@ -49,6 +49,8 @@ class Engine:
         threads = min(cores, _MOST_THREADS, _thread_limit())
         self._connection.execute(
             f"SET threads = {threads}; SET memory_limit = '{160 + 24 * threads}MB';"
+            # That optimiser would run the slow branch of a CASE for every row.
+            "SET disabled_optimizers = 'common_subexpressions';"
             "SET enable_progress_bar_print = false;"
             f"SET enable_progress_bar = {progress is not None}"
         )

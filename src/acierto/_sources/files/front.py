@@ -199,7 +199,7 @@ def lines(source: Input, engine: Engine) -> Iterator[str]:
         number = 0
         while line := file.readline(limits.LINE_BYTES):
             number += 1
-            if len(line) == limits.LINE_BYTES:
+            if len(line) > limits.LINE_BYTES // 4 and len(line.encode()) >= limits.LINE_BYTES:
                 raise refusal(
                     "files.long_line", place=line_of(source.name, number), limit=limits.LINE_BYTES
                 )

@@ -173,14 +173,13 @@ class JsonPart(Part):
     def relation(self, used: Collection[int] = ()) -> str:
         return self._relation
 
-    def repair(self) -> bool:
+    def repair(self) -> None:
         if self._rewritten:
-            return False
+            return
         entries = (self._flatten(entry) for _, entry in self._entries())
         rows = ([entry.get(key) for key in self._keys] for entry in entries)
         self._relation = store(rows, len(self._keys), self.name, self.engine)
         self._rewritten = True
-        return True
 
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))

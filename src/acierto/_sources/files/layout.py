@@ -1,25 +1,23 @@
-"""Where the table is in a grid of cells: its header, its width, and the rows that are not data."""
+"""Where the table is in a grid of cells: its header, its width, and what its columns hold."""
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 from acierto._sources.column_names import fold, says_role
 from acierto._sources.column_values import is_missing, is_number, rough_label
-from acierto._sources.files.part import SkippedKind
+from acierto._sources.files.summaries import is_summary
 
 Row = list[Any]  # text in a text file; a workbook's cells keep their types
 Record = tuple[int, Row]  # with its line
+Value = TypeVar("Value")
 
 _MOST_TITLE_ROWS = 50
-_SUMS = r"(grand |gran |sub-?)?total(s|es)?\b|(sum|suma)\W*$"
-_AVERAGES = r"(mean|average|avg|count|promedio|media|recuento)\W*$"
-SUMMARY = rf"\W*({_SUMS}|{_AVERAGES})"
-_SUMMARY = re.compile(SUMMARY, re.I)
-_SUM = re.compile(rf"\W*({_SUMS})", re.I)
+_TELLING_COLUMNS = 200  # enough to tell a header from data
+_RULE = re.compile(r"[-+=:| ]{3,}")
 
 
 def text_of(cell: object) -> str:
@@ -31,12 +29,8 @@ def filled(row: Row) -> list[str]:
 
 
 def roles_in(row: Row) -> int:
-    return sum(says_role(cell) for cell in set(filled(row[:200])))
-
-
-def _extent(row: Row) -> int:
-    """The length without the empty cells at the end."""
-    return next((n for n in range(len(row), 0, -1) if text_of(row[n - 1])), 0)
+    edges = row[:_TELLING_COLUMNS] + row[-_TELLING_COLUMNS:]
+    return sum(says_role(cell) for cell in set(filled(edges)) if not is_number(cell))
 
 
 @dataclass(frozen=True)
@@ -48,33 +42,33 @@ class Layout:
     body: Sequence[Row]  # the first rows below the header
 
     @cached_property
-    def _values(self) -> list[Counter[str]]:
-        """Each column's first values, without those of rows that look like totals."""
-        rows = [row for row in self.body if not _is_summary(row)]
-        return [
-            Counter(text_of(row[n]) for row in rows if n < len(row) and len(filled(row[:9])) != 1)
-            if self.width > 1
-            else Counter(text_of(row[0]) for row in rows)
-            for n in range(self.width)
-        ]
+    def values(self) -> list[Counter[str]]:
+        """Each column's first values, without those of what may be totals and notes."""
+        rows = [row for row in self.body if not is_summary(row)]
+        while self.width > 1 and rows and len(filled(rows[-1])) == 1:
+            rows.pop()
+        return [Counter(_column(rows, n)) for n in range(self.width)]
 
     @cached_property
     def _shapes(self) -> list[str]:
-        return [_commonest(map(_shape, values.elements()), "") for values in self._values]
+        return [_commonest(map(_shape, _column(self.body[:50], n)), "") for n in range(self.width)]
 
     def holds_text(self, column: int) -> bool:
         return self._shapes[column] != "number"
 
-    def is_known(self, column: int, cell: object) -> bool:
-        return text_of(cell) in self._values[column]
+    def is_label(self, text: str) -> bool:
+        return any(text in values for values in self.values)
 
     def fits(self, column: int, cell: object) -> bool:
-        """Whether a cell could be told for one of this column's."""
-        number = self._shapes[column] == "number" and is_number(cell)
-        return number or self.is_known(column, cell)
+        """Whether a cell could be taken for one of this column's."""
+        number = not self.holds_text(column) and is_number(cell)
+        return number or text_of(cell) in self.values[column]
+
+    def is_id(self, column: int) -> bool:
+        return len(self.values[column]) == self.values[column].total() > 2
 
     def is_free_text(self, column: int) -> bool:
-        values = self._values[column]
+        values = self.values[column]
         return self.holds_text(column) and 2 * len(values) > values.total()
 
     def has_data_shape(self, row: Row) -> bool:
@@ -84,197 +78,112 @@ class Layout:
         )
 
 
+def _column(rows: Iterable[Row], n: int) -> list[str]:
+    return [text_of(row[n]) for row in rows if n < len(row)]
+
+
 def _shape(text: str) -> str:
     return "" if not text else "number" if is_number(text) else "text"
 
 
-def _commonest(values: Iterable[Any], default: Any) -> Any:
+def _commonest(values: Iterable[Value], default: Value) -> Value:
     return next((value for value, _ in Counter(values).most_common(1)), default)
+
+
+def _extent(row: Row) -> int:
+    """The length without the empty cells at the end."""
+    return next((n for n in range(len(row), 0, -1) if text_of(row[n - 1])), 0)
 
 
 def find_layout(rows: Sequence[Row]) -> Layout:
     """From the first records of a file, of which one at least is not blank."""
     used = [n for n, row in enumerate(rows) if _extent(row)]
-    top = _top([rows[n] for n in used])
-    first, below = rows[used[top]], [rows[n] for n in used[top + 1 :]]
-    below = [
-        row for row in below if sorted(filled(row)) != sorted(filled(first)) or not roles_in(row)
-    ]
+    table = [rows[n] for n in used]
+    top = _named_header(table)
+    if top is None:
+        top = _first_full_row(table)
+    first, below = table[top], _below(table, top)
     if not _is_header(first, below):
-        body = [first, *below]
-        width = _commonest((len(row) for row in body), 1)
-        return Layout(None, used[top], top, min(width, max(map(_extent, body))), body)
-    below = [row for row in below if row != first]
+        width = min(_commonest(map(len, table[top:]), 1), max(map(_extent, table[top:])))
+        return Layout(None, used[top], top, width, table[top:])
+    ruled = bool(below) and all(map(_RULE.fullmatch, filled(below[0])))  # as Markdown and psql do
+    below = [row for row in below[ruled:] if row != first]
     width = min(len(first), max(map(_extent, [first, *below])))
-    return Layout(first[:width], used[top] + 1, top, width, below)
+    return Layout(first[:width], used[top + ruled] + 1, top, width, below)
 
 
-def _top(rows: Sequence[Row]) -> int:
-    """The first row of the table: titles above it are emptier, or lack the names that it has."""
-    usual = _commonest((len(filled(row)) for row in rows[-100:]), 1)
-    roles = [roles_in(row) for row in rows[:_MOST_TITLE_ROWS]]
+def _below(rows: Sequence[Row], n: int) -> list[Row]:
+    """The rows under one, without its repetitions if it names columns."""
+    if not roles_in(rows[n]):
+        return list(rows[n + 1 :])
+    names = set(filled(rows[n]))
+    return [
+        r for r in rows[n + 1 :] if text_of(r[-1]) not in {*names, ""} or set(filled(r)) != names
+    ]
+
+
+def _named_header(rows: Sequence[Row]) -> int | None:
+    """The last row before the data that names two of our columns; a title may do so too."""
+    found = None
     for n, row in enumerate(rows[:_MOST_TITLE_ROWS]):
-        cells = filled(row)
-        if roles[n] >= 2 and _is_header(row, [r for r in rows[n + 1 :] if r != row]):
-            return n
-        if n and len(cells) >= usual and _recurs(row, rows[n + 1 :]):
+        if roles_in(row) >= 2 and _is_header(row, _below(rows, n)):
+            if found is None or set(filled(row)) != set(filled(rows[found])):
+                found = n
+        elif found is not None or (len(filled(row)) > 1 and _recurs(row, rows[n + 1 :])):
             break
+    return found
+
+
+def _first_full_row(rows: Sequence[Row]) -> int:
+    """Titles are emptier than the header that follows them, or are one phrase."""
+    usual = _commonest((len(filled(row)) for row in rows[-100:]), 1)
+    if usual == 1:
+        second_names = len(rows) > 1 and roles_in(rows[1]) and _is_header(rows[1], rows[2:])
+        return int(bool(second_names) and len(filled(rows[0])) == 1)
     for n, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         cells = filled(row)
-        if usual == 1:
-            is_title = roles[n + 1 : n + 2] == [1] and not _recurs(rows[n + 1], rows[n + 2 :])
-        else:
-            sparse = len(cells) == 1 or 2 * len(cells) <= usual or len(row) < usual - 1
-            is_title = sparse or cells[0].endswith(":") or cells[0].startswith("# ")
-        if not is_title or _recurs(row, rows[n + 1 :]) or all(map(is_number, cells)):
-            return n
-    return 0
+        if len(cells) >= usual and not cells[0].endswith(":") and not cells[0].startswith("# "):
+            if _is_header(row, _below(rows, n)):
+                return n
+            break
+        if _recurs(row, rows[n + 1 :]) or all(map(is_number, cells)):
+            break
+    return next((n for n, row in enumerate(rows) if not _is_title(row, rows[n + 1 :])), 0)
+
+
+def _is_title(row: Row, below: Sequence[Row]) -> bool:
+    cells = filled(row)
+    phrase = " " in cells[0] and (len(cells) == 1 or len(row) < len(below[-1] if below else ()) - 1)
+    alone = len(row) == 1 and not is_number(cells[0])
+    marked = cells[0].endswith(":") or cells[0].startswith("# ")
+    before_header = len(cells) == 1 and bool(below) and _is_header(below[0], below[1:])
+    return (phrase or alone or marked or before_header) and not _recurs(row, below)
 
 
 def _recurs(row: Row, below: Sequence[Row]) -> bool:
     """Whether a cell comes again in its column, as labels do and names do not."""
-    cells = [(n, text) for n, text in enumerate(map(text_of, row[:200])) if text]
-    return any(n < len(other) and text_of(other[n]) == text for other in below for n, text in cells)
+    cells = enumerate(map(text_of, row[:_TELLING_COLUMNS]))
+    return any(text and text in _column(below, n) for n, text in cells)
 
 
 def _is_header(row: Row, below: Sequence[Row]) -> bool:
     cells = [text_of(cell) for cell in row]
-    columns = [
-        [text_of(other[n]) for other in below if n < len(other)] for n in range(len(cells[:200]))
-    ]
-    for cell, column in zip(cells, columns, strict=False):
+    columns = []
+    for n, cell in enumerate(cells[:_TELLING_COLUMNS]):
+        columns.append(column := _column(below, n))
         if is_missing(cell) or is_number(cell) or cell in column:
             continue
         numeric = 2 * sum(map(is_number, column[:50])) > len(column[:50])
         if says_role(cell) or (numeric and fold(cell) not in ("true", "false")):
             return True
+    if len(cells) > _TELLING_COLUMNS and roles_in(row):
+        return True
     if cells[0] == "" and cells[1:] == [str(n) for n in range(len(cells) - 1)]:
         return bool(columns[0]) and all(columns[0])  # pandas, for columns that have no names
-    values = {fold(cell) for column in columns for cell in set(column)}
+    values = {rough_label(cell) for column in columns for cell in set(column)}
     names = filled(row)
-    if any(is_number(name) or fold(name) in values for name in names):
+    if any(is_number(name) or is_missing(name) or rough_label(name) in values for name in names):
         return False
     if len(cells) == 1:  # among labels that seldom repeat, one more is no name
-        return 5 * len(values) <= len(below) or set(map(rough_label, values)) == {"0", "1"}
+        return 5 * len(values) <= len(below) or {"0", "1"} >= values > set()
     return len(set(names)) > 1
-
-
-def _is_summary(row: Row) -> bool:
-    if not any(isinstance(cell, str) and _SUMMARY.match(cell) for cell in row[:9]):
-        return False
-    first, *rest = filled(row)
-    return bool(_SUMMARY.match(first)) and all(is_number(c) or c == "-" for c in rest)
-
-
-class Sieve:
-    """Passes the rows of data, and counts the titles, totals and repeated headers among them."""
-
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._header = [fold(text_of(cell)) for cell in layout.header or ()]
-        self._names = {text_of(cell) for cell in layout.header or ()}
-        self._order: list[int] | None = None  # of the columns, after a header that changes it
-        self._summary_labels: Counter[str] = Counter()
-        self.skipped: Counter[SkippedKind] = Counter({"title": layout.titles})
-
-    def data(self, records: Iterable[Record]) -> Iterator[Record]:
-        held: list[Record] = []  # doubtful until it is known what follows them
-        for record in records:
-            row = record[1]
-            if self._is_plain(row):
-                if held:
-                    yield from self._between_data(held)
-                    held = []
-                yield record if self._order is None else self._reordered(record)
-            elif self._takes_header(row):
-                yield from self._after_data(held)
-                held = []
-            elif self._is_doubtful(row):
-                if self._layout.width == 1 or not held or filled(row) or filled(held[-1][1]):
-                    held.append(record)
-            else:
-                yield from self._between_data(held)
-                held = []
-                yield self._reordered(record)
-        yield from self._after_data(held)
-
-    def _is_plain(self, row: Row) -> bool:
-        """The quick test that nearly every row passes."""
-        if len(row) < 2 or row[1] == "":
-            return False
-        first = text_of(row[0])
-        return bool(first) and first not in self._names and not _SUMMARY.match(first)
-
-    def _takes_header(self, row: Row) -> bool:
-        names = [fold(text_of(cell)) for cell in row[: len(self._header)]]
-        if not names or sorted(names) != sorted(self._header):
-            return False
-        same = names == self._header or len(set(names)) < len(names)
-        self._order = None if same else [names.index(name) for name in self._header]
-        self.skipped["header"] += 1
-        return True
-
-    def _reordered(self, record: Record) -> Record:
-        line, row = record
-        if self._order is None or len(row) < len(self._order):
-            return record
-        return line, [row[n] for n in self._order] + row[len(self._order) :]
-
-    def _is_doubtful(self, row: Row) -> bool:
-        return not filled(row) or self._may_be_total(row) or self._may_be_note(row)
-
-    def _may_be_total(self, row: Row) -> bool:
-        if not _is_summary(row):
-            return False
-        column = next(n for n, cell in enumerate(row) if text_of(cell))
-        return column >= self._layout.width or not self._layout.is_known(column, row[column])
-
-    def _may_be_note(self, row: Row) -> bool:
-        cells = filled(row)
-        if len(cells) != 1 or cells[0] != text_of(row[0]) or self._layout.width == 1:
-            return False
-        wordy = re.search(r"[\s:=#]", cells[0]) is not None
-        return wordy and not self._layout.fits(0, cells[0])
-
-    def _between_data(self, held: Sequence[Record]) -> Iterator[Record]:
-        for line, row in held:
-            cells = filled(row)
-            if not cells:
-                if self._layout.width == 1:
-                    yield line, [""]
-            elif self._is_total(row):
-                self.skipped["total"] += 1
-            elif len(row) == 1 < self._layout.width and cells[0].startswith("#"):
-                self.skipped["title"] += 1
-            else:
-                self._summary_labels[fold(cells[0])] += self._may_be_total(row)
-                self._summary_labels = +self._summary_labels
-                yield self._reordered((line, row))
-
-    def _is_total(self, row: Row) -> bool:
-        """A class may be called "total" or "average"; its rows have the shape of all others."""
-        if not self._may_be_total(row) or fold(filled(row)[0]) in self._summary_labels:
-            return False
-        return not self._layout.has_data_shape(row) and (
-            bool(_SUM.match(filled(row)[0])) or not self._layout.holds_text(0)
-        )
-
-    def _after_data(self, held: Sequence[Record]) -> Iterator[Record]:
-        apart = False  # below a blank row or a total
-        sums = Counter(fold(filled(row)[0]) for _, row in held if self._may_be_total(row))
-        for line, row in held:
-            cells = filled(row)
-            if not cells:
-                apart = True
-            elif self._may_be_total(row):
-                name = fold(cells[0])
-                lone = sums[name] == 1 and name not in self._summary_labels
-                if self._is_total(row) or (lone and (apart or _SUM.match(name))):
-                    self.skipped["total"] += 1
-                    apart = True
-                else:
-                    yield self._reordered((line, row))
-            elif apart or not self._layout.is_free_text(0):
-                self.skipped["title"] += 1
-            else:
-                yield self._reordered((line, row))

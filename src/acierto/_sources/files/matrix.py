@@ -208,15 +208,15 @@ def _peel_names(grid: _Grid) -> None:
 def _counts(grid: _Grid, engine: Engine) -> Ints:
     cells = [cell for _, row in grid.rows for cell in row]
     typed = [cell for cell in cells if isinstance(cell, str)]
-    mark = numbers.decimal_mark(typed, (), "count", grid.delimiter)
-    number = numbers.checked(numbers.from_text("cell", mark), "count")
+    style = numbers.style_of(typed, (), "count", grid.delimiter)
+    number = numbers.checked(numbers.from_text("cell", style), "count")
     written = ", ".join(literal(text) for text in set(typed) if text.strip())
     values = dict(engine.rows(f"SELECT cell, {number} FROM unnest([{written}]::VARCHAR[]) t(cell)"))
     read = np.array([values.get(c, 0) if isinstance(c, str) else c for c in cells], dtype=float)
     percentages = np.array([str(cell).rstrip().endswith("%") for cell in cells])
     for n in np.flatnonzero((read < 0) | (read > 2**53) | (read != np.floor(read)) | percentages):
         place, cell = grid.place(int(n) // grid.width), cells[n]
-        if numbers.is_ambiguous(cell) and mark is None:
+        if numbers.is_ambiguous(cell) and style.decimal is None:
             raise refusal("files.matrix_ambiguous", place=place, value=cell)
         if 0 <= rough_number(cell) <= 100 and all(0 <= rough_number(c) <= 100 for c in cells):
             raise refusal("files.matrix_normalised", source=grid.name, value=cell)

@@ -6,18 +6,29 @@ Most cells can be read in one way only, whichever mark they use. The exception i
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 
+from acierto._sources.files.engine import literal
 from acierto._sources.table import NumberRole
 
 NAN = "'nan'::DOUBLE"
 _LARGEST_COUNT = 2**53
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
+_OTHER_MARK = {".": ",", ",": "."}
 _SPACES = " \u00a0\u202f\u2009"
+
+
+@dataclass(frozen=True)
+class Style:
+    """What each mark means in an ambiguous cell. A cell with neither mark is refused."""
+
+    decimal: str | None = None
+    thousands: str | None = None
 
 
 def _grouped(decimal: str) -> str:
     """The pattern of a number that has thousands separators and this decimal mark."""
-    separator = "," if decimal == "." else "."
+    separator = _OTHER_MARK[decimal]
     return rf"[-+]?[1-9]\d{{0,2}}([{separator}{_SPACES}’']\d{{3}})+([{decimal}]\d*)?"
 
 
@@ -36,56 +47,61 @@ def decimal_marks(cells: Iterable[object]) -> set[str]:
     return {mark for mark, pattern in patterns.items() if any(map(pattern.fullmatch, clear))}
 
 
-def decimal_mark(
+def style_of(
     cells: Sequence[object], others: Iterable[object], role: NumberRole, delimiter: str
-) -> str | None:
-    """The decimal mark for a column's ambiguous cells; None if they must be refused."""
-    if marks := decimal_marks(cells):
-        return marks.pop() if len(marks) == 1 else None
+) -> Style:
+    """How to read a column's ambiguous cells, from its first cells and those beside them."""
     doubtful = [str(cell).strip() for cell in cells if is_ambiguous(cell)]
     used = {cell[-4] for cell in doubtful}
-    if role == "score" and used <= {"."}:
-        return "."
-    if len(marks := decimal_marks(others)) == 1:
-        return marks.pop()
-    if role == "count" and len(used) == 1 and any(cell[-3:] != "000" for cell in doubtful):
-        return "," if used == {"."} else "."  # a count is whole, so the mark groups thousands
-    # Semicolons separate cells where the comma is the decimal mark.
-    usual = "," if delimiter == ";" else "."
-    if role == "count":
-        return None if usual in used or not used else usual
-    return usual if used <= {usual} else None
+    marks = decimal_marks(cells)
+    if not marks and role == "score" and used <= {"."}:
+        return Style(decimal=".")
+    marks = marks or decimal_marks(others)
+    if len(marks) == 1:
+        decimal = marks.pop()
+        # Among scores, 1,000 beside 0.5 is more likely a slip than a thousand.
+        return Style(decimal, thousands=None if role == "score" else _OTHER_MARK[decimal])
+    usual = "," if delimiter == ";" else "."  # semicolons go with decimal commas
+    if marks or len(used) > 1:
+        return Style()
+    if role != "count":
+        return Style(decimal=usual)
+    if any(cell[-3:] != "000" for cell in doubtful):
+        return Style(thousands=used.pop())  # a count is whole, so the mark cannot be decimal
+    return Style(thousands=_OTHER_MARK[usual])
 
 
-def from_text(cell: str, mark: str | None) -> str:
+def from_text(cell: str, style: Style) -> str:
     """SQL for the number in a text cell, or NULL."""
+    # The patterns are slow, so they see only the cells that a plain cast cannot be trusted with.
+    plain = f"NOT starts_with({cell}, '+-')"  # which DuckDB would accept
+    if style.decimal != ".":
+        plain += f" AND NOT contains({cell}, '.')"
+    quick = (
+        f"CASE WHEN starts_with({cell}, '0,') THEN replace({cell}, ',', '.')"
+        f" WHEN {plain} THEN {cell} END"
+    )
+    return f"coalesce(try_cast({quick} AS DOUBLE), try_cast({_normalised(cell, style)} AS DOUBLE))"
+
+
+def _normalised(cell: str, style: Style) -> str:
+    """SQL for the cell with a decimal point and nothing but that between its digits."""
     text = f"replace(trim({cell}, '{_SPACES}\t'), '−', '-')"
     body = f"rtrim({text}, '%{_SPACES}')"
     exponent = f"CASE WHEN ends_with({text}, '%') THEN 'e-2' ELSE '' END"  # rounds once, not twice
 
-    def matches(pattern: str) -> str:
-        return f"regexp_full_match({body}, '{pattern.replace(chr(39), 2 * chr(39))}')"
+    def when(pattern: str, decimal: str) -> str:
+        digits = f"replace(regexp_replace({body}, '[^-0-9{decimal}]', '', 'g'), ',', '.')"
+        return f"WHEN regexp_full_match({body}, {literal(pattern)}) THEN {digits}"
 
-    def ungrouped(decimal: str) -> str:
-        return f"replace(regexp_replace({body}, '[^-0-9{decimal}]', '', 'g'), ',', '.')"
-
-    digits = (
-        f"CASE WHEN {matches(_EITHER)} THEN {ungrouped(mark) if mark else 'NULL'}"
-        f" WHEN {matches(_grouped('.'))} THEN {ungrouped('.')}"
-        f" WHEN {matches(_grouped(','))} THEN {ungrouped(',')}"
-        f" WHEN NOT starts_with({body}, '+-') THEN replace({body}, ',', '.') END"
-    )
-    careful = f"try_cast(({digits}) || {exponent} AS DOUBLE)"
-    # The patterns are slow, so they see only the cells that a plain cast cannot be trusted with.
-    plain = f"NOT starts_with({cell}, '+-')"
-    if mark != ".":
-        plain += f" AND NOT contains({cell}, '.')"
-    if mark == ",":
-        small = f"starts_with({cell}, '0,')"
-        quick = f"CASE WHEN {small} THEN replace({cell}, ',', '.') WHEN {plain} THEN {cell} END"
-    else:
-        quick = f"CASE WHEN {plain} THEN {cell} END"
-    return f"coalesce(try_cast({quick} AS DOUBLE), {careful})"
+    cases = [
+        when(_EITHER.replace(".,", mark), decimal)
+        for mark, decimal in ((style.decimal, style.decimal), (style.thousands, ""))
+        if mark is not None and decimal is not None
+    ]
+    cases.append(f"WHEN regexp_full_match({body}, '{_EITHER}|[+]-.*') THEN NULL")
+    cases += [when(_grouped(mark), mark) for mark in ".,"]
+    return f"(CASE {' '.join(cases)} ELSE replace({body}, ',', '.') END) || {exponent}"
 
 
 def checked(number: str, role: NumberRole) -> str:

@@ -53,9 +53,8 @@ class ParquetPart(Part):
     def relation(self, used: Collection[int] = ()) -> str:
         return self._relation
 
-    def repair(self) -> bool:
+    def repair(self) -> None:
         self._rows(f"SELECT max(hash(COLUMNS(*))) FROM {self._relation}")  # names a damaged part
-        return False
 
     def place(self, row: int) -> Message:
         return row_of(self.name, row + 1)

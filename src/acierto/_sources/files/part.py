@@ -51,9 +51,8 @@ class Part(ABC):
     def place(self, row: int) -> Message:
         """Where the user finds this row, counted from 0."""
 
-    def repair(self) -> bool:
-        """Read the file with care, naming any fault in it. Whether the relation is now another."""
-        return False
+    def repair(self) -> None:  # noqa: B027
+        """Read the file with care, and either mend it for DuckDB or name its fault."""
 
     def screen(self) -> bool:
         """Repair the file if it has rows that may not be data. Whether it was repaired."""
@@ -71,8 +70,8 @@ class Part(ABC):
             return "NULL::DOUBLE" if kind.endswith("]") else f"try_cast({cell} AS DOUBLE)"
         cells = [row[index] for row in self.head]
         others = (value for row in self.head[:100] for value in row)
-        mark = numbers.decimal_mark(cells, others, role, self.delimiter)
-        written = numbers.from_text(self.text(index), mark)
+        style = numbers.style_of(cells, others, role, self.delimiter)
+        written = numbers.from_text(self.text(index), style)
         if kind == TEXT:
             return written
         return (

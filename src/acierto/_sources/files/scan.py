@@ -9,17 +9,18 @@ import duckdb
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._sources.column_names import fold
 from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
-from acierto._sources.files.layout import SUMMARY, text_of
+from acierto._sources.files.layout import text_of
 from acierto._sources.files.part import Field, Part, as_label, stored_values
+from acierto._sources.files.summaries import SUMMARY_WORD
 from acierto._sources.table import Columns
 from acierto._tally.rows import Coded, Rows
 from acierto._types import Label
 
 Result = TypeVar("Result")
 
+_ODD_LABEL = re.compile(rf"{SUMMARY_WORD}|.*[\n\0]|\s*$", re.I)
 BOUNDED_BATCH = 1 << 20
 LARGE_BATCH = 1 << 24
 _BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it
@@ -105,18 +106,14 @@ class Scan:
         self._levels = [self._read_levels(n, name) for n, name in enumerate(self._columns.keys)]
 
     def _read_levels(self, n: int, column: str) -> list[Label]:
+        limit = limits.DISTINCT_LABELS
         [(count,)] = self._engine.rows(
             f"CREATE OR REPLACE TABLE {self._table}_{n} AS"
             " SELECT level, (row_number() OVER (ORDER BY level) - 1)::INTEGER AS code FROM"
-            f" (SELECT DISTINCT f{n} AS level FROM {self._table} LIMIT {limits.DISTINCT_LABELS + 1})"
+            f" (SELECT DISTINCT f{n} AS level FROM {self._table} LIMIT {limit + 1})"
         )
-        if count > limits.DISTINCT_LABELS:
-            raise refusal(
-                "files.many_labels",
-                source=self._source.name,
-                name=column,
-                limit=limits.DISTINCT_LABELS,
-            )
+        if count > limit:
+            raise refusal("files.many_labels", source=self._source.name, name=column, limit=limit)
         found = self._engine.rows(f"SELECT level FROM {self._table}_{n} ORDER BY code")
         try:
             values = stored_values((level for (level,) in found), self._source.kind(column))
@@ -126,12 +123,11 @@ class Scan:
 
     def _has_doubtful_rows(self) -> bool:
         """Whether a blank row, a total, a repeated header or a stray quote may have been read."""
-        names = {fold(name) for name in self._columns.keys}
-        names |= {fold(name) for part in self._source.parts for name in part.columns}
-        names -= {fold(name) for name in self._columns.score}  # they may be named after classes
-        odd = re.compile(rf"{SUMMARY}|.*\n|\s*$", re.I)
+        names = {name.lower() for part in self._source.parts for name in part.columns}
+        names -= {name.lower() for name in self._columns.score}  # they may be named after classes
         texts = (level for levels in self._levels for level in levels if isinstance(level, str))
-        if None in self._levels[0] or any(odd.match(t) or fold(text_of(t)) in names for t in texts):
+        odd = (_ODD_LABEL.match(text) or text_of(text).lower() in names for text in texts)
+        if None in self._levels[0] or any(odd):
             return True
         numbers = " OR ".join(f"isnan({name})" for name in (*self._scores, *self._sums))
         return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))

@@ -1,41 +1,35 @@
-"""Delimited text. DuckDB reads a clean file where it lies; any other is first rewritten as one."""
+"""Delimited text, brought to DuckDB with as little work as each file needs.
+
+A clean file is read where it lies. One that only has another encoding or lines above its table
+is copied as UTF-8. Any other is rewritten row by row, which also names its faults.
+"""
 
 import codecs
 import csv
 import io
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import shutil
+from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import duckdb
 
-from acierto._errors import InputError, refusal
+from acierto._errors import InputError
 from acierto._messages import Message, message
 from acierto._sources.files import front, limits
-from acierto._sources.files.dialect import Dialect, readable_records, records, sniff
+from acierto._sources.files.dialect import Dialect, readable_records, sniff
 from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
-from acierto._sources.files.layout import SUMMARY, Layout, Record, Row, Sieve, filled, find_layout
-from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
+from acierto._sources.files.part import TEXT, Part, column_names
 from acierto._sources.files.places import line_of
+from acierto._sources.files.sieve import Sieve
+from acierto._sources.files.summaries import SUMMARY_WORD
+from acierto._sources.files.text_rows import TextRows, first_lines
 
-_HEAD_CHARACTERS = 4_000_000
 _EDGE_BYTES = 1 << 16
-
-
-def first_lines(source: Input, engine: Engine) -> list[str]:
-    head: list[str] = []
-    size = used = 0
-    for line in front.lines(source, engine):
-        head.append(line)
-        size += len(line)
-        used += not line.isspace()
-        if used > SAMPLE_ROWS or size > _HEAD_CHARACTERS:
-            break
-    if not used:
-        raise refusal("files.empty", source=source.name)
-    return head
+_LAST_LINES = 20
+_BLANK_BROKEN_OR_SUMMARY = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}"
 
 
 class TextPart(Part):
@@ -43,181 +37,135 @@ class TextPart(Part):
         super().__init__(source.name, engine)
         self._source = source
         self._lines = first_lines(source, engine)
-        self._rewritten: str | None = None
-        self._screened = False
-        dialect = sniff(self._lines)
-        self.delimiter = dialect.delimiter
-        try:
-            self._adopt(dialect)
-            clean = self._looks_clean()
-        except InputError:
-            self._dialect, clean = dialect, False
-        if not clean:
-            self.repair()
+        self._dialect = sniff(self._lines)
+        self.delimiter = self._dialect.delimiter
+        self._rewritten = self._screened = False
+        with suppress(InputError):
+            self._adopt(self._dialect)
+            if self._read_plainly():
+                return
+        self.repair()
 
     def _adopt(self, dialect: Dialect) -> None:
-        """Find the table in the first lines, read in this dialect."""
-        self._dialect = dialect
-        self._first = readable_records(self._lines, dialect)
-        rows = [row for _, row in self._first]
-        if not any(map(filled, rows)):
-            list(records(self._lines, dialect, self.name))  # raises the fault, if there is one
-            raise refusal("files.empty", source=self.name)
-        if max(map(len, rows)) > limits.COLUMNS:
-            raise refusal("files.many_columns", source=self.name, limit=limits.COLUMNS)
-        self._layout = layout = self._with_row_names(find_layout(rows))
+        self._rows = TextRows(self.name, self._lines, dialect)
+        layout = self._rows.layout
         self.columns = column_names(layout.header or [""] * layout.width, self.name)
         self.kinds = [TEXT] * layout.width
-        self.head = [row for _, row in self._data(self._first, Sieve(layout))]
+        self.head = self._rows.head
+        self.skipped = Sieve(layout).skipped
 
-    def _with_row_names(self, layout: Layout) -> Layout:
-        """R's write.table leaves the first column out of the header."""
-        body = layout.body
-        if layout.header is None or not body:
-            return layout
-        one_more = all(len(row) == layout.width + 1 and row[-1] for row in body)
-        # Among commas, the extra cell could be half of a number with a decimal comma.
-        quoted = self._lines[-1].startswith('"') or self.delimiter != ","
-        if one_more and quoted and len({row[0] for row in body}) == len(body):
-            return replace(layout, header=["", *layout.header], width=layout.width + 1)
-        return layout
+    def _read_plainly(self) -> bool:
+        """Hand the file to DuckDB if both its ends hold only rows that it reads as we do."""
+        rows, dialect = self._rows, self._dialect
+        body = rows.first[rows.layout.start :]
+        whole_lines = len(rows.first) + dialect.declared == len(self._lines)
+        if not (dialect.is_standard and body and whole_lines and rows.is_all_data(body)):
+            return False
+        above = body[0][0] - 1
+        in_place = above == (rows.layout.header is not None) and self._is_plain_utf8()
+        path = self._source.path if in_place else self._transcribe(above)
+        self._relation = self._read_csv(path, self.delimiter, header=in_place and above == 1)
+        last = [line.decode(errors="replace") for line in self._edges(path)[1].splitlines()[1:]]
+        return rows.is_all_data(readable_records(last[-_LAST_LINES:], Dialect(self.delimiter)))
 
-    def _looks_clean(self) -> bool:
-        """Whether both ends of the file hold nothing but rows that DuckDB reads as we do."""
-        layout, dialect = self._layout, self._dialect
-        if dialect != Dialect(dialect.delimiter) or dialect.delimiter == " ":
-            return False
-        if layout.start != (layout.header is not None) or self._source.encoding != front.UTF8:
-            return False
-        with front.reading(self.name), self._source.path.open("rb") as file:
+    def _edges(self, path: Path) -> tuple[bytes, bytes]:
+        with front.reading(self.name), path.open("rb") as file:
             start = file.read(_EDGE_BYTES)
             file.seek(max(0, file.seek(0, io.SEEK_END) - _EDGE_BYTES))
-            end = [line.decode(errors="replace") for line in file.read().splitlines()[1:]]
-        if start.count(b"\r") not in (0, start.count(b"\n"), start.count(b"\n") + 1):
+            return start, file.read()
+
+    def _is_plain_utf8(self) -> bool:
+        start, end = self._edges(self._source.path)
+        if self._source.encoding != front.UTF8 or start.startswith(codecs.BOM_UTF8 + b'"'):
             return False
-        if start.startswith(codecs.BOM_UTF8 + b'"') or "\ufffd" in "".join(end):
-            return False
-        if len(self._first) < len(self._lines):  # a fault, or cells of several lines
-            return False
-        edges = self._first[layout.start :], readable_records(end[-20:], dialect)
-        return all(map(self._is_all_data, edges))
+        whole_lines = start.rpartition(b"\n")[0] + b"\n" + end.partition(b"\n")[2]
+        line_ends = whole_lines.count(b"\r") in (0, whole_lines.count(b"\n"))
+        return line_ends and b"\n" in start and "\ufffd" not in whole_lines.decode(errors="replace")
 
-    def _is_all_data(self, found: Sequence[Record]) -> bool:
-        kept = [record for record in found if record[1] or self._layout.width == 1]
-        return list(Sieve(self._layout).data(kept)) == kept
+    def _transcribe(self, lines_above: int) -> Path:
+        target = self.engine.scratch()
+        with (
+            front.reading(self.name),
+            front.open_text(self._source) as original,
+            target.open("w", encoding="utf-8", newline="") as copy,
+        ):
+            for _ in range(lines_above):
+                original.readline()
+            shutil.copyfileobj(original, copy)
+        return target
 
-    def _data(self, found: Iterable[Record], sieve: Sieve) -> Iterator[Record]:
-        width = self._layout.width
-        for line, row in sieve.data(self._unswallowed(islice(found, self._layout.start, None))):
-            if len(row) != width:
-                if len(row) < width or filled(row[width:]):
-                    raise self._ragged(line, row)
-                row = row[:width]
-            yield line, row
-
-    def _ragged(self, line: int, row: Row) -> InputError:
-        width = self._layout.width
-        key = "files.short_row" if len(row) < width else "files.long_row"
-        return refusal(key, place=line_of(self.name, line), found=len(row), expected=width)
-
-    def _unswallowed(self, found: Iterable[Record]) -> Iterator[Record]:
-        for line, row in found:
-            if "\n" in "".join(row) and self._swallows_rows(row):
-                raise refusal("files.swallowed", place=line_of(self.name, line))
-            yield line, row
-
-    def _swallows_rows(self, row: Row) -> bool:
-        """Whether a cell of several lines is really whole rows between two stray marks."""
-        layout = self._layout
-        lines = [line for line in self.delimiter.join(row).split("\n") if line]
-        rows = [line.split(self.delimiter) for line in lines]
-        if len(rows) < 2 or any(len(cells) != layout.width for cells in rows):
-            return False
-        columns = [n for n, cell in enumerate(row) if "\n" not in cell]
-        columns = [n for n in columns if not layout.is_free_text(n)]
-        fitting = sum(layout.fits(n, cells[n]) for cells in rows for n in columns)
-        return fitting >= 0.9 * len(rows) * len(columns) > 0 or layout.width == 1
-
-    def _walk(self, sieve: Sieve) -> Iterator[Record]:
-        lines = front.lines(self._source, self.engine)
-        return self._data(records(lines, self._dialect, self.name), sieve)
-
-    def repair(self) -> bool:
-        if self._rewritten is not None:
-            return False
-        standard = self._dialect
+    def repair(self) -> None:
+        if self._rewritten:
+            return None
         try:
-            self._rewrite(standard)
+            self._rewrite(self._dialect)
         except InputError as fault:
             if fault.args[0].key in ("files.quote", "files.swallowed"):
-                for dialect in standard.alternatives():
+                for dialect in self._dialect.alternatives():
                     with suppress(InputError):
-                        self._rewrite(dialect)
-                        return True
+                        return self._rewrite(dialect)
             raise
-        return True
 
     def _rewrite(self, dialect: Dialect) -> None:
         self._adopt(dialect)
-        sieve, target = Sieve(self._layout), self.engine.scratch()
+        sieve, target = Sieve(self._rows.layout), self.engine.scratch()
+        found = self._rows.walk(front.lines(self._source, self.engine), sieve)
         with front.reading(self.name), target.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
-            writer.writerow(range(self._layout.width))
-            writer.writerows(row for _, row in self._walk(sieve))
+            writer.writerow(range(len(self.columns)))
+            writer.writerows(row for _, row in found)
         self.skipped = sieve.skipped
-        # The limit on a line was checked in characters, of up to four bytes each.
-        line_bytes = min(4 * limits.LINE_BYTES, max(target.stat().st_size, limits.LINE_BYTES))
-        self._rewritten = self._read_csv(self.engine.file(target), ",", True, line_bytes)
+        self._relation = self._read_csv(target, ",", header=True)
+        self._rewritten = True
 
-    def _read_csv(self, file: str, delimiter: str, header: bool, line_bytes: int) -> str:
-        columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(self._layout.width))
+    def _read_csv(self, path: Path, delimiter: str, *, header: bool) -> str:
+        columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(self.columns)))
         return (
-            f"read_csv({file}, columns = {{{columns}}}, delim = {literal(delimiter)},"
-            f" header = {header}, quote = '\"', escape = '\"', auto_detect = false,"
+            f"read_csv({self.engine.file(path)}, columns = {{{columns}}}, header = {header},"
+            f" delim = {literal(delimiter)}, quote = '\"', escape = '\"', auto_detect = false,"
             " strict_mode = true, compression = 'none', hive_partitioning = false,"
-            f" max_line_size = {line_bytes}, buffer_size = {4 * line_bytes})"
+            f" max_line_size = {limits.LINE_BYTES}, buffer_size = {4 * limits.LINE_BYTES})"
         )
-
-    def _in_place(self) -> str:
-        file, header = self.engine.file(self._source.path), self._layout.header is not None
-        return self._read_csv(file, self.delimiter, header, limits.LINE_BYTES)
 
     def relation(self, used: Collection[int] = ()) -> str:
-        if self._rewritten is not None:
-            return self._rewritten
-        # What the columns in use cannot show: quotation marks that swallow rows, and subtotals.
+        """Fails on what the columns in use cannot show: swallowed rows, and subtotals."""
+        holds_text = self._rows.layout.holds_text
         others = [n for n in range(len(self.columns)) if n not in used]
-        signs = [f"contains(c{n}, chr(10))" for n in others if self._layout.holds_text(n)]
-        if 0 in others:
-            text = self._layout.holds_text(0)
-            signs += ["contains(c0, 'otal')", "contains(c0, 'OTAL')"] if text else ["c0 >= 'A'"]
-        if not signs or self._screened:
-            return self._in_place()
+        signs = [f"contains(c{n}, chr(10))" for n in others if holds_text(n)]
+        if 0 in others and holds_text(0):
+            signs += ["contains(c0, 'otal')", "contains(c0, 'OTAL')"]
+        elif 0 in others:
+            signs += ["c0 >= 'A'"]
+        if not signs or self._screened or self._rewritten:
+            return self._relation
         guard = f"CASE WHEN {' OR '.join(signs)} THEN error('needs screening') ELSE true END"
-        return f"(FROM {self._in_place()} WHERE {guard})"
+        return f"(FROM {self._relation} WHERE {guard})"
 
     def screen(self) -> bool:
-        if self._rewritten is not None or self._screened:
+        if self._rewritten or self._screened:
             return False
-        cells = ", ".join(f"c{n}" for n in range(len(self.columns)))
-        names = ", ".join(literal(name.strip()) for name in self._layout.header or [""])
-        rest = cells.partition(", ")[2] or "'one column'"
-        doubtful = (
-            f"trim(concat({cells})) = '' OR concat({rest}) = ''"
-            f" OR contains(concat({cells}), chr(10))"
-            f" OR trim(c0, ' \"\ufeff') IN ({names}) AND c0 <> ''"
-            f" OR c0 IS NULL AND trim(concat({rest})) = {literal(''.join(self.columns[1:]))}"
-            f" OR regexp_matches(concat_ws(' ', {cells}), {literal('(?i)^' + _LOOSE_SUMMARY)})"
-        )
-        with suppress(duckdb.Error):
-            query = f"SELECT 1 FROM {self._in_place()} WHERE {doubtful} LIMIT 1"
+        with suppress(duckdb.Error, UnicodeError):
+            query = f"SELECT 1 FROM {self._relation} WHERE {self._doubtful_row()} LIMIT 1"
             self._screened = not self.engine.rows(query, self.name)
-        return not self._screened and self.repair()
+        if not self._screened:
+            self.repair()
+        return self._rewritten
+
+    def _doubtful_row(self) -> str:
+        """SQL that holds for every row that a careful reading might not take as data."""
+        cells = [f"c{n}" for n in range(len(self.columns))]
+        row = f"concat_ws(' ', {', '.join(cells)})"
+        signs = [f"regexp_matches({row}, {literal(_BLANK_BROKEN_OR_SUMMARY)})"]
+        if len(cells) > 1:
+            signs.append(f"trim(concat({', '.join(cells[1:])})) = ''")
+        if header := self._rows.layout.header:
+            names = ", ".join(literal(name.strip().lower()) for name in header)
+            named = (f"lower(trim(coalesce({c}, ''), ' \"\ufeff')) IN ({names})" for c in cells[:2])
+            signs.append(f"({' AND '.join(named)})")
+        return " OR ".join(signs)
 
     def place(self, row: int) -> Message:
-        for line, _ in islice(self._walk(Sieve(self._layout)), row, None):
+        lines = front.lines(self._source, self.engine)
+        for line, _ in islice(self._rows.walk(lines, Sieve(self._rows.layout)), row, None):
             return line_of(self.name, line)
         return message("common.source", source=self.name)
-
-
-_LOOSE_SUMMARY = SUMMARY.replace(r"\W*$", r"\b")  # the first cell, with the others after it

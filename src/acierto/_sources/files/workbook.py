@@ -14,9 +14,10 @@ from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
 from acierto._sources.files.front import Input
 from acierto._sources.files.json_file import store
-from acierto._sources.files.layout import Row, Sieve, filled, find_layout, roles_in
+from acierto._sources.files.layout import Row, filled, find_layout, roles_in
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import row_of
+from acierto._sources.files.sieve import Sieve
 
 _SLOW_BYTES = 1 << 20
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
