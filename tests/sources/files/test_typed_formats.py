@@ -1,5 +1,6 @@
 import datetime
 import decimal
+import zipfile
 
 import openpyxl
 import pandas as pd
@@ -129,3 +130,13 @@ def test_a_far_cell_is_refused_before_it_fills_the_memory(tmp_path):
     book.save(tmp_path / "a.xlsx")
     with pytest.raises(InputError, match="stray cells"):
         read(tmp_path / "a.xlsx")
+
+
+def test_repeated_open_cells_are_counted_before_they_are_read(tmp_path):
+    row = '<table:table-row table:number-rows-repeated="90000">{}</table:table-row>'
+    cell = '<table:table-cell table:number-columns-repeated="1000" office:value-type="float"/>'
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("content.xml", row.format(cell))
+    with pytest.raises(InputError, match="spans more than"):
+        read(tmp_path / "a.ods")

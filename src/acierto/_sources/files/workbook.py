@@ -1,16 +1,13 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import IO
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
 from acierto._sources.column_names import fold
-from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
 from acierto._sources.files.front import Input
 from acierto._sources.files.json_file import store
@@ -18,9 +15,9 @@ from acierto._sources.files.layout import Row, filled, find_layout, roles_in
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import row_of
 from acierto._sources.files.sieve import Sieve
+from acierto._sources.files.workbook_size import check_size
 
 _SLOW_BYTES = 1 << 20
-_CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
 
 
 def read_sheets(source: Input, sheet: str | None) -> dict[str, list[Row]]:
@@ -28,7 +25,7 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, list[Row]]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with _refusing_damage(source.name), source.path.open("rb") as file:
-        _check_size(source)
+        check_size(source)
         book = CalamineWorkbook.from_filelike(file)
         sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
         if sheet is None:
@@ -76,35 +73,6 @@ def _find_sheet(given: str, names: list[str], source: str) -> str:
     if given in (str(position + 1) for position in range(len(names))):
         return names[int(given) - 1]
     raise refusal("files.unknown_sheet", source=source, name=given, names=names)
-
-
-def _check_size(source: Input) -> None:
-    """The reader holds a sheet as a full rectangle, so one far cell could exhaust the memory."""
-    if not zipfile.is_zipfile(source.path):
-        return
-    with zipfile.ZipFile(source.path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
-            limit = limits.WORKBOOK_BYTES // 10**6
-            raise refusal("files.large_workbook", source=source.name, limit=limit)
-        for name in archive.namelist():
-            with archive.open(name) as member:  # reading it all also verifies its checksum
-                if _cells_spanned(member) > limits.SHEET_CELLS:
-                    raise refusal("files.large_sheet", source=source.name, limit=limits.SHEET_CELLS)
-
-
-def _cells_spanned(member: IO[bytes]) -> int:
-    rows = columns = 0
-    block = b""
-    while more := member.read(1 << 20):
-        block = block[-200:] + more
-        cells = _CELL_WITH_VALUE.findall(block)
-        rows = max([rows, *map(int, {row for _, row in cells})])
-        columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
-    return rows * columns
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters)))
 
 
 def _sheet_with_data(grids: dict[str, list[Row]], source: str) -> str:
