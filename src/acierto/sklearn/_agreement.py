@@ -45,9 +45,7 @@ def zero_one_loss(
     right, wrong = table.matches()
     if normalize:
         return figure(1 - share(right, right + wrong))
-    if table.weights is None:
-        return figure(wrong)
-    return wrong if table.weights.are_whole else wrong.astype(table.weights.given_type)
+    return figure(wrong) if table.weights is None else table.weights.typed(wrong)
 
 
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> Any:
@@ -60,7 +58,7 @@ def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> Any:
     if isinstance(table, Multilabel):
         c = table.counts()
         loss = share((c.fp + c.fn).sum(), table.row_weights.sum() * len(table.labels))
-        return float(loss) if table.weights is None else loss
+        return float(loss) if table.weights is None else table.weights.typed(loss)
     right, wrong = table.matches()
     return figure(share(wrong, right + wrong))
 
@@ -183,9 +181,9 @@ def _margins(counts: Counts) -> Margins:
 def _ratio_stand_ins(given: Any) -> dict[str, float]:
     if is_nan(given) or is_between(given, 1, 1):
         return {"LR+": given, "LR-": given}
-    if isinstance(given, dict) and given.keys() == {"LR+", "LR-"}:
-        ranges = {"LR+": (0, math.inf), "LR-": (0, 1)}
-        if all(is_nan(given[name]) or is_between(given[name], *ranges[name]) for name in given):
+    if isinstance(given, dict) and given.keys() >= {"LR+", "LR-"}:
+        ranges = {"LR+": (1, math.inf), "LR-": (0, 1)}
+        if all(is_nan(given[name]) or is_between(given[name], *ranges[name]) for name in ranges):
             return given
-    wanted = "NaN, 1.0, or a dict with 'LR+' from 0 up and 'LR-' from 0 to 1"
+    wanted = "NaN, 1.0, or a dict with 'LR+' from 1 up and 'LR-' from 0 to 1"
     raise invalid("replace_undefined_by", wanted, given)

@@ -72,20 +72,20 @@ def roc_auc_score(
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     if max_fpr is not None and not (is_between(max_fpr, 0, 1) and max_fpr > 0):
         raise invalid("max_fpr", "above 0 and at most 1", max_fpr)
-    wanted, limit = read_labels(labels), float(max_fpr or 1)
+    limit = float(max_fpr or 1)
     truth, scores, weights = _read(y_true, y_score, sample_weight)
     area = partial(_roc_area, limit=limit)
     if isinstance(truth, Grid):
         return _averaged(area, truth.held, scores, weights, average)
     if len(truth.labels) <= 2 and scores.shape[1:] <= (2,):
+        if len(truth.labels) == 1 and scores.ndim == 2:
+            return _undefined_area()
         return area(truth.rows_of(truth.labels[-1]), flat(scores, "y_score"), weights)
     _check_multiclass(scores, multi_class, average, limit)
-    columns = score_columns(truth, wanted, scores)
+    columns = score_columns(truth, read_labels(labels), scores)
     codes = truth.codes(columns)
     if multi_class == "ovr":
         return _averaged(area, _one_hot(codes, len(columns)), scores, weights, average)
-    if average is None:
-        raise NotImplementedError("multi_class='ovo' has no figure per class. Pass an average.")
     if weights is not None:
         raise ValueError("multi_class='ovo' takes no sample_weight. Use 'ovr'.")
     return _one_against_one(codes, scores, average)
@@ -135,8 +135,7 @@ def _read(
 def _roc_area(positive: Mask, scores: Array, weights: Floats | None, limit: float) -> float:
     ranking = rank(positive, scale_of(scores).values, weights)
     if not (len(ranking.positives.values) and len(ranking.negatives.values)):
-        warn_undefined("ROC AUC needs both positive and negative rows, so it is NaN.")
-        return math.nan
+        return _undefined_area()
     if limit == 1 and (weights is None or weights.min() >= 0):
         return float(roc_auc(ranking))
     # Negative weights can turn the curve back on itself, which `auc` refuses.
@@ -144,6 +143,11 @@ def _roc_area(positive: Mask, scores: Array, weights: Floats | None, limit: floa
     if limit == 1 or math.isnan(fpr[0]):
         return auc(fpr, tpr)
     return standardised_area(auc(*cut_curve(fpr, tpr, limit)), limit)
+
+
+def _undefined_area() -> float:
+    warn_undefined("ROC AUC needs both positive and negative rows, so it is NaN.")
+    return math.nan
 
 
 def _precision_area(positive: Mask, scores: Array, weights: Floats | None) -> float:
@@ -186,6 +190,8 @@ def _check_multiclass(scores: Array, multi_class: str, average: str | None, limi
         raise ValueError("With more than two classes, each row of y_score must sum to 1.")
     if average == "samples" or (average, multi_class) == ("micro", "ovo"):
         raise ValueError(f"average={average!r} does not apply to multi_class={multi_class!r}.")
+    if (average, multi_class) == (None, "ovo"):
+        raise NotImplementedError("multi_class='ovo' has no figure per class. Pass an average.")
 
 
 def _one_hot(codes: Ints, classes: int) -> Mask:
@@ -193,7 +199,7 @@ def _one_hot(codes: Ints, classes: int) -> Mask:
     return held.T
 
 
-def _one_against_one(codes: Ints, scores: Array, average: str) -> np.float64:
+def _one_against_one(codes: Ints, scores: Array, average: str | None) -> np.float64:
     sizes = np.bincount(codes)
     present = sizes.nonzero()[0].tolist()
     if len(present) < 2:

@@ -9,6 +9,7 @@ from acierto._tally.axes import Key, sure_key
 from acierto._tally.counting import count_dense
 from acierto._tally.identity import plain, positions
 from acierto._types import Array, Ints, Label, Mask
+from acierto.sklearn._problems import unfit
 from acierto.sklearn._targets import Column, checked_labels, listed
 
 
@@ -35,7 +36,7 @@ class Classes(NamedTuple):
         places = positions(self.found, labels)
         if places.min() < 0:
             absent = sorted(set(self.found) - set(labels))
-            raise ValueError(f"y_true holds values that are not in labels: {listed(absent)}.")
+            raise unfit(f"y_true holds values that are not in labels: {listed(absent)}.")
         if np.array_equal(places, self.used):
             return self.key.codes()
         moved = np.empty(self.used[-1] + 1, np.int64)
@@ -71,7 +72,7 @@ def check_width(scores: Array, classes: int, labels_given: bool = False) -> None
     if classes != (scores.shape[1] if scores.ndim == 2 else 2):
         source = "labels" if labels_given else "y_true"
         advice = "" if labels_given else " If y_true lacks some classes, list them all in labels."
-        raise ValueError(
+        raise unfit(
             f"The number of classes in {source} is {classes}, but the scores have shape "
             f"{scores.shape}, where each class needs a column.{advice}"
         )

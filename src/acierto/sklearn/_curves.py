@@ -1,6 +1,8 @@
 """Counts and rates at every threshold."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +16,23 @@ from acierto.sklearn._problems import warn, warn_undefined
 from acierto.sklearn._runs import Scale, rank, scale_of
 from acierto.sklearn._targets import listed, read_column
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
+
+def _once_positional(function: _Function) -> _Function:
+    """scikit-learn 1.9 still takes these options by position, with a warning."""
+
+    @wraps(function)
+    def lenient(*arguments: Any, **options: Any) -> Any:
+        by_position = dict(zip(("pos_label", "sample_weight"), arguments[2:], strict=False))
+        if by_position:
+            warn(f"Pass {' and '.join(by_position)} by keyword.", FutureWarning)
+        return function(*arguments[:2], *arguments[4:], **by_position, **options)
+
+    return cast(_Function, lenient)
+
+
+@_once_positional
 def confusion_matrix_at_thresholds(
     y_true: Any, y_score: Any, *, pos_label: Label = None, sample_weight: Any = None
 ) -> tuple[Floats, Floats, Floats, Floats, Array]:

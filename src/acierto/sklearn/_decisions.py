@@ -26,8 +26,9 @@ def hinge_loss(
     classes, scores, weights = _read(y_true, pred_decision, "pred_decision", sample_weight)
     columns = classes.labels if wanted is None else sorted(set(wanted))
     if max(len(columns), len(classes.labels)) > 2:
+        codes = classes.codes(columns)
         check_width(scores, len(columns), wanted is not None)
-        return over_rows(hinge(class_margins(scores, classes.codes(columns))), weights)
+        return over_rows(hinge(class_margins(scores, codes)), weights)
     # As in scikit-learn, a class that is alone in the truth is the negative one.
     signs = 1.0 - 2.0 * classes.rows_of(classes.labels[0])
     return over_rows(hinge(signs * flat(scores, "pred_decision")), weights)

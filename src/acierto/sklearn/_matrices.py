@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 
 from acierto._measures.counts import ratio
-from acierto._types import Array
+from acierto._types import Array, Ints
 from acierto.sklearn._multilabel import Multilabel
+from acierto.sklearn._numbers import EXACT_INTEGERS
 from acierto.sklearn._options import check_choice, check_flag, read_labels
+from acierto.sklearn._problems import warn
 from acierto.sklearn._tabulate import Table, one_label_each, tabulate, warn_if_one_label
 
-_AXES = {"true": -1, "pred": -2, "all": (-2, -1)}
+_AXES = {"true": (-1,), "pred": (-2,), "all": (-2, -1)}
 
 
 def confusion_matrix(
@@ -34,9 +36,14 @@ def confusion_matrix(
     confusion = one_label_each(tabulate(y_true, y_pred, sample_weight)).among(read_labels(labels))
     warn_if_one_label(confusion)
     square = confusion.square()
-    if normalize is None:
-        return square.astype(_whole_type(confusion), copy=False)
-    return np.nan_to_num(ratio(square, square.sum(axis=_AXES[normalize], keepdims=True)))
+    if normalize is not None:
+        return np.nan_to_num(ratio(square, square.sum(axis=_AXES[normalize], keepdims=True)))
+    dtype, largest = _whole_type(confusion), np.abs(confusion.mass).max(initial=0)
+    if dtype is np.float64 or largest < EXACT_INTEGERS:
+        return square.astype(dtype, copy=False)
+    if largest >= 2.0**63:
+        warn("Sums of sample_weight reach the limit of int64. Pass floats.", RuntimeWarning)
+    return _exact_square(y_true, y_pred, labels, np.asarray(sample_weight).astype(np.int64))
 
 
 def multilabel_confusion_matrix(
@@ -61,6 +68,16 @@ def multilabel_confusion_matrix(
     else:
         raise ValueError("samplewise=True needs indicator matrices, not one label per row.")
     return np.stack([c.tn, c.fp, c.fn, c.tp], axis=-1).reshape(*c.tp.shape, 2, 2).astype(dtype)
+
+
+def _exact_square(y_true: Any, y_pred: Any, labels: Any, weights: Ints) -> Ints:
+    """Integer weights too large for doubles, summed sixteen bits at a time."""
+    total: Any = 0
+    for shift in range(0, 64, 16):
+        if (digits := weights >> shift & 0xFFFF).any():
+            part = one_label_each(tabulate(y_true, y_pred, digits)).among(read_labels(labels))
+            total = total + (part.square().astype(np.int64) << shift)
+    return np.asarray(total)
 
 
 def _whole_type(table: Table) -> type:

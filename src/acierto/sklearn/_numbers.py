@@ -8,6 +8,8 @@ from acierto._sources.arrays import is_frame, number_column
 from acierto._types import Array, Floats
 from acierto.sklearn._options import check_array_like
 
+EXACT_INTEGERS = 1 << 53  # doubles hold every integer up to here
+
 
 class Weights(NamedTuple):
     values: Floats
@@ -16,6 +18,9 @@ class Weights(NamedTuple):
     @property
     def are_whole(self) -> bool:
         return self.given_type.kind in "biu"
+
+    def typed(self, value: Floats) -> Any:
+        return value if self.are_whole else value.astype(self.given_type)
 
 
 def read_numbers(values: Any, name: str) -> Array:

@@ -19,7 +19,7 @@ from acierto.sklearn._numbers import (
     share,
 )
 from acierto.sklearn._options import check_flag, check_label, read_labels
-from acierto.sklearn._problems import warn, warn_undefined
+from acierto.sklearn._problems import unfit, warn, warn_undefined
 from acierto.sklearn._targets import Grid, length_of, listed, read_target
 
 
@@ -105,7 +105,9 @@ def d2_log_loss_score(
     forecast = _read(y_true, y_proba, sample_weight, labels)
     frequencies = forecast.frequencies()
     null_loss = float(frequencies @ losses.log_loss(frequencies))
-    return _skill(forecast, forecast.log_losses(), null_loss)
+    if not null_loss:
+        raise ZeroDivisionError("y_true marks no class in any row, so D2 is undefined.")
+    return skill(over_rows(forecast.log_losses(), forecast.weights), null_loss)
 
 
 def brier_score_loss(
@@ -148,19 +150,16 @@ def d2_brier_score(
         return math.nan
     forecast = _read_for_brier(y_true, y_proba, sample_weight, labels, pos_label)
     frequencies = forecast.frequencies()
-    return _skill(forecast, forecast.squared_errors(), float(frequencies @ (1 - frequencies)))
+    null_loss = float(frequencies @ (1 - frequencies))
+    if not null_loss:
+        warn("The truth never varies, so D2 divides by zero.", RuntimeWarning)
+    return skill(over_rows(forecast.squared_errors(), forecast.weights), null_loss)
 
 
 def _given_to(happened: Mask, probability: Floats) -> Floats:
     """The probability where it happened and its complement elsewhere, with no branch to guess."""
     given: Floats = np.abs((happened == 0) - probability)
     return given
-
-
-def _skill(forecast: _Forecast, by_row: Floats, null_loss: float) -> float:
-    if not null_loss:
-        warn("The truth never varies, so D2 divides by zero.", RuntimeWarning)
-    return skill(over_rows(by_row, forecast.weights), null_loss)
 
 
 def _too_few(y_true: Any, y_proba: Any) -> bool:
@@ -206,7 +205,7 @@ def _read(y_true: Any, y_proba: Any, sample_weight: Any, labels: Any) -> _Foreca
         check_width(scores, truth.shape[1])
         scores = np.column_stack([1 - scores, scores]) if scores.ndim == 1 else scores
     else:
-        raise ValueError("labels does not apply when y_true is an indicator matrix. Leave it out.")
+        raise unfit("labels does not apply when y_true is an indicator matrix. Leave it out.")
     if scores.ndim == 2 and np.abs(np.einsum("ij->i", scores) - 1).max() > epsilon**0.5 + 1e-8:
         warn("Some rows of y_proba do not sum to 1. They are used as they are.")
     return _Forecast(truth, scores, weights, epsilon)

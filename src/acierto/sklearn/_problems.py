@@ -24,7 +24,7 @@ class InvalidParameterError(ValueError, TypeError):
     """An argument has the wrong type or is out of range."""
 
 
-_COUNTERPARTS: dict[type[Exception], str] = {
+_COUNTERPARTS: dict[type, str] = {
     UndefinedMetricWarning: "sklearn.exceptions",
     InvalidParameterError: "sklearn.utils._param_validation",
 }
@@ -34,7 +34,12 @@ def invalid(name: str, wanted: str, given: object) -> Exception:
     """The error for an argument that is not what `wanted` describes."""
     shown = repr(given)
     shown = shown if len(shown) <= 60 else f"a {type(given).__name__}"
-    return _instance(InvalidParameterError, f"{name} must be {wanted}, not {shown}.")
+    return unfit(f"{name} must be {wanted}, not {shown}.")
+
+
+def unfit(message: str) -> Exception:
+    """Both a ValueError and a TypeError, for input where scikit-learn raises either."""
+    return _instance(InvalidParameterError, message)
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
@@ -54,14 +59,14 @@ def _instance(ours: type[Exception], *arguments: object) -> Exception:
     return problem
 
 
-def _catchable(ours: type[Exception]) -> Any:
+def _catchable(ours: type) -> Any:
     """Our class or, if scikit-learn is loaded, one that is also its class of the same name."""
     theirs = getattr(sys.modules.get(_COUNTERPARTS.get(ours, "")), ours.__name__, None)
     return ours if theirs is None else _joined(ours, theirs)
 
 
 @cache
-def _joined(ours: type[Exception], theirs: type[Exception]) -> type:
+def _joined(ours: type, theirs: type) -> type:
     def reduce(self: Exception) -> tuple[object, ...]:  # so that workers can send one back
         return _instance, (ours, *self.args)
 

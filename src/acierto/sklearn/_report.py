@@ -1,6 +1,6 @@
 """The table of precision, recall and F1 for each class."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,7 +65,7 @@ def classification_report(
     else:
         names = _label_names(table, _shown_type(y_true, truth), _shown_type(y_pred, predicted))
     counts = table.counts(wanted)
-    support = counts.support.astype(table.counts_type)
+    support: Array = counts.support.astype(table.counts_type)
     if table.weights is not None and not output_dict:
         support = _support_in_row_order(table, truth, counts, wanted)
     figures = np.transpose(_figures(Selection(counts, None), stand_in)).tolist()
@@ -96,7 +96,7 @@ def _averages(table: Table, counts: Counts, wanted: list[Label] | None) -> dict[
 
 
 def _given_names(target_names: Any, table: Table, wanted: list[Label] | None) -> list[Any]:
-    if not isinstance(target_names, dict | set) and not hasattr(target_names, "isdisjoint"):
+    if not isinstance(target_names, Mapping | Set):  # a dict's keys are a common way to give them
         check_array_like("target_names", target_names)
     names, classes = list(target_names), len(table.labels if wanted is None else wanted)
     if len(names) != classes:

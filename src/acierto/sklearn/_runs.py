@@ -10,9 +10,7 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import offsets_of, sorted_table
 from acierto._types import Array, Floats, Mask
-from acierto.sklearn._numbers import check_finite
-
-_EXACT_INTEGERS = 1 << 53
+from acierto.sklearn._numbers import EXACT_INTEGERS, check_finite
 
 
 class Scale(NamedTuple):
@@ -32,7 +30,7 @@ def scale_of(scores: Array) -> Scale:
     if scores.dtype.kind == "f":
         fits = scores.itemsize <= 8
     else:
-        fits = max(-int(scores.min()), int(scores.max())) <= _EXACT_INTEGERS
+        fits = max(-int(scores.min()), int(scores.max())) <= EXACT_INTEGERS
     if fits:
         return Scale(scores.astype(np.float64, copy=False), scores.dtype)
     check_finite(scores, "y_score")

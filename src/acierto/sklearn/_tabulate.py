@@ -5,7 +5,7 @@ from typing import Any
 from acierto.sklearn._confusion import Confusion, count_labels
 from acierto.sklearn._multilabel import Multilabel, count_grids
 from acierto.sklearn._numbers import check_length, unchecked_weights
-from acierto.sklearn._problems import warn
+from acierto.sklearn._problems import unfit, warn
 from acierto.sklearn._targets import Column, Grid, length_of, read_target
 
 Table = Confusion | Multilabel
@@ -35,7 +35,7 @@ def count_targets(truth: Column | Grid, predicted: Column | Grid, sample_weight:
 
 def one_label_each(table: Table) -> Confusion:
     if isinstance(table, Multilabel):
-        raise ValueError(
+        raise unfit(
             "This metric needs one label per row, not indicator matrices. "
             "If the rows are one-hot, pass argmax(axis=1) of each."
         )

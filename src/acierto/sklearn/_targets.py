@@ -11,7 +11,7 @@ from acierto._tally.identity import plain_levels
 from acierto._tally.rows import Coded
 from acierto._types import Array, Label
 from acierto.sklearn._options import check_array_like
-from acierto.sklearn._problems import InvalidParameterError
+from acierto.sklearn._problems import unfit
 
 Column = Coded | Array
 
@@ -56,8 +56,7 @@ def checked_labels(levels: Sequence[Label], name: str) -> list[Label]:
     if kinds <= {int, bool} or kinds == {str}:
         return labels
     if type(None) in kinds:
-        # scikit-learn's type depends on where the gap is, so this error has both.
-        raise InvalidParameterError(f"{name} has missing values. Drop or fill those rows.")
+        raise unfit(f"{name} has missing values. Drop or fill those rows.")
     if float in kinds:
         example = next(label for label in labels if isinstance(label, float))
         raise ValueError(
@@ -117,10 +116,10 @@ def _from_array(array: Array, name: str) -> Column | Grid:
     if kind in "biuf":
         return array
     if kind in "ScV":
-        raise InvalidParameterError(f"{name} has dtype {array.dtype}. Use integers or strings.")
+        raise unfit(f"{name} has dtype {array.dtype}. Use integers or strings.")
     column = coded(arrays.label_column(array))
     if kind == "O" and not all(isinstance(level, str) for level in column.levels):
-        raise InvalidParameterError(
+        raise unfit(
             f"{name} has dtype object, but holds missing values or others that are not strings. "
             "Convert it to integers or to strings."
         )
@@ -129,7 +128,7 @@ def _from_array(array: Array, name: str) -> Column | Grid:
 
 def _sparse_grid(matrix: Any, name: str) -> Grid:
     if len(matrix.shape) != 2 or matrix.shape[1] < 2:
-        raise InvalidParameterError(f"{name} is sparse, so it needs a column for each label.")
+        raise unfit(f"{name} is sparse, so it needs a column for each label.")
     matrix = matrix.tocsr()
     _check_indicators(matrix.data, name)
     return Grid(matrix > 0)
