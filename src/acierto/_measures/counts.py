@@ -1,7 +1,7 @@
 """What the formulas take. The class axis is last; any axes before it are carried along."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from acierto._types import Array, Floats, Ints
 
 def ratio(part: Floats | float, whole: Floats | float) -> Floats:
     """part / whole, where 0 / 0 is NaN."""
+    if isinstance(whole, np.float64) and 0 < whole < np.inf:  # errstate costs ten divisions
+        return cast("Floats", part / whole)
     with np.errstate(divide="ignore", invalid="ignore"):
         quotient: Floats = np.divide(part, whole)
     return quotient

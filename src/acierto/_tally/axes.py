@@ -39,12 +39,9 @@ def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
     """Ever costlier guesses at the columns' windows. The kernel tells whether one was right."""
     # Sampling a short column takes longer than counting it, so zeros and ones are tried blind.
     blind = [
-        Key(Axis(column, 0, 1), (0, 1))
+        Key(Axis(column, 0, 1), (False, True) if column.dtype.kind == "b" else (0, 1))
         for column in columns
-        if not isinstance(column, Coded)
-        and len(column) <= _SAMPLED
-        and column.dtype.kind != "b"
-        and is_countable(column)
+        if not isinstance(column, Coded) and len(column) <= _SAMPLED and is_countable(column)
     ]
     if len(blind) == len(columns):
         yield blind

@@ -61,9 +61,11 @@ def count_dense(columns: Sequence[Coded | Array], weights: Floats | None) -> Den
     if len(columns) > 2:
         return None
     for keys in guessed_keys(columns):
-        if 1 << sum(key.axis.bits for key in keys) > max(_DENSE_CELLS, len(keys[0].axis.values)):
+        first, second = keys[0].axis, keys[1].axis if keys[1:] else None
+        cells = 1 << (first.bits + (second.bits if second else 0))
+        if cells > _DENSE_CELLS and cells > len(first.values):
             return None
-        histogram = count_pairs(keys[0].axis, keys[1].axis if keys[1:] else None, weights)
+        histogram = count_pairs(first, second, weights)
         if histogram is not None:
             return Dense(keys, histogram)
     return None
