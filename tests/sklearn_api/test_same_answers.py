@@ -135,6 +135,8 @@ def test_odd_weights_agree(name, second, weights):
         [0.0, -0.0, 0.0, 1.0],
         [True, False, True, False],
         np.float32([1, 0, 1, 0]),
+        pl.Series(np.float32([1, 0, 1, 0])),
+        pd.DataFrame(np.float32([1, 0, 1, 0])),
         pd.Series(SCORES, dtype="Float64"),
         pd.Series([0.1, None, 0.3, 0.4], dtype="Float64"),
         PROBABILITIES,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._measures.counts import Counts, Matrix
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counting import BadNumberError, Dense, count, count_dense
 from acierto._tally.identity import positions
 from acierto._tally.rows import Coded, Rows
@@ -76,10 +76,10 @@ class Confusion(NamedTuple):
         right = self.truth == self.predicted
         return self.mass[..., right].sum(axis=-1), self.mass[..., ~right].sum(axis=-1)
 
-    def square(self) -> Floats:
+    def square(self, dtype: type) -> Array:
         size = len(self.labels)
-        cells = _totals(self.truth * size + self.predicted, self.mass, size * size)
-        return cells.reshape(*self.mass.shape[:-1], size, size)
+        cells = sum_by(self.truth * size + self.predicted, self.mass.T.astype(dtype), size * size)
+        return cells.T.reshape(*self.mass.shape[:-1], size, size)
 
     def matrix(self) -> Matrix:
         sides = self.truth, self.predicted

@@ -35,12 +35,12 @@ def confusion_matrix(
     check_choice("normalize", normalize, (*_AXES, None))
     confusion = one_label_each(tabulate(y_true, y_pred, sample_weight)).among(read_labels(labels))
     warn_if_one_label(confusion)
-    square = confusion.square()
     if normalize is not None:
+        square = confusion.square(np.float64)
         return np.nan_to_num(ratio(square, square.sum(axis=_AXES[normalize], keepdims=True)))
     dtype, largest = _whole_type(confusion), np.abs(confusion.mass).max(initial=0)
     if dtype is np.float64 or largest < EXACT_INTEGERS:
-        return square.astype(dtype, copy=False)
+        return confusion.square(dtype)
     if largest >= 2.0**63:
         warn("Sums of sample_weight reach the limit of int64. Pass floats.", RuntimeWarning)
     return _exact_square(y_true, y_pred, labels, np.asarray(sample_weight).astype(np.int64))
@@ -76,7 +76,7 @@ def _exact_square(y_true: Any, y_pred: Any, labels: Any, weights: Ints) -> Ints:
     for shift in range(0, 64, 16):
         if (digits := weights >> shift & 0xFFFF).any():
             part = one_label_each(tabulate(y_true, y_pred, digits)).among(read_labels(labels))
-            total = total + (part.square().astype(np.int64) << shift)
+            total = total + (part.square(np.int64) << shift)
     return np.asarray(total)
 
 

@@ -189,9 +189,15 @@ def _read_probabilities(y_proba: Any, length: int) -> tuple[Floats, float]:
             f"y_proba must lie between 0 and 1, but runs from {given.min()} to {given.max()}."
         )
     scores = given.astype(np.float64, copy=False)
-    is_narrow = given.dtype.kind == "f" and given.itemsize < 8
+    is_narrow = given.dtype.kind == "f" and given.itemsize < 8 and _has_numpy_dtypes(y_proba)
     epsilon = float(np.finfo(given.dtype if is_narrow else np.float64).eps)
     return scores[:, 0] if scores.shape[1:] == (1,) else scores, epsilon
+
+
+def _has_numpy_dtypes(values: Any) -> bool:
+    """scikit-learn reads any other container as float64, which changes where it clips."""
+    dtypes = [values.dtype] if hasattr(values, "dtype") else getattr(values, "dtypes", [None])
+    return all(isinstance(dtype, np.dtype) for dtype in dtypes)
 
 
 def _read(y_true: Any, y_proba: Any, sample_weight: Any, labels: Any) -> _Forecast:
@@ -228,7 +234,7 @@ def _read_for_brier(
     check_label("pos_label", pos_label)
     given = read_numbers(y_proba, "y_proba")
     if given.shape[1:] > (1,):
-        return _read(y_true, given, sample_weight, labels)
+        return _read(y_true, y_proba, sample_weight, labels)
     target = read_target(y_true, "y_true")
     if isinstance(target, Grid) or len((classes := find_classes(target)).labels) > 2:
         raise ValueError("With more than two classes, y_proba needs a column for each.")

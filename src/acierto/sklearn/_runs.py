@@ -60,7 +60,8 @@ def runs_by_class(codes: Array, classes: int, scores: Floats, weights: Floats | 
     parts = [slice(*ends) for ends in pairwise(offsets.tolist())]
     runs = [Run(table.values[part], table.amounts and table.amounts[part]) for part in parts]
     # Sorting has moved any infinity or NaN to an end.
-    if not all(-np.inf < run.values[0] <= run.values[-1] < np.inf for run in runs if run.rows):
+    filled = (run.values for run in runs if len(run.values))
+    if not all(-np.inf < values[0] <= values[-1] < np.inf for values in filled):
         check_finite(given, "y_score")
     return runs
 
