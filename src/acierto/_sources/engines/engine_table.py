@@ -131,7 +131,9 @@ def _labels(column: str, values: Any, order: Sequence[Label] | None = None) -> C
 
 def _label(value: object) -> Label:
     if isinstance(value, tuple | frozenset):
-        return frozenset(map(_label, value))
+        members = tuple(map(_label, value))
+        # Repeats are kept: as a set, the indicators [0, 1, 1] would pass for two labels.
+        return frozenset(members) if len(set(members)) == len(members) else members
     return plain(bytes(value) if isinstance(value, memoryview) else value)
 
 

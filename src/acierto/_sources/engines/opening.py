@@ -12,7 +12,7 @@ from acierto._sources.engines import urls
 from acierto._sources.engines.databases import connection_engine
 from acierto._sources.engines.engine_table import EngineTable
 from acierto._sources.engines.failures import reported
-from acierto._sources.engines.frames import frame_kind, lineage
+from acierto._sources.engines.frames import Frame, frame_kind, lineage
 from acierto._sources.table import Table
 
 
@@ -34,9 +34,10 @@ def open_engine(
         if (table is None) == (query is None):
             raise refusal("engines.table_or_query")
         return _open_database(data, database, table, query)
+    frame = _lazy_frame(data) if spark is None else None
     if table is not None or query is not None:
         raise refusal("engines.needs_database", option=Option("table" if table else "query"))
-    return _open_frame(data) if spark is None else _open_with_spark(spark, data)
+    return _open_frame(frame) if frame else _open_with_spark(str(spark), data)
 
 
 def _is_connection(data: object) -> bool:
@@ -60,15 +61,19 @@ def _open_database(
         yield opened.enter_context(closing(EngineTable(engine, name, paths)))
 
 
-def _open_frame(data: Any) -> AbstractContextManager[Table]:
-    from acierto._sources.engines.lazy import LazyEngine
-
+def _lazy_frame(data: Any) -> Frame:
     if ("narwhals", "LazyFrame") in lineage(data):
         data = data.to_native()
     if (kind := frame_kind(data)) is None:
         raise refusal("engines.unknown_data", kind=type(data).__name__)
     with reported("data"):
-        return closing(EngineTable(LazyEngine(kind(data)), "data"))
+        return kind(data)
+
+
+def _open_frame(frame: Frame) -> AbstractContextManager[Table]:
+    from acierto._sources.engines.lazy import LazyEngine
+
+    return closing(EngineTable(LazyEngine(frame), "data"))
 
 
 def _open_with_spark(master: str, data: Any) -> AbstractContextManager[Table]:
