@@ -23,7 +23,9 @@ def test_a_url_is_read_and_its_password_is_kept_nowhere(postgres_url, tmp_path):
     assert urlsplit(postgres_url).password not in written
 
 
-@pytest.mark.parametrize("password", ["hunter2", "hunter2%zz", "hunter2%00", "x hunter2"])
+@pytest.mark.parametrize(
+    "password", ["hunter2", "hunter2%zz", "hunter2%00", "x hunter2", "a@hunter2", "hunter2/a"]
+)
 def test_a_refused_password_is_not_shown(postgres_url, password):
     url = postgres_url.replace(urlsplit(postgres_url).password, password)
     with pytest.raises(acierto.InputError, match="Cannot connect") as raised:

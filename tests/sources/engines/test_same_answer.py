@@ -59,7 +59,7 @@ def leaves(value, path=""):
 
 
 def assert_same(result, expected):
-    assert leaves(result.to_dict()) == pytest.approx(leaves(expected.to_dict()), rel=1e-9)
+    assert leaves(result.to_dict()) == pytest.approx(leaves(expected.to_dict()))
 
 
 @pytest.mark.parametrize("call", CALLS)

@@ -15,6 +15,8 @@ from acierto._types import Label
 Picks = Mapping[str, int]  # a new name, and the position of the column that takes it
 
 _POLARS_PIECE_ROWS = 1 << 20
+# Grouping integers along with None makes floats of them, which joins large ones.
+_DASK_MISSING = "\uffffmissing"
 
 
 class Frame(ABC):
@@ -126,15 +128,17 @@ class DaskFrame(Frame):
     def batches(self, native: Any) -> Iterator[Batch]:
         groups = native.compute()
         for start in range(0, len(groups), BATCH_GROUPS):
-            yield [column for _, column in groups.iloc[start : start + BATCH_GROUPS].items()]
+            part = groups.iloc[start : start + BATCH_GROUPS]
+            yield [_with_missing(column) for _, column in part.items()]
 
     def head(self, native: Any, rows: int) -> Batch:
-        first: list[tuple[object, ...]] = []
+        parts = []
         for piece in self.pieces(native):
-            first += piece.head(rows - len(first)).itertuples(index=False)
-            if len(first) == rows:
+            first = piece.head(rows)
+            parts.append([_with_missing(column) for _, column in first.items()])
+            if not (rows := rows - len(first)):
                 break
-        return transposed(first)
+        return joined(parts)
 
     def pieces(self, native: Any) -> Iterable[Any]:
         return map(native.get_partition, range(native.npartitions))
@@ -212,4 +216,10 @@ def _groupable(column: Any) -> Any:
     if column.dtype.name not in ("object", "category") and "list" not in column.dtype.name:
         return column
     cells = [tuple(c) if isinstance(c, list | set | np.ndarray) else c for c in column.tolist()]
-    return type(column)(cells, dtype=object)
+    return type(column)(cells, dtype=object).where(column.notna(), _DASK_MISSING)
+
+
+def _with_missing(column: Any) -> Any:
+    if column.dtype.name not in ("object", "str"):
+        return column
+    return [None if isinstance(cell, str) and cell == _DASK_MISSING else cell for cell in column]

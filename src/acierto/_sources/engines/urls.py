@@ -64,6 +64,9 @@ def _duckdb(path: Path, spill: str) -> Any:
 
 
 def _postgres(address: str) -> Any:
+    # A password with a bare @ or / would be taken apart, and its pieces used as a host or a port.
+    if re.search(r"[@/].*@", address):
+        raise refusal("engines.malformed_url")
     psycopg = optional_module("psycopg", "postgres")
     try:
         settings = psycopg.conninfo.conninfo_to_dict(f"postgresql://{address}")
@@ -72,9 +75,6 @@ def _postgres(address: str) -> Any:
     try:
         return psycopg.connect(**{"connect_timeout": _CONNECT_SECONDS, **settings}, autocommit=True)
     except (psycopg.Error, ValueError) as error:
-        # A password with a bare @ or / is taken apart, and its pieces are quoted as host or port.
-        if re.search(r"[@/].*@", address):
-            raise refusal("engines.malformed_url") from None
         cause = cause_of(error)
         if password := settings.get("password"):
             cause = cause.replace(password, "***")
