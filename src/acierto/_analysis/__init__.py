@@ -1,0 +1,1 @@
+"""Intervals, baselines, findings, thresholds and tests, all from a tally."""

@@ -1,0 +1,57 @@
+"""The command line: flags in, exit codes out."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from acierto._cli import terminal
+from acierto._errors import InputError, describe
+from acierto._messages import LANGUAGES, Language
+
+_BAD_INPUT, _OUR_FAULT, _INTERRUPTED, _BROKEN_PIPE = 2, 3, 130, 141
+
+
+def main() -> NoReturn:
+    # Unwinding, rather than dying on the spot, removes temporary files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    terminal.accept_any_text()
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    language = Language.choose(_asked_language(arguments), flags=True)
+    try:
+        from acierto._cli.app import dispatch
+
+        code = dispatch(arguments, language)
+        sys.stdout.flush()
+    except InputError as error:
+        terminal.tell(describe(error, language))
+        return _BAD_INPUT
+    except MemoryError:
+        terminal.tell(language.say("cli.out_of_memory"))
+        return _BAD_INPUT
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except Exception as fault:
+        if os.environ.get("ACIERTO_DEBUG"):
+            sys.excepthook(type(fault), fault, fault.__traceback__)
+        terminal.tell(language.say("cli.fault", detail=f"{type(fault).__name__}: {fault}"))
+        return _OUR_FAULT
+    return code
+
+
+def _asked_language(arguments: Sequence[str]) -> str | None:
+    """Found before parsing, so that help and errors of usage are translated too."""
+    words = [
+        part
+        for word in arguments
+        for part in (word.split("=", 1) if word[:7] == "--lang=" else [word])
+    ]
+    asked = [code for flag, code in zip(words, words[1:], strict=False) if flag == "--lang"]
+    return asked[-1] if asked and asked[-1] in LANGUAGES else None

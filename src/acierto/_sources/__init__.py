@@ -1,0 +1,1 @@
+"""Arrays, files, frames and databases, read into tallies."""

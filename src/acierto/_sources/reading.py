@@ -1,4 +1,4 @@
-"""Any table into a tally: counting it, and wording what is wrong with it."""
+"""A table of single labels into a tally: counting it, and wording what is wrong with it."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,14 +9,12 @@ from acierto._errors import InputError, refusal
 from acierto._messages import message
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.binning import coarsen, merge_binned
-from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError, count
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.spelling import is_missing_word, tidy
 from acierto._tally.table import CountTable
 from acierto._types import Label, Mask
-
-DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
@@ -26,25 +24,28 @@ class Rules:
     settings: Settings = Settings()
     missing: str = "error"
     max_bins: int | None = None
-    separator: str | None = None  # between the labels of a multilabel cell
+    multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
 
     @property
     def threshold(self) -> float:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
 
+    @property
+    def binning(self) -> Binning | None:
+        return None if self.max_bins is None else Binning(self.max_bins, self.threshold)
 
-def read(table: Table, columns: Columns, rules: Rules) -> Counted:
-    binning = None if rules.max_bins is None else Binning(rules.max_bins, rules.threshold)
-    if binning and len(columns.score) != 1:
-        raise refusal("errors.bins_need_one_score")
+
+def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
     try:
-        cells = _summed(_counted(table.aggregate(columns, binning), binning))
+        cells = _summed(_counted(batches, rules.binning))
     except BadNumberError as fault:
         raise bad_number(table, columns, fault) from None
     if cells is None or not cells.amounts.rows.any():
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
+    if rules.missing == "wrong" and not columns.predicted:
+        raise refusal("errors.wrong_needs_predictions")
     check_amounts(cells, columns)
     return Counted(
         layout_of(columns, rules),

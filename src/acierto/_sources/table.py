@@ -55,7 +55,9 @@ class Binning:
 class Spot:
     """Where a column first goes wrong."""
 
-    place: Message  # common.line, common.row, common.position, or common.source if rows have no order
+    place: (
+        Message  # common.line, common.row, common.position, or common.source if rows have no order
+    )
     value: object  # what that cell holds
     rows: int  # how many rows have the same fault
 

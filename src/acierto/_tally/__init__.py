@@ -1,0 +1,1 @@
+"""Label identity, count tables and score tables."""

@@ -13,6 +13,8 @@ from acierto._types import Label
 
 Setting = TypeVar("Setting")
 
+DEFAULT_THRESHOLD = 0.5
+
 
 @dataclass(frozen=True)
 class Layout:

@@ -146,6 +146,11 @@ def _score_classes(counted: Counted, labels: Sequence[Label]) -> list[int]:
     elif not layout.score_labels:  # an unnamed grid, whose columns follow the labels
         if len(layout.score) != len(labels):
             raise refusal("errors.score_width", width=len(layout.score), labels=labels)
+        # predict_proba sorts plainly; where our order differs, either could be meant.
+        is_text = all(isinstance(label, str) for label in labels)
+        plainly = sorted(labels) if is_text else in_order(labels)
+        if counted.settings.labels is None and plainly != list(labels):
+            raise refusal("errors.score_order", labels=labels, sorted=plainly)
         return list(range(len(labels)))
     else:
         named = with_declared(labels, layout.score_labels, loosely)

@@ -1,0 +1,3 @@
+from acierto._cli import main
+
+main()

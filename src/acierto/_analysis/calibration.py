@@ -1,0 +1,37 @@
+"""Whether probabilities come true as often as they say."""
+
+import numpy as np
+
+from acierto._analysis.records import Sampling
+from acierto._measures.counts import ratio
+from acierto._measures.scores import Reliability, calibration_error
+from acierto._tally.ranking import Ranking, Run
+from acierto._types import Floats
+
+EDGES = np.arange(11) / 10  # a bin holds its lower edge; the last holds 1 too
+_DRAWS = 2000
+
+
+def reliability(ranking: Ranking) -> Reliability:
+    (hits, hit_scores), (misses, miss_scores) = map(_by_bin, (ranking.positives, ranking.negatives))
+    return Reliability(hits + misses, hit_scores + miss_scores, hits)
+
+
+def error_by_chance(ranking: Ranking, table: Reliability, sampling: Sampling) -> float:
+    """The calibration error that perfect probabilities would rarely exceed on this many rows."""
+    runs = (ranking.positives, ranking.negatives)
+    squares = sum(ratio(run.total**2, run.effective_rows) for run in runs if run.total)
+    rows = np.maximum(1, np.rint(table.mass * table.mass.sum() / squares)).astype(np.int64)
+    chance = np.nan_to_num(ratio(table.expected, table.mass)).clip(0, 1)
+    hits = sampling.generator().binomial(rows, chance, (_DRAWS, len(rows)))
+    errors = calibration_error(table._replace(observed=hits / rows * table.mass))
+    return float(np.quantile(errors, 1 - sampling.tail))
+
+
+def _by_bin(run: Run) -> Floats:
+    cuts = [0, *run.values.searchsorted(EDGES[1:-1]).tolist(), len(run.values)]
+    parts = [slice(*ends) for ends in zip(cuts, cuts[1:], strict=False)]
+    if run.amounts is None:
+        return np.array([np.diff(cuts), [run.values[part].sum() for part in parts]])
+    mass = run.amounts.mass
+    return np.array([(mass[part].sum(), mass[part] @ run.values[part]) for part in parts]).T

@@ -1,0 +1,206 @@
+"""What the reader should be told about a model and about how its rows were read."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from acierto._analysis.baselines import Baselines
+from acierto._analysis.calibration import error_by_chance, reliability
+from acierto._analysis.multilabel import Multilabel
+from acierto._analysis.records import Estimate, Finding
+from acierto._analysis.scoring import OneScore, score_range
+from acierto._analysis.single_label import SingleLabel
+from acierto._analysis.subject import Subject
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric
+from acierto._measures.scores import inner
+from acierto._tally.counted import Counted
+from acierto._tally.settled import Settled
+from acierto._tally.spelling import similar
+from acierto._types import Label, Mask
+
+_MISLEADING_GAP = 0.10
+_FEW_EXAMPLES = 10
+_MISCALIBRATED = 0.05
+_ROUNDING = 1e-12
+_LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
+
+# Most serious first: what may make the figures wrong, then what they say, then their limits.
+_ORDER = (
+    *("no_threshold_fits", "labels_shifted", "score_reversed", "labels_similar", "no_skill"),
+    *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
+    *("weak_slice", "miscalibrated", "scores_are_labels", "threshold_needed", "positive_assumed"),
+    *("rows_dropped", "missing_as_wrong", "few_examples", "undefined_metric"),
+)
+
+
+def most_serious_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    def place(finding: Finding) -> tuple[bool, int]:
+        rank = _ORDER.index(finding.code) if finding.code in _ORDER else len(_ORDER)
+        return finding.severity != "warning", rank
+
+    return tuple(sorted(findings, key=place))
+
+
+def warning(code: str, /, **values: Any) -> Finding:
+    return Finding(code, "warning", values)
+
+
+def note(code: str, /, **values: Any) -> Finding:
+    return Finding(code, "note", values)
+
+
+def about_reading(counted: Counted, labels: Sequence[Label]) -> Iterator[Finding]:
+    provenance = counted.provenance
+    if provenance.dropped:
+        share = provenance.dropped / (provenance.dropped + counted.rows)
+        yield warning("rows_dropped", rows=provenance.dropped, share=share)
+    for kind, rows in provenance.skipped.items():
+        yield note("rows_skipped", kind=kind, rows=rows)
+    yield from _merged(provenance.merged)
+    if groups := similar(labels):
+        yield warning("labels_similar", labels=groups[0], groups=len(groups))
+
+
+def about_settling(settled: Settled) -> Iterator[Finding]:
+    yield from about_reading(settled.counted, settled.labels)
+    yield from _merged(settled.merged)
+    if settled.shifted:
+        yield warning("labels_shifted", **settled.shifted)
+    if settled.unanswered:
+        yield warning("missing_as_wrong", rows=settled.unanswered)
+    if settled.positive_assumed and settled.positive is not None:
+        yield warning("positive_assumed", positive=settled.labels[settled.positive])
+
+
+def about_input(subject: Subject) -> Iterator[Finding]:
+    if isinstance(subject, SingleLabel):
+        yield from about_settling(subject.settled)
+        if subject.confidence_scale:
+            kind = "many_classes" if subject.only_calibration else "converted"
+            yield note("score_is_confidence", kind=kind, column=subject.counted.layout.score[0])
+    else:
+        yield from about_reading(subject.counted, subject.labels)
+    if (few := subject.true_rows < _FEW_EXAMPLES).any():
+        yield warning("few_examples", **_some(subject, few), fewest=int(subject.true_rows.min()))
+
+
+def about_labels(
+    subject: Subject, estimates: Mapping[str, Estimate], baselines: Baselines, commonest: Label
+) -> Iterator[Finding]:
+    counts = subject.counts
+    if counts is None:
+        return
+    accuracy = estimates["accuracy"].value
+    if (never := (counts.flagged == 0) & (counts.support > 0)).any():
+        yield warning("class_never_predicted", **_some(subject, never))
+    if subject.task == "multilabel":
+        loss, baseline = estimates["hamming_loss"].value, baselines["nothing"]["hamming_loss"]
+        if baseline <= loss + _ROUNDING:
+            yield warning("below_baseline", kind="multilabel", hamming_loss=loss, baseline=baseline)
+        return
+    balanced, majority = estimates["balanced_accuracy"].value, baselines["majority"]["accuracy"]
+    if accuracy - balanced >= _MISLEADING_GAP - _ROUNDING:
+        yield warning("accuracy_misleads", accuracy=accuracy, balanced_accuracy=balanced)
+    if majority >= accuracy - _ROUNDING:
+        values = {"accuracy": accuracy, "baseline": majority, "label": commonest}
+        yield warning("below_baseline", kind="commonest", **values)
+    mcc = estimates["mcc"]
+    if mcc.low <= 0:
+        kind = "worse" if mcc.high < 0 else "unproven"
+        yield warning("no_skill", kind=kind, mcc=mcc.value, low=mcc.low, high=mcc.high)
+    elif mcc.reason == "one_predicted_class":
+        yield warning("no_skill", kind="constant")
+
+
+def about_undefined(
+    subject: Subject, metrics: Sequence[Metric], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    by_reason: dict[str | None, list[str]] = {}
+    for name, estimate in estimates.items():
+        if math.isnan(estimate.value):
+            by_reason.setdefault(estimate.reason, []).append(name)
+    for reason, names in by_reason.items():
+        yield note("undefined_metric", kind="value", metrics=names, reason=reason)
+    averaged = [
+        m for m in metrics if m.average in ("macro", "weighted") and not m.true_classes_only
+    ]
+    of_counts = {m.measure.name: m.measure for m in averaged if m.measure.family is Family.CLASS}
+    if (counts := subject.counts) and of_counts:
+        occurs = counts.support + counts.fp > 0
+        gaps = {name: np.isnan(measure(counts)) & occurs for name, measure in of_counts.items()}
+        if names := [name for name, gap in gaps.items() if gap.any()]:
+            classes = _some(subject, np.any(list(gaps.values()), axis=0))
+            yield note("undefined_metric", kind="as_zero", metrics=names, **classes)
+        if not occurs.all():
+            yield note("undefined_metric", kind="left_out", **_some(subject, ~occurs))
+    if subject.scores and any(m.measure.family is Family.CURVE for m in averaged):
+        totals = np.array([(r.positives.total, r.negatives.total) for r in subject.scores.rankings])
+        if not totals.all():
+            yield note("undefined_metric", kind="no_curve", **_some(subject, ~totals.all(axis=1)))
+    if isinstance(subject, Multilabel):
+        for metric in (metric for metric in metrics if metric.average == "samples"):
+            rows = subject.counted.cells.amounts.rows[
+                np.isnan(metric.measure(subject.by_row))
+            ].sum()
+            if rows:
+                yield note("undefined_metric", kind="rows", metrics=[metric.name], rows=int(rows))
+
+
+def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    scores = subject.scores
+    if scores is None:
+        return
+    area = estimates.get("roc_auc") or estimates.get("roc_auc_macro")
+    if area and area.high < 0.5:
+        yield warning("score_reversed", roc_auc=area.value)
+    ranking = scores.calibration
+    if isinstance(scores, OneScore):
+        yield from _about_one_score(scores)
+    if not scores.are_probabilities:
+        return
+    table, error = reliability(ranking), estimates["calibration_error"].value
+    if error > _MISCALIBRATED and error > error_by_chance(ranking, table, subject.sampling):
+        mass = table.mass.sum()
+        yield warning(
+            "miscalibrated",
+            kind="confidence" if subject.task == "multiclass" else "score",
+            calibration_error=error,
+            mean_score=float(table.expected.sum() / mass),
+            observed=float(table.observed.sum() / mass),
+        )
+
+
+def about_threshold(subject: Subject) -> Iterator[Finding]:
+    cells = subject.counted.label_cells or subject.counted.cells
+    if subject.counts is None and cells.scores:
+        least, most = score_range(cells.scores)
+        yield warning("threshold_needed", least=least, most=most)
+
+
+def _about_one_score(scores: OneScore) -> Iterator[Finding]:
+    ranking, grid = scores.calibration, scores.table.grid
+    runs = (ranking.positives.values, ranking.negatives.values)
+    is_binned = bool(grid and grid.dropped_bits)
+    between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
+    if scores.are_probabilities and not between and not is_binned:
+        yield warning("scores_are_labels")
+    if grid and is_binned:
+        # Pairs that share a bin count as half right, and were wholly right or wrong at most.
+        tied = float(ranking.sum_steps(lambda s: inner(np.diff(s.tp), np.diff(s.fp))))
+        pairs = ranking.positives.total * ranking.negatives.total
+        yield note(
+            "scores_binned", max_bins=grid.max_bins, auc_error=tied / pairs / 2 if pairs else 0.0
+        )
+
+
+def _merged(groups: Sequence[Sequence[str]]) -> Iterator[Finding]:
+    if groups:
+        yield note("labels_merged", spellings=list(groups[0]), groups=len(groups))
+
+
+def _some(subject: Subject, chosen: Mask) -> dict[str, Any]:
+    places = np.flatnonzero(chosen)
+    return {"labels": [subject.labels[at] for at in places[:_LABELS_KEPT]], "classes": len(places)}

@@ -1,0 +1,1 @@
+"""The ways of finding an interval. Each takes counts and returns limits."""

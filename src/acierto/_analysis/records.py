@@ -1,0 +1,132 @@
+"""Figures with their uncertainty, and findings."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+
+from acierto._measures.titles import title
+from acierto._messages import Language, Message, message
+from acierto._types import Floats
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A metric's value and its interval. What cannot be given is NaN, and `reason` says why.
+
+    >>> import acierto
+    >>> recall = acierto.evaluate(acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70))["recall"]
+    >>> float(recall), round(recall.low, 2), round(recall.high, 2), recall.method
+    (0.25, 0.11, 0.47, 'wilson')
+    """
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    method: str | None = None
+    reason: str | None = None
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else str(self)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something that the reader should know. `str()` gives its sentence.
+
+    >>> import acierto
+    >>> result = acierto.evaluate(acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70))
+    >>> [finding.code for finding in result.findings]
+    ['no_skill', 'below_baseline', 'accuracy_misleads']
+    """
+
+    code: str
+    severity: Literal["warning", "note"]
+    values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        return Language.choose(None).show(sentence_of(self))
+
+
+def sentence_of(finding: Finding) -> Message:
+    """A finding's `kind`, where it has one, picks among the sentences of its code."""
+    values = dict(finding.values)
+    for key, word in _IN_WORDS.items():
+        if key in values:
+            values[key] = word(values[key])
+    kind = values.get("kind")
+    return Message(f"findings.{finding.code}" + (f".{kind}" if kind else ""), values)
+
+
+_IN_WORDS: Mapping[str, Callable[[Any], object]] = {
+    "metric": title,
+    "metrics": lambda names: [title(name) for name in names],
+    "reason": lambda reason: message(f"findings.reasons.{reason}"),
+    "by": lambda by: [
+        message(
+            "findings.slice_empty" if value is None else "findings.slice", name=name, value=value
+        )
+        for name, value in by.items()
+    ],
+}
+
+
+@dataclass(frozen=True)
+class Sampling:
+    confidence: float = 0.95
+    seed: int = 0
+
+    @property
+    def tail(self) -> float:
+        return (1 - self.confidence) / 2
+
+    @cached_property
+    def z(self) -> float:
+        from statistics import NormalDist
+
+        return -NormalDist().inv_cdf(self.tail)
+
+    def generator(self) -> "np.random.Generator":
+        return np.random.default_rng(self.seed)
+
+
+class Limits(NamedTuple):
+    low: Floats
+    high: Floats
+    method: str
+
+
+@dataclass(frozen=True)
+class Estimates:
+    """One metric for each of many classes, slices or thresholds."""
+
+    value: Floats
+    low: Floats
+    high: Floats
+    method: str | None
+    reasons: Mapping[int, str]  # by place, where a value or its interval is absent
+
+    def __getitem__(self, place: int) -> Estimate:
+        low = float(self.low[place])
+        method = None if math.isnan(low) else self.method
+        value, high = float(self.value[place]), float(self.high[place])
+        return Estimate(value, low, high, method, self.reasons.get(place))
+
+    @classmethod
+    def within(cls, value: Floats, limits: Limits, reasons: Mapping[int, str]) -> Self:
+        """An interval always holds its value, and an undefined value has none."""
+        low, high = np.minimum(limits.low, value), np.maximum(limits.high, value)
+        return cls(value, low, high, limits.method, reasons)
+
+    @classmethod
+    def stacked(cls, estimates: Sequence[Estimate]) -> Self:
+        value, low, high = np.array([(e.value, e.low, e.high) for e in estimates]).T
+        method = next((estimate.method for estimate in estimates if estimate.method), None)
+        reasons = {at: estimate.reason for at, estimate in enumerate(estimates) if estimate.reason}
+        return cls(value, low, high, method, reasons)

@@ -1,0 +1,80 @@
+"""Rules such as recall[fraud].low>=0.8. They are parsed, never run as code."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
+from acierto._tally.naming import find_label
+from acierto._types import Floats, Label, Mask
+
+Part = Literal["value", "low", "high"]
+
+_TARGET = r"""\s*(?P<name>[A-Za-z][\w.]*?)(?:\.(?P<early>low|high|value))?
+    \s*(?:\[(?P<label>.+)\])?(?:\.(?P<late>low|high|value))?\s*"""
+_RULE = re.compile(
+    _TARGET
+    + r"""(?P<sign>>=|<=|>|<|≥|≤)\s*
+    (?P<bound>[+-]?(?:[0-9]+\.?[0-9]*|(?:0?\.|0,)[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)\s*(?P<percent>%?)\s*""",
+    re.VERBOSE,
+)
+_ROUNDING = 1e-12  # an average that is 0.8 on paper may be 0.7999999999999999 in floating point
+
+
+@dataclass(frozen=True)
+class Rule:
+    text: str
+    metric: Metric
+    label: str | None
+    part: Part
+    at_least: bool
+    strict: bool
+    bound: float
+
+    def shortfall(self, values: Floats) -> Floats:
+        """How far each value is on the wrong side of the bound; infinite if it is undefined."""
+        gap = self.bound - values if self.at_least else values - self.bound
+        return np.where(np.isnan(gap), np.inf, gap)
+
+    def holds(self, values: Floats) -> Mask:
+        slack = _ROUNDING * abs(self.bound)
+        return self.shortfall(values) < -slack if self.strict else self.shortfall(values) <= slack
+
+    def class_in(self, labels: Sequence[Label]) -> int | None:
+        if self.label is None:
+            return None
+        for spelling in (self.label, self.label.strip().strip("'\"")):
+            if (place := find_label(spelling, labels, loosely=True)) is not None:
+                return place
+        raise refusal("errors.rule_unknown_label", rule=self.text, label=self.label, labels=labels)
+
+
+@dataclass(frozen=True)
+class Requirement:
+    rule: Rule
+    value: float
+    passed: bool
+
+
+def parse_rule(text: str, prices: Prices | None = None) -> Rule:
+    found = _RULE.fullmatch(text) if isinstance(text, str) else None
+    if found is None or (found["early"] and found["late"]):
+        raise refusal("errors.rule_syntax", rule=text)
+    metric = find(found["name"], prices)
+    if found["label"] is not None and not metric.of_one_class:
+        raise refusal("errors.rule_not_per_class", rule=text, name=metric.name)
+    bound = float(found["bound"].replace(",", ".")) / (100 if found["percent"] else 1)
+    least, most = metric.measure.range
+    if not least <= bound <= most:
+        raise refusal(
+            "errors.rule_out_of_range", rule=text, name=metric.name, least=least, most=most
+        )
+    part = cast(Part, found["early"] or found["late"] or "value")
+    sign = found["sign"]
+    return Rule(text, metric, found["label"], part, sign[0] in ">≥", sign in ("<", ">"), bound)

@@ -1,0 +1,192 @@
+"""The shapes that scores come in, each seen as rankings and forecasts."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import permutations
+
+import numpy as np
+
+from acierto._measures.scores import Forecasts
+from acierto._tally.amounts import Amounts
+from acierto._tally.losses import SUMS
+from acierto._tally.ranking import Ranking, Run
+from acierto._tally.scores import ScoreTable, sorted_table
+from acierto._types import Floats, Ints, Mask
+
+Batch = tuple[Forecasts, Amounts | None]
+
+
+class Scores(ABC):
+    """The scores of some cells of a tally."""
+
+    are_probabilities: bool
+
+    @property
+    @abstractmethod
+    def rankings(self) -> Sequence[Ranking]:
+        """Each class against the rest."""
+
+    @property
+    @abstractmethod
+    def calibration(self) -> Ranking:
+        """The probabilities whose calibration is judged, by whether they came true."""
+
+    @abstractmethod
+    def of_cells(self, cells: Ints) -> "Scores": ...
+
+    def ranking(self, place: int) -> Ranking:
+        return self.rankings[place]
+
+    def exact_sum(self, name: str) -> float | None:
+        """The sum of a loss as it was before binning; None if the scores are exact."""
+        return None
+
+
+@dataclass(frozen=True)
+class OneScore(Scores):
+    """One score for each row: the higher, the likelier that its cell `is_positive`."""
+
+    table: ScoreTable
+    is_positive: Mask
+    cells: Ints
+    positive: int
+    are_probabilities: bool
+
+    @cached_property
+    def calibration(self) -> Ranking:
+        chosen = self.is_positive[self.cells]
+        return Ranking(self.table.run(self.cells[chosen]), self.table.run(self.cells[~chosen]))
+
+    @cached_property
+    def rankings(self) -> Sequence[Ranking]:
+        own = self.calibration
+        mirrored = Ranking(_mirrored(own.negatives), _mirrored(own.positives))
+        return (mirrored, own) if self.positive else (own, mirrored)
+
+    def ranking(self, place: int) -> Ranking:
+        return self.calibration if place == self.positive else self.rankings[place]
+
+    def of_cells(self, cells: Ints) -> "OneScore":
+        return OneScore(self.table, self.is_positive, cells, self.positive, self.are_probabilities)
+
+    def exact_sum(self, name: str) -> float | None:
+        grid = self.table.grid
+        if grid is None or f"{name}_if_positive" not in SUMS:
+            return None
+        first = SUMS.index(f"{name}_if_positive")
+        return float(grid.sums[self.cells, first + ~self.is_positive[self.cells]].sum())
+
+
+@dataclass(frozen=True)
+class ClassScores(Scores):
+    """A score for each class. `columns` says which column is each class's."""
+
+    table: ScoreTable
+    truth_of_cell: Ints
+    columns: Ints
+    cells: Ints
+    are_probabilities: bool
+
+    @cached_property
+    def batch(self) -> Batch:
+        table = self.table
+        starts, sizes = table.offsets[self.cells], np.diff(table.offsets)[self.cells]
+        entries = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        scores = table.values[np.ix_(entries, self.columns)]
+        truth = np.repeat(self.truth_of_cell[self.cells], sizes)
+        own = scores[np.arange(len(truth)), truth]
+        return Forecasts(own, scores, truth), table.amounts and table.amounts[entries]
+
+    @cached_property
+    def rankings(self) -> Sequence[Ranking]:
+        scores, truth = self._matrix
+        return [
+            self._ranked(column, truth == at, truth != at) for at, column in enumerate(scores.T)
+        ]
+
+    @property
+    def pairs(self) -> Sequence[Ranking]:
+        """Each class against each other class, by its own score."""
+        scores, truth = self._matrix
+        mass = (self.batch[1] or Amounts.ones(len(truth))).mass
+        present = np.flatnonzero(np.bincount(truth, mass))
+        rows = {at: np.flatnonzero(truth == at) for at in present}
+        return [self._ranked(scores[:, a], rows[a], rows[b]) for a, b in permutations(present, 2)]
+
+    @cached_property
+    def calibration(self) -> Ranking:
+        scores, truth = self._matrix
+        is_right = scores.argmax(axis=1) == truth
+        return self._ranked(scores.max(axis=1), is_right, ~is_right)
+
+    def of_cells(self, cells: Ints) -> "ClassScores":
+        return ClassScores(
+            self.table, self.truth_of_cell, self.columns, cells, self.are_probabilities
+        )
+
+    @property
+    def _matrix(self) -> tuple[Floats, Ints]:
+        forecasts = self.batch[0]
+        assert forecasts.scores is not None
+        assert forecasts.truth is not None
+        return forecasts.scores, forecasts.truth
+
+    def _ranked(self, values: Floats, positives: Mask | Ints, negatives: Mask | Ints) -> Ranking:
+        amounts = self.batch[1]
+        runs = (_run(values[rows], amounts and amounts[rows]) for rows in (positives, negatives))
+        return Ranking(*runs)
+
+
+@dataclass(frozen=True)
+class LabelScores(Scores):
+    """A score for each label of a multilabel task. Calibration pools all the labels."""
+
+    pooled: OneScore
+    label_of_cell: Ints
+    labels: int
+    are_probabilities: bool
+
+    @cached_property
+    def rankings(self) -> Sequence[Ranking]:
+        cells = self.pooled.cells
+        of_label = (cells[self.label_of_cell[cells] == at] for at in range(self.labels))
+        return [self.pooled.of_cells(chosen).calibration for chosen in of_label]
+
+    @property
+    def calibration(self) -> Ranking:
+        return self.pooled.calibration
+
+    def of_cells(self, cells: Ints) -> "LabelScores":
+        pooled = self.pooled.of_cells(cells)
+        return LabelScores(pooled, self.label_of_cell, self.labels, self.are_probabilities)
+
+
+def score_range(table: ScoreTable) -> tuple[float, float]:
+    if table.values.ndim > 1:
+        return float(table.values.min()), float(table.values.max())
+    starts, stops = table.offsets[:-1], table.offsets[1:]
+    held = starts < stops
+    return float(table.values[starts[held]].min()), float(table.values[stops[held] - 1].max())
+
+
+def within_unit_range(table: ScoreTable) -> bool:
+    if table.grid is not None:
+        return not table.grid.sums[:, SUMS.index("outside_unit_range")].any()
+    least, most = score_range(table)
+    return least >= 0 and most <= 1
+
+
+def sum_to_one(table: ScoreTable) -> bool:
+    """Whether each row's scores are probabilities, allowing for a file's two decimals."""
+    rounding = min(0.05, 0.005 * table.values.shape[1]) + 1e-9
+    return within_unit_range(table) and bool((abs(table.values.sum(axis=1) - 1) <= rounding).all())
+
+
+def _run(values: Floats, amounts: Amounts | None) -> Run:
+    return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
+
+
+def _mirrored(run: Run) -> Run:
+    return Run(-run.values[::-1], run.amounts and run.amounts[::-1])

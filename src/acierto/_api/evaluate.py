@@ -1,0 +1,133 @@
+"""Is the model any good?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from acierto._analysis.assessment import assess, subject_of
+from acierto._analysis.rules import parse_rule
+from acierto._api.evaluation import Evaluation
+from acierto._api.inputs import opened
+from acierto._api.options import sampling_of, several, speaking
+from acierto._api.tally import take_tally
+from acierto._errors import refusal
+from acierto._measures.catalogue import find
+from acierto._output import PathLike, check_target
+from acierto._sources.counted_matrix import from_cells, from_four_counts, from_grid
+from acierto._tally.counted import Counted, Provenance, Settings
+from acierto._types import Label
+
+
+def evaluate(
+    truth: Any = None,
+    predicted: Any = None,
+    *,
+    score: Any = None,
+    data: Any = None,
+    weight: Any = None,
+    count: Any = None,
+    by: Any = None,
+    positive: Label = None,
+    labels: Sequence[Label] | None = None,
+    missing: str = "error",
+    exact_labels: bool = False,
+    multilabel: str | bool | None = None,
+    truth_file: PathLike | None = None,
+    id: str | int | None = None,
+    sheet: str | None = None,
+    max_bins: int | None = None,
+    database: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    spark: str | None = None,
+    counts: Mapping[str, int] | None = None,
+    matrix: Any = None,
+    transpose: bool = False,
+    threshold: float | None = None,
+    metric: str | Sequence[str] | None = None,
+    require: str | Sequence[str] | None = None,
+    errors: PathLike | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+    lang: str | None = None,
+) -> Evaluation:
+    """Judge a classifier by its predictions, its scores, or both.
+
+    Args:
+        truth, predicted, score: arrays, lists or Series; with `data`, the names of columns, which
+            are detected if left out. `truth` may be a Tally. For a score per class, pass a 2-D
+            array whose columns follow `labels`, or a dict by class.
+        data: a path, a list of paths, an eager or lazy frame, or a DB-API connection.
+        weight, count: a sampling weight for each row; how many rows each stands for.
+        by: columns whose values form slices.
+        positive, labels: the class of interest; all the classes, in order.
+        missing: "error", "drop", or "wrong" to count a missing prediction as an error.
+        exact_labels: keep a file's spellings apart.
+        multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
+        truth_file, id, sheet: a second file with the truth, the column that joins it, a sheet.
+        max_bins: bound the memory of the scores by binning them.
+        database, table, query, spark: a database URL, what to read from it, a Spark master.
+        counts, matrix, transpose: tp, fp, fn and tn, or a counted matrix, in place of rows.
+        threshold: flag the rows whose score is at least this.
+        metric: more metrics to report, by name.
+        require: rules such as "recall>=0.8", which decide `result.passed`.
+        errors: a CSV file to write the misclassified rows to.
+        confidence, seed: the level of the intervals; the seed of their draws.
+        lang: "en" or "es"; by default, the locale's.
+
+    >>> import acierto
+    >>> result = acierto.evaluate([0, 0, 1, 1, 1], [0, 1, 1, 1, 0])
+    >>> result.matrix.tolist(), round(result["recall"].value, 3)
+    ([[1, 1], [1, 2]], 0.667)
+    """
+    options = dict(locals())
+    with speaking(lang):
+        sampling = sampling_of(confidence, seed)
+        asked = [find(str(name)) for name in several(metric)]
+        rules = [parse_rule(rule) for rule in several(require)]
+        if errors is not None:
+            check_target(errors)
+        with opened(options, "evaluate", _already_counted(options)) as source:
+            assessment = assess(subject_of(source.counted, sampling), asked, rules)
+            if errors is not None:
+                from acierto._api.row_files import write_errors
+
+                write_errors(source, assessment.subject, errors)
+    return Evaluation(assessment, lang)
+
+
+def _already_counted(options: dict[str, Any]) -> Counted | None:
+    counts, matrix, tally = options["counts"], options["matrix"], take_tally(options)
+    if options["transpose"] and matrix is None:
+        raise refusal("errors.transpose_needs_matrix")
+    if counts is None and matrix is None:
+        return tally
+    if tally or options["data"] is not None or (counts is not None and matrix is not None):
+        raise refusal("errors.several_inputs")
+    if counts is not None:
+        return _named_counts(counts, options)
+    if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
+        return _matrix_file(matrix, options.pop("sheet"), options["transpose"])
+    counted = from_grid(matrix, options["labels"])
+    if not options["transpose"]:
+        return counted
+    return replace(counted, cells=replace(counted.cells, keys=counted.cells.keys[::-1]))
+
+
+def _named_counts(counts: object, options: Mapping[str, Any]) -> Counted:
+    if not isinstance(counts, Mapping):
+        raise refusal("errors.four_counts", given=[counts])
+    if options["positive"] not in (None, 1, "1"):
+        raise refusal("errors.counts_fix_positive")
+    return from_four_counts(counts)
+
+
+def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
+    from acierto._sources.files import read_matrix
+
+    found = read_matrix(path, transpose=transpose, sheet=sheet)
+    return replace(
+        from_cells(found.counts, found.truth, found.predicted),
+        settings=Settings(from_file=True),
+        provenance=Provenance((str(path),), truth_in=found.truth_in, paths=(str(path),)),
+    )

@@ -1,0 +1,175 @@
+"""From the arguments of a call to a tally, whichever way the rows were given."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, fields, replace
+from typing import Any, Literal, TypeVar
+
+from acierto._api.options import rules_of, several
+from acierto._errors import InputError, refusal
+from acierto._messages import Option
+from acierto._sources.given import Given, read_arrays
+from acierto._sources.opening import Location, Progress, open_table, refuse_unused
+from acierto._sources.reading import Rules
+from acierto._sources.table import Columns, Request, Table
+from acierto._sources.tables import read
+from acierto._tally.binning import coarsen
+from acierto._tally.counted import Counted, add
+from acierto._tally.identity import plain
+from acierto._types import Label
+
+Record = TypeVar("Record", Given, Location)
+Purpose = Literal["evaluate", "decide", "compare"]
+
+progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
+
+_ROLES = tuple(field.name for field in fields(Given))
+_PLACES = tuple(field.name for field in fields(Location))
+
+
+@dataclass(frozen=True)
+class Source:
+    """A tally, and the table that it came from while that is still open."""
+
+    counted: Counted
+    table: Table | None = None
+    columns: Columns | None = None
+
+
+@contextmanager
+def opened(
+    options: Mapping[str, Any], purpose: Purpose, counted: Counted | None = None
+) -> Iterator[Source]:
+    """`options` are a public function's arguments; `counted` is a tally that was among them."""
+    given, where = _record(Given, options), _record(Location, options)
+    rules = rules_of(options)
+    if given.predicted is not None and rules.settings.threshold is not None:
+        raise refusal("errors.threshold_with_predictions")
+    if counted is not None:
+        refuse_unused(where, _PLACES, "errors.option_with_tally")
+        yield Source(_as_asked(counted, given, rules))
+        return
+    saved, where = _saved_tallies(where)
+    if saved and not where.is_given:
+        refuse_unused(where, _PLACES, "errors.option_with_tally")
+        yield Source(_as_asked(add(saved), given, rules))
+    elif where.is_given:
+        with open_table(where, progress.get()) as table:
+            source = _read_table(table, given, rules, purpose)
+            if saved:
+                source = Source(add([*(_overridden(one, rules) for one in saved), source.counted]))
+            yield source
+    elif given.truth is None:
+        raise refusal("errors.no_input")
+    else:
+        refuse_unused(where, ("sheet", "truth_file", "id", "spark"), "errors.needs_file")
+        refuse_unused(where, ("table", "query"), "errors.needs_database")
+        yield Source(*read_arrays(given, rules, rivals=purpose == "compare"))
+
+
+def _record(kind: type[Record], options: Mapping[str, Any]) -> Record:
+    return kind(**{name: options.get(name) for name in (_ROLES if kind is Given else _PLACES)})
+
+
+def _saved_tallies(where: Location) -> tuple[list[Counted], Location]:
+    if not (paths := where.paths) or where.spark:
+        return [], where
+    from acierto._tally.storage import is_tally, load
+
+    saved = [path for path in paths if is_tally(path)]
+    others = [path for path in paths if path not in saved]
+    return [load(path) for path in saved], replace(where, data=others or None)
+
+
+def _as_asked(counted: Counted, given: Given, rules: Rules) -> Counted:
+    """A tally under this call's options. Those about reading rows come too late."""
+    same_slices = (
+        several(given.by) == counted.layout.by if isinstance(given.by, str | list) else False
+    )
+    refuse_unused(
+        replace(given, by=None) if same_slices else given, _ROLES, "errors.option_with_tally"
+    )
+    if rules.missing != "error" or rules.multilabel:
+        late = Option("multilabel" if rules.multilabel else "missing")
+        raise refusal("errors.option_with_tally", option=late)
+    if rules.max_bins is not None:
+        if counted.layout.multilabel or len(counted.layout.score) != 1:
+            raise refusal("errors.bins_need_one_score")
+        threshold = replace(rules, settings=_overridden(counted, rules).settings).threshold
+        counted = replace(counted, cells=coarsen(counted.cells, rules.max_bins, threshold))
+    return _overridden(counted, rules)
+
+
+def _overridden(counted: Counted, rules: Rules) -> Counted:
+    asked, stored = rules.settings, counted.settings
+    if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
+        raise refusal("errors.threshold_after_multilabel")
+    chosen = {name: getattr(asked, name) for name in ("labels", "positive", "threshold")}
+    settings = replace(stored, **{name: v for name, v in chosen.items() if v is not None})
+    return replace(
+        counted, settings=replace(settings, exact_labels=stored.exact_labels or asked.exact_labels)
+    )
+
+
+def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> Source:
+    score_labels, score = _score_columns(given.score, table.columns, purpose)
+    request = Request(
+        truth=_column("truth", given.truth),
+        predicted=_columns("predicted", given.predicted),
+        score=_columns("score", score),
+        weight=_column("weight", given.weight),
+        count=_column("count", given.count),
+        by=_columns("by", given.by),
+        multilabel=bool(rules.multilabel),
+    )
+    if len(request.predicted) > 1 and purpose != "compare":
+        raise refusal("errors.several_predictions", columns=request.predicted)
+    needs_score = purpose == "decide" or rules.settings.threshold is not None
+    columns = _resolved(table, request, needs_score=needs_score and purpose != "compare")
+    return Source(read(table, columns, replace(rules, score_labels=score_labels)), table, columns)
+
+
+def _resolved(table: Table, request: Request, *, needs_score: bool) -> Columns:
+    from acierto._sources.detect import resolve
+
+    # A prediction beside the score is worth reading even then: it reveals a confidence score.
+    try:
+        columns = resolve(table, request)
+        if columns.score or not needs_score:
+            return columns
+    except InputError:
+        if not needs_score:
+            raise
+    return resolve(table, replace(request, needs_score=True))
+
+
+def _score_columns(
+    score: Any, columns: Sequence[str], purpose: Purpose
+) -> tuple[tuple[Label, ...] | None, Any]:
+    """The classes and the columns of a dict, or of CLASS=COLUMN pairs."""
+    if purpose == "compare":
+        return None, score
+    if isinstance(score, Mapping):
+        return tuple(map(plain, score)), list(score.values())
+    names = _columns("score", score)
+    pairs = [n.split("=", 1) for n in names if isinstance(n, str) and "=" in n and n not in columns]
+    if not pairs:
+        return None, names
+    if len(pairs) < len(names):
+        raise refusal("errors.score_pairs_mixed")
+    return tuple(label for label, _ in pairs), [column for _, column in pairs]
+
+
+def _columns(role: str, names: Any) -> tuple[str | int, ...]:
+    listed = tuple(names) if isinstance(names, list | tuple) else () if names is None else (names,)
+    for name in listed:
+        if not isinstance(name, str | int) or isinstance(name, bool):
+            raise refusal("errors.values_with_data", role=role)
+    return listed
+
+
+def _column(role: str, name: Any) -> str | int | None:
+    if isinstance(name, list | tuple):
+        raise refusal("errors.values_with_data", role=role)
+    return next(iter(_columns(role, name)), None)

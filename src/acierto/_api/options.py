@@ -1,0 +1,105 @@
+"""Checking the values of options before any row is read."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any
+
+from acierto._analysis.records import Sampling
+from acierto._errors import InputError, refusal
+from acierto._measures.labels import Prices
+from acierto._messages import LANGUAGES, Option
+from acierto._sources.reading import Rules
+from acierto._tally.counted import Settings
+from acierto._tally.identity import plain, plain_levels
+from acierto._types import Label
+
+_LARGEST_PRICE = 1e30
+
+
+@contextmanager
+def speaking(lang: str | None) -> Iterator[None]:
+    """Errors raised within are worded in `lang`."""
+    one_of("lang", lang, (None, *LANGUAGES))
+    try:
+        yield
+    except InputError as error:
+        error._lang = lang
+        raise
+
+
+def one_of(keyword: str, value: object, choices: tuple[str | None, ...]) -> None:
+    if not isinstance(value, str | None) or value not in choices:
+        named = [choice for choice in choices if choice]
+        raise refusal("errors.option.choice", option=Option(keyword), value=value, choices=named)
+
+
+def number(keyword: str, value: Any, kind: str = "number") -> float:
+    """`kind` is number, amount (finite, not negative), whole or share (between 0 and 1)."""
+    is_number = isinstance(value, Real) or hasattr(value, "dtype")
+    try:
+        found = float(value) if is_number and not isinstance(value, bool) else math.nan
+    except (TypeError, ValueError, OverflowError):
+        found = math.nan
+    valid = {
+        "number": not math.isnan(found),
+        "amount": 0 <= found <= _LARGEST_PRICE,
+        "whole": 0 <= found < math.inf and found % 1 == 0,
+        "share": 0 < found < 1,
+    }
+    if not valid[kind]:
+        raise refusal(f"errors.option.{kind}", option=Option(keyword), value=value)
+    return found
+
+
+def several(value: Any) -> tuple[Any, ...]:
+    """An option that may be given once or as a list."""
+    if value is None:
+        return ()
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
+def sampling_of(confidence: float, seed: int) -> Sampling:
+    return Sampling(number("confidence", confidence, "share"), int(number("seed", seed, "whole")))
+
+
+def prices_of(gain: float | None, cost: float | None, miss_cost: float | None) -> Prices | None:
+    given = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
+    amounts = {name: number(name, v, "amount") for name, v in given.items() if v is not None}
+    return Prices(**amounts) if amounts else None
+
+
+def rules_of(options: Mapping[str, Any]) -> Rules:
+    one_of("missing", options["missing"], ("error", "drop", "wrong"))
+    threshold, bins, separator = map(options.get, ("threshold", "max_bins", "multilabel"))
+    if bins is not None and number("max_bins", bins, "whole") < 4:
+        raise refusal("errors.option.too_few_bins")
+    if separator == "" or not isinstance(separator, str | bool | None):
+        raise refusal("errors.option.separator")
+    settings = Settings(
+        labels=_labels(options["labels"]),
+        positive=_label(options["positive"]),
+        threshold=None if threshold is None else number("threshold", threshold),
+        exact_labels=bool(options["exact_labels"]),
+    )
+    return Rules(settings, options["missing"], bins and int(bins), separator or None)
+
+
+def _labels(labels: Any) -> tuple[Label, ...] | None:
+    if labels is None:
+        return None
+    if isinstance(labels, str):
+        return tuple(labels.split(","))
+    listed = several(labels.tolist() if hasattr(labels, "tolist") else labels)
+    if not listed or isinstance(labels, set | frozenset):
+        raise refusal("errors.option.labels")
+    return tuple(map(_label, plain_levels(listed)))
+
+
+def _label(label: Any) -> Label:
+    try:
+        hash(label)
+    except TypeError:
+        raise refusal("errors.option.label", value=str(label)) from None
+    return plain(label)

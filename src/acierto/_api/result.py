@@ -1,0 +1,142 @@
+"""What every result can do: be printed, rendered, saved and drawn."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any
+
+from acierto._analysis.records import Finding
+from acierto._api.options import one_of, speaking
+from acierto._errors import refusal
+from acierto._messages import Language
+from acierto._output import PathLike, atomic
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from acierto._report.document import Document
+
+TEXT_FORMATS = ("text", "json", "markdown", "html")
+IMAGE_FORMATS = ("png", "svg", "pdf")
+_EXTENSIONS = {"txt": "text", "md": "markdown", "htm": "html"}
+
+
+def format_of(path: PathLike) -> str | None:
+    extension = PurePath(path).suffix.lower().removeprefix(".")
+    found = _EXTENSIONS.get(extension, extension)
+    return found if found in TEXT_FORMATS + IMAGE_FORMATS else None
+
+
+class Report(ABC):
+    """Anything that can be laid out as text, Markdown or JSON."""
+
+    @abstractmethod
+    def _document(self, language: Language) -> "Document": ...
+
+    @abstractmethod
+    def _data(self, language: Language) -> dict[str, Any]: ...
+
+    def _render(self, format: str, language: Language) -> str:
+        from acierto._report.data import as_json
+        from acierto._report.markdown import as_markdown
+        from acierto._report.text import as_text
+
+        if format == "json":
+            return as_json(self._data(language))
+        return (as_text if format == "text" else as_markdown)(self._document(language))
+
+
+class Result(Report):
+    """A subclass is a frozen dataclass that holds a record of the analysis layer."""
+
+    _lang: str | None
+
+    @property
+    @abstractmethod
+    def _record(self) -> Any: ...
+
+    @property
+    @abstractmethod
+    def _inputs(self) -> Sequence[str]:
+        """The files that were read, which no output may replace."""
+
+    @property
+    @abstractmethod
+    def passed(self) -> bool: ...
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        """What the reader should know, most serious first."""
+        return tuple(self._record.findings)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as the JSON report has it: plain values, unrounded, with None for NaN.
+
+        >>> import acierto
+        >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).to_dict()["counts"]
+        {'tp': 1, 'fp': 0, 'fn': 1, 'tn': 1}
+        """
+        return self._data(self._language(None))
+
+    def render(self, format: str = "text", *, lang: str | None = None) -> str:
+        """The report as "text", "markdown", "json" or "html", in "en" or "es".
+
+        >>> import acierto
+        >>> "Exhaustividad (recall)" in acierto.evaluate([0, 1], [0, 1]).render(lang="es")
+        True
+        """
+        with speaking(lang or self._lang):
+            one_of("format", format, TEXT_FORMATS)
+            return self._render(format, self._language(lang))
+
+    def save(self, path: PathLike, *, lang: str | None = None) -> None:
+        """Write the report as .html, .md, .json or .txt, or its charts as .png, .svg or .pdf.
+
+        >>> import acierto
+        >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).save("report.md")
+        """
+        with speaking(lang or self._lang):
+            if (found := format_of(path)) is None:
+                raise refusal("errors.unknown_extension", path=str(path))
+            self._save(path, found, self._language(lang))
+
+    def plot(
+        self, kind: str | None = None, ax: "Axes | None" = None, *, lang: str | None = None
+    ) -> "Axes":
+        """Draw one chart, on `ax` if given, and return its Matplotlib axes.
+
+        >>> import acierto
+        >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).plot("confusion").figure.savefig("matrix.png")
+        """
+        from acierto._report.charts import plot
+
+        with speaking(lang or self._lang):
+            return plot(self._record, kind, ax, self._language(lang))
+
+    def __repr__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        from acierto._report.page import notebook_fragment
+
+        return notebook_fragment(self._record, self._language(None))
+
+    def _language(self, lang: str | None) -> Language:
+        return Language.choose(lang or self._lang)
+
+    def _render(self, format: str, language: Language) -> str:
+        if format == "html":
+            from acierto._report.page import page
+
+            return page(self._record, language)
+        return super()._render(format, language)
+
+    def _save(self, path: PathLike, format: str, language: Language) -> None:
+        if format in IMAGE_FORMATS:
+            from acierto._report.charts import image
+
+            content = image(self._record, format, language)
+        else:
+            content = self._render(format, language).encode()
+        with atomic(path, self._inputs) as draft:
+            draft.write_bytes(content)

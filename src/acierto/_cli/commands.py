@@ -1,0 +1,121 @@
+"""What each command does with its options, and where its result goes."""
+
+import inspect
+import os
+import sys
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from acierto._api.decide import decide
+from acierto._api.evaluate import evaluate
+from acierto._api.explain import explain
+from acierto._api.options import one_of
+from acierto._api.result import TEXT_FORMATS, Report, Result, format_of
+from acierto._api.tally import tally
+from acierto._cli import terminal
+from acierto._errors import refusal
+from acierto._messages import LANGUAGES, Language
+from acierto._output import check_target
+
+Options = dict[str, Any]
+
+_WRITING = ("output", "format", "lang")
+_OTHER_FILES = ("matrix", "truth_file", "apply")
+
+
+@dataclass(frozen=True)
+class Command:
+    argument: str
+    keywords: Collection[str]
+    run: Callable[[Any, Options, Language], int]
+
+
+def _report(
+    function: Callable[..., Result], files: list[str] | None, options: Options, language: Language
+) -> int:
+    output, format = options.pop("output", None), options.pop("format", None)
+    one_of("format", format, (None, *TEXT_FORMATS))
+    to_file = _file_format(output, format) if output else None
+    result = _call(function, files, options, output, language)
+    if output and to_file:
+        result._save(output, to_file, language)
+        terminal.tell(language.say("cli.wrote", path=output))
+    if not output or format not in (None, to_file):
+        _print(result, format or "text", language)
+    return 0 if result.passed else 1
+
+
+def _tally(files: list[str] | None, options: Options, language: Language) -> int:
+    output, format = options.pop("output", None), options.pop("format", None)
+    one_of("format", format, (None, "text", "json"))
+    if output is None:
+        raise refusal("cli.tally_needs_output")
+    counted = _call(tally, files, options, output, language)
+    counted.save(output)
+    if format == "json":
+        from acierto._report.data import SCHEMA, as_json
+
+        sys.stdout.write(as_json({"schema": SCHEMA, "kind": "tally", "rows": counted.rows}))
+    else:
+        terminal.tell(language.say("cli.tallied", rows=counted.rows, path=output))
+    return 0
+
+
+def _explain(name: str | None, options: Options, language: Language) -> int:
+    one_of("lang", options.get("lang"), (None, *LANGUAGES))
+    one_of("format", format := options.get("format", "text"), ("text", "json", "markdown"))
+    _print(explain(name), format, language)
+    return 0
+
+
+def _call(
+    function: Callable[..., Any],
+    files: list[str] | None,
+    options: Options,
+    output: str | None,
+    language: Language,
+) -> Any:
+    if not files and not options.keys() & {"counts", "matrix", "database"}:
+        raise refusal("cli.no_input", command=function.__name__)
+    # Checked now, so that a long read does not end in a refusal.
+    inputs = [*(files or ()), *filter(None, map(options.get, _OTHER_FILES))]
+    targets = [path for path in (output, options.get("errors"), options.get("selected")) if path]
+    for target in targets:
+        check_target(target, inputs)
+    if len({os.path.realpath(target) for target in targets}) < len(targets):
+        raise refusal("errors.output_is_input", path=targets[0])
+    with terminal.showing_progress(language):
+        return function(data=files or None, **options)
+
+
+def _file_format(output: str, format: str | None) -> str:
+    """By extension; the flag decides only where the extension does not."""
+    found = format_of(output)
+    chosen = format or found if found in (None, "text") else found
+    if chosen is None:
+        raise refusal("errors.unknown_extension", path=output)
+    return chosen
+
+
+def _print(result: Report, format: str, language: Language) -> None:
+    if format == "text":
+        terminal.show(result._document(language))
+    else:
+        sys.stdout.write(result._render(format, language))
+
+
+def _command(
+    function: Callable[..., Any], run: Callable[[Any, Options, Language], int] | None = None
+) -> Command:
+    keywords = {*inspect.signature(function).parameters, *_WRITING}
+    return Command("data", keywords, run or partial(_report, function))
+
+
+COMMANDS = {
+    "evaluate": _command(evaluate),
+    "decide": _command(decide),
+    "tally": _command(tally, _tally),
+    "explain": Command("name", ("format", "lang"), _explain),
+}

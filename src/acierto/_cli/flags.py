@@ -1,0 +1,108 @@
+"""How each keyword of the Python functions is typed as a flag, and read back."""
+
+import csv
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from acierto._errors import refusal
+
+
+def _text(value: str) -> object:
+    return value
+
+
+def _number(value: str) -> object:
+    """Text that is no number is passed on as it is, for the function to refuse by name."""
+    # 1,500 may be one and a half or fifteen hundred, so it is left to be refused.
+    is_decimal_comma = re.fullmatch(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})|-?0,[0-9]+", value)
+    try:
+        return float(value.replace(",", ".") if is_decimal_comma else value)
+    except ValueError:
+        return value
+
+
+def _whole(value: str) -> object:
+    return int(value) if re.fullmatch(r"-?[0-9]{1,30}", value.strip()) else value
+
+
+def _labels(value: str) -> object:
+    return [
+        label.strip()
+        for label in next(csv.reader([value.replace("\n", " ")], skipinitialspace=True), [])
+    ]
+
+
+def _counts(value: str) -> object:
+    pairs = [part.partition("=") for part in re.split(r"[,;]", value)]
+    counts = {name.strip().lower(): _whole(number) for name, _, number in pairs}
+    if len(counts) < len(pairs):
+        raise refusal("errors.four_counts", given=[name for name, _, _ in pairs])
+    return counts
+
+
+@dataclass(frozen=True)
+class Flag:
+    panel: Literal["goal", "columns", "labels", "sources", "writing"]
+    value: str | None  # its placeholder in the help; None for a switch
+    read: Callable[[str], object] = _text
+    repeats: bool = False
+
+
+# In the order of the help.
+FLAGS = {
+    "maximize": Flag("goal", "METRIC"),
+    "gain": Flag("goal", "AMOUNT", _number),
+    "cost": Flag("goal", "AMOUNT", _number),
+    "miss_cost": Flag("goal", "AMOUNT", _number),
+    "budget": Flag("goal", "ROWS", _whole),
+    "subject_to": Flag("goal", "RULE", repeats=True),
+    "apply": Flag("goal", "FILE"),
+    "selected": Flag("goal", "FILE"),
+    "threshold": Flag("goal", "SCORE", _number),
+    "metric": Flag("goal", "METRIC", repeats=True),
+    "require": Flag("goal", "RULE", repeats=True),
+    "fail_if_worse": Flag("goal", "METRIC", repeats=True),
+    "errors": Flag("goal", "FILE"),
+    "truth": Flag("columns", "COL"),
+    "predicted": Flag("columns", "COL", repeats=True),
+    "score": Flag("columns", "COL", repeats=True),
+    "weight": Flag("columns", "COL"),
+    "count": Flag("columns", "COL"),
+    "by": Flag("columns", "COL", repeats=True),
+    "positive": Flag("labels", "LABEL"),
+    "labels": Flag("labels", "A,B,C", _labels),
+    "missing": Flag("labels", "error|drop|wrong"),
+    "exact_labels": Flag("labels", None),
+    "multilabel": Flag("labels", "SEP"),
+    "counts": Flag("sources", "COUNTS", _counts),
+    "matrix": Flag("sources", "FILE"),
+    "transpose": Flag("sources", None),
+    "truth_file": Flag("sources", "FILE"),
+    "id": Flag("sources", "COL"),
+    "sheet": Flag("sources", "NAME"),
+    "max_bins": Flag("sources", "N", _whole),
+    "database": Flag("sources", "URL"),
+    "table": Flag("sources", "NAME"),
+    "query": Flag("sources", "SQL"),
+    "spark": Flag("sources", "MASTER"),
+    "output": Flag("writing", "FILE"),
+    "format": Flag("writing", "text|json|markdown|html"),
+    "lang": Flag("writing", "en|es"),
+    "confidence": Flag("writing", "LEVEL", _number),
+    "seed": Flag("writing", "N", _whole),
+}
+
+
+def spelt(keyword: str) -> str:
+    return "--" + keyword.replace("_", "-")
+
+
+def value_of(keyword: str, typed: list[str] | bool) -> object:
+    flag = FLAGS[keyword]
+    if isinstance(typed, bool):
+        return typed
+    if len(typed) > 1 and not flag.repeats and len(set(typed)) > 1:
+        raise refusal("cli.given_twice", flag=spelt(keyword))
+    return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])

@@ -1,0 +1,19 @@
+"""What a metric is called in the reader's language."""
+
+from acierto._measures.catalogue import find, topic_of
+from acierto._measures.labels import Prices
+from acierto._messages import Message, message
+
+
+def described(name: str, aspect: str) -> Message:
+    """One of a metric's entries: name, question, formula or misleads."""
+    metric = find(name, Prices())
+    return message(f"metrics.{topic_of(metric)}.{aspect}", parameter=metric.measure.parameter)
+
+
+def title(name: str) -> Message:
+    """The name as it reads within a sentence, with its average."""
+    metric = find(name, Prices())
+    if metric.average is None or metric.true_classes_only:
+        return described(name, "name")
+    return message(f"metrics.averages.{metric.average}", name=described(name, "name"))

@@ -1,0 +1,145 @@
+"""A decision as a document."""
+
+import math
+from collections.abc import Iterator
+
+from acierto._analysis.decision import Plan, Recommendation
+from acierto._analysis.records import Finding, sentence_of
+from acierto._measures.titles import title
+from acierto._messages import Language
+from acierto._report import words
+from acierto._report.document import Document, Line, Table
+
+_TOLD = ("no_threshold_fits", "no_better_than_trivial")
+
+
+def decision_document(plan: Recommendation, language: Language) -> Document:
+    lead, *support = conclusion(plan, language)
+    subject = plan.subject
+    return [
+        [Line(lead, "lead"), *map(Line, support)],
+        words.requirement_lines(plan.requirements, language),
+        plan_table(plan, language),
+        words.finding_lines(other_findings(plan), language),
+        words.footer(subject.counted, subject.labels[subject.positive or 0], None, language),
+    ]
+
+
+def conclusion(plan: Recommendation, language: Language) -> list[str]:
+    """The first sentence is the recommendation; the rest support it."""
+    told = [language.show(sentence_of(f)) for f in plan.findings if f.code in _TOLD]
+    if not plan.feasible:
+        return [*told, _closest(plan, language)]
+    sentences = [_recommendation(plan, language), *told]
+    if not told:
+        sentences += _against_others(plan, language)
+    return [*sentences, *_outlook(plan, language)]
+
+
+def other_findings(plan: Recommendation) -> list[Finding]:
+    return [finding for finding in plan.findings if finding.code not in _TOLD]
+
+
+def plan_table(plan: Recommendation, language: Language) -> Table:
+    names = list(
+        dict.fromkeys(
+            ["precision", "recall", plan.goal.objective.name, *(["profit"] if plan.prices else [])]
+        )
+    )
+    shown = {"chosen": plan.chosen} if plan.feasible else {}
+    shown |= plan.plans
+    rows = [
+        [
+            language.say(f"report.plans.{key}") + ("" if one.allowed else " *"),
+            _threshold_cell(key, one, language),
+            words.amount(float(one.counts.flagged), language),
+            words.amount(float(one.counts.tp), language),
+            *(words.figure(name, one.values[name], language) for name in names),
+        ]
+        for key, one in shown.items()
+    ]
+    header = [
+        "",
+        *(language.say(f"report.{word}") for word in ("threshold", "flagged", "found_count")),
+    ]
+    header += [words.metric_heading(name, language, with_english=False) for name in names]
+    barred = (
+        "" if all(one.allowed for one in shown.values()) else language.say("report.plans.barred")
+    )
+    return Table(header, rows, caption=barred)
+
+
+def _threshold_cell(key: str, plan: Plan, language: Language) -> str:
+    if plan.threshold is None or key == "everybody":
+        return "-"
+    return words.threshold_text(
+        float(f"{plan.threshold:.4g}") if key == "break_even" else plan.threshold
+    )
+
+
+def _recommendation(plan: Recommendation, language: Language) -> str:
+    chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
+    counts, value = chosen.counts, chosen.values[name]
+    outcome = ("earns" if value >= 0 else "loses") if name == "profit" else "scores"
+    kind = (
+        "nobody"
+        if chosen.threshold is None
+        else "some"
+        if counts.flagged < counts.total
+        else "everybody"
+    )
+    return language.say(
+        f"report.recommend.{kind}",
+        flagged=words.amount(float(counts.flagged), language),
+        rows=words.amount(float(counts.total), language),
+        tp=words.amount(float(counts.tp), language),
+        support=words.amount(float(counts.support), language),
+        label=subject.labels[subject.positive or 0],
+        threshold=words.threshold_text(chosen.threshold or 0),
+        outcome=language.say(
+            f"report.recommend.{outcome}",
+            metric=title(name),
+            value=words.figure(name, abs(value) if name == "profit" else value, language),
+        ),
+    )
+
+
+def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
+    name = plan.goal.objective.name
+    rivals = [
+        key for key in ("everybody", "default") if key in plan.plans and plan.plans[key].allowed
+    ]
+    shown = {key: words.figure(name, plan.plans[key].values[name], language) for key in rivals}
+    if clauses := [
+        language.say(f"report.rival.{key}", value=v) for key, v in shown.items() if v != "-"
+    ]:
+        yield language.say("report.rival.sentence", clauses=language.join(clauses))
+
+
+def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
+    name, expected = plan.goal.objective.name, plan.expected
+    if math.isnan(expected.value):
+        yield language.say("report.expected.unknown")
+    elif plan.chosen.threshold is not None:
+        yield language.say(
+            "report.expected.known",
+            value=words.figure(name, expected.value, language),
+            level=words.level(plan.goal.sampling, language),
+            interval=words.interval(name, expected, language),
+        )
+    if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
+        low, high = map(words.threshold_text, plan.near_optimal)
+        yield language.say("report.near_optimal", low=low, high=high)
+    if selection := plan.selection:
+        kind = "all" if selection.written == selection.above_threshold else "cut"
+        yield language.say(f"report.selected.{kind}", **vars(selection))
+
+
+def _closest(plan: Recommendation, language: Language) -> str:
+    closest = plan.plans["closest"]
+    if closest.threshold is None:
+        return language.say("report.closest.nobody")
+    flagged = words.amount(float(closest.counts.flagged), language)
+    return language.say(
+        "report.closest.some", threshold=words.threshold_text(closest.threshold), flagged=flagged
+    )

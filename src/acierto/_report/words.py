@@ -1,0 +1,135 @@
+"""The pieces of wording that all reports share."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
+from acierto._analysis.rules import Requirement
+from acierto._measures.titles import described, title
+from acierto._messages import Language, printable
+from acierto._report.document import Line
+from acierto._tally.counted import Counted
+from acierto._types import Label
+
+_LONGEST_CELL = 28
+
+
+def metric_heading(name: str, language: Language, *, with_english: bool = True) -> str:
+    """A metric's name for a table. Other languages add the English, which libraries use."""
+    own, english = language.show(title(name)), Language("en").show(described(name, "name"))
+    heading = own[0].upper() + own[1:]
+    return (
+        f"{heading} ({english})" if with_english and english.lower() not in own.lower() else heading
+    )
+
+
+def figure(name: str, value: float, language: Language) -> str:
+    return (
+        language.money(value)
+        if name == "profit" and not math.isnan(value)
+        else language.number(value)
+    )
+
+
+def interval(name: str, estimate: Estimate, language: Language) -> str:
+    if math.isnan(estimate.low) or math.isnan(estimate.high):
+        return "-"
+    if name == "profit":
+        low, high = language.money(estimate.low), language.money(estimate.high)
+    else:
+        # Enough decimals to tell the limits apart.
+        width = estimate.high - estimate.low
+        decimals = 2 if width >= 0.1 else 3 if width >= 0.003 else 4
+        low, high = (language.number(limit, decimals) for limit in (estimate.low, estimate.high))
+    return language.say("report.range", low=low, high=high)
+
+
+def interval_heading(sampling: Sampling, language: Language) -> str:
+    return language.say("report.interval", level=level(sampling, language))
+
+
+def level(sampling: Sampling, language: Language) -> str:
+    return language.percent(
+        sampling.confidence, 0 if round(sampling.confidence, 2) == sampling.confidence else 1
+    )
+
+
+def amount(mass: float, language: Language) -> str:
+    """A count of rows, which weights can make fractional."""
+    if mass == round(mass) or mass >= 1000:
+        return language.number(mass, 0)
+    return language.number(mass, 1 if mass >= 10 else 2 - min(0, math.floor(math.log10(mass))))
+
+
+def percentages(first: float, second: float, language: Language) -> tuple[str, str]:
+    """Two shares, with the decimals that it takes to show the gap between them."""
+    gap = abs(first - second)
+    decimals = (
+        0 if gap < 1e-12 or gap >= 0.03 else min(4, max(1, -math.floor(math.log10(100 * gap))))
+    )
+    return language.percent(first, decimals), language.percent(second, decimals)
+
+
+def threshold_text(threshold: float) -> str:
+    """Exactly the number, in the form that every program and `--threshold` accept."""
+    return repr(float(threshold))
+
+
+def cell(label: Label, language: Language) -> str:
+    """A label in a table. A long one keeps both ends, which is where labels differ."""
+    text = language.say("report.empty") if label is None else printable(label)
+    half = _LONGEST_CELL // 2
+    return text if len(text) <= _LONGEST_CELL else f"{text[:half]}…{text[-half + 1 :]}"
+
+
+def finding_lines(findings: Iterable[Finding], language: Language) -> list[Line]:
+    return [Line(language.show(sentence_of(finding)), finding.severity) for finding in findings]
+
+
+def requirement_lines(requirements: Sequence[Requirement], language: Language) -> list[Line]:
+    def line(requirement: Requirement) -> Line:
+        rule, value = requirement.rule, requirement.value
+        if math.isnan(value):
+            return Line(language.say("report.rule_undefined", rule=rule.text), "failed")
+        # A value that only just misses must not be rounded onto the bound.
+        decimals = next((n for n in range(3, 12) if round(value, n) != rule.bound), 3)
+        shown = (
+            language.money(value)
+            if rule.metric.name == "profit"
+            else language.number(value, decimals)
+        )
+        if requirement.passed:
+            return Line(language.say("report.rule_passed", rule=rule.text, value=shown), "passed")
+        return Line(language.say("report.rule_failed", rule=rule.text, value=shown), "failed")
+
+    return [line(requirement) for requirement in requirements]
+
+
+def what_was_read(
+    counted: Counted, positive: Label, threshold: float | None, language: Language
+) -> str:
+    layout, provenance = counted.layout, counted.provenance
+    key = "report.read.from" if provenance.sources else "report.read.rows"
+    parts = [language.say(key, rows=counted.rows, sources=provenance.sources)]
+    for role in ("truth", "predicted", "score", "weight", "count"):
+        names = getattr(layout, role)
+        names = [name for name in ([names] if isinstance(names, str) else names or ()) if name]
+        is_unnamed = not provenance.sources and all(
+            name.partition("[")[0] == role for name in names
+        )
+        if names and (role == "weight" or not is_unnamed):
+            parts.append(language.say(f"report.read.{role}", names=names))
+    if provenance.truth_in:
+        parts.append(language.say(f"report.read.truth_in_{provenance.truth_in}"))
+    if positive is not None:
+        parts.append(language.say("report.read.positive", label=positive))
+    if threshold is not None:
+        parts.append(language.say("report.read.threshold", threshold=threshold_text(threshold)))
+    return "; ".join(parts) + "."
+
+
+def footer(
+    counted: Counted, positive: Label, threshold: float | None, language: Language
+) -> list[Line]:
+    read = what_was_read(counted, positive, threshold, language)
+    return [Line(read, "footer"), Line(language.say("report.assumption"), "footer")]

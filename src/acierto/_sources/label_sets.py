@@ -1,0 +1,170 @@
+"""Rows that hold sets of labels into a tally."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._sources import reading
+from acierto._sources.reading import Rules
+from acierto._sources.table import Columns, Table
+from acierto._tally.axes import coded
+from acierto._tally.classes import check_all_declared, with_declared
+from acierto._tally.counted import Counted, add
+from acierto._tally.counting import BadNumberError
+from acierto._tally.identity import in_order, plain, plain_levels, positions
+from acierto._tally.multilabel import LabelSets, count_sets
+from acierto._tally.naming import score_classes
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.spelling import Spellings, respell
+from acierto._types import Array, Label, Mask
+
+_SETS = (tuple, frozenset)
+
+
+def holds_sets(rows: Rows) -> bool:
+    truth = rows.keys[0]
+    return isinstance(truth, Coded) and any(isinstance(level, _SETS) for level in truth.levels[:50])
+
+
+def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
+    """From cells that are sets already, or text with a separator between the labels."""
+    names = (columns.truth, *columns.predicted)
+    held = [replace(rows, keys=tuple(map(_plain_coded, rows.keys))) for rows in batches]
+    sides = [
+        _members(table, name, [r.keys[at] for r in held], rules) for at, name in enumerate(names)
+    ]
+    spellings = _spellings(table, sides, rules)
+    parts, dropped = [], 0
+    for rows in held:
+        keys = [coded(key) for key in rows.keys]
+        gaps = [_gaps(key, side) for key, side in zip(keys, sides, strict=False)]
+        if (absent := np.any(gaps, axis=0)).any():
+            dropped += int(absent.sum() if rows.count is None else rows.count[absent].sum())
+            rows = _without(rows, absent)
+        sets = [
+            _sets(coded(key), side, spellings) for key, side in zip(rows.keys, sides, strict=False)
+        ]
+        parts.append((sets, replace(rows, keys=rows.keys[len(names) :])))
+    seen = in_order(set(spellings.label_of.values()))
+    counted = add([count_label_sets(table, columns, rules, *part, seen) for part in parts])
+    reading.check_amounts(counted.cells, columns)
+    provenance = replace(reading.provenance_of(table, dropped), merged=spellings.merged)
+    return replace(counted, provenance=provenance)
+
+
+def count_label_sets(
+    table: Table,
+    columns: Columns,
+    rules: Rules,
+    sets: Sequence[LabelSets],
+    rest: Rows,
+    seen: Sequence[Label],
+) -> Counted:
+    """`sets` are the truth and, if there are any, the predictions; `seen` are all their labels."""
+    if rules.max_bins is not None or rules.missing == "wrong" or len(sets) > 2:
+        raise refusal("errors.multilabel_options")
+    if rest.scores is None and rules.settings.threshold is not None:
+        raise refusal("errors.threshold_needs_score")
+    truth, predicted = sets[0], sets[-1]
+    layout = replace(reading.layout_of(columns, rules), multilabel=True)
+    if rest.scores is not None:
+        scores = rest.scores.reshape(truth.length, -1)
+        scored = _scored_labels(table, columns, rules, seen)
+        members = positions(plain_levels(truth.members.levels), scored)[truth.members.codes]
+        truth = replace(truth, members=Coded(members, scored, declared=True))
+        if len(sets) == 1 or rules.settings.threshold is not None:
+            predicted = LabelSets.from_indicators(scores >= rules.threshold, scored)
+        layout = replace(layout, score_labels=tuple(scored))
+    try:
+        cells, label_cells = count_sets(truth, predicted, rest)
+    except BadNumberError as fault:
+        if fault.role == "score":
+            fault.column = int(np.isnan(scores).any(axis=0).argmax())
+        raise reading.bad_number(table, columns, fault) from None
+    settings = replace(rules.settings, from_file=table.typed_by_people)
+    return Counted(layout, cells, label_cells, settings, reading.provenance_of(table, 0))
+
+
+def _scored_labels(
+    table: Table, columns: Columns, rules: Rules, seen: Sequence[Label]
+) -> list[Label]:
+    """The label of each score column."""
+    loosely, declared = table.typed_by_people, rules.settings.labels
+    labels = with_declared(seen, declared, loosely) if declared else list(seen)
+    if rules.score_labels is None:
+        scored = [labels[place] for place in score_classes(columns.score, labels)]
+    elif rules.score_labels:
+        scored = with_declared(labels, rules.score_labels, loosely)
+    elif len(labels) == len(columns.score):
+        scored = labels
+    else:
+        raise refusal("errors.score_width", width=len(columns.score), labels=labels)
+    check_all_declared(seen, labels)
+    if absent := [label for label in labels if label not in scored]:
+        raise refusal("errors.class_has_no_score", labels=absent)
+    return scored
+
+
+def _plain_coded(key: Coded | Array) -> Coded:
+    column = coded(key)
+    return replace(column, levels=plain_levels(column.levels))
+
+
+def _members(
+    table: Table, name: str, keys: Sequence[Coded | Array], rules: Rules
+) -> dict[Label, list[Label] | None]:
+    """The labels in each distinct cell of a column; None where the cell is missing."""
+    levels = {level for key in keys for level in coded(key).levels}
+    missing = reading.missing_levels(table, levels, rules)
+    if table.typed_by_people:
+        missing = {level for level in missing if level and level.strip()}
+    if missing and rules.missing != "drop":
+        raise reading.missing_labels(table, name, missing, "errors.missing_truth")
+    return {level: None if level in missing else _split(level, name, rules) for level in levels}
+
+
+def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
+    if isinstance(cell, str) and isinstance(rules.multilabel, str):
+        return [label.strip() for label in cell.split(rules.multilabel) if label.strip()]
+    if not isinstance(cell, _SETS):
+        return [] if cell is None or cell == "" else [cell]
+    labels = [plain(label) for label in cell]
+    if None in labels or any(isinstance(label, _SETS) for label in labels):
+        raise refusal("errors.bad_set_member", column=column, value=str(list(cell)))
+    if len(labels) > 2 and set(labels) <= {0, 1}:
+        raise refusal("errors.indicators_in_cells", column=column)
+    return labels
+
+
+def _spellings(
+    table: Table, sides: Sequence[dict[Label, list[Label] | None]], rules: Rules
+) -> Spellings:
+    used = [{label: 1 for labels in side.values() for label in labels or ()} for side in sides]
+    if table.typed_by_people:
+        return respell(used, exact=rules.settings.exact_labels)
+    return Spellings({label: label for side in used for label in side})
+
+
+def _gaps(key: Coded, members: dict[Label, list[Label] | None]) -> Mask:
+    return np.array([members[level] is None for level in key.levels], bool)[key.codes]
+
+
+def _without(rows: Rows, absent: Mask) -> Rows:
+    keys = tuple(replace(key, codes=key.codes[~absent]) for key in map(coded, rows.keys))
+    rest = (rows.scores, rows.count, rows.weight, rows.weight_squared)
+    return Rows(keys, *(None if values is None else values[~absent] for values in rest))
+
+
+def _sets(key: Coded, members: dict[Label, list[Label] | None], spelt: Spellings) -> LabelSets:
+    """Each distinct cell is split once, and its labels are then repeated for its rows."""
+    lists = [[spelt.label_of[label] for label in members[level] or ()] for level in key.levels]
+    distinct = LabelSets.from_sets(lists)
+    sizes = np.bincount(distinct.rows, minlength=distinct.length)
+    starts, sizes = (np.cumsum(sizes) - sizes)[key.codes], sizes[key.codes]
+    entries = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    rows = np.repeat(np.arange(len(key.codes)), sizes)
+    return LabelSets(
+        len(sizes), rows, replace(distinct.members, codes=distinct.members.codes[entries])
+    )
