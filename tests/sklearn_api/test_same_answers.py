@@ -197,6 +197,9 @@ def test_many_classes_agree():
     for weights in (None, random.random(3000) - 0.1):
         for name in ("matthews_corrcoef", "cohen_kappa_score", "multilabel_confusion_matrix"):
             agree(name, truth, predicted, sample_weight=weights)
+        for name in ("accuracy_score", "zero_one_loss", "hamming_loss"):
+            agree(name, truth, predicted * 1.0, sample_weight=weights)
+    assert agree("accuracy_score", truth, predicted + 0.5).error
     agree("classification_report", truth.astype(str), predicted.astype(str))
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -34,18 +34,12 @@ class LabelSets:
         return cls(len(listed), rows, coded([label for labels in listed for label in labels]))
 
 
-class Aligned(NamedTuple):
-    """Pairs of a row and a label, in row order, and which side holds each."""
+def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[CountTable, CountTable]:
+    """Two tables: rows by (tp, fp, fn, slices), and labels by (label, truth, predicted, slices).
 
-    labels: Sequence[Label]
-    rows: Ints
-    members: Ints
-    is_true: Mask
-    is_flagged: Mask
-
-
-def align(truth: LabelSets, predicted: LabelSets, every_pair: bool = False) -> Aligned:
-    """The pairs that either side holds, or else all of them."""
+    `rest` has the slice columns as its keys. Its scores, if any, have a column for each of the
+    truth's levels. Without scores, true negatives are left out, so sparse input stays sparse.
+    """
     sides = (truth, predicted)
     labels, places = unite([plain_levels(side.members.levels) for side in sides])
     width = max(1, len(labels))
@@ -53,21 +47,12 @@ def align(truth: LabelSets, predicted: LabelSets, every_pair: bool = False) -> A
         _distinct(side.rows * width + at[side.members.codes])
         for side, at in zip(sides, places, strict=True)
     )
-    if every_pair:
-        pairs = np.arange(truth.length * width)
-    else:
+    if rest.scores is None:
         pairs = _distinct(np.concatenate([held, flagged]))
+    else:
+        pairs = np.arange(truth.length * width)
+    is_true, is_flagged = _marked(pairs, held), _marked(pairs, flagged)
     rows, members = np.divmod(pairs, width)
-    return Aligned(labels, rows, members, _marked(pairs, held), _marked(pairs, flagged))
-
-
-def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[CountTable, CountTable]:
-    """Two tables: rows by (tp, fp, fn, slices), and labels by (label, truth, predicted, slices).
-
-    `rest` has the slice columns as its keys. Its scores, if any, have a column for each of the
-    truth's levels. Without scores, true negatives are left out, so sparse input stays sparse.
-    """
-    labels, rows, members, is_true, is_flagged = align(truth, predicted, rest.scores is not None)
     outcomes = (is_true & is_flagged, ~is_true & is_flagged, is_true & ~is_flagged)
     per_row = [np.bincount(rows[outcome], minlength=truth.length) for outcome in outcomes]
     by_row = count(replace(rest, keys=(*per_row, *rest.keys), scores=None))

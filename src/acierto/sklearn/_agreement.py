@@ -13,7 +13,7 @@ from acierto.sklearn._multilabel import Multilabel
 from acierto.sklearn._numbers import figure, share
 from acierto.sklearn._options import check_choice, check_flag, is_between, is_nan, read_labels
 from acierto.sklearn._problems import invalid, warn, warn_undefined
-from acierto.sklearn._tabulate import one_label_each, tabulate, tabulate_matches, warn_if_one_label
+from acierto.sklearn._tabulate import one_label_each, tabulate, warn_if_one_label
 from acierto.sklearn._targets import listed
 
 _WEIGHTED_KAPPAS = {"linear": measures.kappa_linear, "quadratic": measures.kappa_quadratic}
@@ -28,7 +28,7 @@ def accuracy_score(
     0.75
     """
     check_flag("normalize", normalize)
-    right, wrong = tabulate_matches(y_true, y_pred, sample_weight).matches()
+    right, wrong = tabulate(y_true, y_pred, sample_weight, matches_only=True).matches()
     return figure(share(right, right + wrong) if normalize else right)
 
 
@@ -41,7 +41,7 @@ def zero_one_loss(
     0.25
     """
     check_flag("normalize", normalize)
-    table = tabulate_matches(y_true, y_pred, sample_weight)
+    table = tabulate(y_true, y_pred, sample_weight, matches_only=True)
     right, wrong = table.matches()
     if normalize:
         return figure(1 - share(right, right + wrong))
@@ -54,7 +54,7 @@ def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> Any:
     >>> hamming_loss([[1, 0], [1, 1]], [[1, 0], [0, 1]])
     0.25
     """
-    table = tabulate_matches(y_true, y_pred, sample_weight)
+    table = tabulate(y_true, y_pred, sample_weight, matches_only=True)
     if isinstance(table, Multilabel):
         c = table.counts()
         loss = share((c.fp + c.fn).sum(), table.row_weights.sum() * len(table.labels))

@@ -132,18 +132,15 @@ def _support_in_row_order(
 ) -> Array:
     """Weighted support is printed with every digit, so even its rounding has to match."""
     assert table.weights is not None
-    weights, size = table.weights.values, len(table.labels)
     if isinstance(table, Multilabel):
-        rows, members = (side[table.entries.is_true] for side in table.entries[1:3])
-        totals = np.bincount(members, weights[rows], size)[
-            slice(None) if wanted is None else wanted
-        ]
+        totals: Array = table.support(wanted)
     else:
         assert not isinstance(truth, Grid)
-        totals = np.bincount(find_classes(truth).codes(table.labels), weights, size + 1)
+        codes, size = find_classes(truth).codes(table.labels), len(table.labels)
+        totals = np.bincount(codes, table.weights.values, size + 1)
         totals = totals[:size] if wanted is None else totals[table.places(wanted)]
     support: Array = counts.tp + (totals - counts.tp)
-    return support
+    return support.astype(table.counts_type)
 
 
 def _as_dict(classes: list[_Line], averages: list[_Line]) -> dict[Any, Any]:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from acierto._types import Mask
 from acierto.sklearn._confusion import Confusion, count_labels
 from acierto.sklearn._multilabel import Multilabel, count_grids
 from acierto.sklearn._numbers import check_length, unchecked_weights
@@ -11,21 +12,21 @@ from acierto.sklearn._problems import unfit, warn
 from acierto.sklearn._targets import Column, Grid, length_of, read_target
 
 Table = Confusion | Multilabel
+_MANY_CLASSES = 64
 
 
-def tabulate(y_true: Any, y_pred: Any, sample_weight: Any) -> Table:
-    """Read and count. A Confusion passes through: that is how a sweep gives all its thresholds."""
+def tabulate(y_true: Any, y_pred: Any, sample_weight: Any, *, matches_only: bool = False) -> Table:
+    """Read and count. A Confusion passes through: that is how a sweep gives all its thresholds.
+
+    With `matches_only`, the table may tell no more than whether each row is right.
+    """
     if isinstance(y_true, Confusion):
         return y_true
     truth = read_target(y_true, "y_true", sparse=True)
-    return count_targets(truth, read_target(y_pred, "y_pred", sparse=True), sample_weight)
-
-
-def tabulate_matches(y_true: Any, y_pred: Any, sample_weight: Any) -> Table:
-    """For metrics that only ask whether each row is right, however many classes there are."""
-    if _are_integers(y_true) and _are_integers(y_pred) and len(y_true) == len(y_pred):
-        y_true, y_pred = np.ones(len(y_true), bool), y_true == y_pred
-    return tabulate(y_true, y_pred, sample_weight)
+    predicted = read_target(y_pred, "y_pred", sparse=True)
+    if matches_only and (right := _matches_of_many_classes(truth, predicted)) is not None:
+        truth, predicted = np.ones(len(right), bool), right
+    return count_targets(truth, predicted, sample_weight)
 
 
 def count_targets(truth: Column | Grid, predicted: Column | Grid, sample_weight: Any) -> Table:
@@ -56,6 +57,14 @@ def warn_if_one_label(confusion: Confusion) -> None:
         warn(f"The only label is {confusion.labels[0]!r}, so the confusion matrix is 1 by 1.")
 
 
-def _are_integers(values: Any) -> bool:
-    """Whether every value is sure to be a valid label."""
-    return type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "iu"
+def _matches_of_many_classes(truth: Column | Grid, predicted: Column | Grid) -> Mask | None:
+    """Comparing is quicker than filling a large matrix. None if it is not, or not safe."""
+    if not (isinstance(truth, np.ndarray) and isinstance(predicted, np.ndarray)):
+        return None
+    if len(truth) != len(predicted) or not np.abs(truth[:_MANY_CLASSES]).max() > _MANY_CLASSES:
+        return None
+    for side in (truth, predicted):
+        if side.dtype.kind == "f" and not (np.isfinite(side) & (side == np.rint(side))).all():
+            return None
+    right: Mask = truth == predicted
+    return right
