@@ -1,0 +1,280 @@
+"""How often the 95% intervals hold the truth, and how wide they are, on synthetic samples."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from statistics import NormalDist
+
+import numpy as np
+
+import acierto
+from acierto._analysis.confusion import Confusion
+from acierto._analysis.label_estimator import LabelEstimator
+from acierto._analysis.records import Sampling
+from acierto._measures.catalogue import find
+from acierto._measures.counts import Counts
+from acierto._tally.amounts import Amounts
+from benchmarks.harness import Figure
+
+SIZES = (30, 100, 1000)
+PREVALENCES = (0.5, 0.2, 0.02)
+QUALITIES = ((0.6, 0.6), (0.85, 0.9), (0.98, 0.995))  # recall and specificity
+
+PROPORTIONS = ("precision", "recall", "specificity", "npv", "accuracy")
+WHOLE = ("mcc", "kappa", "balanced_accuracy")
+AVERAGES = ("precision_macro", "recall_macro", "f1_macro", "precision_weighted", "f1_weighted")
+
+
+class Record:
+    """Whether each interval held the truth, by scenario. An undefined figure claims nothing."""
+
+    def __init__(self):
+        self.held = defaultdict(list)
+
+    def add(self, scenario, name, truth, low, high):
+        given = ~np.isnan(np.atleast_1d(low))
+        held = np.atleast_1d((low <= truth + 1e-12) & (truth - 1e-12 <= high))
+        self.held[name, scenario].extend(held[given])
+
+    def figures(self, work, names, worst=None, mean=None) -> Iterator[Figure]:
+        rates = {name: [] for name in names}
+        for (name, _), held in self.held.items():
+            if name in names and len(held) >= 50:
+                rates[name].append(np.mean(held))
+        yield Figure(work, "worst coverage", min(map(min, rates.values())), worst)
+        yield Figure(work, "mean coverage", min(map(np.mean, rates.values())), mean)
+
+
+def two_class_populations():
+    for rows, prevalence, (recall, specificity) in product(SIZES, PREVALENCES, QUALITIES):
+        rates = np.array([[specificity, 1 - specificity], [1 - recall, recall]])
+        yield rows, rates * [[1 - prevalence], [prevalence]]
+
+
+def many_class_population(classes, recall, skew):
+    shares = skew ** np.linspace(0, 1, classes)
+    # Most errors go to the next class, and the rest to any.
+    errors = 0.5 * np.roll(np.eye(classes), 1, axis=1) + 0.5 * (1 - np.eye(classes)) / (classes - 1)
+    return (recall * np.eye(classes) + (1 - recall) * errors) * (shares / shares.sum())[:, None]
+
+
+def estimator(matrices, weights=None):
+    group, truth, predicted = np.nonzero(matrices)
+    amounts = Amounts(matrices[matrices > 0], *(part[matrices > 0] for part in weights or ()))
+    confusion = Confusion(group, truth, predicted, amounts, *matrices.shape[:2])
+    return LabelEstimator(confusion, 1, Sampling())
+
+
+def true_value(name, population):
+    return float(find(name)(Counts.from_matrix(population), 1))
+
+
+def samples(population, rows, repeats, generator):
+    return generator.multinomial(rows, population.ravel(), repeats).reshape(-1, *population.shape)
+
+
+def simulate(populations, names, repeats, *, as_slices=False):
+    record, generator = Record(), np.random.default_rng(0)
+    for scenario, (rows, population) in enumerate(populations):
+        drawn, truths = (
+            samples(population, rows, repeats, generator),
+            {n: true_value(n, population) for n in names},
+        )
+        distinct, times = np.unique(drawn, axis=0, return_counts=True)
+        for batch, copies in (
+            [(drawn, 1)] if as_slices else zip(distinct[:, None], times, strict=True)
+        ):
+            one = estimator(batch)
+            for name in names:
+                found = one.estimate(find(name))
+                record.add(
+                    scenario,
+                    name,
+                    truths[name],
+                    *np.repeat([found.low, found.high], copies, axis=1),
+                )
+    return record
+
+
+def labels(repeats) -> Iterator[Figure]:
+    record = simulate(two_class_populations(), (*PROPORTIONS, "f1", "f2", *WHOLE), 2 * repeats)
+    yield from record.figures("2 classes: proportions", PROPORTIONS, 0.80, 0.93)
+    yield from record.figures("2 classes: F1", ["f1"], 0.82, 0.93)
+    yield from record.figures(
+        "2 classes: F2, MCC, kappa, balanced accuracy", ("f2", *WHOLE), 0.92, 0.95
+    )
+    for classes in (3, 10):
+        grid = product(SIZES, (0.6, 0.85, 0.98), (1, 0.2))
+        populations = [(rows, many_class_population(classes, *shape)) for rows, *shape in grid]
+        record = simulate(populations, ("accuracy", *WHOLE, *AVERAGES), repeats // 2)
+        yield from record.figures(f"{classes} classes: accuracy", ["accuracy"], 0.80, 0.93)
+        yield from record.figures(
+            f"{classes} classes: MCC, kappa, averages", WHOLE + AVERAGES, 0.92, 0.95
+        )
+
+
+def jackknife(repeats) -> Iterator[Figure]:
+    record = simulate(two_class_populations(), ("f2", *WHOLE), max(300, repeats), as_slices=True)
+    yield from record.figures(
+        "Many slices: F2, MCC, kappa, balanced accuracy", ("f2", *WHOLE), 0.85, 0.95
+    )
+    plenty = [(20_000, many_class_population(classes, 0.6, 1)) for classes in (2, 10)]
+    record = simulate(plenty, WHOLE + AVERAGES, 2 * repeats, as_slices=True)
+    yield from record.figures("20,000 rows: MCC, kappa, averages", WHOLE + AVERAGES, 0.92, 0.94)
+    for classes in (20, 100, 1000):
+        yield from many_classes(classes, repeats // 4)
+
+
+def many_classes(classes, repeats) -> Iterator[Figure]:
+    record, widths, generator = Record(), [], np.random.default_rng(0)
+    truth = np.repeat(np.arange(classes), 50)
+    for recall in (0.3, 0.6, 0.85, 0.98):
+        population, found = many_class_population(classes, recall, 1), defaultdict(list)
+        for _ in range(repeats):
+            stray = np.where(
+                generator.random(len(truth)) < 0.5, 1, generator.integers(1, classes, len(truth))
+            )
+            predicted = (truth + stray * (generator.random(len(truth)) > recall)) % classes
+            result = acierto.evaluate(truth, predicted)
+            for name in WHOLE + AVERAGES:
+                found[name].append((result[name].value, result[name].low, result[name].high))
+        for name, estimates in found.items():
+            value, low, high = np.array(estimates).T
+            record.add(recall, name, true_value(name, population), low, high)
+            widths.append(np.mean(high - low) / (3.92 * value.std()))
+    work = f"{classes:,} classes of 50 rows: MCC, kappa, averages"
+    yield from record.figures(work, WHOLE + AVERAGES, 0.90)
+    yield Figure(work, "worst width over the ideal", max(widths), at_most=2)
+
+
+def weighted(repeats) -> Iterator[Figure]:
+    record, generator = Record(), np.random.default_rng(0)
+    names = (*PROPORTIONS, "f1", "f2", *WHOLE)
+    for scenario, ((rows, population), design) in enumerate(
+        product(two_class_populations(), range(3))
+    ):
+        # Weights that are noise, that undo oversampled positives, and that undo oversampled flags.
+        rates = np.array([[[1, 1], [1, 1]], [[1, 1], [10, 10]], [[1, 10], [1, 10]]][design])
+        sampled = (population * rates).ravel() / (population * rates).sum()
+        for _ in range(repeats // 4):
+            cells = generator.choice(4, rows, p=sampled)
+            weight = generator.lognormal(0, 1 if design == 0 else 0.3, rows) / rates.ravel()[cells]
+            sums = [
+                np.bincount(cells, part, 4).reshape(1, 2, 2) for part in (None, weight, weight**2)
+            ]
+            one = estimator(sums[0], sums[1:])
+            for name in names:
+                found = one.estimate(find(name))
+                record.add(scenario, name, true_value(name, population), found.low, found.high)
+    yield from record.figures("Weighted: proportions and F1", names[:6], 0.80, 0.93)
+    yield from record.figures("Weighted: F2, MCC, kappa, balanced accuracy", names[6:], 0.85, 0.95)
+
+
+def scored_rows(rows, prevalence, area, generator):
+    """Calibrated probabilities from two normal classes whose ROC AUC is `area`."""
+    gap = 2**0.5 * NormalDist().inv_cdf(area)
+    truth = generator.random(rows) < prevalence
+    evidence = gap * (generator.normal(size=rows) + gap * truth - gap / 2)
+    return truth, 1 / (1 + (1 - prevalence) / prevalence * np.exp(-evidence))
+
+
+def scores(repeats) -> Iterator[Figure]:
+    names, generator = (
+        ("roc_auc", "average_precision", "log_loss", "brier"),
+        np.random.default_rng(0),
+    )
+    plain, with_weights = Record(), Record()
+    for prevalence, area in product(PREVALENCES, (0.65, 0.85, 0.98)):
+        truth, score = scored_rows(2_000_000, prevalence, area, generator)
+        population = acierto.evaluate(truth, score=score)
+        for rows, repeat in product(SIZES, range(repeats)):
+            truth, score = scored_rows(rows, prevalence, area, generator)
+            weight = generator.lognormal(0, 1, rows) if repeat % 3 == 0 else None
+            result, record = (
+                acierto.evaluate(truth, score=score, weight=weight),
+                plain if weight is None else with_weights,
+            )
+            for name in names:
+                record.add(
+                    (rows, prevalence, area),
+                    name,
+                    population[name].value,
+                    result[name].low,
+                    result[name].high,
+                )
+    yield from plain.figures("ROC AUC", names[:1], 0.87, 0.95)
+    yield from plain.figures("Average precision", names[1:2], 0.75, 0.95)
+    yield from plain.figures("Log loss and Brier", names[2:], 0.85, 0.93)
+    yield from with_weights.figures("Weighted: the four score metrics", names, 0.75, 0.93)
+
+
+def tuning(repeats) -> Iterator[Figure]:
+    generator = np.random.default_rng(0)
+    truth, score = scored_rows(1_000_000, 0.2, 0.8, generator)
+    curve = acierto.evaluate(truth, score=score).table("thresholds")
+    for rows in (100, 1000):
+        errors, held = [], []
+        for _ in range(repeats // 2):
+            truth, score = scored_rows(rows, 0.2, 0.8, generator)
+            decision = acierto.decide(truth, score=score)
+            real = curve["f1"][np.searchsorted(-curve["threshold"], -decision.threshold)]
+            errors.append((decision["f1"].value - real, decision.expected.value - real))
+            held.append(decision.expected.low <= real <= decision.expected.high)
+        before, after = np.mean(errors, axis=0)
+        work = f"F1 of a threshold tuned on {rows:,} rows"
+        yield Figure(work, "bias, uncorrected", before)
+        yield Figure(work, "bias, corrected", after, -0.02, 0.02)
+        yield Figure(work, "coverage", np.mean(held), 0.92)
+
+
+def multilabel(repeats) -> Iterator[Figure]:
+    names = (
+        "accuracy",
+        "hamming_loss",
+        "precision_micro",
+        "recall_micro",
+        "f1_micro",
+        "f1_samples",
+    )
+    record, generator = Record(), np.random.default_rng(0)
+
+    def evaluated(rows, error):
+        truth = generator.random((rows, 8)) < generator.uniform(0.05, 0.5, (rows, 1))
+        is_hard = generator.random((rows, 1)) < 0.3  # a row's labels go wrong together
+        return acierto.evaluate(truth, truth ^ (generator.random((rows, 8)) < is_hard * error))
+
+    for error in (0.5, 0.2, 0.02):
+        population = evaluated(500_000, error)
+        for rows, _ in product(SIZES, range(repeats // 4)):
+            result = evaluated(rows, error)
+            for name in names:
+                record.add(
+                    (rows, error), name, population[name].value, result[name].low, result[name].high
+                )
+    yield from record.figures(
+        "Multilabel: exact match, Hamming loss, micro, samples", names, 0.85, 0.93
+    )
+
+
+def weak_slices(repeats) -> Iterator[Figure]:
+    generator, alarms = np.random.default_rng(0), []
+    for rows, classes in product((20, 200, 2000), (2, 5)):
+        group, fired = np.repeat(np.arange(50), rows), []
+        for _ in range(repeats // 2):
+            truth = generator.integers(0, classes, len(group)) * (
+                generator.random(len(group)) < 0.5
+            )
+            predicted = np.where(
+                generator.random(len(group)) < 0.7,
+                truth,
+                generator.integers(0, classes, len(group)),
+            )
+            result = acierto.evaluate(truth, predicted, by=group)
+            fired.append(any(finding.code == "weak_slice" for finding in result.findings))
+        alarms.append(np.mean(fired))
+    yield Figure("50 equal slices", "worst rate of weak_slice", max(alarms), at_most=0.06)
+
+
+def figures(repeats: int = 1000) -> Iterator[Figure]:
+    for part in (labels, jackknife, weighted, scores, tuning, multilabel, weak_slices):
+        yield from part(repeats)

@@ -1,0 +1,65 @@
+"""Timing a job against a peer in one run, and printing figures beside their targets."""
+
+import gc
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+_ENOUGH_SECONDS = 1.0
+_MOST_ROUNDS = 200
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    measure: str
+    value: float
+    at_least: float | None = None
+    at_most: float | None = None
+
+    @property
+    def met(self) -> bool:
+        too_low = self.at_least is not None and not self.value >= self.at_least
+        return not too_low and (self.at_most is None or self.value <= self.at_most)
+
+    def __str__(self) -> str:
+        bounds = (("≥", self.at_least), ("≤", self.at_most))
+        target = ", ".join(f"{sign} {bound:.3g}" for sign, bound in bounds if bound is not None)
+        value = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.3g}"
+        return (
+            f"| {self.work} | {self.measure} | {value} | {target}{'' if self.met else ' MISSED'} |"
+        )
+
+
+@dataclass(frozen=True)
+class Race:
+    work: str
+    ours: Callable[[], object]
+    peer_name: str
+    peer: Callable[[], object]
+    at_least: float | None  # the peer's time over ours
+    agree: Callable[[Any, Any], bool] | None = None  # given our result and the peer's
+
+    def run(self) -> Figure:
+        (ours, our_result), (peer, peer_result) = best_time(self.ours), best_time(self.peer)
+        if self.agree and not self.agree(our_result, peer_result):
+            raise AssertionError(f"{self.work}: the answer differs from that of {self.peer_name}")
+        measure = f"{self.peer_name} ({duration(peer)}) over ours ({duration(ours)})"
+        return Figure(self.work, measure, peer / ours, self.at_least)
+
+
+def best_time(job: Callable[[], object]) -> tuple[float, object]:
+    """The least time of a second's worth of runs, and of three unless they are very slow."""
+    gc.collect()
+    times: list[float] = []
+    while len(times) < _MOST_ROUNDS and sum(times) < _ENOUGH_SECONDS * (5 if len(times) < 3 else 1):
+        start = time.perf_counter()
+        result = job()
+        times.append(time.perf_counter() - start)
+    return min(times), result
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"
