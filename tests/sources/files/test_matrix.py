@@ -24,6 +24,8 @@ def matrix(tmp_path):
         (",cat,dog,Total\ncat,8,2,10\ndog,5,15,20\nTotal,13,17,30\n", PETS),
         (",cat,dog,Total\ncat,8,2,10\ndog,5,15,20\nTotal,13,17,\n", PETS),
         ("actual,0,1,All\n0,8,2,10\n1,5,15,20\nAll,13,17,30\n", NUMBERS),
+        (",Total,cat,dog\nTotal,30,13,17\ncat,10,8,2\ndog,20,5,15\n", PETS),
+        (",partial,total\npartial,8,2\ntotal,5,15\n", ["partial", "total"]),
         ("y,0,1\n0,8,2\n1,5,15\n", NUMBERS),
         (";pred_cat;pred_dog\ntrue_cat;8;2\ntrue_dog;5;15\n", PETS),
         (",Predicted: 0,Predicted: 1\nActual: 0,8,2\nActual: 1,5,15\n", NUMBERS),

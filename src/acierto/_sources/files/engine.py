@@ -87,6 +87,7 @@ class Engine:
 
     def stream(self, query: str) -> Iterator[list[tuple[Any, ...]]]:
         with self._connection.cursor() as cursor:
+            cursor.execute("SET enable_progress_bar = false")
             cursor.execute(query)
             while batch := cursor.fetchmany(10_000):
                 yield batch

@@ -18,6 +18,7 @@ Format = Literal["text", "json", "parquet", "workbook"]
 
 _BLOCK = 1 << 20
 _MOST_WRAPPERS = 3
+_MOST_STRAY_ZEROS = 2  # so few are named by their line
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma"}
@@ -153,7 +154,7 @@ def _identify(path: Path, name: str) -> Input:
             raise refusal("files.unsupported", source=name, kind=kind)
     encoding = _encoding(start)
     text = start.decode(encoding, "ignore").lstrip()
-    if "\0" in text:
+    if text.count("\0") > _MOST_STRAY_ZEROS:
         raise refusal("files.binary", source=name)
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
     return Input(name, path, "json" if _is_json(text, named_json) else "text", encoding)

@@ -18,7 +18,7 @@ from acierto._sources.files import front, limits, numbers
 from acierto._sources.files.dialect import ONE_COLUMN, records, sniff
 from acierto._sources.files.engine import Engine, literal, start_engine
 from acierto._sources.files.layout import Record, filled, text_of
-from acierto._sources.files.matrix_names import Axis, axes_in, axis_of, is_total, strip_axis
+from acierto._sources.files.matrix_names import Axis, axes_in, axis_of, strip_axis, totals_among
 from acierto._sources.files.places import line_of, row_of
 from acierto._types import Ints
 
@@ -218,34 +218,34 @@ def _counts(grid: _Grid, engine: Engine) -> Ints:
         place, cell = grid.place(int(n) // grid.width), cells[n]
         if numbers.is_ambiguous(cell) and style.decimal is None:
             raise refusal("files.matrix_ambiguous", place=place, value=cell)
-        if 0 <= rough_number(cell) <= 100 and all(0 <= rough_number(c) <= 100 for c in cells):
+        share = percentages[n] or not rough_number(cell).is_integer()
+        if share and all(0 <= rough_number(each) <= 100 for each in cells):
             raise refusal("files.matrix_normalised", source=grid.name, value=cell)
         raise refusal("files.matrix_cell", place=place, value=cell)
     return read.astype(np.int64).reshape(len(grid.rows), grid.width)
 
 
 def _without_totals(grid: _Grid, counts: Ints) -> Ints:
-    by_row, by_column = counts[:, :-1].sum(axis=1), counts[:-1].sum(axis=0)
-    rows_add, columns_add = by_row == counts[:, -1], by_column == counts[-1]
-    unnamed = not grid.row_names and not grid.column_names
-    if unnamed and len(counts) > 2 and counts[-1, -1] and rows_add.all() and columns_add.all():
-        raise refusal("files.matrix_unnamed_totals", source=grid.name)
-    last_column = is_total(grid.column_names, adds_up=bool(rows_add.all()))
-    last_row = is_total(grid.row_names, adds_up=bool(columns_add.all()))
-    if last_row and last_column and not text_of(grid.rows[-1][1][-1]):
-        rows_add[-1] = columns_add[-1] = True  # the grand total was left empty
-    if last_column and not rows_add.all():
-        n = int(rows_add.argmin())
-        raise _wrong_total(grid.place(n), counts[n, -1], by_row[n])
-    if last_row and not columns_add.all():
-        n = int(columns_add.argmin())
-        raise _wrong_total(grid.place(-1), counts[-1, n], by_column[n])
-    if last_column:
-        counts, grid.column_names = counts[:, :-1], grid.column_names[:-1]
-    if last_row:
-        counts, grid.row_names = counts[:-1], grid.row_names[:-1]
-    return counts
+    if not grid.row_names and not grid.column_names and len(counts) > 2 and counts[-1, -1]:
+        if _last_is_sum(counts) and _last_is_sum(counts.T):
+            raise refusal("files.matrix_unnamed_totals", source=grid.name)
+        return counts
+    total_rows = totals_among(grid.row_names, last_is_sum=_last_is_sum(counts))
+    total_columns = totals_among(grid.column_names, last_is_sum=_last_is_sum(counts.T))
+    rows = [n for n in range(counts.shape[0]) if n not in total_rows]
+    columns = [n for n in range(counts.shape[1]) if n not in total_columns]
+    cells = counts[np.ix_(rows, columns)]
+    sums = [(r, c, counts[r, columns].sum()) for r in rows for c in total_columns]
+    sums += [(r, c, counts[rows, c].sum()) for r in total_rows for c in columns]
+    sums += [(r, c, cells.sum()) for r in total_rows for c in total_columns if counts[r, c]]
+    for row, column, actual in sums:
+        if (stated := int(counts[row, column])) != actual:
+            place = grid.place(row)
+            raise refusal("files.matrix_total", place=place, stated=stated, actual=int(actual))
+    grid.row_names = [name for n, name in enumerate(grid.row_names) if n not in total_rows]
+    grid.column_names = [name for n, name in enumerate(grid.column_names) if n not in total_columns]
+    return cells
 
 
-def _wrong_total(place: Message, stated: int, actual: int) -> InputError:
-    return refusal("files.matrix_total", place=place, stated=int(stated), actual=int(actual))
+def _last_is_sum(counts: Ints) -> bool:
+    return bool((counts[:-1].sum(axis=0) == counts[-1]).all())

@@ -53,9 +53,11 @@ def strip_axis(names: Sequence[str]) -> tuple[Axis | None, list[str]]:
     return None, list(names)
 
 
-def is_total(names: Sequence[str], *, adds_up: bool) -> bool:
-    """Whether the last name is that of a total. ALL, for one, may also be a class."""
-    if len(names) < 2:
-        return False
-    last = fold(names[-1]).rstrip(":")
-    return bool(_TOTAL.fullmatch(last)) or (last in _TOTAL_OR_CLASS and adds_up and len(names) > 2)
+def totals_among(names: Sequence[str], *, last_is_sum: bool) -> set[int]:
+    """The positions of the totals. ALL may be a class, and so may "total" beside one other."""
+    plain = [fold(name).rstrip(":") for name in names]
+    found = {n for n, name in enumerate(plain) if _TOTAL.fullmatch(name)}
+    if len(names) > 2 and last_is_sum and plain[-1] in _TOTAL_OR_CLASS:
+        found.add(len(names) - 1)
+    others = len(names) - len(found)
+    return found if others > 1 or (others and last_is_sum) else set()
