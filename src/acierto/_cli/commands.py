@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from acierto._api.compare import compare
 from acierto._api.decide import decide
 from acierto._api.evaluate import evaluate
 from acierto._api.explain import explain
@@ -116,6 +117,7 @@ def _command(
 COMMANDS = {
     "evaluate": _command(evaluate),
     "decide": _command(decide),
+    "compare": _command(compare),
     "tally": _command(tally, _tally),
     "explain": Command("name", ("format", "lang"), _explain),
 }

@@ -1,0 +1,218 @@
+"""Each model against the first, metric by metric, on the same rows."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from acierto._analysis import findings
+from acierto._analysis.assessment import refuse_to_assume
+from acierto._analysis.paired.evidence import Evidence, gap, holm
+from acierto._analysis.paired.rivals import Rivals
+from acierto._analysis.paired.scores import METHODS
+from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._errors import refusal
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
+from acierto._tally.counted import Counted
+from acierto._types import Label
+
+_OF_TWO = ("accuracy", "precision", "recall", "f1", "balanced_accuracy", "mcc")
+_OF_MANY = ("accuracy", "balanced_accuracy", "precision_macro", "recall_macro", "f1_macro", "mcc")
+_OF_RANKS = ("roc_auc", "average_precision")
+_OF_PROBABILITIES = ("log_loss", "brier")
+
+Verdict = Literal["better", "worse", "undecided"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A model's value less the reference's. What cannot be given is NaN, and `reason` says why."""
+
+    reference: float
+    value: float
+    difference: float
+    low: float = math.nan
+    high: float = math.nan
+    p_value: float = math.nan
+    method: str | None = None
+    verdict: Verdict = "undecided"
+    reason: str | None = None
+
+    @property
+    def is_tested(self) -> bool:
+        return self.method is not None
+
+
+@dataclass(frozen=True)
+class Gate:
+    """That a model is not worse than the reference on a metric, beyond chance."""
+
+    model: str
+    metric: str
+    outcome: Difference
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome.is_tested and self.outcome.verdict != "worse"
+
+
+@dataclass(frozen=True)
+class Contest:
+    counted: Counted
+    labels: Sequence[Label]
+    positive: int | None  # None unless there are two classes
+    threshold: float | None  # None unless the predictions were made from scores by one
+    sampling: Sampling
+    reference: str
+    models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
+    sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
+    asked: tuple[str, ...]  # the metrics that the user named or priced
+    gates: tuple[Gate, ...]
+    findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
+
+
+class _Trial(NamedTuple):
+    reference: Estimate
+    rival: Estimate
+    evidence: Evidence | str  # or the reason that there is none
+
+
+def contest(
+    rivals: Rivals, asked: Sequence[Metric], gated: Sequence[Metric], prices: Prices | None
+) -> Contest:
+    priced = [find("profit", prices)] if prices else []
+    _check(rivals, [*priced, *asked, *gated], gated)
+    added = [_overall(rivals, metric) for metric in (*priced, *gated, *asked)]
+    metrics = list({metric.name: metric for metric in (*_standard(rivals), *added)}.values())
+    estimates = {
+        name: {metric.name: model.estimate(metric) for metric in metrics}
+        for name, model in rivals.models.items()
+    }
+    reference, *others = rivals.models
+    trials, sole_hits = {}, {}
+    for place, name in enumerate(others, 1):
+        trials[name], hits = _trials(rivals, place, metrics, estimates[reference], estimates[name])
+        sole_hits |= {name: hits} if hits else {}
+    models: dict[str, dict[str, Difference]] = {name: {} for name in others}
+    for metric in metrics:
+        family = {name: trials[name][metric.name] for name in others}
+        for name, trial in _corrected(family).items():
+            models[name][metric.name] = _difference(metric, trial, rivals.sampling)
+    gated_names = dict.fromkeys(metric.name for metric in gated)
+    return Contest(
+        rivals.settled.counted,
+        rivals.settled.labels,
+        rivals.settled.positive,
+        rivals.threshold,
+        rivals.sampling,
+        reference,
+        models,
+        sole_hits,
+        tuple(dict.fromkeys(metric.name for metric in added)),
+        tuple(Gate(name, on, models[name][on]) for name in others for on in gated_names),
+        findings.most_serious_first(_findings(rivals, metrics, estimates)),
+    )
+
+
+def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
+    labels, has_positive = rivals.settled.labels, rivals.settled.positive is not None
+    for metric in named:
+        if metric.measure.name == "profit" and not has_positive:
+            raise refusal("compare.errors.profit_needs_two", labels=labels)
+        for model in rivals.models.values():
+            model.check(metric)
+    for metric in gated:
+        refuse_to_assume(next(iter(rivals.models.values())))
+        if metric.of_one_class and not has_positive:
+            raise refusal("compare.errors.gate_needs_average", name=metric.name)
+        if metric.measure.family.needs_scores and metric.name not in METHODS:
+            raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
+
+
+def _overall(rivals: Rivals, metric: Metric) -> Metric:
+    needs_average = metric.of_one_class and rivals.settled.positive is None
+    return find(f"{metric.name}_macro") if needs_average else metric
+
+
+def _standard(rivals: Rivals) -> list[Metric]:
+    names: list[str] = []
+    if rivals.have_predictions:
+        names += _OF_MANY if rivals.settled.positive is None else _OF_TWO
+    if scores := [model.scores for model in rivals.models.values() if model.scores]:
+        names += _OF_RANKS
+        names += _OF_PROBABILITIES if all(one.are_probabilities for one in scores) else ()
+    return [find(name) for name in names]
+
+
+def _trials(
+    rivals: Rivals,
+    place: int,
+    metrics: Sequence[Metric],
+    of_reference: Mapping[str, Estimate],
+    of_rival: Mapping[str, Estimate],
+) -> tuple[dict[str, _Trial], tuple[int, int] | None]:
+    """One model's test on each metric, and the rows that only it or the reference gets right."""
+    labels = rivals.labels(place) if rivals.have_predictions else None
+    scores = rivals.scores(place) if rivals.settled.scores else None
+
+    def trial(metric: Metric) -> _Trial:
+        pair = reference, rival = of_reference[metric.name], of_rival[metric.name]
+        if undefined := [one for one in pair if math.isnan(one.value)]:
+            return _Trial(reference, rival, undefined[0].reason or "empty_denominator")
+        paired = scores if metric.measure.family.needs_scores else labels
+        assert paired is not None
+        return _Trial(reference, rival, paired.evidence(metric, gap(reference.value, rival.value)))
+
+    return {metric.name: trial(metric) for metric in metrics}, labels and labels.joint.sole_hits
+
+
+def _corrected(trials: Mapping[str, _Trial]) -> dict[str, _Trial]:
+    """One metric's trials, allowing for the number of models that were tested on it."""
+    tests = {name: t.evidence for name, t in trials.items() if isinstance(t.evidence, Evidence)}
+    tests = dict(zip(tests, holm(list(tests.values())), strict=True))
+    return {name: t._replace(evidence=tests.get(name, t.evidence)) for name, t in trials.items()}
+
+
+def _difference(metric: Metric, trial: _Trial, sampling: Sampling) -> Difference:
+    reference, value, evidence = trial.reference.value, trial.rival.value, trial.evidence
+    untested = Difference(reference, value, gap(reference, value))
+    if isinstance(evidence, str):
+        return replace(untested, reason=evidence)
+    least, most = metric.measure.range
+    low, high = evidence.limits(1 - sampling.confidence)
+    verdict: Verdict = "undecided"
+    if low > 0 or high < 0:
+        verdict = "better" if (low > 0) == (metric.measure.better == "higher") else "worse"
+    return replace(
+        untested,
+        low=max(low, least - most),
+        high=min(high, most - least),
+        p_value=evidence.p_value,
+        method=evidence.method,
+        verdict=verdict,
+    )
+
+
+def _findings(
+    rivals: Rivals, metrics: Sequence[Metric], estimates: Mapping[str, Mapping[str, Estimate]]
+) -> Iterator[Finding]:
+    """What holds of every model is said once; the rest name their model."""
+    by_model = {}
+    for name, model in rivals.models.items():
+        own = estimates[name]
+        by_model[name] = [
+            *findings.about_input(model),
+            *findings.about_threshold(model),
+            *findings.about_undefined(model, metrics, own),
+        ]
+        if "roc_auc" in own and own["roc_auc"].high < 0.5:
+            by_model[name].append(findings.warning("score_reversed", roc_auc=own["roc_auc"].value))
+    first = next(iter(by_model.values()))
+    shared = [one for one in first if all(one in found for found in by_model.values())]
+    yield from shared
+    for name, found in by_model.items():
+        for one in found:
+            if one not in shared:
+                yield replace(one, values={**one.values, "model": name})

@@ -1,0 +1,45 @@
+"""Two models' predictions for the same rows: the test that suits each label metric."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from acierto._analysis.paired.dirichlet import PairedDraws
+from acierto._analysis.paired.evidence import Evidence
+from acierto._analysis.paired.jackknife import PairedJackknife
+from acierto._analysis.paired.joint import Joint
+from acierto._analysis.paired.mcnemar import mcnemar
+from acierto._analysis.records import Sampling
+from acierto._measures.metric import Metric
+
+_ACCURACIES = ("accuracy", "hamming_loss", "recall_micro", "recall_weighted")
+_ACCURACIES_IF_ALL_ANSWERED = ("precision", "f1", "fbeta")  # as micro averages
+
+
+@dataclass(frozen=True)
+class PairedLabels:
+    joint: Joint
+    positive: int | None  # None unless there are two classes
+    sampling: Sampling
+
+    def evidence(self, metric: Metric, difference: float) -> Evidence | str:
+        """The test, or the reason that there is none."""
+        joint = self.joint
+        if self._counts_hits(metric) and joint.weighs_rows_alike:
+            losses, wins = joint.sole_hits
+            if metric.measure.better == "lower":
+                losses, wins = wins, losses
+            return mcnemar(wins, losses, int(joint.amounts.rows.sum()))
+        return self._method.evidence(metric, difference)
+
+    def _counts_hits(self, metric: Metric) -> bool:
+        """Whether it is accuracy under any name, which must not get another verdict."""
+        topic = metric.measure.topic or metric.measure.name
+        if metric.average == "micro" and topic in _ACCURACIES_IF_ALL_ANSWERED:
+            return not self.joint.has_unanswered
+        return metric.name in _ACCURACIES
+
+    @cached_property
+    def _method(self) -> PairedDraws | PairedJackknife:
+        if self.positive is None:
+            return PairedJackknife(self.joint)
+        return PairedDraws(self.joint, self.positive, self.sampling)

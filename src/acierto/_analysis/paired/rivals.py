@@ -1,0 +1,119 @@
+"""A tally of several models, seen as each model alone and as each one beside the first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from acierto._analysis.paired.joint import Joint
+from acierto._analysis.paired.labels import PairedLabels
+from acierto._analysis.paired.scores import PairedScores, ScoredRows
+from acierto._analysis.records import Sampling
+from acierto._analysis.scoring import sum_to_one
+from acierto._analysis.single_label import SingleLabel, single_label
+from acierto._errors import refusal
+from acierto._tally.counted import Counted
+from acierto._tally.naming import class_named
+from acierto._tally.plausibility import shift_between
+from acierto._tally.scores import ScoreTable
+from acierto._tally.settled import Settled, settle
+
+
+@dataclass(frozen=True)
+class Rivals:
+    settled: Settled
+    models: Mapping[str, SingleLabel]  # by name; the first is the reference
+    sampling: Sampling
+
+    @property
+    def have_predictions(self) -> bool:
+        return all(model.confusion for model in self.models.values())
+
+    @property
+    def threshold(self) -> float | None:
+        return next(iter(self.models.values())).threshold if self.have_predictions else None
+
+    def labels(self, place: int) -> PairedLabels:
+        settled, table, positive = self.settled, self.settled.scores, self.settled.positive
+        if table is None or positive is None:
+            keys = (settled.truth, settled.predicted[0], settled.predicted[place])
+            amounts = settled.amounts
+        else:
+            flagged = (table.values[:, at] >= self.threshold for at in (0, place))
+            first, second = (np.where(is_flagged, positive, 1 - positive) for is_flagged in flagged)
+            keys, amounts = (table.spread(settled.truth), first, second), table.entry_amounts
+        joint = Joint.summing(keys, amounts, len(settled.labels))
+        return PairedLabels(joint, positive, self.sampling)
+
+    def scores(self, place: int) -> PairedScores:
+        return PairedScores(self._reference_rows, self._scored_rows(place))
+
+    @cached_property
+    def _reference_rows(self) -> ScoredRows:
+        return self._scored_rows(0)
+
+    def _scored_rows(self, place: int) -> ScoredRows:
+        settled, table = self.settled, self.settled.scores
+        assert table is not None
+        amounts, is_positive = table.entry_amounts, table.spread(settled.truth == settled.positive)
+        kept = amounts.mass > 0
+        return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept])
+
+
+def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
+    layout = counted.layout
+    names = layout.predicted or layout.score
+    if layout.multilabel:
+        raise refusal("compare.errors.multilabel")
+    if layout.predicted and layout.score:
+        raise refusal("compare.errors.mixed")
+    if len(names) < 2:
+        raise refusal("compare.errors.one_model", name=names[0])
+    if layout.score_labels is not None:
+        raise refusal("compare.errors.scores_of_classes", columns=names)
+    settled = settle(counted, scores_are_models=True)
+    if settled.scores is not None:
+        _check_scores(settled, settled.scores)
+        settled = _with_scored_class(settled)
+    models = {name: single_label(_alone(settled, at), sampling) for at, name in enumerate(names)}
+    return Rivals(settled, models, sampling)
+
+
+def _check_scores(settled: Settled, table: ScoreTable) -> None:
+    names, labels = settled.counted.layout.score, settled.labels
+    if len(labels) > 2:
+        raise refusal("compare.errors.scores_need_two", labels=labels)
+    for first, second in combinations(range(len(names)), 2):
+        pair, columns = table.values[:, [first, second]], [names[first], names[second]]
+        bounded = pair.clip(-1e100, 1e100)
+        if np.prod(bounded - bounded.mean(axis=0), axis=1).sum() >= 0:
+            continue
+        # Scores that pull against each other, and either add up to one or name both classes.
+        named = {class_named(column, labels) for column in columns}
+        if named == {0, 1} or sum_to_one(replace(table, values=pair)):
+            raise refusal("compare.errors.scores_of_classes", columns=columns)
+
+
+def _with_scored_class(settled: Settled) -> Settled:
+    """The positive class is known too when every model's column names the same one."""
+    counted = settled.counted
+    layouts = (replace(counted.layout, score=(name,)) for name in counted.layout.score)
+    each = (settle(replace(counted, layout=layout)) for layout in layouts)
+    (positive, assumed), *others = {(one.positive, one.positive_assumed) for one in each}
+    return settled if others else replace(settled, positive=positive, positive_assumed=assumed)
+
+
+def _alone(settled: Settled, place: int) -> Settled:
+    counted, table = settled.counted, settled.scores
+    if table is None:
+        predicted = settled.predicted[place]
+        used = (
+            [settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)]
+            for classes in (settled.truth, predicted)
+        )
+        return replace(settled, predicted=(predicted,), shifted=shift_between(*used))
+    layout = replace(counted.layout, score=(counted.layout.score[place],))
+    cells = replace(counted.cells, scores=table.column(place))
+    return replace(settled, counted=replace(counted, layout=layout, cells=cells))
