@@ -91,7 +91,8 @@ def contest(
         for name, model in rivals.models.items()
     }
     reference, *others = rivals.models
-    trials, sole_hits = {}, {}
+    trials = {}
+    sole_hits: dict[str, tuple[int, int]] = {}
     for place, name in enumerate(others, 1):
         trials[name], hits = _trials(rivals, place, metrics, estimates[reference], estimates[name])
         sole_hits |= {name: hits} if hits else {}
@@ -165,7 +166,8 @@ def _trials(
         assert paired is not None
         return _Trial(reference, rival, paired.evidence(metric, gap(reference.value, rival.value)))
 
-    return {metric.name: trial(metric) for metric in metrics}, labels and labels.joint.sole_hits
+    sole_hits = labels.joint.sole_hits if labels else None
+    return {metric.name: trial(metric) for metric in metrics}, sole_hits
 
 
 def _corrected(trials: Mapping[str, _Trial]) -> dict[str, _Trial]:

@@ -1,20 +1,23 @@
 """Is the new model better?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.comparison import Contest, Difference, contest
 from acierto._analysis.paired.rivals import rivals_of
-from acierto._api.inputs import opened
-from acierto._api.options import prices_of, sampling_of, several, speaking
+from acierto._api.inputs import opened, progress
+from acierto._api.options import prices_of, rules_of, sampling_of, several, speaking
 from acierto._api.result import Result
 from acierto._api.tally import take_tally
-from acierto._errors import InputError, refusal
+from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._messages import Language
 from acierto._output import PathLike
+from acierto._sources.opening import Location, open_table
+from acierto._sources.table import Request, Table
+from acierto._sources.tables import read
 from acierto._tally.counted import Counted
 from acierto._types import Label
 
@@ -131,5 +134,67 @@ def compare(
 
 
 def _counted(options: dict[str, Any]) -> Counted:
-    with opened(options, "compare", take_tally(options)) as source:
+    tallied = take_tally(options)
+    where = Location(**{field.name: options[field.name] for field in fields(Location)})
+    models = options["score"] if options["predicted"] is None else options["predicted"]
+    if models is None and where.is_given and not _holds_tally(where):
+        return _detected(options, where)
+    _check_distinct(models, are_columns=where.is_given)
+    with opened(options, "compare", tallied) as source:
         return source.counted
+
+
+def _holds_tally(where: Location) -> bool:
+    from acierto._tally.storage import is_tally
+
+    return not where.spark and any(map(is_tally, where.paths or ()))
+
+
+def _check_distinct(models: Any, *, are_columns: bool) -> None:
+    """Models are kept by name, so a name that repeats would lose one of them."""
+    if not isinstance(models, list | tuple) or not models:
+        return
+    if are_columns:
+        names, key = [name for name in models if isinstance(name, str | int)], "same_column"
+    elif getattr(models[0], "shape", ()):
+        names, key = [one.name for one in models if getattr(one, "name", None)], "same_name"
+    else:
+        return
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise refusal(f"compare.errors.{key}", name=repeated[0])
+
+
+def _detected(options: Mapping[str, Any], where: Location) -> Counted:
+    """The models are plain when several columns are named as labels or as scores, but not both."""
+    from acierto._sources.detect import resolve
+
+    rules = rules_of(options)
+    request = Request(options["truth"], weight=options["weight"], count=options["count"])
+    with open_table(where, progress.get()) as table:
+        taken = {str(role) for role in (request.truth, request.weight, request.count)}
+        labels, scores = _candidates(table, taken)
+        if (len(labels) > 1) == (len(scores) > 1):
+            listed = labels + scores or table.columns
+            raise refusal("compare.errors.which_models", columns=listed)
+        labels, scores = (labels, ()) if len(labels) > 1 else ((), scores)
+        if options["fail_if_worse"]:
+            found = labels + scores
+            raise refusal("compare.errors.which_reference", columns=found)
+        return read(table, resolve(table, replace(request, predicted=labels, score=scores)), rules)
+
+
+def _candidates(table: Table, taken: set[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns that look like predicted labels, and those that look like probabilities."""
+    from acierto._sources import column_names as names
+    from acierto._sources.column_values import Sample
+
+    profile = Sample(table.sample).profile
+    outputs = [
+        column
+        for column in table.columns
+        if (names.says_predicted(column) or names.says_score(column))
+        and not (column in taken or names.says_id(column) or names.says_detail(column))
+    ]
+    scores = [c for c in outputs if profile(c).fractional and profile(c).probabilities]
+    labels = [c for c in outputs if not (profile(c).fractional or names.says_score(c))]
+    return tuple(labels), tuple(scores)

@@ -41,8 +41,7 @@ def model_table(contest: Contest, model: str, language: Language) -> Table:
     differences, alpha = contest.models[model], 1 - contest.sampling.confidence
     header = [
         "",
-        *(words.cell(name, language) for name in (contest.reference, model)),
-        language.say("compare.difference"),
+        *("A", "B", "B - A"),  # the title gives their names, which can be long
         words.interval_heading(contest.sampling, language),
         "p",
         "",

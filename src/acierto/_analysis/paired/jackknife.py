@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.confusion import Confusion, first_group
-from acierto._analysis.intervals.jackknife import row_weight
 from acierto._analysis.paired.evidence import Evidence, normal
 from acierto._analysis.paired.joint import Joint
 from acierto._measures.counts import Counts, Matrix
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
 _UNSEEN = 2.0  # rows that only one model gets right, which the sample may have missed

@@ -1,6 +1,6 @@
 """A tally of several models, seen as each model alone and as each one beside the first."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -15,10 +15,13 @@ from acierto._analysis.scoring import sum_to_one
 from acierto._analysis.single_label import SingleLabel, single_label
 from acierto._errors import refusal
 from acierto._tally.counted import Counted
-from acierto._tally.naming import class_named
+from acierto._tally.naming import class_named, is_plainly_about
 from acierto._tally.plausibility import shift_between
 from acierto._tally.scores import ScoreTable
 from acierto._tally.settled import Settled, settle
+from acierto._types import Label
+
+_OPPOSED = -0.8  # a correlation that two honest rivals do not have
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,12 @@ class Rivals:
 
     def labels(self, place: int) -> PairedLabels:
         settled, table, positive = self.settled, self.settled.scores, self.settled.positive
-        if table is None or positive is None:
+        threshold = self.threshold
+        if table is None or positive is None or threshold is None:
             keys = (settled.truth, settled.predicted[0], settled.predicted[place])
             amounts = settled.amounts
         else:
-            flagged = (table.values[:, at] >= self.threshold for at in (0, place))
+            flagged = (table.values[:, at] >= threshold for at in (0, place))
             first, second = (np.where(is_flagged, positive, 1 - positive) for is_flagged in flagged)
             keys, amounts = (table.spread(settled.truth), first, second), table.entry_amounts
         joint = Joint.summing(keys, amounts, len(settled.labels))
@@ -71,6 +75,8 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         raise refusal("compare.errors.mixed")
     if len(names) < 2:
         raise refusal("compare.errors.one_model", name=names[0])
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise refusal("compare.errors.same_column", name=repeated[0])
     if layout.score_labels is not None:
         raise refusal("compare.errors.scores_of_classes", columns=names)
     settled = settle(counted, scores_are_models=True)
@@ -86,14 +92,28 @@ def _check_scores(settled: Settled, table: ScoreTable) -> None:
     if len(labels) > 2:
         raise refusal("compare.errors.scores_need_two", labels=labels)
     for first, second in combinations(range(len(names)), 2):
-        pair, columns = table.values[:, [first, second]], [names[first], names[second]]
-        bounded = pair.clip(-1e100, 1e100)
-        if np.prod(bounded - bounded.mean(axis=0), axis=1).sum() >= 0:
-            continue
-        # Scores that pull against each other, and either add up to one or name both classes.
-        named = {class_named(column, labels) for column in columns}
-        if named == {0, 1} or sum_to_one(replace(table, values=pair)):
+        pair, columns = (
+            replace(table, values=table.values[:, [first, second]]),
+            [names[first], names[second]],
+        )
+        if _are_of_classes(pair, columns, labels):
             raise refusal("compare.errors.scores_of_classes", columns=columns)
+
+
+def _are_of_classes(pair: ScoreTable, columns: Sequence[str], labels: Sequence[Label]) -> bool:
+    """Whether two columns are one model's scores for the two classes."""
+    named = {class_named(column, labels): column for column in columns}
+    names_both = named.keys() == {0, 1}
+    # Models get numbers too, so names such as score_0 and score_1 prove nothing alone.
+    if names_both and all(
+        isinstance(label, str) and is_plainly_about(named[at], label)
+        for at, label in enumerate(labels)
+    ):
+        return True
+    if len(pair.values) < 2 or not (names_both or sum_to_one(pair)):
+        return False
+    with np.errstate(all="ignore"):  # a constant score has no correlation
+        return bool(np.corrcoef(pair.values.T)[0, 1] < _OPPOSED)
 
 
 def _with_scored_class(settled: Settled) -> Settled:
@@ -110,7 +130,7 @@ def _alone(settled: Settled, place: int) -> Settled:
     if table is None:
         predicted = settled.predicted[place]
         used = (
-            [settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)]
+            {settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)}
             for classes in (settled.truth, predicted)
         )
         return replace(settled, predicted=(predicted,), shifted=shift_between(*used))

@@ -49,7 +49,8 @@ def _placements(rows: ScoredRows) -> Floats:
     area = inner(positives, beaten) / positives.sum()
     of_positives = (beaten - area) / positives.sum()
     of_negatives = (beaten_by - area) / negatives.sum()
-    return np.where(rows.is_positive, of_positives[places], of_negatives[places])
+    influences: Floats = np.where(rows.is_positive, of_positives[places], of_negatives[places])
+    return influences
 
 
 def _precision_influences(rows: ScoredRows) -> Floats:
@@ -80,14 +81,14 @@ class _Method:
     name: str
     influences: Callable[[ScoredRows], Floats]
     fewest: int  # rows of each class, below which it does not hold
-    unseen: float  # rows as influential as the most influential, which the sample may have missed
+    is_skewed: bool  # a few rows make most of its variance, however many there are
 
 
 METHODS = {
-    "roc_auc": _Method("delong", _placements, 5, 0),
-    "average_precision": _Method("influence", _precision_influences, 10, 1),
-    "log_loss": _Method("paired_mean", partial(_loss_influences, log_loss), 10, 1),
-    "brier": _Method("paired_mean", partial(_loss_influences, brier), 10, 1),
+    "roc_auc": _Method("delong", _placements, 5, is_skewed=False),
+    "average_precision": _Method("influence", _precision_influences, 10, is_skewed=True),
+    "log_loss": _Method("paired_mean", partial(_loss_influences, log_loss), 10, is_skewed=True),
+    "brier": _Method("paired_mean", partial(_loss_influences, brier), 10, is_skewed=True),
 }
 
 
@@ -112,7 +113,10 @@ class PairedScores:
             inner(squares[side], apart[side]) * size / (size - 1)
             for side, size in zip(sides, sizes, strict=True)
         )
-        error = math.sqrt(variance + method.unseen * (apart * squares / amounts.rows).max())
+        if method.is_skewed or fewest < _PLENTY:
+            # The sample may have missed a row as influential as the most influential in it.
+            variance += (apart * squares / amounts.rows).max()
+        error = math.sqrt(variance)
         if error * math.sqrt(sum(sizes)) < _ROUNDING:
             error = 1 / fewest  # no row varies, yet the next one may
         return normal(method.name, difference, error, fewest - 1 if fewest < _PLENTY else math.inf)
