@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
+import timeit
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -171,11 +171,9 @@ def _run(program: str, *arguments: str | Path, repeats: int = _REPEATS) -> Run:
 
 
 def _timed(work: Callable[[], list[float]]) -> tuple[float, list[float]]:
-    """The second of two runs, once the JVM is warm."""
-    work()
-    start = time.perf_counter()
+    """The best time, after a first run that warms the JVM."""
     answer = work()
-    return time.perf_counter() - start, answer
+    return min(timeit.repeat(work, number=1, repeat=_REPEATS)), answer
 
 
 def _metric(run: Run, name: str) -> float:

@@ -19,7 +19,7 @@ def test_a_url_is_read_and_its_password_is_kept_nowhere(postgres_url, tmp_path):
     tally.save(tmp_path / "day.tally")
     result = acierto.evaluate(tally)
     assert result["roc_auc"].value == 0.75
-    written = (tmp_path / "day.tally").read_text("latin-1") + result.render("html")
+    written = (tmp_path / "day.tally").read_text("latin-1") + result.render("json")
     assert urlsplit(postgres_url).password not in written
 
 

@@ -35,8 +35,12 @@ class Frame(ABC):
     def batches(self, native: Any) -> Iterator[Batch]:
         """Run a query."""
 
+    def few_batches(self, native: Any) -> Iterator[Batch]:
+        """Run a query whose result is known to be small."""
+        return self.batches(native)
+
     def head(self, native: Any, rows: int) -> Batch:
-        return joined(self.batches(native.limit(rows)))
+        return joined(self.few_batches(native.limit(rows)))
 
     def pieces(self, native: Any) -> Iterable[Any]:
         """Parts to group one at a time, for an engine that holds all its groups in memory."""
@@ -161,10 +165,15 @@ class SparkFrame(Frame):
         )
 
     def batches(self, native: Any) -> Iterator[Batch]:
-        return _in_batches(native.toLocalIterator(), [kind == "float" for _, kind in native.dtypes])
+        return _in_batches(native.toLocalIterator(), self._narrow(native))
 
-    def head(self, native: Any, rows: int) -> Batch:
-        return transposed(native.take(rows))
+    def few_batches(self, native: Any) -> Iterator[Batch]:
+        # One job, where the iterator runs one for each partition.
+        return _in_batches(iter(native.collect()), self._narrow(native))
+
+    @staticmethod
+    def _narrow(native: Any) -> list[bool]:
+        return [kind == "float" for _, kind in native.dtypes]
 
 
 _FRAMES: dict[tuple[str, str], type[Frame]] = {

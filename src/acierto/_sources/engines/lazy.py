@@ -26,9 +26,10 @@ class LazyEngine:
         scores = {f"score_{at}": self.columns.index(name) for at, name in enumerate(plan.scores)}
         amounts = {f"row_{role}": self.columns.index(name) for role, name in plan.amounts.items()}
         picked = self._frame.pick(labels, scores | amounts)
+        fetch = self._frame.batches if plan.scores else self._frame.few_batches
         for piece in self._frame.pieces(picked) if plan.bounded else [picked]:
             grouped = _grouped(nw.from_native(piece), plan, [*labels, *scores])
-            yield from self._frame.batches(grouped.to_native())
+            yield from fetch(grouped.to_native())
 
     def head(self) -> Batch:
         picked = self._frame.pick({f"label_{at}": at for at in range(len(self.columns))}, {})
