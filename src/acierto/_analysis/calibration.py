@@ -1,5 +1,7 @@
 """Whether probabilities come true as often as they say."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from acierto._analysis.records import Sampling
@@ -30,7 +32,7 @@ def error_by_chance(ranking: Ranking, table: Reliability, sampling: Sampling) ->
 
 def _by_bin(run: Run) -> Floats:
     cuts = [0, *run.values.searchsorted(EDGES[1:-1]).tolist(), len(run.values)]
-    parts = [slice(*ends) for ends in zip(cuts, cuts[1:], strict=False)]
+    parts = [slice(*ends) for ends in pairwise(cuts)]
     if run.amounts is None:
         return np.array([np.diff(cuts), [run.values[part].sum() for part in parts]])
     mass = run.amounts.mass

@@ -132,7 +132,7 @@ def about_undefined(
         occurs = counts.support + counts.fp > 0
         gaps = {name: np.isnan(measure(counts)) & occurs for name, measure in of_counts.items()}
         if names := [name for name, gap in gaps.items() if gap.any()]:
-            classes = _some(subject, np.any(list(gaps.values()), axis=0))
+            classes = _some(subject, np.logical_or.reduce(list(gaps.values())))
             yield note("undefined_metric", kind="as_zero", metrics=names, **classes)
         if not occurs.all():
             yield note("undefined_metric", kind="left_out", **_some(subject, ~occurs))

@@ -15,6 +15,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, Margins, ratio
 from acierto._measures.measure import Family, Share
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
 _MOST_CLASSES_TILTED = 10  # beyond this, half a row for each class widens the interval too much
@@ -47,20 +48,30 @@ class LabelEstimator:
             low, high, method = self._limits(find("jaccard"))
             return Limits(2 * low / (1 + low), 2 * high / (1 + high), method)
         if (share := self.share(metric, self.confusion.counts)) is not None:
-            return wilson(ratio(*share), self.rows_behind(metric), self.sampling.z)
+            return wilson(ratio(*share), self._rows_behind(metric), self.sampling.z)
         if self._suits_draws:
             return self._draws.limits(metric, self.positive)
         return self._jackknife.limits(metric, self.positive, self.sampling.z)
 
-    def rows_behind(self, metric: Metric) -> Floats:
-        """The rows that a proportion rests on, or their worth in plain rows if they are weighted."""
+    def _rows_behind(self, metric: Metric) -> Floats:
+        """The rows that a proportion rests on, or their worth in plain rows if weighted."""
         confusion = self.confusion
         share = self.share(metric, confusion.counts)
         assert share is not None
         if not confusion.is_weighted or not (squares := self.share(metric, confusion.squares)):
             return share.whole
         mass, squared = (c.support.sum(axis=-1) for c in (confusion.counts, confusion.squares))
-        return effective_rows(share, squares, ratio(mass * mass, squared))
+        rows = effective_rows(share, squares, ratio(mass * mass, squared))
+        # Nothing tells what an empty count's rows would weigh, so they may be as heavy as any.
+        empty = self.share(metric, confusion.counts.map(lambda count: (count == 0) * 1.0))
+        if empty is None or not metric.of_one_class:
+            return rows
+        heaviest = row_weight(np.array(confusion.squares), np.array(confusion.counts), 0).max(
+            axis=0
+        )
+        return np.where(
+            empty.whole > 0, np.fmin(rows, ratio(share.whole, heaviest[:, self.positive])), rows
+        )
 
     def share(self, metric: Metric, counts: Counts) -> Share | None:
         """The metric as a part and a whole; None if it is not a proportion of rows."""

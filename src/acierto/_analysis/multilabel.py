@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.confusion import Confusion, first_group
-from acierto._analysis.intervals.jackknife import Spread, moments, row_weight, spread_limits
+from acierto._analysis.intervals.jackknife import moments
+from acierto._analysis.intervals.spread import Spread, spread_limits
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.records import Estimates, Sampling
 from acierto._analysis.scoring import LabelScores, OneScore, within_unit_range
@@ -15,7 +16,7 @@ from acierto._errors import refusal
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric, Terms, mean_terms
-from acierto._tally.amounts import Amounts, sum_by
+from acierto._tally.amounts import Amounts, row_weight, sum_by
 from acierto._tally.classes import check_all_declared, vocabulary, with_declared
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.groups import Groups, settle_groups
@@ -100,8 +101,8 @@ class Multilabel(Subject):
         worse, better = np.square(np.nan_to_num(after - value))
         if metric.measure.better == "lower":
             worse, better = better, worse
-        spread = Spread(bias, variance + 2 * worse, variance + 2 * better)
-        limits = spread_limits(value, spread, metric.measure.range, self.sampling.z)
+        below, above = (Spread(value - bias, variance + 2 * unseen) for unseen in (worse, better))
+        limits = spread_limits(below, above, metric.measure.range, self.sampling.z)
         undefined = np.flatnonzero(np.isnan(value)).tolist()
         return Estimates.within(value, limits, dict.fromkeys(undefined, "empty_denominator"))
 

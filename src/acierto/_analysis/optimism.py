@@ -13,6 +13,8 @@ from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints
 
 _HALVINGS = 10
+# A tuned threshold's optimism shrinks as rows ** (-2/3), and it is measured on half of the rows.
+_TO_FULL_SIZE = 2 ** (-2 / 3)
 _MOST_STEPS = 8192  # of each class; finer steps than these hold too few rows to overfit further
 _MOST_ROWS_DEALT = 10**9  # NumPy's limit for drawing without replacement
 
@@ -21,18 +23,19 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
     """`tuned`, the objective on the rows that chose the threshold, less its optimism."""
     if min(ranking.positives.rows, ranking.negatives.rows) < 2:
         return Estimate(math.nan, reason="few_rows")
-    held_out = _held_out_values(ranking, goal, threshold)
-    if not len(held_out):
+    drops = _drops(ranking, goal, threshold)
+    if not len(drops):
         return Estimate(math.nan, reason="few_rows")
     # Tuning never makes a plan look worse than it is, so a gain on the other half is noise.
-    shift = goal.sign * min(0.0, goal.sign * (float(held_out.mean()) - tuned.value))
+    shift = goal.sign * min(0.0, goal.sign * -_TO_FULL_SIZE * float(drops.mean()))
     least, most = goal.objective.measure.range
     low, high = np.clip([tuned.low + shift, tuned.high + shift], least, most).tolist()
     # The correction is itself uncertain, so the limit on the hopeful side stays where it was.
     return Estimate(tuned.value + shift, min(low, tuned.low), max(high, tuned.high), "halving")
 
 
-def _held_out_values(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
+def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
+    """For each half, the objective on it less that on the other half, at its own best threshold."""
     runs = (ranking.positives, ranking.negatives)
     sampled = [run.values[:: 1 + len(run.values) // _MOST_STEPS] for run in runs]
     thresholds = np.unique(np.concatenate([*sampled, [chosen, np.nan]]))[::-1]
@@ -43,14 +46,15 @@ def _held_out_values(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
     generator = goal.sampling.generator()
     values = []
     for _ in range(_HALVINGS):
-        share = np.nan_to_num(ratio(np.array([_half(part, generator) for part in rows]), rows))
+        share = np.array([_half(part, generator) for part in rows]) / np.maximum(1, rows)
         halves = [_doubled(mass * part, mass.sum(axis=1)) for part in (share, 1 - share)]
         for tuning, counting in (halves, halves[::-1]):
             merit = goal.merit(
                 tuning, Confusion.of_counts(tuning, None) if goal.needs_intervals else None
             )
             best = first_best(merit) if merit.max() > -np.inf else fallback
-            values.append(value_of(goal.objective, counting.of(best)))
+            own, other = (value_of(goal.objective, half.of(best)) for half in (tuning, counting))
+            values.append(own - other)
     found = np.array(values)
     return found[~np.isnan(found)]
 

@@ -36,7 +36,7 @@ class SingleLabel(Subject):
 
     @property
     def counts(self) -> Counts | None:
-        return self.confusion and first_group(self.confusion.counts)
+        return first_group(self.confusion.counts) if self.confusion else None
 
     @cached_property
     def true_rows(self) -> Ints:

@@ -145,7 +145,7 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
     rest, rest_low = (ratio(part.sum() - part, sizes.sum() - sizes) for part in (value, low))
     # The mean of several slices is surer than each of them, by the root of their number.
-    margin = (rest - rest_low) / np.sqrt(max(1, np.count_nonzero(sizes) - 1))
+    margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
     return Weakness(
         metric.name,
         areas.value,

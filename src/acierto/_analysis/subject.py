@@ -85,8 +85,13 @@ class Subject(ABC):
                 raise refusal("errors.metric_needs_threshold", name=metric.name)
         elif self.scores is None:
             raise refusal("errors.metric_needs_scores", name=metric.name)
-        elif (self.only_calibration and family is not Family.RELIABILITY) or (metric.measure.topic == "top_accuracy" and not isinstance(self.scores, ClassScores)):
+        elif not self._scores_suffice(metric):
             raise refusal("errors.metric_needs_class_scores", name=metric.name)
+
+    def _scores_suffice(self, metric: Metric) -> bool:
+        if self.only_calibration:
+            return metric.measure.family is Family.RELIABILITY
+        return metric.measure.topic != "top_accuracy" or isinstance(self.scores, ClassScores)
 
     @cached_property
     def group_scores(self) -> Sequence[Scores]:

@@ -55,7 +55,7 @@ def opened(
         refuse_unused(where, _PLACES, "errors.option_with_tally")
         yield Source(_as_asked(add(saved), given, rules))
     elif where.is_given:
-        with open_table(where, progress.get()) as table:
+        with open_table(where, progress.get(), sets=bool(rules.multilabel)) as table:
             source = _read_table(table, given, rules, purpose)
             if saved:
                 source = Source(add([*(_overridden(one, rules) for one in saved), source.counted]))

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NoReturn
 
 from acierto._cli import terminal
@@ -53,5 +54,5 @@ def _asked_language(arguments: Sequence[str]) -> str | None:
         for word in arguments
         for part in (word.split("=", 1) if word[:7] == "--lang=" else [word])
     ]
-    asked = [code for flag, code in zip(words, words[1:], strict=False) if flag == "--lang"]
+    asked = [code for flag, code in pairwise(words) if flag == "--lang"]
     return asked[-1] if asked and asked[-1] in LANGUAGES else None

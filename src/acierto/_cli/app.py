@@ -1,4 +1,4 @@
-"""The Typer application. A command's flags are the keywords of its function, so they cannot drift."""
+"""The Typer application. A command's flags are its function's keywords, so they cannot drift."""
 
 import inspect
 import sys

@@ -72,10 +72,10 @@ def count_pairs(first: Axis, second: Axis | None, weights: Floats | None) -> His
     counted = list(filter(None, in_parallel(count, parts, length)))
     if len(counted) < len(parts):
         return None
-    rows, weight, squares = zip(*counted, strict=True)
-    if weights is None:
-        return Histogram(sum(rows), None, None)
-    return Histogram(sum(rows), sum(weight), sum(squares))
+    for totals, *others in zip(*counted, strict=True):
+        if totals is not None:
+            totals += sum(others)
+    return counted[0]
 
 
 def split_values(first: Axis, second: Axis | None, sizes: Ints, values: Array) -> Array:

@@ -30,7 +30,14 @@ def f_score(beta: float) -> Measure:
         return ratio(c.tp, c.tp + miss_share * c.fn + (1 - miss_share) * c.fp)
 
     topic = "f1" if beta == 1 else "fbeta"
-    return Measure(f"f{beta:.12g}", Family.CLASS, formula, topic=topic, parameter=beta)
+    return Measure(
+        f"f{beta:.12g}",
+        Family.CLASS,
+        formula,
+        topic=topic,
+        parameter=beta,
+        recipe=(f_score, (beta,)),
+    )
 
 
 @measure(Family.CLASS)
@@ -154,4 +161,6 @@ def profit(prices: Prices) -> Measure:
     def formula(c: Counts) -> Floats:
         return prices.gain * c.tp - prices.cost * c.flagged - prices.miss_cost * c.fn
 
-    return Measure("profit", Family.CLASS, formula, range=(-math.inf, math.inf))
+    return Measure(
+        "profit", Family.CLASS, formula, range=(-math.inf, math.inf), recipe=(profit, (prices,))
+    )

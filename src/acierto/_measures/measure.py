@@ -45,10 +45,15 @@ class Measure:
     needs_probabilities: bool = False
     topic: str = ""  # its entry in the message files, where that differs from its name
     parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
+    recipe: tuple[Callable[[Any], "Measure"], tuple[Any]] | None = None  # the call that made it
 
     def __call__(self, given: Any) -> Floats:
         value = self.formula(given)
         return ratio(*value) if isinstance(value, Share) else value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Results pickle, but formulas do not: a measure is found again by its name, or remade.
+        return self.recipe or (_entered, (self.name,))
 
 
 MEASURES: dict[str, Measure] = {}
@@ -61,3 +66,7 @@ def measure(family: Family, **traits: Any) -> Callable[[Formula], Measure]:
         return MEASURES[name]
 
     return enter
+
+
+def _entered(name: str) -> Measure:
+    return MEASURES[name]

@@ -87,7 +87,14 @@ def top_accuracy(k: int) -> Measure:
         ahead = np.count_nonzero((f.scores > own) | ((f.scores == own) & later), axis=1)
         return np.asarray(ahead < k, np.float64)
 
-    return Measure(f"top{k}_accuracy", Family.ROWS, formula, topic="top_accuracy", parameter=k)
+    return Measure(
+        f"top{k}_accuracy",
+        Family.ROWS,
+        formula,
+        topic="top_accuracy",
+        parameter=k,
+        recipe=(top_accuracy, (k,)),
+    )
 
 
 @measure(Family.RELIABILITY, better="lower", needs_probabilities=True)

@@ -1,6 +1,6 @@
 """Sentences and numbers in the reader's language.
 
-The key `topic.name` is the entry `name` of `<language>/<topic>.toml`. Its fields take these formats:
+The key `topic.name` is the entry `name` of `<language>/<topic>.toml`. Its fields have formats:
 
     {x}        text as it is, a whole number with its thousands grouped, or another Message
     {x:q}      a label or a name, in quotation marks

@@ -50,7 +50,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         ]
     positive = None if subject.positive is None else subject.labels[subject.positive]
     blocks += [
-        assessment.slices and slice_table(assessment, assessment.slices, language),
+        slice_table(assessment, assessment.slices, language) if assessment.slices else None,
         words.finding_lines(other_findings(assessment), language),
         words.footer(subject.counted, positive, subject.threshold, language),
     ]
@@ -184,7 +184,8 @@ def binary_matrix(
 ) -> Table:
     def outcome(truth: int, predicted: int) -> str:
         name = ("t" if truth == predicted else "f") + ("p" if predicted == positive else "n")
-        return f"{words.amount(matrix[truth, predicted], language)} {language.say(f'report.outcome.{name}')}"
+        rows = words.amount(matrix[truth, predicted], language)
+        return f"{rows} {language.say(f'report.outcome.{name}')}"
 
     shown = [words.cell(label, language) for label in labels]
     header = ["", *(language.say("report.predicted_as", label=label) for label in shown)]

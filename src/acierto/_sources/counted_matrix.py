@@ -1,7 +1,6 @@
 """Counts that were made elsewhere into a tally."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -23,10 +22,7 @@ def from_four_counts(counts: Mapping[str, Any]) -> Counted:
         raise refusal("errors.four_counts", given=list(counts))
     for name in _CELLS:
         value = counts[name]
-        if (
-            not (isinstance(value, Real) and 0 <= float(min(value, MOST_ROWS)) < MOST_ROWS)
-            or value % 1
-        ):
+        if not (isinstance(value, int | float | np.number) and 0 <= value < MOST_ROWS) or value % 1:
             raise refusal("errors.bad_cell", cell=name, value=str(value))
     return from_cells(
         np.array([int(counts[name]) for name in _CELLS]).reshape(2, 2), [0, 1], [0, 1]
@@ -63,7 +59,7 @@ def from_cells(counts: Ints, truth: Sequence[Label], predicted: Sequence[Label])
     if counts.sum(dtype=np.float64) >= MOST_ROWS:
         raise refusal("errors.too_large")
     # Empty cells of the diagonal keep a class that has no rows.
-    rows, columns = np.nonzero((counts > 0) | np.eye(*counts.shape, dtype=bool))
+    rows, columns = np.nonzero((counts > 0) | np.eye(*counts.shape, dtype=np.bool_))
     keys = (Coded(rows, list(truth), declared=True), Coded(columns, list(predicted), declared=True))
     return Counted(Layout("", ("",)), count(Rows(keys, count=counts[rows, columns])))
 

@@ -77,9 +77,8 @@ def _named(values: Any) -> Mapping[Label, Any] | None:
     if arrays.is_frame(values):
         names = arrays.column_names(values)
         return {name: arrays.frame_column(values, place) for place, name in enumerate(names)}
-    if isinstance(values, list | tuple) and values and hasattr(values[0], "shape"):
-        if values[0].shape:  # a list of arrays
-            return {getattr(v, "name", None) or str(at + 1): v for at, v in enumerate(values)}
+    if isinstance(values, list | tuple) and values and getattr(values[0], "shape", ()):
+        return {getattr(v, "name", None) or str(at + 1): v for at, v in enumerate(values)}
     return values if isinstance(values, Mapping) else None
 
 

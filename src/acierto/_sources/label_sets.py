@@ -153,7 +153,7 @@ def _gaps(key: Coded, members: dict[Label, list[Label] | None]) -> Mask:
 
 def _without(rows: Rows, absent: Mask) -> Rows:
     keys = tuple(replace(key, codes=key.codes[~absent]) for key in map(coded, rows.keys))
-    rest = (rows.scores, rows.count, rows.weight, rows.weight_squared)
+    rest: list[Array | None] = [rows.scores, rows.count, rows.weight, rows.weight_squared]
     return Rows(keys, *(None if values is None else values[~absent] for values in rest))
 
 

@@ -84,7 +84,7 @@ class MemoryTable(Table):
     def _spot(self, column: str, faulty: Mask) -> Spot:
         first = int(faulty.argmax())
         value = _listed(_part(self._data[column], slice(first, first + 1)))[0]
-        return Spot(message("common.position", number=first), value, int(faulty.sum()))
+        return Spot(message("common.position", number=str(first)), value, int(faulty.sum()))
 
 
 def frame_table(frame: Any) -> MemoryTable:

@@ -41,7 +41,9 @@ class Location:
         return listed if are_paths else None
 
 
-def open_table(where: Location, progress: Progress | None = None) -> AbstractContextManager[Table]:
+def open_table(
+    where: Location, progress: Progress | None = None, *, sets: bool = False
+) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files
 
@@ -52,6 +54,7 @@ def open_table(where: Location, progress: Progress | None = None) -> AbstractCon
             truth_file=where.truth_file,
             id=where.id,
             progress=progress,
+            sets=sets,
         )
     refuse_unused(where, ("sheet", "truth_file", "id"), "errors.needs_file")
     is_eager = is_frame_in_memory(where.data) or (isinstance(where.data, Mapping) and where.data)

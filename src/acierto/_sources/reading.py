@@ -21,7 +21,7 @@ from acierto._types import Label, Mask
 class Rules:
     """How a table's rows are to be taken."""
 
-    settings: Settings = Settings()
+    settings: Settings
     missing: str = "error"
     max_bins: int | None = None
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets

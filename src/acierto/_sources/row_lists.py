@@ -28,7 +28,7 @@ def listed(
 
 
 def highest_first(ranked: Iterable[tuple[float, Row]], budget: float | None = None) -> list[Row]:
-    """Equal rows keep their order, and a budget leaves out the whole of a tie that it would split."""
+    """Equal rows keep their order. A budget leaves out the whole of a tie that it would split."""
     rows = sorted(ranked, key=lambda entry: -entry[0])
     if budget is not None and len(rows) > budget:
         cut = rows[math.floor(budget)][0]

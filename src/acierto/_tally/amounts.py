@@ -55,3 +55,9 @@ def sum_by(groups: Array, values: Array, size: int) -> Array:
     totals = np.zeros((size, *values.shape[1:]), values.dtype)
     np.add.at(totals, groups, values)
     return totals
+
+
+def row_weight(squares: Floats, mass: Floats, if_empty: float = 1.0) -> Floats:
+    """What one effective row weighs: rows of this weight would give the same sum and variance."""
+    occupied = (mass > 0) & (squares > 0)
+    return np.divide(squares, mass, out=np.full_like(mass, if_empty), where=occupied)

@@ -76,7 +76,7 @@ def is_plainly_about(column: str, label: Label) -> bool:
 
 def score_classes(columns: Sequence[str], labels: Sequence[Label]) -> list[int]:
     """The class of each score column, by its name."""
-    places = []
+    places: list[int] = []
     for column, name in zip(columns, _distinguishing(columns), strict=True):
         place = class_named(column, labels)
         place = class_named(name, labels) if place is None else place

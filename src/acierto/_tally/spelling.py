@@ -110,7 +110,7 @@ def _case_joined(columns: Sequence[Mapping[str, int]]) -> dict[Label, str]:
         for text in column:
             groups["si" if text.casefold() == "sí" else text.casefold()].add(text)
     letters_answer = set(groups) <= _YES_OR_NO
-    joined = {}
+    joined: dict[Label, str] = {}
     for folded, spellings in groups.items():
         is_answer = folded in _YES_OR_NO and (len(folded) > 1 or letters_answer)
         if len(spellings) > 1 and (is_answer or not _meant_apart(spellings, columns)):

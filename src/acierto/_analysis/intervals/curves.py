@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from acierto._analysis.intervals.wilson import wilson
 from acierto._analysis.records import Limits
 from acierto._measures.scores import inner
 from acierto._tally.amounts import Amounts
@@ -28,7 +27,9 @@ def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits
     if ranking.negatives.effective_rows < ranking.negatives.rows:
         rows *= ranking.negatives.effective_rows / ranking.negatives.rows
     if not 0 < value < 1 - 1e-12:
-        return wilson(np.asarray(value), np.asarray(rows), z)
+        # Wilson's limit is too high for one or two positives; this is Clopper and Pearson's.
+        tail = math.erfc(z / math.sqrt(2)) / 2
+        return Limits(np.asarray(value * tail ** (1 / rows)), np.asarray(1.0), "clopper_pearson")
     low, high = _on_logit_scale(value, value * (1 - value) / rows, z)
     return Limits(np.asarray(low), np.asarray(high), "logit")
 

@@ -1,4 +1,4 @@
-"""The tilted Dirichlet: simulated matrices, leaning to errors for one limit and to hits for the other."""
+"""The tilted Dirichlet: draws that lean to errors for one limit, to hits for the other."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -47,8 +47,10 @@ class TiltedDraws:
         unit = row_weights(mass, confusion.dense(confusion.amounts.squared_mass))
         draw = gamma_draws(self.sampling)
         observed = draw(mass / unit, unit)
-        heaviest = np.where(mass > 0, unit, 0).max(axis=-1, keepdims=True)
-        heaviest = np.where(heaviest > 0, heaviest, unit.max(axis=(1, 2), keepdims=True))
+        # Nothing tells what an empty cell's rows would weigh, so they may be as heavy as any.
+        seen = np.where(mass > 0, unit, 0)
+        of_class, of_all = seen.max(axis=2, keepdims=True), seen.max(axis=(1, 2), keepdims=True)
+        heaviest = np.where(mass > 0, of_class, of_all)
         tilted = np.stack([observed + draw(tilt, heaviest) for tilt in _tilts(mass)])
         tilted *= mass.sum(axis=(1, 2))[:, None, None, None] / tilted.sum(
             axis=(2, 3), keepdims=True
@@ -85,14 +87,12 @@ def quantile(draws: Floats, share: float) -> Floats:
 
 
 def _tilts(mass: Floats) -> tuple[Floats, Floats]:
-    """Half an error spread over each true class's row, and half a hit on its diagonal."""
+    """Half an error spread over each occurring class's row, and half a hit on its diagonal."""
     classes = mass.shape[1]
     hits = np.eye(*mass.shape[1:])
-    is_true = mass.sum(axis=2, keepdims=True) > 0
     occurs = mass.sum(axis=1, keepdims=True) > 0
-    occurs[:, 0, :classes] |= is_true[:, :, 0]
+    occurs[:, 0, :classes] |= mass.sum(axis=2) > 0
     occurs |= occurs.sum(axis=2, keepdims=True) < 2
     errors = occurs * (1 - hits)
-    # With no true positives an F-score is 0 only until one turns up, so both of two classes tilt.
-    tilt = _TILT * (is_true | (classes == 2))
+    tilt = _TILT * occurs[:, 0, :classes, None]
     return tilt * errors / np.maximum(1, errors.sum(axis=2, keepdims=True)), tilt * hits

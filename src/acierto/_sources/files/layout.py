@@ -40,6 +40,7 @@ class Layout:
     titles: int
     width: int
     body: Sequence[Row]  # the first rows below the header
+    holds_sets: bool = False  # an empty cell is the empty set, so a row of them is data
 
     @cached_property
     def values(self) -> list[Counter[str]]:

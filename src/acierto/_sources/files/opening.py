@@ -30,8 +30,9 @@ def open_files(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     progress: Progress | None = None,
+    sets: bool = False,
 ) -> Iterator[FileTable]:
-    """The files as one table, which lasts as long as the block."""
+    """The files as one table, which lasts as long as the block. `sets` is for multilabel."""
     given = [os.fspath(path) for path in paths]
     truth = [] if truth_file is None else [os.fspath(truth_file)]
     if not given:
@@ -41,7 +42,7 @@ def open_files(
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine:
-        opener = _Opener(engine, sheet)
+        opener = _Opener(engine, sheet, sets)
         stack = opener.stack(given)
         truths = opener.stack(truth) if truth else None
         if sheet is not None and not opener.saw_workbook:
@@ -51,9 +52,10 @@ def open_files(
 
 
 class _Opener:
-    def __init__(self, engine: Engine, sheet: str | None) -> None:
+    def __init__(self, engine: Engine, sheet: str | None, sets: bool) -> None:
         self._engine = engine
         self._sheet = sheet
+        self._sets = sets
         self.paths: list[str] = []
         self.saw_workbook = False
 
@@ -71,12 +73,14 @@ class _Opener:
             from acierto._sources.files.workbook import SheetPart
 
             self.saw_workbook = True
-            return SheetPart(source, self._engine, self._sheet)
+            return SheetPart(source, self._engine, self._sheet, sets=self._sets)
         if source.format == "parquet":
             return ParquetPart(source, self._engine, partition)
         if path.lower().endswith(_PARQUET_SUFFIXES):
             raise refusal("files.damaged_parquet", source=path)
-        return (JsonPart if source.format == "json" else TextPart)(source, self._engine)
+        if source.format == "json":
+            return JsonPart(source, self._engine)
+        return TextPart(source, self._engine, sets=self._sets)
 
 
 def _files_at(path: str) -> list[tuple[str, Mapping[str, str | None]]]:

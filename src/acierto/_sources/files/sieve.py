@@ -46,6 +46,8 @@ class Sieve:
     def _is_plain(self, row: Row) -> bool:
         """The quick test that nearly every row passes."""
         first = text_of(row[0]).lower() if row else ""
+        if self._layout.holds_sets and len(row) >= self._layout.width > 1:
+            return not (self._is_header(row) or self._is_total(row))
         if not first or first in self._names or SUMMARY.match(first):
             return False
         return self._layout.width == 1 or (len(row) > 1 and row[1] != "")

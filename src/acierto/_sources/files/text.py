@@ -33,9 +33,10 @@ _BLANK_BROKEN_OR_SUMMARY = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}"
 
 
 class TextPart(Part):
-    def __init__(self, source: Input, engine: Engine) -> None:
+    def __init__(self, source: Input, engine: Engine, *, sets: bool = False) -> None:
         super().__init__(source.name, engine)
         self._source = source
+        self._sets = sets
         self._lines = first_lines(source, engine)
         self._dialect = sniff(self._lines)
         self.delimiter = self._dialect.delimiter
@@ -47,7 +48,7 @@ class TextPart(Part):
         self.repair()
 
     def _adopt(self, dialect: Dialect) -> None:
-        self._rows = TextRows(self.name, self._lines, dialect)
+        self._rows = TextRows(self.name, self._lines, dialect, sets=self._sets)
         layout = self._rows.layout
         self.columns = column_names(layout.header or [""] * layout.width, self.name)
         self.kinds = [TEXT] * layout.width

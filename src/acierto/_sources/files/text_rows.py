@@ -35,7 +35,7 @@ def first_lines(source: Input, engine: Engine) -> list[str]:
 class TextRows:
     """The table that a file's first lines show when they are read in one dialect."""
 
-    def __init__(self, name: str, lines: Sequence[str], dialect: Dialect) -> None:
+    def __init__(self, name: str, lines: Sequence[str], dialect: Dialect, *, sets: bool) -> None:
         self._name = name
         self.dialect = dialect
         self.first = readable_records(lines, dialect)
@@ -45,7 +45,9 @@ class TextRows:
             raise refusal("files.empty", source=name)
         if max(map(len, rows)) > limits.COLUMNS:
             raise refusal("files.many_columns", source=name, limit=limits.COLUMNS)
-        self.layout = self._with_row_names(find_layout(rows), quoted=lines[-1].startswith('"'))
+        self.layout = self._with_row_names(
+            replace(find_layout(rows), holds_sets=sets), quoted=lines[-1].startswith('"')
+        )
         self.head = [row for _, row in self._data(self.first, Sieve(self.layout))]
 
     def _with_row_names(self, layout: Layout, *, quoted: bool) -> Layout:

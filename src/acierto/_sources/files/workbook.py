@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
@@ -95,13 +96,15 @@ def _first_rows(rows: list[Row]) -> list[Row]:
 
 
 class SheetPart(Part):
-    def __init__(self, source: Input, engine: Engine, sheet: str | None) -> None:
+    def __init__(
+        self, source: Input, engine: Engine, sheet: str | None, *, sets: bool = False
+    ) -> None:
         if source.path.stat().st_size > _SLOW_BYTES:
             engine.report(source.name, None)
         grids = read_sheets(source, sheet)
         chosen = _sheet_with_data(grids, source.name)
         super().__init__(f"{source.name} [{chosen}]", engine)
-        layout = find_layout(_first_rows(grids[chosen]))
+        layout = replace(find_layout(_first_rows(grids[chosen])), holds_sets=sets)
         sieve = Sieve(layout)
         records = list(sieve.data(list(enumerate(grids[chosen], 1))[layout.start :]))
         self.skipped = sieve.skipped

@@ -1,0 +1,155 @@
+"""Which charts a result has."""
+
+import math
+
+from acierto._analysis.assessment import Assessment
+from acierto._analysis.decision import Recommendation
+from acierto._analysis.records import Sampling
+from acierto._analysis.subject import Subject
+from acierto._errors import refusal
+from acierto._messages import Language
+from acierto._report import words
+from acierto._report.charts import range_view
+from acierto._report.charts.chart import SERIES, Chart
+from acierto._report.charts.curve_charts import PROJECTIONS, Lines, curve_chart, profit_chart
+from acierto._report.charts.matrix_chart import matrix_chart
+from acierto._report.charts.matrix_view import decision_matrix, subject_matrix
+from acierto._report.charts.range_chart import range_chart
+from acierto._report.charts.range_view import Range
+from acierto._report.charts.score_charts import calibration_chart, scores_chart
+from acierto._report.charts.summary import Record
+from acierto._tally.ranking import Ranking
+
+Charts = dict[str, Chart]
+
+_MOST_RANGES = 20
+
+
+def charts_of(record: Record, language: Language) -> Charts:
+    """By kind, the main chart first."""
+    if isinstance(record, Assessment):
+        return _of_assessment(record, language)
+    return _of_decision(record, language)
+
+
+def chosen_chart(record: Record, kind: str | None, language: Language) -> Chart:
+    charts = charts_of(record, language)
+    if kind is None:
+        return next(iter(charts.values()))
+    if not isinstance(kind, str) or kind not in charts:
+        raise refusal("charts.unavailable", kind=kind, kinds=list(charts))
+    return charts[kind]
+
+
+def _of_assessment(assessment: Assessment, language: Language) -> Charts:
+    subject, charts = assessment.subject, {}
+    if matrix := subject_matrix(subject, language):
+        charts["confusion"] = matrix_chart(matrix, language)
+    metrics = _metrics(range_view.metric_ranges(assessment, language), subject.sampling, language)
+    lines = _binary_lines if subject.task == "binary" else _class_lines
+    curves = _curves(lines(assessment, language), language)
+    # With no predictions, a curve says more than two areas do.
+    charts |= metrics | curves if subject.counts else curves | metrics
+    charts |= _of_scores(subject, subject.threshold, language)
+    if ranges := range_view.class_ranges(assessment, _MOST_RANGES, language):
+        title = language.say("report.classes.all")
+        charts["classes"] = _weakest(ranges, title, len(subject.labels), subject, language)
+    if slices := assessment.slices:
+        ranges = range_view.slice_ranges(assessment, slices, _MOST_RANGES, language)
+        title = language.say("report.slices.title", names=slices.groups.names)
+        charts["slices"] = _weakest(ranges, title, len(slices.rows), subject, language)
+    return charts
+
+
+def _of_decision(plan: Recommendation, language: Language) -> Charts:
+    shown = plan.chosen if plan.feasible else plan.plans["closest"]
+    point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
+    lines = Lines(
+        {language.say("charts.model"): plan.ranking}, {point: shown.counts}, shown.threshold
+    )
+    charts = {"profit": profit_chart(plan, plan.prices, lines, language)} if plan.prices else {}
+    charts |= _curves(lines, language)
+    if matrix := decision_matrix(plan, language):
+        charts["confusion"] = matrix_chart(matrix, language)
+    charts |= _metrics(range_view.decision_ranges(plan, language), plan.subject.sampling, language)
+    return charts | _of_scores(plan.subject, shown.threshold, language)
+
+
+def _metrics(ranges: list[Range], sampling: Sampling, language: Language) -> Charts:
+    if not ranges:
+        return {}
+    axis = language.say("charts.value_axis", level=words.level(sampling, language))
+    return {"metrics": range_chart(ranges, language.say("charts.metrics.title"), axis, language)}
+
+
+def _weakest(
+    ranges: list[Range], title: str, total: int, subject: Subject, language: Language
+) -> Chart:
+    if len(ranges) < total:
+        title = language.say("charts.some_of", title=title, shown=len(ranges), total=total)
+    axis = language.say(
+        "charts.metric_axis",
+        metric=words.metric_heading(ranges[0].metric, language, with_english=False),
+        level=words.level(subject.sampling, language),
+    )
+    return range_chart(ranges, title, axis, language)
+
+
+def _curves(lines: Lines, language: Language) -> Charts:
+    return {kind: curve_chart(kind, lines, language) for kind in PROJECTIONS if lines.rankings}
+
+
+def _binary_lines(assessment: Assessment, language: Language) -> Lines:
+    subject = assessment.subject
+    if not (subject.scores and _has_both_sides(subject.scores.calibration)):
+        return Lines({})
+    rankings = {language.say("charts.model"): subject.scores.calibration}
+    if subject.counts is None:
+        return Lines(rankings)
+    point = language.say("charts.predictions")
+    if subject.threshold is not None:
+        point = language.say(
+            "report.read.threshold", threshold=words.threshold_text(subject.threshold)
+        )
+    return Lines(rankings, {point: subject.counts.of(subject.positive or 0)}, subject.threshold)
+
+
+def _class_lines(assessment: Assessment, language: Language) -> Lines:
+    """Each class against the rest; of many classes, those with the least area."""
+    subject = assessment.subject
+    if subject.scores is None or subject.only_calibration:
+        return Lines({})
+    areas = assessment.classes["roc_auc"].value
+    defined = [at for at in areas.argsort(kind="stable").tolist() if not math.isnan(areas[at])]
+    shown = sorted(defined[: len(SERIES)])
+    rankings = {words.cell(subject.labels[at], language): subject.scores.ranking(at) for at in shown}
+    key = "charts.each_class" if len(shown) == len(defined) else "charts.weakest_classes"
+    return Lines(rankings, note=language.say(key, shown=len(rankings), classes=len(areas)))
+
+
+def _of_scores(subject: Subject, threshold: float | None, language: Language) -> Charts:
+    if (scores := subject.scores) is None:
+        return {}
+    ranking, charts = scores.calibration, {}
+    if scores.are_probabilities:
+        charts["calibration"] = calibration_chart(ranking, subject.task, subject.sampling, language)
+    sides = _sides(subject, language)
+    charts["scores"] = scores_chart(
+        ranking, sides, threshold, language, are_probabilities=scores.are_probabilities
+    )
+    return charts
+
+
+def _sides(subject: Subject, language: Language) -> tuple[str, str]:
+    if subject.positive is None:
+        first, second = (language.say(f"charts.sides.{subject.task}.{s}") for s in ("yes", "no"))
+    else:
+        labels = (subject.labels[at] for at in (subject.positive, 1 - subject.positive))
+        first, second = (
+            language.say("report.truth_is", label=words.cell(label, language)) for label in labels
+        )
+    return first, second
+
+
+def _has_both_sides(ranking: Ranking) -> bool:
+    return bool(ranking.positives.total and ranking.negatives.total)

@@ -1,0 +1,92 @@
+"""What a chart is before it is drawn, and the look that all charts share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from acierto._measures.counts import Counts
+from acierto._messages import Language
+from acierto._types import Floats
+
+# Blue and orange stay apart under every common colour blindness. The page's styles repeat them.
+RIGHT, WRONG, NEUTRAL = "#1f74c0", "#e0690f", "#7b8591"
+SERIES = ((RIGHT, "-"), (WRONG, "--"), ("#009e73", "-."), ("#b8559b", ":"), ("#8a6d1d", "-"))
+
+Projection = Callable[[Counts], tuple[Floats, Floats]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    caption: str
+    draw: Callable[[Axes], None]
+    size: tuple[float, float] = (4.4, 3.7)  # inches; 10-point text then suits a phone's width
+    projection: Projection | None = None  # where on the axes a threshold's counts lie
+
+
+def frame(ax: Axes, across: str, up: str) -> None:
+    ax.set(xlabel=across, ylabel=up, axisbelow=True)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(NEUTRAL)
+    ax.grid(True, color=NEUTRAL, alpha=0.2, linewidth=0.6)
+    ax.tick_params(length=0, pad=5)
+
+
+def share_axis(axis: Axis, language: Language) -> None:
+    _ticks(axis, partial(_share_text, language))
+
+
+def number_axis(axis: Axis, language: Language, ticks: int = 5) -> None:
+    _ticks(axis, partial(_number_text, language), ticks)
+
+
+def unit_square(ax: Axes, language: Language) -> None:
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.03))
+    share_axis(ax.xaxis, language)
+    share_axis(ax.yaxis, language)
+
+
+def legend(ax: Axes, columns: int = 2) -> None:
+    """Under the axis title, where it can hide no data."""
+    handles = [one for one in (*ax.patches, *ax.lines) if one.get_gid() == "in_legend"]
+    labels = [str(one.get_label()) for one in handles]
+    for one in handles:
+        one.set_gid(None)
+    if not handles:
+        return
+    below = ax.transAxes + ScaledTranslation(0, -0.47, ax.figure.dpi_scale_trans)
+    ax.legend(
+        handles,
+        labels,
+        loc="upper center",
+        bbox_to_anchor=(0.45, 0),
+        bbox_transform=below,
+        ncols=columns if sum(sorted(map(len, labels))[-columns:]) <= 21 * columns else 1,
+        frameon=False,
+        fontsize="small",
+        columnspacing=1.2,
+    )
+
+
+def named(label: str) -> dict[str, Any]:
+    """Keywords that enter an artist in the legend, even if its label starts with an underscore."""
+    return {"label": label, "gid": "in_legend"}
+
+
+def _ticks(axis: Axis, text: Callable[[float, int], str], ticks: int = 5) -> None:
+    axis.set_major_locator(MaxNLocator(ticks + 1, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(text))
+
+
+def _share_text(language: Language, share: float, _place: int) -> str:
+    return language.percent(round(share, 9), 0 if round(100 * share, 6) % 1 == 0 else 1)
+
+
+def _number_text(language: Language, value: float, _place: int) -> str:
+    return language.show(float(value) + 0.0)

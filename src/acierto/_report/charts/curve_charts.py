@@ -1,0 +1,105 @@
+"""What happens as the threshold falls: precision-recall, ROC, cumulative gain and profit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from acierto._analysis.curves import curve, flagged_share, prevalence
+from acierto._analysis.decision import Recommendation
+from acierto._measures.counts import Counts
+from acierto._measures.labels import Prices, fpr, precision, profit, recall
+from acierto._messages import Language
+from acierto._report.charts.chart import (
+    NEUTRAL,
+    SERIES,
+    WRONG,
+    Chart,
+    Projection,
+    frame,
+    legend,
+    named,
+    number_axis,
+    unit_square,
+)
+from acierto._tally.ranking import Ranking
+from acierto._types import Floats
+
+PROJECTIONS: Mapping[str, Projection] = {
+    "precision_recall": lambda counts: (recall(counts), precision(counts)),
+    "roc": lambda counts: (fpr(counts), recall(counts)),
+    "gain": lambda counts: (flagged_share(counts), recall(counts)),
+}
+
+
+@dataclass(frozen=True)
+class Lines:
+    """The rankings to draw, and the points to mark, by their names in the legend."""
+
+    rankings: Mapping[str, Ranking]
+    points: Mapping[str, Counts] = field(default_factory=dict)
+    threshold: float | None = None  # which every line passes through exactly
+    note: str = ""
+
+
+def curve_chart(kind: str, lines: Lines, language: Language) -> Chart:
+    caption = f"{language.say(f'charts.{kind}.caption')} {lines.note}".strip()
+    draw = partial(_draw_curves, kind, lines, language)
+    size = (4.4, 3.5 + 0.2 * len(lines.rankings))
+    return Chart(language.say(f"charts.{kind}.title"), caption, draw, size, PROJECTIONS[kind])
+
+
+def profit_chart(plan: Recommendation, prices: Prices, lines: Lines, language: Language) -> Chart:
+    def projection(counts: Counts) -> tuple[Floats, Floats]:
+        return counts.flagged, profit(prices)(counts)
+
+    def draw(ax: Axes) -> None:
+        _frame(ax, "profit", language)
+        _draw_lines(ax, lines, projection)
+        nobody, everybody = (projection(plan.plans[key].counts) for key in ("nobody", "everybody"))
+        _draw_chance(ax, [nobody[0], everybody[0]], [nobody[1], everybody[1]], language)
+        if (budget := plan.goal.budget) is not None and budget < everybody[0]:
+            ax.axvline(budget, color=WRONG, linestyle=":", **named(language.say("charts.budget")))
+        number_axis(ax.xaxis, language, ticks=4)
+        number_axis(ax.yaxis, language)
+        legend(ax)
+
+    key = "charts.profit.caption_with_misses" if prices.miss_cost else "charts.profit.caption"
+    caption = language.say(key, **{name: float(price) for name, price in vars(prices).items()})
+    return Chart(language.say("charts.profit.title"), caption, draw, projection=projection)
+
+
+def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
+    _frame(ax, kind, language)
+    _draw_lines(ax, lines, PROJECTIONS[kind])
+    if kind != "precision_recall":
+        _draw_chance(ax, (0, 1), (0, 1), language)
+    elif len(shares := {round(prevalence(one), 9) for one in lines.rankings.values()}) == 1:
+        _draw_chance(ax, (0, 1), [*shares, *shares], language)
+    unit_square(ax, language)
+    legend(ax)
+
+
+def _frame(ax: Axes, kind: str, language: Language) -> None:
+    frame(ax, language.say(f"charts.{kind}.across"), language.say(f"charts.{kind}.up"))
+
+
+def _draw_lines(ax: Axes, lines: Lines, projection: Projection) -> None:
+    for (name, ranking), (colour, dashes) in zip(lines.rankings.items(), cycle(SERIES)):
+        across, up = projection(curve(ranking, [lines.threshold]).counts)
+        # Precision does not run straight between two thresholds; these steps enclose its average.
+        style = "steps-pre" if projection is PROJECTIONS["precision_recall"] else "default"
+        if style == "steps-pre":
+            up[0] = up[1]
+        ax.plot(across, up, color=colour, linestyle=dashes, drawstyle=style, lw=1.8, **named(name))
+    ink = ax.xaxis.label.get_color()
+    for name, counts in lines.points.items():
+        ax.plot(*projection(counts), "o", color=ink, zorder=4, **named(name))
+
+
+def _draw_chance(ax: Axes, across: ArrayLike, up: ArrayLike, language: Language) -> None:
+    name = language.say("report.baseline.random")
+    ax.plot(across, up, color=NEUTRAL, linestyle="--", linewidth=1, zorder=1, **named(name))

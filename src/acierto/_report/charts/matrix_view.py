@@ -1,0 +1,82 @@
+"""A confusion matrix in words and shades, for the page's table and for the chart alike."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from acierto._analysis.confusion import Confusion
+from acierto._analysis.decision import Recommendation
+from acierto._analysis.excerpt import excerpt_of
+from acierto._analysis.single_label import SingleLabel
+from acierto._analysis.subject import Subject
+from acierto._measures.counts import Counts
+from acierto._messages import Language
+from acierto._report import words
+
+_FAINTEST, _DEEPEST = 0.07, 0.6  # light text and dark text both stay legible on these tints
+
+
+@dataclass(frozen=True)
+class Cell:
+    count: str
+    share: str  # of its row
+    outcome: str  # what it is called, where there are two classes
+    is_right: bool
+    opacity: float
+
+
+@dataclass(frozen=True)
+class MatrixView:
+    truths: Sequence[str]
+    predictions: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+    caption: str
+
+
+def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
+    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
+    return confusion and _view(subject, confusion, language)
+
+
+def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | None:
+    return counts_matrix(plan.subject, plan.chosen.counts, language) if plan.feasible else None
+
+
+def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:
+    """The matrix of the positive class's counts, in the order of the subject's labels."""
+    of_second = (counts if subject.positive else Counts(*counts[::-1])).map(np.atleast_1d)
+    return _view(subject, Confusion.of_counts(of_second, of_second), language)
+
+
+def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixView:
+    excerpt = excerpt_of(confusion)
+    truths = [words.cell(subject.labels[at], language) for at in excerpt.classes]
+    headings = [*truths, language.say("charts.other_classes"), language.say("charts.no_answer")]
+    columns = [at for at in range(len(headings)) if at < len(truths) or excerpt.mass[:, at].any()]
+    shares = excerpt.shares
+
+    def cell(row: int, column: int) -> Cell:
+        mass, share = float(excerpt.mass[row, column]), float(shares[row, column])
+        return Cell(
+            words.amount(mass, language),
+            "" if math.isnan(share) else language.percent(share),
+            _outcome(row, column, subject.positive, language),
+            row == column,
+            round(_FAINTEST + (_DEEPEST - _FAINTEST) * share, 3) if mass else 0,
+        )
+
+    caption = language.say("charts.confusion.caption")
+    if len(truths) < confusion.classes:
+        part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
+        caption = f"{part} {caption}"
+    cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
+    return MatrixView(truths, [headings[at] for at in columns], cells, caption)
+
+
+def _outcome(truth: int, predicted: int, positive: int | None, language: Language) -> str:
+    if positive is None or predicted > 1:
+        return ""
+    name = ("t" if truth == predicted else "f") + ("p" if predicted == positive else "n")
+    return language.say(f"charts.outcome.{name}")

@@ -1,0 +1,69 @@
+"""The scores themselves: how they are spread, and whether they come true."""
+
+from matplotlib.axes import Axes
+
+from acierto._analysis.curves import calibration_points, histogram
+from acierto._analysis.records import Sampling
+from acierto._messages import Language
+from acierto._report import words
+from acierto._report.charts.chart import (
+    NEUTRAL,
+    RIGHT,
+    Chart,
+    frame,
+    legend,
+    named,
+    number_axis,
+    share_axis,
+    unit_square,
+)
+from acierto._tally.ranking import Ranking
+
+
+def calibration_chart(ranking: Ranking, task: str, sampling: Sampling, language: Language) -> Chart:
+    def draw(ax: Axes) -> None:
+        scores, observed = calibration_points(ranking, sampling)
+        frame(ax, language.say("charts.calibration.across"), language.say(f"charts.came_true.{task}"))
+        ax.vlines(scores, observed.low, observed.high, color=RIGHT, alpha=0.4, linewidth=3)
+        name = language.say("charts.with_interval", level=words.level(sampling, language))
+        ax.plot(scores, observed.value, "o-", color=RIGHT, markersize=4.5, **named(name))
+        perfect = named(language.say("charts.calibration.perfect"))
+        ax.plot([0, 1], [0, 1], color=NEUTRAL, linestyle="--", linewidth=1, zorder=1, **perfect)
+        unit_square(ax, language)
+        legend(ax)
+
+    return Chart(
+        language.say("charts.calibration.title"), language.say("charts.calibration.caption"), draw
+    )
+
+
+def scores_chart(
+    ranking: Ranking,
+    sides: tuple[str, str],
+    threshold: float | None,
+    language: Language,
+    *,
+    are_probabilities: bool,
+) -> Chart:
+    """`sides` names the positives and the negatives."""
+    spread = histogram(ranking, are_probabilities=are_probabilities)
+
+    def draw(ax: Axes) -> None:
+        frame(ax, language.say("charts.scores.across"), language.say("charts.scores.up"))
+        edges, ink = spread.edges, ax.xaxis.label.get_color()
+        if ranking.negatives.total:
+            ax.stairs(spread.negatives, edges, fill=True, fc=(NEUTRAL, 0.4), **named(sides[1]))
+        if ranking.positives.total:
+            look = {"fc": (RIGHT, 0.15), "ec": RIGHT, "lw": 1.8}
+            ax.stairs(spread.positives, edges, fill=True, **look, **named(sides[0]))
+        if threshold is not None and edges[0] <= threshold <= edges[-1]:
+            name = language.say("report.threshold")
+            ax.axvline(threshold, color=ink, linestyle=":", linewidth=1.2, **named(name))
+        number_axis(ax.xaxis, language, ticks=5 if are_probabilities else 4)
+        share_axis(ax.yaxis, language)
+        legend(ax, columns=3)
+
+    caption = language.say("charts.scores.caption")
+    if spread.is_clipped:
+        caption += " " + language.say("charts.scores.clipped")
+    return Chart(language.say("charts.scores.title"), caption, draw)

@@ -1,0 +1,164 @@
+import csv
+import math
+
+import numpy as np
+import pytest
+from sklearn import metrics as sk
+
+import acierto
+from acierto import InputError
+
+TRUTH, SCORE = [0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9]
+
+
+def brute_force(truth, score, objective, allowed):
+    plans = [(None, np.zeros(len(truth), bool))] + [
+        (at, score >= at) for at in np.unique(score)[::-1]
+    ]
+    merits = [(round(objective(flags), 9), at) for at, flags in plans if allowed(flags)]
+    return max(merits, key=lambda merit: merit[0], default=None), merits
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", range(36))
+def test_the_choice_is_that_of_a_search_over_every_threshold(seed):
+    generator = np.random.default_rng(seed)
+    truth = np.append([0, 1], generator.random(40) < 0.4)
+    score = (0.25 * truth + 0.75 * generator.random(42)).round(1)
+    weight = generator.integers(1, 4, 42) if seed % 2 else np.ones(42)
+    options, objective = [
+        ({}, lambda f: sk.f1_score(truth, f, sample_weight=weight)),
+        (
+            {"maximize": "balanced_accuracy"},
+            lambda f: sk.balanced_accuracy_score(truth, f, sample_weight=weight),
+        ),
+        (
+            {"gain": 5, "cost": 3, "miss_cost": 1},
+            lambda f: weight @ (5 * truth * f - 3 * f - truth * ~f),
+        ),
+    ][seed % 3]
+    budget, floor = (None, 25)[seed // 6 % 2], (0, 0.5, 0.9)[seed // 12]
+
+    def allowed(flags):
+        return weight @ flags <= (budget or math.inf) and weight @ (truth * flags) >= floor * (
+            weight @ truth
+        )
+
+    best, merits = brute_force(truth, score, objective, allowed)
+    decision = acierto.decide(
+        truth,
+        score=score,
+        weight=weight if seed % 2 else None,
+        budget=budget,
+        subject_to=f"recall>={floor}",
+        **options,
+    )
+    assert decision.passed == (best is not None)
+    if best:
+        assert decision.threshold == best[1]
+        near = [
+            at for merit, at in merits if at is not None and merit >= best[0] - 0.01 * abs(best[0])
+        ]
+        assert decision.to_dict()["near_optimal"] == ([min(near), max(near)] if near else None)
+
+
+def test_a_long_curve_gives_the_best_of_its_whole_table():
+    generator = np.random.default_rng(0)
+    truth = generator.random(200_000) < 0.2
+    decision = acierto.decide(truth, score=truth + generator.normal(size=len(truth)))
+    table = decision.table()
+    near = table["threshold"][table["f1"] >= 0.99 * table["f1"].max()]
+    assert decision.threshold == table["threshold"][table["f1"].argmax()]
+    assert decision.to_dict()["near_optimal"] == [near.min(), near.max()]
+
+
+def test_the_printed_threshold_gives_the_same_counts():
+    score = np.array(SCORE, np.float32)
+    decision = acierto.decide(TRUTH, score=score)
+    printed = decision.render().split("score ")[1].split()[0]
+    assert (
+        acierto.evaluate(TRUTH, score=score, threshold=float(printed)).to_dict()["counts"]
+        == decision.to_dict()["counts"]
+    )
+
+
+def test_a_rule_may_bound_the_interval_or_the_other_class():
+    rows = {
+        "truth": [1, 1, 1, 0, 0],
+        "score": [0.9, 0.6, 0.3, 0.7, 0.1],
+        "count": [82, 8, 10, 20, 80],
+    }
+    assert acierto.decide(**rows, maximize="precision", subject_to="recall>=0.8").threshold == 0.9
+    assert acierto.decide(**rows, maximize="fpr", subject_to="recall.low>=0.8").threshold == 0.6
+    assert acierto.decide(**rows, maximize="recall", subject_to="recall[0]>=0.9").threshold == 0.9
+
+
+def test_with_no_feasible_threshold_it_says_how_close_one_can_get():
+    decision = acierto.decide(TRUTH, score=SCORE, subject_to=["precision>=0.9", "recall>=0.9"])
+    assert not decision.passed
+    assert decision.to_dict()["plans"]["closest"]["threshold"] == 0.3
+    assert "0.667" in decision.render()
+
+
+def test_noise_is_no_better_than_a_trivial_plan():
+    generator = np.random.default_rng(1)
+    decision = acierto.decide(generator.random(300) < 0.5, score=generator.random(300))
+    assert decision.expected.value < decision["f1"].value
+    assert "no_better_than_trivial" in [finding.code for finding in decision.findings]
+
+
+def test_the_banks_campaign(shared_data):
+    decision = acierto.decide(
+        "y", score="score_boost", data=shared_data / "bank.csv", gain=60, cost=5
+    )
+    assert (decision.threshold, decision["profit"].value) == (0.110312, 140_090)
+    assert (
+        130_000
+        < decision.expected.low
+        < decision.expected.value
+        < 140_090
+        < decision.expected.high
+        < 150_000
+    )
+
+
+def read(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_selected_rows_come_highest_first_within_the_budget_and_stay_text(tmp_path):
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    new.write_text("name,balance,score\nlow,1,0.1\n=1+1,-5,0.5\ntop,2,0.95\ntie,3,0.4\ntoo,4,0.4\n")
+    acierto.decide(TRUTH, score=SCORE, budget=3, apply=new, selected=out)
+    assert read(out) == [["name", "balance", "score"], ["top", "2", "0.95"], ["'=1+1", "-5", "0.5"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [
+        ("id,score\n1,0.5\n2,\n", "line 3"),
+        ("id,score\n1,55\n", "same scale"),
+        ("id,p\n1,0.5\n", "no column"),
+    ],
+)
+def test_bad_new_rows_write_nothing(tmp_path, content, words):
+    (tmp_path / "new.csv").write_text(content)
+    with pytest.raises(InputError, match=words):
+        acierto.decide(
+            TRUTH, score=SCORE, apply=tmp_path / "new.csv", selected=tmp_path / "out.csv"
+        )
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_misclassified_rows_come_most_confident_first(tmp_path):
+    rows = "id,truth,predicted,score\n1,yes,No,0.4\n2,no,no,0.1\n3,no, yes,0.99\n4,YES,no,0.2\n5,,no,0.3\n"
+    (tmp_path / "rows.csv").write_text(rows)
+    acierto.evaluate(data=tmp_path / "rows.csv", missing="drop", errors=tmp_path / "errors.csv")
+    assert [row[0] for row in read(tmp_path / "errors.csv")] == ["id", "3", "4", "1"]
+
+
+def test_misclassified_rows_from_a_score_for_each_class(tmp_path):
+    score = [[0.4, 0.5, 0.1], [0.1, 0.8, 0.1], [0.9, 0.0, 0.1]]
+    acierto.evaluate(["a", "b", "c"], score=score, errors=tmp_path / "errors.csv")
+    assert [row[0] for row in read(tmp_path / "errors.csv")] == ["truth", "c", "a"]

@@ -1,0 +1,104 @@
+import math
+
+import numpy as np
+import pytest
+from scipy import stats
+from sklearn import metrics as sk
+from statsmodels.stats.proportion import proportion_confint
+
+import acierto
+from acierto._analysis.intervals.curves import delong_variance
+from acierto._analysis.intervals.jackknife import moments
+
+CLIENTS = acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70)
+
+
+@pytest.mark.parametrize("confidence", [0.8, 0.95, 0.999])
+def test_proportions_and_f1_follow_wilson(confidence):
+    result = acierto.evaluate(CLIENTS, confidence=confidence)
+    for name, hits, rows in (("recall", 5, 20), ("precision", 5, 15), ("accuracy", 75, 100)):
+        expected = proportion_confint(hits, rows, 1 - confidence, "wilson")
+        assert (result[name].low, result[name].high) == pytest.approx(expected)
+    jaccard = np.array(proportion_confint(5, 30, 1 - confidence, "wilson"))
+    assert (result["f1"].low, result["f1"].high) == pytest.approx(2 * jaccard / (1 + jaccard))
+
+
+def test_the_tilted_dirichlet_matches_independent_draws():
+    def limit(tilt, share):
+        tn, fp, fn, tp = stats.dirichlet(np.add([70, 10, 15, 5], tilt)).rvs(100_000, 1).T
+        return np.quantile((tp / (tp + fn) + tn / (tn + fp)) / 2, share)
+
+    found = acierto.evaluate(CLIENTS)["balanced_accuracy"]
+    expected = limit([0, 0.5, 0.5, 0], 0.025), limit([0.5, 0, 0, 0.5], 0.975)
+    assert (found.low, found.high) == pytest.approx(expected, abs=0.01)
+
+
+def test_draws_follow_the_seed():
+    first, again, other = (acierto.evaluate(CLIENTS, seed=seed)["mcc"] for seed in (0, 0, 1))
+    assert first == again != other
+
+
+def test_the_jackknife_matches_leaving_out_each_row(monkeypatch):
+    generator = np.random.default_rng(0)
+    truth = np.arange(96) % 12
+    predicted = np.where(generator.random(96) < 0.6, truth, generator.permutation(truth))
+    result, seen = acierto.evaluate(truth, predicted), []
+
+    def recording(*arguments):
+        seen.append(moments(*arguments))
+        return seen[-1]
+
+    monkeypatch.setattr("acierto._analysis.intervals.jackknife.moments", recording)
+    value = result["jaccard_macro"].value
+    without = [
+        sk.jaccard_score(np.delete(truth, at), np.delete(predicted, at), average="macro")
+        for at in range(96)
+    ]
+    changes = np.array(without) - value
+    assert np.ravel(seen) == pytest.approx([changes.sum(), np.square(changes).sum()])
+
+
+def test_a_perfect_model_of_many_classes_is_not_certain():
+    truth = np.arange(1000) % 20
+    assert 0.97 < acierto.evaluate(truth, truth)["f1_macro"].low < 0.997
+
+
+def test_delong_variance_matches_every_pair():
+    generator = np.random.default_rng(0)
+    truth = generator.random(200) < 0.3
+    score = (truth + generator.normal(size=200)).round(1)
+    wins = (np.sign(score[truth, None] - score[~truth]) + 1) / 2
+    expected = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    ranking = acierto.evaluate(truth, score=score)._assessment.subject.scores.calibration
+    assert delong_variance(ranking, wins.mean()) == pytest.approx(expected)
+
+
+def test_equal_weights_add_no_evidence():
+    generator = np.random.default_rng(0)
+    truth = generator.random(80) < 0.4
+    score = 0.3 * truth + 0.7 * generator.random(80)
+    plain, heavy = (
+        acierto.evaluate(truth, score=score, weight=w) for w in (None, np.full(80, 1024))
+    )
+    for name, estimate in plain.metrics.items():
+        assert (heavy[name].low, heavy[name].high) == pytest.approx(
+            (estimate.low, estimate.high), nan_ok=True
+        ), name
+
+
+def test_profit_has_the_interval_of_a_sum_of_rows():
+    count, earnings = np.array([30_000, 5000, 1600, 3000]), np.array([0, -5, 0, 55])
+    profit = acierto.decide([0, 0, 1, 1], score=[0.1, 0.9, 0.1, 0.9], count=count, gain=60, cost=5)[
+        "profit"
+    ]
+    half = 1.96 * math.sqrt(count @ earnings**2 - (count @ earnings) ** 2 / count.sum())
+    assert (profit.low, profit.high) == pytest.approx((140_000 - half, 140_000 + half), rel=1e-3)
+
+
+def test_multilabel_averages_over_labels_give_a_reason_in_place_of_an_interval():
+    result = acierto.evaluate([{"a", "b"}, {"b"}], [{"a"}, {"b"}])
+    assert (math.isnan(result["f1_macro"].low), result["f1_macro"].reason) == (
+        True,
+        "no_valid_interval",
+    )
+    assert result["f1_micro"].low < 0.8 < result["f1_micro"].high

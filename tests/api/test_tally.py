@@ -1,0 +1,136 @@
+"""Splitting, merging and reordering rows changes nothing."""
+
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import acierto
+from acierto import InputError, Tally
+
+
+def flat(value, path=""):
+    if not isinstance(value, dict | list):
+        return {path: value}
+    entries = value.items() if isinstance(value, dict) else enumerate(value)
+    return {
+        key: leaf for name, entry in entries for key, leaf in flat(entry, f"{path}/{name}").items()
+    }
+
+
+def columns_of(kind, generator, rows=60):
+    classes = 2 if kind in ("binary", "score") else 3
+    truth, predicted = np.array(["no", "yes", "maybe"])[generator.integers(0, classes, (2, rows))]
+    columns = {"truth": truth, "by": generator.integers(0, 3, rows)}
+    if kind == "multilabel":
+        return columns | {
+            "truth": generator.random((rows, 3)) < 0.4,
+            "predicted": generator.random((rows, 3)) < 0.4,
+        }
+    if kind == "class scores":
+        return columns | {"score": generator.dirichlet(np.ones(3), rows)}
+    return columns | (
+        {"score": generator.random(rows).round(1)} if kind == "score" else {"predicted": predicted}
+    )
+
+
+@given(
+    st.sampled_from(["binary", "multiclass", "score", "class scores", "multilabel"]),
+    st.booleans(),
+    st.sets(st.integers(1, 59), max_size=6),
+    st.integers(0, 1000),
+)
+def test_batches_in_any_order_give_the_same_report(kind, weighted, cuts, seed):
+    generator = np.random.default_rng(seed)
+    columns = columns_of(kind, generator)
+    if weighted:
+        columns["weight"] = generator.integers(1, 9, 60) / 4
+    batches = np.split(generator.permutation(60), sorted(cuts))
+    total = sum(acierto.tally(**{k: v[rows] for k, v in columns.items()}) for rows in batches)
+    whole = acierto.evaluate(**columns).to_dict()
+    assert flat(acierto.evaluate(total).to_dict()) == pytest.approx(flat(whole), abs=1e-9)
+
+
+def test_a_count_stands_for_repeated_rows():
+    truth, score, count = [0, 1, 0, 1, 1], [0.1, 0.4, 0.6, 0.9, 0.95], [30, 12, 9, 25, 0]
+    counted = acierto.evaluate(truth, score=score, count=count).to_dict()
+    repeated = acierto.evaluate(np.repeat(truth, count), score=np.repeat(score, count)).to_dict()
+    assert flat(counted["metrics"]) == pytest.approx(flat(repeated["metrics"]))
+    assert counted["rows"] == 76
+
+
+def test_many_small_batches_are_merged_as_they_come():
+    total = sum(acierto.tally([at % 7, 1], [at % 5, 1]) for at in range(700))
+    assert len(total._parts) < 70
+    assert acierto.evaluate(total).matrix.trace() == 700 + 100
+
+
+def test_adding_leaves_both_tallies_as_they_were():
+    first, second = acierto.tally([0], [0]), acierto.tally([1, 1], [1, 0])
+    assert ((first + second).rows, first.rows, second.rows) == (3, 1, 2)
+
+
+def test_true_and_one_are_shown_the_same_way_in_either_order():
+    first, second = acierto.tally([True, False], [True, True]), acierto.tally([1, 0], [1, 0])
+    assert repr(acierto.evaluate(first + second).labels) == repr(
+        acierto.evaluate(second + first).labels
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ({"predicted": [0, 1], "weight": [1, 2]}, "weights"),
+        ({"score": [0.2, 0.8]}, "only scores"),
+        ({"predicted": [0, 1], "by": ["a", "b"]}, "sliced"),
+        ({"predicted": [0, 1], "positive": 0}, "positive class"),
+    ],
+)
+def test_tallies_that_cannot_be_added_say_why(options, why):
+    with pytest.raises(InputError, match=why):
+        acierto.tally([0, 1], [0, 1], positive=1) + acierto.tally([0, 1], **options)
+
+
+def test_a_matrix_keeps_its_labels_their_order_and_its_empty_classes():
+    result = acierto.evaluate(
+        Tally.from_matrix([[8, 2, 0], [5, 15, 0], [0, 0, 0]], labels=["z", "a", "m"])
+    )
+    assert result.labels == ("z", "a", "m")
+    assert result.matrix.tolist() == [[8, 2, 0], [5, 15, 0], [0, 0, 0]]
+
+
+def test_a_crosstab_brings_its_own_labels():
+    import pandas as pd
+
+    table = pd.crosstab(pd.Series(["a", "b", "c"]), pd.Series(["b", "b", "c"]))
+    assert acierto.evaluate(Tally.from_matrix(table)).matrix.tolist() == [
+        [0, 1, 0],
+        [0, 1, 0],
+        [0, 0, 1],
+    ]
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [[[1, 2, 3], [4, 5, 6]], [[0.7, 0.3], [0.1, 0.9]], [[1, -1], [0, 2]], [[0]], [[1], [1, 2]], []],
+)
+def test_what_is_no_counted_matrix_is_refused(matrix):
+    with pytest.raises(InputError):
+        Tally.from_matrix(matrix)
+
+
+def test_tallies_results_and_errors_pickle():
+    counted = acierto.tally([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9])
+    assert pickle.loads(pickle.dumps(counted)).rows == 4
+    for result in (
+        acierto.evaluate(counted, metric="f3", require="f2>0.1"),
+        acierto.decide(counted, gain=9, cost=1),
+    ):
+        assert pickle.loads(pickle.dumps(result)).to_dict() == result.to_dict()
+        with pytest.raises(AttributeError):
+            result.findings = ()
+    with pytest.raises(InputError) as caught:
+        acierto.evaluate([], [])
+    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)

@@ -1,0 +1,146 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from acierto._cli import run
+from acierto._measures.catalogue import catalogue
+
+CLIENTS = str(Path(__file__).parents[2] / "examples" / "clients.csv")
+COUNTS = ["evaluate", "--counts", "tp=5,fp=10,fn=15,tn=70"]
+
+
+@pytest.fixture
+def acierto(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("four.csv").write_text("truth,score\n0,0.2\n1,0.3\n0,0.6\n1,0.9\n")
+
+    def call(*arguments):
+        code = run(arguments)
+        return code, *capsys.readouterr()
+
+    return call
+
+
+def test_the_report_leads_with_its_conclusion_and_fits_a_screen(acierto):
+    code, out, err = acierto("evaluate", CLIENTS)
+    assert (code, err) == (0, "")
+    assert out.startswith(
+        'Accuracy (75%) flatters this model: always answering "no" would score 80%.'
+    )
+    assert len(out.splitlines()) <= 24
+    assert "\x1b" not in out
+
+
+def test_spanish_has_its_own_words_and_numbers(acierto):
+    out = acierto("evaluate", CLIENTS, "--lang", "es")[1]
+    assert out.startswith("La exactitud (75\u00a0%)")
+    assert "Exhaustividad (recall) 0,250" in " ".join(out.split())
+
+
+def test_a_failed_gate_exits_1_and_still_writes_the_report(acierto):
+    assert acierto(*COUNTS, "--require", "recall>=0.8", "-o", "report.json")[:2] == (1, "")
+    requirements = json.loads(Path("report.json").read_text())["requirements"]
+    assert requirements == [{"rule": "recall>=0.8", "passed": False, "value": 0.25}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["evaluate"], "Give a file"),
+        (["evalute"], "evaluate"),
+        ([*COUNTS, "--treshold", "1"], "Did you mean --threshold"),
+        ([*COUNTS, "--treshold", "1", "--lang=es"], "Querías decir"),
+        ([*COUNTS, "--metric"], "--metric"),
+        ([*COUNTS, "--seed", "1", "--seed", "2"], "more than once"),
+        ([*COUNTS, "--confidence", "high"], "--confidence"),
+        ([*COUNTS, "--by", "job"], "--by"),
+        ([*COUNTS, "--transpose"], "--matrix"),
+        ([*COUNTS, "--format", "xml"], "markdown"),
+        ([*COUNTS, "--lang", "fr"], '"es"'),
+        ([*COUNTS, "-o", "report.doc"], ".html"),
+        ([*COUNTS, "-o", "absent/report.md"], "does not exist"),
+        ([*COUNTS, "four.csv"], "more than one way"),
+        (["evaluate", "--counts", "tp=5,fp=10"], "fn"),
+        (["evaluate", "--counts", "tp=5,fp=1.5,fn=1,tn=1"], "fp"),
+        (["evaluate", "four.csv", "--errors", "./four.csv"], "destroy"),
+        (["decide", "four.csv", "--gain", "1,500"], "thousands"),
+        (["decide", "four.csv", "--maximize", "roc_auc"], "every threshold"),
+        (["decide", "four.csv", "--apply", "four.csv"], "--selected"),
+        (["tally", "four.csv"], "-o"),
+        (["explain", "recal"], "recall"),
+    ],
+)
+def test_bad_usage_exits_2_with_the_way_out(acierto, arguments, words):
+    code, out, err = acierto(*arguments)
+    assert (code, out) == (2, "")
+    assert words in err
+
+
+def test_a_fault_of_ours_exits_3_with_no_traceback(acierto, monkeypatch):
+    monkeypatch.delenv("ACIERTO_DEBUG", raising=False)
+    monkeypatch.setattr("acierto._api.evaluate.assess", lambda *_: 1 / 0)
+    code, _, err = acierto(*COUNTS)
+    assert (code, "ZeroDivisionError" in err, "Traceback" in err) == (3, True, False)
+
+
+def test_saved_tallies_stand_for_their_rows(acierto):
+    assert acierto("tally", "four.csv", "-o", "day.tally")[0] == 0
+    decision = json.loads(acierto("decide", "day.tally", "four.csv", "--format", "json")[1])
+    assert (decision["rows"], decision["threshold"], decision["flagged"]) == (8, 0.3, 6)
+
+
+def test_a_class_may_be_paired_with_its_score_column(acierto):
+    Path("moods.csv").write_text("truth,x,y,z\nAngry,.6,.3,.1\nCalm,.2,.7,.1\nSad,.5,.1,.4\n")
+    pairs = ["--score", "Sad=z", "--score", "Angry=x", "--score", "Calm=y"]
+    report = json.loads(acierto("evaluate", "moods.csv", *pairs, "--format", "json")[1])
+    assert report["matrix"] == [[1, 0, 0], [0, 1, 0], [1, 0, 0]]
+
+
+def test_a_row_of_two_empty_sets_counts(acierto):
+    Path("tags.csv").write_text("truth,predicted\na|b,a\n,\nb,b\n\n")
+    report = json.loads(acierto("evaluate", "tags.csv", "--multilabel", "|", "--format", "json")[1])
+    assert (report["rows"], report["metrics"]["accuracy"]["value"]) == (3, 2 / 3)
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_every_metric_is_explained(acierto, lang):
+    overview = acierto("explain", "--lang", lang)[1]
+    for name in ("confusion_matrix", *(metric.name for metric in catalogue())):
+        code, out, _ = acierto("explain", name, "--lang", lang)
+        assert (code, name in overview, "70" in out) == (0, True, True), name
+
+
+def test_a_lesson_is_worked_out_and_found_by_either_name(acierto):
+    out = acierto("explain", "Exhaustividad")[1]
+    assert "5 / (5 + 15) = 0.250" in out
+    assert "satellite" in acierto("explain", "f2")[1]
+
+
+@pytest.mark.parametrize(
+    "command", [[], ["evaluate"], ["decide"], ["compare"], ["tally"], ["explain"]]
+)
+def test_help(acierto, command):
+    code, out, _ = acierto(*command, "--help")
+    assert (code, "Usage" in out) == (0, True)
+
+
+def test_the_version_names_the_kernel():
+    command, environment = (
+        [sys.executable, "-m", "acierto", "--version"],
+        os.environ | {"ACIERTO_KERNEL": "numpy"},
+    )
+    assert (
+        "NumPy" in subprocess.run(command, env=environment, capture_output=True, text=True).stdout
+    )
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_a_terminal_gets_colour_unless_it_declines(acierto, monkeypatch, no_color, coloured):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("NO_COLOR", no_color)
+    assert ("\x1b[" in acierto(*COUNTS)[1]) == coloured

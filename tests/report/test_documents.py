@@ -1,0 +1,65 @@
+import json
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+import acierto
+
+HOSTILE = [
+    "<img src=x>",
+    "a|b",
+    "[x](http://example.com)",
+    "*bold*",
+    "`code`",
+    "\x1b[31mred",
+    "two\nlines",
+]
+
+
+def test_labels_stay_text_in_markdown():
+    result = acierto.evaluate(HOSTILE, HOSTILE, by=HOSTILE)
+    html = MarkdownIt("commonmark").enable("table").render(result.render("markdown"))
+    assert not any(tag in html for tag in ("<img", "<a ", "<em>", "<code>"))
+    assert all(f">{text}</td>" in html for text in ("a|b", "*bold*", "&lt;img src=x&gt;"))
+
+
+def test_labels_cannot_drive_a_terminal():
+    text = acierto.evaluate(HOSTILE, HOSTILE).render()
+    assert "\x1b" not in text
+    assert "two\\nlines" in text
+
+
+def test_many_classes_show_the_weakest_and_the_commonest_confusions():
+    truth = np.repeat(np.arange(2000), 20)
+    result = acierto.evaluate(truth, np.where(truth == 1234, 77, truth))
+    lines = repr(result).splitlines()
+    assert len(lines) < 45
+    assert ["1234", "77", "20"] in [line.split() for line in lines]
+    assert result.to_dict()["matrix"] is None
+
+
+def test_json_is_strict_and_keeps_the_labels_types():
+    decision = acierto.decide([False, True], score=[0, np.inf])
+    data = json.loads(decision.render("json"), parse_constant=pytest.fail)
+    assert (data["labels"], data["positive"] is True, data["threshold"]) == (
+        [False, True],
+        True,
+        "Infinity",
+    )
+    assert data["metrics"]["calibration_error"]["value"] is None
+
+
+def test_a_near_miss_is_not_rounded_onto_its_bound():
+    result = acierto.evaluate(
+        counts={"tp": 79_999, "fp": 0, "fn": 20_001, "tn": 50}, require="recall>=0.8"
+    )
+    assert "Failed: recall>=0.8 (it is 0.79999)" in result.render()
+
+
+def test_a_report_is_never_saved_over_its_input(tmp_path):
+    source = tmp_path / "rows.json"
+    source.write_text(rows := '[{"truth": 1, "predicted": 1}]')
+    with pytest.raises(acierto.InputError, match="destroy"):
+        acierto.evaluate(data=source).save(source)
+    assert (source.read_text(), list(tmp_path.iterdir())) == (rows, [source])

@@ -1,0 +1,80 @@
+"""Imports go one way, and the light ones stay light."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import acierto
+
+ROOT = Path(acierto.__file__).parent
+COMMON = {"_errors", "_messages", "_output", "_types", "_version"}
+ARROWS = {
+    "_cli": {"_api"},
+    "_api": {"_sources", "_analysis", "_report"},
+    "_report": {"_analysis"},
+    "_analysis": {"_measures", "_tally"},
+    "_sources": {"_tally"},
+    "sklearn": {"_sources", "_measures"},
+    "_measures": {"_tally"},
+    "_tally": {"_kernel"},
+    "_kernel": set(),
+}
+
+
+def under(layer):
+    return ARROWS[layer].union(*map(under, ARROWS[layer]))
+
+
+def imported_layers(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (
+            [*name.split("."), "__init__"][1] for name in names if name.split(".")[0] == "acierto"
+        )
+
+
+@pytest.mark.parametrize("layer", ARROWS)
+def test_a_layer_imports_only_those_under_it(layer):
+    allowed = under(layer) | COMMON | {layer}
+    paths = list((ROOT / layer).rglob("*.py"))
+    assert paths
+    assert {
+        (path.name, found)
+        for path in paths
+        for found in imported_layers(path)
+        if found not in allowed
+    } == set()
+
+
+def test_every_module_is_in_a_layer():
+    entries = {
+        path.stem
+        for path in ROOT.iterdir()
+        if path.suffix == ".py" or (path / "__init__.py").exists()
+    }
+    assert entries - {"__init__", "__main__"} == COMMON | set(ARROWS)
+
+
+@pytest.mark.parametrize("module", sorted(COMMON))
+def test_common_modules_import_no_layer(module):
+    path = (
+        ROOT / f"{module}.py" if (ROOT / f"{module}.py").exists() else ROOT / module / "__init__.py"
+    )
+    assert set(imported_layers(path)) <= COMMON
+
+
+def test_evaluating_arrays_loads_nothing_but_numpy():
+    script = "import sys, acierto; acierto.evaluate([0, 1], [0, 1]); print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    heavy = {"duckdb", "jinja2", "matplotlib", "narwhals", "pandas", "rich", "scipy", "typer"}
+    assert "numpy" in loaded.stdout.split()
+    assert not heavy & set(loaded.stdout.split())
