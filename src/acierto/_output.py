@@ -9,6 +9,8 @@ from acierto._errors import refusal
 
 PathLike = str | os.PathLike[str]
 
+_NOT_DELIMITED = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".html", ".tally")
+
 
 def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a target that is an input, a folder, or in no folder."""
@@ -17,10 +19,19 @@ def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         with suppress(OSError):
             if path.samefile(source):
                 raise refusal("errors.output_is_input", path=str(target))
+    if str(target) == "-":
+        raise refusal("errors.output_is_dash")
     if os.path.isdir(path):
         raise refusal("errors.output_is_folder", path=str(target))
     if not os.path.isdir(path.parent):
         raise refusal("errors.output_folder_absent", path=str(target), folder=str(path.parent))
+
+
+def check_rows_target(target: PathLike) -> None:
+    """Rows are written as CSV or TSV, so a name that promises another format is refused."""
+    check_target(target)
+    if Path(target).suffix.lower() in _NOT_DELIMITED:
+        raise refusal("errors.rows_are_csv", path=str(target))
 
 
 @contextmanager

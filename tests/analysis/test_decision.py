@@ -152,7 +152,8 @@ def test_bad_new_rows_write_nothing(tmp_path, content, words):
 
 
 def test_misclassified_rows_come_most_confident_first(tmp_path):
-    rows = "id,truth,predicted,score\n1,yes,No,0.4\n2,no,no,0.1\n3,no, yes,0.99\n4,YES,no,0.2\n5,,no,0.3\n"
+    rows = "id,truth,predicted,score\n1,yes,No,0.4\n2,no,no,0.1\n"
+    rows += "3,no, yes,0.99\n4,YES,no,0.2\n5,,no,0.3\n"
     (tmp_path / "rows.csv").write_text(rows)
     acierto.evaluate(data=tmp_path / "rows.csv", missing="drop", errors=tmp_path / "errors.csv")
     assert [row[0] for row in read(tmp_path / "errors.csv")] == ["id", "3", "4", "1"]
@@ -161,4 +162,4 @@ def test_misclassified_rows_come_most_confident_first(tmp_path):
 def test_misclassified_rows_from_a_score_for_each_class(tmp_path):
     score = [[0.4, 0.5, 0.1], [0.1, 0.8, 0.1], [0.9, 0.0, 0.1]]
     acierto.evaluate(["a", "b", "c"], score=score, errors=tmp_path / "errors.csv")
-    assert [row[0] for row in read(tmp_path / "errors.csv")] == ["truth", "c", "a"]
+    assert [row[0] for row in read(tmp_path / "errors.csv")] == ["position", "2", "0"]

@@ -153,3 +153,37 @@ def test_an_undefined_value_fails_in_either_direction():
 def test_a_rule_that_makes_no_sense_is_refused(rule):
     with pytest.raises(InputError):
         acierto.evaluate(["a", "b", "c"], ["a", "b", "c"], require=rule)
+
+
+def test_minus_one_against_zero_is_a_shift():
+    assert "labels_shifted" in codes(acierto.evaluate([-1, 1, 1, -1], [0, 1, 1, 0]))
+
+
+def test_a_distance_between_words_needs_their_order():
+    truth, predicted = ["low", "mid", "high"] * 4, ["low", "high", "high"] * 4
+    assert "order_assumed" in codes(acierto.evaluate(truth, predicted, metric="kappa_linear"))
+    ordered = acierto.evaluate(truth, predicted, metric="kappa_linear", labels=truth[:3])
+    assert "order_assumed" not in codes(ordered) + codes(acierto.evaluate(truth, predicted))
+
+
+def test_logits_for_each_class_are_flagged():
+    logits = np.array([[9.0, 8, 7], [-3, -1, -2], [0, 1, 2]])
+    softmax = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    assert "scores_not_normalised" in codes(acierto.evaluate([0, 1, 2], score=logits))
+    assert "scores_not_normalised" not in codes(acierto.evaluate([0, 1, 2], score=softmax))
+
+
+def test_slices_that_differ_only_in_case_are_flagged():
+    assert "labels_similar" in codes(acierto.evaluate([0, 1], [0, 1], by=["North", "north"]))
+
+
+def test_a_gate_needs_the_positive_class_only_if_it_depends_on_it():
+    truth, predicted = ["cat", "dog", "dog"], ["cat", "dog", "cat"]
+    assert acierto.evaluate(truth, predicted, require=["accuracy>0.6", "recall[cat]>=1"]).passed
+    with pytest.raises(InputError, match="positive class"):
+        acierto.evaluate(truth, predicted, require="recall>0.6")
+
+
+def test_a_failed_rule_is_not_rounded_past_its_bound():
+    counted = Tally.from_counts(tp=7237, fp=0, fn=2763, tn=1)
+    assert "(it is 0.7237)" in acierto.evaluate(counted, require="recall>=0.7238").render()

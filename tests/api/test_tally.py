@@ -134,3 +134,59 @@ def test_tallies_results_and_errors_pickle():
     with pytest.raises(InputError) as caught:
         acierto.evaluate([], [])
     assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
+
+
+GRID = np.array([[0.7, 0.2, 0.1], [0.1, 0.8, 0.1], [0.2, 0.2, 0.6]])
+
+
+def test_reordering_the_labels_later_does_not_move_the_scores():
+    counted = acierto.tally(["a", "b", "c"], score=GRID, labels=["a", "b", "c"])
+    assert acierto.evaluate(counted, labels=["c", "a", "b"])["accuracy"].value == 1
+
+
+def test_scores_by_class_add_in_any_order_of_columns():
+    scores = dict(zip("abc", GRID.T, strict=True))
+    turned = {label: scores[label] for label in "cab"}
+    total = acierto.tally(list("abc"), score=scores) + acierto.tally(list("abc"), score=turned)
+    assert acierto.evaluate(total).matrix.tolist() == [[2, 0, 0], [0, 2, 0], [0, 0, 2]]
+
+
+@pytest.mark.parametrize("names", [("p_0", "p_1"), ("score", "prob_0"), ("confidence", "score")])
+def test_scores_of_different_things_do_not_add(names):
+    first, second = (
+        acierto.tally("y", score=name, data={"y": [0, 1], name: [0.6, 0.9]}) for name in names
+    )
+    with pytest.raises(acierto.InputError, match="measure different things"):
+        first + second
+
+
+def test_one_score_under_two_names_adds():
+    first, second = (
+        acierto.tally("y", score=name, data={"y": [0, 1], name: [0.2, 0.9]})
+        for name in ("score_monday", "p_1")
+    )
+    assert acierto.evaluate(first + second)["roc_auc"].value == 1
+
+
+@pytest.mark.parametrize(
+    ("truth", "predicted", "weight"),
+    [([], [], []), ([None], [1], [1]), ([1], [0], [0]), (np.zeros(0, int), np.zeros(0, int), [])],
+)
+def test_a_batch_may_count_for_nothing_but_the_whole_may_not(truth, predicted, weight, tmp_path):
+    nothing = acierto.tally(truth, predicted, weight=weight, missing="drop")
+    total = nothing + acierto.tally([0, 1], [0, 1], weight=[1, 1])
+    assert acierto.evaluate(total)["accuracy"].value == 1
+    for use in (acierto.evaluate, lambda counted: counted.save(tmp_path / "empty.tally")):
+        with pytest.raises(acierto.InputError, match="no row"):
+            use(nothing)
+
+
+def test_an_empty_batch_of_scores_adds_nothing():
+    total = acierto.tally([], score=[]) + acierto.tally([0, 1], score=[0.1, 0.9])
+    assert (total.rows, acierto.evaluate(total)["roc_auc"].value) == (2, 1)
+
+
+def test_a_file_of_scores_passed_as_labels_is_refused_before_it_is_saved(tmp_path):
+    (path := tmp_path / "day.csv").write_text("y,p\n0,0.25\n1,0.75\n")
+    with pytest.raises(acierto.InputError, match="holds scores"):
+        acierto.tally("y", "p", data=path)

@@ -61,7 +61,7 @@ def assess(
 ) -> Assessment:
     for metric in (*asked, *(rule.metric for rule in rules)):
         subject.check(metric)
-    if rules:
+    if any(_depends_on_positive(subject, rule) for rule in rules):
         refuse_to_assume(subject)
     added = [_overall(subject, metric) for metric in asked]
     added += [_gated(subject, rule) for rule in rules if rule.label is None]
@@ -72,6 +72,7 @@ def assess(
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
     found = [
         *findings.about_input(subject),
+        *findings.about_order(subject, metrics),
         *findings.about_labels(
             subject, estimates, reference, subject.labels[int(support.argmax())]
         ),
@@ -96,6 +97,11 @@ def assess(
 def refuse_to_assume(subject: Subject) -> None:
     if isinstance(subject, SingleLabel) and subject.settled.positive_assumed:
         raise refusal("errors.positive_needed", labels=subject.labels)
+
+
+def _depends_on_positive(subject: Subject, rule: Rule) -> bool:
+    uses_scores = rule.metric.measure.family.needs_scores or subject.threshold is not None
+    return uses_scores or (rule.metric.of_one_class and rule.label is None)
 
 
 def _standard(subject: Subject) -> list[Metric]:

@@ -125,7 +125,9 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
         for model in rivals.models.values():
             model.check(metric)
     for metric in gated:
-        refuse_to_assume(next(iter(rivals.models.values())))
+        reference = next(iter(rivals.models.values()))
+        if metric.of_one_class or reference.scores:
+            refuse_to_assume(reference)
         if metric.of_one_class and not has_positive:
             raise refusal("compare.errors.gate_needs_average", name=metric.name)
         if metric.measure.family.needs_scores and metric.name not in METHODS:
@@ -206,6 +208,7 @@ def _findings(
         own = estimates[name]
         by_model[name] = [
             *findings.about_input(model),
+            *findings.about_order(model, metrics),
             *findings.about_threshold(model),
             *findings.about_undefined(model, metrics, own),
         ]

@@ -6,8 +6,8 @@ import numpy as np
 
 from acierto._analysis.scoring import score_range
 from acierto._tally.losses import SUMS
+from acierto._tally.naming import says_confidence
 from acierto._tally.scores import ScoreTable, sorted_table
-from acierto._tally.spelling import fold
 from acierto._types import Floats, Mask
 
 
@@ -22,7 +22,7 @@ def confidence_scale(table: ScoreTable, flagged: Mask, name: str) -> float | Non
     held = np.diff(table.offsets) > 0
     if not (scale / 2 <= least and most <= scale and (held & ~flagged).any()):
         return None
-    named = any(word in fold(name) for word in ("confi", "conf_", "certainty", "certeza"))
+    named = says_confidence(name)
     if not (held & flagged).any():
         return scale if named else None
     highest_unflagged = table.values[table.offsets[1:][held & ~flagged] - 1].max()

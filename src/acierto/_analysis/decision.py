@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -114,6 +114,9 @@ def recommend(
     estimates = {metric.name: estimator.estimate(metric)[0] for metric in metrics}
     tuned = estimates[objective.name]
     expected = on_new_rows(ranking, goal, threshold, tuned) if choice else Estimate(math.nan)
+    if prices:
+        estimates["profit"] = _attainable(estimates["profit"], prices, chosen)
+        expected = _attainable(expected, prices, chosen) if objective.name == "profit" else expected
     estimates |= {name: subject.estimate(find(name)) for name in ("roc_auc", "calibration_error")}
     found = [*findings.about_input(subject), *findings.about_scores(subject, estimates)]
     found += _about_plans(goal, chosen, plans, expected) if choice else [_no_fit(rules)]
@@ -183,6 +186,15 @@ def _plan(ranking: Ranking, goal: Goal, metrics: Sequence[Metric], threshold: fl
         {metric.name: float(value_of(metric, counts)[0]) for metric in metrics},
         allowed and bool(goal.affordable(counts)[0]),
     )
+
+
+def _attainable(profit: Estimate, prices: Prices, plan: Plan) -> Estimate:
+    """No loss where nothing costs, and no gain where nothing pays."""
+    flags = plan.threshold is not None
+    least = -math.inf if prices.miss_cost or (flags and prices.cost) else 0.0
+    most = math.inf if flags and prices.gain > prices.cost else 0.0
+    value, low, high = np.clip([profit.value, profit.low, profit.high], least, most).tolist()
+    return replace(profit, value=value, low=low, high=high)
 
 
 def _requirements(ranking: Ranking, goal: Goal, threshold: float) -> tuple[Requirement, ...]:

@@ -31,8 +31,9 @@ _LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 _ORDER = (
     *("no_threshold_fits", "labels_shifted", "score_reversed", "labels_similar", "no_skill"),
     *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
-    *("weak_slice", "miscalibrated", "scores_are_labels", "threshold_needed", "positive_assumed"),
-    *("rows_dropped", "missing_as_wrong", "few_examples", "undefined_metric"),
+    *("weak_slice", "miscalibrated", "scores_are_labels", "scores_not_normalised"),
+    *("threshold_needed", "positive_assumed", "order_assumed", "rows_dropped"),
+    *("missing_as_wrong", "few_examples", "undefined_metric"),
 )
 
 
@@ -60,8 +61,7 @@ def about_reading(counted: Counted, labels: Sequence[Label]) -> Iterator[Finding
     for kind, rows in provenance.skipped.items():
         yield note("rows_skipped", kind=kind, rows=rows)
     yield from _merged(provenance.merged)
-    if groups := similar(labels):
-        yield warning("labels_similar", labels=groups[0], groups=len(groups))
+    yield from _lookalikes(labels)
 
 
 def about_settling(settled: Settled) -> Iterator[Finding]:
@@ -70,7 +70,8 @@ def about_settling(settled: Settled) -> Iterator[Finding]:
     if settled.shifted:
         yield warning("labels_shifted", **settled.shifted)
     if settled.unanswered:
-        yield warning("missing_as_wrong", rows=settled.unanswered)
+        kind = "two_classes" if len(settled.labels) == 2 else "many_classes"
+        yield warning("missing_as_wrong", kind=kind, rows=settled.unanswered)
     if settled.positive_assumed and settled.positive is not None:
         yield warning("positive_assumed", positive=settled.labels[settled.positive])
 
@@ -83,8 +84,18 @@ def about_input(subject: Subject) -> Iterator[Finding]:
             yield note("score_is_confidence", kind=kind, column=subject.counted.layout.score[0])
     else:
         yield from about_reading(subject.counted, subject.labels)
+    for values in zip(*subject.groups.values, strict=True) if subject.groups else ():
+        yield from _lookalikes(list(dict.fromkeys(values)))
     if (few := subject.true_rows < _FEW_EXAMPLES).any():
         yield warning("few_examples", **_some(subject, few), fewest=int(subject.true_rows.min()))
+
+
+def about_order(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Finding]:
+    """Distances between classes mean nothing in an order that only the alphabet gave."""
+    names = [metric.name for metric in metrics if metric.measure.family is Family.MATRIX]
+    is_assumed = isinstance(subject, SingleLabel) and subject.settled.order_assumed
+    if names and is_assumed and len(subject.labels) > 2:
+        yield warning("order_assumed", metrics=names, labels=list(subject.labels[:_LABELS_KEPT]))
 
 
 def about_labels(
@@ -130,10 +141,11 @@ def about_undefined(
     of_counts = {m.measure.name: m.measure for m in averaged if m.measure.family is Family.CLASS}
     if (counts := subject.counts) and of_counts:
         occurs = counts.support + counts.fp > 0
-        gaps = {name: np.isnan(measure(counts)) & occurs for name, measure in of_counts.items()}
-        if names := [name for name, gap in gaps.items() if gap.any()]:
-            classes = _some(subject, np.logical_or.reduce(list(gaps.values())))
-            yield note("undefined_metric", kind="as_zero", metrics=names, **classes)
+        for name, measure in of_counts.items():
+            if (gap := np.isnan(measure(counts)) & occurs).any():
+                yield note(
+                    "undefined_metric", kind="as_zero", metrics=[name], **_some(subject, gap)
+                )
         if not occurs.all():
             yield note("undefined_metric", kind="left_out", **_some(subject, ~occurs))
     if subject.scores and any(m.measure.family is Family.CURVE for m in averaged):
@@ -160,6 +172,8 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
     if isinstance(scores, OneScore):
         yield from _about_one_score(scores)
     if not scores.are_probabilities:
+        if isinstance(subject, SingleLabel) and subject.settled.score_classes is not None:
+            yield warning("scores_not_normalised")
         return
     table, error = reliability(ranking), estimates["calibration_error"].value
     if error > _MISCALIBRATED and error > error_by_chance(ranking, table, subject.sampling):
@@ -194,6 +208,11 @@ def _about_one_score(scores: OneScore) -> Iterator[Finding]:
         yield note(
             "scores_binned", max_bins=grid.max_bins, auc_error=tied / pairs / 2 if pairs else 0.0
         )
+
+
+def _lookalikes(labels: Sequence[Label]) -> Iterator[Finding]:
+    if groups := similar(labels):
+        yield warning("labels_similar", labels=groups[0], groups=len(groups))
 
 
 def _merged(groups: Sequence[Sequence[str]]) -> Iterator[Finding]:

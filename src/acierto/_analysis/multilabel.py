@@ -21,6 +21,7 @@ from acierto._tally.classes import check_all_declared, vocabulary, with_declared
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.groups import Groups, settle_groups
 from acierto._tally.identity import positions, unite
+from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
 from acierto._tally.table import CountTable
 from acierto._types import Array, Floats, Ints, Label
@@ -147,6 +148,7 @@ def of_row_sums(metric: Metric, sums: Floats) -> Floats:
 def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
     cells, settings, layout = counted.label_cells, counted.settings, counted.layout
     assert cells is not None
+    check_amounts(counted)
     if settings.positive is not None:
         raise refusal("errors.positive_multilabel")
     labels, label_of_cell = _labels(counted, cells)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, SupportsFloat
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from acierto._types import Floats
 @dataclass(frozen=True)
 class Estimate:
     """A metric's value and its interval. What cannot be given is NaN, and `reason` says why.
+
+    It is ordered, rounded and formatted by its value.
 
     >>> import acierto
     >>> recall = acierto.evaluate(acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70))["recall"]
@@ -31,6 +33,21 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    def __lt__(self, other: SupportsFloat) -> bool:
+        return self.value < float(other)
+
+    def __le__(self, other: SupportsFloat) -> bool:
+        return self.value <= float(other)
+
+    def __gt__(self, other: SupportsFloat) -> bool:
+        return self.value > float(other)
+
+    def __ge__(self, other: SupportsFloat) -> bool:
+        return self.value >= float(other)
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(self.value, digits)
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else str(self)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._analysis.confidence import as_positive_score, confidence_scale
+from acierto._analysis.confidence import as_positive_score, confidence_scale, opposite
 from acierto._analysis.confusion import Confusion, first_group
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.records import Estimates, Sampling
@@ -40,7 +40,8 @@ class SingleLabel(Subject):
 
     @cached_property
     def true_rows(self) -> Ints:
-        return sum_by(self.settled.truth, self.settled.amounts.rows, len(self.labels))
+        amounts = self.settled.amounts
+        return sum_by(self.settled.truth, amounts.rows * (amounts.mass > 0), len(self.labels))
 
     @property
     def per_class_confusion(self) -> Confusion:
@@ -48,6 +49,18 @@ class SingleLabel(Subject):
 
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
         return self.estimator(by_group=by_group).estimate(metric)
+
+    @property
+    def positive_column(self) -> int:
+        """Which of the score columns is the positive class's."""
+        classes = self.settled.score_classes
+        return 0 if classes is None else list(classes).index(self.positive or 0)
+
+    def positive_score(self, score: float, predicted: int | None) -> float:
+        """A row's stored score as the positive class's."""
+        if self.confidence_scale and predicted != self.positive:
+            return float(opposite(np.asarray(score), self.confidence_scale))
+        return score
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         return self._estimators[by_group]

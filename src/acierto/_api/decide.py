@@ -1,6 +1,6 @@
 """Whom should we flag, and what will it earn?"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,7 @@ from acierto._api.tally import take_tally
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._messages import Language
-from acierto._output import PathLike, check_target
+from acierto._output import PathLike, check_rows_target
 from acierto._types import Label
 
 if TYPE_CHECKING:
@@ -41,8 +41,8 @@ class Decision(Result):
         with speaking(self._lang):
             return self._recommendation.estimate(str(name))
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._recommendation.metrics
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._recommendation.metrics)
 
     @property
     def metrics(self) -> Mapping[str, Estimate]:
@@ -162,14 +162,14 @@ def decide(
         if (apply is None) != (selected is None):
             raise refusal("errors.apply_needs_selected")
         if selected is not None:
-            check_target(selected)
+            check_rows_target(selected)
         with opened(options, "decide", take_tally(options)) as source:
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
         recommendation = recommend(subject_of(counted, sampling), objective, prices, limit, rules)
-        if selected is not None and recommendation.feasible:
-            from acierto._api.row_files import write_selected
+        if selected is not None:
+            from acierto._api.selecting import write_selected
 
             recommendation = write_selected(recommendation, apply, selected)
     return Decision(recommendation, lang)

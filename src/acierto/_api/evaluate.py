@@ -12,7 +12,7 @@ from acierto._api.options import sampling_of, several, speaking
 from acierto._api.tally import take_tally
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
-from acierto._output import PathLike, check_target
+from acierto._output import PathLike, check_rows_target
 from acierto._sources.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
 from acierto._types import Label
@@ -86,11 +86,11 @@ def evaluate(
         asked = [find(str(name)) for name in several(metric)]
         rules = [parse_rule(rule) for rule in several(require)]
         if errors is not None:
-            check_target(errors)
+            check_rows_target(errors)
         with opened(options, "evaluate", _already_counted(options)) as source:
             assessment = assess(subject_of(source.counted, sampling), asked, rules)
             if errors is not None:
-                from acierto._api.row_files import write_errors
+                from acierto._api.mistakes import write_errors
 
                 write_errors(source, assessment.subject, errors)
     return Evaluation(assessment, lang)

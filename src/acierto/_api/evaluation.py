@@ -1,6 +1,6 @@
 """The result of `evaluate`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -44,8 +44,8 @@ class Evaluation(Result):
                 raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
             return subject.estimate(metric)
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._assessment.metrics
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._assessment.metrics)
 
     @property
     def metrics(self) -> Mapping[str, Estimate]:

@@ -1,7 +1,7 @@
 """From the arguments of a call to a tally, whichever way the rows were given."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeVar
@@ -14,8 +14,9 @@ from acierto._sources.opening import Location, Progress, open_table, refuse_unus
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Request, Table
 from acierto._sources.tables import read
+from acierto._tally.adding import add
 from acierto._tally.binning import coarsen
-from acierto._tally.counted import Counted, add
+from acierto._tally.counted import Counted
 from acierto._tally.identity import plain
 from acierto._types import Label
 
@@ -131,16 +132,15 @@ def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> S
 
 
 def _resolved(table: Table, request: Request, *, needs_score: bool) -> Columns:
-    from acierto._sources.detect import resolve
+    from acierto._sources.detect import may_be_confidence, resolve
 
-    # A prediction beside the score is worth reading even then: it reveals a confidence score.
-    try:
+    if not needs_score or request.predicted:
+        return resolve(table, request)
+    # A prediction beside the score is worth reading only to reveal a confidence score.
+    with suppress(InputError):
         columns = resolve(table, request)
-        if columns.score or not needs_score:
+        if columns.predicted and may_be_confidence(table, columns.score):
             return columns
-    except InputError:
-        if not needs_score:
-            raise
     return resolve(table, replace(request, needs_score=True))
 
 

@@ -9,7 +9,9 @@ from acierto._api.options import speaking
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.counted_matrix import from_four_counts, from_grid
-from acierto._tally.counted import Counted, add, joint_settings
+from acierto._tally.adding import add, joint_settings
+from acierto._tally.counted import Counted
+from acierto._tally.settled import check_batch
 from acierto._types import Label
 
 _SMALL = 64  # entries; merging fewer than this costs only its overhead
@@ -137,6 +139,7 @@ def tally(
     with speaking(lang), opened(options, "evaluate", take_tally(options)) as source:
         if threshold is not None and not source.counted.layout.score:
             raise refusal("errors.threshold_needs_score")
+        check_batch(source.counted)
         return Tally._of(source.counted)
 
 

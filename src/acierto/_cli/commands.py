@@ -38,6 +38,7 @@ def _report(
 ) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, *TEXT_FORMATS))
+    output = None if output == "-" else output
     to_file = _file_format(output, format) if output else None
     result = _call(function, files, options, output, language)
     if output and to_file:

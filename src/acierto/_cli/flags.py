@@ -8,6 +8,8 @@ from typing import Literal
 
 from acierto._errors import refusal
 
+_SPANISH_COUNTS = {"vp": "tp", "vn": "tn"}  # as the Spanish report abbreviates them
+
 
 def _text(value: str) -> object:
     return value
@@ -36,7 +38,8 @@ def _labels(value: str) -> object:
 
 def _counts(value: str) -> object:
     pairs = [part.partition("=") for part in re.split(r"[,;]", value)]
-    counts = {name.strip().lower(): _whole(number) for name, _, number in pairs}
+    named = ((name.strip().lower(), number) for name, _, number in pairs)
+    counts = {_SPANISH_COUNTS.get(name, name): _whole(number) for name, number in named}
     if len(counts) < len(pairs):
         raise refusal("errors.four_counts", given=[name for name, _, _ in pairs])
     return counts

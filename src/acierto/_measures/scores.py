@@ -78,7 +78,7 @@ def brier(f: Forecasts) -> Floats:
 
 
 def top_accuracy(k: int) -> Measure:
-    """Whether the true class is among the k best scored. Of tied classes, the later ranks higher."""
+    """Whether the true class is among the k best scored. In a tie, the later class leads."""
 
     def formula(f: Forecasts) -> Floats:
         assert f.scores is not None

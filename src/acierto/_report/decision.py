@@ -29,11 +29,12 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     """The first sentence is the recommendation; the rest support it."""
     told = [language.show(sentence_of(f)) for f in plan.findings if f.code in _TOLD]
     if not plan.feasible:
-        return [*told, _closest(plan, language)]
-    sentences = [_recommendation(plan, language), *told]
+        return [*told, _closest(plan, language), *_selection(plan, language)]
+    sentences = [_recommendation(plan, language), *words.weighting(plan.subject.counted, language)]
+    sentences += told
     if not told:
         sentences += _against_others(plan, language)
-    return [*sentences, *_outlook(plan, language)]
+    return [*sentences, *_outlook(plan, language), *_selection(plan, language)]
 
 
 def other_findings(plan: Recommendation) -> list[Finding]:
@@ -91,6 +92,7 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
     return language.say(
         f"report.recommend.{kind}",
         flagged=words.amount(float(counts.flagged), language),
+        count=float(counts.flagged),
         rows=words.amount(float(counts.total), language),
         tp=words.amount(float(counts.tp), language),
         support=words.amount(float(counts.support), language),
@@ -130,8 +132,14 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
         low, high = map(words.threshold_text, plan.near_optimal)
         yield language.say("report.near_optimal", low=low, high=high)
+
+
+def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
     if selection := plan.selection:
-        kind = "all" if selection.written == selection.above_threshold else "cut"
+        if not selection.above_threshold:
+            kind = "none" if plan.feasible else "unwritten"
+        else:
+            kind = "all" if selection.written == selection.above_threshold else "cut"
         yield language.say(f"report.selected.{kind}", **vars(selection))
 
 

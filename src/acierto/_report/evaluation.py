@@ -152,7 +152,9 @@ def slice_table(
         if assessment.subject.task == "binary"
         else ["f1_macro", "accuracy"]
     )
-    names = [n for n in dict.fromkeys([leading, *usual, *assessment.asked]) if n in slices.metrics]
+    marked = [test.metric for test in slices.weaknesses if test.is_weak[order].any()]
+    wanted = dict.fromkeys([leading, *marked, *usual, *assessment.asked])
+    names = [name for name in wanted if name in slices.metrics]
     estimates = {name: slices.metrics[name] for name in names}
     header, figures = _figures(assessment.subject, estimates, leading, order, language)
     if "accuracy" in names:

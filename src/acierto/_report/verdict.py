@@ -9,7 +9,7 @@ from acierto._analysis.assessment import Assessment
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.counts import Counts
 from acierto._messages import Language
-from acierto._report.words import amount, percentages
+from acierto._report.words import amount, percentages, weighting
 
 
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
@@ -25,7 +25,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
         sentences.append(found_and_flagged(counts, subject.labels[subject.positive], language))
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
-    return [*sentences, *_skill(assessment, language)]
+    return [*sentences, *weighting(subject.counted, language), *_skill(assessment, language)]
 
 
 def other_findings(assessment: Assessment) -> list[Finding]:
@@ -40,7 +40,8 @@ def found_and_flagged(counts: Counts, label: object, language: Language) -> str:
     kind = "no_positives" if not counts.support else "both" if counts.flagged else "none_flagged"
     values = {"tp": counts.tp, "support": counts.support, "flagged": counts.flagged}
     shown = {name: amount(float(value), language) for name, value in values.items()}
-    return language.say(f"report.found.{kind}", label=label, hits=float(counts.tp), **shown)
+    sizes = {"hits": float(counts.tp), "positives": float(counts.support)}
+    return language.say(f"report.found.{kind}", label=label, **sizes, **shown)
 
 
 def _against_baseline(assessment: Assessment, language: Language) -> str:

@@ -91,8 +91,11 @@ def requirement_lines(requirements: Sequence[Requirement], language: Language) -
         rule, value = requirement.rule, requirement.value
         if math.isnan(value):
             return Line(language.say("report.rule_undefined", rule=rule.text), "failed")
-        # A value that only just misses must not be rounded onto the bound.
-        decimals = next((n for n in range(3, 12) if round(value, n) != rule.bound), 3)
+        # A value that only just misses must not be rounded onto the bound, or past it.
+        fair = (
+            n for n in range(3, 12) if (round(value, n) - rule.bound) * (value - rule.bound) > 0
+        )
+        decimals = next(fair, 3)
         shown = (
             language.money(value)
             if rule.metric.name == "profit"
@@ -103,6 +106,10 @@ def requirement_lines(requirements: Sequence[Requirement], language: Language) -
         return Line(language.say("report.rule_failed", rule=rule.text, value=shown), "failed")
 
     return [line(requirement) for requirement in requirements]
+
+
+def weighting(counted: Counted, language: Language) -> list[str]:
+    return [language.say("report.weighted")] if counted.layout.weight else []
 
 
 def what_was_read(

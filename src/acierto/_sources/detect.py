@@ -65,6 +65,13 @@ def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
     raise refusal("columns.unknown", source=source, name=text, columns=columns)
 
 
+def may_be_confidence(table: Table, scores: Sequence[str]) -> bool:
+    """Confidence between two classes is never below a half."""
+    return (
+        len(scores) == 1 and min(Sample(table.sample).profile(scores[0]).numbers, default=1) >= 0.5
+    )
+
+
 def _truth_columns(table: Table) -> Mapping[str, str]:
     return table.truth_columns if isinstance(table, Paired) else {}
 

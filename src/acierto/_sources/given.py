@@ -10,7 +10,7 @@ from acierto._errors import refusal
 from acierto._sources import arrays, grids
 from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import MemoryTable, check_aligned
-from acierto._sources.reading import Rules, check_amounts, no_rows
+from acierto._sources.reading import Rules
 from acierto._sources.table import Columns
 from acierto._sources.tables import read
 from acierto._tally.counted import Counted
@@ -39,7 +39,8 @@ def read_arrays(
 
     def enter(role: str, values: Any, name: object = None) -> str:
         if isinstance(values, str):
-            raise refusal("errors.name_without_data", role=role, name=values)
+            keyword = "by" if role == "group" else role
+            raise refusal("errors.name_without_data", role=keyword, name=values)
         own = getattr(values, "name", None) if name is None else str(name)
         name = own if isinstance(own, str) and own else role
         name = name if name not in data else f"{name} ({role})"
@@ -59,12 +60,11 @@ def read_arrays(
     score = enter_all("score", given.score, several=rivals or isinstance(given.score, Mapping))
     weight = next(iter(enter_all("weight", given.weight, several=False)), None)
     count = next(iter(enter_all("count", given.count, several=False)), None)
-    by = enter_all("by", given.by, several=True)
+    by = enter_all("group", given.by, several=True)
     if not predicted and not score:
-        raise refusal("errors.nothing_to_judge")
+        is_table = arrays.is_frame(given.truth)
+        raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
     check_aligned(data)
-    if not arrays.length_of(data[truth]):
-        raise no_rows(MemoryTable(data))
     if isinstance(given.score, Mapping) and not rivals:
         rules = replace(rules, score_labels=tuple(map(plain, given.score)))
     elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):
@@ -145,6 +145,4 @@ def _read_indicators(
         sets = [replace(one, members=replace(one.members, levels=labels)) for one in sets]
     elif set(labels) != set(others):
         raise refusal("errors.grids_differ", truth=labels, predicted=others)
-    counted = count_label_sets(table, columns, rules, sets, table.rows(columns, columns.by), labels)
-    check_amounts(counted.cells, columns)
-    return counted
+    return count_label_sets(table, columns, rules, sets, table.rows(columns, columns.by), labels)

@@ -7,11 +7,13 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._sources import reading
+from acierto._sources.label_lists import check_separator, labels_in
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Table
+from acierto._tally.adding import add
 from acierto._tally.axes import coded
 from acierto._tally.classes import check_all_declared, with_declared
-from acierto._tally.counted import Counted, add
+from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
 from acierto._tally.identity import in_order, plain, plain_levels, positions
 from acierto._tally.multilabel import LabelSets, count_sets
@@ -31,10 +33,13 @@ def holds_sets(rows: Rows) -> bool:
 def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
     """From cells that are sets already, or text with a separator between the labels."""
     names = (columns.truth, *columns.predicted)
+    _check_options(columns, rules)
     held = [replace(rows, keys=tuple(map(_plain_coded, rows.keys))) for rows in batches]
     sides = [
         _members(table, name, [r.keys[at] for r in held], rules) for at, name in enumerate(names)
     ]
+    if isinstance(rules.multilabel, str):
+        check_separator([cell for side in sides for cell in side], rules.multilabel)
     spellings = _spellings(table, sides, rules)
     parts, dropped = [], 0
     for rows in held:
@@ -49,7 +54,6 @@ def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Ro
         parts.append((sets, replace(rows, keys=rows.keys[len(names) :])))
     seen = in_order(set(spellings.label_of.values()))
     counted = add([count_label_sets(table, columns, rules, *part, seen) for part in parts])
-    reading.check_amounts(counted.cells, columns)
     provenance = replace(reading.provenance_of(table, dropped), merged=spellings.merged)
     return replace(counted, provenance=provenance)
 
@@ -63,8 +67,7 @@ def count_label_sets(
     seen: Sequence[Label],
 ) -> Counted:
     """`sets` are the truth and, if there are any, the predictions; `seen` are all their labels."""
-    if rules.max_bins is not None or rules.missing == "wrong" or len(sets) > 2:
-        raise refusal("errors.multilabel_options")
+    _check_options(columns, rules)
     if rest.scores is None and rules.settings.threshold is not None:
         raise refusal("errors.threshold_needs_score")
     truth, predicted = sets[0], sets[-1]
@@ -85,6 +88,11 @@ def count_label_sets(
         raise reading.bad_number(table, columns, fault) from None
     settings = replace(rules.settings, from_file=table.typed_by_people)
     return Counted(layout, cells, label_cells, settings, reading.provenance_of(table, 0))
+
+
+def _check_options(columns: Columns, rules: Rules) -> None:
+    if rules.max_bins is not None or rules.missing == "wrong" or len(columns.predicted) > 1:
+        raise refusal("errors.multilabel_options")
 
 
 def _scored_labels(
@@ -127,7 +135,7 @@ def _members(
 
 def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
     if isinstance(cell, str) and isinstance(rules.multilabel, str):
-        return [label.strip() for label in cell.split(rules.multilabel) if label.strip()]
+        return labels_in(cell, rules.multilabel)
     if not isinstance(cell, _SETS):
         return [] if cell is None or cell == "" else [cell]
     labels = [plain(label) for label in cell]

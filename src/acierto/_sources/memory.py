@@ -21,9 +21,11 @@ _BINNED_BATCH = 1 << 20
 
 
 class MemoryTable(Table):
-    def __init__(self, data: Mapping[str, Any], name: str = "") -> None:
-        """`data` holds flat containers, or Coded columns."""
-        self.name, self.columns, self._data = name, list(data), data
+    may_be_empty = True
+
+    def __init__(self, data: Mapping[str, Any], name: str = "", index: Any = None) -> None:
+        """`data` holds flat containers, or Coded columns; `index` is a pandas frame's."""
+        self.name, self.columns, self._data, self._index = name, list(data), data, index
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         return {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
@@ -60,7 +62,19 @@ class MemoryTable(Table):
     def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
         stored = [_listed(self._data[name]) for name in (*self.columns, *keys)]
         numbers = [self._numbers(name).tolist() for name in scores]
-        return Listing(self.columns, zip(*stored, *numbers, strict=True))
+        ids = self._row_ids()
+        return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *numbers, strict=True))
+
+    def _row_ids(self) -> dict[str, Sequence[object]]:
+        """What leads back to each row, beside its columns: a telling index, or its position."""
+        positions, index = range(_length(self._data[self.columns[0]])), self._index
+        if index is None and not self.name:
+            indexes = _pandas_indexes(self._data).values()
+            index = next(iter(indexes), None)
+        if index is not None and (index.name or index.tolist() != list(positions)):
+            name = str(index.name or "index")
+            return {} if name in self.columns else {name: index.tolist()}
+        return {} if self.name else {"position": positions}
 
     def _labels(self, name: str) -> Coded | Array:
         values = self._data[name]
@@ -98,7 +112,7 @@ def frame_table(frame: Any) -> MemoryTable:
         if names.count(name) > 1:
             raise refusal("errors.repeated_column", column=name)
     data = {name: arrays.frame_column(frame, place) for place, name in enumerate(names)}
-    return MemoryTable(data, "data")
+    return MemoryTable(data, "data", frame.index if arrays.library_of(frame) == "pandas" else None)
 
 
 def check_aligned(data: Mapping[str, Any]) -> None:
@@ -107,12 +121,7 @@ def check_aligned(data: Mapping[str, Any]) -> None:
     for name, other in others:
         if other != length:
             raise refusal("errors.lengths", first=first, rows=length, second=name, others=other)
-    indexes = {
-        name: values.index
-        for name, values in data.items()
-        if arrays.library_of(values) == "pandas" and hasattr(values, "iloc")
-    }
-    for (first, one), (second, another) in combinations(indexes.items(), 2):
+    for (first, one), (second, another) in combinations(_pandas_indexes(data).items(), 2):
         if not one.equals(another) and one.isin(another).all() and another.isin(one).all():
             raise refusal("errors.index_order", first=first, second=second)
 
@@ -122,6 +131,14 @@ def is_bad(numbers: Floats, role: NumberRole) -> Mask:
         return np.isnan(numbers)
     valid = (numbers >= 0) & (numbers < np.inf)
     return ~(valid & (numbers == np.rint(numbers)) if role == "count" else valid)
+
+
+def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: values.index
+        for name, values in data.items()
+        if hasattr(values, "iloc") and arrays.library_of(values) == "pandas"
+    }
 
 
 def _length(values: Any) -> int:

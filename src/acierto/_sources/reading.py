@@ -1,6 +1,6 @@
 """A table of single labels into a tally: counting it, and wording what is wrong with it."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,13 +8,15 @@ import numpy as np
 from acierto._errors import InputError, refusal
 from acierto._messages import message
 from acierto._sources.table import Binning, Columns, Table
+from acierto._tally.axes import coded
 from acierto._tally.binning import coarsen, merge_binned
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError, count
+from acierto._tally.identity import plain_levels
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.spelling import is_missing_word, tidy
 from acierto._tally.table import CountTable
-from acierto._types import Label, Mask
+from acierto._types import Floats, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -38,15 +40,14 @@ class Rules:
 
 def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
     try:
-        cells = _summed(_counted(batches, rules.binning))
+        cells = _summed(_counted(table, columns, rules, rows) for rows in batches)
     except BadNumberError as fault:
         raise bad_number(table, columns, fault) from None
-    if cells is None or not cells.amounts.rows.any():
+    if cells is None or not (cells.amounts.rows.any() or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
     if rules.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
-    check_amounts(cells, columns)
     return Counted(
         layout_of(columns, rules),
         cells,
@@ -56,7 +57,10 @@ def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[
 
 
 def layout_of(columns: Columns, rules: Rules) -> Layout:
-    return Layout(**vars(columns), score_labels=rules.score_labels)
+    scored, declared = rules.score_labels, rules.settings.labels
+    if scored == () and declared and len(declared) == len(columns.score):
+        scored = declared  # bound now, so that a later order of the labels cannot move them
+    return Layout(**vars(columns), score_labels=scored)
 
 
 def provenance_of(table: Table, dropped: int) -> Provenance:
@@ -101,21 +105,39 @@ def missing_levels(table: Table, levels: Iterable[Label], rules: Rules) -> set[L
     return {level for level in levels if level is None or is_missing_word(level, declared)}
 
 
-def check_amounts(cells: CountTable, columns: Columns) -> None:
-    amounts = cells.amounts
-    if not amounts.rows.any():
-        raise refusal("errors.all_dropped")
-    if not amounts.mass.any():
-        raise refusal("errors.weights_all_zero", column=columns.weight)
-    # Formulas multiply up to four sums of weights, which must stay within float64.
-    if not 1e-60 < amounts.mass.sum() < 1e60:
-        raise refusal("errors.weights_out_of_range", column=columns.weight)
-
-
-def _counted(batches: Iterable[Rows], binning: Binning | None) -> Iterator[CountTable]:
-    for rows in batches:
+def _counted(table: Table, columns: Columns, rules: Rules, rows: Rows) -> CountTable:
+    try:
         cells = count(rows)
-        yield coarsen(cells, binning.max_bins, binning.threshold) if binning else cells
+    except BadNumberError:
+        if rules.missing != "drop":
+            raise
+        cells = count(_excusing_unlabelled(table, columns, rules, rows))
+    return coarsen(cells, rules.max_bins, rules.threshold) if rules.max_bins else cells
+
+
+def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Rows) -> Rows:
+    """A row that will be dropped for its label needs no valid score or weight."""
+    keys = map(coded, rows.keys[: 1 + len(columns.predicted)])
+    absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
+
+    def excused(values: Floats | None) -> Floats | None:
+        return None if values is None else np.where(absent, 0.0, values.T).T
+
+    return replace(
+        rows,
+        scores=excused(rows.scores),
+        weight=excused(rows.weight),
+        weight_squared=excused(rows.weight_squared),
+    )
+
+
+def _absent(table: Table, key: Coded, rules: Rules) -> tuple[set[Label], Mask]:
+    """The levels that stand for a missing label, and the entries that hold one."""
+    levels = plain_levels(key.levels)
+    missing = missing_levels(table, levels, rules)
+    if not missing:
+        return missing, np.zeros(len(key.codes), bool)
+    return missing, np.array([level in missing for level in levels])[key.codes]
 
 
 def _summed(tables: Iterable[CountTable]) -> CountTable | None:
@@ -139,9 +161,9 @@ def _without_missing(
     dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
     for place, column in enumerate((columns.truth, *columns.predicted)):
         key = keys[place]
-        if not (levels := missing_levels(table, key.levels, rules)):
+        levels, absent = _absent(table, key, rules)
+        if not levels:
             continue
-        absent = np.array([level in levels for level in key.levels])[key.codes]
         if rules.missing == "wrong" and place > 0:
             blanked = [None if level in levels else level for level in key.levels]
             keys[place] = Coded(key.codes, blanked, key.declared)

@@ -1,8 +1,8 @@
 """Going back to the table for the rows to write out: the errors, or the rows to act on."""
 
-import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from acierto._errors import refusal
 from acierto._sources.listing import Listable, Listing
@@ -11,6 +11,12 @@ from acierto._tally.identity import plain
 from acierto._types import Label
 
 Row = Sequence[object]
+
+
+class Ranked(NamedTuple):
+    rank: float
+    cells: Row
+    size: int = 1  # how many rows it stands for
 
 
 def listed(
@@ -27,10 +33,11 @@ def listed(
     )
 
 
-def highest_first(ranked: Iterable[tuple[float, Row]], budget: float | None = None) -> list[Row]:
+def highest_first(ranked: Iterable[Ranked], budget: float | None = None) -> list[Ranked]:
     """Equal rows keep their order. A budget leaves out the whole of a tie that it would split."""
-    rows = sorted(ranked, key=lambda entry: -entry[0])
-    if budget is not None and len(rows) > budget:
-        cut = rows[math.floor(budget)][0]
-        rows = [entry for entry in rows if entry[0] > cut]
-    return [row for _, row in rows]
+    rows = sorted(ranked, key=lambda row: -row.rank)
+    spent = accumulate(row.size for row in rows)
+    for row, total in zip(rows, spent, strict=True):
+        if budget is not None and total > budget:
+            return [kept for kept in rows if kept.rank > row.rank]
+    return rows

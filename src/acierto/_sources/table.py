@@ -73,6 +73,7 @@ class Table(ABC):
     name: str  # how errors and reports call it; never holds a password
     columns: Sequence[str]
     typed_by_people: bool = False  # true of files: text labels follow the spelling rules
+    may_be_empty: bool = False  # true in memory, where a table may be one batch of many
 
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:

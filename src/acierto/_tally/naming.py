@@ -69,6 +69,18 @@ def class_named(column: str, labels: Sequence[Label]) -> int | None:
     return sizes.index(best) if best and sizes.count(best) == 1 else None
 
 
+def class_scored_by(column: str, labels: Sequence[Label]) -> int | None:
+    """The class that a lone score's name gives it. Overruling a known pair takes a plain name."""
+    place = class_named(column, labels)
+    if place is None or (known_pair(labels) and not is_plainly_about(column, labels[place])):
+        return None
+    return place
+
+
+def says_confidence(column: str) -> bool:
+    return any(word in fold(column) for word in ("confi", "conf_", "certainty", "certeza"))
+
+
 def is_plainly_about(column: str, label: Label) -> bool:
     """Whether a name says only "the score of this class", as prob_0 does and fold_0 does not."""
     return set(words(column)) - _SCORE_WORDS <= {*words(label), *words(_spelt(label))}

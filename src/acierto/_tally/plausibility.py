@@ -1,15 +1,36 @@
-"""Refusing columns that cannot be the labels of one task."""
+"""Refusing tallies that cannot be judged, and columns that cannot be the labels of one task."""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from acierto._errors import refusal
+from acierto._tally.counted import Counted
 from acierto._tally.identity import in_order
 from acierto._tally.naming import known_pair
 from acierto._tally.spelling import is_fraction
 from acierto._types import Label
 
 _FEWEST_ROWS_OF_IDS = 20
+
+
+def check_amounts(counted: Counted) -> None:
+    """A batch may be empty or weigh nothing; their sum may not."""
+    amounts, column = counted.cells.amounts, counted.layout.weight
+    if not amounts.rows.any():
+        raise refusal("errors.all_dropped" if counted.provenance.dropped else "errors.no_rows")
+    if amounts.weight is None:
+        return
+    if not amounts.weight.any():
+        raise refusal("errors.weights_all_zero", column=column)
+    # Formulas multiply up to four sums of weights, which must stay within float64.
+    if not 1e-60 < amounts.weight.sum() < 1e60:
+        raise refusal("errors.weights_out_of_range", column=column)
+
+
+def check_not_scores(name: str, truth: set[Label], predicted: set[Label]) -> None:
+    fractions = [label for label in predicted - truth if is_fraction(label)]
+    if fractions and (not any(map(is_fraction, truth)) or 2 * len(fractions) > len(predicted)):
+        raise refusal("errors.scores_as_labels", column=name, examples=in_order(fractions)[:3])
 
 
 def check_truth(name: str, truth: Collection[Label], rows: int) -> None:
@@ -23,9 +44,7 @@ def check_pair(names: Sequence[str], truth: set[Label], predicted: set[Label], r
     strays = predicted - truth
     if not strays and not truth - predicted:
         return
-    fractions = [label for label in strays if is_fraction(label)]
-    if fractions and (not any(map(is_fraction, truth)) or 2 * len(fractions) > len(predicted)):
-        raise refusal("errors.scores_as_labels", column=names[1], examples=in_order(fractions)[:3])
+    check_not_scores(names[1], truth, predicted)
     for name, one, other in ((names[1], predicted, truth), (names[0], truth, predicted)):
         if rows >= _FEWEST_ROWS_OF_IDS and len(one) >= 0.95 * rows and 5 * len(other) <= rows:
             raise refusal("errors.ids_as_labels", column=name, distinct=len(one), rows=rows)
@@ -44,11 +63,12 @@ def check_pair(names: Sequence[str], truth: set[Label], predicted: set[Label], r
 
 
 def shift_between(truth: set[Label], predicted: set[Label]) -> Mapping[str, object] | None:
-    """Whether the predictions are the truth's numbers moved by one, as R's factor codes are."""
+    """Whether the columns number the classes from different starts, as R's factor codes do."""
     if truth == predicted or len(truth) < 2 or len(truth) != len(predicted):
         return None
-    if all(isinstance(label, int) for label in truth):
-        for shift in (1, -1):
-            if {label + shift for label in truth} == predicted:
-                return {"truth": sorted(truth)[:10], "predicted": sorted(predicted)[:10]}
+    if not all(isinstance(label, int) for label in truth | predicted):
+        return None
+    is_moved = any({label + shift for label in truth} == predicted for shift in (1, -1))
+    if is_moved or (truth & predicted == {1} and truth ^ predicted == {-1, 0}):
+        return {"truth": sorted(truth)[:10], "predicted": sorted(predicted)[:10]}
     return None

@@ -13,9 +13,8 @@ from acierto._tally.counted import Counted, Layout
 from acierto._tally.groups import Groups, settle_groups
 from acierto._tally.identity import in_order, plain, positions
 from acierto._tally.naming import (
-    class_named,
+    class_scored_by,
     find_label,
-    is_plainly_about,
     known_pair,
     score_classes,
 )
@@ -47,10 +46,18 @@ class Settled:
     def scores(self) -> ScoreTable | None:
         return self.counted.cells.scores
 
+    @property
+    def order_assumed(self) -> bool:
+        """Whether the classes are words that nobody put in order."""
+        counted = self.counted
+        is_declared = counted.settings.labels or any(key.declared for key in counted.cells.keys[:2])
+        return not is_declared and any(isinstance(label, str) for label in self.labels)
+
 
 def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     """For single-label tallies. Several scores are one per class, unless they are rival models."""
     layout, settings, cells = counted.layout, counted.settings, counted.cells
+    plausibility.check_amounts(counted)
     models = len(layout.predicted)
     found = vocabulary(cells.keys[: 1 + models], cells.amounts.rows, settings)
     if settings.labels is None:
@@ -76,6 +83,16 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         plausibility.shift_between(found.used[0], found.used[1]) if models else None,
         int(cells.amounts.rows[unanswered].sum()) if models else 0,
     )
+
+
+def check_batch(counted: Counted) -> None:
+    """Refuse what no further rows could mend, before a file's tally is saved for later."""
+    layout, cells = counted.layout, counted.cells
+    if counted.settings.from_file and not (layout.multilabel or counted.settings.labels):
+        keys = cells.keys[: 1 + len(layout.predicted)]
+        truth, *models = vocabulary(keys, cells.amounts.rows, counted.settings).used
+        for name, predicted in zip(layout.predicted, models, strict=True):
+            plausibility.check_not_scores(name, truth, predicted)
 
 
 def _check_columns(layout: Layout, found: Vocabulary, rows: int) -> None:
@@ -116,27 +133,22 @@ def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[i
         return (place if len(labels) == 2 else None), False
     if len(labels) != 2:
         return None, False
-    pair = known_pair(labels)
-    scored = _scored_class(counted, labels, pair)
-    if scored is not None or pair:
-        return (labels.index(pair[1]) if scored is None and pair else scored), False
+    if (scored := _scored_class(counted, labels)) is not None:
+        return scored, False
+    if pair := known_pair(labels):
+        return labels.index(pair[1]), False
     support = sum_by(truth, counted.cells.amounts.mass, 2)
     return int(support[1] <= support[0]), True
 
 
-def _scored_class(
-    counted: Counted, labels: Sequence[Label], pair: tuple[Label, Label] | None
-) -> int | None:
+def _scored_class(counted: Counted, labels: Sequence[Label]) -> int | None:
     """The class that a lone score belongs to, if the user or its name says so."""
     layout = counted.layout
     if len(layout.score) != 1:
         return None
     if layout.score_labels:
         return _score_classes(counted, labels)[0]
-    place = class_named(layout.score[0], labels)
-    if place is None or (pair and not is_plainly_about(layout.score[0], labels[place])):
-        return None
-    return place
+    return class_scored_by(layout.score[0], labels)
 
 
 def _score_classes(counted: Counted, labels: Sequence[Label]) -> list[int]:

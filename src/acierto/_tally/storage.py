@@ -21,6 +21,7 @@ from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.counting import MOST_ROWS
 from acierto._tally.identity import plain
 from acierto._tally.losses import SUMS
+from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
 from acierto._tally.scores import Grid, ScoreTable
 from acierto._tally.table import CountTable, used_levels
@@ -50,6 +51,7 @@ _TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Label]]] = 
 
 
 def save(counted: Counted, path: PathLike) -> None:
+    check_amounts(counted)
     arrays: list[Array] = []
     header = json.dumps(_header(counted, arrays), separators=(",", ":"), allow_nan=False).encode()
     header += b" " * (-len(header) % 8)

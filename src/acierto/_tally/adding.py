@@ -1,0 +1,121 @@
+"""Adding tallies up, and refusing those that do not count the same thing."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from acierto._errors import refusal
+from acierto._messages import message
+from acierto._tally.binning import merge_binned
+from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.identity import unite
+from acierto._tally.naming import class_scored_by, known_pair, says_confidence
+from acierto._tally.spelling import respell
+from acierto._tally.table import CountTable
+from acierto._types import Label
+
+Setting = TypeVar("Setting")
+
+
+def add(parts: Sequence[Counted]) -> Counted:
+    if len(parts) == 1:
+        return parts[0]
+    settings = joint_settings(parts)
+    label_cells = [part.label_cells for part in parts if part.label_cells]
+    return replace(
+        parts[0],
+        cells=merge_binned([_scores_ordered_as(parts[0].layout, part) for part in parts]),
+        label_cells=merge_binned(label_cells) if label_cells else None,
+        settings=settings,
+        provenance=_joint_provenance([part.provenance for part in parts]),
+    )
+
+
+def joint_settings(parts: Sequence[Counted]) -> Settings:
+    """The settings of the sum. Refuses tallies that do not count the same thing."""
+    layouts = list(dict.fromkeys(part.layout for part in parts))
+    for layout in layouts[1:]:
+        _check_alike(layouts[0], layout)
+    settings = [part.settings for part in parts]
+    joint = Settings(
+        _agreed("labels", [one.labels for one in settings]),
+        _agreed("positive", [one.positive for one in settings]),
+        _agreed("threshold", [one.threshold for one in settings]),
+        any(one.from_file for one in settings),
+        any(one.exact_labels for one in settings),
+    )
+    if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
+        _check_same_meaning(layouts, _true_labels(parts, joint), joint.positive)
+    return joint
+
+
+def _check_alike(first: Layout, second: Layout) -> None:
+    for (aspect, one), other in zip(_shape(first).items(), _shape(second).values(), strict=True):
+        if one != other:
+            raise refusal(f"errors.cannot_add.{aspect}", first=one, second=other)
+    one, other = _scored(first), _scored(second)
+    if set(one) != set(other):
+        unnamed = [message("errors.cannot_add.unnamed")]
+        raise refusal(
+            "errors.cannot_add.score_classes", first=one or unnamed, second=other or unnamed
+        )
+
+
+def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], positive: Label) -> None:
+    """A lone score's name says what it is for, and the sum keeps only one of the names."""
+    if positive is None and (pair := known_pair(labels)):
+        positive = pair[1]
+    meanings = {}
+    for name in (layout.score[0] for layout in layouts if not layout.score_labels):
+        place = class_scored_by(name, labels)
+        meanings[str(positive if place is None else labels[place]), says_confidence(name)] = name
+    if len(meanings) > 1:
+        raise refusal("errors.cannot_add.score_meaning", columns=list(meanings.values()))
+
+
+def _true_labels(parts: Sequence[Counted], settings: Settings) -> list[Label]:
+    levels = unite([part.cells.keys[0].levels for part in parts])[0]
+    if settings.from_file:
+        levels = list(respell([dict.fromkeys(levels, 1)]).label_of.values())
+    return [label for label in dict.fromkeys(levels) if label is not None]
+
+
+def _scored(layout: Layout) -> tuple[Label, ...]:
+    """What tells the scores apart: their classes, or else the names of several columns."""
+    return layout.score_labels or (layout.score if len(layout.score) > 1 else ())
+
+
+def _scores_ordered_as(layout: Layout, part: Counted) -> CountTable:
+    wanted, held, scores = _scored(layout), _scored(part.layout), part.cells.scores
+    if wanted == held or scores is None:
+        return part.cells
+    values = scores.values[:, [held.index(name) for name in wanted]]
+    return replace(part.cells, scores=replace(scores, values=values))
+
+
+def _shape(layout: Layout) -> dict[str, object]:
+    return {
+        "task": layout.multilabel,
+        "predictions": len(layout.predicted),
+        "scores": len(layout.score),
+        "slices": layout.by or (message("errors.cannot_add.none"),),
+        "weights": layout.weight is not None,
+    }
+
+
+def _agreed(option: str, values: Sequence[Setting | None]) -> Setting | None:
+    given = list(dict.fromkeys(value for value in values if value is not None))
+    if len(given) > 1:
+        raise refusal(f"errors.cannot_add.{option}", first=given[0], second=given[1])
+    return given[0] if given else None
+
+
+def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
+    return Provenance(
+        tuple(dict.fromkeys(source for part in parts for source in part.sources)),
+        sum(part.dropped for part in parts),
+        dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
+        tuple(dict.fromkeys(spellings for part in parts for spellings in part.merged)),
+        paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
+    )

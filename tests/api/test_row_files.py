@@ -1,0 +1,62 @@
+import csv
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import acierto
+from acierto import InputError
+
+TRUTH = [0, 0, 1, 0, 1, 1] * 5
+SCORES = np.array([0.1, 0.2, 0.3, 0.6, 0.8, 0.9] * 5)
+
+
+@pytest.fixture(autouse=True)
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def written(path):
+    with open(path, newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_errors_from_arrays_say_where_each_row_was():
+    acierto.evaluate([0, 1, 1], [0, 1, 0], errors="errors.csv")
+    assert written("errors.csv") == [["position", "truth", "predicted"], ["2", "1", "0"]]
+
+
+def test_errors_from_a_frame_keep_an_index_that_tells_something():
+    frame = pd.DataFrame({"y": [0, 1], "pred": [0, 0]})
+    acierto.evaluate(data=frame, errors="plain.csv")
+    acierto.evaluate(data=frame.set_axis(pd.Index(["A7", "B2"], name="client")), errors="ids.csv")
+    assert written("plain.csv") == [["y", "pred"], ["1", "0"]]
+    assert written("ids.csv") == [["client", "y", "pred"], ["B2", "1", "0"]]
+
+
+@pytest.mark.parametrize("name", ["errors.xlsx", "errors.parquet", "-"])
+def test_a_name_that_promises_another_format_is_refused(name, tmp_path):
+    with pytest.raises(InputError, match=r"as CSV|standard output"):
+        acierto.evaluate([0, 1], [0, 0], errors=name)
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("tuned", "new"), [(100, 1), (1, 100)])
+def test_new_scores_on_another_scale_are_refused(tuned, new):
+    with pytest.raises(InputError, match="same scale"):
+        acierto.decide(TRUTH, score=tuned * SCORES, apply={"score": new * SCORES}, selected="o.csv")
+
+
+def test_a_budget_counts_the_rows_that_each_new_row_stands_for():
+    old = {"y": [0, 1, 1], "p": [0.1, 0.8, 0.9], "n": [50, 4, 4]}
+    new = {"p": [0.85, 0.95, 0.9], "n": [5, 5, 5]}
+    acierto.decide("y", score="p", count="n", data=old, budget=10, apply=new, selected="out.csv")
+    assert written("out.csv") == [["p", "n"], ["0.95", "5"], ["0.9", "5"]]
+
+
+def test_the_report_says_when_nothing_was_written(tmp_path):
+    rules = ["recall>=1", "precision>=1"]
+    new = {"score": [0.5]}
+    decision = acierto.decide(TRUTH, score=SCORES, subject_to=rules, apply=new, selected="out.csv")
+    assert "out.csv was not written" in decision.render()
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,57 @@
+import pytest
+
+import acierto
+from acierto import InputError
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text):
+        (path := tmp_path / "rows.csv").write_text(text)
+        return path
+
+    return save
+
+
+def test_a_row_dropped_for_its_label_needs_no_score(saved):
+    for data in (
+        saved("y,score\n0,0.1\nNA,\n1,0.9\n"),
+        {"y": [0, None, 1], "score": [0.1, None, 0.9]},
+    ):
+        found = acierto.evaluate(data=data, missing="drop").to_dict()
+        assert (found["rows"], found["dropped"]) == (2, 1)
+
+
+def test_a_labelled_row_still_needs_its_score(saved):
+    with pytest.raises(InputError, match="must be a number"):
+        acierto.evaluate(data=saved("y,score\n0,\n,\n1,0.9\n"), missing="drop")
+
+
+def test_gaps_in_a_prediction_that_is_not_used_do_not_matter(saved):
+    path = saved("y,pred,score\n0,0,0.1\n1,,0.7\n1,1,0.9\n")
+    assert acierto.decide(data=path).flagged == 2
+    assert acierto.evaluate(data=path, threshold=0.8).rows == 3
+
+
+@pytest.mark.parametrize(
+    ("both", "one", "none"),
+    [
+        ("\"['a', 'b']\"", "['a']", "[]"),
+        ('"[""a"", ""b""]"', '"[""a""]"', "[]"),
+        ("\"{'a', 'b'}\"", "{'a'}", "set()"),
+        ("\"('a', 'b')\"", "\"('a',)\"", "()"),
+        ("['a' 'b']", "['a']", "[]"),
+        ('"[a, b]"', "[a]", ""),
+    ],
+)
+@pytest.mark.parametrize("separator", [",", "|"])
+def test_lists_as_programs_print_them_are_sets_of_labels(saved, both, one, none, separator):
+    path = saved(f"y,pred\n{both},{one}\n{one},{none}\n")
+    result = acierto.evaluate(data=path, multilabel=separator)
+    assert (result.labels, result["recall_micro"].value) == (("a", "b"), 1 / 3)
+
+
+def test_a_separator_that_no_cell_holds_is_refused_if_another_is_there(saved):
+    with pytest.raises(InputError, match='some hold ";"'):
+        acierto.evaluate(data=saved("y,pred\na;b,a\nb,b\n"), multilabel="|")
+    assert acierto.evaluate(data=saved("y,pred\na,a\nb,\n"), multilabel="|").labels == ("a", "b")
