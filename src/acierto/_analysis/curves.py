@@ -34,6 +34,10 @@ class Curve(NamedTuple):
     def place_of(self, threshold: float | None) -> int:
         return 0 if threshold is None else int((self.thresholds == threshold).argmax())
 
+    def place_flagging(self, mass: float) -> int:
+        """The place that flags most nearly this much."""
+        return int(np.abs(self.counts.flagged - mass).argmin())
+
 
 class Histogram(NamedTuple):
     edges: Floats
@@ -55,6 +59,11 @@ def slider_stops(ranking: Ranking, kept: Iterable[float | None], *, is_binned: b
     # Within a bin the counts are not known, so a binned threshold cannot be moved.
     short = fresh if is_binned else [_shortened(ranking, score) for score in fresh.tolist()]
     return _counted(ranking, [*given.thresholds, *short])
+
+
+def extremes(ranking: Ranking) -> Counts:
+    """Flagging nobody, and flagging everybody."""
+    return _counted(ranking, [-math.inf]).counts
 
 
 def allowed(ranking: Ranking, goal: Goal, stops: Curve) -> Mask:
@@ -89,7 +98,9 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
     mass, rows = Share(table.observed[held], table.mass[held]), table.mass[held]
     if is_weighted(ranking):
         squares = squared(ranking)
-        hits, misses = (_mass_by_bin(r, EDGES)[held] for r in (squares.positives, squares.negatives))
+        hits, misses = (
+            _mass_by_bin(r, EDGES)[held] for r in (squares.positives, squares.negatives)
+        )
         rows = effective_rows(mass, Share(hits, hits + misses), np.inf)
     share = ratio(*mass)
     observed = Estimates.within(share, wilson(share, rows, sampling.z), {})

@@ -1,8 +1,10 @@
 """Which charts a result has."""
 
 import math
+from dataclasses import replace
 
 from acierto._analysis.assessment import Assessment
+from acierto._analysis.comparison import Contest
 from acierto._analysis.decision import Recommendation
 from acierto._analysis.records import Sampling
 from acierto._analysis.subject import Subject
@@ -14,6 +16,7 @@ from acierto._report.charts.chart import SERIES, Chart
 from acierto._report.charts.curve_charts import PROJECTIONS, Lines, curve_chart, profit_chart
 from acierto._report.charts.matrix_chart import matrix_chart
 from acierto._report.charts.matrix_view import decision_matrix, subject_matrix
+from acierto._report.charts.names import short_names
 from acierto._report.charts.range_chart import range_chart
 from acierto._report.charts.range_view import Range
 from acierto._report.charts.score_charts import calibration_chart, scores_chart
@@ -29,6 +32,8 @@ def charts_of(record: Record, language: Language) -> Charts:
     """By kind, the main chart first."""
     if isinstance(record, Assessment):
         return _of_assessment(record, language)
+    if isinstance(record, Contest):
+        return _of_contest(record, language)
     return _of_decision(record, language)
 
 
@@ -46,7 +51,7 @@ def _of_assessment(assessment: Assessment, language: Language) -> Charts:
     if matrix := subject_matrix(subject, language):
         charts["confusion"] = matrix_chart(matrix, language)
     metrics = _metrics(range_view.metric_ranges(assessment, language), subject.sampling, language)
-    lines = _binary_lines if subject.task == "binary" else _class_lines
+    lines = binary_lines if subject.task == "binary" else _class_lines
     curves = _curves(lines(assessment, language), language)
     # With no predictions, a curve says more than two areas do.
     charts |= metrics | curves if subject.counts else curves | metrics
@@ -61,18 +66,38 @@ def _of_assessment(assessment: Assessment, language: Language) -> Charts:
     return charts
 
 
-def _of_decision(plan: Recommendation, language: Language) -> Charts:
+def decision_lines(plan: Recommendation, language: Language) -> Lines:
     shown = plan.chosen if plan.feasible else plan.plans["closest"]
     point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
-    lines = Lines(
+    return Lines(
         {language.say("charts.model"): plan.ranking}, {point: shown.counts}, shown.threshold
     )
-    charts = {"profit": profit_chart(plan, plan.prices, lines, language)} if plan.prices else {}
+
+
+def _of_decision(plan: Recommendation, language: Language) -> Charts:
+    lines, charts = decision_lines(plan, language), {}
+    if plan.prices:
+        charts["profit"] = profit_chart(plan.prices, plan.goal.budget, lines, language)
     charts |= _curves(lines, language)
     if matrix := decision_matrix(plan, language):
         charts["confusion"] = matrix_chart(matrix, language)
     charts |= _metrics(range_view.decision_ranges(plan, language), plan.subject.sampling, language)
-    return charts | _of_scores(plan.subject, shown.threshold, language)
+    return charts | _of_scores(plan.subject, lines.threshold, language)
+
+
+def _of_contest(contest: Contest, language: Language) -> Charts:
+    ranges = []
+    names = short_names(list(contest.models), language)
+    for model, name in zip(contest.models, names, strict=True):
+        own = range_view.difference_ranges(contest, model, language)
+        ranges += [replace(one, label=f"{name}: {one.label}") for one in own] if names[1:] else own
+    title = language.say(
+        "charts.differences.of_many" if names[1:] else "charts.differences.of_one",
+        model=names[0],
+        reference=words.cell(contest.reference, language),
+    )
+    axis = language.say("charts.differences.axis", level=words.level(contest.sampling, language))
+    return {"differences": range_chart(ranges, title, axis, language)}
 
 
 def _metrics(ranges: list[Range], sampling: Sampling, language: Language) -> Charts:
@@ -99,7 +124,7 @@ def _curves(lines: Lines, language: Language) -> Charts:
     return {kind: curve_chart(kind, lines, language) for kind in PROJECTIONS if lines.rankings}
 
 
-def _binary_lines(assessment: Assessment, language: Language) -> Lines:
+def binary_lines(assessment: Assessment, language: Language) -> Lines:
     subject = assessment.subject
     if not (subject.scores and _has_both_sides(subject.scores.calibration)):
         return Lines({})
@@ -122,7 +147,8 @@ def _class_lines(assessment: Assessment, language: Language) -> Lines:
     areas = assessment.classes["roc_auc"].value
     defined = [at for at in areas.argsort(kind="stable").tolist() if not math.isnan(areas[at])]
     shown = sorted(defined[: len(SERIES)])
-    rankings = {words.cell(subject.labels[at], language): subject.scores.ranking(at) for at in shown}
+    names = short_names([subject.labels[at] for at in shown], language)
+    rankings = dict(zip(names, map(subject.scores.ranking, shown), strict=True))
     key = "charts.each_class" if len(shown) == len(defined) else "charts.weakest_classes"
     return Lines(rankings, note=language.say(key, shown=len(rankings), classes=len(areas)))
 

@@ -8,8 +8,7 @@ from itertools import cycle
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from acierto._analysis.curves import curve, flagged_share, prevalence
-from acierto._analysis.decision import Recommendation
+from acierto._analysis.curves import curve, extremes, flagged_share, prevalence
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, fpr, precision, profit, recall
 from acierto._messages import Language
@@ -52,20 +51,21 @@ def curve_chart(kind: str, lines: Lines, language: Language) -> Chart:
     return Chart(language.say(f"charts.{kind}.title"), caption, draw, size, PROJECTIONS[kind])
 
 
-def profit_chart(plan: Recommendation, prices: Prices, lines: Lines, language: Language) -> Chart:
+def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: Language) -> Chart:
     def projection(counts: Counts) -> tuple[Floats, Floats]:
         return counts.flagged, profit(prices)(counts)
 
     def draw(ax: Axes) -> None:
         _frame(ax, "profit", language)
         _draw_lines(ax, lines, projection)
-        nobody, everybody = (projection(plan.plans[key].counts) for key in ("nobody", "everybody"))
-        _draw_chance(ax, [nobody[0], everybody[0]], [nobody[1], everybody[1]], language)
-        if (budget := plan.goal.budget) is not None and budget < everybody[0]:
+        (ranking,) = lines.rankings.values()
+        flagged, earned = projection(extremes(ranking))
+        _draw_chance(ax, flagged, earned, language)
+        if budget is not None and budget < flagged[-1]:
             ax.axvline(budget, color=WRONG, linestyle=":", **named(language.say("charts.budget")))
         number_axis(ax.xaxis, language, ticks=4)
         number_axis(ax.yaxis, language)
-        legend(ax)
+        legend(ax, columns=3)
 
     key = "charts.profit.caption_with_misses" if prices.miss_cost else "charts.profit.caption"
     caption = language.say(key, **{name: float(price) for name, price in vars(prices).items()})

@@ -12,8 +12,9 @@ from acierto._analysis.excerpt import excerpt_of
 from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.subject import Subject
 from acierto._measures.counts import Counts
-from acierto._messages import Language
+from acierto._messages import Language, printable
 from acierto._report import words
+from acierto._report.charts.names import short_names
 
 _FAINTEST, _DEEPEST = 0.07, 0.6  # light text and dark text both stay legible on these tints
 
@@ -33,6 +34,7 @@ class MatrixView:
     predictions: Sequence[str]
     cells: Sequence[Sequence[Cell]]
     caption: str
+    full_names: Sequence[str]  # of the truths, which may have been shortened
 
 
 def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
@@ -52,7 +54,8 @@ def counts_matrix(subject: Subject, counts: Counts, language: Language) -> Matri
 
 def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixView:
     excerpt = excerpt_of(confusion)
-    truths = [words.cell(subject.labels[at], language) for at in excerpt.classes]
+    labels = [subject.labels[at] for at in excerpt.classes]
+    truths = short_names(labels, language)
     headings = [*truths, language.say("charts.other_classes"), language.say("charts.no_answer")]
     columns = [at for at in range(len(headings)) if at < len(truths) or excerpt.mass[:, at].any()]
     shares = excerpt.shares
@@ -72,7 +75,13 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
         part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
         caption = f"{part} {caption}"
     cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
-    return MatrixView(truths, [headings[at] for at in columns], cells, caption)
+    return MatrixView(
+        truths,
+        [headings[at] for at in columns],
+        cells,
+        caption,
+        [printable(label) for label in labels],
+    )
 
 
 def _outcome(truth: int, predicted: int, positive: int | None, language: Language) -> str:

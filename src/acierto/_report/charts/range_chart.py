@@ -9,7 +9,6 @@ from textwrap import fill
 from matplotlib.axes import Axes
 
 from acierto._messages import Language
-from acierto._report import words
 from acierto._report.charts.chart import (
     NEUTRAL,
     RIGHT,
@@ -54,7 +53,7 @@ def _draw(
     ax.set(xlim=(low - margin, high + margin), ylim=(len(ranges) - 0.4, -0.6))
     ax.set_yticks(range(len(ranges)), labels)
     ax.spines["left"].set_visible(False)
-    number_axis(ax.xaxis, language, ticks=5 if high <= 1 else 3)
+    number_axis(ax.xaxis, language, ticks=5 if high == 1 else 3)
     legend(ax, columns=3)
 
 
@@ -63,8 +62,7 @@ def _draw_range(ax: Axes, row: int, one: Range, language: Language) -> None:
     ax.plot([estimate.low, estimate.high], [row, row], color=colour, alpha=0.4, linewidth=5)
     face = "none" if one.tone == "unsure" else colour
     ax.plot(estimate.value, row, _MARKERS[one.tone], color=colour, markerfacecolor=face, zorder=3)
-    figure = words.figure(one.metric, estimate.value, language)
-    ax.text(1.02, row, figure, transform=ax.get_yaxis_transform(), va="center")
+    ax.text(1.02, row, one.figure(language), transform=ax.get_yaxis_transform(), va="center")
 
 
 def _draw_references(ax: Axes, ranges: Sequence[Range]) -> None:

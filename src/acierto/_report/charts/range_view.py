@@ -1,10 +1,11 @@
 """Figures as points within their intervals, for the page's tracks and for the charts alike."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from acierto._analysis.assessment import Assessment
+from acierto._analysis.comparison import Contest
 from acierto._analysis.decision import Recommendation
 from acierto._analysis.records import Estimate
 from acierto._analysis.slices import Slices
@@ -12,7 +13,10 @@ from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.titles import described
 from acierto._messages import Language
-from acierto._report import evaluation, words
+from acierto._report import comparison, evaluation, words
+from acierto._report.charts.names import short_names
+
+_TONES = {"better": "", "worse": "bad", "undecided": "unsure"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,10 @@ class Range:
     references: Mapping[str, float] = field(default_factory=dict)  # what it is judged against
     tone: str = ""  # "bad" or "unsure"
     meaning: str = ""
+    change: str = ""  # the value with its sign, if it is a difference between two models
+
+    def figure(self, language: Language) -> str:
+        return self.change or words.figure(self.metric, self.estimate.value, language)
 
     @property
     def is_bounded(self) -> bool:
@@ -34,11 +42,14 @@ class Range:
         return [value for value in (*own, *self.references.values()) if math.isfinite(value)]
 
 
-def span(ranges: Iterable[Range]) -> tuple[float, float]:
-    """The ends of an axis that holds zero and all of these."""
-    values = [0.0]
-    for one in ranges:
-        values += [*one.extent, *([1.0] if one.is_bounded else [])]
+def span(ranges: Sequence[Range]) -> tuple[float, float]:
+    """The ends of an axis that holds zero and all of these. Differences have zero in the middle."""
+    values = [0.0, *(value for one in ranges for value in one.extent)]
+    if ranges[0].change:
+        reach = max(map(abs, values)) or 1.0
+        return -reach, reach
+    if any(one.is_bounded for one in ranges):
+        values.append(1.0)
     return min(values), max(values) if any(values) else 1.0
 
 
@@ -87,10 +98,9 @@ def class_ranges(assessment: Assessment, most: int, language: Language) -> list[
     if name is None:
         return []
     labels, estimates = assessment.subject.labels, assessment.classes[name]
-    return [
-        Range(words.cell(labels[at], language), name, estimates[at])
-        for at in evaluation.weakest_classes(assessment)[:most]
-    ]
+    order = evaluation.weakest_classes(assessment)[:most].tolist()
+    shown = short_names([labels[at] for at in order], language)
+    return [Range(label, name, estimates[at]) for label, at in zip(shown, order, strict=True)]
 
 
 def slice_ranges(
@@ -104,9 +114,24 @@ def slice_ranges(
             name,
             slices.metrics[name][at],
             {language.say("charts.all_rows"): assessment.metrics[name].value},
-            "bad" if slices.weaknesses[0].is_weak[at] else "unsure" if slices.is_small[at] else "",
+            "bad" if slices.is_weak[at] else "unsure" if slices.is_small[at] else "",
         )
         for at in slices.weakest_first[:most]
+    ]
+
+
+def difference_ranges(contest: Contest, model: str, language: Language) -> list[Range]:
+    return [
+        Range(
+            words.metric_heading(name, language),
+            name,
+            Estimate(one.difference, one.low, one.high),
+            {language.say("charts.differences.none"): 0.0},
+            _TONES[one.verdict],
+            meaning(name, language),
+            comparison.change(name, one, language),
+        )
+        for name, one in contest.models[model].items()
     ]
 
 

@@ -23,7 +23,9 @@ from acierto._tally.ranking import Ranking
 def calibration_chart(ranking: Ranking, task: str, sampling: Sampling, language: Language) -> Chart:
     def draw(ax: Axes) -> None:
         scores, observed = calibration_points(ranking, sampling)
-        frame(ax, language.say("charts.calibration.across"), language.say(f"charts.came_true.{task}"))
+        frame(
+            ax, language.say("charts.calibration.across"), language.say(f"charts.came_true.{task}")
+        )
         ax.vlines(scores, observed.low, observed.high, color=RIGHT, alpha=0.4, linewidth=3)
         name = language.say("charts.with_interval", level=words.level(sampling, language))
         ax.plot(scores, observed.value, "o-", color=RIGHT, markersize=4.5, **named(name))

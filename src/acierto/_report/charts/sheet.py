@@ -45,7 +45,7 @@ def sheet(record: Record, format: str, language: Language) -> bytes:
         kinds = [kind for kind in kinds if kind != "classes"]  # the matrix tells as much
     rows = _in_rows([charts[kind] for kind in kinds[:_MOST_CHARTS]])
     width = max(_WIDTH, *(row[0].size[0] + 2 * _MARGIN for row in rows))
-    head, foot = _head(summary), [_Paragraph(f"{summary.read} acierto {VERSION}", 8.5, MUTED)]
+    head, foot = _head(summary), [_Paragraph(f"{summary.footer[0]} acierto {VERSION}", 8.5, MUTED)]
     top, bottom = (_MARGIN + sum(one.height(width) for one in part) for part in (head, foot))
     heights = [max(chart.size[1] for chart in row) + 0.7 for row in rows]
     height = top + sum(heights) + bottom
@@ -94,5 +94,7 @@ def _write(figure: Figure, paragraphs: Sequence[_Paragraph], top: float) -> None
     width, height = figure.get_size_inches()
     for one in paragraphs:
         look = {"size": one.points, "color": one.colour, "weight": one.weight, "va": "top"}
-        figure.text(_MARGIN / width, top / height, "\n".join(one.lines(width)), look, linespacing=1.35)
+        figure.text(
+            _MARGIN / width, top / height, "\n".join(one.lines(width)), look, linespacing=1.35
+        )
         top -= one.height(width)

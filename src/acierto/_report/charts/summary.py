@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
 from acierto._analysis.assessment import Assessment
+from acierto._analysis.comparison import Contest, Difference
 from acierto._analysis.decision import Recommendation
-from acierto._analysis.records import Estimate
+from acierto._analysis.records import Estimate, Sampling
 from acierto._messages import Language, sentences
-from acierto._report import decision, verdict, words
+from acierto._report import comparison, decision, verdict, words
 from acierto._report.document import Line
 from acierto._tally.counted import Counted
 
-Record = Assessment | Recommendation
+Record = Assessment | Recommendation | Contest
 
 _BETWEEN_FILES = re.compile(r"(, | \+ )")
 
@@ -24,11 +25,13 @@ class Summary:
     conclusion: Sequence[str]  # the first sentence is the headline
     notices: Sequence[Line]  # requirements, then findings
     sources: str
-    read: str
+    footer: Sequence[str]  # the first sentence says what was read
     methods: str
 
 
 def summary_of(record: Record, language: Language) -> Summary:
+    if isinstance(record, Contest):
+        return _of_contest(record, language)
     subject = record.subject
     if isinstance(record, Assessment):
         kind, threshold = "evaluation", subject.threshold
@@ -48,8 +51,21 @@ def summary_of(record: Record, language: Language) -> Summary:
             *words.finding_lines(findings, language),
         ],
         language.show(counted.provenance.sources, "names"),
-        words.what_was_read(counted, positive, threshold, language),
-        _methods(record.metrics.values(), words.level(subject.sampling, language), language),
+        [line.text for line in words.footer(counted, positive, threshold, language)],
+        _methods(record.metrics.values(), subject.sampling, language),
+    )
+
+
+def _of_contest(contest: Contest, language: Language) -> Summary:
+    counted = _without_folders(contest.counted)
+    differences = [one for by_metric in contest.models.values() for one in by_metric.values()]
+    return Summary(
+        language.say("page.kind.comparison"),
+        comparison.conclusion(contest, language),
+        [*comparison.gate_lines(contest, language), *comparison.finding_lines(contest, language)],
+        language.show(counted.provenance.sources, "names"),
+        [line.text for line in comparison.footer(replace(contest, counted=counted), language)],
+        _methods(differences, contest.sampling, language),
     )
 
 
@@ -66,8 +82,10 @@ def _base_name(path: str) -> str:
     return PureWindowsPath(path).name  # which parts at both kinds of slash
 
 
-def _methods(estimates: Iterable[Estimate], level: str, language: Language) -> str:
-    known = sentences(language.code, "page")
+def _methods(
+    estimates: Iterable[Estimate | Difference], sampling: Sampling, language: Language
+) -> str:
+    known, level = sentences(language.code, "page"), words.level(sampling, language)
     used = dict.fromkeys(estimate.method for estimate in estimates if estimate.method)
     names = [known.get(f"method.{method}", method) for method in used]
     return language.say("page.methods", level=level, methods=language.join(names)) if used else ""

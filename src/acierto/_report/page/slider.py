@@ -1,0 +1,145 @@
+"""The threshold slider. Each stop is worded here; the script works out only the profit."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from acierto._analysis.assessment import Assessment
+from acierto._analysis.curves import Curve, allowed, slider_stops
+from acierto._analysis.decision import Recommendation
+from acierto._analysis.scoring import OneScore
+from acierto._analysis.search import Goal
+from acierto._analysis.subject import Subject
+from acierto._analysis.thresholds import value_of
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._messages import Language
+from acierto._report import words
+from acierto._report.charts.catalogue import binary_lines, decision_lines
+from acierto._report.charts.curve_charts import PROJECTIONS, Lines, profit_chart
+from acierto._report.charts.matrix_view import MatrixView, counts_matrix
+from acierto._report.charts.range_view import meaning
+from acierto._report.charts.summary import Record
+from acierto._report.page.figures import Drawing, drawing
+
+_METRICS = ("precision", "recall", "f1", "accuracy")
+
+
+@dataclass(frozen=True)
+class Slider:
+    start: int
+    matrix: MatrixView  # at the start
+    metrics: Sequence[tuple[str, str]]  # headings and meanings
+    prices: Mapping[str, str]  # as the reader would type them
+    profit: Drawing  # with the line and its scale left for the script to draw
+    differs_from_predictions: bool
+    data: Mapping[str, Any]
+
+
+def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language) -> Slider | None:
+    """None unless there are two classes, with scores for both."""
+    if isinstance(record, Recommendation):
+        lines, goal, prices = decision_lines(record, language), record.goal, record.prices
+        kept = [plan.threshold for plan in record.plans.values()]
+    elif isinstance(record, Assessment) and record.subject.task == "binary":
+        lines, goal, prices, kept = binary_lines(record, language), None, None, []
+    else:
+        return None
+    subject = record.subject
+    if not (lines.rankings and isinstance(subject.scores, OneScore)):
+        return None
+    ranking, grid = subject.scores.calibration, subject.scores.table.grid
+    is_binned = bool(grid and grid.dropped_bits)
+    stops = slider_stops(ranking, [lines.threshold, *kept], is_binned=is_binned)
+    has_threshold = goal is not None or lines.threshold is not None
+    start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
+    names = [name for name in dict.fromkeys([*_METRICS, *_aims(goal)]) if name != "profit"]
+    frame = _profit_frame(lines if has_threshold else Lines(lines.rankings), goal, language)
+    is_allowed = allowed(ranking, goal, stops).tolist() if goal else [True] * len(stops.thresholds)
+    places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
+    data = {
+        "stops": [
+            _stop(subject, stops, at, names, language, is_allowed=is_allowed[at])
+            for at in range(len(stops.thresholds))
+        ],
+        "counts": {name: getattr(stops.counts, name).tolist() for name in ("tp", "flagged", "fn")},
+        "places": places,
+        "across": [point and point[0] for point in frame.places(stops.counts)],
+        "plot": frame.plot,
+        "marksStart": has_threshold,
+        "decimalMark": _decimal_mark(language),
+    }
+    return Slider(
+        start,
+        counts_matrix(subject, stops.counts.of(start), language),
+        [
+            (words.metric_heading(name, language, with_english=False), meaning(name, language))
+            for name in names
+        ],
+        {name: _typed(price, language) for name, price in vars(prices or Prices()).items()},
+        frame,
+        not has_threshold and subject.counts is not None,
+        data,
+    )
+
+
+def _aims(goal: Goal | None) -> list[str]:
+    if goal is None:
+        return []
+    ruled = (rule.metric.name for rule, of_negatives in goal.rules if not of_negatives)
+    return [goal.objective.name, *ruled]
+
+
+def _like_predictions(stops: Curve, lines: Lines) -> int:
+    """The stop that flags as many as the predictions do, or else as many as are positive."""
+    flagged = [counts.flagged for counts in lines.points.values()]
+    return stops.place_flagging(float(flagged[0] if flagged else stops.counts.support[0]))
+
+
+def _stop(
+    subject: Subject,
+    stops: Curve,
+    at: int,
+    metrics: Sequence[str],
+    language: Language,
+    *,
+    is_allowed: bool,
+) -> dict[str, Any]:
+    counts = stops.counts.of(at)
+    cells = counts_matrix(subject, counts, language).cells
+    threshold = stops.thresholds[at]
+    return {
+        "threshold": words.threshold_text(threshold) if at else language.say("page.slider.nobody"),
+        "flags": language.say(
+            "page.slider.flags",
+            flagged=words.amount(float(counts.flagged), language),
+            rows=words.amount(float(counts.total), language),
+        ),
+        "cells": [(cell.count, cell.share, cell.opacity) for row in cells for cell in row],
+        "metrics": [language.number(float(value_of(find(name), counts))) for name in metrics],
+        "allowed": is_allowed,
+    }
+
+
+def _profit_frame(lines: Lines, goal: Goal | None, language: Language) -> Drawing:
+    chart = profit_chart(Prices(), goal.budget if goal else None, lines, language)
+
+    def draw(ax: Axes) -> None:
+        chart.draw(ax)
+        ax.yaxis.set_visible(False)
+        for line in ax.lines:  # the budget alone is not placed by the prices
+            line.set_visible(line.get_transform() != ax.transData)
+
+    return drawing(replace(chart, draw=draw), "live")
+
+
+def _typed(price: float, language: Language) -> str:
+    digits = np.format_float_positional(float(price), trim="-")
+    return digits.replace(".", _decimal_mark(language)) if price else ""
+
+
+def _decimal_mark(language: Language) -> str:
+    return language.number(0, 1)[1]
