@@ -30,6 +30,8 @@ def synthetic(size=240):
             "w": random.exponential(size=size).astype(np.float32),
             "n": random.integers(0, 5, size),
             "region": pa.array(random.choice(["north", "south"], size), mask=old < 0.2),
+            "p_0": 1 - new,
+            "p_1": new,
             "y_gaps": pa.array(truth, mask=random.random(size) < 0.1),
             "pred_gaps": pa.array(np.where(old > 0.8, np.nan, new >= 0.5), mask=old < 0.2),
         }
@@ -46,6 +48,14 @@ CALLS = {
     "dropped": ("evaluate", "y_gaps", {"predicted": "pred_gaps", "missing": "drop"}),
     "wrong": ("evaluate", "y", {"predicted": "pred_gaps", "missing": "wrong"}),
     "binned": ("evaluate", "y", {"score": "new", "max_bins": 20}),
+    "class_scores": ("evaluate", "y", {"score": ["p_0", "p_1"]}),
+    "sliced_scores": ("evaluate", "y_gaps", {"score": "new", "by": "region", "missing": "drop"}),
+    "decided": ("decide", "y", {"score": "old", "gain": 3, "cost": 1}),
+    "compared_gaps": (
+        "compare",
+        "y_gaps",
+        {"predicted": ["rival", "pred_gaps"], "weight": "w", "missing": "drop"},
+    ),
     "compared_labels": ("compare", "y", {"predicted": ["rival", "pred"]}),
     "compared_scores": ("compare", "y", {"score": ["old", "new"]}),
 }
@@ -164,12 +174,12 @@ def test_many_scores_come_in_batches(place):
         *(pytest.param(n, marks=pytest.mark.engine) for n in ("dask", "ibis", "postgres", "spark")),
     ],
 )
-def test_lists_come_as_sets(place):
-    rows = pa.table({"y": [["a", "b"], ["b", "a"], [], None]})
-    (groups,) = aggregated(place(rows), Columns("y"))
-    (key,) = groups.keys
-    found = [key.levels[code] for code in np.repeat(key.codes, groups.count.astype(int))]
-    assert [found.count(level) for level in (frozenset("ab"), frozenset(), None)] == [2, 1, 1]
+def test_lists_are_sets_of_labels(place):
+    truth, predicted = [["a", "b"], ["b", "a"], [], None], [["b", "a"], ["a"], ["b"], ["a"]]
+    rows = pa.table({"y": truth, "pred": predicted})
+    result = acierto.evaluate("y", "pred", missing="drop", **place(rows))
+    assert result["f1_micro"].value == 6 / 8  # tp = 3, fp = 1, fn = 1
+    assert result.to_dict()["dropped"] == 1
 
 
 @pytest.mark.parametrize("engine", ["duckdb_relation", "polars"])

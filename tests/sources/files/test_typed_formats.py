@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlwt
 
+import acierto
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import open_files
@@ -64,9 +65,17 @@ def test_bad_json_is_refused(write, text, words):
 def test_lists_are_sets_of_labels(write, tmp_path):
     frame = pd.DataFrame({"truth": [["b", "a"], []], "pred": [["a"], ["a"]]})
     frame.to_parquet(tmp_path / "a.parquet")
-    expected = {(frozenset("ab"), frozenset("a")): 1, (frozenset(), frozenset("a")): 1}
+    expected = {(("b", "a"), ("a",)): 1, ((), ("a",)): 1}
     for path in (tmp_path / "a.parquet", write(frame.to_json(orient="records", lines=True))):
         assert read(path, request=Request(multilabel=True)) == expected
+
+
+def test_lists_of_indicators_are_not_taken_for_the_labels_zero_and_one(write, tmp_path):
+    frame = pd.DataFrame({"truth": [[1, 0, 0], [0, 1, 1]], "pred": [[0, 1, 0], [1, 0, 0]]})
+    frame.to_parquet(tmp_path / "a.parquet")
+    for path in (tmp_path / "a.parquet", write(frame.to_json(orient="records", lines=True))):
+        with pytest.raises(InputError, match="indicators"):
+            acierto.evaluate("truth", "pred", data=path)
 
 
 def test_parquet_types_become_plain_values(tmp_path):

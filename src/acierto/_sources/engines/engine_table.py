@@ -131,9 +131,7 @@ def _labels(column: str, values: Any, order: Sequence[Label] | None = None) -> C
 
 def _label(value: object) -> Label:
     if isinstance(value, tuple | frozenset):
-        members = tuple(map(_label, value))
-        # Repeats are kept: as a set, the indicators [0, 1, 1] would pass for two labels.
-        return frozenset(members) if len(set(members)) == len(members) else members
+        return tuple(map(_label, value))
     return plain(bytes(value) if isinstance(value, memoryview) else value)
 
 

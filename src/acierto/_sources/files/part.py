@@ -107,7 +107,7 @@ def stored_values(cells: Iterable[Any], kind: str) -> list[Any]:
 
 def as_label(value: object) -> Label:
     if isinstance(value, list):
-        return frozenset(map(as_label, value))
+        return tuple(map(as_label, value))  # as a set, [0, 1, 1] would pass for two labels
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False)
     if value == "" or (isinstance(value, float) and math.isnan(value)):
