@@ -157,4 +157,4 @@ def _bulk(runs: Iterable[Run]) -> tuple[float, float]:
 def _mass_by_bin(run: Run, edges: Floats) -> Floats:
     """A bin holds its lower edge. The first and the last have no outer edge."""
     above = np.array([run.total, *run.mass_from(edges[1:-1]), 0.0])
-    return above[:-1] - above[1:]
+    return np.diff(-above)

@@ -9,7 +9,7 @@ from acierto._analysis.confusion import Confusion
 from acierto._measures.counts import ratio
 from acierto._types import Floats
 
-_MOST_SHOWN_WHOLE = 12
+MOST_SHOWN_WHOLE = 12
 _SHOWN_OF_MANY = 10
 
 
@@ -26,7 +26,7 @@ class Excerpt:
 
 
 def excerpt_of(confusion: Confusion) -> Excerpt:
-    is_whole = confusion.classes <= _MOST_SHOWN_WHOLE
+    is_whole = confusion.classes <= MOST_SHOWN_WHOLE
     shown = list(range(confusion.classes)) if is_whole else _most_confused(confusion)
     others, unanswered = len(shown), len(shown) + 1
     place = np.append(np.full(confusion.classes, others), unanswered)

@@ -1,5 +1,6 @@
 """What a chart is before it is drawn, and the look that all charts share."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,8 @@ from acierto._types import Floats
 # Blue and orange stay apart under every common colour blindness. The page's styles repeat them.
 RIGHT, WRONG, NEUTRAL = "#1f74c0", "#e0690f", "#7b8591"
 SERIES = ((RIGHT, "-"), (WRONG, "--"), ("#009e73", "-."), ("#b8559b", ":"), ("#8a6d1d", "-"))
+
+_LEGEND_CHARACTERS, _HANDLE_CHARACTERS = 56, 7
 
 Projection = Callable[[Counts], tuple[Floats, Floats]]
 
@@ -52,7 +55,7 @@ def unit_square(ax: Axes, language: Language) -> None:
     share_axis(ax.yaxis, language)
 
 
-def legend(ax: Axes, columns: int = 2) -> None:
+def legend(ax: Axes) -> None:
     """Under the axis title, where it can hide no data."""
     handles = [one for one in (*ax.patches, *ax.lines) if one.get_gid() == "in_legend"]
     labels = [str(one.get_label()) for one in handles]
@@ -60,6 +63,8 @@ def legend(ax: Axes, columns: int = 2) -> None:
         one.set_gid(None)
     if not handles:
         return
+    widths = sorted(len(label) + _HANDLE_CHARACTERS for label in labels)
+    even = (math.ceil(len(labels) / rows) for rows in range(1, len(labels)))
     below = ax.transAxes + ScaledTranslation(0, -0.47, ax.figure.dpi_scale_trans)
     ax.legend(
         handles,
@@ -67,10 +72,11 @@ def legend(ax: Axes, columns: int = 2) -> None:
         loc="upper center",
         bbox_to_anchor=(0.45, 0),
         bbox_transform=below,
-        ncols=columns if sum(sorted(map(len, labels))[-columns:]) <= 21 * columns else 1,
+        ncols=next((n for n in even if sum(widths[-n:]) <= _LEGEND_CHARACTERS), 1),
         frameon=False,
         fontsize="small",
         columnspacing=1.2,
+        handletextpad=0.5,
     )
 
 

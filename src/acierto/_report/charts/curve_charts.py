@@ -65,7 +65,7 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
             ax.axvline(budget, color=WRONG, linestyle=":", **named(language.say("charts.budget")))
         number_axis(ax.xaxis, language, ticks=4)
         number_axis(ax.yaxis, language)
-        legend(ax, columns=3)
+        legend(ax)
 
     key = "charts.profit.caption_with_misses" if prices.miss_cost else "charts.profit.caption"
     caption = language.say(key, **{name: float(price) for name, price in vars(prices).items()})

@@ -23,7 +23,12 @@ def matrix_chart(view: MatrixView, language: Language) -> Chart:
         max(2.7, 0.42 * len(view.truths)) + 1 + (0.7 * labels if is_slanted else 0),
     )
     draw = partial(_draw, view, is_slanted, language)
-    return Chart(language.say("charts.confusion.title"), view.caption, draw, size)
+    title = language.say("charts.confusion.title")
+    if len(view.truths) < view.classes:
+        title = language.say(
+            "charts.some_classes", title=title, shown=len(view.truths), classes=view.classes
+        )
+    return Chart(title, view.caption, draw, size)
 
 
 def _draw(view: MatrixView, is_slanted: bool, language: Language, ax: Axes) -> None:

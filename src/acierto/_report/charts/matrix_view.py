@@ -12,11 +12,12 @@ from acierto._analysis.excerpt import excerpt_of
 from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.subject import Subject
 from acierto._measures.counts import Counts
-from acierto._messages import Language, printable
+from acierto._messages import Language
 from acierto._report import words
-from acierto._report.charts.names import short_names
+from acierto._report.charts.names import short_names, whole_name
 
-_FAINTEST, _DEEPEST = 0.07, 0.6  # light text and dark text both stay legible on these tints
+_FAINTEST, _DEEPEST = 0.08, 0.62  # light text and dark text both stay legible on these tints
+_LONGEST_HEADING = 12
 
 
 @dataclass(frozen=True)
@@ -33,13 +34,19 @@ class MatrixView:
     truths: Sequence[str]
     predictions: Sequence[str]
     cells: Sequence[Sequence[Cell]]
+    classes: int  # of which the truths may be only some
     caption: str
-    full_names: Sequence[str]  # of the truths, which may have been shortened
+    whole_names: Sequence[str]  # of the truths, which may have been shortened
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether the names are too long to head the columns, which then go by number."""
+        return len(self.predictions) > 4 and max(map(len, self.whole_names)) > _LONGEST_HEADING
 
 
 def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
     confusion = subject.confusion if isinstance(subject, SingleLabel) else None
-    return confusion and _view(subject, confusion, language)
+    return _view(subject, confusion, language) if confusion else None
 
 
 def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | None:
@@ -79,8 +86,9 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
         truths,
         [headings[at] for at in columns],
         cells,
+        confusion.classes,
         caption,
-        [printable(label) for label in labels],
+        [whole_name(label, language) for label in labels],
     )
 
 

@@ -54,7 +54,7 @@ def _draw(
     ax.set_yticks(range(len(ranges)), labels)
     ax.spines["left"].set_visible(False)
     number_axis(ax.xaxis, language, ticks=5 if high == 1 else 3)
-    legend(ax, columns=3)
+    legend(ax)
 
 
 def _draw_range(ax: Axes, row: int, one: Range, language: Language) -> None:

@@ -48,9 +48,12 @@ def span(ranges: Sequence[Range]) -> tuple[float, float]:
     if ranges[0].change:
         reach = max(map(abs, values)) or 1.0
         return -reach, reach
-    if any(one.is_bounded for one in ranges):
+    if any(one.is_bounded for one in ranges) or not any(values):
         values.append(1.0)
-    return min(values), max(values) if any(values) else 1.0
+    step = 10.0 ** math.floor(math.log10(max(map(abs, values)) / 2))
+    # Rounding first keeps a baseline of -1e-17 from opening a negative side.
+    low, high = (round(end / step, 6) for end in (min(values), max(values)))
+    return math.floor(low) * step, math.ceil(high) * step
 
 
 def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
@@ -114,7 +117,7 @@ def slice_ranges(
             name,
             slices.metrics[name][at],
             {language.say("charts.all_rows"): assessment.metrics[name].value},
-            "bad" if slices.is_weak[at] else "unsure" if slices.is_small[at] else "",
+            "bad" if slices.weaknesses[0].is_weak[at] else "unsure" if slices.is_small[at] else "",
         )
         for at in slices.weakest_first[:most]
     ]

@@ -56,14 +56,14 @@ def scores_chart(
         if ranking.negatives.total:
             ax.stairs(spread.negatives, edges, fill=True, fc=(NEUTRAL, 0.4), **named(sides[1]))
         if ranking.positives.total:
-            look = {"fc": (RIGHT, 0.15), "ec": RIGHT, "lw": 1.8}
-            ax.stairs(spread.positives, edges, fill=True, **look, **named(sides[0]))
+            look = {"fc": (RIGHT, 0.15), "ec": RIGHT, "lw": 1.8} | named(sides[0])
+            ax.stairs(spread.positives, edges, fill=True).set(**look)
         if threshold is not None and edges[0] <= threshold <= edges[-1]:
             name = language.say("report.threshold")
             ax.axvline(threshold, color=ink, linestyle=":", linewidth=1.2, **named(name))
         number_axis(ax.xaxis, language, ticks=5 if are_probabilities else 4)
         share_axis(ax.yaxis, language)
-        legend(ax, columns=3)
+        legend(ax)
 
     caption = language.say("charts.scores.caption")
     if spread.is_clipped:

@@ -1,15 +1,18 @@
 """What the page and the notebook show of a result, apart from its curves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from acierto._analysis.assessment import Assessment
 from acierto._analysis.comparison import Contest, Difference
 from acierto._analysis.decision import Recommendation
+from acierto._analysis.excerpt import MOST_SHOWN_WHOLE
+from acierto._analysis.tables import commonest_mistakes
 from acierto._messages import Language
 from acierto._report import comparison, decision, evaluation, words
 from acierto._report.charts import range_view
 from acierto._report.charts.matrix_view import MatrixView, decision_matrix, subject_matrix
+from acierto._report.charts.names import whole_name
 from acierto._report.charts.summary import Record, Summary, summary_of
 from acierto._report.document import Table
 from acierto._report.page.tracks import Track, legend, tracks
@@ -78,7 +81,7 @@ def content_of(record: Record, language: Language) -> Content:
         shown = tracks(range_view.decision_ranges(record, language), language)
         plans = replace(decision.plan_table(record, language), title=language.say("page.plans"))
         matrix, metrics = decision_matrix(record, language), Metrics(shown) if shown else None
-        return Content(summary, level, matrix, metrics, Listing(plans), record.feasible)
+        return Content(summary, level, matrix, metrics, Listing(_headed(plans)), record.feasible)
     shown = tracks(range_view.metric_ranges(record, language), language)
     return Content(
         summary,
@@ -91,18 +94,40 @@ def content_of(record: Record, language: Language) -> Content:
 
 def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
     subject = assessment.subject
+
+    def name(at: int) -> str:
+        return whole_name(subject.labels[at], language)
+
     if subject.task != "binary":
-        table = evaluation.class_table(assessment, language)
-        yield _tracked(
-            table, range_view.class_ranges(assessment, len(table.rows), language), language
-        )
-        if mistakes := evaluation.mistake_table(subject, language, _MOST_MISTAKES):
-            yield Listing(mistakes)
+        table = _headed(evaluation.class_table(assessment, language))
+        order = evaluation.weakest_classes(assessment)[: len(table.rows)]
+        ranges = range_view.class_ranges(assessment, len(order), language)
+        yield _tracked(_renamed(table, ([name(at)] for at in order)), ranges, language)
+    is_matrix_partial = len(subject.labels) > MOST_SHOWN_WHOLE
+    if is_matrix_partial and (
+        mistakes := evaluation.mistake_table(subject, language, _MOST_MISTAKES)
+    ):
+        pairs = commonest_mistakes(subject, _MOST_MISTAKES)
+        names = ([name(one.truth), name(one.predicted)] for one in pairs)
+        yield Listing(_renamed(_headed(mistakes), names))
     if slices := assessment.slices:
         table = evaluation.slice_table(assessment, slices, language, _MOST_SLICES)
-        caption = f"{language.say('page.line_is_all_rows')} {table.caption}"
+        header = [table.header[0], *_headed(table).header[1:]]  # the first is the user's own
+        table = replace(table, header=header)
+        groups = (slices.groups.values[at] for at in slices.weakest_first[: len(table.rows)])
+        names = ([" / ".join(whole_name(value, language) for value in one)] for one in groups)
         ranges = range_view.slice_ranges(assessment, slices, len(table.rows), language)
-        yield _tracked(replace(table, caption=caption), ranges, language)
+        yield _tracked(_renamed(table, names), ranges, language)
+
+
+def _headed(table: Table) -> Table:
+    return replace(table, header=[text[:1].upper() + text[1:] for text in table.header])
+
+
+def _renamed(table: Table, names: Iterable[Sequence[str]]) -> Table:
+    """A terminal has to shorten the names in the first columns; a page can wrap them."""
+    rows = [[*own, *row[len(own) :]] for own, row in zip(names, table.rows, strict=True)]
+    return replace(table, rows=rows)
 
 
 def _tracked(table: Table, ranges: Sequence[range_view.Range], language: Language) -> Listing:
@@ -126,8 +151,8 @@ def _duel(contest: Contest, model: str, language: Language) -> Duel:
     pairs = zip(shown, contest.models[model].items(), strict=True)
     return Duel(
         language.say("charts.differences.of_one", model=model, reference=contest.reference),
-        words.cell(contest.reference, language),
-        words.cell(model, language),
+        whole_name(contest.reference, language),
+        whole_name(model, language),
         [change(track, name, one) for track, (name, one) in pairs],
         comparison.model_table(contest, model, language).caption,
     )

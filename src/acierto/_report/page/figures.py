@@ -22,9 +22,11 @@ from acierto._report.charts.summary import Record
 # The rest are tables on the page, which wrap, and which a screen reader can follow.
 _DRAWN = ("profit", "precision_recall", "gain", "roc", "scores", "calibration")
 
-# In points. Every plot has the same frame, so that they line up side by side.
-_WIDTH, _HEIGHT = 320, 240
-_PLOT = Bbox.from_extents(54, 42, 302, 234)
+# In points. Every plot has the same frame, so that they line up side by side. Matplotlib drops
+# lines that leave the canvas, so it has room to spare for any legend.
+_WIDTH, _HEIGHT = 600, 450
+_FRAME = Bbox.from_bounds(150, 230, 296, 220)
+_PLOT = Bbox.from_extents(202, 268, 432, 444)
 _POINTS_PER_INCH = 72
 
 _LONG_DECIMALS = re.compile(r"(\.\d\d)\d+")
@@ -68,7 +70,7 @@ def drawing(chart: Chart, name: str) -> Drawing:
     return Drawing(
         chart,
         Markup(ElementTree.tostring(root, encoding="unicode")),
-        ax.transData.frozen() + downwards,
+        ax.transData + downwards,
         (_PLOT.x0, _HEIGHT - _PLOT.y1, _PLOT.x1, _HEIGHT - _PLOT.y0),
     )
 
@@ -76,7 +78,7 @@ def drawing(chart: Chart, name: str) -> Drawing:
 def _view(ax: Axes) -> str:
     """The usual frame, grown to hold the legend and any wide labels."""
     held = ax.get_tightbbox() or _PLOT
-    box = Bbox.union([Bbox.from_bounds(0, 0, _WIDTH, _HEIGHT), held])
+    box = Bbox.union([_FRAME, held])
     return f"{box.x0:.1f} {_HEIGHT - box.y1:.1f} {box.width:.1f} {box.height:.1f}"
 
 

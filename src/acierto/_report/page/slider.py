@@ -35,7 +35,7 @@ class Slider:
     metrics: Sequence[tuple[str, str]]  # headings and meanings
     prices: Mapping[str, str]  # as the reader would type them
     profit: Drawing  # with the line and its scale left for the script to draw
-    differs_from_predictions: bool
+    remarks: Sequence[str]
     data: Mapping[str, Any]
 
 
@@ -43,7 +43,7 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
     """None unless there are two classes, with scores for both."""
     if isinstance(record, Recommendation):
         lines, goal, prices = decision_lines(record, language), record.goal, record.prices
-        kept = [plan.threshold for plan in record.plans.values()]
+        kept = [plan.threshold for key, plan in record.plans.items() if key == "default"]
     elif isinstance(record, Assessment) and record.subject.task == "binary":
         lines, goal, prices, kept = binary_lines(record, language), None, None, []
     else:
@@ -72,6 +72,9 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
         "marksStart": has_threshold,
         "decimalMark": _decimal_mark(language),
     }
+    remarks = words.weighting(subject.counted, language)
+    if subject.counts is not None and not has_threshold:
+        remarks.append(language.say("page.slider.given_predictions"))
     return Slider(
         start,
         counts_matrix(subject, stops.counts.of(start), language),
@@ -81,7 +84,7 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
         ],
         {name: _typed(price, language) for name, price in vars(prices or Prices()).items()},
         frame,
-        not has_threshold and subject.counts is not None,
+        remarks,
         data,
     )
 

@@ -56,7 +56,6 @@ def _track(
         return words.figure(one.metric, value, language)
 
     estimate = one.estimate
-    ends = [language.number(end, 0) if end % 1 == 0 else figure(end) for end in scale]
     return Track(
         one,
         one.figure(language),
@@ -65,5 +64,5 @@ def _track(
         place(estimate.low),
         place(estimate.high),
         [Mark(name, figure(value), place(value)) for name, value in one.references.items()],
-        ends if shows_ends else (),
+        [language.show(end) for end in scale] if shows_ends else (),
     )

@@ -1,0 +1,220 @@
+"""The page in headless Chromium. Any console message or request fails the test that caused it."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from playwright.sync_api import sync_playwright
+from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
+
+import acierto
+from acierto._messages import Language
+
+pytestmark = pytest.mark.browser
+
+PHONE = {"width": 360, "height": 740}
+READ_EVERY_STOP = """() => {
+  const slider = document.querySelector("#threshold");
+  const texts = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent);
+  return Array.from({ length: Number(slider.max) + 1 }, (_, stop) => {
+    slider.value = stop;
+    slider.dispatchEvent(new Event("input"));
+    return texts("#threshold-value, #live .count, #live .metric, #profit");
+  });
+}"""
+
+
+def program(name):
+    if path := shutil.which(name):
+        return path
+    return (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on PATH")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    pages, events, file = [], [], tmp_path / "report.html"
+
+    def opened(html, **options):
+        file.write_text(html, encoding="utf-8")
+        pages.append(page := browser.new_page(**options))
+        for event in ("console", "pageerror", "dialog"):
+            page.on(event, lambda what: events.append(str(what)))
+        page.on("request", lambda sent: sent.url == file.as_uri() or events.append(sent.url))
+        page.goto(file.as_uri())
+        return page
+
+    yield opened
+    for page in pages:
+        page.close()
+    assert events == []
+
+
+def centre(element):
+    box = element.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def test_every_page_loads_cleanly_and_fits_a_phone(visit, samples, shape):
+    page = visit(samples.page(shape, "es"), viewport=PHONE)
+    assert page.locator("h1").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_every_stop_shows_what_the_rows_give(visit, samples):
+    rows, page = samples.rows, visit(samples.page("decision"))
+    page.fill("#miss_cost", "7")
+    nobody, *stops = page.evaluate(READ_EVERY_STOP)
+    positives = rows.truth.sum()
+    assert nobody[1:6] == [f"{3000 - positives:,}", "0", str(positives), "0", "-"]
+    assert len(stops) > 100
+    for threshold, *shown in stops:
+        flags = (rows.score >= float(threshold)).astype(int)
+        _, fp, fn, tp = counts = confusion_matrix(rows.truth, flags).ravel()
+        metrics = precision_recall_fscore_support(rows.truth, flags, average="binary")[:3]
+        assert shown == [
+            *(f"{count:,}" for count in counts),
+            *(f"{value:.3f}" for value in (*metrics, accuracy_score(rows.truth, flags))),
+            f"{60 * tp - 5 * (tp + fp) - 7 * fn:,}",
+        ]
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+def test_the_scripts_profit_is_written_as_pythons_is(visit, samples, lang):
+    rows, prices = samples.rows, {"gain": 12.5, "cost": 3.335, "miss_cost": 0.25}
+    decision = acierto.decide(rows.truth, score=rows.score, weight=rows.weight, **prices)
+    table = decision.table()
+    _, *stops = visit(decision.render("html", lang=lang)).evaluate(READ_EVERY_STOP)
+    places = [np.count_nonzero(table["threshold"] >= float(stop[0])) - 1 for stop in stops]
+    assert [stop[-1] for stop in stops] == list(
+        map(Language(lang).money, table["profit"][places].tolist())
+    )
+
+
+def test_the_slider_starts_at_the_chosen_threshold_and_works_by_keyboard(visit, samples):
+    page, chosen = (
+        visit(samples.page("decision")),
+        samples.result("decision").to_dict()["threshold"],
+    )
+    assert float(page.inner_text("#threshold-value")) == chosen
+    for _ in range(5):
+        if not page.locator("#threshold:focus").count():
+            page.keyboard.press("Tab")
+    page.keyboard.press("ArrowLeft")
+    assert float(page.inner_text("#threshold-value")) > chosen
+    assert page.is_hidden("#barred")
+    page.keyboard.press("End")
+    assert "flags 3,000 of 3,000 rows" in page.get_attribute("#threshold", "aria-valuetext")
+    assert page.is_visible("#barred")
+    page.press("#reset", "Enter")
+    assert float(page.inner_text("#threshold-value")) == chosen
+
+
+def test_the_rings_start_on_the_recommended_point_and_follow_the_slider(visit, samples):
+    page = visit(samples.page("decision"))
+    for kind in ("precision_recall", "roc", "gain"):
+        ring, point = (page.locator(f"#chart-{kind} {part}").first for part in (".ring", "use"))
+        assert centre(ring) == pytest.approx(centre(point), abs=1)
+    ring = page.locator("#profit-chart .ring")
+    across, _ = centre(ring)
+    page.press("#threshold", "Home")
+    assert centre(ring)[0] < across - 30
+    assert page.get_attribute("#chart-precision_recall .ring", "visibility") == "hidden"
+
+
+def test_the_profit_line_agrees_with_its_scale(visit):
+    page = visit(acierto.decide([1, 0, 1, 0], score=[4, 3, 2, 1], gain=13, cost=2).render("html"))
+    assert page.inner_text("#profit") == "20"
+    ticks = page.locator("#profit-chart .tick").all_text_contents()
+    rule = page.locator("#profit-chart :is(.rule, .zero)").nth(ticks.index("20"))
+    flagged = page.locator("#profit-chart text", has_text="3").first
+    point = centre(page.locator("#profit-chart .ring"))
+    assert point == pytest.approx((centre(flagged)[0], centre(rule)[1]), abs=1)
+
+
+def test_the_best_stop_follows_the_prices_and_keeps_to_the_budget(visit):
+    decision = acierto.decide([1, 0, 1, 0, 1], score=[5, 4, 3, 2, 1], gain=10, cost=1, budget=4)
+    page = visit(decision.render("html"))
+    for cost, threshold, profit in (
+        ("6", "5.0", "4"),
+        ("11", "none", "0"),
+        ("0.5", "3.0", "18.50"),
+    ):
+        page.fill("#cost", cost)
+        page.click("#best")
+        assert (page.inner_text("#threshold-value"), page.inner_text("#profit")) == (
+            threshold,
+            profit,
+        )
+
+
+def test_prices_are_asked_for_and_doubtful_ones_are_refused(visit, samples):
+    page = visit(samples.page("slices", "es"))
+    assert page.is_visible("#needs-prices")
+    for typed in ("1.250", "-3", "abc"):
+        page.fill("#gain", typed)
+        assert page.is_visible("#bad-price")
+        assert (page.inner_text("#profit"), page.is_disabled("#best")) == ("-", True)
+    page.fill("#gain", "0,25")
+    found = samples.rows.truth[samples.rows.score >= 0.5].sum()
+    assert float(page.inner_text("#profit").replace(",", ".")) == found / 4
+    assert page.is_hidden("#bad-price")
+
+
+def test_markup_in_labels_stays_text(visit, samples, markup_shape):
+    page = visit(samples.page(markup_shape))
+    assert page.locator("img, #x").count() == 0
+    assert all(text in page.inner_text("main") for text in samples.markup[:3])
+
+
+def test_the_policy_lets_no_other_script_run(browser, samples):
+    page = browser.new_page()
+    page.set_content(samples.page("decision").replace("</main>", "<script>ran = 1</script></main>"))
+    assert page.evaluate("[typeof ran, document.body.className]") == ["undefined", "scripted"]
+    page.close()
+
+
+def test_without_scripts_the_report_is_whole_and_has_no_dead_controls(visit, samples):
+    page = visit(samples.page("decision"), java_script_enabled=False)
+    assert page.locator("figure:visible").count() == 6
+    assert page.locator(".matrix:visible").count() == 1
+    assert page.locator("input:visible, button:visible").count() == 0
+
+
+@pytest.mark.parametrize("shape", ["slices", "decision", "long_labels"])
+def test_the_conclusion_and_the_matrix_print_on_the_first_a4_page(visit, samples, shape):
+    page = visit(samples.page(shape))
+    first = subprocess.check_output(
+        [program("pdftotext"), "-l", "1", "-", "-"], input=page.pdf(prefer_css_page_size=True)
+    )
+    printed = " ".join(first.decode().split())
+    assert page.inner_text("h1") in printed
+    assert "shares of each true class" in printed
+    assert "Try another threshold" not in printed
+
+
+@pytest.mark.parametrize("ink", ["rgb(0, 0, 0)", "rgb(238, 238, 238)"])
+def test_a_notebook_lends_its_colours_and_is_left_as_it_was(visit, samples, ink):
+    fragment = samples.result("slices")._repr_html_()
+    twin = fragment.partition("</style>")[2]  # the same markup, outside the fragment
+    host = f'<meta charset="utf-8"><body style="color: {ink}"><div id="twin">{twin}'
+    look = """() => [...document.querySelectorAll("html, body, #twin *")].map((element) => {
+      const style = getComputedStyle(element);
+      return [...style].filter((name) => !/size$|height|origin/.test(name) || name == "font-size")
+        .map((name) => style.getPropertyValue(name)).join();
+    })"""
+    page = visit(f"<!doctype html>{host}")
+    before = page.evaluate(look)
+    page.evaluate("(html) => document.body.insertAdjacentHTML('beforeend', html)", fragment)
+    assert page.evaluate(look) == before
+    for part in (".lead", ".count", ".figures td"):
+        inside = page.locator(f".acierto {part}").first
+        assert inside.evaluate("(element) => getComputedStyle(element).color") == ink
