@@ -45,6 +45,20 @@ def matrix(tmp_path):
         ("[[ 8  2]\n [ 5 15]]\n", NUMBERS),
         ("[[8, 2], [5, 15]]", NUMBERS),
         ("pred  cat  dog\nactual\ncat  8  2\ndog  5  15\n", PETS),
+        ("cat,dog,actual\n8,2,cat\n5,15,dog\n", PETS),
+        ("0,1,actual\n8,2,0\n5,15,1\n", NUMBERS),
+        (",actual,0,1\n0,0,8,2\n1,1,5,15\n", NUMBERS),
+        ("notes,actual,cat,dog\nchecked,cat,8,2\nredo,dog,5,15\n", PETS),
+        ("actual,pred_cat,pred_dog,Remarks\ncat,8,2,checked\ndog,5,15,\n", PETS),
+        (",cat,dog,Recall (%)\ncat,8,2,80\ndog,5,15,75\nPrecision,0.62,0.88,\n", PETS),
+        (",cat,dog,n\ncat,8,2,10\ndog,5,15,20\n", PETS),
+        (",support,cat,dog\ncat,10,8,2\ndog,20,5,15\n", PETS),
+        (",cat,dog,Total actual\ncat,8,2,10\ndog,5,15,20\nTotal predicted,13,17,\n", PETS),
+        ("| | **cat** | dog |\n|---|--:|--:|\n| **cat** | **8** | 2 |\n| dog | 5 | 15 |\n", PETS),
+        ("```\n[[ 8  2]\n [ 5 15]]\n```\n", NUMBERS),
+        ("array([[ 8,  2],\n       [ 5, 15]])\n", NUMBERS),
+        (",precision,recall\nprecision,8,2\nrecall,5,15\n", ["precision", "recall"]),
+        (",cat,dog,All\ncat,8,2,10\ndog,5,15,20\nAll,13,17,\n", PETS),
         (",AML,ALL\nAML,8,2\nALL,5,15\n", ["AML", "ALL"]),
         (",real,fake\nreal,8,2\nfake,5,15\n", ["real", "fake"]),
         (",False,True\nFalse,8,2\nTrue,5,15\n", ["False", "True"]),
@@ -90,12 +104,23 @@ def test_axes_may_differ_and_empty_cells_are_zero(matrix):
         (",a,a\na,8,2\nb,5,15\n", "twice"),
         ("8,2,1\n5,15,1\n", "not a confusion matrix"),
         ("8,2,10\n5,15,20\n13,17,30\n", "like totals"),
+        (",a,b,Gesamt\na,8,2,10\nb,5,15,20\n", '"Gesamt" adds up'),
+        (",a,b,Summe\na,8,2,10\nb,5,15,20\nSumme,13,17,30\n", '"Summe" adds up'),
+        (",a,b,Total actual\na,8,2,11\nb,5,15,20\n", "the total is 11"),
+        (",a,b,c\na,8,two,1\nb,5,ten,1\n", '"two" is not a count'),
+        ("truth,predicted,n\n0,0,8\n0,1,2\n1,0,5\n1,1,15\n", "prediction and count"),
         ("", "empty"),
     ],
 )
 def test_what_is_not_a_matrix_of_counts_is_refused(matrix, text, words):
     with pytest.raises(InputError, match=words):
         matrix(text)
+
+
+@pytest.mark.parametrize("name", ["error", "N", "F1", "10%", "product recall", "support"])
+def test_a_class_that_is_only_predicted_keeps_its_column(matrix, name):
+    found = matrix(f",cat,dog,{name}\ncat,8,-,1\ndog,5,15,3\n")
+    assert (found.predicted, found.counts.tolist()) == ([*PETS, name], [[8, 0, 1], [5, 15, 3]])
 
 
 def test_transposing_against_the_names_is_refused(matrix):

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import zipfile
+from collections import Counter
 
 import pytest
 
@@ -43,6 +44,13 @@ def buried(middle, row="7,a,b\n", header="id,truth,predicted\n"):
         "Model:,forest\nDate:,today\n\n" + PLAIN,
         "# written by a script\n" + PLAIN + "\n(4 rows)\n",
         PLAIN + "  \n\x1a",
+        "```csv\n" + PLAIN + "```\n",
+        "+---+---+\n|truth|predicted|\n+---+---+\n|a|a|\n|a|b|\n|b|b|\n|b|b|\n+---+---+\n",
+        "|truth|predicted|\n|-|-|\n|a|a|\n|a|b|\n|b|b|\n|b|b|\n",
+        "  truth predicted\n0     a         a\n1     a         b\n2     b  b\n3     b  b\n",
+        ",m,m\n,truth,predicted\nid,,\n0,a,a\n1,a,b\n2,b,b\n3,b,b\n",
+        PLAIN + "\nCorrect,3\nWrong,1\n",
+        PLAIN + "Model:,forest\n",
         "truth,predicted\na,a\na,b\n\ufeffpredicted,truth\nb,b\nb,b",
         "truth,predicted\na,a\nb,b\npredicted,truth\nb,a\nb,b",
     ],
@@ -103,6 +111,8 @@ def test_labels_come_as_typed(write):
         (b"7,,\n", {(None, None): 1}, {}),
         (b"id,truth,predicted\n", {}, {"header": 1}),
         (b"predicted,id,truth\nc,7,b\nid,truth,predicted\n", {("b", "c"): 1}, {"header": 2}),
+        (b"---,---,---\n", {}, {"title": 1}),
+        (b"...,...,...\n", {}, {"title": 1}),
         (b"Subtotal,,\n", {}, {"total": 1}),
         (b"Subtotal,12,14\n", {}, {"total": 1}),
     ],
@@ -144,6 +154,52 @@ def test_a_class_may_be_called_like_a_summary(write, word):
 def test_a_last_row_with_no_prediction_is_no_footnote(write, label):
     found = read(write(f"truth,predicted\nx,{label}\nx,x\n{label},\n"))
     assert found[label, None] == 1
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        ",-,-",
+        ",(0/1),(0/1)",
+        "int,string,string",
+        "Number,Seen,Guess",
+        ",old,new",
+        "Number,What was it?,What did it say?\n{id},{q1},{q2}",
+    ],
+)
+@pytest.mark.parametrize(("a", "b"), ["ab", "01"])
+def test_rows_of_units_under_the_header_are_no_class(write, notes, a, b):
+    rows = f"1,{a},{a}\n2,{a},{b}\n3,{b},{b}\n4,{b},{b}\n"
+    with open_files([write(f"id,truth,predicted\n{notes}\n{rows}")]) as table:
+        assert counted(table, LABELS) == {(a, a): 1, (a, b): 1, (b, b): 2}
+        assert table.skipped().kinds == {"title": len(notes.splitlines())}
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "-,- +,+ +,+ +,+ +,+",
+        "+++,+++ +,+ +,++ +,+ ++,++",
+        "---,--- -,- +,+ ---,--- +,- ---,---",
+        "int,int float,float string,float float,float",
+        "<unk>,<unk> a,a b,b a,<unk> b,b",
+        "zebra,horse a,a b,b a,b b,b",
+        "other,1 0,0 1,1 0,1 1,1",
+        "NA,NA 0,0 1,1 0,1 1,1",
+        "0,0 1,1 0,1 1,1 other,1",
+        "a,a b,b a,b b,b note:,b",
+    ],
+)
+def test_odd_classes_at_either_end_are_data(write, rows):
+    found = read(write("\n".join(["truth,predicted", *rows.split()])))
+    assert found == Counter(tuple(row.split(",")) for row in rows.split())
+
+
+def test_a_fence_is_no_label_and_keeps_the_lines_numbers(write):
+    fenced = write("```\n1\n0\n```\n")
+    assert read(fenced, truth_file=write("1\n1\n", "truth.txt")) == {("1", "1"): 1, ("1", "0"): 1}
+    with pytest.raises(InputError, match="line 7"):
+        read(write(f"```csv\n{PLAIN}a,b,c\n```"))
 
 
 def test_a_total_with_no_caption_is_no_class(write):

@@ -13,8 +13,8 @@ import acierto
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import open_files
-from acierto._sources.table import Request
-from tests.sources.files.reading import read
+from acierto._sources.table import Columns, Request
+from tests.sources.files.reading import counted, read
 
 ROWS = [["truth", "predicted"], [1, 1], [0, 1], [0, 1]]
 PAIRS = {(1, 1): 1, (0, 1): 2}
@@ -36,6 +36,8 @@ def test_a_late_decimal_is_not_rounded(write):
     [
         '{"model": "m", "rows": [{"truth": "a", "pred": "b"}]}',
         '{"truth": "a", "pred": "b"}',
+        '[["truth", "pred"], ["a", "b"]]',
+        '```json\n[{"truth": "a", "pred": "b"}]\n```',
         '{"results": {"y_true": ["a"], "y_pred": ["b"]}}',
         '[{"truth": "a", "prediction": {"label": "b"}}]',
         '{"truth": "a", "pred": "b", "": 1, "X": 1, "x": 2}\n\n',
@@ -54,12 +56,32 @@ def test_shapes_of_json(write, text):
         ('[{"truth": 1, "truth": 0, "pred": 1}]', "twice"),
         ("[" * 100_000, "nested"),
         ("[]", "no rows"),
+        ('// one\n[{"truth": 1, "pred": 1} // two\n]', "line 2: this is not valid JSON"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_bad_json_is_refused(write, text, words):
     with pytest.raises(InputError, match=words):
         read(write(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "// by hand\nROW\n# ROW\nROW\n",
+        "ROW,\n// ROW\n/* later */\nROW,\n",
+        "/* by hand */\n[\n  ROW,\n  // ROW,\n  ROW\n]",
+    ],
+)
+def test_lines_of_comment_in_json_are_skipped_and_counted(write, text):
+    path = write(text.replace("ROW", '{"truth": "a//b", "pred": "#c"}'))
+    with open_files([path]) as table:
+        assert counted(table, Columns("truth", ("pred",))) == {("a//b", "#c"): 2}
+        assert table.skipped().kinds == {"title": 2}
+
+
+def test_a_row_of_units_in_a_sheet(tmp_path):
+    assert read(save_xlsx(tmp_path / "a.xlsx", data=[ROWS[0], ["-", "-"], *ROWS[1:]])) == PAIRS
 
 
 def test_lists_are_sets_of_labels(write, tmp_path):

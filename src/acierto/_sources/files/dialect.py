@@ -104,7 +104,8 @@ def sniff(lines: Sequence[str]) -> Dialect:
     numeric = all(is_number(cell) for row in rows[1:] for cell in row)
     named, share = _fit(rows)
     quoted = re.fullmatch(r'"[^"]*"( "[^"]*")+\s*', lines[0])  # as R writes a header
-    if quoted or (share > 0.9 and numeric) or (share == 1 and named):
+    even = len({len(row) for row in rows[1:]}) <= 1  # pandas gives its index no name
+    if quoted or (share > 0.9 and numeric) or (even and named):
         return Dialect(" ")
     return Dialect(ONE_COLUMN)
 

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -35,6 +36,8 @@ _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF16_LE: "utf-16",
     codecs.BOM_UTF16_BE: "utf-16",
 }
+_FENCE = re.compile(r"\s*(`{3,}|~{3,}) ?[\w-]*[ \t]*[\r\n]")
+JSON_COMMENT = re.compile(r"^[ \t]*(//.*|#.*|/\*.*\*/[ \t\r]*)$", re.MULTILINE)
 UTF8 = "utf-8-sig"
 
 
@@ -52,7 +55,8 @@ def prepare(given: str, engine: Engine) -> Input:
         path = _on_disk(given, name, engine)
         for _ in range(_MOST_WRAPPERS):
             path = _unpack(path, name, engine)
-        return _identify(path, name)
+        source = _identify(path, name)
+        return _unfenced(source, engine) if source.format == "text" else source
 
 
 @contextmanager
@@ -153,15 +157,29 @@ def _identify(path: Path, name: str) -> Input:
         if start.startswith(magic):
             raise refusal("files.unsupported", source=name, kind=kind)
     encoding = _encoding(start)
-    text = start.decode(encoding, "ignore").lstrip()
+    text = start.decode(encoding, "ignore")
     if text.count("\0") > _MOST_STRAY_ZEROS:
         raise refusal("files.binary", source=name)
     named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
     return Input(name, path, "json" if _is_json(text, named_json) else "text", encoding)
 
 
+def _unfenced(source: Input, engine: Engine) -> Input:
+    """Text that was copied with its Markdown fence. Blank lines keep the others' numbers."""
+    if not _FENCE.match(_start(source.path).decode(source.encoding, "ignore")):
+        return source
+    target = engine.scratch()
+    with target.open("w", encoding="utf-8", newline="") as copy:
+        for line in lines(source, engine):
+            copy.write("\n" if _FENCE.match(line + "\n") else line)
+    return _identify(target, source.name)
+
+
 def _is_json(text: str, named_json: bool) -> bool:
     """A header may start with a bracket too, as in `[id],[label]`."""
+    text = JSON_COMMENT.sub("", text).lstrip()
+    if text.startswith("/*"):
+        return named_json
     following = text[1:].lstrip()[:1]
     if text.startswith("{"):
         return named_json or following in '"}'

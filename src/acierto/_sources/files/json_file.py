@@ -12,6 +12,7 @@ from acierto._sources.column_names import says_role
 from acierto._sources.files import front, limits
 from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
+from acierto._sources.files.layout import filled, find_layout
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import line_of, row_of
 
@@ -87,7 +88,7 @@ class JsonPart(Part):
         """Whether the first line is a whole object, and not the only one."""
         with front.reading(self.name), front.open_text(self._source) as file:
             lines = iter(lambda: file.readline(limits.LINE_BYTES), "")
-            first = list(islice(filter(str.strip, lines), 2))
+            first = list(islice(filter(None, map(_entry_text, lines)), 2))
         try:
             return len(first) == 2 and isinstance(json.loads(first[0]), dict)
         except (ValueError, RecursionError):
@@ -98,7 +99,8 @@ class JsonPart(Part):
             if self._source.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
                 limit = limits.JSON_DOCUMENT_BYTES // 10**6
                 raise refusal("files.large_json", source=self.name, limit=limit)
-            return self._table_in(self._parse(file.read()), depth=1)
+            text, self.skipped["title"] = front.JSON_COMMENT.subn("", file.read())
+        return self._table_in(self._parse(text), depth=1)
 
     def _table_in(self, value: Any, depth: int) -> list[Entry]:
         if depth > limits.JSON_DEPTH:
@@ -121,6 +123,8 @@ class JsonPart(Part):
         return _from_nested(objects) if objects else [value]
 
     def _from_rows(self, rows: list[Any], names: Sequence[str] = ()) -> list[Entry]:
+        if not names and rows and isinstance(rows[0], list) and _is_header(rows[0], rows[1:]):
+            return self._from_rows(rows[1:], column_names(list(map(str, rows[0])), self.name))
         entries = []
         for number, row in enumerate(rows, 1):
             if isinstance(row, dict) != isinstance(rows[0], dict):
@@ -144,8 +148,12 @@ class JsonPart(Part):
         if self._document is not None:
             yield from enumerate(self._document, 1)
             return
+        comments = 0
         for number, line in enumerate(front.lines(self._source, self.engine), 1):
-            if text := line.strip().lstrip("\ufeff"):
+            if front.JSON_COMMENT.match(line):
+                comments += 1
+                self.skipped["title"] = max(comments, self.skipped["title"])
+            elif text := _entry_text(line):
                 entry = self._parse(text, number)
                 if not isinstance(entry, dict):
                     raise refusal("files.bad_json", place=line_of(self.name, number))
@@ -184,6 +192,16 @@ class JsonPart(Part):
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))
         return (line_of if self._document is None else row_of)(self.name, number)
+
+
+def _entry_text(line: str) -> str:
+    """A line of JSON Lines, without the comma that it had as an item of a list."""
+    return "" if front.JSON_COMMENT.match(line) else line.strip().lstrip("\ufeff").removesuffix(",")
+
+
+def _is_header(first: list[Any], below: list[Any]) -> bool:
+    rows = [row for row in below[:SAMPLE_ROWS] if isinstance(row, list)]
+    return bool(filled(first)) and find_layout([first, *rows]).header == first
 
 
 def _from_nested(objects: dict[str, Entry]) -> list[Entry]:

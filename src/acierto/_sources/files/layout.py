@@ -1,14 +1,15 @@
 """Where the table is in a grid of cells: its header, its width, and what its columns hold."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 from acierto._sources.column_names import fold, says_role
 from acierto._sources.column_values import is_missing, is_number, rough_label
+from acierto._sources.files.rules import are_signs, is_rule
+from acierto._sources.files.subheaders import count_subheaders
 from acierto._sources.files.summaries import is_summary
 
 Row = list[Any]  # text in a text file; a workbook's cells keep their types
@@ -17,7 +18,6 @@ Value = TypeVar("Value")
 
 _MOST_TITLE_ROWS = 50
 _TELLING_COLUMNS = 200  # enough to tell a header from data
-_RULE = re.compile(r"[-+=:| ]{3,}")
 
 
 def text_of(cell: object) -> str:
@@ -40,13 +40,17 @@ class Layout:
     titles: int
     width: int
     body: Sequence[Row]  # the first rows below the header
-    holds_sets: bool = False  # an empty cell is the empty set, so a row of them is data
+    holds_sets: bool  # an empty cell is the empty set, so a row of them is data
 
     @cached_property
     def values(self) -> list[Counter[str]]:
         """Each column's first values, without those of what may be totals and notes."""
-        rows = [row for row in self.body if not is_summary(row)]
-        while self.width > 1 and rows and len(filled(rows[-1])) == 1:
+        rows = [row for row in self.body if not (is_summary(row) or is_rule(filled(row)))]
+        firsts = Counter(_column(rows, 0))
+        while self.width > 1 and rows:
+            lone = firsts[text_of(rows[-1][0])] == 1
+            if len(filled(rows[-1])) > 1 and not (lone and self.is_name_and_value(rows[-1])):
+                break
             rows.pop()
         return [Counter(_column(rows, n)) for n in range(self.width)]
 
@@ -59,6 +63,22 @@ class Layout:
 
     def is_label(self, text: str) -> bool:
         return any(text in values for values in self.values)
+
+    def is_name_and_value(self, row: Row) -> bool:
+        """As in "Model:,forest", or in "Correct,40" where the rows have another shape."""
+        cells = filled(row)
+        if len(cells) != 2 or is_number(cells[0]):
+            return False
+        unlike_data = is_number(cells[1]) and not (self.holds_sets or self.has_data_shape(row))
+        return unlike_data or cells[0].endswith(":")
+
+    def is_rule(self, row: Row) -> bool:
+        cells = filled(row)
+        return is_rule(cells) and not (are_signs(cells) and self._has_signs)
+
+    @cached_property
+    def _has_signs(self) -> bool:
+        return any(are_signs([text]) for values in self.values for text in values)
 
     def fits(self, column: int, cell: object) -> bool:
         """Whether a cell could be taken for one of this column's."""
@@ -96,7 +116,7 @@ def _extent(row: Row) -> int:
     return next((n for n in range(len(row), 0, -1) if text_of(row[n - 1])), 0)
 
 
-def find_layout(rows: Sequence[Row]) -> Layout:
+def find_layout(rows: Sequence[Row], *, sets: bool = False) -> Layout:
     """From the first records of a file, of which one at least is not blank."""
     used = [n for n, row in enumerate(rows) if _extent(row)]
     table = [rows[n] for n in used]
@@ -106,11 +126,23 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     first, below = table[top], _below(table, top)
     if not _is_header(first, below):
         width = min(_commonest(map(len, table[top:]), 1), max(map(_extent, table[top:])))
-        return Layout(None, used[top], top, width, table[top:])
-    ruled = bool(below) and all(map(_RULE.fullmatch, filled(below[0])))  # as Markdown and psql do
-    below = [row for row in below[ruled:] if row != first]
+        return Layout(None, used[top], top, width, table[top:], sets)
+    below = [row for row in below if row != first]
     width = min(len(first), max(map(_extent, [first, *below])))
-    return Layout(first[:width], used[top + ruled] + 1, top, width, below)
+    layout = Layout(first[:width], used[top] + 1, top, width, below, sets)
+    return _past_subheaders(layout, table[top + 1 :], used[top + 1 :])
+
+
+def _past_subheaders(layout: Layout, rows: Sequence[Row], positions: Sequence[int]) -> Layout:
+    """`rows` are those under the header that are not blank, at these positions in the file."""
+    ruled = int(bool(rows) and layout.is_rule(rows[0]))  # as Markdown and psql write a header
+    texts = [list(map(text_of, row[:_TELLING_COLUMNS])) for row in layout.body[ruled:]]
+    notes = count_subheaders(texts, sets=layout.holds_sets)
+    passed = ruled + notes
+    if not passed or rows[:passed] != layout.body[:passed]:
+        return layout
+    start, body = positions[passed - 1] + 1, layout.body[passed:]
+    return replace(layout, start=start, titles=layout.titles + notes, body=body)
 
 
 def _below(rows: Sequence[Row], n: int) -> list[Row]:

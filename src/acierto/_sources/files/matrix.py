@@ -1,26 +1,24 @@
 """A confusion matrix that was already counted."""
 
 import os
-import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from acierto._errors import InputError, refusal
-from acierto._messages import Message
+from acierto._errors import refusal
 from acierto._output import PathLike
-from acierto._sources.column_names import fold
+from acierto._sources.column_names import fold, says_id, says_role
 from acierto._sources.column_values import is_number, rough_label, rough_number
-from acierto._sources.files import front, limits, numbers
-from acierto._sources.files.dialect import ONE_COLUMN, records, sniff
+from acierto._sources.files import front, numbers
 from acierto._sources.files.engine import Engine, literal, start_engine
 from acierto._sources.files.layout import Record, filled, text_of
-from acierto._sources.files.matrix_names import Axis, axes_in, axis_of, strip_axis, totals_among
-from acierto._sources.files.places import line_of, row_of
+from acierto._sources.files.matrix_grid import Grid, read_grid
+from acierto._sources.files.matrix_margins import drop_extras, without_totals
+from acierto._sources.files.matrix_names import axes_in, axis_of, class_in, strip_axis
 from acierto._types import Ints
+
+_NONE = ("-", "–", "—")  # as printed tables write 0
 
 
 @dataclass(frozen=True)
@@ -31,43 +29,14 @@ class CountedMatrix:
     truth_in: Literal["rows", "columns"]  # in the file
 
 
-@dataclass
-class _Grid:
-    """A file's cells, from which titles and names are peeled until the counts remain."""
-
-    name: str
-    place_of: Callable[[str, int], Message]
-    delimiter: str
-    rows: list[Record]
-    row_names: list[str] = field(default_factory=list)
-    column_names: list[str] = field(default_factory=list)
-    row_axis: Axis | None = None
-    column_axis: Axis | None = None
-
-    def place(self, row: int) -> Message:
-        return self.place_of(self.name, self.rows[row][0])
-
-    def column(self, n: int) -> list[str]:
-        return [text_of(row[n]) for _, row in self.rows]
-
-    def keep_columns(self, kept: Sequence[int]) -> None:
-        self.rows = [(line, [row[n] for n in kept]) for line, row in self.rows]
-
-    @property
-    def width(self) -> int:
-        return max((len(row) for _, row in self.rows), default=0)
-
-    def misshapen(self) -> InputError:
-        shape = {"rows": len(self.rows), "columns": self.width}
-        return refusal("files.matrix_shape", source=self.name, **shape)
-
-
 def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) -> CountedMatrix:
     with start_engine(None) as engine:
-        grid = _read_grid(front.prepare(os.fspath(path), engine), sheet, engine)
+        grid = read_grid(front.prepare(os.fspath(path), engine), sheet, engine)
         _peel_titles(grid)
+        _put_names_first(grid)
         _peel_names(grid)
-        counts = _without_totals(grid, _counts(grid, engine))
+        drop_extras(grid)
+        counts = without_totals(grid, _counts(grid, engine))
     row_axis, rows = strip_axis(grid.row_names)
     column_axis, columns = strip_axis(grid.column_names)
     if not (rows and columns):
@@ -88,58 +57,7 @@ def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) ->
     return CountedMatrix(list(rows), list(columns), counts, "rows")
 
 
-def _read_grid(source: front.Input, sheet: str | None, engine: Engine) -> _Grid:
-    if source.format == "workbook":
-        grid = _read_sheet(source, sheet)
-    elif sheet is not None:
-        raise refusal("files.sheet_alone", source=source.name)
-    elif source.format == "parquet":
-        raise refusal("files.matrix_format", source=source.name)
-    else:
-        grid = _read_text(source, engine)
-    grid.rows = [record for record in grid.rows if filled(record[1])]
-    if not grid.rows:
-        raise refusal("files.empty", source=grid.name)
-    if max(len(grid.rows), grid.width) > limits.MATRIX_CLASSES:
-        raise refusal("files.matrix_large", source=grid.name, limit=limits.MATRIX_CLASSES)
-    return grid
-
-
-def _read_sheet(source: front.Input, sheet: str | None) -> _Grid:
-    from acierto._sources.files.workbook import read_sheets
-
-    sheets = read_sheets(source, sheet)
-    names = [n for n, rows in sheets.items() if any(sum(map(is_number, r)) > 1 for r in rows)]
-    if len(names) > 1:
-        raise refusal("files.several_sheets", source=source.name, names=names)
-    name = names[0] if names else next(iter(sheets))
-    return _Grid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name], 1)))
-
-
-def _read_text(source: front.Input, engine: Engine) -> _Grid:
-    lines = list(islice(front.lines(source, engine), 4 * limits.MATRIX_CLASSES))
-    if source.format == "json":  # nested lists, as JSON or as NumPy prints them
-        text = "".join(lines)
-        if "{" in text:
-            raise refusal("files.matrix_format", source=source.name)
-        rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^][]*)\]", text)]
-        return _Grid(source.name, row_of, ",", list(enumerate(rows, 1)))
-    if not any(map(str.strip, lines)):
-        raise refusal("files.empty", source=source.name)
-    dialect = sniff(lines)
-    if dialect.delimiter == ONE_COLUMN:  # aligned with spaces, as pandas and R print tables
-        found = [(number, _aligned(line)) for number, line in enumerate(lines, 1)]
-    else:
-        found = list(records(lines, dialect, source.name))
-    return _Grid(source.name, line_of, dialect.delimiter, found)
-
-
-def _aligned(line: str) -> list[str]:
-    cells = line.split()
-    return ["", *cells] if len(cells) == 1 and line[0].isspace() else cells
-
-
-def _peel_titles(grid: _Grid) -> None:
+def _peel_titles(grid: Grid) -> None:
     """Remove titles, notes and margins, and keep what they say of each axis."""
     margin = min(next(n for n, c in enumerate(row) if text_of(c)) for _, row in grid.rows)
     narrow = all(len(filled(row)) <= 2 for _, row in grid.rows) and grid.width - margin == 2
@@ -175,7 +93,26 @@ def _peel_titles(grid: _Grid) -> None:
         grid.keep_columns(range(1, grid.width))
 
 
-def _peel_names(grid: _Grid) -> None:
+def _put_names_first(grid: Grid) -> None:
+    """The classes may be listed in any column, also after a frame's index."""
+    top = [text_of(cell) for cell in grid.rows[0][1]]
+    classes = set(map(class_in, top))
+
+    def lists_classes(n: int) -> bool:
+        names = grid.column(n)[1:]
+        # Counts may look like numbered classes, so only a title can vouch for numbers.
+        plain = axes_in(top[n]) or says_role(top[n]) or not any(map(is_number, names))
+        shared = {*map(class_in, names)} & (classes - {class_in(top[n])})
+        is_class = any(class_in(top[n]) == class_in(name) for name in grid.column(0)[1:])
+        return bool(plain) and len(shared) > max(1, len(names) / 2) and not is_class
+
+    first = next(filter(lists_classes, range(grid.width)), 0)
+    if first:
+        has_index = not top[0] or says_id(top[0])
+        grid.keep_columns([first, *(n for n in range(has_index, grid.width) if n != first)])
+
+
+def _peel_names(grid: Grid) -> None:
     corner, *top = map(text_of, grid.rows[0][1])
     side = grid.column(0)[1:]
     shared = bool({*map(rough_label, top)} & {*map(rough_label, side)})
@@ -205,8 +142,8 @@ def _peel_names(grid: _Grid) -> None:
         raise grid.misshapen()
 
 
-def _counts(grid: _Grid, engine: Engine) -> Ints:
-    cells = [cell for _, row in grid.rows for cell in row]
+def _counts(grid: Grid, engine: Engine) -> Ints:
+    cells = ["" if text_of(cell) in _NONE else cell for _, row in grid.rows for cell in row]
     typed = [cell for cell in cells if isinstance(cell, str)]
     style = numbers.style_of(typed, (), "count", grid.delimiter)
     number = numbers.checked(numbers.from_text("cell", style), "count")
@@ -223,29 +160,3 @@ def _counts(grid: _Grid, engine: Engine) -> Ints:
             raise refusal("files.matrix_normalised", source=grid.name, value=cell)
         raise refusal("files.matrix_cell", place=place, value=cell)
     return read.astype(np.int64).reshape(len(grid.rows), grid.width)
-
-
-def _without_totals(grid: _Grid, counts: Ints) -> Ints:
-    if not grid.row_names and not grid.column_names and len(counts) > 2 and counts[-1, -1]:
-        if _last_is_sum(counts) and _last_is_sum(counts.T):
-            raise refusal("files.matrix_unnamed_totals", source=grid.name)
-        return counts
-    total_rows = totals_among(grid.row_names, last_is_sum=_last_is_sum(counts))
-    total_columns = totals_among(grid.column_names, last_is_sum=_last_is_sum(counts.T))
-    rows = [n for n in range(counts.shape[0]) if n not in total_rows]
-    columns = [n for n in range(counts.shape[1]) if n not in total_columns]
-    cells = counts[np.ix_(rows, columns)]
-    sums = [(r, c, counts[r, columns].sum()) for r in rows for c in total_columns]
-    sums += [(r, c, counts[rows, c].sum()) for r in total_rows for c in columns]
-    sums += [(r, c, cells.sum()) for r in total_rows for c in total_columns if counts[r, c]]
-    for row, column, actual in sums:
-        if (stated := int(counts[row, column])) != actual:
-            place = grid.place(row)
-            raise refusal("files.matrix_total", place=place, stated=stated, actual=int(actual))
-    grid.row_names = [name for n, name in enumerate(grid.row_names) if n not in total_rows]
-    grid.column_names = [name for n, name in enumerate(grid.column_names) if n not in total_columns]
-    return cells
-
-
-def _last_is_sum(counts: Ints) -> bool:
-    return bool((counts[:-1].sum(axis=0) == counts[-1]).all())

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from typing import Literal
 
 from acierto._sources.column_names import fold, says_predicted, says_truth, subject, words
+from acierto._sources.column_values import rough_label
 
 Axis = Literal["truth", "predicted"]
 
-_TOTAL = re.compile(
-    r"(grand |gran |row |column )?total(s|es)?( general)?|sum|suma|__all__|\u03c3|∑"
-)
-_TOTAL_OR_CLASS = ("all", "todos", "todas", "support")
 _JOINT = r"[\s_:=.(\[-]"
 _AFFIXES = (
     re.compile(r"(?P<axis>[^\W\d_]+)[\s_:=.]+(?P<name>.+)"),
@@ -53,11 +50,6 @@ def strip_axis(names: Sequence[str]) -> tuple[Axis | None, list[str]]:
     return None, list(names)
 
 
-def totals_among(names: Sequence[str], *, last_is_sum: bool) -> set[int]:
-    """The positions of the totals. ALL may be a class, and so may "total" beside one other."""
-    plain = [fold(name).rstrip(":") for name in names]
-    found = {n for n, name in enumerate(plain) if _TOTAL.fullmatch(name)}
-    if len(names) > 2 and last_is_sum and plain[-1] in _TOTAL_OR_CLASS:
-        found.add(len(names) - 1)
-    others = len(names) - len(found)
-    return found if others > 1 or (others and last_is_sum) else set()
+def class_in(name: str) -> str:
+    """Near enough to tell whether a row and a column stand for the same class."""
+    return rough_label(strip_axis([name])[1][0])

@@ -13,6 +13,7 @@ from acierto._sources.files import limits
 from acierto._sources.files.engine import Engine
 from acierto._sources.files.layout import text_of
 from acierto._sources.files.part import Field, Part, as_label, stored_values
+from acierto._sources.files.rules import RULE_START
 from acierto._sources.files.summaries import SUMMARY_WORD
 from acierto._sources.table import Columns
 from acierto._tally.rows import Coded, Rows
@@ -20,7 +21,7 @@ from acierto._types import Label
 
 Result = TypeVar("Result")
 
-_ODD_LABEL = re.compile(rf"{SUMMARY_WORD}|.*[\n\0]|\s*$", re.I)
+_ODD_LABEL = re.compile(rf"{SUMMARY_WORD}|{RULE_START}|.*[\n\0]|\s*$", re.I)
 BOUNDED_BATCH = 1 << 20
 LARGE_BATCH = 1 << 24
 _BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it

@@ -8,9 +8,11 @@ from acierto._sources.column_names import fold
 from acierto._sources.column_values import is_number, rough_number
 from acierto._sources.files.layout import Layout, Record, Row, filled, text_of
 from acierto._sources.files.part import SkippedKind
+from acierto._sources.files.rules import RULE_START
 from acierto._sources.files.summaries import SUMMARY, is_sum, is_summary
 
 _NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
+_ODD_START = re.compile(rf"{SUMMARY.pattern}|{RULE_START}|.*:$", re.I)
 _FEW_LABELS = 10
 
 
@@ -27,6 +29,9 @@ class Sieve:
         held: list[Record] = []  # doubtful until it is known what follows them
         for record in records:
             row = record[1]
+            if held and self._may_be_remark(row):
+                held.append(record)
+                continue
             if not self._is_plain(row):
                 if self._is_header(row):
                     yield from self._after_data(held)
@@ -47,8 +52,8 @@ class Sieve:
         """The quick test that nearly every row passes."""
         first = text_of(row[0]).lower() if row else ""
         if self._layout.holds_sets and len(row) >= self._layout.width > 1:
-            return not (self._is_header(row) or self._is_total(row))
-        if not first or first in self._names or SUMMARY.match(first):
+            return not (self._is_header(row) or self._is_total(row) or self._layout.is_rule(row))
+        if not first or first in self._names or _ODD_START.match(first):
             return False
         return self._layout.width == 1 or (len(row) > 1 and row[1] != "")
 
@@ -72,7 +77,9 @@ class Sieve:
 
     def _is_doubtful(self, row: Row) -> bool:
         tests = (self._may_be_total, self._may_be_note, self._may_be_bare_total)
-        return not filled(row) or any(test(row) for test in tests)
+        if not filled(row) or self._layout.is_rule(row) or any(test(row) for test in tests):
+            return True
+        return text_of(row[0]).endswith(":") and self._may_be_remark(row)
 
     def _may_be_total(self, row: Row) -> bool:
         if not is_summary(row):
@@ -86,6 +93,15 @@ class Sieve:
             return False
         wordy = " " in cells[0] or _NOTE.match(cells[0]) is not None
         return wordy and not is_number(cells[0]) and not self._layout.is_label(cells[0])
+
+    def _may_be_remark(self, row: Row) -> bool:
+        layout = self._layout
+        if not layout.is_name_and_value(row):
+            return False
+        name, value = filled(row)
+        has_label = layout.is_label(value) and not is_number(value)
+        is_prose = layout.is_free_text(0) and layout.has_data_shape(row)
+        return not (is_prose or layout.is_label(name) or has_label)
 
     def _may_be_bare_total(self, row: Row) -> bool:
         """No id, and under a column of a few numeric labels a number above them all."""
@@ -114,7 +130,9 @@ class Sieve:
                     yield line, [""]
             elif self._is_total(row):
                 self.skipped["total"] += 1
-            elif len(row) == 1 < self._layout.width and cells[0].startswith("#"):
+            elif self._layout.width > 1 and (
+                self._layout.is_rule(row) or (len(row) == 1 and cells[0].startswith("#"))
+            ):
                 self.skipped["title"] += 1
             else:
                 if self._may_be_total(row):
@@ -138,6 +156,8 @@ class Sieve:
         first, layout = filled(row)[0], self._layout
         if self._may_be_total(row):
             return "total" if self._is_total(row) or (lone and (apart or is_sum(first))) else None
+        if layout.is_rule(row) or (self._may_be_remark(row) and (apart or first.endswith(":"))):
+            return "title"
         if not self._may_be_note(row):
             return "total" if self._may_be_bare_total(row) else None
         # Else it could be a label, or a text, whose other cells are missing.

@@ -23,13 +23,14 @@ from acierto._sources.files.engine import Engine, literal
 from acierto._sources.files.front import Input
 from acierto._sources.files.part import TEXT, Part, column_names
 from acierto._sources.files.places import line_of
+from acierto._sources.files.rules import RULE_START
 from acierto._sources.files.sieve import Sieve
 from acierto._sources.files.summaries import SUMMARY_WORD
 from acierto._sources.files.text_rows import TextRows, first_lines
 
 _EDGE_BYTES = 1 << 16
 _LAST_LINES = 20
-_BLANK_BROKEN_OR_SUMMARY = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}"
+_MAY_NOT_BE_DATA = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}|^{RULE_START}"
 
 
 class TextPart(Part):
@@ -156,7 +157,7 @@ class TextPart(Part):
         """SQL that holds for every row that a careful reading might not take as data."""
         cells = [f"c{n}" for n in range(len(self.columns))]
         row = f"concat_ws(' ', {', '.join(cells)})"
-        signs = [f"regexp_matches({row}, {literal(_BLANK_BROKEN_OR_SUMMARY)})"]
+        signs = [f"regexp_matches({row}, {literal(_MAY_NOT_BE_DATA)})"]
         if len(cells) > 1:
             signs.append(f"trim(concat({', '.join(cells[1:])})) = ''")
         if header := self._rows.layout.header:

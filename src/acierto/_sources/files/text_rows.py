@@ -46,7 +46,7 @@ class TextRows:
         if max(map(len, rows)) > limits.COLUMNS:
             raise refusal("files.many_columns", source=name, limit=limits.COLUMNS)
         self.layout = self._with_row_names(
-            replace(find_layout(rows), holds_sets=sets), quoted=lines[-1].startswith('"')
+            find_layout(rows, sets=sets), quoted=lines[-1].startswith('"')
         )
         self.head = [row for _, row in self._data(self.first, Sieve(self.layout))]
 
@@ -67,7 +67,7 @@ class TextRows:
 
     def is_all_data(self, found: Sequence[Record]) -> bool:
         kept = [record for record in found if record[1] or self.layout.width == 1]
-        return list(Sieve(self.layout).data(kept)) == kept
+        return list(Sieve(self.layout).data(found)) == kept
 
     def _data(self, found: Iterable[Record], sieve: Sieve) -> Iterator[Record]:
         width = self.layout.width

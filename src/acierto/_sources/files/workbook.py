@@ -4,7 +4,6 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
@@ -104,7 +103,7 @@ class SheetPart(Part):
         grids = read_sheets(source, sheet)
         chosen = _sheet_with_data(grids, source.name)
         super().__init__(f"{source.name} [{chosen}]", engine)
-        layout = replace(find_layout(_first_rows(grids[chosen])), holds_sets=sets)
+        layout = find_layout(_first_rows(grids[chosen]), sets=sets)
         sieve = Sieve(layout)
         records = list(sieve.data(list(enumerate(grids[chosen], 1))[layout.start :]))
         self.skipped = sieve.skipped
