@@ -7,7 +7,6 @@ import subprocess
 import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
-from sklearn.metrics import accuracy_score, confusion_matrix, precision_recall_fscore_support
 
 import acierto
 from acierto._messages import Language
@@ -69,6 +68,19 @@ def test_every_page_loads_cleanly_and_fits_a_phone(visit, samples, shape):
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
 
 
+def test_a_metrics_name_track_and_value_do_not_overlap(visit, samples):
+    page = visit(samples.page("decision", "es"))
+    for width in (1200, 800):
+        page.set_viewport_size({"width": width, "height": 800})
+        name, track, value = (
+            page.locator(f".gauges {part}").first.bounding_box()
+            for part in (".name", ".track", ".value")
+        )
+        assert name["x"] + name["width"] < value["x"]
+        is_beneath = track["y"] >= name["y"] + name["height"]
+        assert is_beneath or name["x"] + name["width"] < track["x"] < value["x"] - track["width"]
+
+
 def test_every_stop_shows_what_the_rows_give(visit, samples):
     rows, page = samples.rows, visit(samples.page("decision"))
     page.fill("#miss_cost", "7")
@@ -77,12 +89,12 @@ def test_every_stop_shows_what_the_rows_give(visit, samples):
     assert nobody[1:6] == [f"{3000 - positives:,}", "0", str(positives), "0", "-"]
     assert len(stops) > 100
     for threshold, *shown in stops:
-        flags = (rows.score >= float(threshold)).astype(int)
-        _, fp, fn, tp = counts = confusion_matrix(rows.truth, flags).ravel()
-        metrics = precision_recall_fscore_support(rows.truth, flags, average="binary")[:3]
+        flags = rows.score >= float(threshold)
+        tn, fp, fn, tp = counts = np.bincount(2 * rows.truth + flags, minlength=4)
+        metrics = tp / (tp + fp), tp / (tp + fn), 2 * tp / (2 * tp + fp + fn), (tp + tn) / 3000
         assert shown == [
             *(f"{count:,}" for count in counts),
-            *(f"{value:.3f}" for value in (*metrics, accuracy_score(rows.truth, flags))),
+            *(f"{value:.3f}" for value in metrics),
             f"{60 * tp - 5 * (tp + fp) - 7 * fn:,}",
         ]
 
@@ -170,7 +182,7 @@ def test_prices_are_asked_for_and_doubtful_ones_are_refused(visit, samples):
 
 
 def test_markup_in_labels_stays_text(visit, samples, markup_shape):
-    page = visit(samples.page(markup_shape))
+    page = visit(samples.page(markup_shape, "es"))
     assert page.locator("img, #x").count() == 0
     assert all(text in page.inner_text("main") for text in samples.markup[:3])
 
@@ -201,11 +213,10 @@ def test_the_conclusion_and_the_matrix_print_on_the_first_a4_page(visit, samples
     assert "Try another threshold" not in printed
 
 
-@pytest.mark.parametrize("ink", ["rgb(0, 0, 0)", "rgb(238, 238, 238)"])
-def test_a_notebook_lends_its_colours_and_is_left_as_it_was(visit, samples, ink):
-    fragment = samples.result("slices")._repr_html_()
+def test_a_notebook_lends_its_colours_and_is_left_as_it_was(visit, samples):
+    fragment = samples.result("labels")._repr_html_()
     twin = fragment.partition("</style>")[2]  # the same markup, outside the fragment
-    host = f'<meta charset="utf-8"><body style="color: {ink}"><div id="twin">{twin}'
+    host = f'<meta charset="utf-8"><div id="twin">{twin}'
     look = """() => [...document.querySelectorAll("html, body, #twin *")].map((element) => {
       const style = getComputedStyle(element);
       return [...style].filter((name) => !/size$|height|origin/.test(name) || name == "font-size")
@@ -215,6 +226,9 @@ def test_a_notebook_lends_its_colours_and_is_left_as_it_was(visit, samples, ink)
     before = page.evaluate(look)
     page.evaluate("(html) => document.body.insertAdjacentHTML('beforeend', html)", fragment)
     assert page.evaluate(look) == before
-    for part in (".lead", ".count", ".figures td"):
-        inside = page.locator(f".acierto {part}").first
-        assert inside.evaluate("(element) => getComputedStyle(element).color") == ink
+    inside = page.locator(".acierto :is(.lead, .notice, .count, .value b, .figures td)")
+    for ink in ("rgb(20, 20, 20)", "rgb(238, 238, 238)"):
+        page.evaluate("(ink) => (document.body.style.color = ink)", ink)
+        assert set(inside.evaluate_all("(all) => all.map((e) => getComputedStyle(e).color)")) == {
+            ink
+        }

@@ -238,7 +238,7 @@ def test_the_footer_says_what_was_read_but_no_folder_or_row_is_given_away(tmp_pa
 def test_a_notebook_gets_the_report_without_scripts_or_ids(samples, shape):
     fragment = parsed(samples.result(shape)._repr_html_())
     assert fragment.first("lead").text == parsed(samples.page(shape)).first("h1").text
-    assert fragment.all("table")
+    assert fragment.first("mathjax_ignore").all("table")
     assert not fragment.all("script") + fragment.all("img")
     assert not any("id" in element.attributes for element in fragment.all())
 

@@ -58,11 +58,11 @@
     const margin = (most - least) / 20 || 1;
     const [low, high] = [least - margin, most + margin];
     const up = (profit) => bottom - ((profit - low) / (high - low)) * (bottom - top);
-    const notation = high - low >= 1e8 ? "scientific" : "standard";
+    const notation = high - low >= 1e8 || high - low < 1e-3 ? "scientific" : "standard";
     for (const tick of roundTicks(low, high)) {
       add(drawn, "path", { class: tick ? "rule" : "zero", d: `M${left} ${up(tick)}H${right}` });
       const label = add(drawn, "text", { class: "tick", x: left - 5, y: up(tick) + 3.5 });
-      label.textContent = written(tick, { notation, maximumSignificantDigits: 4 });
+      label.textContent = tick ? written(tick, { notation, maximumSignificantDigits: 4 }) : "0";
     }
     const points = profits.map((profit, stop) => [data.across[stop], up(profit)]);
     add(drawn, "polyline", { class: "chance", points: [points[0], points.at(-1)] });
