@@ -32,11 +32,11 @@ lint: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-lint
 docs: $(VENV)/has-acierto
 	$(BIN)/python docs/make_metrics.py
 
-bench: $(VENV)/has-test $(VENV)/has-bench
+bench: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 coverage: $(VENV)/has-acierto
-	$(BIN)/python -m benchmarks coverage
+	$(BIN)/python -m benchmarks coverage paired_coverage
 
 examples/campaign.csv: examples/make_campaign.py | $(VENV)/has-acierto
 	$(BIN)/python examples/make_campaign.py

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import rapidstats.metrics
 import sklearn.metrics
-from benchmarks.harness import Race
 
 import acierto.sklearn
+from benchmarks import samples
+from benchmarks.harness import Figure, Race
 
 LARGE = 10_000_000
 TAKE_LABELS = {"y_pred", "y2"}
@@ -22,9 +23,13 @@ class Sample(NamedTuple):
     scores: np.ndarray
 
 
-def races() -> Iterator[Race]:
+def figures() -> Iterator[Figure]:
+    return (race.run() for race in _races())
+
+
+def _races() -> Iterator[Race]:
     yield _against_scikit_learn("f1_score", _sample(100), at_least=50)
-    for rows in (100, 100_000):
+    for rows in (100, 10_000, 1_000_000):
         sample = _sample(rows)
         for name in filter(str.islower, acierto.sklearn.__all__):
             yield _against_scikit_learn(name, sample, at_least=1)
@@ -43,9 +48,7 @@ def races() -> Iterator[Race]:
 
 
 def _sample(rows: int) -> Sample:
-    random = np.random.default_rng(0)
-    scores = random.random(rows)
-    truth = (random.random(rows) < scores).astype(np.int64)
+    truth, scores = samples.scores(rows)
     return Sample(truth, (scores >= 0.5).astype(np.int64), scores)
 
 

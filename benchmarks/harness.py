@@ -1,6 +1,7 @@
 """Timing a job against a peer in one run, and printing figures beside their targets."""
 
 import gc
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -63,3 +64,8 @@ def best_time(job: Callable[[], object]) -> tuple[float, object]:
 def duration(seconds: float) -> str:
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     return f"{seconds * scale:.3g} {unit}"
+
+
+def check_agreement(found: float, expected: float, within: float = 1e-9) -> None:
+    if not math.isclose(found, expected, abs_tol=within):
+        raise AssertionError(f"The answers differ: {found} and {expected}.")

@@ -38,7 +38,7 @@ _FEWEST_TESTED = 0.5  # a scenario counts for a metric if this share of its samp
 Generator = np.random.Generator
 
 
-def figures(repeats: int) -> Iterator[Figure]:
+def figures(repeats: int = 1000) -> Iterator[Figure]:
     generator = np.random.default_rng(0)
     for kind, simulate in (("two classes", _two), ("10 classes", _ten), ("scores", _scored)):
         yield from _coverage(kind, simulate(generator, repeats, equal=False))

@@ -1,12 +1,8 @@
 """Tells you whether a classifier is any good, how sure that is, and what to do with it."""
 
-from acierto._analysis.records import Estimate, Finding
-from acierto._api.compare import Comparison, compare
-from acierto._api.decide import Decision, decide
-from acierto._api.evaluate import evaluate
-from acierto._api.evaluation import Evaluation
-from acierto._api.tally import Tally, tally
-from acierto._errors import InputError
+import importlib
+from typing import TYPE_CHECKING
+
 from acierto._version import VERSION as __version__  # noqa: F401
 
 __all__ = [
@@ -22,3 +18,36 @@ __all__ = [
     "evaluate",
     "tally",
 ]
+
+if TYPE_CHECKING:
+    from acierto._analysis.records import Estimate, Finding
+    from acierto._api.compare import Comparison, compare
+    from acierto._api.decide import Decision, decide
+    from acierto._api.evaluate import evaluate
+    from acierto._api.evaluation import Evaluation
+    from acierto._api.tally import Tally, tally
+    from acierto._errors import InputError
+else:
+    # Each name loads on first use, so that importing costs next to nothing.
+    _HOMES = {
+        "Comparison": "_api.compare",
+        "Decision": "_api.decide",
+        "Estimate": "_analysis.records",
+        "Evaluation": "_api.evaluation",
+        "Finding": "_analysis.records",
+        "InputError": "_errors",
+        "Tally": "_api.tally",
+        "compare": "_api.compare",
+        "decide": "_api.decide",
+        "evaluate": "_api.evaluate",
+        "tally": "_api.tally",
+    }
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'acierto' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"acierto.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

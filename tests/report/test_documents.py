@@ -63,3 +63,10 @@ def test_a_report_is_never_saved_over_its_input(tmp_path):
     with pytest.raises(acierto.InputError, match="destroy"):
         acierto.evaluate(data=source).save(source)
     assert (source.read_text(), list(tmp_path.iterdir())) == (rows, [source])
+
+
+def test_the_longer_spanish_names_fit_eighty_columns():
+    score = np.random.default_rng(0).random(20_000)
+    report = acierto.evaluate(np.where(score > 0.7, "yes", "no"), score=score).render(lang="es")
+    assert "(average precision)" in report
+    assert max(map(len, report.splitlines())) <= 80

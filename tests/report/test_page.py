@@ -64,12 +64,28 @@ def stops_of(html):
     return json.loads(parsed(html).first("script").text)
 
 
+def test_the_headline_counts_rows_or_money(samples):
+    def headline(result):
+        return parsed(result.render("html")).first("h1").text
+
+    assert headline(samples.result("labels")) == (
+        'This model finds 5 of the 20 "1" rows, with 10 false alarms,'
+        " and is not shown to beat guessing."
+    )
+    truth, models = [0, 0, 1, 1] * 10, {"old": [0, 1, 0, 1] * 10, "new": [0, 0, 1, 1] * 10}
+    assert headline(acierto.compare(truth, models)) == (
+        '"new" beats "old". It finds 20 of the 20 "1" rows, against 10;'
+        " its false alarms are 0, against 10."
+    )
+    assert headline(acierto.compare(truth, models, gain=10, cost=1)).endswith("180, against 80.")
+
+
 @pytest.mark.parametrize("lang", ["en", "es"])
 def test_every_page_leads_with_the_conclusion_and_refers_to_nothing_outside(samples, shape, lang):
     page = parsed(samples.page(shape, lang))
-    report = " ".join(samples.result(shape).render(lang=lang).split())
+    verdict = samples.result(shape).render(lang=lang).splitlines()[0]
     assert len(page.first("h1").text) > 30
-    assert report.replace(" ", "").startswith(page.first("h1").text.replace(" ", ""))
+    assert "".join(verdict.split()) in "".join(page.first("main").text.split())[:400]
     assert page.first("html").attributes["lang"] == lang
     attributes = [pair for element in page.all() for pair in element.attributes.items()]
     ids = [value for key, value in attributes if key == "id"]

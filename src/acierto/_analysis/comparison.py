@@ -13,6 +13,7 @@ from acierto._analysis.paired.scores import METHODS
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
+from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._tally.counted import Counted
@@ -68,6 +69,7 @@ class Contest:
     reference: str
     models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
     sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
+    counts: Mapping[str, Counts]  # of each model that makes predictions, the reference too
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
@@ -111,6 +113,7 @@ def contest(
         reference,
         models,
         sole_hits,
+        {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
         tuple(Gate(name, on, models[name][on]) for name in others for on in gated_names),
         findings.most_serious_first(_findings(rivals, metrics, estimates)),

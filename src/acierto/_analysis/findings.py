@@ -151,7 +151,7 @@ def about_undefined(
     if subject.scores and any(m.measure.family is Family.CURVE for m in averaged):
         totals = np.array([(r.positives.total, r.negatives.total) for r in subject.scores.rankings])
         if not totals.all():
-            yield note("undefined_metric", kind="no_curve", **_some(subject, ~totals.all(axis=1)))
+            yield note("undefined_metric", kind="no_curve", **_some(subject, totals.min(1) == 0))
     if isinstance(subject, Multilabel):
         for metric in (metric for metric in metrics if metric.average == "samples"):
             rows = subject.counted.cells.amounts.rows[

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from acierto._analysis.comparison import Contest, Difference, Gate
 from acierto._analysis.records import sentence_of
 from acierto._measures.titles import title
@@ -35,6 +37,31 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
         return [_standings(contest, language), *each]
     (model,) = contest.models
     return [_verdict(contest, model, language), *_support(contest, model, language)]
+
+
+def headed_by_counts(contest: Contest, language: Language) -> list[str]:
+    """The conclusion for a page, under a headline that counts rows or money."""
+    (model, *others), sentences = contest.models, conclusion(contest, language)
+    if others or model not in contest.counts or _standing(contest, model) == "untested":
+        return sentences
+    positive = contest.positive
+    own, rival = (
+        words.amounts(counts.map(np.sum) if positive is None else counts.of(positive), language)
+        for counts in (contest.counts[model], contest.counts[contest.reference])
+    )
+    kind = "many_classes" if positive is None else "two_classes"
+    if profit := contest.models[model].get("profit"):
+        kind = "profit"
+        own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
+    evidence = language.say(
+        f"compare.headline.{kind}",
+        label=contest.labels[positive or 0],
+        **own,
+        **{f"other_{name}": value for name, value in rival.items()},
+    )
+    standing = f"compare.headline.{_standing(contest, model)}"
+    verdict = language.say(standing, model=model, reference=contest.reference)
+    return [f"{verdict} {evidence}", *sentences]
 
 
 def model_table(contest: Contest, model: str, language: Language) -> Table:
@@ -128,10 +155,11 @@ def p_value(value: float, alpha: float, language: Language) -> str:
 
 
 def _decimals(name: str, one: Difference) -> int:
-    """Enough to show on which side of 0 each limit lies."""
+    """Enough to tell the limits from 0 and from each other."""
     limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
     usual = 3 if name != "profit" else 0 if max(limits, default=0) >= 100 else 2
-    fitting = (n for n in range(usual, _MOST_DECIMALS) if all(round(x, n) for x in limits))
+    gaps = [*limits, one.high - one.low] if one.high > one.low else limits
+    fitting = (n for n in range(usual, _MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
     return next(fitting, _MOST_DECIMALS)
 
 

@@ -91,11 +91,9 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
     )
     return language.say(
         f"report.recommend.{kind}",
-        flagged=words.amount(float(counts.flagged), language),
+        **words.amounts(counts, language),
         count=float(counts.flagged),
         rows=words.amount(float(counts.total), language),
-        tp=words.amount(float(counts.tp), language),
-        support=words.amount(float(counts.support), language),
         label=subject.labels[subject.positive or 0],
         threshold=words.threshold_text(chosen.threshold or 0),
         outcome=language.say(

@@ -1,7 +1,7 @@
 """A document for a terminal or a prompt."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
@@ -41,8 +41,12 @@ def _wrapped(text: str, tone: Tone, width: int) -> Iterator[Line]:
 
 
 def _table(table: Table, width: int) -> Iterator[Line]:
-    rows = [table.header, *table.rows]
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    fits = _excess([table.header, *table.rows], width) <= 0
+    header = [table.header] if fits else _stacked(table)
+    excess = _excess([*header, *table.rows], width)
+    longest = _widths(table.rows)[0] - max(0, excess)
+    rows = [*header, *(line for row in table.rows for line in _folded(row, longest))]
+    widths = _widths(rows)
     gap = " " * (3 if sum(widths) + 3 * len(widths) <= width else 2)
     yield from _wrapped(table.title, "heading", width)
     for place, row in enumerate(rows):
@@ -50,7 +54,32 @@ def _table(table: Table, width: int) -> Iterator[Line]:
         for column, (cell, room) in enumerate(zip(row, widths, strict=True)):
             padding = " " * (room - cell_len(cell))
             cells.append(cell + padding if column in table.left else padding + cell)
-        yield Line(f"  {gap.join(cells)}".rstrip(), "plain" if place else "footer")
+        yield Line(f"  {gap.join(cells)}".rstrip(), "plain" if place >= len(header) else "footer")
     yield from (
         Line(f"  {line.text}", "footer") for line in _wrapped(table.caption, "plain", width - 2)
     )
+
+
+def _widths(rows: Sequence[Sequence[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+
+
+def _excess(rows: Sequence[Sequence[str]], width: int) -> int:
+    return sum(_widths(rows)) + 2 * len(rows[0]) - width
+
+
+def _folded(row: Sequence[str], room: int) -> list[Sequence[str]]:
+    """A row whose name is too long, with its aside on a line of its own."""
+    name, _, aside = row[0].rpartition(" (")
+    if not name or cell_len(row[0]) <= room:
+        return [row]
+    return [[name, *row[1:]], [f"  ({aside}", *[""] * len(row[1:])]]
+
+
+def _stacked(table: Table) -> list[Sequence[str]]:
+    """The header, with each title that is wider than its figures broken at its first space."""
+    titles = [
+        title.split(" ", 1) if " " in title and cell_len(title) > room else ["", title]
+        for title, room in zip(table.header, _widths(table.rows), strict=True)
+    ]
+    return [line for line in zip(*titles, strict=True) if any(line)]

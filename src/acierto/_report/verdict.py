@@ -9,7 +9,7 @@ from acierto._analysis.assessment import Assessment
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.counts import Counts
 from acierto._messages import Language
-from acierto._report.words import amount, percentages, weighting
+from acierto._report.words import amount, amounts, percentages, weighting
 
 
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
@@ -28,6 +28,29 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     return [*sentences, *weighting(subject.counted, language), *_skill(assessment, language)]
 
 
+def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
+    """The conclusion for a page, under a headline that counts rows rather than shares."""
+    subject, sentences = assessment.subject, conclusion(assessment, language)
+    one_class = np.count_nonzero(assessment.support) < 2
+    if subject.counts is None or subject.task == "multilabel" or one_class:
+        return sentences
+    if subject.positive is None:
+        kind, counts, label = "many_classes", subject.counts.map(np.sum), None
+    else:
+        counts, label = subject.counts.of(subject.positive), subject.labels[subject.positive]
+        kind = "two_classes"
+        sentences.remove(found_and_flagged(counts, label, language))
+    is_guess = any(finding.code == "no_skill" for finding in assessment.findings)
+    headline = language.say(
+        f"report.headline.{kind}",
+        label=label,
+        alarms=float(counts.fp),
+        doubt=language.say("report.headline.doubt") if is_guess else "",
+        **amounts(counts, language),
+    )
+    return [headline, *sentences]
+
+
 def other_findings(assessment: Assessment) -> list[Finding]:
     """Those that the conclusion has not already told."""
     told = {"no_skill", "below_baseline", "accuracy_misleads"}
@@ -38,10 +61,8 @@ def other_findings(assessment: Assessment) -> list[Finding]:
 
 def found_and_flagged(counts: Counts, label: object, language: Language) -> str:
     kind = "no_positives" if not counts.support else "both" if counts.flagged else "none_flagged"
-    values = {"tp": counts.tp, "support": counts.support, "flagged": counts.flagged}
-    shown = {name: amount(float(value), language) for name, value in values.items()}
     sizes = {"hits": float(counts.tp), "positives": float(counts.support)}
-    return language.say(f"report.found.{kind}", label=label, **sizes, **shown)
+    return language.say(f"report.found.{kind}", label=label, **sizes, **amounts(counts, language))
 
 
 def _against_baseline(assessment: Assessment, language: Language) -> str:
@@ -103,11 +124,7 @@ def _ranking(assessment: Assessment, language: Language) -> str:
 
 
 def _multilabel(assessment: Assessment, counts: Counts, language: Language) -> Iterator[str]:
-    total = counts.map(np.sum)
-    values = {"tp": total.tp, "support": total.support, "flagged": total.flagged}
-    yield language.say(
-        "report.multilabel.found", **{k: amount(float(v), language) for k, v in values.items()}
-    )
+    yield language.say("report.multilabel.found", **amounts(counts.map(np.sum), language))
     exact, baseline = percentages(
         assessment.metrics["accuracy"].value, assessment.baselines["nothing"]["accuracy"], language
     )

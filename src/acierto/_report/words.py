@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement
+from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
 from acierto._messages import Language, printable
 from acierto._report.document import Line
@@ -59,6 +60,12 @@ def amount(mass: float, language: Language) -> str:
     if mass == round(mass) or mass >= 1000:
         return language.number(mass, 0)
     return language.number(mass, 1 if mass >= 10 else 2 - min(0, math.floor(math.log10(mass))))
+
+
+def amounts(counts: Counts, language: Language) -> dict[str, str]:
+    """One class's counts, by the names that sentences give them."""
+    names = ("tp", "fp", "support", "flagged")
+    return {name: amount(float(getattr(counts, name)), language) for name in names}
 
 
 def percentages(first: float, second: float, language: Language) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from acierto._sources import arrays
 from acierto._sources.memory import is_bad
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.counting import MOST_ROWS, count
-from acierto._tally.identity import plain_levels
+from acierto._tally.identity import plain, plain_levels
 from acierto._tally.rows import Coded, Rows
 from acierto._types import Ints, Label
 
@@ -21,9 +21,9 @@ def from_four_counts(counts: Mapping[str, Any]) -> Counted:
     if set(counts) != set(_CELLS):
         raise refusal("errors.four_counts", given=list(counts))
     for name in _CELLS:
-        value = counts[name]
-        if not (isinstance(value, int | float | np.number) and 0 <= value < MOST_ROWS) or value % 1:
-            raise refusal("errors.bad_cell", cell=name, value=str(value))
+        value = plain(counts[name])
+        if not (isinstance(value, int) and 0 <= value < MOST_ROWS):
+            raise refusal("errors.bad_cell", cell=name, value=str(counts[name]))
     return from_cells(
         np.array([int(counts[name]) for name in _CELLS]).reshape(2, 2), [0, 1], [0, 1]
     )

@@ -43,7 +43,7 @@ class _Additive:
 
     def _terms_of(self, counts: Counts) -> Floats:
         if self._metric.of_one_class:
-            return np.array(counts) * self._is_positive
+            return np.where(self._is_positive, counts, 0.0)
         return np.array(self._metric.terms(counts))
 
 
@@ -95,7 +95,7 @@ class Jackknife:
         counts = self.confusion.counts
         counted = ~np.isnan(change) & ((counts.support + counts.fp > 0) | (change.shape[-1] == 2))
         rows = _UNSEEN_OF_TWO if self.confusion.classes == 2 else _UNSEEN
-        return rows * np.square(change).sum(axis=-1, where=counted)
+        return np.asarray(rows * np.square(change).sum(axis=-1, where=counted))
 
     @cached_property
     def _one_row_less(self) -> list[tuple[Counts, Floats]]:

@@ -36,4 +36,4 @@ def _limit(spread: Spread, bounds: tuple[float, float], z: float) -> Floats:
     rows = ratio(np.maximum(share * (1 - share), np.abs(reach)), np.square(reach / z))
     leaning = wilson(share, rows, abs(z))
     limit = np.fmin(share + reach, leaning.low) if z < 0 else np.fmax(share + reach, leaning.high)
-    return least + (most - least) * limit.clip(0, 1)
+    return np.asarray(least + (most - least) * limit.clip(0, 1))

@@ -113,7 +113,7 @@ def _are_of_classes(pair: ScoreTable, columns: Sequence[str], labels: Sequence[L
     if len(pair.values) < 2 or not (names_both or sum_to_one(pair)):
         return False
     with np.errstate(all="ignore"):  # a constant score has no correlation
-        return bool(np.corrcoef(pair.values.T)[0, 1] < _OPPOSED)
+        return bool(np.min(np.corrcoef(pair.values.T)) < _OPPOSED)
 
 
 def _with_scored_class(settled: Settled) -> Settled:

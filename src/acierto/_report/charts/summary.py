@@ -35,7 +35,7 @@ def summary_of(record: Record, language: Language) -> Summary:
     subject = record.subject
     if isinstance(record, Assessment):
         kind, threshold = "evaluation", subject.threshold
-        told, findings = verdict.conclusion(record, language), verdict.other_findings(record)
+        told, findings = verdict.headed_by_counts(record, language), verdict.other_findings(record)
     else:
         kind, threshold = "decision", record.chosen.threshold
         if selection := record.selection:
@@ -61,7 +61,7 @@ def _of_contest(contest: Contest, language: Language) -> Summary:
     differences = [one for by_metric in contest.models.values() for one in by_metric.values()]
     return Summary(
         language.say("page.kind.comparison"),
-        comparison.conclusion(contest, language),
+        comparison.headed_by_counts(contest, language),
         [*comparison.gate_lines(contest, language), *comparison.finding_lines(contest, language)],
         language.show(counted.provenance.sources, "names"),
         [line.text for line in comparison.footer(replace(contest, counted=counted), language)],
