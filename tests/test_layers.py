@@ -75,6 +75,6 @@ def test_evaluating_arrays_loads_nothing_but_numpy():
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    heavy = {"duckdb", "jinja2", "matplotlib", "narwhals", "pandas", "rich", "scipy", "typer"}
+    heavy = {"duckdb", "jinja2", "matplotlib", "narwhals", "pandas", "rich", "scipy", "click"}
     assert "numpy" in loaded.stdout.split()
     assert not heavy & set(loaded.stdout.split())

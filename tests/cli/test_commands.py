@@ -52,6 +52,7 @@ def test_a_failed_gate_exits_1_and_still_writes_the_report(acierto):
     [
         (["evaluate"], "Give a file"),
         (["evalute"], "evaluate"),
+        (["--lang", "en"], "command is missing"),
         ([*COUNTS, "--treshold", "1"], "Did you mean --threshold"),
         ([*COUNTS, "--treshold", "1", "--lang=es"], "Querías decir"),
         ([*COUNTS, "--metric"], "--metric"),
@@ -126,6 +127,7 @@ def test_a_lesson_is_worked_out_and_found_by_either_name(acierto):
 def test_help(acierto, command):
     code, out, _ = acierto(*command, "--help")
     assert (code, "Usage" in out) == (0, True)
+    assert acierto(*command, "--help", "--lang", "es")[1].startswith("Uso: acierto")
 
 
 def test_the_version_names_the_kernel():

@@ -55,3 +55,16 @@ def test_a_separator_that_no_cell_holds_is_refused_if_another_is_there(saved):
     with pytest.raises(InputError, match='some hold ";"'):
         acierto.evaluate(data=saved("y,pred\na;b,a\nb,b\n"), multilabel="|")
     assert acierto.evaluate(data=saved("y,pred\na,a\nb,\n"), multilabel="|").labels == ("a", "b")
+
+
+def test_indicators_in_cells_are_not_taken_for_labels(saved):
+    frame = {"y": [(1, 0), (0, 1)], "pred": [(0, 1), (1, 0)]}
+    for data in (frame, saved('y,pred\n"[1, 0]","[0, 1]"\n'), saved("y,pred\n1|0|0,0|0|1\n")):
+        with pytest.raises(InputError, match="look like indicators"):
+            acierto.evaluate(data=data, multilabel="|")
+
+
+@pytest.mark.parametrize("other", ["big\u00a0cat", "big  cat", "big cat."])
+def test_labels_that_differ_in_a_space_or_a_full_stop_are_flagged(other):
+    result = acierto.evaluate(["big cat", "dog"], [other, "dog"])
+    assert "labels_similar" in [finding.code for finding in result.findings]

@@ -3,7 +3,7 @@
 import inspect
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -16,11 +16,13 @@ from acierto._api.options import one_of
 from acierto._api.result import TEXT_FORMATS, Report, Result, format_of
 from acierto._api.tally import tally
 from acierto._cli import terminal
+from acierto._cli.flags import FLAGS
 from acierto._errors import refusal
 from acierto._messages import LANGUAGES, Language
 from acierto._output import check_target
 
 Options = dict[str, Any]
+Runner = Callable[[list[str], Options, Language], int]
 
 _WRITING = ("output", "format", "lang")
 _OTHER_FILES = ("matrix", "truth_file", "apply")
@@ -29,12 +31,12 @@ _OTHER_FILES = ("matrix", "truth_file", "apply")
 @dataclass(frozen=True)
 class Command:
     argument: str
-    keywords: Collection[str]
-    run: Callable[[Any, Options, Language], int]
+    flags: Sequence[str]  # by their keywords, in the order of the help
+    run: Runner
 
 
 def _report(
-    function: Callable[..., Result], files: list[str] | None, options: Options, language: Language
+    function: Callable[..., Result], files: list[str], options: Options, language: Language
 ) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, *TEXT_FORMATS))
@@ -49,7 +51,7 @@ def _report(
     return 0 if result.passed else 1
 
 
-def _tally(files: list[str] | None, options: Options, language: Language) -> int:
+def _tally(files: list[str], options: Options, language: Language) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, "text", "json"))
     if output is None:
@@ -65,16 +67,16 @@ def _tally(files: list[str] | None, options: Options, language: Language) -> int
     return 0
 
 
-def _explain(name: str | None, options: Options, language: Language) -> int:
+def _explain(words: list[str], options: Options, language: Language) -> int:
     one_of("lang", options.get("lang"), (None, *LANGUAGES))
     one_of("format", format := options.get("format", "text"), ("text", "json", "markdown"))
-    _print(explain(name), format, language)
+    _print(explain(" ".join(words) or None), format, language)
     return 0
 
 
 def _call(
     function: Callable[..., Any],
-    files: list[str] | None,
+    files: list[str],
     options: Options,
     output: str | None,
     language: Language,
@@ -82,7 +84,7 @@ def _call(
     if not files and not options.keys() & {"counts", "matrix", "database"}:
         raise refusal("cli.no_input", command=function.__name__)
     # Checked now, so that a long read does not end in a refusal.
-    inputs = [*(files or ()), *filter(None, map(options.get, _OTHER_FILES))]
+    inputs = [*files, *filter(None, map(options.get, _OTHER_FILES))]
     targets = [path for path in (output, options.get("errors"), options.get("selected")) if path]
     for target in targets:
         check_target(target, inputs)
@@ -108,11 +110,10 @@ def _print(result: Report, format: str, language: Language) -> None:
         sys.stdout.write(result._render(format, language))
 
 
-def _command(
-    function: Callable[..., Any], run: Callable[[Any, Options, Language], int] | None = None
-) -> Command:
+def _command(function: Callable[..., Any], run: Runner | None = None) -> Command:
     keywords = {*inspect.signature(function).parameters, *_WRITING}
-    return Command("data", keywords, run or partial(_report, function))
+    flags = [keyword for keyword in FLAGS if keyword in keywords]
+    return Command("data", flags, run or partial(_report, function))
 
 
 COMMANDS = {

@@ -98,14 +98,15 @@ FLAGS = {
 }
 
 
-def spelt(keyword: str) -> str:
-    return "--" + keyword.replace("_", "-")
+def spelt(keyword: str) -> list[str]:
+    """The ways to type a flag, the long one last."""
+    return [*(["-o"] if keyword == "output" else []), "--" + keyword.replace("_", "-")]
 
 
-def value_of(keyword: str, typed: list[str] | bool) -> object:
+def value_of(keyword: str, typed: tuple[str, ...] | bool) -> object:
     flag = FLAGS[keyword]
     if isinstance(typed, bool):
         return typed
     if len(typed) > 1 and not flag.repeats and len(set(typed)) > 1:
-        raise refusal("cli.given_twice", flag=spelt(keyword))
+        raise refusal("cli.given_twice", flag=spelt(keyword)[-1])
     return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])

@@ -23,6 +23,7 @@ from acierto._tally.spelling import Spellings, respell
 from acierto._types import Array, Label, Mask
 
 _SETS = (tuple, frozenset)
+_ZEROS_AND_ONES = {0, 1, "0", "1", "0.0", "1.0"}
 
 
 def holds_sets(rows: Rows) -> bool:
@@ -130,7 +131,16 @@ def _members(
         missing = {level for level in missing if level and level.strip()}
     if missing and rules.missing != "drop":
         raise reading.missing_labels(table, name, missing, "errors.missing_truth")
-    return {level: None if level in missing else _split(level, name, rules) for level in levels}
+    members = {level: _split(level, name, rules) for level in levels - missing}
+    if _are_indicators([labels for cell, labels in members.items() if type(cell) is not frozenset]):
+        raise refusal("errors.indicators_in_cells", column=name)
+    return dict.fromkeys(missing) | members
+
+
+def _are_indicators(cells: Sequence[list[Label]]) -> bool:
+    """Whether lists hold a 0 or a 1 for each label, which as sets would all be the same."""
+    binary = [cell for cell in cells if len(cell) > 1 and set(cell) <= _ZEROS_AND_ONES]
+    return any(len(cell) > 2 for cell in binary) or len(binary) == len(cells) > 0
 
 
 def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
@@ -141,8 +151,6 @@ def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
     labels = [plain(label) for label in cell]
     if None in labels or any(isinstance(label, _SETS) for label in labels):
         raise refusal("errors.bad_set_member", column=column, value=str(list(cell)))
-    if len(labels) > 2 and set(labels) <= {0, 1}:
-        raise refusal("errors.indicators_in_cells", column=column)
     return labels
 
 

@@ -98,7 +98,8 @@ def check_batch(counted: Counted) -> None:
 def _check_columns(layout: Layout, found: Vocabulary, rows: int) -> None:
     plausibility.check_truth(layout.truth, found.used[0], rows)
     for name, predicted in zip(layout.predicted, found.used[1:], strict=True):
-        plausibility.check_pair((layout.truth, name), found.used[0], predicted, rows)
+        names = (layout.truth or "truth", name or "predicted")  # a matrix has no columns
+        plausibility.check_pair(names, found.used[0], predicted, rows)
 
 
 def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]:

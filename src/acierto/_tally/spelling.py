@@ -77,13 +77,14 @@ def respell(columns: Sequence[Mapping[Label, int]], *, exact: bool = False) -> S
 
 
 def similar(labels: Sequence[Label]) -> list[list[Label]]:
-    """Groups of distinct labels that differ only in case, accents, spaces or type."""
+    """Groups of distinct labels that differ only in case, accents, spaces, a full stop or type."""
     if not any(isinstance(label, str) for label in labels):
         return []
     groups = defaultdict(list)
     for label in labels:
         number = as_number(tidy(label)) if isinstance(label, str) else None
-        groups[fold(label if number is None else int(number))].append(label)
+        folded = fold(label if number is None else int(number))
+        groups[" ".join(folded.split()).rstrip(".")].append(label)
     return [group for group in groups.values() if len(group) > 1]
 
 
