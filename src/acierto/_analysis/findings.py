@@ -93,8 +93,8 @@ def about_input(subject: Subject) -> Iterator[Finding]:
 def about_order(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Finding]:
     """Distances between classes mean nothing in an order that only the alphabet gave."""
     names = [metric.name for metric in metrics if metric.measure.family is Family.MATRIX]
-    is_assumed = isinstance(subject, SingleLabel) and subject.settled.order_assumed
-    if names and is_assumed and len(subject.labels) > 2:
+    has_order = names and len(subject.labels) > 2
+    if has_order and isinstance(subject, SingleLabel) and subject.settled.order_assumed:
         yield warning("order_assumed", metrics=names, labels=list(subject.labels[:_LABELS_KEPT]))
 
 

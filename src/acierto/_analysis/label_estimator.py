@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from acierto._analysis.confusion import Confusion
 from acierto._analysis.intervals.dirichlet import TiltedDraws
 from acierto._analysis.intervals.jackknife import Jackknife
+from acierto._analysis.intervals.normal import Normal
 from acierto._analysis.intervals.wilson import effective_rows, wilson
 from acierto._analysis.records import Estimate, Estimates, Limits, Sampling
 from acierto._analysis.undefined import reasons
@@ -20,7 +22,7 @@ from acierto._types import Floats
 
 _MOST_CLASSES_TILTED = 10  # beyond this, half a row for each class widens the interval too much
 _MOST_CELLS_DRAWN = 1000
-_PLENTY = 500  # hits and errors in every class, at which the jackknife is as good and far quicker
+_PLENTY = 500  # hits and errors in every class, at which normal limits are as good and far quicker
 _MOST_ROWS_JACKKNIFED = 1e12  # one row's effect is then close to rounding
 _SAME_AS_ACCURACY = ("precision", "recall", "f1", "fbeta")
 
@@ -37,27 +39,31 @@ class LabelEstimator:
         if metric.measure.family is Family.MATRIX:
             return self._of_matrix(metric)
         counts = self.confusion.counts
-        value = metric(counts, self.positive)
+        share = self.share(metric, counts)
+        value = metric(counts, self.positive) if share is None else ratio(*share)
         why = reasons(metric, counts, self.positive, value)
-        return Estimates.within(value, self._limits(metric), why)
+        return Estimates.within(value, self._limits(metric, share), why)
 
-    def _limits(self, metric: Metric) -> Limits:
+    def _limits(self, metric: Metric, share: Share | None) -> Limits:
+        if share is not None:
+            return wilson(ratio(*share), self._rows_behind(metric, share), self.sampling.z)
         if self._is_accuracy(metric):
-            return self._limits(find("accuracy"))
+            return self._accuracy_limits
         if metric.of_one_class and metric.measure.name == "f1":
-            low, high, method = self._limits(find("jaccard"))
+            low, high, method = self._limits_of("jaccard")
             return Limits(2 * low / (1 + low), 2 * high / (1 + high), method)
-        if (share := self.share(metric, self.confusion.counts)) is not None:
-            return wilson(ratio(*share), self._rows_behind(metric), self.sampling.z)
-        if self._suits_draws:
-            return self._draws.limits(metric, self.positive)
-        return self._jackknife.limits(metric, self.positive, self.sampling.z)
+        return self._method.limits(metric, self.positive)
 
-    def _rows_behind(self, metric: Metric) -> Floats:
+    def _limits_of(self, name: str) -> Limits:
+        return self._limits(find(name), self.share(find(name), self.confusion.counts))
+
+    @cached_property
+    def _accuracy_limits(self) -> Limits:
+        return self._limits_of("accuracy")
+
+    def _rows_behind(self, metric: Metric, share: Share) -> Floats:
         """The rows that a proportion rests on, or their worth in plain rows if weighted."""
         confusion = self.confusion
-        share = self.share(metric, confusion.counts)
-        assert share is not None
         if not confusion.is_weighted or not (squares := self.share(metric, confusion.squares)):
             return share.whole
         mass, squared = (c.support.sum(axis=-1) for c in (confusion.counts, confusion.squares))
@@ -75,15 +81,10 @@ class LabelEstimator:
 
     def share(self, metric: Metric, counts: Counts) -> Share | None:
         """The metric as a part and a whole; None if it is not a proportion of rows."""
-        if metric.average is not None:
+        if metric.average is not None or not metric.measure.is_share:
             return None
-        given: Counts | Margins
-        if metric.of_one_class:
-            given = counts.of(self.positive)
-        else:
-            given = Margins(*(term.sum(axis=-1) for term in Margins.terms(counts)))
-        result = metric.measure.formula(given)
-        return result if isinstance(result, Share) else None
+        given = counts.of(self.positive) if metric.of_one_class else Margins.of(counts)
+        return cast(Share, metric.measure.formula(given))
 
     def _is_accuracy(self, metric: Metric) -> bool:
         topic = metric.measure.topic or metric.measure.name
@@ -105,18 +106,17 @@ class LabelEstimator:
         return Estimates(value, absent, absent, None, {**too_large, **why})
 
     @cached_property
-    def _suits_draws(self) -> bool:
+    def _method(self) -> TiltedDraws | Normal | Jackknife:
+        """For the metrics that are not proportions."""
         confusion, counts, squares = self.confusion, self.confusion.counts, self.confusion.squares
         cells = confusion.groups * confusion.classes**2
         if confusion.classes > _MOST_CLASSES_TILTED or cells > _MOST_CELLS_DRAWN:
-            return False
+            return Jackknife(confusion, self.sampling)
         rows = ratio(np.square(counts[:3]), np.array(squares[:3]))
-        return not (rows.min() >= _PLENTY and rows.sum() < _MOST_ROWS_JACKKNIFED)
+        if rows.min() >= _PLENTY and rows.sum() < _MOST_ROWS_JACKKNIFED:
+            return Normal(confusion, self.sampling)
+        return self._draws
 
     @cached_property
     def _draws(self) -> TiltedDraws:
         return TiltedDraws(self.confusion, self.sampling)
-
-    @cached_property
-    def _jackknife(self) -> Jackknife:
-        return Jackknife(self.confusion)

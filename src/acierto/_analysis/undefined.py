@@ -23,7 +23,7 @@ _REASONS = {
 
 def reasons(metric: Metric, counts: Counts, positive: int, value: Floats) -> Mapping[int, str]:
     """For each group whose value is undefined; `counts` are groups by classes."""
-    places = np.flatnonzero(np.isnan(value))
+    places = np.isnan(value).nonzero()[0]
     if not len(places):
         return {}
     if metric.of_one_class or metric.average == "micro":

@@ -52,7 +52,7 @@ def split_values(first: RawAxis, second: RawAxis, values: Array, cursors: Ints, 
 def merge_runs(
     first: Floats, second: Floats, thresholds: Floats, in_first: Floats, in_second: Floats
 ) -> int:
-    """From two ascending runs: the distinct values, descending, and how many of each run reach it."""
+    """The distinct values of two ascending runs, descending, and how many of each reach them."""
     joined = np.concatenate([first, second])
     order = np.argsort(joined, kind="stable")[::-1]
     values = joined[order]

@@ -7,13 +7,14 @@ import numpy as np
 
 from acierto._types import Array, Floats, Ints
 
+_divide_quietly = np.errstate(divide="ignore", invalid="ignore")(np.divide)
+
 
 def ratio(part: Floats | float, whole: Floats | float) -> Floats:
     """part / whole, where 0 / 0 is NaN."""
     if isinstance(whole, np.float64) and 0 < whole < np.inf:  # errstate costs ten divisions
         return cast("Floats", part / whole)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        quotient: Floats = np.divide(part, whole)
+    quotient: Floats = _divide_quietly(part, whole)
     return quotient
 
 
@@ -38,10 +39,10 @@ class Counts(NamedTuple):
         return self.tp + self.fp + self.fn + self.tn
 
     def map(self, change: Callable[[Floats], Array]) -> "Counts":
-        return Counts(*map(change, self))
+        return Counts._make(map(change, self))
 
     def of(self, place: int | Ints) -> "Counts":
-        return self.map(lambda values: values[..., place])
+        return Counts._make([values[..., place] for values in self])
 
     def both_classes(self) -> "Counts":
         """One class's counts as those of a negative and a positive class, on a new last axis."""
@@ -80,6 +81,10 @@ class Margins(NamedTuple):
     @property
     def total(self) -> Floats:
         return self.correct + self.wrong
+
+    @staticmethod
+    def of(counts: Counts) -> "Margins":
+        return Margins._make(np.add.reduce(term, axis=-1) for term in Margins.terms(counts))
 
     @staticmethod
     def terms(c: Counts) -> "Margins":

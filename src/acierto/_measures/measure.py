@@ -51,6 +51,10 @@ class Measure:
         value = self.formula(given)
         return ratio(*value) if isinstance(value, Share) else value
 
+    @property
+    def is_share(self) -> bool:
+        return self.formula.__annotations__.get("return") is Share
+
     def __reduce__(self) -> tuple[Any, ...]:
         # Results pickle, but formulas do not: a measure is found again by its name, or remade.
         return self.recipe or (_entered, (self.name,))

@@ -32,7 +32,7 @@ class Metric:
     def __call__(self, counts: Counts, positive: int = -1) -> Floats:
         if self.of_one_class:
             return self.measure(counts.of(positive))
-        return self.combine(tuple(term.sum(axis=-1) for term in self.terms(counts)))
+        return self.combine(tuple([np.add.reduce(term, axis=-1) for term in self.terms(counts)]))
 
     def terms(self, counts: Counts) -> Terms:
         if self.measure.family is Family.MARGINS:

@@ -9,7 +9,7 @@ from acierto._errors import refusal
 from acierto._messages import message
 from acierto._tally.binning import merge_binned
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
-from acierto._tally.identity import unite
+from acierto._tally.identity import distinct
 from acierto._tally.naming import class_scored_by, known_pair, says_confidence
 from acierto._tally.spelling import respell
 from acierto._tally.table import CountTable
@@ -75,7 +75,7 @@ def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], positive
 
 
 def _true_labels(parts: Sequence[Counted], settings: Settings) -> list[Label]:
-    levels = unite([part.cells.keys[0].levels for part in parts])[0]
+    levels = distinct([part.cells.keys[0].levels for part in parts])
     if settings.from_file:
         levels = list(respell([dict.fromkeys(levels, 1)]).label_of.values())
     return [label for label in dict.fromkeys(levels) if label is not None]

@@ -8,7 +8,7 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Settings
-from acierto._tally.identity import in_order, plain, unite
+from acierto._tally.identity import distinct, has_text, in_order, plain
 from acierto._tally.naming import find_label
 from acierto._tally.rows import Coded
 from acierto._tally.spelling import as_number, respell
@@ -36,15 +36,19 @@ def vocabulary(keys: Sequence[Coded], rows: Ints, settings: Settings) -> Vocabul
             for key in keys
         ]
     levels = [used_levels(key) for key in keys]
-    labels = [label for label in unite(levels)[0] if label is not None]
-    return Vocabulary(keys, [set(used) - {None} for used in levels], _ordered(labels, keys), merged)
+    labels = [label for label in distinct(levels) if label is not None]
+    used = [set(some) for some in levels]
+    for some in used:
+        some.discard(None)
+    return Vocabulary(keys, used, _ordered(labels, keys), merged)
 
 
 def with_declared(found: Sequence[Label], declared: Sequence[Label], loosely: bool) -> list[Label]:
     """The declared labels in their order, spelt as the data spell them."""
     exact = {label: label for label in found}
-    unclaimed = [label for label in found if label not in set(declared)] if found else []
-    numeric = bool(found) and not any(isinstance(label, str) for label in found)
+    listed = set(declared)
+    unclaimed = [label for label in found if label not in listed]
+    numeric = bool(found) and not has_text(found)
     labels = []
     for given in map(plain, declared):
         if given not in exact and isinstance(given, str) and numeric:

@@ -1,5 +1,6 @@
 """Rows into a count table, and count tables into one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
@@ -12,7 +13,7 @@ from acierto._tally.axes import Key, guessed_keys, sure_key
 from acierto._tally.identity import plain_levels, unite
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
-from acierto._tally.table import CountTable
+from acierto._tally.table import CountTable, used_levels
 from acierto._types import Array, Floats, Ints
 
 MOST_ROWS = 1 << 62
@@ -48,6 +49,8 @@ def count(rows: Rows) -> CountTable:
     # The kernel checks and sums plain weights as it counts, unless they must follow their scores.
     in_kernel = rows.count is None and rows.weight_squared is None and rows.scores is None
     dense = count_dense(rows.keys, rows.weight) if in_kernel else None
+    if in_kernel and not dense and rows.weight is None and (table := _count_sorted(rows.keys)):
+        return _with_plain_levels(table)
     amounts = None if dense else _valid_amounts(rows)
     if not in_kernel and amounts is None:
         dense = count_dense(rows.keys, None)
@@ -110,6 +113,8 @@ def _ranks(flat: Ints, space: int) -> tuple[Ints, int]:
         occupied = np.zeros(space, bool)
         occupied[flat] = True
         return (np.cumsum(occupied) - 1)[flat], int(np.count_nonzero(occupied))
+    if (flat[1:] > flat[:-1]).all():
+        return np.arange(len(flat)), len(flat)
     row_bits = len(flat).bit_length()
     if space << row_bits >= MOST_ROWS:
         distinct, ranks = np.unique(flat, return_inverse=True)
@@ -120,6 +125,21 @@ def _ranks(flat: Ints, space: int) -> tuple[Ints, int]:
     ranks = np.empty(len(flat), np.int64)
     ranks[packed & ((1 << row_bits) - 1)] = ascending - 1
     return ranks, int(ascending[-1]) if len(flat) else 0
+
+
+def _count_sorted(columns: Sequence[Coded | Array]) -> CountTable | None:
+    """Bare rows need no way back to their cells, so sorting the cells' numbers is enough."""
+    keys = [sure_key(column) for column in columns]
+    sizes = [len(key.levels) for key in keys]
+    if not 0 < math.prod(sizes) < MOST_ROWS:
+        return None
+    flat = keys[0].codes()
+    for key, size in zip(keys[1:], sizes[1:], strict=True):
+        flat = flat * size
+        flat += key.codes()
+    cells, rows = np.unique(flat, return_counts=True)
+    places = zip(np.unravel_index(cells, sizes), keys, strict=True)
+    return CountTable(tuple(Coded(at, k.levels, k.declared) for at, k in places), Amounts(rows))
 
 
 def _dense_cells(dense: Dense) -> _Cells:
@@ -193,8 +213,7 @@ def _with_plain_levels(table: CountTable) -> CountTable:
     for key in table.keys:
         if not key.declared:
             ranks, _ = _ranks(key.codes, len(key.levels))
-            used = np.flatnonzero(np.bincount(key.codes)).tolist()
-            key = Coded(ranks, [key.levels[place] for place in used])
+            key = Coded(ranks, used_levels(key))
         keys.append(replace(key, levels=plain_levels(key.levels)))
     table = replace(table, keys=tuple(keys))
     repeats = any(len(set(key.levels)) < len(key.levels) for key in keys)

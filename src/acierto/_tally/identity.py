@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from itertools import chain, repeat
 from numbers import Real
 
 import numpy as np
@@ -40,15 +41,24 @@ def plain_levels(levels: Sequence[Label]) -> list[Label]:
         return [plain(level) for level in levels]
 
 
+def has_text(labels: Iterable[Label]) -> bool:
+    return any(issubclass(kind, str) for kind in set(map(type, labels)))
+
+
 def unite(level_lists: Sequence[Sequence[Label]]) -> tuple[list[Label], list[Ints]]:
     """One list without repeats, and where each given level stands in it."""
-    united = list(dict.fromkeys(level for levels in level_lists for level in levels))
+    united = distinct(level_lists)
+    return united, [positions(levels, united) for levels in level_lists]
+
+
+def distinct(level_lists: Sequence[Sequence[Label]]) -> list[Label]:
+    united = dict.fromkeys(chain.from_iterable(level_lists))
     if True in united or False in united:
         # Whether True or 1 is shown must not depend on which came first.
         kinds = set().union(*(map(type, levels) for levels in level_lists))
         if bool in kinds and int in kinds:
-            united = [int(level) if isinstance(level, bool) else level for level in united]
-    return united, [positions(levels, united) for levels in level_lists]
+            return [int(level) if isinstance(level, bool) else level for level in united]
+    return list(united)
 
 
 def positions(wanted: Sequence[Label], labels: Sequence[Label]) -> Ints:
@@ -56,7 +66,7 @@ def positions(wanted: Sequence[Label], labels: Sequence[Label]) -> Ints:
     if wanted == labels:
         return np.arange(len(labels))
     index = dict(zip(labels, range(len(labels)), strict=True))
-    return np.array([index.get(label, -1) for label in wanted], np.int64)
+    return np.fromiter(map(index.get, wanted, repeat(-1)), np.int64, len(wanted))
 
 
 def in_order(labels: Iterable[Label]) -> list[Label]:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from acierto._errors import refusal
 from acierto._tally.counted import Counted
-from acierto._tally.identity import in_order
+from acierto._tally.identity import has_text, in_order
 from acierto._tally.naming import known_pair
 from acierto._tally.spelling import is_fraction
 from acierto._types import Label
@@ -41,8 +41,7 @@ def check_truth(name: str, truth: Collection[Label], rows: int) -> None:
 
 
 def check_pair(names: Sequence[str], truth: set[Label], predicted: set[Label], rows: int) -> None:
-    strays = predicted - truth
-    if not strays and not truth - predicted:
+    if truth == predicted:
         return
     check_not_scores(names[1], truth, predicted)
     for name, one, other in ((names[1], predicted, truth), (names[0], truth, predicted)):
@@ -51,8 +50,8 @@ def check_pair(names: Sequence[str], truth: set[Label], predicted: set[Label], r
     fractions = [label for label in truth - predicted if type(label) is float]
     if fractions and predicted and not any(map(is_fraction, predicted)):
         raise refusal("errors.truth_is_continuous", column=names[0], examples=sorted(fractions)[:3])
-    if predicted and predicted == strays and not known_pair([*truth, *predicted]):
-        texts = [any(isinstance(label, str) for label in side) for side in (truth, predicted)]
+    if predicted and predicted.isdisjoint(truth) and not known_pair([*truth, *predicted]):
+        texts = [has_text(truth), has_text(predicted)]
         raise refusal(
             "errors.no_shared_label" if texts[0] == texts[1] else "errors.text_against_numbers",
             truth=names[0],
@@ -66,9 +65,10 @@ def shift_between(truth: set[Label], predicted: set[Label]) -> Mapping[str, obje
     """Whether the columns number the classes from different starts, as R's factor codes do."""
     if truth == predicted or len(truth) < 2 or len(truth) != len(predicted):
         return None
-    if not all(isinstance(label, int) for label in truth | predicted):
+    if not set(map(type, truth)) | set(map(type, predicted)) <= {int, bool}:
         return None
-    is_moved = any({label + shift for label in truth} == predicted for shift in (1, -1))
+    shift = min(predicted) - min(truth)
+    is_moved = abs(shift) == 1 and {label + shift for label in truth} == predicted
     if is_moved or (truth & predicted == {1} and truth ^ predicted == {-1, 0}):
         return {"truth": sorted(truth)[:10], "predicted": sorted(predicted)[:10]}
     return None

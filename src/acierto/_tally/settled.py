@@ -11,7 +11,7 @@ from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.classes import Vocabulary, check_all_declared, vocabulary, with_declared
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.groups import Groups, settle_groups
-from acierto._tally.identity import in_order, plain, positions
+from acierto._tally.identity import has_text, in_order, plain, positions
 from acierto._tally.naming import (
     class_scored_by,
     find_label,
@@ -51,7 +51,7 @@ class Settled:
         """Whether the classes are words that nobody put in order."""
         counted = self.counted
         is_declared = counted.settings.labels or any(key.declared for key in counted.cells.keys[:2])
-        return not is_declared and any(isinstance(label, str) for label in self.labels)
+        return not is_declared and has_text(self.labels)
 
 
 def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:

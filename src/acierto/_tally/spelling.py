@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
 
+from acierto._tally.identity import has_text
 from acierto._types import Label
 
 _MISSING_WORDS = frozenset(
@@ -78,7 +79,7 @@ def respell(columns: Sequence[Mapping[Label, int]], *, exact: bool = False) -> S
 
 def similar(labels: Sequence[Label]) -> list[list[Label]]:
     """Groups of distinct labels that differ only in case, accents, spaces, a full stop or type."""
-    if not any(isinstance(label, str) for label in labels):
+    if not has_text(labels):
         return []
     groups = defaultdict(list)
     for label in labels:

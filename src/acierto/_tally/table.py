@@ -31,4 +31,6 @@ def used_levels(key: Coded) -> Sequence[Label]:
     used = np.flatnonzero(np.bincount(key.codes, minlength=len(key.levels)))
     if len(used) == len(key.levels):
         return key.levels
-    return [key.levels[place] for place in used.tolist()]
+    if isinstance(key.levels, range):
+        return list((key.levels.start + key.levels.step * used).tolist())
+    return list(map(key.levels.__getitem__, used.tolist()))

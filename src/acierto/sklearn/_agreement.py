@@ -175,7 +175,7 @@ def class_likelihood_ratios(
 
 
 def _margins(counts: Counts) -> Margins:
-    return Margins(*(term.sum(axis=-1) for term in Margins.terms(counts)))
+    return Margins.of(counts)
 
 
 def _ratio_stand_ins(given: Any) -> dict[str, float]:

@@ -19,21 +19,25 @@ class Spread(NamedTuple):
 
 
 def spread_limits(below: Spread, above: Spread, bounds: tuple[float, float], z: float) -> Limits:
-    return Limits(_limit(below, bounds, -z), _limit(above, bounds, z), "jackknife")
+    centres, variances = np.array([below, above]).swapaxes(0, 1)
+    low, high = _limits(np.minimum(np.maximum(centres, bounds[0]), bounds[1]), variances, bounds, z)
+    return Limits(low, high, "jackknife")
 
 
-def _limit(spread: Spread, bounds: tuple[float, float], z: float) -> Floats:
+def _limits(centre: Floats, variance: Floats, bounds: tuple[float, float], z: float) -> Floats:
+    """The lower side and the upper are the first axis."""
     least, most = bounds
-    centre, reach = np.clip(spread.centre, least, most), z * np.sqrt(spread.variance)
+    reach = np.sqrt(variance) * [[-z], [z]]
     if math.isinf(least):
-        return centre + reach
+        return np.asarray(centre + reach)
     if math.isinf(most):  # a ratio, which varies by factors
         with np.errstate(over="ignore", invalid="ignore"):
             scaled = centre * np.exp(ratio(reach, centre))
-        return np.where(centre > 0, scaled, 0 if z < 0 else np.inf)
+        return np.where(centre > 0, scaled, [[0], [np.inf]])
     # The farther of the normal limit and Wilson's, which leans away from a bound.
     share, reach = (centre - least) / (most - least), reach / (most - least)
     rows = ratio(np.maximum(share * (1 - share), np.abs(reach)), np.square(reach / z))
-    leaning = wilson(share, rows, abs(z))
-    limit = np.fmin(share + reach, leaning.low) if z < 0 else np.fmax(share + reach, leaning.high)
-    return np.asarray(least + (most - least) * limit.clip(0, 1))
+    normal, leaning = share + reach, wilson(share, rows, z)
+    low = np.maximum(np.fmin(normal[0], leaning.low[0]), 0)
+    high = np.minimum(np.fmax(normal[1], leaning.high[1]), 1)
+    return least + (most - least) * np.array([low, high])

@@ -9,10 +9,10 @@ from acierto._types import Floats
 
 
 def wilson(share: Floats, rows: Floats, z: float) -> Limits:
-    pull = ratio(z * z, np.where(rows > 0, rows, np.nan))
+    pull = z * z / np.where(rows > 0, rows, np.nan)
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * (np.abs(share * (1 - share)) + pull / 4)) / (1 + pull)
-    return Limits(np.clip(centre - half, 0, 1), np.clip(centre + half, 0, 1), "wilson")
+    return Limits(np.maximum(centre - half, 0), np.minimum(centre + half, 1), "wilson")
 
 
 def effective_rows(mass: Share, squares: Share, overall: Floats | float) -> Floats:
