@@ -14,7 +14,7 @@ from sklearn.metrics import f1_score
 
 import acierto
 from benchmarks import samples
-from benchmarks.harness import Figure, Race, best_time
+from benchmarks.harness import Figure, Race, best_times
 
 LARGE = 10_000_000
 
@@ -132,7 +132,7 @@ def _growth() -> Iterator[Figure]:
         ("Batches of 32 rows, 1,000 to 10,000", of_batches, 1000),
     ):
         jobs = make(size), make(10 * size)
-        (small, _), (large, _) = map(best_time, jobs)
+        (small, _), (large, _) = best_times(*jobs)
         yield Figure(work, "growth of the time", large / small, at_most=14)
         small, large = map(_peak_bytes, jobs)
         yield Figure(work, "growth of the peak extra memory", large / small, at_most=11)

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-_ENOUGH_SECONDS = 1.0
-_MOST_ROUNDS = 200
+_TURNS = 6
+_SECONDS_PER_TURN = 0.06
+_MOST_SECONDS = 4.0  # a slow job sits out its later turns
 
 
 @dataclass(frozen=True)
@@ -43,22 +44,26 @@ class Race:
     agree: Callable[[Any, Any], bool] | None = None  # given our result and the peer's
 
     def run(self) -> Figure:
-        (ours, our_result), (peer, peer_result) = best_time(self.ours), best_time(self.peer)
+        (ours, our_result), (peer, peer_result) = best_times(self.ours, self.peer)
         if self.agree and not self.agree(our_result, peer_result):
             raise AssertionError(f"{self.work}: the answer differs from that of {self.peer_name}")
         measure = f"{self.peer_name} ({duration(peer)}) over ours ({duration(ours)})"
         return Figure(self.work, measure, peer / ours, self.at_least)
 
 
-def best_time(job: Callable[[], object]) -> tuple[float, object]:
-    """The least time of a second's worth of runs, and of three unless they are very slow."""
+def best_times(*jobs: Callable[[], object]) -> list[tuple[float, object]]:
+    """Each job's least time, and its result. They take turns, so a busy spell slows them all."""
+    best: list[tuple[float, object]] = [(math.inf, None)] * len(jobs)
     gc.collect()
-    times: list[float] = []
-    while len(times) < _MOST_ROUNDS and sum(times) < _ENOUGH_SECONDS * (5 if len(times) < 3 else 1):
-        start = time.perf_counter()
-        result = job()
-        times.append(time.perf_counter() - start)
-    return min(times), result
+    for turn in range(_TURNS):
+        for place, job in enumerate(jobs):
+            if turn and best[place][0] * turn > _MOST_SECONDS:
+                continue
+            ends = time.perf_counter() + _SECONDS_PER_TURN
+            while (start := time.perf_counter()) < ends:
+                result = job()
+                best[place] = min(best[place][0], time.perf_counter() - start), result
+    return best
 
 
 def duration(seconds: float) -> str:

@@ -18,7 +18,7 @@ import sklearn.metrics
 import acierto
 import acierto.sklearn
 from benchmarks import samples
-from benchmarks.harness import Figure, best_time, duration
+from benchmarks.harness import Figure, best_times, duration
 
 Job = Callable[..., Any]
 
@@ -128,16 +128,17 @@ def _area_peers(weight: Any) -> dict[str, Job]:
 
 def _race(work: str, job: Job, whole: Job, peers: Mapping[str, Job], columns: list[Any]) -> Figure:
     rows = len(columns[0])
-    ours, answer = best_time(partial(job, *columns))
+    names = [name for name in peers if rows <= _MOST_ROWS_FOR_SLOW_PEERS or name not in _SLOW]
+    rivals = (partial(peers[name], *columns) for name in names)
+    (ours, answer), (everything, _), *timed = best_times(partial(job, *columns), whole, *rivals)
     times = {}
-    for name, peer in peers.items():
-        if rows <= _MOST_ROWS_FOR_SLOW_PEERS or name not in _SLOW:
-            times[name], theirs = best_time(partial(peer, *columns))
-            np.testing.assert_allclose(answer, theirs, rtol=1e-5, err_msg=f"{work}: {name}")
+    for name, (seconds, theirs) in zip(names, timed, strict=True):
+        times[name] = seconds
+        np.testing.assert_allclose(answer, theirs, rtol=1e-5, err_msg=f"{work}: {name}")
     fastest = min(times, key=times.__getitem__)
     measure = (
         f"{fastest} ({duration(times[fastest])}) over ours ({duration(ours)});"
-        f" a whole `evaluate` takes {duration(best_time(whole)[0])}"
+        f" a whole `evaluate` takes {duration(everything)}"
     )
     target = 1 if rows >= _AHEAD_FROM else None
     return Figure(f"{work}, {rows:,} rows", measure, times[fastest] / ours, target)

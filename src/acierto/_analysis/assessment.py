@@ -15,7 +15,6 @@ from acierto._analysis.single_label import SingleLabel, single_label
 from acierto._analysis.slices import Slices, slices_of
 from acierto._analysis.subject import Subject
 from acierto._errors import refusal
-from acierto._kernel.threads import in_parallel
 from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
@@ -67,7 +66,7 @@ def assess(
     added = [_overall(subject, metric) for metric in asked]
     added += [_gated(subject, rule) for rule in rules if rule.label is None]
     metrics = list({metric.name: metric for metric in (*_standard(subject), *added)}.values())
-    estimates = _estimates(subject, metrics)
+    estimates = {metric.name: subject.estimate(metric) for metric in metrics}
     support = _support(subject)
     reference = baselines(subject, [*metrics, find("accuracy")], support)
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
@@ -98,13 +97,6 @@ def assess(
 def refuse_to_assume(subject: Subject) -> None:
     if isinstance(subject, SingleLabel) and subject.settled.positive_assumed:
         raise refusal("errors.positive_needed", labels=subject.labels)
-
-
-def _estimates(subject: Subject, metrics: Sequence[Metric]) -> dict[str, Estimate]:
-    """With very many cells, threads share the metrics. Those of scores use threads of their own."""
-    cells = 0 if subject.scores else subject.counted.size
-    found = in_parallel(subject.estimate, metrics, cells * len(metrics))
-    return {metric.name: estimate for metric, estimate in zip(metrics, found, strict=True)}
 
 
 def _depends_on_positive(subject: Subject, rule: Rule) -> bool:

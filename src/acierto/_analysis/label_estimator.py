@@ -9,6 +9,7 @@ import numpy as np
 from acierto._analysis.confusion import Confusion
 from acierto._analysis.intervals.dirichlet import TiltedDraws
 from acierto._analysis.intervals.jackknife import Jackknife
+from acierto._analysis.intervals.kinds import kinds_of
 from acierto._analysis.intervals.normal import Normal
 from acierto._analysis.intervals.wilson import effective_rows, wilson
 from acierto._analysis.records import Estimate, Estimates, Limits, Sampling
@@ -111,7 +112,7 @@ class LabelEstimator:
         confusion, counts, squares = self.confusion, self.confusion.counts, self.confusion.squares
         cells = confusion.groups * confusion.classes**2
         if confusion.classes > _MOST_CLASSES_TILTED or cells > _MOST_CELLS_DRAWN:
-            return Jackknife(confusion, self.sampling)
+            return Jackknife(kinds_of(confusion), self.sampling)
         rows = ratio(np.square(counts[:3]), np.array(squares[:3]))
         if rows.min() >= _PLENTY and rows.sum() < _MOST_ROWS_JACKKNIFED:
             return Normal(confusion, self.sampling)

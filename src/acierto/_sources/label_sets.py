@@ -11,7 +11,7 @@ from acierto._sources.label_lists import check_separator, labels_in
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Table
 from acierto._tally.adding import add
-from acierto._tally.axes import coded
+from acierto._tally.axes import coded, plainly_coded
 from acierto._tally.classes import check_all_declared, with_declared
 from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
@@ -35,7 +35,7 @@ def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Ro
     """From cells that are sets already, or text with a separator between the labels."""
     names = (columns.truth, *columns.predicted)
     _check_options(columns, rules)
-    held = [replace(rows, keys=tuple(map(_plain_coded, rows.keys))) for rows in batches]
+    held = [replace(rows, keys=tuple(map(plainly_coded, rows.keys))) for rows in batches]
     sides = [
         _members(table, name, [r.keys[at] for r in held], rules) for at, name in enumerate(names)
     ]
@@ -114,11 +114,6 @@ def _scored_labels(
     if absent := [label for label in labels if label not in scored]:
         raise refusal("errors.class_has_no_score", labels=absent)
     return scored
-
-
-def _plain_coded(key: Coded | Array) -> Coded:
-    column = coded(key)
-    return replace(column, levels=plain_levels(column.levels))
 
 
 def _members(

@@ -11,8 +11,7 @@ from acierto._messages import message
 from acierto._sources import arrays
 from acierto._sources.listing import Listing
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
-from acierto._tally.axes import coded
-from acierto._tally.identity import plain_levels
+from acierto._tally.axes import plainly_coded
 from acierto._tally.rows import Coded, Rows
 from acierto._types import Array, Floats, Label, Mask
 
@@ -52,8 +51,8 @@ class MemoryTable(Table):
         return Rows(labels, score, count, count * weight, count * weight * weight)
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
-        values = coded(self._labels(column))
-        wanted = np.array([level in labels for level in plain_levels(values.levels)])
+        values = plainly_coded(self._labels(column))
+        wanted = np.array([level in labels for level in values.levels])
         return self._spot(column, wanted[values.codes])
 
     def find_bad_number(self, column: str, role: NumberRole) -> Spot:
@@ -152,6 +151,5 @@ def _part(values: Any, part: slice) -> Any:
 
 
 def _listed(values: Any) -> list[Label]:
-    column = coded(values if isinstance(values, Coded) else arrays.label_column(values))
-    levels = plain_levels(column.levels)
-    return [levels[code] for code in column.codes.tolist()]
+    column = plainly_coded(values if isinstance(values, Coded) else arrays.label_column(values))
+    return [column.levels[code] for code in column.codes.tolist()]

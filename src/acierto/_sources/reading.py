@@ -8,11 +8,10 @@ import numpy as np
 from acierto._errors import InputError, refusal
 from acierto._messages import message
 from acierto._sources.table import Binning, Columns, Table
-from acierto._tally.axes import coded
+from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen, merge_binned
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError, count
-from acierto._tally.identity import plain_levels
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.spelling import is_missing_word, tidy
 from acierto._tally.table import CountTable
@@ -117,7 +116,7 @@ def _counted(table: Table, columns: Columns, rules: Rules, rows: Rows) -> CountT
 
 def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
-    keys = map(coded, rows.keys[: 1 + len(columns.predicted)])
+    keys = map(plainly_coded, rows.keys[: 1 + len(columns.predicted)])
     absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
 
     def excused(values: Floats | None) -> Floats | None:
@@ -133,11 +132,10 @@ def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Row
 
 def _absent(table: Table, key: Coded, rules: Rules) -> tuple[set[Label], Mask]:
     """The levels that stand for a missing label, and the entries that hold one."""
-    levels = plain_levels(key.levels)
-    missing = missing_levels(table, levels, rules)
+    missing = missing_levels(table, key.levels, rules)
     if not missing:
         return missing, np.zeros(len(key.codes), bool)
-    return missing, np.array([level in missing for level in levels])[key.codes]
+    return missing, np.array([level in missing for level in key.levels])[key.codes]
 
 
 def _summed(tables: Iterable[CountTable]) -> CountTable | None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._kernel import Axis, code_values, is_countable
+from acierto._tally.identity import plain_levels
 from acierto._tally.rows import Coded
 from acierto._types import Array, Ints, Label
 
@@ -33,6 +34,12 @@ def coded(column: Coded | list[Label] | Array) -> Coded:
     if not isinstance(levels, list):
         levels = levels.tolist() if levels.dtype.kind in "biuU" else list(levels)
     return Coded(codes, levels)
+
+
+def plainly_coded(column: Coded | Array) -> Coded:
+    """The same, with ordinary Python values as its levels."""
+    found = coded(column)
+    return Coded(found.codes, plain_levels(found.levels), found.declared)
 
 
 def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:

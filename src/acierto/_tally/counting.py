@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -209,14 +208,15 @@ def _valid_amounts(rows: Rows) -> Amounts | None:
 
 def _with_plain_levels(table: CountTable) -> CountTable:
     """Unused levels gone, unless declared, and levels that are one label joined."""
-    keys = []
+    keys, repeats = [], False
     for key in table.keys:
+        are_integers = isinstance(key.levels, range)
         if not key.declared:
-            ranks, _ = _ranks(key.codes, len(key.levels))
-            key = Coded(ranks, used_levels(key))
-        keys.append(replace(key, levels=plain_levels(key.levels)))
-    table = replace(table, keys=tuple(keys))
-    repeats = any(len(set(key.levels)) < len(key.levels) for key in keys)
+            key = Coded(_ranks(key.codes, len(key.levels))[0], used_levels(key))
+        levels = list(key.levels) if are_integers else plain_levels(key.levels)
+        repeats |= not are_integers and len(set(levels)) < len(levels)
+        keys.append(Coded(key.codes, levels, key.declared))
+    table = CountTable(tuple(keys), table.amounts, table.scores)
     return merge([table])[0] if repeats else table
 
 

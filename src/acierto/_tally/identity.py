@@ -48,7 +48,7 @@ def has_text(labels: Iterable[Label]) -> bool:
 def unite(level_lists: Sequence[Sequence[Label]]) -> tuple[list[Label], list[Ints]]:
     """One list without repeats, and where each given level stands in it."""
     united = distinct(level_lists)
-    return united, [positions(levels, united) for levels in level_lists]
+    return united, positions_of_each(level_lists, united)
 
 
 def distinct(level_lists: Sequence[Sequence[Label]]) -> list[Label]:
@@ -63,10 +63,19 @@ def distinct(level_lists: Sequence[Sequence[Label]]) -> list[Label]:
 
 def positions(wanted: Sequence[Label], labels: Sequence[Label]) -> Ints:
     """Where each wanted label stands in `labels`; -1 where it is absent."""
-    if wanted == labels:
-        return np.arange(len(labels))
-    index = dict(zip(labels, range(len(labels)), strict=True))
-    return np.fromiter(map(index.get, wanted, repeat(-1)), np.int64, len(wanted))
+    return positions_of_each([wanted], labels)[0]
+
+
+def positions_of_each(lists: Sequence[Sequence[Label]], labels: Sequence[Label]) -> list[Ints]:
+    index: dict[Label, int] = {}
+    found = []
+    for wanted in lists:
+        if wanted == labels:
+            found.append(np.arange(len(labels)))
+            continue
+        index = index or dict(zip(labels, range(len(labels)), strict=True))
+        found.append(np.fromiter(map(index.get, wanted, repeat(-1)), np.int64, len(wanted)))
+    return found
 
 
 def in_order(labels: Iterable[Label]) -> list[Label]:

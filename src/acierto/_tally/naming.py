@@ -21,6 +21,7 @@ _PAIRS = (
     ("-1", "1"),
 )
 _LETTER_PAIRS = (("n", "y"), ("n", "s"), ("f", "t"))
+_FOLDED_PAIRS = {(negative, fold(positive)) for negative, positive in _PAIRS + _LETTER_PAIRS}
 _NEGATIONS = ("no", "not", "non")
 _SCORE_WORDS = frozenset(
     words(
@@ -123,7 +124,7 @@ def _spelt(label: Label) -> str:
 
 
 def _opposes(negative: Label, positive: Label) -> bool:
-    if (_spelt(negative), _spelt(positive)) in ((a, fold(b)) for a, b in _PAIRS + _LETTER_PAIRS):
+    if (_spelt(negative), _spelt(positive)) in _FOLDED_PAIRS:
         return True
     denial = words(negative)
     return len(denial) > 1 and denial[0] in _NEGATIONS and denial[1:] == words(positive)

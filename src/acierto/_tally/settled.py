@@ -11,7 +11,7 @@ from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.classes import Vocabulary, check_all_declared, vocabulary, with_declared
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.groups import Groups, settle_groups
-from acierto._tally.identity import has_text, in_order, plain, positions
+from acierto._tally.identity import has_text, in_order, plain, positions, positions_of_each
 from acierto._tally.naming import (
     class_scored_by,
     find_label,
@@ -64,7 +64,8 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         _check_columns(layout, found, counted.rows)
     per_class = len(layout.score) > 1 and not scores_are_models
     labels = _labels(counted, found, per_class)
-    truth, *predicted = (positions(key.levels, labels)[key.codes] for key in found.keys)
+    places = positions_of_each([key.levels for key in found.keys], labels)
+    truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
     positive, assumed = _positive(counted, labels, truth)
     unanswered = np.any([model < 0 for model in predicted], axis=0)
     # Of two classes, the wrong answer is the other one.

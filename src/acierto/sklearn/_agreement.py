@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from acierto._measures import labels as measures
-from acierto._measures.counts import Counts, Margins, ratio
+from acierto._measures.counts import Margins, ratio
 from acierto._measures.metric import mean
 from acierto._types import Floats
 from acierto.sklearn._multilabel import Multilabel
@@ -95,7 +95,7 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
     """
     confusion = one_label_each(tabulate(y_true, y_pred, sample_weight))
     warn_if_one_label(confusion)
-    margins = _margins(confusion.counts())
+    margins = Margins.of(confusion.counts())
     variance = margins.truth_variance * margins.answer_variance
     if (variance < 0).any():
         warn("Negative weights make a variance negative, so the result is NaN.", RuntimeWarning)
@@ -122,7 +122,7 @@ def cohen_kappa_score(
     confusion = one_label_each(tabulate(y1, y2, sample_weight)).among(read_labels(labels))
     warn_if_one_label(confusion)
     if weights is None:
-        kappa = measures.kappa(_margins(confusion.counts()))
+        kappa = measures.kappa(Margins.of(confusion.counts()))
     else:
         kappa = _WEIGHTED_KAPPAS[weights](confusion.matrix())
     undefined = ~np.isfinite(kappa) | (confusion.mass.sum(axis=-1) == 0)
@@ -172,10 +172,6 @@ def class_likelihood_ratios(
         settled("LR+", ratio(measures.recall(c), measures.fpr(c)), c.fp, "false positives"),
         settled("LR-", ratio(measures.fnr(c), measures.specificity(c)), c.tn, "true negatives"),
     )
-
-
-def _margins(counts: Counts) -> Margins:
-    return Margins.of(counts)
 
 
 def _ratio_stand_ins(given: Any) -> dict[str, float]:
