@@ -81,9 +81,10 @@ def count_pairs(first: Axis, second: Axis | None, weights: Floats | None) -> His
 def split_values(first: Axis, second: Axis | None, sizes: Ints, values: Array) -> Array:
     """Eight-byte values regrouped cell after cell, each cell in row order; `sizes` are its rows."""
     out = np.empty(len(values), values.dtype)
-    cuts = np.linspace(0, len(values), threads_for(len(values)) + 1).astype(int).tolist()
+    threads = threads_for(len(values))
+    cuts = [len(values) * place // threads for place in range(threads + 1)]
     parts = [slice(start, stop) for start, stop in pairwise(cuts)]
-    cursors = [np.cumsum(sizes) - sizes]
+    cursors = [sizes.cumsum() - sizes]
     for part in parts[:-1]:
         cursors.append(cursors[-1].copy())
         loops.count_pairs(_raw(first, part), _raw(second, part), None, cursors[-1], None, None)

@@ -1,8 +1,11 @@
 """One array, list, Series or tensor as a column of labels or of numbers."""
 
 import sys
-from collections.abc import Iterable, Mapping, Set
-from typing import Any
+from array import array as packed
+from collections.abc import Hashable, Iterable, Mapping, Set
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,15 +14,47 @@ from acierto._tally.axes import coded
 from acierto._tally.rows import Coded
 from acierto._types import Array, Floats, Label, Mask
 
+_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _NESTED = (list, tuple, np.ndarray)
 
 
 def library_of(values: object) -> str:
     """The package that a container comes from, found without importing any."""
-    for kind in type(values).__mro__:
-        if (package := kind.__module__.partition(".")[0]) in ("pandas", "polars", "pyarrow"):
-            return package
-    return type(values).__module__.partition(".")[0]
+    return _library_of_type(cast(Hashable, type(values)))
+
+
+@lru_cache(maxsize=256)
+def _library_of_type(kind: type) -> str:
+    packages = [parent.__module__.partition(".")[0] for parent in kind.__mro__]
+    return next((package for package in packages if package in _FRAME_LIBRARIES), packages[0])
+
+
+def plain_numbers(values: Any) -> Array | None:
+    """The quick way to an array, for a flat column that holds numbers and no gaps."""
+    if type(values) is list:
+        return _list_of_numbers(values) if values else None
+    library = library_of(values)
+    if library == "pandas" and isinstance(getattr(values, "dtype", None), np.dtype):
+        values = values.values
+    elif library == "polars" and hasattr(type(values), "dtype"):
+        is_plain = values.dtype.is_numeric() and not values.has_nulls()
+        values = values.to_numpy() if is_plain and "128" not in str(values.dtype) else None
+    elif library == "pyarrow" and getattr(values, "null_count", 1) == 0:
+        is_plain = sys.modules["pyarrow"].types.is_primitive(values.type)
+        values = values.to_numpy(zero_copy_only=False) if is_plain else None
+    is_flat = type(values) is np.ndarray and values.ndim == 1
+    return values if is_flat and values.dtype.kind in "biuf" else None
+
+
+def _list_of_numbers(values: list[Any]) -> Array | None:
+    """NumPy inspects every item twice, which takes several times as long."""
+    with suppress(TypeError, OverflowError):
+        if type(values[0]) is float:
+            return np.frombuffer(packed("d", values))
+        if type(values[0]) is int and type(sum(values)) is int:  # one float would make it a float
+            column = coded(values)
+            return np.array(column.levels, np.int64).take(column.codes)
+    return None
 
 
 def is_sparse(values: object) -> bool:
@@ -27,9 +62,7 @@ def is_sparse(values: object) -> bool:
 
 
 def is_frame(values: object) -> bool:
-    return library_of(values) in ("pandas", "polars", "pyarrow") and hasattr(
-        type(values), "columns"
-    )
+    return library_of(values) in _FRAME_LIBRARIES and hasattr(type(values), "columns")
 
 
 def column_names(frame: Any) -> list[Label]:
@@ -47,7 +80,7 @@ def container(values: Any, name: str) -> Any:
     """A list, a NumPy array, a sparse matrix, or a Series or frame. One column is made flat."""
     if is_frame(values):
         return frame_column(values, 0) if len(column_names(values)) == 1 else values
-    if is_sparse(values) or library_of(values) in ("pandas", "polars", "pyarrow"):
+    if is_sparse(values) or library_of(values) in _FRAME_LIBRARIES:
         return values
     if hasattr(values, "detach"):
         values = values.detach().cpu()
@@ -93,6 +126,8 @@ def label_column(values: Any) -> Coded | Array:
 
 def number_column(values: Any) -> Floats:
     """A container as float64, flat or a grid. What is no number becomes NaN."""
+    if (plain := plain_numbers(values)) is not None:
+        return plain.astype(np.float64, copy=False)
     if is_frame(values):
         places = range(len(column_names(values)))
         return np.column_stack([number_column(frame_column(values, place)) for place in places])

@@ -11,6 +11,7 @@ from acierto._tally.rows import Coded
 from acierto._types import Array, Ints, Label
 
 _SAMPLED = 2048
+_SHORT = 200_000
 _FARTHEST = 1 << 30  # the kernel's arithmetic on a window is exact up to here
 
 
@@ -48,7 +49,7 @@ def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
     blind = [
         Key(Axis(column, 0, 1), (False, True) if column.dtype.kind == "b" else (0, 1))
         for column in columns
-        if not isinstance(column, Coded) and len(column) <= _SAMPLED and is_countable(column)
+        if not isinstance(column, Coded) and len(column) <= _SHORT and is_countable(column)
     ]
     if len(blind) == len(columns):
         yield blind

@@ -40,7 +40,7 @@ class Run:
 
     def top_mass(self, entries: Floats) -> Floats:
         """The mass of that many of the highest entries."""
-        return entries if self.amounts is None else self._top_masses[entries.astype(np.intp)]
+        return entries if self.amounts is None else self._top_masses.take(entries.astype(np.intp))
 
     def mass_from(self, thresholds: Floats | float) -> Floats:
         """The mass at or above each threshold."""
@@ -53,7 +53,9 @@ class Run:
     @cached_property
     def _top_masses(self) -> Floats:
         assert self.amounts is not None
-        return np.append(0.0, np.cumsum(self.amounts.mass[::-1]))
+        masses = np.zeros(len(self.values) + 1)
+        self.amounts.mass[::-1].cumsum(out=masses[1:])
+        return masses
 
 
 class Steps(NamedTuple):

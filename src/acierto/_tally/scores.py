@@ -10,6 +10,8 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Run
 from acierto._types import Array, Floats, Ints, Mask
 
+_FEWEST_PACKED = 2000
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -98,7 +100,9 @@ class ScoreTable:
 
 
 def offsets_of(sizes: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(sizes)])
+    offsets = np.zeros(len(sizes) + 1, np.int64)
+    sizes.cumsum(out=offsets[1:])
+    return offsets
 
 
 def sorted_table(offsets: Ints, values: Floats, amounts: Amounts | None) -> ScoreTable:
@@ -109,6 +113,32 @@ def sorted_table(offsets: Ints, values: Floats, amounts: Amounts | None) -> Scor
     if amounts is None:
         in_parallel(lambda part: values[part].sort(), parts, len(values))
         return ScoreTable(offsets, values)
-    orders = in_parallel(lambda part: values[part].argsort() + part.start, parts, len(values))
-    order = np.concatenate([np.empty(0, np.int64), *orders])
-    return ScoreTable(offsets, values[order], amounts[order])
+    order = np.empty(len(values), np.int64)
+
+    def sort(part: slice) -> None:
+        np.add(sort_in_place(values[part]), part.start, out=order[part])
+
+    in_parallel(sort, parts, len(values))
+    return ScoreTable(offsets, values, amounts.map(lambda column: column.take(order)))
+
+
+def sort_in_place(values: Floats) -> Ints:
+    """Sort, and return where each value was. NaN goes last."""
+    if len(values) < _FEWEST_PACKED:
+        order = values.argsort()
+        values[:] = values[order]
+        return order
+    # Sorting with each row in its score's lowest bits is several times quicker than argsort.
+    row_mask = (1 << len(values).bit_length()) - 1
+    order = values.view(np.int64) >> 63
+    order &= np.iinfo(np.int64).max  # negative scores count down, so their bits are flipped
+    order ^= values.view(np.int64)
+    order &= ~row_mask
+    order |= np.arange(len(values))
+    order.sort()
+    order &= row_mask
+    values[:] = values.take(order)
+    if not (values[1:] >= values[:-1]).all():  # scores that differ only in those bits
+        mended = values.argsort(kind="stable")
+        values[:], order = values.take(mended), order.take(mended)
+    return order

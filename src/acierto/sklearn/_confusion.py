@@ -78,6 +78,8 @@ class Confusion(NamedTuple):
 
     def square(self, dtype: type) -> Array:
         size = len(self.labels)
+        if self.truth is _TWO_BY_TWO[0]:
+            return self.mass.astype(dtype).reshape(*self.mass.shape[:-1], 2, 2)
         cells = sum_by(self.truth * size + self.predicted, self.mass.T.astype(dtype), size * size)
         return cells.T.reshape(*self.mass.shape[:-1], size, size)
 

@@ -38,6 +38,8 @@ def confusion_matrix(
     if normalize is not None:
         square = confusion.square(np.float64)
         return np.nan_to_num(ratio(square, square.sum(axis=_AXES[normalize], keepdims=True)))
+    if confusion.weights is None:
+        return confusion.square(np.int64)
     dtype, largest = _whole_type(confusion), np.abs(confusion.mass).max(initial=0)
     if dtype is np.float64 or largest < EXACT_INTEGERS:
         return confusion.square(dtype)

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._sources.arrays import is_frame, number_column
+from acierto._sources.arrays import is_frame, number_column, plain_numbers
 from acierto._types import Array, Floats
 from acierto.sklearn._options import check_array_like
 
@@ -25,8 +25,9 @@ class Weights(NamedTuple):
 
 def read_numbers(values: Any, name: str) -> Array:
     """A flat or two-dimensional array that keeps its numeric dtype."""
-    if type(values) is not np.ndarray:
-        check_array_like(name, values)
+    if (numbers := plain_numbers(values)) is not None:
+        return numbers
+    check_array_like(name, values)
     array = np.asarray(values)
     if array.dtype.kind == "O":
         array = number_column(values if is_frame(values) else array)

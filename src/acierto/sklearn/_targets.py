@@ -24,8 +24,8 @@ class Grid(NamedTuple):
 
 def read_target(values: Any, name: str, *, sparse: bool = False) -> Column | Grid:
     """Text comes back hashed into codes; numbers stay where they are."""
-    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biuf":
-        target: Column | Grid = values
+    if (numbers := arrays.plain_numbers(values)) is not None:
+        target: Column | Grid = numbers
     elif sparse and arrays.is_sparse(values):
         target = _sparse_grid(values, name)
     else:

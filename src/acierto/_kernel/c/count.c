@@ -160,6 +160,22 @@ static int count_fastest(const Job *job) {
 static int count_fastest(const Job *job) { return count(job); }
 #endif
 
+/* Two cursors can stay in registers, where those in memory would wait on each other. */
+static int split_in_two(const uint32_t *cells, int size, const char *data, Py_ssize_t stride,
+                        int64_t *cursors, char *out, uint64_t room) {
+    uint64_t first = (uint64_t)cursors[0], second = (uint64_t)cursors[1];
+    for (int i = 0; i < size; i++) {
+        const uint64_t is_second = cells[i], place = first + ((second - first) & (0 - is_second));
+        if (place >= room) return 0;
+        memcpy(out + 8 * place, data + i * stride, 8);
+        second += is_second;
+        first += 1 - is_second;
+    }
+    cursors[0] = (int64_t)first;
+    cursors[1] = (int64_t)second;
+    return 1;
+}
+
 static int split(const Job *job, const Py_buffer *values, int64_t *cursors, Py_buffer *out) {
     const Py_ssize_t length = length_of(values), stride = values->strides[0];
     const uint64_t room = (uint64_t)length_of(out);
@@ -168,6 +184,10 @@ static int split(const Job *job, const Py_buffer *values, int64_t *cursors, Py_b
         const int size = block_size(start, length);
         const char *data = (const char *)values->buf + start * stride;
         if (!decode_cells(job, start, size, cells)) return 0;
+        if (job->first.bits + job->second.bits == 1) {
+            if (!split_in_two(cells, size, data, stride, cursors, out->buf, room)) return 0;
+            continue;
+        }
         for (int i = 0; i < size; i++) {
             /* Another thread may have changed the labels since they were counted. */
             const uint64_t place = (uint64_t)cursors[cells[i]]++;
