@@ -58,6 +58,24 @@ def test_the_jackknife_matches_leaving_out_each_row(monkeypatch):
     assert np.ravel(seen) == pytest.approx([changes.sum(), np.square(changes).sum()])
 
 
+def test_plenty_of_rows_get_the_textbook_error():
+    result = acierto.evaluate(acierto.Tally.from_counts(tp=3000, fp=900, fn=1000, tn=8100))
+    error = math.sqrt(0.75 * 0.25 / 4000 + 0.9 * 0.1 / 9000) / 2
+    found = result["balanced_accuracy"]
+    assert (0.825 - found.low, found.high - 0.825) == pytest.approx([1.96 * error] * 2, rel=1e-3)
+
+
+def test_joining_classes_with_equal_counts_changes_no_interval():
+    generator = np.random.default_rng(0)
+    truth = generator.integers(0, 3000, 30_000)
+    predicted = np.where(generator.random(30_000) < 0.7, truth, generator.permutation(truth))
+    joined = acierto.evaluate(truth, predicted)
+    apart = acierto.evaluate(truth, predicted, weight=np.ones(30_000))  # weights are never joined
+    for name in ("mcc", "f1_macro", "precision_weighted"):
+        limits = joined[name].low, joined[name].high
+        assert limits == pytest.approx((apart[name].low, apart[name].high), abs=1e-5)
+
+
 def test_a_perfect_model_of_many_classes_is_not_certain():
     truth = np.arange(1000) % 20
     assert 0.97 < acierto.evaluate(truth, truth)["f1_macro"].low < 0.997

@@ -1,5 +1,7 @@
 """Formulas that `acierto.sklearn` offers and the catalogue does not."""
 
+import math
+
 import numpy as np
 
 from acierto._measures.counts import ratio
@@ -22,6 +24,8 @@ def class_margins(scores: Floats, truth: Ints) -> Floats:
 
 def skill(loss: float, null_loss: float) -> float:
     """D²: the share that a model saves of the loss from always giving the class frequencies."""
+    if null_loss and math.isclose(loss, null_loss, rel_tol=1e-14):
+        return 0.0  # the same sum in another order, whose rounding depends on the processor
     return float(1 - ratio(loss, null_loss))
 
 
