@@ -1,0 +1,150 @@
+"""A tally as a JSON header and the arrays that it points to, and back."""
+
+import math
+import re
+from typing import Any
+
+import numpy as np
+
+from acierto._tally.amounts import Amounts
+from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.rows import Coded
+from acierto._tally.scores import Grid, ScoreTable
+from acierto._tally.storage.values import (
+    label_in,
+    label_out,
+    labels_in,
+    labels_out,
+    names_in,
+    number_in,
+    number_out,
+    optional,
+    require,
+    typed,
+    whole_in,
+)
+from acierto._tally.table import CountTable
+from acierto._types import Array
+
+_INTEGERS, _FLOATS = np.dtype("<i8"), np.dtype("<f8")
+
+
+def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
+    layout, settings, origin = counted.layout, counted.settings, counted.provenance
+    return {
+        "columns": {
+            "truth": layout.truth,
+            "predicted": layout.predicted,
+            "score": layout.score,
+            "by": layout.by,
+            "weight": layout.weight,
+            "count": layout.count,
+        },
+        "score_labels": optional(labels_out, layout.score_labels),
+        "multilabel": bool(layout.multilabel),
+        "labels": optional(labels_out, settings.labels),
+        "positive": label_out(settings.positive),
+        "threshold": optional(number_out, settings.threshold),
+        "from_file": bool(settings.from_file),
+        "exact_labels": bool(settings.exact_labels),
+        "sources": [re.split(r"[/\\]", name.rstrip("/\\"))[-1] for name in origin.sources],
+        "dropped": int(origin.dropped),
+        "skipped": {kind: int(rows) for kind, rows in sorted(origin.skipped.items())},
+        "merged": origin.merged,
+        "truth_in": origin.truth_in,
+        "cells": _table_out(counted.cells, arrays),
+        "label_cells": counted.label_cells and _table_out(counted.label_cells, arrays),
+    }
+
+
+def header_in(header: Any, body: memoryview) -> Counted:
+    columns = header["columns"]
+    layout = Layout(
+        typed(columns["truth"], str),
+        names_in(columns["predicted"]),
+        names_in(columns["score"]),
+        names_in(columns["by"]),
+        typed(columns["weight"], str, type(None)),
+        typed(columns["count"], str, type(None)),
+        optional(labels_in, header["score_labels"]),
+        typed(header["multilabel"], bool),
+    )
+    settings = Settings(
+        optional(labels_in, header["labels"]),
+        label_in(header["positive"]),
+        optional(number_in, header["threshold"]),
+        typed(header["from_file"], bool),
+        typed(header["exact_labels"], bool),
+    )
+    require(header["truth_in"] in (None, "rows", "columns"))
+    require(set(header["skipped"]) <= {"title", "total", "header"})
+    provenance = Provenance(
+        names_in(header["sources"]),
+        whole_in(header["dropped"]),
+        {kind: whole_in(rows) for kind, rows in header["skipped"].items()},
+        tuple(map(names_in, header["merged"])),
+        header["truth_in"],
+    )
+    label_cells = optional(lambda table: _table_in(table, body), header["label_cells"])
+    return Counted(layout, _table_in(header["cells"], body), label_cells, settings, provenance)
+
+
+def _table_out(table: CountTable, arrays: list[Array]) -> dict[str, object]:
+    def put(values: Array | None, kind: np.dtype[Any] = _FLOATS) -> object:
+        if values is None:
+            return None
+        place = {"start": sum(array.nbytes for array in arrays), "shape": values.shape}
+        arrays.append(np.ascontiguousarray(values, kind).ravel())
+        return place
+
+    def amounts(held: Amounts) -> object:
+        rows = put(held.rows, _INTEGERS)
+        return {"rows": rows, "weight": put(held.weight), "squares": put(held.squares)}
+
+    def key(held: Coded) -> object:
+        levels, codes = labels_out(held.levels), put(held.codes, _INTEGERS)
+        return {"levels": levels, "declared": bool(held.declared), "codes": codes}
+
+    def grid(held: Grid) -> object:
+        sizes = {"max_bins": int(held.max_bins), "dropped_bits": held.dropped_bits}
+        return sizes | {"threshold": number_out(held.threshold), "sums": put(held.sums)}
+
+    def scores(held: ScoreTable) -> object:
+        return {
+            "offsets": put(held.offsets, _INTEGERS),
+            "values": put(held.values),
+            "amounts": optional(amounts, held.amounts),
+            "grid": optional(grid, held.grid),
+        }
+
+    return {
+        "keys": [key(held) for held in table.keys],
+        "amounts": amounts(table.amounts),
+        "scores": table.scores and scores(table.scores.compacted()),
+    }
+
+
+def _table_in(table: Any, body: memoryview) -> CountTable:
+    def get(place: Any, kind: np.dtype[Any] = _FLOATS) -> Array:
+        shape = [whole_in(length) for length in place["shape"]]
+        stored = np.frombuffer(body, kind, math.prod(shape), whole_in(place["start"]))
+        return stored.reshape(shape).astype(kind.newbyteorder("="))
+
+    def amounts(held: Any) -> Amounts:
+        weight, squares = optional(get, held["weight"]), optional(get, held["squares"])
+        return Amounts(get(held["rows"], _INTEGERS), weight, squares)
+
+    def key(held: Any) -> Coded:
+        levels, codes = list(labels_in(held["levels"])), get(held["codes"], _INTEGERS)
+        return Coded(codes, levels, typed(held["declared"], bool))
+
+    def grid(held: Any) -> Grid:
+        max_bins, bits = whole_in(held["max_bins"]), whole_in(held["dropped_bits"])
+        return Grid(max_bins, number_in(held["threshold"]), bits, get(held["sums"]))
+
+    def scores(held: Any) -> ScoreTable:
+        entries, binned = optional(amounts, held["amounts"]), optional(grid, held["grid"])
+        return ScoreTable(get(held["offsets"], _INTEGERS), get(held["values"]), entries, binned)
+
+    keys = tuple(map(key, table["keys"]))
+    return CountTable(keys, amounts(table["amounts"]), optional(scores, table["scores"]))
