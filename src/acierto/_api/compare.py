@@ -1,7 +1,7 @@
 """Is the new model better?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +16,7 @@ from acierto._measures.catalogue import find
 from acierto._messages import Language
 from acierto._output import PathLike
 from acierto._sources.opening import Location, open_table
-from acierto._sources.table import Request, Table
+from acierto._sources.table import Request
 from acierto._sources.tables import read
 from acierto._tally.counted import Counted
 from acierto._types import Label
@@ -165,36 +165,13 @@ def _check_distinct(models: Any, *, are_columns: bool) -> None:
 
 
 def _detected(options: Mapping[str, Any], where: Location) -> Counted:
-    """The models are plain when several columns are named as labels or as scores, but not both."""
-    from acierto._sources.detect import resolve
+    from acierto._sources.detect import find_models, resolve
 
     rules = rules_of(options)
     request = Request(options["truth"], weight=options["weight"], count=options["count"])
     with open_table(where, progress.get()) as table:
-        taken = {str(role) for role in (request.truth, request.weight, request.count)}
-        labels, scores = _candidates(table, taken)
-        if (len(labels) > 1) == (len(scores) > 1):
-            listed = labels + scores or table.columns
-            raise refusal("compare.errors.which_models", columns=listed)
-        labels, scores = (labels, ()) if len(labels) > 1 else ((), scores)
+        request = find_models(table, request)
         if options["fail_if_worse"]:
-            found = labels + scores
+            found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
-        return read(table, resolve(table, replace(request, predicted=labels, score=scores)), rules)
-
-
-def _candidates(table: Table, taken: set[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The columns that look like predicted labels, and those that look like probabilities."""
-    from acierto._sources import column_names as names
-    from acierto._sources.column_values import Sample
-
-    profile = Sample(table.sample).profile
-    outputs = [
-        column
-        for column in table.columns
-        if (names.says_predicted(column) or names.says_score(column))
-        and not (column in taken or names.says_id(column) or names.says_detail(column))
-    ]
-    scores = [c for c in outputs if profile(c).fractional and profile(c).probabilities]
-    labels = [c for c in outputs if not (profile(c).fractional or names.says_score(c))]
-    return tuple(labels), tuple(scores)
+        return read(table, resolve(table, request), rules)

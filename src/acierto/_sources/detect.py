@@ -65,6 +65,25 @@ def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
     raise refusal("columns.unknown", source=source, name=text, columns=columns)
 
 
+def find_models(table: Table, request: Request) -> Request:
+    """The models are plain when several columns are named as labels or as scores, but not both."""
+    taken = {str(role) for role in (request.truth, request.weight, request.count)}
+    profile = Sample(table.sample).profile
+    outputs = [
+        column
+        for column in table.columns
+        if (names.says_predicted(column) or names.says_score(column))
+        and not (column in taken or names.says_id(column) or names.says_detail(column))
+    ]
+    scores = tuple(c for c in outputs if profile(c).fractional and profile(c).probabilities)
+    labels = tuple(c for c in outputs if not (profile(c).fractional or names.says_score(c)))
+    if (len(labels) > 1) == (len(scores) > 1):
+        raise refusal("compare.errors.which_models", columns=labels + scores or table.columns)
+    if len(labels) > 1:
+        return replace(request, predicted=labels)
+    return replace(request, score=scores)
+
+
 def may_be_confidence(table: Table, scores: Sequence[str]) -> bool:
     """Confidence between two classes is never below a half."""
     return (
@@ -199,9 +218,8 @@ class _Detector:
 
     def _may_predict(self, column: str, truth: Profile) -> bool:
         values = self._values(column)
-        return bool(values.labels & truth.labels) and not (
-            "id" in names.words(column) and values.unique
-        )
+        is_id = "id" in names.words(column) and values.unique
+        return not is_id and bool(values.labels & truth.labels)
 
     def _holds_labels(self, column: str, truth: Profile) -> bool:
         values = self._values(column)
