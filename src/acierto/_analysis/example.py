@@ -1,10 +1,13 @@
 """The examples on which the metrics are taught."""
 
+from functools import cache
+
 import numpy as np
 
 from acierto._analysis.assessment import subject_of
 from acierto._analysis.records import Sampling
 from acierto._analysis.subject import Subject
+from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._tally.counted import Counted, Layout
@@ -20,10 +23,35 @@ BUYERS = (7, 8, 3, 2)
 OTHERS = (50, 20, 7, 3)
 
 # Two warning systems, one cautious and one eager, on 1,000 close passes of which 10 would collide.
-COLLISION_WARNINGS = Counts(*np.array([[6, 10], [0, 10], [4, 0], [990, 980]], np.float64))
+_COLLISION_WARNINGS = Counts(*np.array([[6, 10], [0, 10], [4, 0], [990, 980]], np.float64))
 
 
+@cache
 def hundred_clients() -> Subject:
     truth = np.repeat([1, 0], len(SCORES))
     rows = Rows((truth,), np.array(SCORES * 2), np.array(BUYERS + OTHERS))
     return subject_of(Counted(Layout("bought", score=("score",)), count(rows)), Sampling())
+
+
+def value_for_clients(name: str) -> float:
+    return hundred_clients().estimate(find(name, PRICES)).value
+
+
+def outcomes() -> dict[str, int]:
+    """The clients' tp, fp, fn and tn."""
+    counts = hundred_clients().counts
+    assert counts is not None
+    return {name: int(value) for name, value in counts.of(1)._asdict().items()}
+
+
+def majority_accuracy() -> float:
+    return sum(OTHERS) / sum(BUYERS + OTHERS)
+
+
+def warning_f_scores() -> dict[str, float]:
+    """F1 and F2 of each warning system, under names such as `cautious_f1`."""
+    scores: dict[str, float] = {}
+    for name in ("f1", "f2"):
+        cautious, eager = find(name).measure(_COLLISION_WARNINGS)
+        scores |= {f"cautious_{name}": cautious, f"eager_{name}": eager}
+    return scores

@@ -28,6 +28,6 @@ class Lesson(Report):
 
 
 def explain(name: str | None) -> Lesson:
-    from acierto._report.lessons import lesson_key
+    from acierto._measures.glossary import term_named
 
-    return Lesson(lesson_key(name) if name else None)
+    return Lesson(term_named(name) if name else None)

@@ -5,26 +5,14 @@ from typing import Any
 
 from acierto._analysis import example
 from acierto._analysis.tables import matrix_of
-from acierto._measures.catalogue import catalogue, find, topic_of
+from acierto._measures.catalogue import find, topic_of
+from acierto._measures.glossary import MATRIX, names_of, terms
 from acierto._measures.metric import Metric
 from acierto._measures.titles import described, title
-from acierto._messages import LANGUAGES, Language, sentences
+from acierto._messages import Language
 from acierto._report import words
 from acierto._report.document import Block, Document, Line, Table
 from acierto._report.evaluation import binary_matrix
-from acierto._tally.spelling import fold
-
-MATRIX = "confusion_matrix"
-
-
-def lesson_key(name: str) -> str:
-    """The metric or the matrix that a name points to, in any language."""
-    wanted = fold(name).replace("_", " ").replace("-", " ")
-    for key in (MATRIX, *(metric.name for metric in catalogue())):
-        names = [key.replace("_", " "), *_names(key).values(), *_other_names(key)]
-        if wanted in (fold(one).replace("-", " ") for one in names):
-            return key
-    return find(name, example.PRICES).name
 
 
 def lesson_data(key: str, language: Language) -> dict[str, Any]:
@@ -36,7 +24,7 @@ def lesson_data(key: str, language: Language) -> dict[str, Any]:
         )
 
     aspects = {aspect: entry(aspect) for aspect in ("question", "formula", "misleads")}
-    return {"metric": key, "names": _names(key), **aspects, "example": _worked(key, language)}
+    return {"metric": key, "names": names_of(key), **aspects, "example": _worked(key, language)}
 
 
 def lesson_document(key: str, language: Language) -> Document:
@@ -54,46 +42,29 @@ def lesson_document(key: str, language: Language) -> Document:
         [Line(lesson["example"])],
     ]
     if key != MATRIX and topic_of(find(key, example.PRICES)) in ("f1", "fbeta"):
-        blocks.append(
-            [Line(language.say("explain.why_f2_title"), "heading"), Line(_why_f2(language))]
-        )
+        blocks.append(_why_f2(language))
     return blocks
 
 
 def overview_document(language: Language) -> Document:
-    clients = example.hundred_clients()
     values = {
-        name: clients.estimate(find(name)).value
-        for name in ("accuracy", "precision", "recall", "f1")
+        name: example.value_for_clients(name) for name in ("accuracy", "precision", "recall", "f1")
     }
-    assert clients.counts is not None
-    baseline = clients.counts.support.max() / clients.counts.support.sum()
-    keys = (MATRIX, *(metric.name for metric in catalogue()))
-    questions = [Line(f"{key}: {lesson_data(key, language)['question']}", "note") for key in keys]
+    baseline = example.majority_accuracy()
+    questions = [
+        Line(f"{key}: {lesson_data(key, language)['question']}", "note") for key in terms()
+    ]
     return [
         *_example(language),
         [Line(language.say("explain.overview", baseline=baseline, **values))],
-        [Line(language.say("explain.why_f2_title"), "heading"), Line(_why_f2(language))],
+        _why_f2(language),
         [Line(language.say("explain.metrics"), "heading"), *questions],
         [Line(language.say("explain.averages")), Line(language.say("explain.more"), "footer")],
     ]
 
 
 def overview_data(language: Language) -> dict[str, Any]:
-    keys = (MATRIX, *(metric.name for metric in catalogue()))
-    return {"metrics": [lesson_data(key, language) for key in keys]}
-
-
-def _names(key: str) -> dict[str, str]:
-    if key == MATRIX:
-        return {code: Language(code).say(f"metrics.{key}.name") for code in LANGUAGES}
-    return {code: Language(code).show(title(key)) for code in LANGUAGES}
-
-
-def _other_names(key: str) -> list[str]:
-    topic = key if key == MATRIX else topic_of(find(key, example.PRICES))
-    listed = (sentences(code, "metrics").get(f"{topic}.also", "") for code in LANGUAGES)
-    return [name for names in listed for name in names.split(", ") if name]
+    return {"metrics": [lesson_data(key, language) for key in terms()]}
 
 
 def _traits(metric: Metric, language: Language) -> list[str]:
@@ -118,15 +89,13 @@ def _example(language: Language) -> list[Block]:
 
 
 def _worked(key: str, language: Language) -> str:
-    clients = example.hundred_clients()
-    assert clients.counts is not None
-    counts = {name: int(value) for name, value in clients.counts.of(1)._asdict().items()}
+    counts = example.outcomes()
     if key == MATRIX:
         return language.say("explain.worked_matrix", **counts)
     metric = find(key, example.PRICES)
     if metric.average == "samples" or metric.measure.topic == "top_accuracy":
         return language.say("explain.worked_elsewhere")
-    value = words.figure(key, clients.estimate(metric).value, language)
+    value = words.figure(key, example.value_for_clients(key), language)
     if metric.measure.family.needs_scores:
         scores = [language.number(score, 1) for score in example.SCORES]
         given = {"scores": scores, "buyers": example.BUYERS, "others": example.OTHERS}
@@ -142,22 +111,13 @@ def _substituted(metric: Metric, counts: dict[str, int], language: Language) -> 
     numbers = {language.say(f"report.outcome.{name}"): str(count) for name, count in counts.items()}
     filled = re.sub(r"\b[A-Z]{2}\b", lambda found: numbers.get(found[0], found[0]), formula)
     is_arithmetic = not re.search(r"[^\W\d²]", filled)
-    return (
-        f"{filled} = "
-        if is_arithmetic and (metric.average is None or metric.true_classes_only)
-        else ""
-    )
+    is_spelt_out = metric.average is None or metric.true_classes_only
+    return f"{filled} = " if is_arithmetic and is_spelt_out else ""
 
 
-def _why_f2(language: Language) -> str:
-    systems = example.COLLISION_WARNINGS
-    (cautious_f1, eager_f1), (cautious_f2, eager_f2) = (
-        find(n).measure(systems) for n in ("f1", "f2")
-    )
-    return language.say(
-        "explain.why_f2",
-        cautious_f1=cautious_f1,
-        eager_f1=eager_f1,
-        cautious_f2=cautious_f2,
-        eager_f2=eager_f2,
-    )
+def _why_f2(language: Language) -> list[Line]:
+    heading = language.say("explain.why_f2_title")
+    return [
+        Line(heading, "heading"),
+        Line(language.say("explain.why_f2", **example.warning_f_scores())),
+    ]
