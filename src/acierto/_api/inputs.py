@@ -85,12 +85,9 @@ def _saved_tallies(where: Location) -> tuple[list[Counted], Location]:
 
 def _as_asked(counted: Counted, given: Given, rules: Rules) -> Counted:
     """A tally under this call's options. Those about reading rows come too late."""
-    same_slices = (
-        several(given.by) == counted.layout.by if isinstance(given.by, str | list) else False
-    )
-    refuse_unused(
-        replace(given, by=None) if same_slices else given, _ROLES, "errors.option_with_tally"
-    )
+    if isinstance(given.by, str | list) and several(given.by) == counted.layout.by:
+        given = replace(given, by=None)
+    refuse_unused(given, _ROLES, "errors.option_with_tally")
     if rules.missing != "error" or rules.multilabel:
         late = Option("multilabel" if rules.multilabel else "missing")
         raise refusal("errors.option_with_tally", option=late)
@@ -108,9 +105,8 @@ def _overridden(counted: Counted, rules: Rules) -> Counted:
         raise refusal("errors.threshold_after_multilabel")
     chosen = {name: getattr(asked, name) for name in ("labels", "positive", "threshold")}
     settings = replace(stored, **{name: v for name, v in chosen.items() if v is not None})
-    return replace(
-        counted, settings=replace(settings, exact_labels=stored.exact_labels or asked.exact_labels)
-    )
+    exact = stored.exact_labels or asked.exact_labels
+    return replace(counted, settings=replace(settings, exact_labels=exact))
 
 
 def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> Source:

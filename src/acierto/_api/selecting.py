@@ -37,7 +37,7 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
             total, least, most = total + row.size, min(least, row.rank), max(most, row.rank)
             if threshold is not None and row.rank >= threshold:
                 above.append(row)
-        paths = (*counted.provenance.paths, *getattr(table, "paths", ()))
+        paths = (*counted.provenance.paths, *table.paths)
     if (
         total
         and 0 <= least <= most <= 1

@@ -119,9 +119,8 @@ def label_column(values: Any) -> Coded | Array:
         return _from_objects(values)
     if isinstance(values, np.ndarray):
         return values
-    return {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}[
-        library_of(values)
-    ](values)
+    readers = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}
+    return readers[library_of(values)](values)
 
 
 def number_column(values: Any) -> Floats:

@@ -43,7 +43,7 @@ _POSITION_SUFFIX = re.compile(r" \(\d+\)$")  # tells apart columns that share a 
 
 
 def fold(text: str) -> str:
-    """Without case, accents or outer spaces."""
+    """Without case, accents or outer spaces. Unlike in a label, ² is 2 and a wide letter plain."""
     letters = unicodedata.normalize("NFKD", text.strip().casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -71,9 +71,9 @@ def says_predicted(name: str) -> bool:
 
 def hints_truth(name: str) -> bool:
     """True of true_species, but also of real_estate."""
-    return not (_TRUTH | _LABEL).isdisjoint(words(name)) and not (
-        says_predicted(name) or says_score(name)
-    )
+    if (_TRUTH | _LABEL).isdisjoint(words(name)):
+        return False
+    return not (says_predicted(name) or says_score(name))
 
 
 def says_truth(name: str) -> bool:

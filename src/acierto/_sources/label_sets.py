@@ -19,6 +19,7 @@ from acierto._tally.identity import in_order, plain, plain_levels, positions
 from acierto._tally.multilabel import LabelSets, count_sets
 from acierto._tally.naming import score_classes
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.scores import entries_of
 from acierto._tally.spelling import Spellings, respell
 from acierto._types import Array, Label, Mask
 
@@ -174,8 +175,7 @@ def _sets(key: Coded, members: dict[Label, list[Label] | None], spelt: Spellings
     distinct = LabelSets.from_sets(lists)
     sizes = np.bincount(distinct.rows, minlength=distinct.length)
     starts, sizes = (np.cumsum(sizes) - sizes)[key.codes], sizes[key.codes]
-    entries = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    entries = entries_of(starts, sizes)
     rows = np.repeat(np.arange(len(key.codes)), sizes)
-    return LabelSets(
-        len(sizes), rows, replace(distinct.members, codes=distinct.members.codes[entries])
-    )
+    codes = distinct.members.codes[entries]
+    return LabelSets(len(sizes), rows, replace(distinct.members, codes=codes))

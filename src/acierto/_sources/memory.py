@@ -12,7 +12,7 @@ from acierto._sources import arrays
 from acierto._sources.listing import Listing
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
 from acierto._tally.axes import plainly_coded
-from acierto._tally.rows import Coded, Rows
+from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Array, Floats, Label, Mask
 
 _SAMPLED = 1000
@@ -42,7 +42,7 @@ class MemoryTable(Table):
     def rows(self, columns: Columns, keys: Sequence[str] | None = None) -> Rows:
         labels = tuple(self._labels(name) for name in (columns.keys if keys is None else keys))
         scores = [self._numbers(name) for name in columns.score]
-        score = np.column_stack(scores) if len(scores) > 1 else next(iter(scores), None)
+        score = stacked_scores(scores)
         count = self._numbers(columns.count) if columns.count else None
         weight = self._numbers(columns.weight) if columns.weight else None
         if count is None or weight is None:

@@ -65,7 +65,7 @@ def layout_of(columns: Columns, rules: Rules) -> Layout:
 def provenance_of(table: Table, dropped: int) -> Provenance:
     skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
     sources = (table.name,) if table.name else ()
-    return Provenance(sources, dropped, skipped, paths=getattr(table, "paths", ()))
+    return Provenance(sources, dropped, skipped, paths=table.paths)
 
 
 def no_rows(table: Table) -> InputError:

@@ -72,6 +72,7 @@ class Skipped:
 class Table(ABC):
     name: str  # how errors and reports call it; never holds a password
     columns: Sequence[str]
+    paths: tuple[str, ...] = ()  # the files that it reads, which no output may overwrite
     typed_by_people: bool = False  # true of files: text labels follow the spelling rules
     may_be_empty: bool = False  # true in memory, where a table may be one batch of many
 

@@ -180,9 +180,8 @@ def _split_scores(
 
 def _valid_scores(scores: ScoreTable) -> ScoreTable:
     if scores.values.ndim == 1:
-        faulty = np.isnan(scores.values[scores.offsets[1:] - 1]).any(
-            keepdims=True
-        )  # NaN sorts last
+        highest = scores.values[scores.offsets[1:] - 1]  # NaN sorts last
+        faulty = np.isnan(highest).any(keepdims=True)
     else:
         faulty = np.isnan(scores.values).any(axis=0)
     if faulty.any():

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from acierto._types import Array, Floats, Ints, Label
 
 
@@ -29,3 +31,8 @@ class Rows:
     count: Ints | Floats | None = None  # how many rows each stands for; None is one each
     weight: Floats | None = None  # the sum of the weights of those rows
     weight_squared: Floats | None = None  # the sum of their squares
+
+
+def stacked_scores(columns: Sequence[Floats]) -> Floats | None:
+    """Any number of score columns, in the shape of `Rows.scores`."""
+    return np.column_stack(columns) if len(columns) > 1 else next(iter(columns), None)

@@ -99,10 +99,21 @@ class ScoreTable:
         )
 
 
+def entries_of(starts: Ints, sizes: Ints) -> Ints:
+    """The positions in each of these runs, one run after another."""
+    shifts = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
+    entries: Ints = shifts + np.arange(len(shifts))
+    return entries
+
+
 def offsets_of(sizes: Ints) -> Ints:
     offsets = np.zeros(len(sizes) + 1, np.int64)
     sizes.cumsum(out=offsets[1:])
     return offsets
+
+
+def sorted_run(values: Floats, amounts: Amounts | None) -> Run:
+    return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
 
 
 def sorted_table(offsets: Ints, values: Floats, amounts: Amounts | None) -> ScoreTable:

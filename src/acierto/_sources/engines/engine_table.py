@@ -17,7 +17,7 @@ from acierto._sources.memory import is_bad
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
 from acierto._tally.axes import coded
 from acierto._tally.identity import plain, plain_levels, positions
-from acierto._tally.rows import Coded, Rows
+from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Floats, Label, Mask
 
 _BYTES_PER_NUMBER = 40  # at the peak of a merge, which holds the parts, their sum and an order
@@ -111,7 +111,7 @@ def _rows(plan: Plan, keys: tuple[Coded, ...], numbers: Batch) -> Rows:
 
     return Rows(
         keys,
-        np.column_stack(scores) if len(scores) > 1 else next(iter(scores), None),
+        stacked_scores(scores),
         totals["rows"] if plan.count is None else checked("count", "count"),
         checked("weight", "weight"),
         checked("squares", "weight"),

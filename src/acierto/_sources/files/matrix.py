@@ -118,9 +118,8 @@ def _peel_names(grid: Grid) -> None:
     shared = bool({*map(rough_label, top)} & {*map(rough_label, side)})
     named_top = any(cell and not is_number(cell) for cell in top)
     named_side = any(cell and not is_number(cell) for cell in side)
-    if not is_number(corner) and (
-        not corner or axes_in(corner) or shared or (named_top and named_side)
-    ):
+    named_both = named_top and named_side
+    if not is_number(corner) and (not corner or axes_in(corner) or shared or named_both):
         has_header = has_side = True
     else:
         numbered = [corner, *top] == [str(n) for n in range(grid.width)]

@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import Protocol, TypeVar
 
 import duckdb
-import numpy as np
 
 from acierto._errors import refusal
 from acierto._sources.files import limits
@@ -16,7 +15,7 @@ from acierto._sources.files.part import Field, Part, as_label, stored_values
 from acierto._sources.files.rules import RULE_START
 from acierto._sources.files.summaries import SUMMARY_WORD
 from acierto._sources.table import Columns
-from acierto._tally.rows import Coded, Rows
+from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Label
 
 Result = TypeVar("Result")
@@ -156,7 +155,6 @@ class Scan:
             arrays = iter(self._engine.arrays(f"{query} {within}", self._source.name))
             coded = tuple(Coded(next(arrays), levels) for levels in self._levels)
             scores = [next(arrays) for _ in self._scores]
-            stacked = np.column_stack(scores) if len(scores) > 1 else next(iter(scores), None)
-            yield Rows(coded, stacked, **dict(zip(self._sums, arrays, strict=True)))
+            yield Rows(coded, stacked_scores(scores), **dict(zip(self._sums, arrays, strict=True)))
         for table in (self._table, *(f"{self._table}_{n}" for n in keys)):
             self._engine.rows(f"DROP TABLE {table}")

@@ -122,6 +122,9 @@ class Sieve:
             return False
         return is_sum(filled(row)[0]) or not self._layout.holds_text(0)
 
+    def _is_rule_or_comment(self, row: Row) -> bool:
+        return self._layout.is_rule(row) or (len(row) == 1 and filled(row)[0].startswith("#"))
+
     def _between_data(self, held: Sequence[Record]) -> Iterator[Record]:
         for line, row in held:
             cells = filled(row)
@@ -130,9 +133,7 @@ class Sieve:
                     yield line, [""]
             elif self._is_total(row):
                 self.skipped["total"] += 1
-            elif self._layout.width > 1 and (
-                self._layout.is_rule(row) or (len(row) == 1 and cells[0].startswith("#"))
-            ):
+            elif self._layout.width > 1 and self._is_rule_or_comment(row):
                 self.skipped["title"] += 1
             else:
                 if self._may_be_total(row):
