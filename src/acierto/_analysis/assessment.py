@@ -15,7 +15,7 @@ from acierto._analysis.single_label import SingleLabel, single_label
 from acierto._analysis.slices import Slices, slices_of
 from acierto._analysis.subject import Subject
 from acierto._errors import refusal
-from acierto._measures.catalogue import find
+from acierto._measures.catalogue import find, overall
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
@@ -25,8 +25,9 @@ from acierto._types import Floats
 _CORE = ("precision", "recall", "f1")
 _WHOLE = ("accuracy", "balanced_accuracy", "mcc", "kappa")
 _AVERAGED = tuple(f"{name}_{how}" for how in ("macro", "micro", "weighted") for name in _CORE)
+OF_TWO_CLASSES = (*_CORE, "f2", "specificity", "npv", *_WHOLE)
 _OF_LABELS = {
-    "binary": (*_CORE, "f2", "specificity", "npv", *_WHOLE),
+    "binary": OF_TWO_CLASSES,
     "multiclass": (*_WHOLE, *_AVERAGED),
     "multilabel": ("accuracy", "hamming_loss", *_AVERAGED, *(f"{name}_samples" for name in _CORE)),
 }
@@ -63,19 +64,18 @@ def assess(
         subject.check(metric)
     if any(_depends_on_positive(subject, rule) for rule in rules):
         refuse_to_assume(subject)
-    added = [_overall(subject, metric) for metric in asked]
+    added = [overall(metric, subject.positive) for metric in asked]
     added += [_gated(subject, rule) for rule in rules if rule.label is None]
     metrics = list({metric.name: metric for metric in (*_standard(subject), *added)}.values())
     estimates = {metric.name: subject.estimate(metric) for metric in metrics}
     support = _support(subject)
     reference = baselines(subject, [*metrics, find("accuracy")], support)
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
+    commonest = subject.labels[int(support.argmax())]
     found = [
         *findings.about_input(subject),
         *findings.about_order(subject, metrics),
-        *findings.about_labels(
-            subject, estimates, reference, subject.labels[int(support.argmax())]
-        ),
+        *findings.about_labels(subject, estimates, reference, commonest),
         *findings.about_scores(subject, estimates),
         *findings.about_threshold(subject),
         *findings.about_undefined(subject, metrics, estimates),
@@ -110,7 +110,7 @@ def _standard(subject: Subject) -> list[Metric]:
         return [*metrics, find("calibration_error")]
     if subject.scores is None:
         return metrics
-    curves = [_overall(subject, find(name)) for name in ("roc_auc", "average_precision")]
+    curves = [overall(find(name), subject.positive) for name in ("roc_auc", "average_precision")]
     if subject.task != "binary":
         curves.append(replace(curves[1], name="average_precision"))
     return [*metrics, *curves, *map(find, _OF_PROBABILITIES)]
@@ -122,13 +122,6 @@ def _class_metrics(subject: Subject, asked: Sequence[Metric]) -> tuple[Metric, .
         names += ["roc_auc", "average_precision"]
     names += [metric.name for metric in asked if metric.of_one_class]
     return tuple(map(find, dict.fromkeys(names)))
-
-
-def _overall(subject: Subject, metric: Metric) -> Metric:
-    """With no positive class, a metric of one class is given for each, and as their mean."""
-    return (
-        find(f"{metric.name}_macro") if metric.of_one_class and subject.positive is None else metric
-    )
 
 
 def _gated(subject: Subject, rule: Rule) -> Metric:

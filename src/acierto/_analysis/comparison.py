@@ -12,7 +12,7 @@ from acierto._analysis.paired.rivals import Rivals
 from acierto._analysis.paired.scores import METHODS
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._errors import refusal
-from acierto._measures.catalogue import find
+from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -74,6 +74,19 @@ class Contest:
     gates: tuple[Gate, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
 
+    @property
+    def positive_label(self) -> Label:
+        return None if self.positive is None else self.labels[self.positive]
+
+    def standing(self, model: str) -> str:
+        """Over all the metrics: better, worse, mixed, undecided or untested."""
+        verdicts = {one.verdict for one in self.models[model].values() if one.is_tested}
+        if "better" in verdicts:
+            return "mixed" if "worse" in verdicts else "better"
+        if "worse" in verdicts:
+            return "worse"
+        return "undecided" if verdicts else "untested"
+
 
 class _Trial(NamedTuple):
     reference: Estimate
@@ -86,7 +99,7 @@ def contest(
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
-    added = [_overall(rivals, metric) for metric in (*priced, *gated, *asked)]
+    added = [overall(metric, rivals.settled.positive) for metric in (*priced, *gated, *asked)]
     metrics = list({metric.name: metric for metric in (*_standard(rivals), *added)}.values())
     estimates = {
         name: {metric.name: model.estimate(metric) for metric in metrics}
@@ -135,11 +148,6 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
             raise refusal("compare.errors.gate_needs_average", name=metric.name)
         if metric.measure.family.needs_scores and metric.name not in METHODS:
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
-
-
-def _overall(rivals: Rivals, metric: Metric) -> Metric:
-    needs_average = metric.of_one_class and rivals.settled.positive is None
-    return find(f"{metric.name}_macro") if needs_average else metric
 
 
 def _standard(rivals: Rivals) -> list[Metric]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.assessment import refuse_to_assume
+from acierto._analysis.assessment import OF_TWO_CLASSES, refuse_to_assume
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.optimism import on_new_rows
 from acierto._analysis.records import Estimate, Finding
@@ -23,19 +23,6 @@ from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.ranking import Ranking
-
-_SHOWN = (
-    "precision",
-    "recall",
-    "f1",
-    "f2",
-    "specificity",
-    "npv",
-    "accuracy",
-    "balanced_accuracy",
-    "mcc",
-    "kappa",
-)
 
 
 @dataclass(frozen=True)
@@ -93,12 +80,9 @@ def recommend(
     ranking = scores.calibration
     sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive) for rule in rules]
     goal = Goal(objective, budget, sides, subject.sampling)
-    extras = [
-        objective,
-        *(rule.metric for rule in rules),
-        *([find("profit", prices)] if prices else []),
-    ]
-    metrics = list({metric.name: metric for metric in (*map(find, _SHOWN), *extras)}.values())
+    priced = [find("profit", prices)] if prices else []
+    wanted = [*map(find, OF_TWO_CLASSES), objective, *(rule.metric for rule in rules), *priced]
+    metrics = list({metric.name: metric for metric in wanted}.values())
 
     choice = best_threshold(ranking, goal)
     if choice is None and not rules:
@@ -166,9 +150,8 @@ def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, 
         values = np.union1d(ranking.positives.values, ranking.negatives.values)
         for name in thresholds.keys() - {"nobody"}:
             if thresholds[name] != grid.threshold:
-                thresholds[name] = float(
-                    np.append(values, np.nan)[values.searchsorted(thresholds[name])]
-                )
+                place = values.searchsorted(thresholds[name])
+                thresholds[name] = float(np.append(values, np.nan)[place])
     return thresholds
 
 

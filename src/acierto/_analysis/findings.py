@@ -154,10 +154,8 @@ def about_undefined(
             yield note("undefined_metric", kind="no_curve", **_some(subject, totals.min(1) == 0))
     if isinstance(subject, Multilabel):
         for metric in (metric for metric in metrics if metric.average == "samples"):
-            rows = subject.counted.cells.amounts.rows[
-                np.isnan(metric.measure(subject.by_row))
-            ].sum()
-            if rows:
+            is_undefined = np.isnan(metric.measure(subject.by_row))
+            if rows := subject.counted.cells.amounts.rows[is_undefined].sum():
                 yield note("undefined_metric", kind="rows", metrics=[metric.name], rows=int(rows))
 
 

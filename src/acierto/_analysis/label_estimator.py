@@ -25,7 +25,6 @@ _MOST_CLASSES_TILTED = 10  # beyond this, half a row for each class widens the i
 _MOST_CELLS_DRAWN = 1000
 _PLENTY = 500  # hits and errors in every class, at which normal limits are as good and far quicker
 _MOST_ROWS_JACKKNIFED = 1e12  # one row's effect is then close to rounding
-_SAME_AS_ACCURACY = ("precision", "recall", "f1", "fbeta")
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class LabelEstimator:
     def _limits(self, metric: Metric, share: Share | None) -> Limits:
         if share is not None:
             return wilson(ratio(*share), self._rows_behind(metric, share), self.sampling.z)
-        if self._is_accuracy(metric):
+        if metric.averages_to_accuracy(self.confusion):
             return self._accuracy_limits
         if metric.of_one_class and metric.measure.name == "f1":
             low, high, method = self._limits_of("jaccard")
@@ -73,12 +72,9 @@ class LabelEstimator:
         empty = self.share(metric, confusion.counts.map(lambda count: (count == 0) * 1.0))
         if empty is None or not metric.of_one_class:
             return rows
-        heaviest = row_weight(np.array(confusion.squares), np.array(confusion.counts), 0).max(
-            axis=0
-        )
-        return np.where(
-            empty.whole > 0, np.fmin(rows, ratio(share.whole, heaviest[:, self.positive])), rows
-        )
+        unit = row_weight(np.array(confusion.squares), np.array(confusion.counts), 0)
+        heaviest = unit.max(axis=0)[:, self.positive]
+        return np.where(empty.whole > 0, np.fmin(rows, ratio(share.whole, heaviest)), rows)
 
     def share(self, metric: Metric, counts: Counts) -> Share | None:
         """The metric as a part and a whole; None if it is not a proportion of rows."""
@@ -86,13 +82,6 @@ class LabelEstimator:
             return None
         given = counts.of(self.positive) if metric.of_one_class else Margins.of(counts)
         return cast(Share, metric.measure.formula(given))
-
-    def _is_accuracy(self, metric: Metric) -> bool:
-        topic = metric.measure.topic or metric.measure.name
-        if metric.average == "weighted":
-            return topic == "recall"
-        is_micro = metric.average == "micro" and topic in _SAME_AS_ACCURACY
-        return is_micro and not self.confusion.has_unanswered
 
     def _of_matrix(self, metric: Metric) -> Estimates:
         confusion = self.confusion

@@ -95,9 +95,8 @@ class Multilabel(Subject):
         spare = max(0.0, len(self.labels) - held)
         wrong = min(held, spare)
         extremes = Counts(*np.array([[0, held], [wrong, 0], [held, 0], [spare - wrong, spare]]))
-        added = float(np.average(unit, weights=amounts.mass)) * np.array(
-            row_terms(metric, extremes)
-        )
+        mean_unit = float(np.average(unit, weights=amounts.mass))
+        added = mean_unit * np.array(row_terms(metric, extremes))
         after = of_row_sums(metric, sums[:, None] + added[..., None])
         worse, better = np.square(np.nan_to_num(after - value))
         if metric.measure.better == "lower":

@@ -16,7 +16,7 @@ from acierto._measures.metric import Metric, mean
 from acierto._measures.scores import Forecasts, inner, roc_auc
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
-from acierto._tally.scores import sorted_table
+from acierto._tally.scores import sorted_run
 from acierto._types import Floats
 
 _CURVE_LIMITS = {"roc_auc": auc_limits, "average_precision": average_precision_limits}
@@ -72,7 +72,7 @@ def _pooled(rankings: Sequence[Ranking]) -> Ranking:
     def joined(runs: Sequence[Run]) -> Run:
         values = np.concatenate([run.values for run in runs])
         amounts = Amounts.joined([run.amounts or Amounts.ones(len(run.values)) for run in runs])
-        return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
+        return sorted_run(values, amounts)
 
     return Ranking(joined([r.positives for r in rankings]), joined([r.negatives for r in rankings]))
 

@@ -12,7 +12,7 @@ from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts
 from acierto._tally.losses import SUMS
 from acierto._tally.ranking import Ranking, Run
-from acierto._tally.scores import ScoreTable, sorted_table
+from acierto._tally.scores import ScoreTable, entries_of, sorted_run
 from acierto._types import Floats, Ints, Mask
 
 Batch = tuple[Forecasts, Amounts | None]
@@ -93,7 +93,7 @@ class ClassScores(Scores):
     def batch(self) -> Batch:
         table = self.table
         starts, sizes = table.offsets[self.cells], np.diff(table.offsets)[self.cells]
-        entries = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+        entries = entries_of(starts, sizes)
         scores = table.values[np.ix_(entries, self.columns)]
         truth = np.repeat(self.truth_of_cell[self.cells], sizes)
         own = scores[np.arange(len(truth)), truth]
@@ -135,7 +135,9 @@ class ClassScores(Scores):
 
     def _ranked(self, values: Floats, positives: Mask | Ints, negatives: Mask | Ints) -> Ranking:
         amounts = self.batch[1]
-        runs = (_run(values[rows], amounts and amounts[rows]) for rows in (positives, negatives))
+        runs = (
+            sorted_run(values[rows], amounts and amounts[rows]) for rows in (positives, negatives)
+        )
         return Ranking(*runs)
 
 
@@ -182,10 +184,6 @@ def sum_to_one(table: ScoreTable) -> bool:
     """Whether each row's scores are probabilities, allowing for a file's two decimals."""
     rounding = min(0.05, 0.005 * table.values.shape[1]) + 1e-9
     return within_unit_range(table) and bool((abs(table.values.sum(axis=1) - 1) <= rounding).all())
-
-
-def _run(values: Floats, amounts: Amounts | None) -> Run:
-    return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
 
 
 def _mirrored(run: Run) -> Run:

@@ -139,9 +139,8 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
             for part in subject.group_scores
         ]
     )
-    sizes = np.array([part.calibration.size for part in subject.group_scores]) * ~np.isnan(
-        areas.value
-    )
+    sizes = np.array([part.calibration.size for part in subject.group_scores])
+    sizes[np.isnan(areas.value)] = 0
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
     rest, rest_low = (ratio(part.sum() - part, sizes.sum() - sizes) for part in (value, low))
     # The mean of several slices is surer than each of them, by the root of their number.

@@ -54,6 +54,10 @@ class Subject(ABC):
     @abstractmethod
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates: ...
 
+    @property
+    def positive_label(self) -> Label:
+        return None if self.positive is None else self.labels[self.positive]
+
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
             return estimate_scores(metric, self.scores, self.positive or 0, self.sampling)

@@ -42,9 +42,8 @@ def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
     confusion = subject.confusion if isinstance(subject, SingleLabel) else None
     if confusion is None:
         return []
-    is_mistake = (confusion.truth != confusion.predicted) & (
-        confusion.predicted < confusion.classes
-    )
+    is_answered = confusion.predicted < confusion.classes
+    is_mistake = is_answered & (confusion.truth != confusion.predicted)
     cells, amounts = np.flatnonzero(is_mistake), confusion.amounts
     cells = cells[np.argsort(-amounts.mass[cells], kind="stable")[:most]]
     parts = (confusion.truth, confusion.predicted, amounts.rows, amounts.mass)

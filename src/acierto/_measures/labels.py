@@ -119,9 +119,8 @@ def kappa_quadratic(m: Matrix) -> Floats:
     total = m.mass.sum(axis=-1)
     truth_mean, truth_spread = _moments(m.truth_totals)
     predicted_mean, predicted_spread = _moments(m.predicted_totals)
-    by_chance = total * (
-        truth_spread + predicted_spread + total * (truth_mean - predicted_mean) ** 2
-    )
+    squared_shift = (truth_mean - predicted_mean) ** 2
+    by_chance = total * (truth_spread + predicted_spread + total * squared_shift)
     return _weighted_kappa(m, np.square(m.truth - m.predicted, dtype=np.float64), by_chance)
 
 

@@ -1,7 +1,7 @@
 """A measure together with the way its classes are brought to one figure."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -11,6 +11,15 @@ from acierto._types import Floats
 
 Average = Literal["macro", "micro", "weighted", "samples"]
 Terms = tuple[Floats, ...]
+
+_ACCURACY_AS_MICRO = ("precision", "recall", "f1", "fbeta")
+
+
+class Answers(Protocol):
+    """Predictions of one label for each row, of which some may be missing."""
+
+    @property
+    def has_unanswered(self) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,14 @@ class Metric:
     @property
     def of_one_class(self) -> bool:
         return self.average is None and self.measure.family in (Family.CLASS, Family.CURVE)
+
+    def averages_to_accuracy(self, answers: Answers) -> bool:
+        """Accuracy under another name must get accuracy's interval and verdict."""
+        topic = self.measure.topic or self.measure.name
+        if self.average == "weighted":
+            return topic == "recall"
+        is_micro = self.average == "micro" and topic in _ACCURACY_AS_MICRO
+        return is_micro and not answers.has_unanswered
 
     def __call__(self, counts: Counts, positive: int = -1) -> Floats:
         if self.of_one_class:

@@ -11,6 +11,7 @@ from acierto._analysis.records import Limits, Sampling
 from acierto._measures.counts import Counts, Matrix
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
 _TILT = 0.5  # rows added for each class
@@ -44,7 +45,7 @@ class TiltedDraws:
         """Tilt by group by draw by truth by prediction."""
         confusion = self.confusion
         mass = confusion.dense(confusion.amounts.mass)
-        unit = row_weights(mass, confusion.dense(confusion.amounts.squared_mass))
+        unit = row_weight_or_lightest(confusion.dense(confusion.amounts.squared_mass), mass)
         draw = gamma_draws(self.sampling)
         observed = draw(mass / unit, unit)
         # Nothing tells what an empty cell's rows would weigh, so they may be as heavy as any.
@@ -52,18 +53,17 @@ class TiltedDraws:
         of_class, of_all = seen.max(axis=2, keepdims=True), seen.max(axis=(1, 2), keepdims=True)
         heaviest = np.where(mass > 0, of_class, of_all)
         tilted = np.stack([observed + draw(tilt, heaviest) for tilt in _tilts(mass)])
-        tilted *= mass.sum(axis=(1, 2))[:, None, None, None] / tilted.sum(
-            axis=(2, 3), keepdims=True
-        )
+        totals = mass.sum(axis=(1, 2))[:, None, None, None]
+        tilted *= totals / tilted.sum(axis=(2, 3), keepdims=True)
         # Draws stay contiguous in memory, so that sums over the classes run on long vectors.
         return np.moveaxis(tilted, -1, 2)
 
 
-def row_weights(mass: Floats, squares: Floats) -> Floats:
-    """What one effective row of each cell weighs; the lightest of the others where it is empty."""
-    occupied = (mass > 0) & (squares > 0)
-    unit = np.divide(squares, mass, out=np.full(mass.shape, np.inf), where=occupied)
-    return np.where(occupied, unit, unit.min() if occupied.any() else 1.0)
+def row_weight_or_lightest(squares: Floats, mass: Floats) -> Floats:
+    """An empty cell takes the row weight of the lightest that is occupied."""
+    unit = row_weight(squares, mass, np.inf)
+    lightest = unit.min()
+    return np.where(unit < np.inf, unit, lightest if lightest < np.inf else 1.0)
 
 
 def gamma_draws(sampling: Sampling) -> Callable[[Floats, Floats], Floats]:

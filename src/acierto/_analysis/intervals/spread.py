@@ -33,11 +33,12 @@ def _limits(centre: Floats, variance: Floats, bounds: tuple[float, float], z: fl
     if math.isinf(most):  # a ratio, which varies by factors
         with np.errstate(over="ignore", invalid="ignore"):
             scaled = centre * np.exp(ratio(reach, centre))
-        return np.where(centre > 0, scaled, [[0], [np.inf]])
+        return np.where(centre > 0, scaled, [[0.0], [np.inf]])
     # The farther of the normal limit and Wilson's, which leans away from a bound.
     share, reach = (centre - least) / (most - least), reach / (most - least)
     rows = ratio(np.maximum(share * (1 - share), np.abs(reach)), np.square(reach / z))
     normal, leaning = share + reach, wilson(share, rows, z)
     low = np.maximum(np.fmin(normal[0], leaning.low[0]), 0)
     high = np.minimum(np.fmax(normal[1], leaning.high[1]), 1)
-    return least + (most - least) * np.array([low, high])
+    limits: Floats = least + (most - least) * np.array([low, high])
+    return limits

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from acierto._analysis.intervals.dirichlet import row_weights
+from acierto._analysis.intervals.dirichlet import row_weight_or_lightest
 from acierto._analysis.paired.evidence import Evidence, deviate, normal_tail
 from acierto._analysis.paired.joint import Joint
 from acierto._analysis.records import Sampling
@@ -52,7 +52,7 @@ class PairedDraws:
         mass, squares = np.zeros((2, 2, 2, 2))
         cells = (joint.truth, *joint.predicted)
         mass[cells], squares[cells] = joint.amounts.mass, joint.amounts.squared_mass
-        unit = row_weights(mass, squares)
+        unit = row_weight_or_lightest(squares, mass)
         # A row that the sample missed may weigh as much as the heaviest of its class.
         heaviest = unit.max(axis=(1, 2), keepdims=True)
         tables = np.zeros((2, 2, 2, _DRAWS))

@@ -11,8 +11,7 @@ from acierto._analysis.paired.mcnemar import mcnemar
 from acierto._analysis.records import Sampling
 from acierto._measures.metric import Metric
 
-_ACCURACIES = ("accuracy", "hamming_loss", "recall_micro", "recall_weighted")
-_ACCURACIES_IF_ALL_ANSWERED = ("precision", "f1", "fbeta")  # as micro averages
+_COUNTS_OF_HITS = ("accuracy", "hamming_loss", "recall_micro")  # even with rows unanswered
 
 
 @dataclass(frozen=True)
@@ -24,19 +23,13 @@ class PairedLabels:
     def evidence(self, metric: Metric, difference: float) -> Evidence | str:
         """The test, or the reason that there is none."""
         joint = self.joint
-        if self._counts_hits(metric) and joint.weighs_rows_alike:
+        counts_hits = metric.name in _COUNTS_OF_HITS or metric.averages_to_accuracy(joint)
+        if counts_hits and joint.weighs_rows_alike:
             losses, wins = joint.sole_hits
             if metric.measure.better == "lower":
                 losses, wins = wins, losses
             return mcnemar(wins, losses, int(joint.amounts.rows.sum()))
         return self._method.evidence(metric, difference)
-
-    def _counts_hits(self, metric: Metric) -> bool:
-        """Whether it is accuracy under any name, which must not get another verdict."""
-        topic = metric.measure.topic or metric.measure.name
-        if metric.average == "micro" and topic in _ACCURACIES_IF_ALL_ANSWERED:
-            return not self.joint.has_unanswered
-        return metric.name in _ACCURACIES
 
     @cached_property
     def _method(self) -> PairedDraws | PairedJackknife:

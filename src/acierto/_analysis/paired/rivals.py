@@ -92,10 +92,8 @@ def _check_scores(settled: Settled, table: ScoreTable) -> None:
     if len(labels) > 2:
         raise refusal("compare.errors.scores_need_two", labels=labels)
     for first, second in combinations(range(len(names)), 2):
-        pair, columns = (
-            replace(table, values=table.values[:, [first, second]]),
-            [names[first], names[second]],
-        )
+        pair = replace(table, values=table.values[:, [first, second]])
+        columns = [names[first], names[second]]
         if _are_of_classes(pair, columns, labels):
             raise refusal("compare.errors.scores_of_classes", columns=columns)
 
