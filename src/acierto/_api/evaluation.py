@@ -70,8 +70,7 @@ class Evaluation(Result):
     @property
     def positive(self) -> Label:
         """The positive class; None unless there are two."""
-        subject = self._assessment.subject
-        return None if subject.positive is None else subject.labels[subject.positive]
+        return self._assessment.subject.positive_label
 
     @property
     def matrix(self) -> Array | None:

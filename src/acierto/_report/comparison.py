@@ -42,7 +42,7 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
 def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows or money."""
     (model, *others), sentences = contest.models, conclusion(contest, language)
-    if others or model not in contest.counts or _standing(contest, model) == "untested":
+    if others or model not in contest.counts or contest.standing(model) == "untested":
         return sentences
     positive = contest.positive
     own, rival = (
@@ -59,7 +59,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         **own,
         **{f"other_{name}": value for name, value in rival.items()},
     )
-    standing = f"compare.headline.{_standing(contest, model)}"
+    standing = f"compare.headline.{contest.standing(model)}"
     verdict = language.say(standing, model=model, reference=contest.reference)
     return [f"{verdict} {evidence}", *sentences]
 
@@ -127,8 +127,7 @@ def finding_lines(contest: Contest, language: Language) -> list[Line]:
 
 
 def footer(contest: Contest, language: Language) -> list[Line]:
-    positive = None if contest.positive is None else contest.labels[contest.positive]
-    lines = words.footer(contest.counted, positive, contest.threshold, language)
+    lines = words.footer(contest.counted, contest.positive_label, contest.threshold, language)
     if len(contest.models) > 1:
         lines.append(Line(language.say("compare.holm", models=len(contest.models)), "footer"))
     return lines
@@ -175,15 +174,6 @@ def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
 
 
-def _standing(contest: Contest, model: str) -> str:
-    better, worse, undecided = (
-        _with_verdict(contest, model, verdict) for verdict in ("better", "worse", "undecided")
-    )
-    if better:
-        return "mixed" if worse else "better"
-    return "worse" if worse else "undecided" if undecided else "untested"
-
-
 def _verdict(contest: Contest, model: str, language: Language) -> str:
     def with_values(name: str) -> str:
         one = contest.models[model][name]
@@ -195,7 +185,7 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         return _some([with_values(name) for name in names], language)
 
     return language.say(
-        f"compare.conclusion.{_standing(contest, model)}",
+        f"compare.conclusion.{contest.standing(model)}",
         model=model,
         reference=contest.reference,
         better=listed("better"),
@@ -223,7 +213,7 @@ def _some(items: Sequence[str], language: Language) -> str:
 def _support(contest: Contest, model: str, language: Language) -> Iterator[str]:
     if undecided := _with_verdict(contest, model, "undecided"):
         name = undecided[0]
-        if _standing(contest, model) == "undecided":
+        if contest.standing(model) == "undecided":
             span = interval(name, contest.models[model][name], language)
             yield language.say("compare.may_differ", metric=title(name), interval=span)
         else:
@@ -245,7 +235,7 @@ def _standings(contest: Contest, language: Language) -> str:
         standing: [] for standing in ("better", "mixed", "worse", "undecided", "untested")
     }
     for model in contest.models:
-        groups[_standing(contest, model)].append(model)
+        groups[contest.standing(model)].append(model)
     clauses = [
         language.say(f"compare.standings.{standing}", models=models, count=len(models))
         for standing, models in groups.items()

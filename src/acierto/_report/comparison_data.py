@@ -16,7 +16,7 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
         "rows": counted.rows,
         "dropped": counted.provenance.dropped,
         "labels": list(contest.labels),
-        "positive": None if contest.positive is None else contest.labels[contest.positive],
+        "positive": contest.positive_label,
         "columns": columns_data(counted),
         "confidence": contest.sampling.confidence,
         "threshold": contest.threshold,

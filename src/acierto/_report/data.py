@@ -139,9 +139,9 @@ def columns_data(counted: Counted) -> dict[str, Any]:
             names = names[0]
         if names:
             columns[role] = names
-    return columns | (
-        {"truth_in": counted.provenance.truth_in} if counted.provenance.truth_in else {}
-    )
+    if truth_in := counted.provenance.truth_in:
+        columns["truth_in"] = truth_in
+    return columns
 
 
 def _about_rows(subject: Subject) -> dict[str, Any]:
@@ -149,7 +149,7 @@ def _about_rows(subject: Subject) -> dict[str, Any]:
         "rows": subject.counted.rows,
         "dropped": subject.counted.provenance.dropped,
         "labels": list(subject.labels),
-        "positive": None if subject.positive is None else subject.labels[subject.positive],
+        "positive": subject.positive_label,
         "columns": columns_data(subject.counted),
         "confidence": subject.sampling.confidence,
     }

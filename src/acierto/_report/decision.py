@@ -21,7 +21,7 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
         words.requirement_lines(plan.requirements, language),
         plan_table(plan, language),
         words.finding_lines(other_findings(plan), language),
-        words.footer(subject.counted, subject.labels[subject.positive or 0], None, language),
+        words.footer(subject.counted, subject.positive_label, None, language),
     ]
 
 
@@ -42,11 +42,8 @@ def other_findings(plan: Recommendation) -> list[Finding]:
 
 
 def plan_table(plan: Recommendation, language: Language) -> Table:
-    names = list(
-        dict.fromkeys(
-            ["precision", "recall", plan.goal.objective.name, *(["profit"] if plan.prices else [])]
-        )
-    )
+    priced = ["profit"] if plan.prices else []
+    names = list(dict.fromkeys(["precision", "recall", plan.goal.objective.name, *priced]))
     shown = {"chosen": plan.chosen} if plan.feasible else {}
     shown |= plan.plans
     rows = [
@@ -64,10 +61,8 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
         *(language.say(f"report.{word}") for word in ("threshold", "flagged", "found_count")),
     ]
     header += [words.metric_heading(name, language, with_english=False) for name in names]
-    barred = (
-        "" if all(one.allowed for one in shown.values()) else language.say("report.plans.barred")
-    )
-    return Table(header, rows, caption=barred)
+    all_allowed = all(one.allowed for one in shown.values())
+    return Table(header, rows, caption="" if all_allowed else language.say("report.plans.barred"))
 
 
 def _threshold_cell(key: str, plan: Plan, language: Language) -> str:
@@ -82,19 +77,16 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
     chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
     counts, value = chosen.counts, chosen.values[name]
     outcome = ("earns" if value >= 0 else "loses") if name == "profit" else "scores"
-    kind = (
-        "nobody"
-        if chosen.threshold is None
-        else "some"
-        if counts.flagged < counts.total
-        else "everybody"
-    )
+    if chosen.threshold is None:
+        kind = "nobody"
+    else:
+        kind = "some" if counts.flagged < counts.total else "everybody"
     return language.say(
         f"report.recommend.{kind}",
         **words.amounts(counts, language),
         count=float(counts.flagged),
         rows=words.amount(float(counts.total), language),
-        label=subject.labels[subject.positive or 0],
+        label=subject.positive_label,
         threshold=words.threshold_text(chosen.threshold or 0),
         outcome=language.say(
             f"report.recommend.{outcome}",
@@ -110,9 +102,8 @@ def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
         key for key in ("everybody", "default") if key in plan.plans and plan.plans[key].allowed
     ]
     shown = {key: words.figure(name, plan.plans[key].values[name], language) for key in rivals}
-    if clauses := [
-        language.say(f"report.rival.{key}", value=v) for key, v in shown.items() if v != "-"
-    ]:
+    clauses = [language.say(f"report.rival.{key}", value=v) for key, v in shown.items() if v != "-"]
+    if clauses:
         yield language.say("report.rival.sentence", clauses=language.join(clauses))
 
 

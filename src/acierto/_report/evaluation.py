@@ -48,11 +48,10 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
             class_table(assessment, language),
             None if matrix else mistake_table(subject, language),
         ]
-    positive = None if subject.positive is None else subject.labels[subject.positive]
     blocks += [
         slice_table(assessment, assessment.slices, language) if assessment.slices else None,
         words.finding_lines(other_findings(assessment), language),
-        words.footer(subject.counted, positive, subject.threshold, language),
+        words.footer(subject.counted, subject.positive_label, subject.threshold, language),
     ]
     return [block for block in blocks if block]
 
@@ -185,7 +184,7 @@ def binary_matrix(
     matrix: Array, labels: Sequence[Label], positive: int, language: Language
 ) -> Table:
     def outcome(truth: int, predicted: int) -> str:
-        name = ("t" if truth == predicted else "f") + ("p" if predicted == positive else "n")
+        name = words.outcome_key(truth, predicted, positive)
         rows = words.amount(matrix[truth, predicted], language)
         return f"{rows} {language.say(f'report.outcome.{name}')}"
 

@@ -29,9 +29,8 @@ def _escaped(text: str) -> str:
 
 
 def _lines(lines: Sequence[Line]) -> str:
-    return "\n".join(
-        _FORMS.get(line.tone, "{}").format(_escaped(line.text)) for line in lines
-    ).strip()
+    shown = (_FORMS.get(line.tone, "{}").format(_escaped(line.text)) for line in lines)
+    return "\n".join(shown).strip()
 
 
 def _table(table: Table) -> str:

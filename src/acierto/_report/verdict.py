@@ -22,7 +22,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     sentences = [_against_baseline(assessment, language)]
     if subject.positive is not None:
         counts = subject.counts.of(subject.positive)
-        sentences.append(found_and_flagged(counts, subject.labels[subject.positive], language))
+        sentences.append(found_and_flagged(counts, subject.positive_label, language))
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
     return [*sentences, *weighting(subject.counted, language), *_skill(assessment, language)]
@@ -37,7 +37,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     if subject.positive is None:
         kind, counts, label = "many_classes", subject.counts.map(np.sum), None
     else:
-        counts, label = subject.counts.of(subject.positive), subject.labels[subject.positive]
+        counts, label = subject.counts.of(subject.positive), subject.positive_label
         kind = "two_classes"
         sentences.remove(found_and_flagged(counts, label, language))
     is_guess = any(finding.code == "no_skill" for finding in assessment.findings)
@@ -67,10 +67,8 @@ def found_and_flagged(counts: Counts, label: object, language: Language) -> str:
 
 def _against_baseline(assessment: Assessment, language: Language) -> str:
     codes = {finding.code for finding in assessment.findings}
-    accuracy, baseline = (
-        assessment.metrics["accuracy"].value,
-        assessment.baselines["majority"]["accuracy"],
-    )
+    accuracy = assessment.metrics["accuracy"].value
+    baseline = assessment.baselines["majority"]["accuracy"]
     if np.count_nonzero(assessment.support) < 2:
         kind = "one_class"
     elif "accuracy_misleads" in codes:
@@ -104,12 +102,10 @@ def _skill(assessment: Assessment, language: Language) -> Iterator[str]:
     rows = assessment.subject.counted.rows
     for finding in assessment.findings:
         if finding.code == "no_skill":
-            is_unproven = finding.values["kind"] == "unproven"
-            yield (
-                language.say("report.unproven", rows=rows)
-                if is_unproven
-                else language.show(sentence_of(finding))
-            )
+            if finding.values["kind"] == "unproven":
+                yield language.say("report.unproven", rows=rows)
+            else:
+                yield language.show(sentence_of(finding))
     if assessment.metrics["mcc"].low > 0:
         yield language.say("report.skilled", rows=rows)
 

@@ -19,17 +19,14 @@ def metric_heading(name: str, language: Language, *, with_english: bool = True) 
     """A metric's name for a table. Other languages add the English, which libraries use."""
     own, english = language.show(title(name)), Language("en").show(described(name, "name"))
     heading = own[0].upper() + own[1:]
-    return (
-        f"{heading} ({english})" if with_english and english.lower() not in own.lower() else heading
-    )
+    if with_english and english.lower() not in own.lower():
+        return f"{heading} ({english})"
+    return heading
 
 
 def figure(name: str, value: float, language: Language) -> str:
-    return (
-        language.money(value)
-        if name == "profit" and not math.isnan(value)
-        else language.number(value)
-    )
+    is_money = name == "profit" and not math.isnan(value)
+    return language.money(value) if is_money else language.number(value)
 
 
 def interval(name: str, estimate: Estimate, language: Language) -> str:
@@ -50,9 +47,8 @@ def interval_heading(sampling: Sampling, language: Language) -> str:
 
 
 def level(sampling: Sampling, language: Language) -> str:
-    return language.percent(
-        sampling.confidence, 0 if round(sampling.confidence, 2) == sampling.confidence else 1
-    )
+    is_whole_percent = round(sampling.confidence, 2) == sampling.confidence
+    return language.percent(sampling.confidence, 0 if is_whole_percent else 1)
 
 
 def amount(mass: float, language: Language) -> str:
@@ -66,6 +62,11 @@ def amounts(counts: Counts, language: Language) -> dict[str, str]:
     """One class's counts, by the names that sentences give them."""
     names = ("tp", "fp", "support", "flagged")
     return {name: amount(float(getattr(counts, name)), language) for name in names}
+
+
+def outcome_key(truth: int, predicted: int, positive: int) -> str:
+    """Which of tp, fp, fn and tn a cell of the matrix is."""
+    return ("t" if truth == predicted else "f") + ("p" if predicted == positive else "n")
 
 
 def percentages(first: float, second: float, language: Language) -> tuple[str, str]:

@@ -95,5 +95,5 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
 def _outcome(truth: int, predicted: int, positive: int | None, language: Language) -> str:
     if positive is None or predicted > 1:
         return ""
-    name = ("t" if truth == predicted else "f") + ("p" if predicted == positive else "n")
+    name = words.outcome_key(truth, predicted, positive)
     return language.say(f"charts.outcome.{name}")

@@ -42,7 +42,7 @@ def summary_of(record: Record, language: Language) -> Summary:
             record = replace(record, selection=replace(selection, path=_base_name(selection.path)))
         told, findings = decision.conclusion(record, language), decision.other_findings(record)
     counted = _without_folders(subject.counted)
-    positive = None if subject.positive is None else subject.labels[subject.positive]
+    footer = words.footer(counted, subject.positive_label, threshold, language)
     return Summary(
         language.say(f"page.kind.{kind}"),
         told,
@@ -51,7 +51,7 @@ def summary_of(record: Record, language: Language) -> Summary:
             *words.finding_lines(findings, language),
         ],
         language.show(counted.provenance.sources, "names"),
-        [line.text for line in words.footer(counted, positive, threshold, language)],
+        [line.text for line in footer],
         _methods(record.metrics.values(), subject.sampling, language),
     )
 

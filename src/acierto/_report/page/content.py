@@ -104,9 +104,8 @@ def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
         ranges = range_view.class_ranges(assessment, len(order), language)
         yield _tracked(_renamed(table, ([name(at)] for at in order)), ranges, language)
     is_matrix_partial = len(subject.labels) > MOST_SHOWN_WHOLE
-    if is_matrix_partial and (
-        mistakes := evaluation.mistake_table(subject, language, _MOST_MISTAKES)
-    ):
+    mistakes = is_matrix_partial and evaluation.mistake_table(subject, language, _MOST_MISTAKES)
+    if mistakes:
         pairs = commonest_mistakes(subject, _MOST_MISTAKES)
         names = ([name(one.truth), name(one.predicted)] for one in pairs)
         yield Listing(_renamed(_headed(mistakes), names))
