@@ -147,6 +147,24 @@ def many_classes(classes, repeats) -> Iterator[Figure]:
     yield Figure(work, "worst width over the ideal", max(widths), at_most=2)
 
 
+def long_tails(repeats) -> Iterator[Figure]:
+    """Class sizes that fall as 1 / rank. Only the intervals that are given count."""
+    record, generator, names = Record(), np.random.default_rng(0), ("mcc", *AVERAGES)
+    sizes = ((20, 100), (50, 200), (200, 3000), (1000, 5000), (1000, 40_000))
+    for (classes, rows), kept in product(sizes, (0.4, 0.8, 0.95)):
+        shares = 1 / np.arange(1, classes + 1)
+        shares /= shares.sum()
+        population = kept * np.diag(shares) + (1 - kept) * np.outer(shares, shares)
+        real = {name: true_value(name, population) for name in names}
+        for _ in range(repeats // 4):
+            truth, guess = generator.choice(classes, (2, rows), p=shares)
+            result = acierto.evaluate(truth, np.where(generator.random(rows) < kept, truth, guess))
+            for name in names:
+                found = result[name]
+                record.add((classes, rows, kept), name, real[name], found.low, found.high)
+    yield from record.figures("Long tails of classes: MCC, averages", names, 0.88, 0.94)
+
+
 def weighted(repeats) -> Iterator[Figure]:
     record, generator = Record(), np.random.default_rng(0)
     names = (*PROPORTIONS, "f1", "f2", *WHOLE)
@@ -276,5 +294,5 @@ def weak_slices(repeats) -> Iterator[Figure]:
 
 
 def figures(repeats: int = 1000) -> Iterator[Figure]:
-    for part in (labels, jackknife, weighted, scores, tuning, multilabel, weak_slices):
+    for part in (labels, jackknife, long_tails, weighted, scores, tuning, multilabel, weak_slices):
         yield from part(repeats)

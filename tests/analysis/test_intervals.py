@@ -120,3 +120,14 @@ def test_multilabel_averages_over_labels_give_a_reason_in_place_of_an_interval()
         "no_valid_interval",
     )
     assert result["f1_micro"].low < 0.8 < result["f1_micro"].high
+
+
+def test_an_average_over_a_long_tail_of_classes_has_no_interval():
+    truth = np.random.default_rng(0).zipf(1.3, 2000) % 1000
+    result = acierto.evaluate(truth, np.where(np.arange(2000) % 5, truth, 1))
+    assert (math.isnan(result["f1_macro"].low), result["f1_macro"].reason) == (True, "thin_classes")
+    assert result["accuracy"].low < 0.85 < result["accuracy"].high
+
+
+def test_three_perfect_rows_of_labels_are_not_certain():
+    assert acierto.evaluate([{"a", "b"}] * 3, [{"a", "b"}] * 3)["precision_micro"].low < 0.8

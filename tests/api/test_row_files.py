@@ -60,3 +60,17 @@ def test_the_report_says_when_nothing_was_written(tmp_path):
     decision = acierto.decide(TRUTH, score=SCORES, subject_to=rules, apply=new, selected="out.csv")
     assert "out.csv was not written" in decision.render()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_percentages_are_refused_for_a_threshold_chosen_on_logits():
+    logits = np.log(SCORES / (1 - SCORES))
+    acierto.decide(TRUTH, score=logits, apply={"score": logits + 0.3}, selected="o.csv")
+    with pytest.raises(InputError, match="same scale"):
+        acierto.decide(TRUTH, score=logits, apply={"score": 100 * SCORES}, selected="o.csv")
+
+
+def test_a_row_of_totals_among_the_new_rows_is_reported(tmp_path):
+    (tmp_path / "new.csv").write_text("client,score\na,0.25\nb,0.5\nTotal,0.75\n")
+    decision = acierto.decide(TRUTH, score=SCORES, apply="new.csv", selected="o.csv")
+    assert written("o.csv") == [["client", "score"], ["b", "0.5"]]
+    assert "rows_skipped" in [finding.code for finding in decision.findings]

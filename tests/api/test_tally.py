@@ -190,3 +190,15 @@ def test_a_file_of_scores_passed_as_labels_is_refused_before_it_is_saved(tmp_pat
     (path := tmp_path / "day.csv").write_text("y,p\n0,0.25\n1,0.75\n")
     with pytest.raises(acierto.InputError, match="holds scores"):
         acierto.tally("y", "p", data=path)
+
+
+def test_a_batch_with_no_rows_adds_to_any_tally():
+    assert (
+        acierto.tally([], []) + acierto.tally([{"a"}], [{"a"}]) + acierto.tally([], [])
+    ).rows == 1
+
+
+def test_lists_read_as_indicators_do_not_add_to_lists_read_as_labels():
+    first, second = (acierto.tally([row], [row], multilabel=True) for row in ([0, 1], [0, 2]))
+    with pytest.raises(acierto.InputError, match="matrix of 0 and 1"):
+        first + second

@@ -42,6 +42,7 @@ def test_gaps_in_a_prediction_that_is_not_used_do_not_matter(saved):
         ("\"('a', 'b')\"", "\"('a',)\"", "()"),
         ("['a' 'b']", "['a']", "[]"),
         ('"[a, b]"', "[a]", ""),
+        ("\"[np.str_('a'), np.str_('b')]\"", '"[""\\u0061""]"', "[]"),
     ],
 )
 @pytest.mark.parametrize("separator", [",", "|"])
@@ -57,11 +58,33 @@ def test_a_separator_that_no_cell_holds_is_refused_if_another_is_there(saved):
     assert acierto.evaluate(data=saved("y,pred\na,a\nb,\n"), multilabel="|").labels == ("a", "b")
 
 
-def test_indicators_in_cells_are_not_taken_for_labels(saved):
-    frame = {"y": [(1, 0), (0, 1)], "pred": [(0, 1), (1, 0)]}
-    for data in (frame, saved('y,pred\n"[1, 0]","[0, 1]"\n'), saved("y,pred\n1|0|0,0|0|1\n")):
-        with pytest.raises(InputError, match="look like indicators"):
-            acierto.evaluate(data=data, multilabel="|")
+@pytest.mark.parametrize("cell", [(1, 0), '"[1, 0]"', "1|0|0", '"[True, False]"', "[1. 0. 1.]"])
+def test_indicators_in_cells_are_not_taken_for_labels(saved, cell):
+    data = (
+        saved(f"y,pred\n{cell},{cell}\n")
+        if isinstance(cell, str)
+        else {"y": [cell], "pred": [cell]}
+    )
+    with pytest.raises(InputError, match="look like indicators"):
+        acierto.evaluate(data=data, multilabel="|")
+
+
+def test_arrays_of_numbers_as_numpy_prints_them_are_sets(saved):
+    result = acierto.evaluate(
+        data=saved("y,pred\n[1 2],[2 1]\n[3],[np.int64(3)]\n"), multilabel=","
+    )
+    assert (result.labels, result["accuracy"].value) == ((1, 2, 3), 1)
+
+
+def test_lists_are_not_taken_for_single_labels_but_ranges_are(saved):
+    with pytest.raises(InputError, match="holds lists"):
+        acierto.evaluate(data=saved("y;pred\n['a', 'b'];['b', 'a']\n['a'];['a']\n"))
+    assert acierto.evaluate(data=saved("y;pred\n[0, 9];[0, 9]\n[10, 19];[0, 9]\n")).rows == 2
+
+
+def test_a_null_among_lists_is_missing(tmp_path):
+    (path := tmp_path / "rows.jsonl").write_text('{"y":["a"],"pred":["a"]}\n{"y":null,"pred":[]}\n')
+    assert acierto.evaluate(data=path, multilabel=",", missing="drop").to_dict()["dropped"] == 1
 
 
 @pytest.mark.parametrize("other", ["big\u00a0cat", "big  cat", "big cat."])

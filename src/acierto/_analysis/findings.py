@@ -16,7 +16,7 @@ from acierto._analysis.subject import Subject
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import inner
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Provenance
 from acierto._tally.settled import Settled
 from acierto._tally.spelling import similar
 from acierto._types import Label, Mask
@@ -58,10 +58,13 @@ def about_reading(counted: Counted, labels: Sequence[Label]) -> Iterator[Finding
     if provenance.dropped:
         share = provenance.dropped / (provenance.dropped + counted.rows)
         yield warning("rows_dropped", rows=provenance.dropped, share=share)
-    for kind, rows in provenance.skipped.items():
-        yield note("rows_skipped", kind=kind, rows=rows)
+    yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
     yield from _lookalikes(labels)
+
+
+def about_skipping(provenance: Provenance) -> list[Finding]:
+    return [note("rows_skipped", kind=kind, rows=rows) for kind, rows in provenance.skipped.items()]
 
 
 def about_settling(settled: Settled) -> Iterator[Finding]:

@@ -19,10 +19,11 @@ from acierto._measures.counts import Counts, Margins, ratio
 from acierto._measures.measure import Family, Share
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import row_weight
-from acierto._types import Floats
+from acierto._types import Floats, Mask
 
 _MOST_CLASSES_TILTED = 10  # beyond this, half a row for each class widens the interval too much
 _MOST_CELLS_DRAWN = 1000
+_MOST_THIN = 2.5  # classes of at most two rows, over the square root of all classes
 _PLENTY = 500  # hits and errors in every class, at which normal limits are as good and far quicker
 _MOST_ROWS_JACKKNIFED = 1e12  # one row's effect is then close to rounding
 
@@ -42,7 +43,13 @@ class LabelEstimator:
         share = self.share(metric, counts)
         value = metric(counts, self.positive) if share is None else ratio(*share)
         why = reasons(metric, counts, self.positive, value)
-        return Estimates.within(value, self._limits(metric, share), why)
+        limits = self._limits(metric, share)
+        if limits.method == "jackknife" and metric.average in ("macro", "weighted"):
+            thin = self._is_thin
+            low, high = np.where(thin, np.nan, limits[:2])
+            limits = Limits(low, high, limits.method)
+            why = {**dict.fromkeys(thin.nonzero()[0].tolist(), "thin_classes"), **why}
+        return Estimates.within(value, limits, why)
 
     def _limits(self, metric: Metric, share: Share | None) -> Limits:
         if share is not None:
@@ -94,6 +101,14 @@ class LabelEstimator:
         absent = np.full_like(value, np.nan)
         too_large = dict.fromkeys(range(len(value)), "too_many_cells")
         return Estimates(value, absent, absent, None, {**too_large, **why})
+
+    @cached_property
+    def _is_thin(self) -> Mask:
+        """Classes of a row or two bias an average, past mending once they outgrow its error."""
+        rows = self.confusion.rows
+        occurs = rows.support + rows.fp > 0
+        thin = (occurs & (rows.support <= 2)).sum(axis=-1)
+        return np.asarray(thin * thin > _MOST_THIN**2 * occurs.sum(axis=-1))
 
     @cached_property
     def _method(self) -> TiltedDraws | Normal | Jackknife:

@@ -93,8 +93,10 @@ class Multilabel(Subject):
         # One more row, wholly wrong or wholly right, that the sample may have missed.
         held = max(1.0, float(np.average(self.by_row.support, weights=amounts.mass)))
         spare = max(0.0, len(self.labels) - held)
-        wrong = min(held, spare)
-        extremes = Counts(*np.array([[0, held], [wrong, 0], [held, 0], [spare - wrong, spare]]))
+        wrong = max(1.0, min(held, spare))
+        extremes = Counts(
+            *np.array([[0, held], [wrong, 0], [held, 0], [max(0.0, spare - wrong), spare]])
+        )
         mean_unit = float(np.average(unit, weights=amounts.mass))
         added = mean_unit * np.array(row_terms(metric, extremes))
         after = of_row_sums(metric, sums[:, None] + added[..., None])

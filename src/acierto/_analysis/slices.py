@@ -47,9 +47,9 @@ class Slices:
 
     @property
     def weakest_first(self) -> Ints:
-        """Weak slices, then the others, then those too small to judge; each by the main test."""
+        """By the main test: the slices that fail it, the others, and those too small to judge."""
         value = np.nan_to_num(self.weaknesses[0].value, nan=np.inf)
-        return np.lexsort((value, ~self.is_weak, self.is_small))
+        return np.lexsort((value, ~self.weaknesses[0].is_weak, self.is_small))
 
     def findings(self) -> list[Finding]:
         found = []

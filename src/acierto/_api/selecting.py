@@ -1,10 +1,14 @@
 """Applying a chosen threshold to new rows, and writing out those to act on."""
 
 import math
+from array import array
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from acierto._analysis import findings
 from acierto._analysis.decision import Recommendation, Selection
 from acierto._analysis.single_label import SingleLabel
 from acierto._api.inputs import progress
@@ -12,15 +16,16 @@ from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.export import write_rows
 from acierto._sources.opening import Location, open_table
-from acierto._sources.reading import bad_number, missing_labels
+from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.row_lists import Ranked, highest_first, listed
 from acierto._sources.table import Columns, Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.naming import find_label
 from acierto._tally.ranking import Ranking
 from acierto._tally.spelling import fold
-from acierto._types import Label
+from acierto._types import Floats, Label
 
+_FEWEST_TO_TELL = 20
 _BY_CHANCE = 1e-4  # new scores that would be this rare among the old are on another scale
 
 
@@ -32,24 +37,24 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
     counted = subject.counted
     with open_table(Location(data), progress.get()) as table:
         names, rows = _scored_rows(subject, table)
-        above, total, least, most = [], 0, math.inf, -math.inf
+        above, total, scores = [], 0, array("d")
         for row in rows:
-            total, least, most = total + row.size, min(least, row.rank), max(most, row.rank)
+            total += row.size
+            scores.append(row.rank)
             if threshold is not None and row.rank >= threshold:
                 above.append(row)
         paths = (*counted.provenance.paths, *table.paths)
-    if (
-        total
-        and 0 <= least <= most <= 1
-        and _share_in_unit_range(plan.ranking) ** total < _BY_CHANCE
-    ):
-        raise refusal("errors.apply_probabilities", source=table.name)
+        skipped = findings.about_skipping(provenance_of(table, 0))
+    if subject.scores and not subject.scores.are_probabilities:
+        _check_same_range(plan.ranking, np.asarray(scores), table.name)
     chosen = highest_first(above, plan.goal.budget)
     write_rows(target, names, (row.cells for row in chosen), paths)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
     counted = replace(counted, provenance=replace(counted.provenance, paths=(*paths, str(target))))
     selection = Selection(str(target), written, reached, total)
-    return replace(plan, subject=replace(subject, counted=counted), selection=selection)
+    found = (*plan.findings, *skipped)
+    subject = replace(subject, counted=counted)
+    return replace(plan, subject=subject, selection=selection, findings=found)
 
 
 def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterator[Ranked]]:
@@ -105,9 +110,17 @@ def _check_scale(subject: SingleLabel, table: Table, column: str, value: float) 
         raise refusal("errors.apply_other_scale", least=least, most=most, **found)
 
 
-def _share_in_unit_range(ranking: Ranking) -> float:
-    """Of the scores that chose the threshold; one more on each side softens a small sample."""
-    runs = (ranking.positives, ranking.negatives)
+def _check_same_range(old: Ranking, new: Floats, source: str) -> None:
+    """Refuse new scores that mostly lie beyond the old, or that alone keep within [0, 1]."""
+    runs = (old.positives, old.negatives)
+    least, most = min(run.values[0] for run in runs), max(run.values[-1] for run in runs)
+    rows = sum(run.rows for run in runs)
+    beyond = np.count_nonzero((new < least) | (new > most))
+    is_beyond = min(rows, len(new)) >= _FEWEST_TO_TELL and 2 * beyond > len(new)
     within = sum(float(run.mass_from(0.0) - run.mass_from(math.nextafter(1, 2))) for run in runs)
-    share, rows = within / sum(run.total for run in runs), sum(run.rows for run in runs)
-    return 1.0 if share > 0.9 else (share * rows + 1) / (rows + 2)
+    # One more row on each side softens a small sample.
+    share = (within / sum(run.total for run in runs) * rows + 1) / (rows + 2)
+    is_crowded = share < 0.9 and ((new >= 0) & (new <= 1)).all() and share ** len(new) < _BY_CHANCE
+    if is_beyond or is_crowded:
+        ranges = {"low": new.min(), "high": new.max(), "least": least, "most": most}
+        raise refusal("errors.apply_other_range", source=source, **ranges)

@@ -80,6 +80,9 @@ class Tally:
     def __add__(self, other: "Tally") -> "Tally":
         if not isinstance(other, Tally):
             return NotImplemented
+        for one, rest in ((self, other), (other, self)):
+            if one._parts[-1].is_empty:  # it has no shape to agree on
+                return rest
         settings = joint_settings([self._parts[-1], other._parts[-1]])
         # The last part speaks for the sum, so that the next addition checks only two.
         parts = [*self._parts, *other._parts[:-1], replace(other._parts[-1], settings=settings)]
@@ -150,7 +153,7 @@ def take_tally(options: dict[str, Any]) -> Counted | None:
         tallies = value if isinstance(value, list | tuple) else [value]
         if tallies and isinstance(tallies[0], Tally) and all(isinstance(t, Tally) for t in tallies):
             options[keyword] = None
-            return add([one._counted for one in tallies])
+            return sum(tallies[1:], tallies[0])._counted
     return None
 
 

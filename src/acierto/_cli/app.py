@@ -41,7 +41,9 @@ def application(language: Language) -> click.Group:
 
 def _command(name: str, command: Command, language: Language) -> click.Command:
     def run(given: tuple[str, ...], **typed: Any) -> int:
-        options = {keyword: value_of(keyword, value) for keyword, value in typed.items() if value}
+        options = {
+            keyword: value_of(keyword, value, language) for keyword, value in typed.items() if value
+        }
         return command.run(list(given), options, language)
 
     argument = click.Argument(["given"], nargs=-1, type=click.Path(readable=False))
@@ -79,10 +81,17 @@ def _help(command: str | None, language: Language) -> click.Option:
 
 
 def _usage_error(error: click.UsageError) -> InputError:
-    if isinstance(error, click.BadOptionUsage):
-        return refusal("cli.option_usage", flag=error.option_name)
-    if not isinstance(error, click.NoSuchOption):
+    if not isinstance(error, click.BadOptionUsage | click.NoSuchOption):
         return refusal("cli.no_command", commands=list(COMMANDS))
-    if close := get_close_matches(error.option_name, error.possibilities or [], n=1):
-        return refusal("cli.misspelt_option", flag=error.option_name, close=close[0])
-    return refusal("cli.unknown_option", flag=error.option_name)
+    typed = error.option_name
+    known = {spelling: flag for keyword, flag in FLAGS.items() for spelling in spelt(keyword)}
+    if isinstance(error, click.BadOptionUsage):
+        takes = known[typed].value if typed in known else None
+        return refusal(
+            "cli.needs_value" if takes else "cli.takes_no_value", flag=typed, value=takes
+        )
+    if typed in known:
+        return refusal("cli.option_elsewhere", flag=typed)
+    if close := get_close_matches(typed, error.possibilities or [], n=1, cutoff=0.75):
+        return refusal("cli.misspelt_option", flag=typed, close=close[0])
+    return refusal("cli.unknown_option", flag=typed)

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from acierto._errors import refusal
+from acierto._messages import Language
 
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _SPANISH_COUNTS = {"vp": "tp", "vn": "tn"}  # as the Spanish report abbreviates them
 
 
@@ -103,10 +105,12 @@ def spelt(keyword: str) -> list[str]:
     return [*(["-o"] if keyword == "output" else []), "--" + keyword.replace("_", "-")]
 
 
-def value_of(keyword: str, typed: tuple[str, ...] | bool) -> object:
+def value_of(keyword: str, typed: tuple[str, ...] | bool, language: Language) -> object:
     flag = FLAGS[keyword]
     if isinstance(typed, bool):
         return typed
     if len(typed) > 1 and not flag.repeats and len(set(typed)) > 1:
         raise refusal("cli.given_twice", flag=spelt(keyword)[-1])
+    if flag.value == "AMOUNT" and language.code == "es" and _THOUSANDS.fullmatch(typed[0]):
+        return typed[0]  # Spanish reads 1.200 as twelve hundred, so it is left to be refused
     return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])

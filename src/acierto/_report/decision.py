@@ -61,8 +61,14 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
         *(language.say(f"report.{word}") for word in ("threshold", "flagged", "found_count")),
     ]
     header += [words.metric_heading(name, language, with_english=False) for name in names]
-    all_allowed = all(one.allowed for one in shown.values())
-    return Table(header, rows, caption="" if all_allowed else language.say("report.plans.barred"))
+    notes = []
+    if not all(one.allowed for one in shown.values()):
+        notes.append(language.say("report.plans.barred"))
+    if plan.prices:
+        notes.append(language.say("report.plans.prices", **vars(plan.prices)))
+    if "break_even" in shown:
+        notes.append(language.say("report.plans.break_even_is"))
+    return Table(header, rows, caption=" ".join(notes))
 
 
 def _threshold_cell(key: str, plan: Plan, language: Language) -> str:

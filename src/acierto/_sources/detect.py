@@ -281,6 +281,8 @@ class _Detector:
 
     def _not_found(self, role: str) -> InputError:
         columns = self._table.columns
+        if not any(map(len, self._sample.values.values())):
+            return refusal("columns.no_rows", source=self._table.name)
         if list(columns) == [str(position + 1) for position in range(len(columns))]:
             return refusal("columns.no_header", source=self._table.name, count=len(columns))
         return refusal(f"columns.no_{role}", source=self._table.name, columns=columns)

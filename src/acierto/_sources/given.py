@@ -65,6 +65,12 @@ def read_arrays(
         is_table = arrays.is_frame(given.truth)
         raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
     check_aligned(data)
+    if (
+        rivals
+        and len(score) > 1
+        and (wide := [name for name in score if _is_grid_of_scores(data[name])])
+    ):
+        raise refusal("errors.rival_scores_not_flat", column=wide[0])
     if isinstance(given.score, Mapping) and not rivals:
         rules = replace(rules, score_labels=tuple(map(plain, given.score)))
     elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):

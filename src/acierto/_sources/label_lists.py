@@ -1,13 +1,17 @@
 """Several labels written in one cell: a|b, or a list as a program prints it."""
 
+import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from acierto._errors import refusal
+from acierto._tally.spelling import as_number
 from acierto._types import Label
 
 _PRINTED_LIST = re.compile(r"\[(.*)\]|\{(.*)\}|\((|['\"].*|[0-9, ]*)\)|set\(()\)", re.DOTALL)
-_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*)'|\"((?:[^\"\\]|\\.)*)\"")
+_NUMPY_SCALAR = re.compile(r"np\.\w+\(('[^']*'|[^()']*)\)")
 _USUAL_SEPARATORS = "|;,"
 
 
@@ -27,13 +31,42 @@ def check_separator(cells: Iterable[Label], separator: str) -> None:
             raise refusal("errors.other_separator", given=separator, other=other, cell=example)
 
 
+def check_not_lists(cells: Sequence[Label], column: str) -> None:
+    """Refuse lists as single labels. Ranges such as [0, 10] are all pairs of bare numbers."""
+    if not all(isinstance(cell, str) and cell.lstrip().startswith("[") for cell in cells):
+        return
+    lists = [_printed_list(cell, ",") for cell in cells]
+    sizes = {len(labels) for labels in lists if labels is not None}
+    is_quoted = any(_QUOTED.search(cell) for cell in cells)
+    if None not in lists and (len(sizes) > 1 or (is_quoted and sizes != {1})):
+        raise refusal("errors.lists_as_labels", column=column, cell=max(cells, key=len))
+
+
+def are_indicators(cells: Sequence[list[Label]]) -> bool:
+    """Whether lists hold a 0 or a 1 for each label, which as sets would all be the same."""
+    binary = [cell for cell in cells if len(cell) > 1 and all(map(_is_zero_or_one, cell))]
+    return any(len(cell) > 2 for cell in binary) or len(binary) == len(cells) > 0
+
+
+def _is_zero_or_one(label: Label) -> bool:
+    return (as_number(label) if isinstance(label, str) else label) in (0, 1)
+
+
 def _printed_list(cell: str, separator: str) -> list[str] | None:
     found = _PRINTED_LIST.fullmatch(cell.strip())
     if found is None:
         return None
-    inner = found[found.lastindex or 0]
-    if _ITEM.search(inner) and not _ITEM.sub("", inner).strip(", \n"):
-        return [single or double for single, double in _ITEM.findall(inner)]
+    inner = _NUMPY_SCALAR.sub(r"\1", found[found.lastindex or 0])
+    if _QUOTED.search(inner) and not _QUOTED.sub("", inner).strip(", \n"):
+        return [_unescaped(single or double) for single, double in _QUOTED.findall(inner)]
     if set(inner) & set("[]{}"):
         return None  # several labels, each in brackets of its own
+    if all(as_number(word) is not None for word in inner.split()) and "," not in inner:
+        return inner.split()  # as NumPy prints an array
     return inner.split(separator if separator in inner else ",")
+
+
+def _unescaped(text: str) -> str:
+    with suppress(ValueError):
+        return str(json.loads(f'"{text}"'))
+    return text.replace("\\'", "'")

@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._sources import reading
-from acierto._sources.label_lists import check_separator, labels_in
+from acierto._sources.label_lists import are_indicators, check_separator, labels_in
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Table
 from acierto._tally.adding import add
@@ -24,7 +24,6 @@ from acierto._tally.spelling import Spellings, respell
 from acierto._types import Array, Label, Mask
 
 _SETS = (tuple, frozenset)
-_ZEROS_AND_ONES = {0, 1, "0", "1", "0.0", "1.0"}
 
 
 def holds_sets(rows: Rows) -> bool:
@@ -123,20 +122,15 @@ def _members(
     """The labels in each distinct cell of a column; None where the cell is missing."""
     levels = {level for key in keys for level in coded(key).levels}
     missing = reading.missing_levels(table, levels, rules)
-    if table.typed_by_people:
+    # An empty cell is the empty set, but a list has its own way to be empty.
+    if table.typed_by_people and not any(isinstance(level, _SETS) for level in levels):
         missing = {level for level in missing if level and level.strip()}
     if missing and rules.missing != "drop":
         raise reading.missing_labels(table, name, missing, "errors.missing_truth")
     members = {level: _split(level, name, rules) for level in levels - missing}
-    if _are_indicators([labels for cell, labels in members.items() if type(cell) is not frozenset]):
+    if are_indicators([labels for cell, labels in members.items() if type(cell) is not frozenset]):
         raise refusal("errors.indicators_in_cells", column=name)
     return dict.fromkeys(missing) | members
-
-
-def _are_indicators(cells: Sequence[list[Label]]) -> bool:
-    """Whether lists hold a 0 or a 1 for each label, which as sets would all be the same."""
-    binary = [cell for cell in cells if len(cell) > 1 and set(cell) <= _ZEROS_AND_ONES]
-    return any(len(cell) > 2 for cell in binary) or len(binary) == len(cells) > 0
 
 
 def _split(cell: Label, column: str, rules: Rules) -> list[Label]:

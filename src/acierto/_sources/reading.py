@@ -7,6 +7,7 @@ import numpy as np
 
 from acierto._errors import InputError, refusal
 from acierto._messages import message
+from acierto._sources.label_lists import check_not_lists
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen, merge_binned
@@ -14,7 +15,7 @@ from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenanc
 from acierto._tally.counting import BadNumberError, count
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.spelling import is_missing_word, tidy
-from acierto._tally.table import CountTable
+from acierto._tally.table import CountTable, used_levels
 from acierto._types import Floats, Label, Mask
 
 
@@ -45,6 +46,8 @@ def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[
     if cells is None or not (cells.amounts.rows.any() or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
+    if table.typed_by_people and not rules.settings.labels:
+        check_not_lists(used_levels(cells.keys[0]), columns.truth)
     if rules.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
     return Counted(

@@ -37,6 +37,8 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
     layouts = list(dict.fromkeys(part.layout for part in parts))
     for layout in layouts[1:]:
         _check_alike(layouts[0], layout)
+    if layouts[0].multilabel and not layouts[0].score and len(set(map(_by_position, parts))) > 1:
+        raise refusal("errors.cannot_add.indicators")
     settings = [part.settings for part in parts]
     joint = Settings(
         _agreed("labels", [one.labels for one in settings]),
@@ -60,6 +62,13 @@ def _check_alike(first: Layout, second: Layout) -> None:
         raise refusal(
             "errors.cannot_add.score_classes", first=one or unnamed, second=other or unnamed
         )
+
+
+def _by_position(part: Counted) -> bool:
+    """Whether a multilabel tally's labels are the unnamed columns of an indicator matrix."""
+    assert part.label_cells is not None
+    key = part.label_cells.keys[0]
+    return key.declared and list(key.levels) == list(range(len(key.levels)))
 
 
 def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], positive: Label) -> None:

@@ -57,5 +57,9 @@ class Counted:
         return int(self.cells.amounts.rows.sum())
 
     @property
+    def is_empty(self) -> bool:
+        return not (len(self.cells.amounts.rows) or self.provenance.dropped)
+
+    @property
     def size(self) -> int:
         return self.cells.size + (self.label_cells.size if self.label_cells else 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from acierto._analysis.confusion import Confusion
 from acierto._analysis.records import Limits, Sampling
-from acierto._measures.counts import Counts, Matrix
+from acierto._measures.counts import Counts, Matrix, ratio
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import row_weight
@@ -54,7 +54,7 @@ class TiltedDraws:
         heaviest = np.where(mass > 0, of_class, of_all)
         tilted = np.stack([observed + draw(tilt, heaviest) for tilt in _tilts(mass)])
         totals = mass.sum(axis=(1, 2))[:, None, None, None]
-        tilted *= totals / tilted.sum(axis=(2, 3), keepdims=True)
+        tilted *= ratio(totals, tilted.sum(axis=(2, 3), keepdims=True))
         # Draws stay contiguous in memory, so that sums over the classes run on long vectors.
         return np.moveaxis(tilted, -1, 2)
 
