@@ -9,6 +9,8 @@ from typing import Any
 
 _TURNS = 6
 _SECONDS_PER_TURN = 0.06
+_RUNS_PER_TURN = 20  # a job of milliseconds needs these to meet a quiet moment
+_LONGEST_TURN = 0.25
 _MOST_SECONDS = 4.0  # a slow job sits out its later turns
 
 
@@ -59,7 +61,8 @@ def best_times(*jobs: Callable[[], object]) -> list[tuple[float, object]]:
         for place, job in enumerate(jobs):
             if turn and best[place][0] * turn > _MOST_SECONDS:
                 continue
-            ends = time.perf_counter() + _SECONDS_PER_TURN
+            wanted = min(_RUNS_PER_TURN * best[place][0], _LONGEST_TURN) if turn else 0
+            ends = time.perf_counter() + max(_SECONDS_PER_TURN, wanted)
             while (start := time.perf_counter()) < ends:
                 result = job()
                 best[place] = min(best[place][0], time.perf_counter() - start), result

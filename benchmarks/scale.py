@@ -16,6 +16,7 @@ _REPEATS = 3
 _ACIERTO = "from acierto._cli import main; main()"
 _BARE_GROUP_BY = """
 import duckdb, json, sys
+duckdb.execute("SET enable_progress_bar = false")
 path = sys.argv[1].replace("'", "''")
 cells = duckdb.sql(f"SELECT y, pred, count(*) FROM '{path}' GROUP BY ALL").fetchall()
 print(json.dumps(sum(n for y, pred, n in cells if y == pred) / sum(n for _, _, n in cells)))

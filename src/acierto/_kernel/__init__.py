@@ -21,7 +21,7 @@ else:
         with suppress(ImportError):
             loops = import_module("acierto._kernel._native")
 
-_ROWS_PER_PART = 1 << 20
+_ROWS_PER_PART = 1 << 19
 _NO_AXIS: RawAxis = (None, "i", 0, 0)
 
 
@@ -65,7 +65,7 @@ def count_pairs(first: Axis, second: Axis | None, weights: Floats | None) -> His
 
     length = len(first.values)
     # Parts depend on the length alone, so that sums of weights do not depend on the threads.
-    step = max(_ROWS_PER_PART // (4 if length < 2 * _ROWS_PER_PART else 1), 16 * cells)
+    step = max(_ROWS_PER_PART // (2 if length < 4 * _ROWS_PER_PART else 1), 16 * cells)
     if length <= step:
         return count(slice(None))
     parts = [slice(start, start + step) for start in range(0, length, step)]
