@@ -14,7 +14,7 @@ from acierto._tally.axes import coded
 from acierto._tally.rows import Coded
 from acierto._types import Array, Floats, Label, Mask
 
-_FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _NESTED = (list, tuple, np.ndarray)
 
 
@@ -26,7 +26,7 @@ def library_of(values: object) -> str:
 @lru_cache(maxsize=256)
 def _library_of_type(kind: type) -> str:
     packages = [parent.__module__.partition(".")[0] for parent in kind.__mro__]
-    return next((package for package in packages if package in _FRAME_LIBRARIES), packages[0])
+    return next((package for package in packages if package in FRAME_LIBRARIES), packages[0])
 
 
 def plain_numbers(values: Any) -> Array | None:
@@ -40,7 +40,8 @@ def plain_numbers(values: Any) -> Array | None:
         is_plain = values.dtype.is_numeric() and not values.has_nulls()
         values = values.to_numpy() if is_plain and "128" not in str(values.dtype) else None
     elif library == "pyarrow" and getattr(values, "null_count", 1) == 0:
-        is_plain = sys.modules["pyarrow"].types.is_primitive(values.type)
+        types, kind = sys.modules["pyarrow"].types, values.type
+        is_plain = types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)
         values = values.to_numpy(zero_copy_only=False) if is_plain else None
     is_flat = type(values) is np.ndarray and values.ndim == 1
     return values if is_flat and values.dtype.kind in "biuf" else None
@@ -62,7 +63,7 @@ def is_sparse(values: object) -> bool:
 
 
 def is_frame(values: object) -> bool:
-    return library_of(values) in _FRAME_LIBRARIES and hasattr(type(values), "columns")
+    return library_of(values) in FRAME_LIBRARIES and hasattr(type(values), "columns")
 
 
 def column_names(frame: Any) -> list[Label]:
@@ -80,7 +81,7 @@ def container(values: Any, name: str) -> Any:
     """A list, a NumPy array, a sparse matrix, or a Series or frame. One column is made flat."""
     if is_frame(values):
         return frame_column(values, 0) if len(column_names(values)) == 1 else values
-    if is_sparse(values) or library_of(values) in _FRAME_LIBRARIES:
+    if is_sparse(values) or library_of(values) in FRAME_LIBRARIES:
         return values
     if hasattr(values, "detach"):
         values = values.detach().cpu()
@@ -220,10 +221,8 @@ def _from_arrow(values: Any) -> Coded | Array:
     kind = values.type
     if types.is_nested(kind) or types.is_null(kind) or not len(values):
         return _from_objects(values.to_pylist())
-    numeric = types.is_integer(kind) or types.is_floating(kind) or types.is_boolean(kind)
-    if numeric and not values.null_count:
-        array: Array = values.to_numpy(zero_copy_only=False)
-        return array
+    if (numbers := plain_numbers(values)) is not None:
+        return numbers
     encoded = values.dictionary_encode()
     if hasattr(encoded, "chunks"):
         encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()

@@ -83,7 +83,7 @@ def _from_container(values: Any, name: str) -> Column | Grid:
             return _from_container(arrays.frame_column(values, 0), name)
         array = np.asarray(values)
         return _from_array(arrays.number_column(values) if array.dtype == object else array, name)
-    from_frames = arrays.library_of(values) in ("pandas", "polars", "pyarrow")
+    from_frames = arrays.library_of(values) in arrays.FRAME_LIBRARIES
     if from_frames and not isinstance(getattr(values, "dtype", None), np.dtype):
         return arrays.label_column(values)
     return _from_array(np.asarray(values), name)
