@@ -1,25 +1,21 @@
 """From the paths that the user gave to one table."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from urllib.parse import unquote
 
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.files import front
 from acierto._sources.files.engine import Engine, Progress, start_engine
 from acierto._sources.files.file_table import FileTable
+from acierto._sources.files.folders import Partition, is_named_parquet, parts_in
 from acierto._sources.files.join import Join
 from acierto._sources.files.json_file import JsonPart
 from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.text import TextPart
-
-_PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
 @contextmanager
@@ -65,7 +61,7 @@ class _Opener:
         first = names[0] or parts[0].name
         return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
 
-    def _part(self, path: str, partition: Mapping[str, str | None]) -> Part:
+    def _part(self, path: str, partition: Partition) -> Part:
         source = front.prepare(path, self._engine)
         if path != "-":
             self.paths.append(path)
@@ -76,47 +72,15 @@ class _Opener:
             return SheetPart(source, self._engine, self._sheet, sets=self._sets)
         if source.format == "parquet":
             return ParquetPart(source, self._engine, partition)
-        if path.lower().endswith(_PARQUET_SUFFIXES):
+        if is_named_parquet(path):
             raise refusal("files.damaged_parquet", source=path)
         if source.format == "json":
             return JsonPart(source, self._engine)
         return TextPart(source, self._engine, sets=self._sets)
 
 
-def _files_at(path: str) -> list[tuple[str, Mapping[str, str | None]]]:
-    """A file, or the parts in a folder, each with the values that its subfolders' names give."""
+def _files_at(path: str) -> list[tuple[str, Partition]]:
     if path == "-" or not os.path.isdir(path):
         return [(path, {})]
-    found: list[tuple[str, Mapping[str, str | None]]] = []
     with front.reading(path):
-        for folder, folders, names in os.walk(path, onerror=_fail):
-            folders[:] = sorted(name for name in folders if "=" in name or not _is_hidden(name))
-            pairs = (name.partition("=") for name in Path(folder).relative_to(path).parts)
-            partition = {
-                unquote(key): None if value == _NULL_PARTITION else unquote(value)
-                for key, equals, value in pairs
-                if equals
-            }
-            parts = (os.path.join(folder, name) for name in sorted(names) if _is_part(name))
-            found += [
-                (part, partition) for part in parts if os.path.getsize(part) or _is_parquet(part)
-            ]
-    if not found:
-        raise refusal("files.folder", source=path)
-    return found
-
-
-def _fail(error: OSError) -> None:
-    raise error
-
-
-def _is_hidden(name: str) -> bool:
-    return name.startswith((".", "_"))
-
-
-def _is_parquet(name: str) -> bool:
-    return name.lower().endswith(_PARQUET_SUFFIXES)
-
-
-def _is_part(name: str) -> bool:
-    return not _is_hidden(name) and (_is_parquet(name) or name.startswith("part-"))
+        return parts_in(path)

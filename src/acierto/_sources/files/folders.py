@@ -1,0 +1,78 @@
+"""Folders of parts, as Spark, Hive, Arrow and Dask write them."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from urllib.parse import unquote
+
+from acierto._errors import refusal
+
+Partition = Mapping[str, str | None]  # the values that the names of a part's folders give
+
+_PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_PART_NAME = re.compile(r"part-|\d{6}_\d+(_copy_\d+)?(\.gz|\.bz2)?$")  # Spark's and Hive's
+# What each format keeps beside its data files, to say which of them are live.
+_TABLE_LOGS = {"delta": "_delta_log", "hudi": ".hoodie", "iceberg": "metadata/*.metadata.json*"}
+
+
+def refuse_versioned_table(folder: str) -> None:
+    """Refuse a Delta, Iceberg or Hudi table, or a folder in one: it also holds deleted rows."""
+    path = Path(folder).resolve()
+    for root in (path, *path.parents):
+        for kind, log in _TABLE_LOGS.items():
+            if any(root.glob(log)):
+                raise refusal(f"files.{kind}_table", source=folder if root == path else str(root))
+        if "=" not in root.name and root.name != "data":  # Iceberg keeps its parts in data/
+            return
+
+
+def parts_in(folder: str) -> list[tuple[str, Partition]]:
+    """Every part under a folder, in the order of their names."""
+    found = list(_walk(folder, {}, {}))
+    if not found:
+        raise refusal("files.folder", source=folder)
+    return found
+
+
+def _walk(
+    folder: str, partition: Partition, seen: dict[str, str]
+) -> Iterator[tuple[str, Partition]]:
+    refuse_versioned_table(folder)
+    first = seen.setdefault(os.path.realpath(folder), folder)
+    if first != folder:
+        raise refusal("files.folder_twice", source=folder, other=first)
+    subfolders = []
+    for name in sorted(os.listdir(folder)):
+        path = os.path.join(folder, name)
+        if os.path.isdir(path):
+            subfolders.append(name)
+        elif not _is_hidden(name) and _is_part(path):
+            yield path, partition
+    for name in subfolders:
+        key, equals, value = name.partition("=")
+        given = {unquote(key): None if value == _NULL_PARTITION else unquote(value)}
+        if equals or not _is_hidden(name):
+            inner = {**partition, **given} if equals else partition
+            yield from _walk(os.path.join(folder, name), inner, seen)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith((".", "_"))
+
+
+def is_named_parquet(path: str) -> bool:
+    return path.lower().endswith(_PARQUET_SUFFIXES)
+
+
+def _is_part(path: str) -> bool:
+    """Hive and Trino give their parts no extension, so a file's content counts too."""
+    if is_named_parquet(path):
+        return True
+    if not os.path.getsize(path):  # which fails for a broken link, perhaps to a partition
+        return False
+    if _PART_NAME.match(os.path.basename(path)):
+        return True
+    with open(path, "rb") as file:
+        return file.read(4) == b"PAR1"
