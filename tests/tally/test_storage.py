@@ -205,8 +205,8 @@ def test_a_file_written_from_the_description_is_read(path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    put_together(path, "anything", b"", version=2)
-    with pytest.raises(acierto.InputError, match=r"version 2.*Upgrade"):
+    put_together(path, "anything", b"", version=3)
+    with pytest.raises(acierto.InputError, match=r"version 3.*Upgrade"):
         load(path)
 
 

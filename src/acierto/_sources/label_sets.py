@@ -72,14 +72,15 @@ def count_label_sets(
     if rest.scores is None and rules.settings.threshold is not None:
         raise refusal("errors.threshold_needs_score")
     truth, predicted = sets[0], sets[-1]
-    layout = replace(reading.layout_of(columns, rules), multilabel=True)
+    layout = replace(reading.layout_of(table, columns, rules), multilabel=True)
     if rest.scores is not None:
         scores = rest.scores.reshape(truth.length, -1)
         scored = _scored_labels(table, columns, rules, seen)
         members = positions(plain_levels(truth.members.levels), scored)[truth.members.codes]
         truth = replace(truth, members=Coded(members, scored, declared=True))
         if len(sets) == 1 or rules.settings.threshold is not None:
-            predicted = LabelSets.from_indicators(scores >= rules.threshold, scored)
+            cuts = [layout.cut(rules.threshold, column) for column in range(len(scored))]
+            predicted = LabelSets.from_indicators(scores >= cuts, scored)
         layout = replace(layout, score_labels=tuple(scored))
     try:
         cells, label_cells = count_sets(truth, predicted, rest)

@@ -51,24 +51,28 @@ def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[
     if rules.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
     return Counted(
-        layout_of(columns, rules),
+        layout_of(table, columns, rules),
         cells,
         settings=replace(rules.settings, from_file=table.typed_by_people),
         provenance=provenance_of(table, dropped),
     )
 
 
-def layout_of(columns: Columns, rules: Rules) -> Layout:
+def layout_of(table: Table, columns: Columns, rules: Rules) -> Layout:
     scored, declared = rules.score_labels, rules.settings.labels
     if scored == () and declared and len(declared) == len(columns.score):
         scored = declared  # bound now, so that a later order of the labels cannot move them
-    return Layout(**vars(columns), score_labels=scored)
+    types = tuple(map(table.score_type, columns.score))
+    is_narrow = any(kind != "float64" for kind in types)
+    return Layout(**vars(columns), score_labels=scored, score_types=types if is_narrow else ())
 
 
 def provenance_of(table: Table, dropped: int) -> Provenance:
     skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
     sources = (table.name,) if table.name else ()
-    return Provenance(sources, dropped, skipped, paths=table.paths)
+    return Provenance(
+        sources, dropped, skipped, paths=table.paths, assumed_encoding=table.assumed_encoding
+    )
 
 
 def no_rows(table: Table) -> InputError:

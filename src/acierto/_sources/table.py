@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from acierto._messages import Message
+from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._types import Label
 
@@ -75,6 +76,7 @@ class Table(ABC):
     paths: tuple[str, ...] = ()  # the files that it reads, which no output may overwrite
     typed_by_people: bool = False  # true of files: text labels follow the spelling rules
     may_be_empty: bool = False  # true in memory, where a table may be one batch of many
+    assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
 
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:
@@ -94,6 +96,10 @@ class Table(ABC):
     @abstractmethod
     def find_bad_number(self, column: str, role: NumberRole) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
+
+    def score_type(self, column: str) -> ScoreType:
+        """How a score column is stored. `aggregate` widens it to float64, without rounding."""
+        return "float64"
 
     def skipped(self) -> Skipped:
         """What `aggregate` passed over."""

@@ -46,6 +46,7 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
         _agreed("threshold", [one.threshold for one in settings]),
         any(one.from_file for one in settings),
         any(one.exact_labels for one in settings),
+        any(one.score_is_confidence for one in settings),
     )
     if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
         _check_same_meaning(layouts, _true_labels(parts, joint), joint.positive)
@@ -127,4 +128,5 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
         tuple(dict.fromkeys(spellings for part in parts for spellings in part.merged)),
         paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
+        assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.table import CountTable
 from acierto._types import Label
 
@@ -21,6 +22,14 @@ class Layout:
     count: str | None = None
     score_labels: tuple[Label, ...] | None = None  # the class of each score, if the user said
     multilabel: bool = False
+    score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
+
+    def score_type(self, column: int = 0) -> ScoreType:
+        return self.score_types[column] if self.score_types else "float64"
+
+    def cut(self, threshold: float, column: int = 0) -> float:
+        """The least value of that score column that counts as reaching the threshold."""
+        return cut_for(threshold, self.score_type(column))
 
 
 @dataclass(frozen=True)
@@ -32,6 +41,7 @@ class Settings:
     threshold: float | None = None
     from_file: bool = False  # text labels follow the spelling rules
     exact_labels: bool = False  # unless this is set
+    score_is_confidence: bool = False  # the user said that it is confidence in the predicted class
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,7 @@ class Provenance:
     merged: tuple[tuple[str, ...], ...] = ()  # multilabel spellings, which are joined on reading
     truth_in: str | None = None  # "rows" or "columns", for a matrix read from a file
     paths: tuple[str, ...] = ()  # input files, which no output may replace; never saved
+    assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
 
 
 @dataclass(frozen=True)

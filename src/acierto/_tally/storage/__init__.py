@@ -14,7 +14,9 @@ from acierto._tally.storage.header import header_in, header_out
 from acierto._tally.storage.values import require
 from acierto._types import Array
 
-VERSION = 1
+VERSION = 2
+# The version that brought each header key without which a reader would give wrong figures.
+_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2}
 _MAGIC = b"\x89TALLY\r\n"
 _PREFIX = struct.Struct("<8sQQ")  # magic, version, length of the header
 _CHECKSUM_BYTES = 32
@@ -24,11 +26,12 @@ def save(counted: Counted, path: PathLike) -> None:
     check_amounts(counted)
     arrays: list[Array] = []
     described = header_out(counted, arrays)
+    version = max(_KEY_SINCE.get(key, 1) for key in described)
     header = json.dumps(described, separators=(",", ":"), allow_nan=False).encode()
     header += b" " * (-len(header) % 8)
     checksum = hashlib.sha256()
     with atomic(path, counted.provenance.paths) as draft, open(draft, "wb") as file:
-        front = memoryview(_PREFIX.pack(_MAGIC, VERSION, len(header)) + header)
+        front = memoryview(_PREFIX.pack(_MAGIC, version, len(header)) + header)
         for part in (front, *(array.data for array in arrays)):
             checksum.update(part)
             file.write(part)
@@ -41,7 +44,7 @@ def load(path: PathLike) -> Counted:
     if version > VERSION:
         raise refusal("storage.newer", path=str(path), version=version, known=VERSION)
     try:
-        require(version == VERSION)
+        require(version >= 1)
         header, body = content[_PREFIX.size :][:length], content[_PREFIX.size + length :]
         counted = header_in(json.loads(bytes(header)), body)
         check_consistent(counted)

@@ -16,6 +16,7 @@ def check_consistent(counted: Counted) -> None:
     layout, cells, by_label = counted.layout, counted.cells, counted.label_cells
     require(layout.multilabel == (by_label is not None))
     require(layout.predicted or layout.score)
+    require(len(layout.score_types) in (0, len(layout.score)))
     if by_label is None:
         _check_table(cells, 1 + len(layout.predicted) + len(layout.by), len(layout.score))
         require(None not in used_levels(cells.keys[0]))

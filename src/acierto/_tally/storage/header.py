@@ -2,12 +2,13 @@
 
 import math
 import re
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from acierto._tally.amounts import Amounts
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded
 from acierto._tally.scores import Grid, ScoreTable
 from acierto._tally.storage.values import (
@@ -31,6 +32,11 @@ _INTEGERS, _FLOATS = np.dtype("<i8"), np.dtype("<f8")
 
 def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
     layout, settings, origin = counted.layout, counted.settings, counted.provenance
+    only_if_set = {
+        "score_types": layout.score_types,
+        "score_is_confidence": bool(settings.score_is_confidence),
+        "assumed_encoding": origin.assumed_encoding,
+    }
     return {
         "columns": {
             "truth": layout.truth,
@@ -54,6 +60,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "truth_in": origin.truth_in,
         "cells": _table_out(counted.cells, arrays),
         "label_cells": counted.label_cells and _table_out(counted.label_cells, arrays),
+        **{key: value for key, value in only_if_set.items() if value},
     }
 
 
@@ -68,13 +75,16 @@ def header_in(header: Any, body: memoryview) -> Counted:
         typed(columns["count"], str, type(None)),
         optional(labels_in, header["score_labels"]),
         typed(header["multilabel"], bool),
+        tuple(typed(header.get("score_types", []), list)),
     )
+    require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
         optional(labels_in, header["labels"]),
         label_in(header["positive"]),
         optional(number_in, header["threshold"]),
         typed(header["from_file"], bool),
         typed(header["exact_labels"], bool),
+        typed(header.get("score_is_confidence", False), bool),
     )
     require(header["truth_in"] in (None, "rows", "columns"))
     require(set(header["skipped"]) <= {"title", "total", "header"})
@@ -84,6 +94,7 @@ def header_in(header: Any, body: memoryview) -> Counted:
         {kind: whole_in(rows) for kind, rows in header["skipped"].items()},
         tuple(map(names_in, header["merged"])),
         header["truth_in"],
+        assumed_encoding=typed(header.get("assumed_encoding"), str, type(None)),
     )
     label_cells = optional(lambda table: _table_in(table, body), header["label_cells"])
     return Counted(layout, _table_in(header["cells"], body), label_cells, settings, provenance)

@@ -1,0 +1,28 @@
+"""Scores that were stored in fewer bits than the float64 in which a tally holds them.
+
+The float32 nearest to 0.7 is 0.699999988. Whoever stored it meant 0.7, so it must reach that cut.
+"""
+
+from typing import Literal
+
+import numpy as np
+
+from acierto._types import Floats
+
+ScoreType = Literal["float16", "float32", "float64"]
+
+
+def cut_for(threshold: float, stored_as: ScoreType) -> float:
+    """What to compare scores with, so that a score stored as the threshold reaches it."""
+    with np.errstate(over="ignore"):
+        rounded = float(np.array(threshold, stored_as))
+    # Rounding up passes no score, but could pass the floor of the bin that starts at the threshold.
+    return min(threshold, rounded) if np.isfinite(rounded) else threshold
+
+
+def as_printed(values: Floats, stored_as: ScoreType) -> Floats:
+    """Each score as the decimal that its type prints, which is what a CSV file would hold."""
+    if stored_as == "float64":
+        return values
+    distinct, places = np.unique(values, return_inverse=True)
+    return distinct.astype(stored_as).astype(str).astype(np.float64)[places]
