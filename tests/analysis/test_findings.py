@@ -187,3 +187,10 @@ def test_a_gate_needs_the_positive_class_only_if_it_depends_on_it():
 def test_a_failed_rule_is_not_rounded_past_its_bound():
     counted = Tally.from_counts(tp=7237, fp=0, fn=2763, tn=1)
     assert "(it is 0.7237)" in acierto.evaluate(counted, require="recall>=0.7238").render()
+
+
+def test_a_finding_speaks_the_language_of_its_result():
+    english, spanish = (acierto.evaluate([0, 1], [0, 0], lang=lang) for lang in ("en", "es"))
+    assert str(english.findings[0]).startswith("It gives every row")
+    assert str(spanish.findings[0]).startswith("Da la misma respuesta")
+    assert english.findings[0] == spanish.findings[0]

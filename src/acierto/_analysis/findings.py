@@ -58,6 +58,8 @@ def about_reading(counted: Counted, labels: Sequence[Label]) -> Iterator[Finding
     if provenance.dropped:
         share = provenance.dropped / (provenance.dropped + counted.rows)
         yield warning("rows_dropped", rows=provenance.dropped, share=share)
+    if provenance.assumed_encoding:
+        yield note("encoding_assumed", encoding=provenance.assumed_encoding)
     yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
     yield from _lookalikes(labels)
@@ -171,7 +173,7 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
         yield warning("score_reversed", roc_auc=area.value)
     ranking = scores.calibration
     if isinstance(scores, OneScore):
-        yield from _about_one_score(scores)
+        yield from about_one_score(scores)
     if not scores.are_probabilities:
         if isinstance(subject, SingleLabel) and subject.settled.score_classes is not None:
             yield warning("scores_not_normalised")
@@ -195,7 +197,7 @@ def about_threshold(subject: Subject) -> Iterator[Finding]:
         yield warning("threshold_needed", least=least, most=most)
 
 
-def _about_one_score(scores: OneScore) -> Iterator[Finding]:
+def about_one_score(scores: OneScore) -> Iterator[Finding]:
     ranking, grid = scores.calibration, scores.table.grid
     runs = (ranking.positives.values, ranking.negatives.values)
     is_binned = bool(grid and grid.dropped_bits)

@@ -55,7 +55,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Finding:
-    """Something that the reader should know. `str()` gives its sentence.
+    """Something that the reader should know. `str()` gives its sentence, in the result's language.
 
     >>> import acierto
     >>> result = acierto.evaluate(acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70))
@@ -66,9 +66,10 @@ class Finding:
     code: str
     severity: Literal["warning", "note"]
     values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    _lang: str | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     def __str__(self) -> str:
-        return Language.choose(None).show(sentence_of(self))
+        return Language.choose(self._lang).show(sentence_of(self))
 
 
 def sentence_of(finding: Finding) -> Message:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
@@ -67,7 +68,7 @@ class Result(Report):
     @property
     def findings(self) -> tuple[Finding, ...]:
         """What the reader should know, most serious first."""
-        return tuple(self._record.findings)
+        return tuple(replace(finding, _lang=self._lang) for finding in self._record.findings)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the JSON report has it: plain values, unrounded, with None for NaN.

@@ -9,10 +9,14 @@ from acierto._measures.labels import Prices, f_score, profit, recall
 from acierto._measures.measure import MEASURES, Family, Measure
 from acierto._measures.metric import Average, Metric
 from acierto._measures.scores import top_accuracy
+from acierto._messages import LANGUAGES, sentences
+from acierto._tally.spelling import fold
 
 _AVERAGED = re.compile(rf"(.+)_({'|'.join(get_args(Average))})")
 _F_SCORE = re.compile(r"f([0-9]{1,6}(?:\.[0-9]{1,6})?)")
 _TOP_ACCURACY = re.compile(r"top([1-9][0-9]{0,6})_accuracy")
+_BY_OTHER_NAME = {name: one for one in MEASURES.values() for name in one.other_names}
+_LONGEST_ABBREVIATION = 3
 
 
 def catalogue() -> list[Metric]:
@@ -51,12 +55,30 @@ def topic_of(metric: Metric) -> str:
     return metric.name if metric.true_classes_only else metric.measure.topic or metric.measure.name
 
 
+def is_called(metric: Metric, name: str) -> bool:
+    """Whether people know the metric by this name, though it may be none that `find` takes."""
+    # Balanced accuracy is a mean of recalls, but is not called sensitivity.
+    return goes_by(topic_of(metric), name, () if metric.average else metric.measure.other_names)
+
+
+def goes_by(topic: str, name: str, other_names: tuple[str, ...] = ()) -> bool:
+    """Whether the message files give a topic this name, in any language."""
+    keys = [f"{topic}.name", f"{topic}.also", *(f"other_names.{one}" for one in other_names)]
+    listed = (sentences(code, "metrics").get(key, "") for code in LANGUAGES for key in keys)
+    known = [*other_names, *(one for names in listed for one in names.split(", ") if one)]
+    return as_words(name) in map(as_words, known)
+
+
+def as_words(name: str) -> str:
+    return fold(name).replace("_", " ").replace("-", " ")
+
+
 def _measure(name: str) -> Measure | None:
     if (beta := _F_SCORE.fullmatch(name)) and float(beta[1]) > 0:
         return f_score(float(beta[1]))
     if top := _TOP_ACCURACY.fullmatch(name):
         return top_accuracy(int(top[1]))
-    return MEASURES.get(name)
+    return MEASURES.get(name) or _BY_OTHER_NAME.get(name)
 
 
 def _place(metric: Metric) -> tuple[int, bool]:
@@ -66,11 +88,25 @@ def _place(metric: Metric) -> tuple[int, bool]:
 
 
 def _unknown(name: str) -> InputError:
+    known = [*(metric.name for metric in catalogue()), *_BY_OTHER_NAME]
+    if meant := _meant_by(name, known):
+        return refusal("errors.metric_misspelt", name=name, close=meant)
+    return refusal("errors.metric_unknown", name=name, known=", ".join(known))
+
+
+def _meant_by(name: str, known: list[str]) -> str | None:
     from difflib import get_close_matches
 
-    known = [metric.name for metric in catalogue()]
-    averaged = [f"{base}_{average}" for base in known for average in get_args(Average)]
-    close = get_close_matches(name.lower(), known + averaged, n=1)
-    if close:
-        return refusal("errors.metric_misspelt", name=name, close=close[0])
-    return refusal("errors.metric_unknown", name=name, known=", ".join(known))
+    # Meaning comes before spelling: pr_auc looks like roc_auc, but is average precision.
+    for metric in catalogue():
+        if is_called(metric, name):
+            return metric.name
+    if len(name) <= _LONGEST_ABBREVIATION:  # one letter makes another metric: fdr is not fpr
+        return None
+    averaged = [
+        f"{base}_{how}"
+        for base in known
+        if find(base, Prices()).of_one_class
+        for how in get_args(Average)
+    ]
+    return next(iter(get_close_matches(name.lower(), known + averaged, n=1)), None)

@@ -1,10 +1,9 @@
 """What can be explained, and the names that it goes by in every language."""
 
-from acierto._measures.catalogue import catalogue, find, topic_of
+from acierto._measures.catalogue import as_words, catalogue, find, goes_by, is_called
 from acierto._measures.labels import Prices
 from acierto._measures.titles import title
-from acierto._messages import LANGUAGES, Language, sentences
-from acierto._tally.spelling import fold
+from acierto._messages import LANGUAGES, Language
 
 MATRIX = "confusion_matrix"
 
@@ -15,10 +14,10 @@ def terms() -> list[str]:
 
 def term_named(name: str) -> str:
     """The metric or the matrix that a name points to, in any language."""
-    wanted = fold(name).replace("_", " ").replace("-", " ")
     for term in terms():
-        names = [term.replace("_", " "), *names_of(term).values(), *_synonyms(term)]
-        if wanted in (fold(one).replace("-", " ") for one in names):
+        if as_words(name) in map(as_words, [term, *names_of(term).values()]) or _is_synonym(
+            name, term
+        ):
             return term
     return find(name, Prices()).name
 
@@ -30,7 +29,5 @@ def names_of(term: str) -> dict[str, str]:
     return {code: Language(code).show(title(term)) for code in LANGUAGES}
 
 
-def _synonyms(term: str) -> list[str]:
-    topic = term if term == MATRIX else topic_of(find(term, Prices()))
-    listed = (sentences(code, "metrics").get(f"{topic}.also", "") for code in LANGUAGES)
-    return [name for names in listed for name in names.split(", ") if name]
+def _is_synonym(name: str, term: str) -> bool:
+    return goes_by(MATRIX, name) if term == MATRIX else is_called(find(term, Prices()), name)

@@ -10,13 +10,13 @@ from acierto._measures.measure import Family, Measure, Share, measure
 from acierto._types import Floats
 
 
-@measure(Family.CLASS)
+@measure(Family.CLASS, other_names=("ppv",))
 def precision(c: Counts) -> Share:
     """Of the rows that were flagged, the share that is positive."""
     return Share(c.tp, c.tp + c.fp)
 
 
-@measure(Family.CLASS)
+@measure(Family.CLASS, other_names=("sensitivity", "tpr"))
 def recall(c: Counts) -> Share:
     """Of the rows that are positive, the share that was found."""
     return Share(c.tp, c.tp + c.fn)
@@ -40,7 +40,7 @@ def f_score(beta: float) -> Measure:
     )
 
 
-@measure(Family.CLASS)
+@measure(Family.CLASS, other_names=("tnr",))
 def specificity(c: Counts) -> Share:
     return Share(c.tn, c.tn + c.fp)
 

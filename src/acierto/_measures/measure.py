@@ -43,6 +43,7 @@ class Measure:
     range: tuple[float, float] = (0, 1)
     better: Literal["higher", "lower"] = "higher"
     needs_probabilities: bool = False
+    other_names: tuple[str, ...] = ()  # each is reported as it was asked for
     topic: str = ""  # its entry in the message files, where that differs from its name
     parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
     recipe: tuple[Callable[[Any], "Measure"], tuple[Any]] | None = None  # the call that made it

@@ -12,7 +12,7 @@ from acierto._types import Floats
 Average = Literal["macro", "micro", "weighted", "samples"]
 Terms = tuple[Floats, ...]
 
-_ACCURACY_AS_MICRO = ("precision", "recall", "f1", "fbeta")
+_ACCURACY_AS_MICRO = ("precision", "f1", "fbeta")
 
 
 class Answers(Protocol):
@@ -38,11 +38,16 @@ class Metric:
     def of_one_class(self) -> bool:
         return self.average is None and self.measure.family in (Family.CLASS, Family.CURVE)
 
+    @property
+    def plain_name(self) -> str:
+        """The name that was asked for, without its average."""
+        return self.name.removesuffix(f"_{self.average}")
+
     def averages_to_accuracy(self, answers: Answers) -> bool:
         """Accuracy under another name must get accuracy's interval and verdict."""
         topic = self.measure.topic or self.measure.name
-        if self.average == "weighted":
-            return topic == "recall"
+        if topic == "recall":
+            return self.average in ("weighted", "micro")
         is_micro = self.average == "micro" and topic in _ACCURACY_AS_MICRO
         return is_micro and not answers.has_unanswered
 

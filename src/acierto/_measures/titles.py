@@ -8,6 +8,8 @@ from acierto._messages import Message, message
 def described(name: str, aspect: str) -> Message:
     """One of a metric's entries: name, question, formula or misleads."""
     metric = find(name, Prices())
+    if aspect == "name" and metric.plain_name in metric.measure.other_names:
+        return message(f"metrics.other_names.{metric.plain_name}")
     return message(f"metrics.{topic_of(metric)}.{aspect}", parameter=metric.measure.parameter)
 
 

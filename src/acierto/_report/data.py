@@ -120,7 +120,13 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
 
 def findings_data(findings: Iterable[Finding], language: Language) -> list[dict[str, Any]]:
     return [
-        vars(finding) | {"message": language.show(sentence_of(finding))} for finding in findings
+        {
+            "code": finding.code,
+            "severity": finding.severity,
+            "values": finding.values,
+            "message": language.show(sentence_of(finding)),
+        }
+        for finding in findings
     ]
 
 
