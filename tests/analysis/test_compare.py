@@ -141,7 +141,20 @@ def test_a_missing_prediction_can_count_as_wrong(truth):
     assert (accuracy.value, accuracy.verdict) == (0.8, "worse")
     assert accuracy.p_value == pytest.approx(2 / 2**8)
     (finding,) = (one for one in result.findings if one.code == "missing_as_wrong")
-    assert finding.values["rows"] == 8
+    assert (finding.values["model"], finding.values["rows"]) == ("new", 8)
+
+
+def test_each_model_answers_for_its_own_missing_predictions(tmp_path):
+    rows = ["y,a,b,c", *["1,1,,", "0,0,0, ", "1,1,1,1", "0,0,0,0"] * 3]
+    (tmp_path / "rows.csv").write_text("\n".join(rows))
+    result = acierto.compare("y", ["a", "b", "c"], data=tmp_path / "rows.csv", missing="wrong")
+    found = [one.values for one in result.findings if one.code == "missing_as_wrong"]
+    assert {one["model"]: one["rows"] for one in found} == {"b": 3, "c": 6}
+
+
+def test_the_page_does_not_call_a_missing_prediction_a_false_alarm():
+    result = acierto.compare(TRUTH, {"old": TRUTH, "new": [None] * 8 + TRUTH[8:]}, missing="wrong")
+    assert "It gets 32 of the 40 rows right, against 40." in result.render("html")
 
 
 def test_twenty_thousand_classes_need_no_cube():
@@ -162,6 +175,38 @@ def test_one_score_beyond_probabilities_leaves_only_the_ranking():
     assert list(result["new"]) == ["roc_auc", "average_precision"]
     assert "threshold_needed" in codes(result)
     assert result.to_dict()["threshold"] is None
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_a_third_model_beyond_probabilities_takes_nothing_from_the_other_two(threshold):
+    two = {"old": LOW, "new": HIGH}
+    three = {"old": LOW, "margin": np.array(HIGH) * 9, "new": HIGH}
+    alone, among = (acierto.compare(TRUTH, score=s, threshold=threshold) for s in (two, three))
+    assert list(among["new"]) == list(alone["new"])
+    assert among["new"]["brier"] == alone["new"]["brier"]
+    assert "brier" not in among["margin"]
+    assert ("accuracy" in among["margin"]) == (threshold is not None)
+    assert among.to_dict()["threshold"] == 0.5
+    assert "Brier" in among.render("html")
+
+
+def test_a_reference_beyond_probabilities_has_a_page():
+    result = acierto.compare(TRUTH, score={"old": np.array(LOW) * 9, "new": HIGH})
+    assert "is better than" in result.render("html")
+
+
+def test_scores_that_are_labels_are_noticed_in_the_model_that_has_them():
+    result = acierto.compare(TRUTH, score={"old": LOW, "new": HALF})
+    (finding,) = (one for one in result.findings if one.code == "scores_are_labels")
+    assert finding.values["model"] == "new"
+
+
+def test_each_score_meets_the_threshold_in_its_own_precision():
+    single = np.array([0.1, 0.2, 0.7, 0.9] * 10, np.float32)
+    scores = {"double": single.astype(np.float64), "single": single}
+    found = acierto.compare(TRUTH, score=scores, threshold=0.7)["single"]["accuracy"]
+    assert (found.reference, found.value) == (0.75, 1)
+    assert found.p_value == pytest.approx(2 / 2**10)
 
 
 def test_columns_that_all_name_one_class_make_it_the_positive_one():

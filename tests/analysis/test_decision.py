@@ -107,11 +107,129 @@ def test_noise_is_no_better_than_a_trivial_plan():
     assert "no_better_than_trivial" in [finding.code for finding in decision.findings]
 
 
+def text(result, *args, **options):
+    return " ".join(result.render(*args, **options).split())
+
+
+def finding(result, code):
+    return next((one.values for one in result.findings if one.code == code), None)
+
+
+def test_a_budget_that_blocks_a_rule_is_named_with_the_budget_that_would_do():
+    call = {"truth": TRUTH, "score": SCORE, "subject_to": "recall>=0.9"}
+    blocked = acierto.decide(**call, budget=2)
+    assert not blocked.passed
+    assert finding(blocked, "no_threshold_fits")["needed"] == 3
+    for shown in (text(blocked), text(blocked, "html")):
+        assert "The budget of 2 is too small" in shown
+        assert "No threshold meets" not in shown
+    assert "El presupuesto de 2" in text(blocked, lang="es")
+    assert acierto.decide(**call, budget=3).passed
+
+
+def test_the_budget_that_would_do_covers_fractional_weights():
+    call = {"truth": TRUTH, "score": SCORE, "weight": [1.1] * 4, "subject_to": "recall>=0.9"}
+    assert finding(acierto.decide(**call, budget=3), "no_threshold_fits")["needed"] == 4
+
+
+def test_the_budget_is_not_blamed_for_rules_that_nothing_meets():
+    rules = ["precision>=0.9", "recall>=0.9"]
+    decision = acierto.decide(TRUTH, score=SCORE, subject_to=rules, budget=1)
+    assert text(decision).startswith("No threshold meets")
+    assert "The closest within the budget is" in text(decision)
+
+
+@pytest.mark.parametrize(
+    ("call", "words", "remedy"),
+    [
+        ({"subject_to": "fpr<=0"}, "Loosen subject_to", {"subject_to": "fpr<=1"}),
+        ({"budget": 1}, "Raise budget", {"budget": 2}),
+        ({"budget": 1, "subject_to": "fpr<=1"}, "meets .* within the budget", {"budget": 2}),
+        ({"score": [0.5] * 4, "maximize": "mcc"}, "at any threshold", {"maximize": "f1"}),
+    ],
+)
+def test_an_objective_with_no_value_is_blamed_on_the_limit_that_causes_it(call, words, remedy):
+    call = {"truth": TRUTH, "score": [0.2, 0.3, 0.9, 0.9], "maximize": "precision"} | call
+    with pytest.raises(InputError, match=words):
+        acierto.decide(**call)
+    assert acierto.decide(**call | remedy).passed
+
+
+@pytest.mark.parametrize("name", ["lr_positive", "lr_positive_macro", "lr_positive_micro"])
+@pytest.mark.parametrize("score", [np.repeat([0.1, 0.6], 50), np.arange(10, 110) / 100])
+def test_a_perfect_model_is_cut_where_its_likelihood_ratio_has_no_bound(name, score):
+    decision = acierto.decide(np.repeat([0, 1], 50), score=score, maximize=name)
+    assert (decision.threshold, decision.flagged) == (0.6, 50)
+    assert finding(decision, "no_better_than_trivial") is None
+    assert "no upper bound" in text(decision)
+    assert "no tiene tope" in text(decision, "html", lang="es")
+
+
+def test_a_tie_with_a_trivial_plan_names_the_metric_on_which_it_ties():
+    decision = acierto.decide([0, 1] * 50, score=[0.1, 0.9] * 50, maximize="recall")
+    assert "On recall, expect the model to do no better than flagging everybody" in text(decision)
+
+
+@pytest.mark.parametrize("goal", [{}, {"gain": 5, "cost": 2}, {"maximize": "accuracy"}])
+@pytest.mark.parametrize("is_weighted", [False, True])
+def test_noise_seldom_passes_for_better_than_trivial_and_skill_always_does(goal, is_weighted):
+    generator = np.random.default_rng(0)
+
+    def is_warned(skill):
+        truth = generator.random(400) < 0.4
+        score = skill * truth + generator.normal(size=400)
+        weight = generator.uniform(1, 3, 400) / 800 if is_weighted else None
+        decision = acierto.decide(truth, score=score, weight=weight, **goal)
+        return finding(decision, "no_better_than_trivial") is not None
+
+    assert sum(is_warned(0) for _ in range(40)) >= 37
+    assert not any(is_warned(2) for _ in range(10))
+
+
+def test_a_lead_within_chance_on_the_banks_later_rows_is_warned_of(shared_data):
+    data = shared_data / "bank_future.csv"
+    decision = acierto.decide("y", score="score_boost", data=data, gain=60, cost=5)
+    assert decision.flagged == 8082
+    assert finding(decision, "no_better_than_trivial")["kind"] == "everybody_unproven"
+    assert "flagging everybody gives 111,210" in text(decision)
+
+
+def test_what_to_expect_stays_within_the_metrics_range():
+    # Each half's best threshold finds its own positive, and often misses the other half's.
+    truth, expected = np.r_[1, 1, np.zeros(58, int)], []
+    for seed in range(30):
+        score = np.random.default_rng(seed).random(60)
+        expected.append(acierto.decide(truth, score=score, budget=20).expected)
+    assert all(0 <= one.low <= one.value <= one.high <= 1 for one in expected)
+
+
+def test_small_prices_do_not_earn_nothing():
+    decision = acierto.decide(TRUTH, score=SCORE, gain=0.001, cost=0.0001)
+    assert "earns 0.0017" in text(decision)
+
+
+def test_a_profit_that_just_misses_its_rule_is_not_rounded_onto_it():
+    decision = acierto.decide(TRUTH, score=SCORE, gain=999.8, subject_to="profit>=2000")
+    assert "(it is 1,999.600)" in text(decision)
+
+
+def test_break_even_is_compared_in_the_scores_own_precision():
+    score = np.array([0.1, 0.7, 0.2, 0.9], np.float32)
+    plan = acierto.decide(TRUTH, score=score, gain=10, cost=7).to_dict()["plans"]["break_even"]
+    assert (plan["threshold"], plan["flagged"]) == (0.7, 2)
+
+
+def test_break_even_is_printed_with_the_digits_that_flag_the_same_rows():
+    decision = acierto.decide(TRUTH, score=[0.1, 0.33332, 0.2, 0.9], gain=3, cost=1)
+    assert "Break-even 0.33333 1 " in text(decision)
+
+
 def test_the_banks_campaign(shared_data):
     decision = acierto.decide(
         "y", score="score_boost", data=shared_data / "bank.csv", gain=60, cost=5
     )
     assert (decision.threshold, decision["profit"].value) == (0.110312, 140_090)
+    assert finding(decision, "no_better_than_trivial") is None
     assert (
         130_000
         < decision.expected.low

@@ -1,8 +1,9 @@
 """Each model against the first, metric by metric, on the same rows."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from acierto._analysis import findings
@@ -11,6 +12,7 @@ from acierto._analysis.paired.evidence import Evidence, gap, holm
 from acierto._analysis.paired.rivals import Rivals
 from acierto._analysis.paired.scores import METHODS
 from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._analysis.scoring import OneScore
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
@@ -100,22 +102,33 @@ def contest(
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
     added = [overall(metric, rivals.settled.positive) for metric in (*priced, *gated, *asked)]
-    metrics = list({metric.name: metric for metric in (*_standard(rivals), *added)}.values())
+    reference, *others = rivals.models
+    # Each model is judged on what it and the reference can give, whatever the others can.
+    metrics_of = {
+        name: _distinct([*_standard(rivals, place), *added]) for place, name in enumerate(others, 1)
+    }
+    metrics_of[reference] = _distinct(chain.from_iterable(metrics_of.values()))
     estimates = {
-        name: {metric.name: model.estimate(metric) for metric in metrics}
+        name: {metric.name: model.estimate(metric) for metric in metrics_of[name]}
         for name, model in rivals.models.items()
     }
-    reference, *others = rivals.models
     trials = {}
     sole_hits: dict[str, tuple[int, int]] = {}
     for place, name in enumerate(others, 1):
-        trials[name], hits = _trials(rivals, place, metrics, estimates[reference], estimates[name])
+        own = metrics_of[name]
+        trials[name], hits = _trials(rivals, place, own, estimates[reference], estimates[name])
         sole_hits |= {name: hits} if hits else {}
-    models: dict[str, dict[str, Difference]] = {name: {} for name in others}
-    for metric in metrics:
-        family = {name: trials[name][metric.name] for name in others}
+    for metric in metrics_of[reference]:
+        family = {name: own[metric.name] for name, own in trials.items() if metric.name in own}
         for name, trial in _corrected(family).items():
-            models[name][metric.name] = _difference(metric, trial, rivals.sampling)
+            trials[name][metric.name] = trial
+    models = {
+        name: {
+            metric.name: _difference(metric, trials[name][metric.name], rivals.sampling)
+            for metric in metrics_of[name]
+        }
+        for name in others
+    }
     gated_names = dict.fromkeys(metric.name for metric in gated)
     return Contest(
         rivals.settled.counted,
@@ -129,7 +142,7 @@ def contest(
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
         tuple(Gate(name, on, models[name][on]) for name in others for on in gated_names),
-        findings.most_serious_first(_findings(rivals, metrics, estimates)),
+        findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
     )
 
 
@@ -150,11 +163,15 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
 
 
-def _standard(rivals: Rivals) -> list[Metric]:
+def _distinct(metrics: Iterable[Metric]) -> list[Metric]:
+    return list({metric.name: metric for metric in metrics}.values())
+
+
+def _standard(rivals: Rivals, place: int) -> list[Metric]:
     names: list[str] = []
-    if rivals.have_predictions:
+    if rivals.have_predictions(place):
         names += _OF_MANY if rivals.settled.positive is None else _OF_TWO
-    if scores := [model.scores for model in rivals.models.values() if model.scores]:
+    if scores := [model.scores for model in rivals.pair(place) if model.scores]:
         names += _OF_RANKS
         names += _OF_PROBABILITIES if all(one.are_probabilities for one in scores) else ()
     return [find(name) for name in names]
@@ -168,7 +185,7 @@ def _trials(
     of_rival: Mapping[str, Estimate],
 ) -> tuple[dict[str, _Trial], tuple[int, int] | None]:
     """One model's test on each metric, and the rows that only it or the reference gets right."""
-    labels = rivals.labels(place) if rivals.have_predictions else None
+    labels = rivals.labels(place) if rivals.have_predictions(place) else None
     scores = rivals.scores(place) if rivals.settled.scores else None
 
     def trial(metric: Metric) -> _Trial:
@@ -211,18 +228,22 @@ def _difference(metric: Metric, trial: _Trial, sampling: Sampling) -> Difference
 
 
 def _findings(
-    rivals: Rivals, metrics: Sequence[Metric], estimates: Mapping[str, Mapping[str, Estimate]]
+    rivals: Rivals,
+    metrics_of: Mapping[str, Sequence[Metric]],
+    estimates: Mapping[str, Mapping[str, Estimate]],
 ) -> Iterator[Finding]:
     """What holds of every model is said once; the rest name their model."""
     by_model = {}
     for name, model in rivals.models.items():
-        own = estimates[name]
+        metrics, own = metrics_of[name], estimates[name]
         by_model[name] = [
             *findings.about_input(model),
             *findings.about_order(model, metrics),
             *findings.about_threshold(model),
             *findings.about_undefined(model, metrics, own),
         ]
+        if isinstance(model.scores, OneScore):
+            by_model[name] += findings.about_one_score(model.scores)
         if "roc_auc" in own and own["roc_auc"].high < 0.5:
             by_model[name].append(findings.warning("score_reversed", roc_auc=own["roc_auc"].value))
     first = next(iter(by_model.values()))

@@ -1,7 +1,7 @@
 """Choosing a threshold, and setting it beside the plans that need no model."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,10 +13,17 @@ from acierto._analysis.optimism import on_new_rows
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.scoring import OneScore
-from acierto._analysis.search import Goal, best_threshold, closest_threshold
+from acierto._analysis.search import Goal, best_threshold, closest_threshold, least_budget
 from acierto._analysis.subject import Subject
-from acierto._analysis.thresholds import check_varies, confusion_at, counts_at, value_of
-from acierto._errors import refusal
+from acierto._analysis.thresholds import (
+    check_varies,
+    confusion_at,
+    counts_at,
+    is_unbounded,
+    value_of,
+)
+from acierto._analysis.trivial import about_trivial_plans
+from acierto._errors import InputError, refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
@@ -31,6 +38,7 @@ class Plan:
     counts: Counts
     values: Mapping[str, float]
     allowed: bool  # by the budget and the rules
+    is_unbounded: bool  # the objective is as good as can be, and so has no figure
 
 
 @dataclass(frozen=True)
@@ -85,25 +93,36 @@ def recommend(
     metrics = list({metric.name: metric for metric in wanted}.values())
 
     choice = best_threshold(ranking, goal)
-    if choice is None and not rules:
-        raise refusal("errors.objective_undefined", name=objective.name)
+    no_fit = None if choice else _why_none_fits(ranking, goal)
     threshold = choice.threshold if choice else math.nan
     others = _reference_thresholds(scores, prices)
     if choice is None:
         others["closest"] = closest_threshold(ranking, goal)
     plans = {name: _plan(ranking, goal, metrics, at) for name, at in others.items()}
+    if (break_even := others.get("break_even", math.nan)) >= 0:
+        # The other thresholds are scores or 0.5, which are exact in the score's own precision.
+        counted = _plan(ranking, goal, metrics, subject.counted.layout.cut(break_even))
+        plans["break_even"] = replace(counted, threshold=break_even)
     chosen = _plan(ranking, goal, metrics, threshold)
 
     estimator = _estimator(ranking, goal, threshold)
     estimates = {metric.name: estimator.estimate(metric)[0] for metric in metrics}
     tuned = estimates[objective.name]
-    expected = on_new_rows(ranking, goal, threshold, tuned) if choice else Estimate(math.nan)
+    if chosen.is_unbounded:
+        expected = Estimate(math.nan, reason="no_false_positives")
+    else:
+        expected = on_new_rows(ranking, goal, threshold, tuned) if choice else Estimate(math.nan)
     if prices:
         estimates["profit"] = _attainable(estimates["profit"], prices, chosen)
         expected = _attainable(expected, prices, chosen) if objective.name == "profit" else expected
     estimates |= {name: subject.estimate(find(name)) for name in ("roc_auc", "calibration_error")}
     found = [*findings.about_input(subject), *findings.about_scores(subject, estimates)]
-    found += _about_plans(goal, chosen, plans, expected) if choice else [_no_fit(rules)]
+    if no_fit:
+        found.append(no_fit)
+    else:
+        allowed = (name for name in ("nobody", "everybody") if plans[name].allowed)
+        trivial = {name: plans[name].values[objective.name] for name in allowed}
+        found += about_trivial_plans(ranking, goal, threshold, expected.value, trivial)
     return Recommendation(
         subject,
         ranking,
@@ -162,12 +181,12 @@ def _estimator(ranking: Ranking, goal: Goal, threshold: float) -> LabelEstimator
 def _plan(ranking: Ranking, goal: Goal, metrics: Sequence[Metric], threshold: float) -> Plan:
     at = np.array([threshold])
     counts = counts_at(ranking, at)
-    allowed = all(requirement.passed for requirement in _requirements(ranking, goal, threshold))
     return Plan(
         None if math.isnan(threshold) else threshold,
         counts.of(0),
         {metric.name: float(value_of(metric, counts)[0]) for metric in metrics},
-        allowed and bool(goal.affordable(counts)[0]),
+        bool(goal.allows(counts, confusion_at(ranking, at))[0]),
+        bool(is_unbounded(goal.objective, counts)[0]),
     )
 
 
@@ -189,25 +208,23 @@ def _requirements(ranking: Ranking, goal: Goal, threshold: float) -> tuple[Requi
     )
 
 
-def _no_fit(rules: Sequence[Rule]) -> Finding:
-    return findings.warning("no_threshold_fits", rules=[rule.text for rule in rules])
+def _why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
+    """Blame the rules, or else the budget. If a plan keeps to both, the objective is at fault."""
+    rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
+    if needed is None:
+        return findings.warning("no_threshold_fits", kind="rules", rules=rules)
+    if goal.budget is not None and needed > goal.budget:
+        budgets = {"budget": int(goal.budget), "needed": needed}
+        return findings.warning("no_threshold_fits", kind="budget", rules=rules, **budgets)
+    raise _objective_undefined(ranking, goal, rules)
 
 
-def _about_plans(
-    goal: Goal, chosen: Plan, plans: Mapping[str, Plan], expected: Estimate
-) -> Iterator[Finding]:
-    """Whether the model, on new rows, would do any better than flagging nobody or everybody."""
+def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> InputError:
+    """Name the limit whose lifting would give the objective a value."""
     name = goal.objective.name
-    trivial = {
-        plan: goal.sign * plans[plan].values[name]
-        for plan in ("nobody", "everybody")
-        if plans[plan].allowed and not math.isnan(plans[plan].values[name])
-    }
-    if not trivial:
-        return
-    best = max(trivial, key=trivial.__getitem__)
-    own = chosen.values[name] if math.isnan(expected.value) else expected.value
-    if goal.sign * own <= trivial[best] + 1e-12 * abs(trivial[best]):
-        yield findings.warning(
-            "no_better_than_trivial", kind=best, metric=name, value=plans[best].values[name]
-        )
+    if best_threshold(ranking, replace(goal, budget=None)):
+        key = "decide.errors.undefined_under_budget" if rules else "errors.objective_undefined"
+        return refusal(key, name=name, rules=rules)
+    if best_threshold(ranking, replace(goal, budget=None, rules=())):
+        return refusal("decide.errors.undefined_under_rules", name=name, rules=rules)
+    return refusal("decide.errors.always_undefined", name=name)

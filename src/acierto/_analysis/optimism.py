@@ -29,9 +29,11 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
     # Tuning never makes a plan look worse than it is, so a gain on the other half is noise.
     shift = goal.sign * min(0.0, goal.sign * -_TO_FULL_SIZE * float(drops.mean()))
     least, most = goal.objective.measure.range
-    low, high = np.clip([tuned.low + shift, tuned.high + shift], least, most).tolist()
+    value, low, high = np.clip(
+        [tuned.value + shift, tuned.low + shift, tuned.high + shift], least, most
+    ).tolist()
     # The correction is itself uncertain, so the limit on the hopeful side stays where it was.
-    return Estimate(tuned.value + shift, min(low, tuned.low), max(high, tuned.high), "halving")
+    return Estimate(value, min(low, tuned.low), max(high, tuned.high), "halving")
 
 
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:

@@ -1,6 +1,7 @@
 """Finding the best threshold under a budget and rules."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from acierto._analysis.confusion import Confusion
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.records import Sampling
 from acierto._analysis.rules import Rule
-from acierto._analysis.thresholds import confusion_at, counts_from, value_of
+from acierto._analysis.thresholds import confusion_at, counts_from, is_unbounded, value_of
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking, Steps
@@ -50,15 +51,20 @@ class Goal:
                 values.append(getattr(estimator.estimate(rule.metric), rule.part))
         return values
 
+    def meets_rules(self, counts: Counts, confusion: Confusion | None) -> Mask:
+        meets = np.ones(np.shape(counts.tp), bool)
+        for (rule, _), values in zip(self.rules, self.rule_values(counts, confusion), strict=True):
+            meets &= rule.holds(values)
+        return meets
+
+    def allows(self, counts: Counts, confusion: Confusion | None) -> Mask:
+        meets = self.meets_rules(counts, confusion)
+        return meets if self.budget is None else meets & self.affordable(counts)
+
     def merit(self, counts: Counts, confusion: Confusion | None) -> Floats:
         """The objective, higher being better; minus infinity where a plan is not allowed."""
         merit = value_of(self.objective, counts) * self.sign
-        allowed = ~np.isnan(merit)
-        if self.budget is not None:
-            allowed &= self.affordable(counts)
-        for (rule, _), values in zip(self.rules, self.rule_values(counts, confusion), strict=True):
-            allowed &= rule.holds(values)
-        merit[~allowed] = -np.inf
+        merit[np.isnan(merit) | ~self.allows(counts, confusion)] = -np.inf
         return merit
 
 
@@ -68,7 +74,9 @@ class Choice(NamedTuple):
 
 
 def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
-    """None if no threshold is allowed."""
+    """None if no threshold is allowed, or the objective has no value at any that is."""
+    if (unbounded := _best_unbounded(ranking, goal)) is not None:
+        return Choice(unbounded, None)
 
     def contenders(steps: Steps) -> Floats:
         """The plans of a stretch that may be first or last to come near the best of all."""
@@ -92,20 +100,55 @@ def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
 def closest_threshold(ranking: Ranking, goal: Goal) -> float:
     """The affordable plan whose worst shortfall on the rules is least."""
 
-    def closest(steps: Steps) -> Floats:
-        thresholds, counts, confusion = _plans(ranking, steps, goal)
-        if not len(thresholds):
-            return np.array([np.nan, np.inf])
+    def worst_shortfall(counts: Counts, confusion: Confusion | None) -> Floats:
         values = goal.rule_values(counts, confusion)
         gaps = [
             rule.shortfall(value) / max(1, abs(rule.bound))
             for (rule, _), value in zip(goal.rules, values, strict=True)
         ]
-        worst = np.where(goal.affordable(counts), np.max([0 * counts.tp, *gaps], axis=0), np.inf)
-        return np.array([thresholds[worst.argmin()], worst.min()])
+        return np.where(goal.affordable(counts), np.max([0 * counts.tp, *gaps], axis=0), np.inf)
 
-    thresholds, gaps = np.array(ranking.map_steps(closest)).T
-    return float(thresholds[gaps.argmin()]) if gaps.min() < np.inf else np.nan
+    threshold, gap = _least(ranking, goal, worst_shortfall)
+    return threshold if gap < math.inf else math.nan
+
+
+def least_budget(ranking: Ranking, goal: Goal) -> int | None:
+    """The smallest budget within which a plan meets the rules; None if no plan meets them."""
+
+    def flagged(counts: Counts, confusion: Confusion | None) -> Floats:
+        return np.where(goal.meets_rules(counts, confusion), counts.flagged, np.inf)
+
+    _, fewest = _least(ranking, goal, flagged)
+    return math.ceil(fewest / (1 + _ROUNDING)) if fewest < math.inf else None
+
+
+def _best_unbounded(ranking: Ranking, goal: Goal) -> float | None:
+    """An objective with no upper bound beats any figure. Of such plans, the fewest errors win."""
+    if goal.objective.measure.range != (0, math.inf):
+        return None
+
+    def errors(counts: Counts, confusion: Confusion | None) -> Floats:
+        competes = is_unbounded(goal.objective, counts) & goal.allows(counts, confusion)
+        return np.where(competes, counts.fp + counts.fn, np.inf)
+
+    threshold, fewest = _least(ranking, goal, errors)
+    return threshold if fewest < math.inf else None
+
+
+def _least(
+    ranking: Ranking, goal: Goal, cost: Callable[[Counts, Confusion | None], Floats]
+) -> tuple[float, float]:
+    """The highest threshold at which `cost` is least, and that cost."""
+
+    def of_stretch(steps: Steps) -> Floats:
+        thresholds, counts, confusion = _plans(ranking, steps, goal)
+        if not len(thresholds):
+            return np.array([np.nan, np.inf])
+        costs = cost(counts, confusion)
+        return np.array([thresholds[costs.argmin()], costs.min()])
+
+    thresholds, costs = np.array(ranking.map_steps(of_stretch)).T
+    return float(thresholds[costs.argmin()]), float(costs.min())
 
 
 def first_best(merit: Floats) -> int:

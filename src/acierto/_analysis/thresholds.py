@@ -13,7 +13,7 @@ from acierto._measures.labels import lift, recall
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking
-from acierto._types import Array, Floats
+from acierto._types import Array, Floats, Mask
 
 
 def counts_from(ranking: Ranking, tp: Floats, fp: Floats) -> Counts:
@@ -44,6 +44,17 @@ def value_of(metric: Metric, counts: Counts) -> Floats:
         square = np.array([[counts.tn, counts.fp], [counts.fn, counts.tp]])
         return metric.measure(Matrix.from_square(np.moveaxis(square, (0, 1), (-2, -1))))
     return metric(counts.both_classes())
+
+
+def is_unbounded(metric: Metric, counts: Counts) -> Mask:
+    """Where a ratio such as lr_positive has no value because it has hits and nothing below them."""
+    measure = metric.measure
+    if measure.better == "lower" or np.isfinite(measure.range[1]):
+        return np.zeros(np.shape(counts.tp), bool)
+    classes = counts.map(lambda c: c[..., None]) if metric.of_one_class else counts.both_classes()
+    if metric.average == "micro":
+        classes = classes.map(lambda c: c.sum(axis=-1, keepdims=True))
+    return np.asarray((np.isnan(measure(classes)) & (classes.tp > 0)).any(axis=-1))
 
 
 def check_varies(metric: Metric) -> None:

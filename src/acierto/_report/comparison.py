@@ -42,9 +42,11 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
 def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows or money."""
     (model, *others), sentences = contest.models, conclusion(contest, language)
-    if others or model not in contest.counts or contest.standing(model) == "untested":
+    if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
         return sentences
-    positive = contest.positive
+    # A row with no prediction is an error, but nobody raised a false alarm about it.
+    has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
+    positive = None if has_unanswered else contest.positive
     own, rival = (
         words.amounts(counts.map(np.sum) if positive is None else counts.of(positive), language)
         for counts in (contest.counts[model], contest.counts[contest.reference])

@@ -3,8 +3,11 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from acierto._analysis.decision import Plan, Recommendation
 from acierto._analysis.records import Finding, sentence_of
+from acierto._analysis.thresholds import counts_at
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
@@ -31,9 +34,7 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     if not plan.feasible:
         return [*told, _closest(plan, language), *_selection(plan, language)]
     sentences = [_recommendation(plan, language), *words.weighting(plan.subject.counted, language)]
-    sentences += told
-    if not told:
-        sentences += _against_others(plan, language)
+    sentences += [*told, *_against_others(plan, language)]
     return [*sentences, *_outlook(plan, language), *_selection(plan, language)]
 
 
@@ -48,54 +49,66 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
     shown |= plan.plans
     rows = [
         [
-            language.say(f"report.plans.{key}") + ("" if one.allowed else " *"),
-            _threshold_cell(key, one, language),
+            language.say(f"decide.plans.{key}") + ("" if one.allowed else " *"),
+            _threshold_cell(plan, key, one),
             words.amount(float(one.counts.flagged), language),
             words.amount(float(one.counts.tp), language),
-            *(words.figure(name, one.values[name], language) for name in names),
+            *(_figure(plan, one, name, language) for name in names),
         ]
         for key, one in shown.items()
     ]
     header = [
         "",
-        *(language.say(f"report.{word}") for word in ("threshold", "flagged", "found_count")),
+        *map(language.say, ("report.threshold", "decide.flagged", "decide.found_count")),
     ]
     header += [words.metric_heading(name, language, with_english=False) for name in names]
     notes = []
     if not all(one.allowed for one in shown.values()):
-        notes.append(language.say("report.plans.barred"))
+        notes.append(language.say("decide.plans.barred"))
     if plan.prices:
-        notes.append(language.say("report.plans.prices", **vars(plan.prices)))
+        notes.append(language.say("decide.plans.prices", **vars(plan.prices)))
     if "break_even" in shown:
-        notes.append(language.say("report.plans.break_even_is"))
+        notes.append(language.say("decide.plans.break_even_is"))
     return Table(header, rows, caption=" ".join(notes))
 
 
-def _threshold_cell(key: str, plan: Plan, language: Language) -> str:
-    if plan.threshold is None or key == "everybody":
+def _figure(plan: Recommendation, one: Plan, name: str, language: Language) -> str:
+    is_unbounded = one.is_unbounded and name == plan.goal.objective.name
+    return words.figure(name, math.inf if is_unbounded else one.values[name], language)
+
+
+def _threshold_cell(plan: Recommendation, key: str, one: Plan) -> str:
+    if one.threshold is None or key == "everybody":
         return "-"
-    return words.threshold_text(
-        float(f"{plan.threshold:.4g}") if key == "break_even" else plan.threshold
-    )
+    if key != "break_even" or one.threshold != (plan.prices and plan.prices.break_even):
+        return words.threshold_text(one.threshold)
+    # A ratio of prices has endless digits. Keep as few as still flag the same rows.
+    rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
+    cuts = np.array([plan.subject.counted.layout.cut(threshold) for threshold in rounded])
+    flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
+    return words.threshold_text(rounded[flags_same.argmax()])
 
 
 def _recommendation(plan: Recommendation, language: Language) -> str:
     chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
     counts, value = chosen.counts, chosen.values[name]
-    outcome = ("earns" if value >= 0 else "loses") if name == "profit" else "scores"
+    if name == "profit":
+        outcome = "earns" if value >= 0 else "loses"
+    else:
+        outcome = "unbounded" if chosen.is_unbounded else "scores"
     if chosen.threshold is None:
         kind = "nobody"
     else:
         kind = "some" if counts.flagged < counts.total else "everybody"
     return language.say(
-        f"report.recommend.{kind}",
+        f"decide.recommend.{kind}",
         **words.amounts(counts, language),
         count=float(counts.flagged),
         rows=words.amount(float(counts.total), language),
         label=subject.positive_label,
         threshold=words.threshold_text(chosen.threshold or 0),
         outcome=language.say(
-            f"report.recommend.{outcome}",
+            f"decide.recommend.{outcome}",
             metric=title(name),
             value=words.figure(name, abs(value) if name == "profit" else value, language),
         ),
@@ -104,29 +117,33 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
 
 def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
     name = plan.goal.objective.name
-    rivals = [
-        key for key in ("everybody", "default") if key in plan.plans and plan.plans[key].allowed
-    ]
-    shown = {key: words.figure(name, plan.plans[key].values[name], language) for key in rivals}
-    clauses = [language.say(f"report.rival.{key}", value=v) for key, v in shown.items() if v != "-"]
+    rivals = {key: plan.plans[key] for key in ("everybody", "default") if key in plan.plans}
+    shown = {
+        key: _figure(plan, one, name, language)
+        for key, one in rivals.items()
+        if one.allowed and (key, one.threshold) != ("everybody", plan.chosen.threshold)
+    }
+    clauses = [language.say(f"decide.rival.{key}", value=v) for key, v in shown.items() if v != "-"]
     if clauses:
-        yield language.say("report.rival.sentence", clauses=language.join(clauses))
+        yield language.say("decide.rival.sentence", clauses=language.join(clauses))
 
 
 def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
     name, expected = plan.goal.objective.name, plan.expected
-    if math.isnan(expected.value):
-        yield language.say("report.expected.unknown")
+    if plan.chosen.is_unbounded:
+        yield language.say("decide.expected.unbounded")
+    elif math.isnan(expected.value):
+        yield language.say("decide.expected.unknown")
     elif plan.chosen.threshold is not None:
         yield language.say(
-            "report.expected.known",
+            "decide.expected.known",
             value=words.figure(name, expected.value, language),
             level=words.level(plan.goal.sampling, language),
             interval=words.interval(name, expected, language),
         )
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
         low, high = map(words.threshold_text, plan.near_optimal)
-        yield language.say("report.near_optimal", low=low, high=high)
+        yield language.say("decide.near_optimal", low=low, high=high)
 
 
 def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -135,14 +152,14 @@ def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
             kind = "none" if plan.feasible else "unwritten"
         else:
             kind = "all" if selection.written == selection.above_threshold else "cut"
-        yield language.say(f"report.selected.{kind}", **vars(selection))
+        yield language.say(f"decide.selected.{kind}", **vars(selection))
 
 
 def _closest(plan: Recommendation, language: Language) -> str:
     closest = plan.plans["closest"]
-    if closest.threshold is None:
-        return language.say("report.closest.nobody")
-    flagged = words.amount(float(closest.counts.flagged), language)
     return language.say(
-        "report.closest.some", threshold=words.threshold_text(closest.threshold), flagged=flagged
+        "decide.closest.nobody" if closest.threshold is None else "decide.closest.some",
+        within="" if plan.goal.budget is None else language.say("decide.closest.within_budget"),
+        threshold=words.threshold_text(closest.threshold or 0),
+        flagged=words.amount(float(closest.counts.flagged), language),
     )

@@ -103,12 +103,11 @@ def requirement_lines(requirements: Sequence[Requirement], language: Language) -
         fair = (
             n for n in range(3, 12) if (round(value, n) - rule.bound) * (value - rule.bound) > 0
         )
-        decimals = next(fair, 3)
-        shown = (
-            language.money(value)
-            if rule.metric.name == "profit"
-            else language.number(value, decimals)
-        )
+        shown = language.number(value, next(fair, 3))
+        if rule.metric.name == "profit":
+            money = language.money(value)
+            if value == rule.bound or money != language.money(rule.bound):
+                shown = money
         if requirement.passed:
             return Line(language.say("report.rule_passed", rule=rule.text, value=shown), "passed")
         return Line(language.say("report.rule_failed", rule=rule.text, value=shown), "failed")

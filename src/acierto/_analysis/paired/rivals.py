@@ -14,6 +14,7 @@ from acierto._analysis.records import Sampling
 from acierto._analysis.scoring import sum_to_one
 from acierto._analysis.single_label import SingleLabel, single_label
 from acierto._errors import refusal
+from acierto._tally.classes import vocabulary
 from acierto._tally.counted import Counted
 from acierto._tally.naming import class_named, is_plainly_about
 from acierto._tally.plausibility import shift_between
@@ -30,22 +31,27 @@ class Rivals:
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
     sampling: Sampling
 
-    @property
-    def have_predictions(self) -> bool:
-        return all(model.confusion for model in self.models.values())
+    def pair(self, place: int) -> tuple[SingleLabel, SingleLabel]:
+        models = list(self.models.values())
+        return models[0], models[place]
+
+    def have_predictions(self, place: int) -> bool:
+        """Whether both that model and the reference make predictions."""
+        return all(model.confusion for model in self.pair(place))
 
     @property
     def threshold(self) -> float | None:
-        return next(iter(self.models.values())).threshold if self.have_predictions else None
+        is_used = any(map(self.have_predictions, range(1, len(self.models))))
+        return next(iter(self.models.values())).threshold if is_used else None
 
     def labels(self, place: int) -> PairedLabels:
         settled, table, positive = self.settled, self.settled.scores, self.settled.positive
-        threshold = self.threshold
+        threshold, layout = self.threshold, settled.counted.layout
         if table is None or positive is None or threshold is None:
             keys = (settled.truth, settled.predicted[0], settled.predicted[place])
             amounts = settled.amounts
         else:
-            flagged = (table.values[:, at] >= threshold for at in (0, place))
+            flagged = (table.values[:, at] >= layout.cut(threshold, at) for at in (0, place))
             first, second = (np.where(is_flagged, positive, 1 - positive) for is_flagged in flagged)
             keys, amounts = (table.spread(settled.truth), first, second), table.entry_amounts
         joint = Joint.summing(keys, amounts, len(settled.labels))
@@ -131,7 +137,22 @@ def _alone(settled: Settled, place: int) -> Settled:
             {settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)}
             for classes in (settled.truth, predicted)
         )
-        return replace(settled, predicted=(predicted,), shifted=shift_between(*used))
-    layout = replace(counted.layout, score=(counted.layout.score[place],))
+        return replace(
+            settled,
+            predicted=(predicted,),
+            shifted=shift_between(*used),
+            unanswered=settled.unanswered and _unanswered(counted, place),
+        )
+    own = slice(place, place + 1)
+    layout = counted.layout
+    layout = replace(layout, score=layout.score[own], score_types=layout.score_types[own])
     cells = replace(counted.cells, scores=table.column(place))
     return replace(settled, counted=replace(counted, layout=layout, cells=cells))
+
+
+def _unanswered(counted: Counted, place: int) -> int:
+    """The rows for which this one model has no prediction."""
+    rows = counted.cells.amounts.rows
+    (key,) = vocabulary([counted.cells.keys[1 + place]], rows, counted.settings).keys
+    is_missing = np.array([level is None for level in key.levels])
+    return int(rows[is_missing[key.codes]].sum())

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from acierto._analysis.assessment import Assessment
-from acierto._analysis.curves import Curve, allowed, slider_stops
+from acierto._analysis.curves import Curve, slider_stops
 from acierto._analysis.decision import Recommendation
 from acierto._analysis.scoring import OneScore
 from acierto._analysis.search import Goal
 from acierto._analysis.subject import Subject
-from acierto._analysis.thresholds import value_of
+from acierto._analysis.thresholds import confusion_at, counts_at, value_of
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._messages import Language
@@ -54,11 +54,18 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
     ranking, grid = subject.scores.calibration, subject.scores.table.grid
     is_binned = bool(grid and grid.dropped_bits)
     stops = slider_stops(ranking, [lines.threshold, *kept], is_binned=is_binned)
+    # A stop shows its threshold as typed, and counts as `--threshold` would with it.
+    cuts = np.array([subject.counted.layout.cut(one) for one in stops.thresholds.tolist()])
+    stops = stops._replace(counts=counts_at(ranking, cuts))
     has_threshold = goal is not None or lines.threshold is not None
     start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
     names = [name for name in dict.fromkeys([*_METRICS, *_aims(goal)]) if name != "profit"]
     frame = _profit_frame(lines if has_threshold else Lines(lines.rankings), goal, language)
-    is_allowed = allowed(ranking, goal, stops).tolist() if goal else [True] * len(stops.thresholds)
+    is_allowed = (
+        goal.allows(stops.counts, confusion_at(ranking, cuts)).tolist()
+        if goal
+        else [True] * len(cuts)
+    )
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
     data = {
         "stops": [
