@@ -1,19 +1,34 @@
 """Writing a file so that it is whole or absent, and never over an input."""
 
 import os
+import shutil
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from acierto._errors import refusal
+from acierto._errors import InputError, refusal
+from acierto._messages import message
 
 PathLike = str | os.PathLike[str]
 
 _NOT_DELIMITED = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".html", ".tally")
+_STDIN, _STDOUT, _STDERR = 0, 1, 2
+_ANYONE_WRITES = 0o222
+
+
+class ClosedPipeError(InputError):
+    """Whoever was reading the output has stopped, as `head` does."""
+
+
+def write_failure(error: OSError, key: str, **values: object) -> InputError:
+    kind = ClosedPipeError if isinstance(error, BrokenPipeError) else InputError
+    return kind(message(key, cause=error.strerror or str(error), **values))
 
 
 def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
-    """Refuse a target that is an input, a folder, or in no folder."""
+    """Refuse a target that is an input, read-only, a folder, or in no folder."""
     path = Path(target)
     for source in inputs:
         with suppress(OSError):
@@ -25,6 +40,11 @@ def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise refusal("errors.output_is_folder", path=str(target))
     if not os.path.isdir(path.parent):
         raise refusal("errors.output_folder_absent", path=str(target), folder=str(path.parent))
+    if os.path.isfile(path):
+        if _is_open_as(path, _STDIN):
+            raise refusal("errors.output_is_input", path=str(target))
+        if _is_read_only(path) and _descriptor(path) is None:
+            raise refusal("output.read_only", path=str(target))
 
 
 def check_rows_target(target: PathLike) -> None:
@@ -43,15 +63,52 @@ def atomic(target: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
         if path.exists() and not path.is_file():
             yield path  # a device or a pipe cannot be replaced
             return
-        path = path.resolve()
-        draft = path.with_name(f".acierto-{os.urandom(6).hex()}.part")
-        try:
+        descriptor = _descriptor(path)
+        with _replacing(path) if descriptor is None else _adding_to(descriptor) as draft:
             yield draft
-            if path.exists():
-                draft.chmod(path.stat().st_mode)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
     except OSError as error:
-        cause = error.strerror or str(error)
-        raise refusal("errors.output_failed", path=str(target), cause=cause) from None
+        raise write_failure(error, "errors.output_failed", path=str(target)) from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    path = path.resolve()
+    draft = path.with_name(f".acierto-{os.urandom(6).hex()}.part")
+    try:
+        yield draft
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _adding_to(descriptor: int) -> Iterator[Path]:
+    """Write where the stream stands. Opening its file again would wipe what it already holds."""
+    with TemporaryDirectory(prefix="acierto-") as folder:
+        draft = Path(folder, "draft")
+        yield draft
+        for printed in filter(None, (sys.stdout, sys.stderr)):
+            printed.flush()
+        with draft.open("rb") as written, open(descriptor, "wb", closefd=False) as stream:
+            shutil.copyfileobj(written, stream)
+
+
+def _descriptor(path: Path) -> int | None:
+    """The stream that a path stands for, as /dev/stdout does after `>> log`."""
+    if path.name.isdecimal() and path.parent.resolve() == Path("/dev/fd").resolve():
+        return int(path.name)
+    return next((stream for stream in (_STDOUT, _STDERR) if _is_open_as(path, stream)), None)
+
+
+def _is_open_as(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
+
+
+def _is_read_only(path: Path) -> bool:
+    # The system lets root write anywhere, so the file's own mode is looked at too.
+    return not (os.access(path, os.W_OK) and path.stat().st_mode & _ANYONE_WRITES)

@@ -10,13 +10,17 @@ from typing import NoReturn
 from acierto._cli import terminal
 from acierto._errors import InputError, describe
 from acierto._messages import LANGUAGES, Language
+from acierto._output import ClosedPipeError
 
 _BAD_INPUT, _OUR_FAULT, _INTERRUPTED, _BROKEN_PIPE = 2, 3, 130, 141
 
 
 def main() -> NoReturn:
     # Unwinding, rather than dying on the spot, removes temporary files.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in signal.Signals:
+        is_ignored = signal.getsignal(stop) == signal.SIG_IGN  # as SIGHUP is under nohup
+        if stop.name in ("SIGTERM", "SIGHUP") and not is_ignored:
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     terminal.accept_any_text()
     sys.exit(run(sys.argv[1:]))
 
@@ -26,8 +30,9 @@ def run(arguments: Sequence[str]) -> int:
     try:
         from acierto._cli.app import dispatch
 
-        code = dispatch(arguments, language)
-        sys.stdout.flush()
+        return dispatch(arguments, language)
+    except ClosedPipeError:
+        return _BROKEN_PIPE
     except InputError as error:
         terminal.tell(describe(error, language))
         return _BAD_INPUT
@@ -36,15 +41,14 @@ def run(arguments: Sequence[str]) -> int:
         return _BAD_INPUT
     except KeyboardInterrupt:
         return _INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
+    except OSError as error:
+        terminal.tell(language.say("output.system", cause=error.strerror or str(error)))
+        return _BAD_INPUT
     except Exception as fault:
         if os.environ.get("ACIERTO_DEBUG"):
             sys.excepthook(type(fault), fault, fault.__traceback__)
         terminal.tell(language.say("cli.fault", detail=f"{type(fault).__name__}: {fault}"))
         return _OUR_FAULT
-    return code
 
 
 def _asked_language(arguments: Sequence[str]) -> str | None:

@@ -1,11 +1,12 @@
 """The Click application. A command's flags are its function's keywords, so they cannot drift."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 import click
 
+from acierto._cli import terminal
 from acierto._cli.commands import COMMANDS, Command
 from acierto._cli.flags import FLAGS, spelt, value_of
 from acierto._cli.help import help_text
@@ -30,13 +31,13 @@ def dispatch(arguments: Sequence[str], language: Language) -> int:
 
 def application(language: Language) -> click.Group:
     kernel = "C" if kernel_name() == "c" else "NumPy"
-    group = click.Group(
+    version = _printing(["--version"], lambda: f"acierto {VERSION} (kernel: {kernel})\n")
+    return click.Group(
         commands=[_command(name, command, language) for name, command in COMMANDS.items()],
         # The language is read before parsing; here the flag only has to be allowed.
-        params=[click.Option(["--lang"], expose_value=False), _help(None, language)],
+        params=[click.Option(["--lang"], expose_value=False), _help(None, language), version],
         add_help_option=False,
     )
-    return click.version_option(VERSION, message=f"acierto {VERSION} (kernel: {kernel})")(group)
 
 
 def _command(name: str, command: Command, language: Language) -> click.Command:
@@ -70,14 +71,18 @@ def _option(keyword: str, language: Language) -> click.Option:
 
 
 def _help(command: str | None, language: Language) -> click.Option:
+    return _printing(["-h", "--help"], lambda: help_text(command, language))
+
+
+def _printing(spellings: list[str], text: Callable[[], str]) -> click.Option:
+    """A flag that prints its text and ends the run."""
+
     def show(context: click.Context, _: click.Parameter, is_asked: bool) -> None:
         if is_asked and not context.resilient_parsing:
-            click.echo(help_text(command, language), nl=False)
+            terminal.write(text())
             context.exit()
 
-    return click.Option(
-        ["-h", "--help"], is_flag=True, is_eager=True, expose_value=False, callback=show
-    )
+    return click.Option(spellings, is_flag=True, is_eager=True, expose_value=False, callback=show)
 
 
 def _usage_error(error: click.UsageError) -> InputError:

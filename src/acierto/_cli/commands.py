@@ -2,7 +2,6 @@
 
 import inspect
 import os
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -61,7 +60,7 @@ def _tally(files: list[str], options: Options, language: Language) -> int:
     if format == "json":
         from acierto._report.data import SCHEMA, as_json
 
-        sys.stdout.write(as_json({"schema": SCHEMA, "kind": "tally", "rows": counted.rows}))
+        terminal.write(as_json({"schema": SCHEMA, "kind": "tally", "rows": counted.rows}))
     else:
         terminal.tell(language.say("cli.tallied", rows=counted.rows, path=output))
     return 0
@@ -107,7 +106,7 @@ def _print(result: Report, format: str, language: Language) -> None:
     if format == "text":
         terminal.show(result._document(language))
     else:
-        sys.stdout.write(result._render(format, language))
+        terminal.write(result._render(format, language))
 
 
 def _command(function: Callable[..., Any], run: Runner | None = None) -> Command:

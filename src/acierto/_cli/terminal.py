@@ -2,14 +2,17 @@
 
 import codecs
 import io
+import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from acierto._api.inputs import progress
+from acierto._errors import refusal
 from acierto._messages import Language
+from acierto._output import write_failure
 
 if TYPE_CHECKING:
     from acierto._report.document import Document
@@ -34,21 +37,56 @@ def accept_any_text() -> None:
 
 
 def tell(text: str) -> None:
-    print(text, file=sys.stderr)
+    """An aside that cannot be delivered does not change the exit code."""
+    if sys.stderr is None:
+        return
+    try:
+        print(text, file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def write(text: str) -> None:
+    with _standard_output() as stream:
+        stream.write(text)
 
 
 def show(document: "Document") -> None:
     from acierto._report.text import as_text, laid_out
 
-    if not sys.stdout.isatty():
-        sys.stdout.write(as_text(document))
+    if not _is_terminal(sys.stdout):
+        write(as_text(document))
         return
     from rich.console import Console
     from rich.text import Text
 
-    console = Console(soft_wrap=True)
-    for line in laid_out(document, max(40, min(_WIDEST, shutil.get_terminal_size().columns))):
-        console.print(Text(line.text, "" if console.no_color else _STYLES.get(line.tone, "")))
+    with _standard_output() as stream:
+        console = Console(file=stream, soft_wrap=True)
+        for line in laid_out(document, max(40, min(_WIDEST, shutil.get_terminal_size().columns))):
+            console.print(Text(line.text, "" if console.no_color else _STYLES.get(line.tone, "")))
+
+
+@contextmanager
+def _standard_output() -> Iterator[TextIO]:
+    """Failures leave as refusals. Click would turn a closed pipe into 1, a failed gate's code."""
+    if sys.stdout is None:
+        raise refusal("output.stdout_closed")
+    try:
+        yield sys.stdout
+        sys.stdout.flush()
+    except OSError as error:
+        _discard(sys.stdout)
+        raise write_failure(error, "output.stdout_failed") from None
+
+
+def _discard(stream: TextIO) -> None:
+    """Python flushes again as it exits, and a second failure would replace the exit code."""
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def _is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
 
 
 @contextmanager
@@ -79,5 +117,5 @@ def showing_progress(language: Language) -> Iterator[None]:
                 completed=share,
             )
 
-        stack.callback(progress.reset, progress.set(report if sys.stderr.isatty() else None))
+        stack.callback(progress.reset, progress.set(report if _is_terminal(sys.stderr) else None))
         yield
