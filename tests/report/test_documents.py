@@ -1,4 +1,6 @@
 import json
+import re
+from html import unescape
 
 import numpy as np
 import pytest
@@ -20,8 +22,35 @@ HOSTILE = [
 def test_labels_stay_text_in_markdown():
     result = acierto.evaluate(HOSTILE, HOSTILE, by=HOSTILE)
     html = MarkdownIt("commonmark").enable("table").render(result.render("markdown"))
-    assert not any(tag in html for tag in ("<img", "<a ", "<em>", "<code>"))
+    assert not any(tag in html for tag in ("<img", "<a ", "<em>", "<code>code"))
     assert all(f">{text}</td>" in html for text in ("a|b", "*bold*", "&lt;img src=x&gt;"))
+
+
+@pytest.mark.parametrize("lang", ["en", "es"])
+@pytest.mark.parametrize(
+    ("label", "link"),
+    [
+        ("@name", "@name"),
+        ("bug #12", "#12"),
+        ("GH-12", "GH-12"),
+        ("ana_b@example.com", "ana_b@example.com"),
+        ("www.example.com", "www.example.com"),
+        ("a5c3785", "a5c3785"),
+        (":smile:", ":smile:"),
+        ("`@a`|<b>@b\\|*c*", "@a"),
+    ],
+)
+def test_what_github_would_link_is_in_a_code_span(label, link, lang):
+    result = acierto.evaluate([label, "other"] * 2, [label] * 4, positive=label)
+    html = MarkdownIt("commonmark").enable("table").render(result.render("markdown", lang=lang))
+    assert link not in unescape(re.sub("<code>.*?</code>", "", html))
+    shown = unescape(re.sub("<.*?>", "", html))
+    assert shown.count(label) == " ".join(result.render(lang=lang).split()).count(label) > 1
+
+
+def test_ordinary_text_gets_no_code_span():
+    result = acierto.evaluate([0, 1], score=[0, 1], threshold=1.2345678e-05, by=["12:30:00"] * 2)
+    assert "`" not in result.render("markdown")
 
 
 def test_labels_cannot_drive_a_terminal():

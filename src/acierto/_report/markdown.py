@@ -1,13 +1,25 @@
 """A document as GitHub's Markdown, in which users' text stays text."""
 
+import html
 import re
 from collections.abc import Sequence
 
 from acierto._report.document import Document, Line, Table
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
-# Entities keep tags, bare addresses and mentions from coming alive.
-_LIVE = re.compile(r"[&<>@]|:(?=//)|(?<=www)\.", re.IGNORECASE)
+# A word without the punctuation around it. Bars and backticks would break a code span.
+_WORD = re.compile(r"""[^\s|`"«(](?:[^\s|`]*[^\s|`"»),.;])?""")
+# GitHub finds these after it has undone escapes, so only a code span keeps them as text.
+_COMES_ALIVE = re.compile(
+    r"""
+      @\w                                           # a mention, or an e-mail address
+    | (\#|\bGH-)\d                                  # an issue
+    | (?<![\w.])(?!\d+\b)[0-9a-f]{7,40}\b           # a commit
+    | :// | www\.                                   # a web address
+    | :[\w+-]+:(?!\d)                               # an emoji, but not a time of day
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _FORMS = {
     "lead": "**{}**\n",
     "heading": "### {}\n",
@@ -24,8 +36,16 @@ def as_markdown(document: Document) -> str:
 
 
 def _escaped(text: str) -> str:
-    text = _LIVE.sub(lambda found: f"&#{ord(found[0])};", _SPECIAL.sub(r"\\\g<0>", text))
-    return text.replace("&#38;", "&amp;").replace("&#60;", "&lt;").replace("&#62;", "&gt;")
+    parts, done = [], 0
+    for word in _WORD.finditer(text):
+        if _COMES_ALIVE.search(word[0]):
+            parts += [_without_markup(text[done : word.start()]), f"`{word[0]}`"]
+            done = word.end()
+    return "".join(parts) + _without_markup(text[done:])
+
+
+def _without_markup(text: str) -> str:
+    return html.escape(_SPECIAL.sub(r"\\\g<0>", text), quote=False)
 
 
 def _lines(lines: Sequence[Line]) -> str:
