@@ -93,6 +93,57 @@ def test_an_open_transaction_is_seen_and_left_open(connection):
     assert accuracy(data=connection, table="scored") == 0.75
 
 
+@pytest.fixture
+def pending():
+    """A DuckDB connection whose table is not committed yet."""
+    with duckdb.connect() as connection:
+        for statement in ["BEGIN", *SETUP]:
+            connection.execute(statement).fetchall()
+        yield connection
+
+
+@pytest.mark.parametrize(
+    "query", ["FROM absent", "SELEC y FROM scored", "SELECT y, prde AS pred FROM scored"]
+)
+def test_a_typo_does_not_abort_a_duckdb_transaction(pending, query):
+    with pytest.raises(acierto.InputError, match="no result"):
+        accuracy(data=pending, query=query)
+    pending.commit()
+    assert accuracy(data=pending, table="scored") == 0.75
+
+
+@pytest.mark.parametrize("as_relation", [False, True])
+def test_a_result_left_half_read_does_not_abort_a_duckdb_transaction(pending, as_relation):
+    query = "SELECT i % 2 AS y, IF(i % 100 = 0, 'nan'::DOUBLE, i) AS p, IF(i % 9 = 0, -1, 1) AS w"
+    query += " FROM range(300000) t(i)"
+    where = {"data": pending.sql(query)} if as_relation else {"data": pending, "query": query}
+    with pytest.raises(acierto.InputError, match=r'"[pw]"'):
+        acierto.tally("y", score="p", weight="w", max_bins=100, **where)
+    pending.commit()
+    assert accuracy(data=pending, table="scored") == 0.75
+
+
+@pytest.mark.parametrize(
+    "route", ["connection", "relation", pytest.param("ibis", marks=pytest.mark.engine)]
+)
+def test_an_aborted_duckdb_transaction_is_told(pending, route):
+    query = "SELECT i AS y, ('x' || i)::INTEGER AS pred FROM range(2) t(i)"
+    where = {"data": pending, "query": query}
+    if route == "relation":
+        where = {"data": pending.sql(query)}
+    if route == "ibis":
+        import ibis
+
+        schema = {"y": "int64", "pred": "int32"}
+        where = {"data": ibis.duckdb.from_connection(pending).sql(query, schema=schema)}
+    with pytest.raises(acierto.InputError, match=r"convert.*\n.*aborted your open transaction"):
+        accuracy(**where)
+    pending.rollback()
+    with pytest.raises(acierto.InputError, match="convert") as raised:
+        accuracy(**where)
+    assert "transaction" not in str(raised.value)
+
+
 def test_a_misspelt_name_in_a_query_is_not_taken_for_text(connection):
     with pytest.raises(acierto.InputError, match=r"The engine said.*prde"):
         accuracy(data=connection, query='SELECT "y", "prde" AS pred FROM scored')

@@ -1,4 +1,5 @@
 import traceback
+from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
@@ -33,21 +34,61 @@ def test_a_refused_password_is_not_shown(postgres_url, password):
     assert "hunter2" not in "".join(traceback.format_exception(raised.value))
 
 
+@pytest.fixture(params=["psycopg", "psycopg_preparing", "pg8000"])
+def connection(request, postgres_url):
+    if request.param == "pg8000":
+        import pg8000.dbapi
+
+        url = urlsplit(postgres_url)
+        opened = pg8000.dbapi.connect(
+            url.username, url.hostname, "postgres", url.port, url.password
+        )
+    else:
+        import psycopg
+
+        threshold = 0 if request.param == "psycopg_preparing" else None
+        opened = psycopg.connect(postgres_url, prepare_threshold=threshold)
+    with closing(opened):
+        yield opened
+
+
 @pytest.mark.parametrize("autocommit", [False, True])
-def test_an_idle_connection_stays_idle(postgres, autocommit):
-    postgres.autocommit = autocommit
-    assert acierto.evaluate("y", score="p", data=postgres, query=QUERY)["roc_auc"].value == 0.75
-    assert postgres.info.transaction_status.name == "IDLE"
-
-
-def test_a_failure_does_not_spoil_the_users_transaction(postgres):
-    postgres.execute(f"CREATE TABLE pending AS {QUERY}")
+def test_an_idle_connection_stays_idle(connection, postgres, autocommit):
+    cursor = connection.cursor()
+    cursor.execute("SELECT pg_backend_pid()")
+    (process,) = cursor.fetchone()
+    connection.rollback()
+    connection.autocommit = autocommit
+    assert acierto.evaluate("y", score="p", data=connection, query=QUERY)["roc_auc"].value == 0.75
     with pytest.raises(acierto.InputError, match="absent"):
-        accuracy(data=postgres, table="absent")
+        accuracy(data=connection, table="absent")
+    state = postgres.execute("SELECT state FROM pg_stat_activity WHERE pid = %s", [process])
+    assert state.fetchone() == ("idle",)
+
+
+def test_the_users_transaction_can_still_be_committed(connection):
+    cursor = connection.cursor()
+    cursor.execute(f"CREATE TEMPORARY TABLE pending AS {QUERY}")
+    with pytest.raises(acierto.InputError, match="absent"):
+        accuracy(data=connection, table="absent")
     with pytest.raises(acierto.InputError, match='"p"'):
-        acierto.evaluate("y", score="pred", count="p", data=postgres, table="pending")
-    postgres.execute("INSERT INTO pending VALUES (1, 1, 0.7)")
-    assert accuracy(data=postgres, table="pending") == 0.8
+        acierto.evaluate("y", score="pred", count="p", data=connection, table="pending")
+    scored = acierto.evaluate("y", score="p", data=connection, table="pending")
+    assert scored["roc_auc"].value == 0.75
+    cursor.execute("INSERT INTO pending VALUES (1, 1, 0.7)")
+    connection.commit()
+    assert accuracy(data=connection, table="pending") == 0.8
+
+
+def test_the_padding_of_char_is_no_part_of_a_label(connection):
+    query = (
+        "SELECT y::char(5) AS y, pred FROM"
+        " (VALUES ('yes', 'yes'), ('no', 'no'), ('no', 'no'), ('no', 'yes')) v(y, pred)"
+    )
+    result = acierto.evaluate(data=connection, query=query)
+    assert (result.to_dict()["labels"], result["accuracy"].value) == (["no", "yes"], 0.75)
+    sets = "SELECT '{a,bb}'::char(3)[] AS y, '{a,bb}'::text[] AS pred"
+    assert accuracy(data=connection, query=sets) == 1
 
 
 def test_a_query_cannot_write(postgres):

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
 from acierto._sources.engines.engine_table import Engine
+from acierto._sources.engines.failures import noticing_abort
 from acierto._sources.engines.frames import duckdb_enum, lineage, with_float32
 from acierto._sources.engines.plan import BATCH_GROUPS, Batch, Batches, transposed
 from acierto._sources.engines.sql import SqlEngine
@@ -14,6 +15,7 @@ from acierto._types import Label
 _IDLE = 0  # libpq's status outside a transaction
 _BOOLEAN = 16  # PostgreSQL's numbers for its types
 _NUMERIC = frozenset({20, 21, 23, 700, 701, 1700})
+_UNPADDED = {1042: "TEXT", 1014: "TEXT[]"}  # char(n) and its arrays lose their padding as these
 
 
 class SQLiteEngine(SqlEngine):
@@ -44,10 +46,18 @@ class DuckDBEngine(SqlEngine):
     def _cursor(self) -> Iterator[Any]:
         # DuckDB's cursors are other connections, blind to this one's transaction and its views.
         try:
-            yield self._connection
+            with noticing_abort(lambda: self._connection.execute("SELECT 1").fetchall()):
+                yield self._connection
         except GeneratorExit:
             self._connection.abort()  # a half-read result would keep the connection busy
             raise
+
+    def _describe(self, statement: str) -> Sequence[Sequence[Any]]:
+        # Parsed elsewhere and bound without running, so that a typo cannot abort a transaction.
+        with self._connection.cursor() as elsewhere:
+            elsewhere.extract_statements(statement)
+        with self._cursor() as connection:
+            return list(connection.sql(statement).description)
 
     def _batch(self, cursor: Any, rows: Sequence[Any]) -> Batch:
         return with_float32(
@@ -94,23 +104,36 @@ class PostgresEngine(SqlEngine):
     @contextmanager
     def _reading(self) -> Iterator[Any]:
         """Unable to write, and undone afterwards: a failure cannot spoil the user's transaction."""
-        connection = self._connection
-        is_nested = connection.info.transaction_status != _IDLE
+        is_nested = self._is_in_transaction()
         with self._cursor() as cursor:
-            if is_nested or connection.autocommit:
+            if is_nested or self._connection.autocommit:
                 cursor.execute("SAVEPOINT acierto" if is_nested else "BEGIN")
             try:
                 cursor.execute("SET LOCAL transaction_read_only = on")
                 cursor.execute("SET LOCAL extra_float_digits = 3")  # or scores may come rounded
                 yield cursor
-            finally:
-                with suppress(connection.Error):  # a lost connection has nothing left to undo
-                    if is_nested:
-                        cursor.execute("ROLLBACK TO acierto; RELEASE acierto")
-                    elif connection.autocommit:
-                        cursor.execute("ROLLBACK")
-                    else:
-                        connection.rollback()
+            except BaseException:
+                with suppress(Exception):  # a lost connection has nothing left to undo
+                    self._undo(cursor, is_nested)
+                raise
+            self._undo(cursor, is_nested)
+
+    def _is_in_transaction(self) -> bool:
+        return bool(self._connection.info.transaction_status != _IDLE)
+
+    def _undo(self, cursor: Any, is_nested: bool) -> None:
+        if is_nested:
+            # One at a time: a driver may prepare what it sends, which allows only one statement.
+            cursor.execute("ROLLBACK TO acierto")
+            cursor.execute("RELEASE acierto")
+        elif self._connection.autocommit:
+            cursor.execute("ROLLBACK")
+        else:
+            self._connection.rollback()
+
+    def _label(self, name: str) -> str:
+        unpadded = _UNPADDED.get(self._types[name])
+        return f"CAST({self._column(name)} AS {unpadded})" if unpadded else self._column(name)
 
     def _number(self, name: str) -> str:
         if self._types[name] == _BOOLEAN:
@@ -120,6 +143,11 @@ class PostgresEngine(SqlEngine):
     def _spelling(self, name: str) -> str | None:
         is_exact = self._types[name] == _BOOLEAN or self._types[name] in _NUMERIC
         return None if is_exact else f'CAST({self._column(name)} AS TEXT) COLLATE "C"'
+
+
+class Pg8000Engine(PostgresEngine):
+    def _is_in_transaction(self) -> bool:
+        return bool(self._connection._in_transaction)  # it has no public way to ask
 
 
 def connection_engine(connection: Any, table: str | None, query: str | None) -> Engine:
@@ -133,6 +161,7 @@ _ENGINES: dict[str, type[SqlEngine]] = {
     "duckdb": DuckDBEngine,
     "psycopg": PostgresEngine,
     "psycopg2": PostgresEngine,
+    "pg8000": Pg8000Engine,
 }
 
 

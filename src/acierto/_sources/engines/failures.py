@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,6 +12,10 @@ _LONGEST_CAUSE = 400
 _SPARK_CONDITION = re.compile(r"\[[A-Z_.]{8,}\] .*")
 
 
+class _AbortedTransactionError(Exception):
+    """A failure after which the user's open transaction can only be rolled back."""
+
+
 @contextmanager
 def reported(source: str) -> Iterator[None]:
     """Drivers share no base class, so any exception counts as the engine's."""
@@ -19,8 +23,24 @@ def reported(source: str) -> Iterator[None]:
         yield
     except InputError:
         raise
+    except _AbortedTransactionError as error:
+        raise refusal("engines.aborted", source=source, cause=cause_of(error)) from error
     except Exception as error:
         raise refusal("engines.failed", source=source, cause=cause_of(error)) from error
+
+
+@contextmanager
+def noticing_abort(harmless_query: Callable[[], object]) -> Iterator[None]:
+    """DuckDB has no savepoints: a query that fails as it runs aborts the open transaction."""
+    try:
+        yield
+    except Exception as error:
+        try:
+            harmless_query()
+        except Exception as answer:
+            if "transaction is aborted" in str(answer):
+                raise _AbortedTransactionError(cause_of(error)) from error
+        raise
 
 
 def cause_of(error: Exception) -> str:

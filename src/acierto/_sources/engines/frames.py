@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from acierto._sources.arrays import number_column
+from acierto._sources.engines.failures import noticing_abort
 from acierto._sources.engines.plan import BATCH_GROUPS, Batch, joined, transposed
 from acierto._types import Label
 
@@ -17,6 +18,7 @@ Picks = Mapping[str, int]  # a new name, and the position of the column that tak
 _POLARS_PIECE_ROWS = 1 << 20
 # Grouping integers along with None makes floats of them, which joins large ones.
 _DASK_MISSING = "\uffffmissing"
+_SPARK_TEXT_TYPE = "__CHAR_VARCHAR_TYPE_STRING"
 
 
 class Frame(ABC):
@@ -93,7 +95,9 @@ class DuckDBFrame(Frame):
         return self.native.project(", ".join(picked))
 
     def batches(self, native: Any) -> Iterator[Batch]:
-        return _in_batches(native.iter_rows(), [kind.id == "float" for kind in native.types])
+        narrow = [kind.id == "float" for kind in native.types]
+        with noticing_abort(lambda: self.native.limit(0).fetchall()):
+            yield from _in_batches(native.iter_rows(), narrow)
 
     def declared_order(self, place: int) -> Sequence[Label] | None:
         return duckdb_enum(self.native.types[place])
@@ -110,7 +114,8 @@ class IbisFrame(Frame):
     def batches(self, native: Any) -> Iterator[Batch]:
         narrow = [kind.is_float32() for kind in native.schema().types]
         if native.get_backend().name == "duckdb":  # Ibis 12 cannot stream from DuckDB 2
-            parts = native.to_pyarrow().combine_chunks().to_batches(BATCH_GROUPS)
+            with noticing_abort(lambda: native.get_backend().raw_sql("SELECT 1").fetchall()):
+                parts = native.to_pyarrow().combine_chunks().to_batches(BATCH_GROUPS)
         else:
             parts = native.to_pyarrow_batches(chunk_size=BATCH_GROUPS)
         for part in parts:
@@ -159,8 +164,14 @@ class SparkFrame(Frame):
         kinds = [kind for _, kind in renamed.dtypes]
         # A column's own collation could put "Yes" and "yes" in one group.
         exact = [" COLLATE UTF8_BINARY" if kind.startswith("string ") else "" for kind in kinds]
+        # A char(n) column reads as a string padded with spaces; only its metadata tells.
+        declared = (field.metadata.get(_SPARK_TEXT_TYPE, "") for field in self.native.schema)
+        stored = [
+            f"rtrim(column_{at})" if kind.startswith("char(") else f"column_{at}"
+            for at, kind in enumerate(declared)
+        ]
         return renamed.selectExpr(
-            *(f"column_{at}{exact[at]} AS {name}" for name, at in labels.items()),
+            *(f"{stored[at]}{exact[at]} AS {name}" for name, at in labels.items()),
             *(f"TRY_CAST(column_{at} AS DOUBLE) AS {name}" for name, at in numbers.items()),
         )
 

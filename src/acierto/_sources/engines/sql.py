@@ -1,6 +1,6 @@
 """The plan as one SQL statement, for any DB-API connection."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
 
@@ -39,7 +39,8 @@ class SqlEngine:
         return self._fetch(self._statement(plan), is_long=bool(plan.scores))
 
     def head(self) -> Batch:
-        return joined(self._fetch(f"SELECT * FROM {self._source} LIMIT {SAMPLED_ROWS}"))
+        selected = _named(map(self._label, self.columns))
+        return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLED_ROWS}"))
 
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return None
@@ -68,6 +69,9 @@ class SqlEngine:
         # Qualified, so that no database can take the name for a string.
         return f"source_rows.{quoted(name, self.mark)}"
 
+    def _label(self, name: str) -> str:
+        return self._column(name)
+
     def _number(self, name: str) -> str:
         return f"CAST({self._column(name)} AS DOUBLE PRECISION)"
 
@@ -81,14 +85,13 @@ class SqlEngine:
         return f"{in_range} AND {number} = ROUND({number})" if role == "count" else in_range
 
     def _statement(self, plan: Plan) -> str:
-        keys = [*map(self._column, plan.labels), *map(self._number, plan.scores)]
+        keys = [*map(self._label, plan.labels), *map(self._number, plan.scores)]
         selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan))]
-        named = ", ".join(f"{term} AS result_{at}" for at, term in enumerate(selected))
         grouped = ", ".join(dict.fromkeys([*keys, *filter(None, map(self._spelling, plan.labels))]))
         kept = ""
         if plan.suspect:
             kept = f" WHERE {_or_zero(self._is_valid(plan.scores[0], plan.suspect), '1')} = 0"
-        return f"SELECT {named} FROM {self._source}{kept} GROUP BY {grouped}"
+        return f"SELECT {_named(selected)} FROM {self._source}{kept} GROUP BY {grouped}"
 
     def _terms(self, plan: Plan) -> list[str]:
         valid = {role: self._is_valid(name, role) for role, name in plan.amounts.items()}
@@ -99,6 +102,10 @@ class SqlEngine:
         }
         products = (" * ".join(factors[role] for role in roles) for roles in plan.sums.values())
         return [*(_or_zero(condition, "1") for condition in valid.values()), *products]
+
+
+def _named(terms: Iterable[str]) -> str:
+    return ", ".join(f"{term} AS result_{at}" for at, term in enumerate(terms))
 
 
 def _or_zero(condition: str, value: str) -> str:
