@@ -12,13 +12,14 @@ import numpy as np
 import pytest
 
 import acierto
+from acierto._tally.adding import add
 from acierto._tally.binning import coarsen
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.counting import count
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.storage import is_tally, load, save
 
-# Written once by the first version, and never again: every later one must open them.
+# Written once by the release that brought their format: every later one must open them.
 SAVED = Path(__file__).with_name("saved")
 
 TRUTH, PREDICTED = [1, 1, 1, 0, 0], [1, 1, 0, 1, 0]
@@ -75,6 +76,10 @@ KINDS = {
         lambda: acierto.tally([{"a", "b"}, {"b"}, {"c"}], [{"a"}, {"b"}, {"a", "c"}]),
         {"accuracy": 1 / 3, "f1_micro": 6 / 8, "f1_macro": (2 / 3 + 2 / 3 + 1) / 3},
     ),
+    "float32": (
+        lambda: acierto.tally(TRUTH, score=np.float32(SCORES), threshold=0.9),
+        {"recall": 1 / 3, "precision": 1},
+    ),
 }
 
 
@@ -115,6 +120,51 @@ def test_an_old_file_adds_to_a_new_tally(kind):
 def test_the_same_tally_gives_the_same_bytes(kind, path):
     save(load(SAVED / f"{kind}.tally"), path)
     assert path.read_bytes() == (SAVED / f"{kind}.tally").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("change", "version"),
+    [
+        ({}, 1),
+        ({"provenance": Provenance(assumed_encoding="Windows-1252", weightless=2)}, 1),
+        ({"settings": Settings(score_is_confidence=True)}, 2),
+        ({"layout": Layout("y", score=("p",), score_types=("float16",))}, 2),
+    ],
+)
+def test_only_a_key_that_changes_the_figures_raises_the_version(change, version, path):
+    counted = replace(load(SAVED / "scores.tally"), **change)
+    save(counted, path)
+    assert struct.unpack_from("<Q", path.read_bytes(), 8) == (version,)
+    loaded = load(path)
+    assert all(getattr(loaded, part) == value for part, value in change.items())
+
+
+def test_a_sum_keeps_what_any_of_its_parts_says():
+    plain = load(SAVED / "scores.tally")
+    stated = replace(
+        plain,
+        settings=Settings(score_is_confidence=True),
+        provenance=Provenance(assumed_encoding="Windows-1252"),
+    )
+    for total in (add([plain, stated]), add([stated, plain])):
+        assert total.settings.score_is_confidence
+        assert total.provenance.assumed_encoding == "Windows-1252"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"score_types": ["float8"]},
+        {"score_types": ["float32", "float32"]},
+        {"score_is_confidence": "yes"},
+        {"weightless": -1},
+    ],
+)
+def test_an_impossible_optional_key_is_refused(change, path):
+    header, body = taken_apart("float32")
+    put_together(path, header | change, body, version=2)
+    with pytest.raises(acierto.InputError, match="not a valid tally"):
+        load(path)
 
 
 def test_labels_keep_their_types(path):

@@ -97,8 +97,19 @@ def container(values: Any, name: str) -> Any:
         raise refusal("errors.not_a_column", column=name, kind=type(values).__name__)
     items = values if isinstance(values, list) else list(values)
     if items and hasattr(items[0], "tolist") and not isinstance(items[0], np.generic):
-        return [item.tolist() if hasattr(item, "tolist") else item for item in items]
+        return [_unpacked(item) for item in items]
     return items
+
+
+def _unpacked(item: Any) -> Any:
+    """An array or tensor within a list, as a list or a scalar. Narrow floats keep their type."""
+    if not hasattr(item, "tolist"):
+        return item
+    kind = str(getattr(item, "dtype", "")).removeprefix("torch.")
+    if kind not in ("float16", "float32"):
+        return item.tolist()
+    narrow = np.array(item.tolist(), kind)
+    return list(narrow) if narrow.ndim else narrow[()]
 
 
 def length_of(values: Any) -> int:
@@ -135,6 +146,7 @@ def number_column(values: Any) -> Floats:
         values = values.toarray()
     if isinstance(values, np.ma.MaskedArray):
         return np.where(np.ma.getmaskarray(values), np.nan, number_column(values.data))
+    values = decoded(values)
     if library_of(values) == "pyarrow":
         values = values.to_numpy(zero_copy_only=False)
     try:
@@ -147,6 +159,16 @@ def number_column(values: Any) -> Floats:
         return number_column([list(row) if isinstance(row, _NESTED) else row for row in array])
     cells = np.asarray(values, object) if isinstance(values, list) else array
     return np.array([_number(cell) for cell in cells.flat], np.float64).reshape(array.shape)
+
+
+def decoded(values: Any) -> Any:
+    """Dictionary-coded Arrow values as plain ones. On its way to NumPy, Arrow loses their nulls."""
+    arrow = values
+    if hasattr(getattr(values, "dtype", None), "pyarrow_dtype"):  # within pandas
+        arrow = getattr(values, "array", values).__arrow_array__()
+    if library_of(arrow) == "pyarrow" and sys.modules["pyarrow"].types.is_dictionary(arrow.type):
+        return arrow.cast(arrow.type.value_type)
+    return values
 
 
 def _number(cell: Any) -> float:
@@ -228,7 +250,10 @@ def _from_arrow(values: Any) -> Coded | Array:
         encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
     codes = encoded.indices.fill_null(0) if encoded.null_count else encoded.indices
     declared = types.is_dictionary(kind) and kind.ordered
-    column = Coded(codes.to_numpy(), encoded.dictionary.to_pylist(), declared)
+    levels = encoded.dictionary
+    is_float = types.is_floating(levels.type)  # as a Python float, a float32 0.1 is 0.10000000149
+    listed = list(levels.to_numpy(zero_copy_only=False)) if is_float else levels.to_pylist()
+    column = Coded(codes.to_numpy(), listed, declared)
     if not encoded.null_count:
         return column
     return _with_gaps(column, encoded.is_null().to_numpy(zero_copy_only=False))

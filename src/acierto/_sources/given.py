@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._sources import arrays, grids
+from acierto._sources.float_types import float_type
 from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import MemoryTable, check_aligned
 from acierto._sources.reading import Rules
@@ -102,7 +103,10 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
     is_named = bool(own) and own != list(range(len(own))) and own[0] != "column_0"
     names = map(str, own) if is_named else (f"{name}[{at}]" for at in range(numbers.shape[1]))
     columns = [f"{title} (score)" if title in data else title for title in names]
-    data.update(zip(columns, numbers.T, strict=True))
+    if arrays.is_frame(grid):
+        data.update((title, arrays.frame_column(grid, at)) for at, title in enumerate(columns))
+    else:
+        data.update(zip(columns, numbers.T.astype(float_type(grid), copy=False), strict=True))
     return tuple(columns), None if is_named or len(columns) == 1 else ()
 
 

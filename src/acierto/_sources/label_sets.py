@@ -55,8 +55,8 @@ def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Ro
         parts.append((sets, replace(rows, keys=rows.keys[len(names) :])))
     seen = in_order(set(spellings.label_of.values()))
     counted = add([count_label_sets(table, columns, rules, *part, seen) for part in parts])
-    provenance = replace(reading.provenance_of(table, dropped), merged=spellings.merged)
-    return replace(counted, provenance=provenance)
+    provenance = reading.provenance_of(table, dropped, counted.provenance.weightless)
+    return replace(counted, provenance=replace(provenance, merged=spellings.merged))
 
 
 def count_label_sets(
@@ -82,6 +82,7 @@ def count_label_sets(
             cuts = [layout.cut(rules.threshold, column) for column in range(len(scored))]
             predicted = LabelSets.from_indicators(scores >= cuts, scored)
         layout = replace(layout, score_labels=tuple(scored))
+    rest, weightless = reading.without_weightless(rest)
     try:
         cells, label_cells = count_sets(truth, predicted, rest)
     except BadNumberError as fault:
@@ -89,7 +90,9 @@ def count_label_sets(
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
     settings = replace(rules.settings, from_file=table.typed_by_people)
-    return Counted(layout, cells, label_cells, settings, reading.provenance_of(table, 0))
+    return Counted(
+        layout, cells, label_cells, settings, reading.provenance_of(table, 0, weightless)
+    )
 
 
 def _check_options(columns: Columns, rules: Rules) -> None:

@@ -9,9 +9,11 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import arrays
+from acierto._sources.float_types import float_type
 from acierto._sources.listing import Listing
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
 from acierto._tally.axes import plainly_coded
+from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Array, Floats, Label, Mask
 
@@ -49,6 +51,9 @@ class MemoryTable(Table):
             return Rows(labels, score, count, weight)
         weight = np.where(is_bad(weight, "weight"), np.nan, weight)
         return Rows(labels, score, count, count * weight, count * weight * weight)
+
+    def score_type(self, column: str) -> ScoreType:
+        return float_type(self._data[column])
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         values = plainly_coded(self._labels(column))
@@ -125,7 +130,7 @@ def check_aligned(data: Mapping[str, Any]) -> None:
             raise refusal("errors.index_order", first=first, second=second)
 
 
-def is_bad(numbers: Floats, role: NumberRole) -> Mask:
+def is_bad(numbers: Array, role: NumberRole) -> Mask:
     if role == "score":
         return np.isnan(numbers)
     valid = (numbers >= 0) & (numbers < np.inf)

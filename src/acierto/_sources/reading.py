@@ -8,6 +8,7 @@ import numpy as np
 from acierto._errors import InputError, refusal
 from acierto._messages import message
 from acierto._sources.label_lists import check_not_lists
+from acierto._sources.memory import is_bad
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen, merge_binned
@@ -39,11 +40,22 @@ class Rules:
 
 
 def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
+    layout, weightless = layout_of(table, columns, rules), 0
+
+    def counted(rows: Rows) -> CountTable:
+        nonlocal weightless
+        rows, left_out = without_weightless(rows)
+        weightless += left_out
+        cells = _counted(table, columns, rules, rows)
+        if rules.max_bins is None:
+            return cells
+        return coarsen(cells, rules.max_bins, rules.threshold, layout.score_type())
+
     try:
-        cells = _summed(_counted(table, columns, rules, rows) for rows in batches)
+        cells = _summed(map(counted, batches))
     except BadNumberError as fault:
         raise bad_number(table, columns, fault) from None
-    if cells is None or not (cells.amounts.rows.any() or table.may_be_empty):
+    if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
     if table.typed_by_people and not rules.settings.labels:
@@ -51,10 +63,10 @@ def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[
     if rules.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
     return Counted(
-        layout_of(table, columns, rules),
+        layout,
         cells,
         settings=replace(rules.settings, from_file=table.typed_by_people),
-        provenance=provenance_of(table, dropped),
+        provenance=provenance_of(table, dropped, weightless),
     )
 
 
@@ -67,11 +79,28 @@ def layout_of(table: Table, columns: Columns, rules: Rules) -> Layout:
     return Layout(**vars(columns), score_labels=scored, score_types=types if is_narrow else ())
 
 
-def provenance_of(table: Table, dropped: int) -> Provenance:
+def without_weightless(rows: Rows) -> tuple[Rows, int]:
+    """The batch with a count of 0 where the weight is 0, and how many rows that left out.
+
+    Such rows are no evidence, so they must not make an interval narrower or a class look common.
+    """
+    if rows.weight is None or not (is_zero := rows.weight == 0).any():
+        return rows, 0
+    counts = np.ones(len(is_zero)) if rows.count is None else rows.count
+    is_zero &= ~is_bad(counts, "count")  # a bad count stays, to be refused
+    return replace(rows, count=np.where(is_zero, 0, counts)), int(counts[is_zero].sum())
+
+
+def provenance_of(table: Table, dropped: int, weightless: int) -> Provenance:
     skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
     sources = (table.name,) if table.name else ()
     return Provenance(
-        sources, dropped, skipped, paths=table.paths, assumed_encoding=table.assumed_encoding
+        sources,
+        dropped,
+        skipped,
+        paths=table.paths,
+        assumed_encoding=table.assumed_encoding,
+        weightless=weightless,
     )
 
 
@@ -113,12 +142,11 @@ def missing_levels(table: Table, levels: Iterable[Label], rules: Rules) -> set[L
 
 def _counted(table: Table, columns: Columns, rules: Rules, rows: Rows) -> CountTable:
     try:
-        cells = count(rows)
+        return count(rows)
     except BadNumberError:
         if rules.missing != "drop":
             raise
-        cells = count(_excusing_unlabelled(table, columns, rules, rows))
-    return coarsen(cells, rules.max_bins, rules.threshold) if rules.max_bins else cells
+        return count(_excusing_unlabelled(table, columns, rules, rows))
 
 
 def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Rows) -> Rows:

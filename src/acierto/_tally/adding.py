@@ -5,14 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
+import numpy as np
+
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._tally.binning import merge_binned
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.identity import distinct
 from acierto._tally.naming import class_scored_by, known_pair, says_confidence
+from acierto._tally.precision import ScoreType, as_printed
+from acierto._tally.scores import ScoreTable
 from acierto._tally.spelling import respell
-from acierto._tally.table import CountTable
 from acierto._types import Label
 
 Setting = TypeVar("Setting")
@@ -23,9 +26,12 @@ def add(parts: Sequence[Counted]) -> Counted:
         return parts[0]
     settings = joint_settings(parts)
     label_cells = [part.label_cells for part in parts if part.label_cells]
+    parts = [_scores_ordered_as(parts[0].layout, part) for part in parts]
+    if len({part.layout.score_types for part in parts}) > 1:
+        parts = [_in_float64(part) for part in parts]
     return replace(
         parts[0],
-        cells=merge_binned([_scores_ordered_as(parts[0].layout, part) for part in parts]),
+        cells=merge_binned([part.cells for part in parts], parts[0].layout.score_type()),
         label_cells=merge_binned(label_cells) if label_cells else None,
         settings=settings,
         provenance=_joint_provenance([part.provenance for part in parts]),
@@ -49,7 +55,7 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
         any(one.score_is_confidence for one in settings),
     )
     if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
-        _check_same_meaning(layouts, _true_labels(parts, joint), joint.positive)
+        _check_same_meaning(layouts, _true_labels(parts, joint), joint)
     return joint
 
 
@@ -72,14 +78,16 @@ def _by_position(part: Counted) -> bool:
     return key.declared and list(key.levels) == list(range(len(key.levels)))
 
 
-def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], positive: Label) -> None:
+def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], settings: Settings) -> None:
     """A lone score's name says what it is for, and the sum keeps only one of the names."""
+    positive = settings.positive
     if positive is None and (pair := known_pair(labels)):
         positive = pair[1]
     meanings = {}
     for name in (layout.score[0] for layout in layouts if not layout.score_labels):
         place = class_scored_by(name, labels)
-        meanings[str(positive if place is None else labels[place]), says_confidence(name)] = name
+        is_confidence = settings.score_is_confidence or says_confidence(name)
+        meanings[str(positive if place is None else labels[place]), is_confidence] = name
     if len(meanings) > 1:
         raise refusal("errors.cannot_add.score_meaning", columns=list(meanings.values()))
 
@@ -96,12 +104,28 @@ def _scored(layout: Layout) -> tuple[Label, ...]:
     return layout.score_labels or (layout.score if len(layout.score) > 1 else ())
 
 
-def _scores_ordered_as(layout: Layout, part: Counted) -> CountTable:
+def _scores_ordered_as(layout: Layout, part: Counted) -> Counted:
     wanted, held, scores = _scored(layout), _scored(part.layout), part.cells.scores
     if wanted == held or scores is None:
-        return part.cells
-    values = scores.values[:, [held.index(name) for name in wanted]]
-    return replace(part.cells, scores=replace(scores, values=values))
+        return part
+    order = [held.index(name) for name in wanted]
+    types = tuple(map(part.layout.score_type, order)) if part.layout.score_types else ()
+    return _with_scores(part, replace(scores, values=scores.values[:, order]), types)
+
+
+def _in_float64(part: Counted) -> Counted:
+    """A sum has one type for each score, so where they differ a float32 0.7 becomes 0.7."""
+    scores, types = part.cells.scores, part.layout.score_types
+    if scores and types and not (scores.grid and scores.grid.dropped_bits):
+        columns = scores.values.reshape(-1, len(types)).T
+        printed = np.column_stack(list(map(as_printed, columns, types)))
+        scores = replace(scores, values=printed.reshape(scores.values.shape))
+    return _with_scores(part, scores, ())
+
+
+def _with_scores(part: Counted, scores: ScoreTable | None, types: tuple[ScoreType, ...]) -> Counted:
+    layout, cells = replace(part.layout, score_types=types), replace(part.cells, scores=scores)
+    return replace(part, layout=layout, cells=cells)
 
 
 def _shape(layout: Layout) -> dict[str, object]:
@@ -128,5 +152,6 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
         tuple(dict.fromkeys(spellings for part in parts for spellings in part.merged)),
         paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
+        weightless=sum(part.weightless for part in parts),
         assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )

@@ -14,6 +14,7 @@ from acierto._errors import refusal
 from acierto._tally import losses
 from acierto._tally.amounts import sum_by
 from acierto._tally.counting import merge
+from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.scores import Grid, ScoreTable
 from acierto._tally.table import CountTable
 from acierto._types import Floats, Ints
@@ -21,7 +22,9 @@ from acierto._types import Floats, Ints
 MOST_DROPPED_BITS = 63  # the sign is never dropped
 
 
-def coarsen(table: CountTable, max_bins: int, threshold: float) -> CountTable:
+def coarsen(
+    table: CountTable, max_bins: int, threshold: float, stored_as: ScoreType = "float64"
+) -> CountTable:
     """The table on the finest grid that leaves at most `max_bins` distinct scores.
 
     The threshold, the sign and the infinities always part bins, even if `max_bins` is under five.
@@ -35,24 +38,28 @@ def coarsen(table: CountTable, max_bins: int, threshold: float) -> CountTable:
     if grid.threshold != threshold:
         raise refusal("storage.thresholds_differ", first=threshold, second=grid.threshold)
     max_bins = min(max_bins, grid.max_bins)
-    bits = max(grid.dropped_bits, _bits_to_drop(scores.values, max_bins, threshold))
+    values = scores.values
+    if (cut := cut_for(threshold, stored_as)) < threshold:
+        # A float32 0.7 lies just under 0.7, yet belongs in the bin that starts there.
+        values = np.where(values == cut, threshold, values)
+    bits = max(grid.dropped_bits, _bits_to_drop(values, max_bins, threshold))
     binned = ScoreTable(
         scores.offsets,
-        bin_floors(scores.values, bits, threshold),
+        bin_floors(values, bits, threshold),
         scores.entry_amounts,
         Grid(max_bins, threshold, bits, grid.sums),
     )
     return replace(table, scores=binned.compacted())
 
 
-def merge_binned(tables: Sequence[CountTable]) -> CountTable:
+def merge_binned(tables: Sequence[CountTable], stored_as: ScoreType = "float64") -> CountTable:
     """The tables added up. If any of them is binned, so is the sum."""
     grids = _grids(tables)
     if not grids:
         return merge(tables)[0]
     max_bins, threshold = min(grid.max_bins for grid in grids), grids[0].threshold
     tables = [
-        table if _fits(table, threshold) else coarsen(table, max_bins, threshold)
+        table if _fits(table, threshold) else coarsen(table, max_bins, threshold, stored_as)
         for table in tables
     ]
     grids = _grids(tables)

@@ -53,6 +53,7 @@ class Provenance:
     truth_in: str | None = None  # "rows" or "columns", for a matrix read from a file
     paths: tuple[str, ...] = ()  # input files, which no output may replace; never saved
     assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
+    weightless: int = 0  # rows of weight 0, which count among the rows read but in no cell
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,7 @@ class Counted:
 
     @property
     def rows(self) -> int:
-        return int(self.cells.amounts.rows.sum())
+        return int(self.cells.amounts.rows.sum()) + self.provenance.weightless
 
     @property
     def is_empty(self) -> bool:

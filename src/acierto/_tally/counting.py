@@ -55,7 +55,7 @@ def count(rows: Rows) -> CountTable:
         dense = count_dense(rows.keys, None)
     cells = _dense_cells(dense) if dense else _sparse_cells(rows.keys, amounts)
     scores = None if rows.scores is None else _valid_scores(_scores(cells, rows.scores, amounts))
-    return _with_plain_levels(CountTable(cells.keys, cells.amounts, scores))
+    return _with_plain_levels(CountTable(cells.keys, cells.amounts, scores and scores.occupied()))
 
 
 def count_dense(columns: Sequence[Coded | Array], weights: Floats | None) -> Dense | None:

@@ -16,7 +16,7 @@ _FEWEST_ROWS_OF_IDS = 20
 def check_amounts(counted: Counted) -> None:
     """A batch may be empty or weigh nothing; their sum may not."""
     amounts, column = counted.cells.amounts, counted.layout.weight
-    if not amounts.rows.any():
+    if not counted.rows:
         raise refusal("errors.all_dropped" if counted.provenance.dropped else "errors.no_rows")
     if amounts.weight is None:
         return

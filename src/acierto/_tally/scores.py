@@ -53,6 +53,14 @@ class ScoreTable:
             self.grid and replace(self.grid, sums=self.grid.sums[cells]),
         )
 
+    def occupied(self) -> "ScoreTable":
+        """Without the entries that stand for no row, whose scores must decide nothing."""
+        if self.amounts is None or self.amounts.rows.all():
+            return self
+        kept = np.flatnonzero(self.amounts.rows)
+        offsets = kept.searchsorted(self.offsets)
+        return ScoreTable(offsets, self.values[kept], self.amounts[kept], self.grid)
+
     def column(self, place: int) -> "ScoreTable":
         """One of several scores, as a table of its own."""
         return sorted_table(self.offsets, self.values[:, place].copy(), self.amounts)

@@ -33,9 +33,11 @@ _INTEGERS, _FLOATS = np.dtype("<i8"), np.dtype("<f8")
 def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
     layout, settings, origin = counted.layout, counted.settings, counted.provenance
     only_if_set = {
-        "score_types": layout.score_types,
+        # Multilabel scores were cut as they were counted, and never are again.
+        "score_types": () if layout.multilabel else layout.score_types,
         "score_is_confidence": bool(settings.score_is_confidence),
         "assumed_encoding": origin.assumed_encoding,
+        "weightless": int(origin.weightless),
     }
     return {
         "columns": {
@@ -95,6 +97,7 @@ def header_in(header: Any, body: memoryview) -> Counted:
         tuple(map(names_in, header["merged"])),
         header["truth_in"],
         assumed_encoding=typed(header.get("assumed_encoding"), str, type(None)),
+        weightless=whole_in(header.get("weightless", 0)),
     )
     label_cells = optional(lambda table: _table_in(table, body), header["label_cells"])
     return Counted(layout, _table_in(header["cells"], body), label_cells, settings, provenance)
