@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from acierto._analysis.confidence import check_stated_confidence
 from acierto._analysis.confusion import Confusion, first_group
 from acierto._analysis.intervals.jackknife import moments
 from acierto._analysis.intervals.spread import Spread, spread_limits
@@ -150,6 +151,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
     cells, settings, layout = counted.label_cells, counted.settings, counted.layout
     assert cells is not None
     check_amounts(counted)
+    check_stated_confidence(counted)
     if settings.positive is not None:
         raise refusal("errors.positive_multilabel")
     labels, label_of_cell = _labels(counted, cells)

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._analysis.confidence import as_positive_score, confidence_scale, opposite
+from acierto._analysis.agreement import Agreement
+from acierto._analysis.confidence import (
+    as_positive_score,
+    check_not_marks,
+    check_stated_confidence,
+    confidence_scale,
+    opposite,
+    ranks_backwards,
+    sides,
+)
 from acierto._analysis.confusion import Confusion, first_group
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.records import Estimates, Sampling
@@ -17,6 +26,7 @@ from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.scores import ScoreTable
 from acierto._tally.settled import Settled
 from acierto._types import Ints
@@ -53,8 +63,33 @@ class SingleLabel(Subject):
     @property
     def positive_column(self) -> int:
         """Which of the score columns is the positive class's."""
-        classes = self.settled.score_classes
-        return 0 if classes is None else list(classes).index(self.positive or 0)
+        return _positive_column(self.settled)
+
+    @cached_property
+    def disagreement(self) -> float | None:
+        """The share of pairs in the wrong order, if the scores cannot have made the predictions."""
+        if not (self.settled.predicted and isinstance(self.scores, OneScore)):
+            return None
+        flagged, unflagged = sides(self.settled)
+        if self.positive is None or not (flagged.any() and unflagged.any()):
+            return None
+        agreement = Agreement(self.scores.table, flagged, unflagged)
+        return agreement.backwards if agreement.disagrees else None
+
+    @property
+    def is_binned_confidence(self) -> bool:
+        """Converting turns a bin's floor into its ceiling, so no threshold's counts are known."""
+        grid = self.settled.scores and self.settled.scores.grid
+        return bool(self.task == "binary" and self.confidence_scale and grid and grid.dropped_bits)
+
+    def check_cuts_are_known(self) -> None:
+        if self.is_binned_confidence:
+            raise refusal("meaning.binned", column=self.counted.layout.score[0])
+
+    def cut(self, threshold: float, stored_as: ScoreType | None = None) -> float:
+        """The least score that reaches a threshold; by default, for scores stored as these were."""
+        stored_as = stored_as or self.counted.layout.score_type(self.positive_column)
+        return _cut(threshold, stored_as, self.confidence_scale)
 
     def positive_score(self, score: float, predicted: int | None) -> float:
         """A row's stored score as the positive class's."""
@@ -79,9 +114,12 @@ class _Entries(NamedTuple):
 
 def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
     classes = len(settled.labels)
+    check_stated_confidence(settled.counted)
     scores, scale = _scores(settled) if settled.scores else (None, None)
     threshold = _threshold(settled, scores)
-    entries = _predictions(settled, scores, threshold)
+    stored_as = settled.counted.layout.score_type(_positive_column(settled))
+    cut = None if threshold is None else _cut(threshold, stored_as, scale)
+    entries = _predictions(settled, scores, cut)
     groups = settled.groups
     group_count = len(groups.values) if groups else 1
     if groups and group_count * classes > _MOST_GROUPS_BY_CLASSES:
@@ -93,7 +131,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         group_count,
         classes,
     )
-    return SingleLabel(
+    subject = SingleLabel(
         counted=settled.counted,
         task="binary" if classes == 2 else "multiclass",
         labels=settled.labels,
@@ -108,6 +146,23 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         grouped=confusion,
         confidence_scale=scale,
     )
+    if threshold is not None:
+        subject.check_cuts_are_known()
+    return subject
+
+
+def _positive_column(settled: Settled) -> int:
+    classes = settled.score_classes
+    return 0 if classes is None else list(classes).index(settled.positive or 0)
+
+
+def _cut(threshold: float, stored_as: ScoreType, scale: float | None) -> float:
+    cut = cut_for(threshold, stored_as)
+    if not scale or stored_as == "float64" or not 0 <= threshold <= scale:
+        return cut
+    # On an unflagged row, what was stored and rounded is the opposite of the score.
+    stored = np.asarray(scale - threshold, stored_as).astype(np.float64)
+    return min(cut, float(opposite(stored, scale)))
 
 
 def _scores(settled: Settled) -> tuple[Scores, float | None]:
@@ -121,6 +176,7 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
             return ClassScores(table, truth, columns, cells, are_probabilities), None
         own = table.column(int(columns[positive]))
         return OneScore(own, truth == positive, cells, positive, are_probabilities), None
+    check_not_marks(settled)
     if positive is None:
         if len(settled.labels) == 1:
             raise refusal("errors.score_of_one_class", column=name, label=settled.labels[0])
@@ -128,12 +184,22 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
             raise refusal("errors.one_score_many_classes", column=name, labels=settled.labels)
         is_right = truth == settled.predicted[0]
         return OneScore(table, is_right, cells, 1, within_unit_range(table)), 1.0
-    scale = None
-    if settled.predicted and not settled.counted.layout.score_labels:
+    if scale := confidence_scale(settled):
         flagged = settled.predicted[0] == positive
-        if scale := confidence_scale(table, flagged, name):
-            table = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        table = as_positive_score(table, flagged, scale, settled.amounts.mass)
+    else:
+        _check_scored_class(settled, table)
     return OneScore(table, truth == positive, cells, positive, within_unit_range(table)), scale
+
+
+def _check_scored_class(settled: Settled, table: ScoreTable) -> None:
+    """Refuse the negative class's score. A name may mislead, so the rows must bear it out."""
+    layout, scored = settled.counted.layout, settled.scored_class
+    if scored is None or scored == settled.positive:
+        return
+    if layout.score_labels or ranks_backwards(settled, table):
+        classes = {"scored": settled.labels[scored], "positive": settled.labels[1 - scored]}
+        raise refusal("meaning.other_class", column=layout.score[0], **classes)
 
 
 def _threshold(settled: Settled, scores: Scores | None) -> float | None:
@@ -152,13 +218,11 @@ def _threshold(settled: Settled, scores: Scores | None) -> float | None:
     return threshold
 
 
-def _predictions(
-    settled: Settled, scores: Scores | None, threshold: float | None
-) -> _Entries | None:
+def _predictions(settled: Settled, scores: Scores | None, cut: float | None) -> _Entries | None:
     cells = np.arange(len(settled.truth))
-    if isinstance(scores, OneScore) and threshold is not None:
-        sides = np.repeat([1 - scores.positive, scores.positive], len(cells))
-        return _Entries(np.tile(cells, 2), sides, Amounts.joined(scores.table.cut(threshold)))
+    if isinstance(scores, OneScore) and cut is not None:
+        classes = np.repeat([1 - scores.positive, scores.positive], len(cells))
+        return _Entries(np.tile(cells, 2), classes, Amounts.joined(scores.table.cut(cut)))
     if settled.predicted:
         return _Entries(cells, settled.predicted[0], settled.amounts)
     if settled.scores and settled.score_classes is not None:

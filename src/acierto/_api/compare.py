@@ -90,6 +90,7 @@ def compare(
     labels: Sequence[Label] | None = None,
     missing: str = "error",
     exact_labels: bool = False,
+    score_is_confidence: bool = False,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -129,6 +130,8 @@ def compare(
         gated = [find(str(name), prices) for name in several(fail_if_worse)]
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
+        if score_is_confidence:
+            raise refusal("meaning.in_compare")
         rivals = rivals_of(_counted(options), sampling)
         return Comparison(contest(rivals, asked, gated, prices), lang)
 

@@ -9,6 +9,7 @@ from acierto._analysis.assessment import subject_of
 from acierto._analysis.decision import Recommendation, recommend
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
+from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.thresholds import threshold_table
 from acierto._api.inputs import opened
 from acierto._api.options import number, one_of, prices_of, sampling_of, several, speaking
@@ -117,6 +118,7 @@ def decide(
     labels: Sequence[Label] | None = None,
     missing: str = "error",
     exact_labels: bool = False,
+    score_is_confidence: bool = False,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -167,7 +169,10 @@ def decide(
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
-        recommendation = recommend(subject_of(counted, sampling), objective, prices, limit, rules)
+        subject = subject_of(counted, sampling)
+        if isinstance(subject, SingleLabel):
+            subject.check_cuts_are_known()
+        recommendation = recommend(subject, objective, prices, limit, rules)
         if selected is not None:
             from acierto._api.selecting import write_selected
 

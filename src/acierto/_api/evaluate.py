@@ -31,6 +31,7 @@ def evaluate(
     labels: Sequence[Label] | None = None,
     missing: str = "error",
     exact_labels: bool = False,
+    score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
@@ -63,6 +64,7 @@ def evaluate(
         positive, labels: the class of interest; all the classes, in order.
         missing: "error", "drop", or "wrong" to count a missing prediction as an error.
         exact_labels: keep a file's spellings apart.
+        score_is_confidence: the score is confidence in the predicted class, not the positive's.
         multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
         truth_file, id, sheet: a second file with the truth, the column that joins it, a sheet.
         max_bins: bound the memory of the scores by binning them.

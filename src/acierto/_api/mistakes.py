@@ -26,13 +26,14 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     columns = source.columns
     names, rows = listed(source.table, (columns.truth, *columns.predicted), columns.score)
     classes = _classes_by_level(subject)
+    cut = None if subject.threshold is None else subject.cut(subject.threshold)
 
     def mistakes() -> Iterator[Ranked]:
         for cells, labels, scores in rows:
             truth, *given = (known.get(label) for known, label in zip(classes, labels, strict=True))
             if truth is None or (None in given and not subject.settled.unanswered):
                 continue  # dropped on request
-            predicted, confidence = _verdict(subject, given[0] if given else None, scores)
+            predicted, confidence = _verdict(subject, given[0] if given else None, scores, cut)
             if predicted != truth:
                 yield Ranked(confidence, cells)
 
@@ -55,7 +56,7 @@ def _classes_by_level(subject: SingleLabel) -> list[dict[Label, int]]:
 
 
 def _verdict(
-    subject: SingleLabel, given: int | None, scores: Sequence[float]
+    subject: SingleLabel, given: int | None, scores: Sequence[float], cut: float | None
 ) -> tuple[int | None, float]:
     """The class that a row was assigned, and how sure the model was of it."""
     of_columns, positive = subject.settled.score_classes, subject.positive
@@ -64,8 +65,8 @@ def _verdict(
     if positive is not None and (subject.threshold is not None or subject.settled.predicted):
         score = subject.positive_score(scores[subject.positive_column], given)
         threshold = DEFAULT_THRESHOLD if subject.threshold is None else subject.threshold
-        if subject.threshold is not None:
-            given = positive if score >= threshold else 1 - positive
+        if cut is not None:
+            given = positive if score >= cut else 1 - positive
         margin = score - threshold if given == positive else threshold - score
         return given, 0.0 if math.isnan(margin) else margin
     by_class = np.array(scores)[np.argsort(of_columns or [0])]

@@ -82,6 +82,7 @@ def rules_of(options: Mapping[str, Any]) -> Rules:
         positive=_label(options["positive"]),
         threshold=None if threshold is None else number("threshold", threshold),
         exact_labels=bool(options["exact_labels"]),
+        score_is_confidence=bool(options["score_is_confidence"]),
     )
     return Rules(settings, options["missing"], bins and int(bins), separator or None)
 

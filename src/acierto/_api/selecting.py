@@ -10,6 +10,7 @@ import numpy as np
 
 from acierto._analysis import findings
 from acierto._analysis.decision import Recommendation, Selection
+from acierto._analysis.scoring import score_range
 from acierto._analysis.single_label import SingleLabel
 from acierto._api.inputs import progress
 from acierto._errors import refusal
@@ -21,6 +22,7 @@ from acierto._sources.row_lists import Ranked, highest_first, listed
 from acierto._sources.table import Columns, Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.naming import find_label
+from acierto._tally.precision import as_printed
 from acierto._tally.ranking import Ranking
 from acierto._tally.spelling import fold
 from acierto._types import Floats, Label
@@ -37,11 +39,12 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
     counted = subject.counted
     with open_table(Location(data), progress.get()) as table:
         names, rows = _scored_rows(subject, table)
+        cut = None if threshold is None else _cut_for_new_rows(subject, table, threshold)
         above, total, scores = [], 0, array("d")
         for row in rows:
             total += row.size
             scores.append(row.rank)
-            if threshold is not None and row.rank >= threshold:
+            if cut is not None and row.rank >= cut:
                 above.append(row)
         paths = (*counted.provenance.paths, *table.paths)
         skipped = findings.about_skipping(provenance_of(table, 0))
@@ -57,6 +60,14 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
     return replace(plan, subject=subject, selection=selection, findings=found)
 
 
+def _cut_for_new_rows(subject: SingleLabel, table: Table, threshold: float) -> float:
+    """The old rows and the new may store one decimal in different types, and both must reach it."""
+    layout, place = subject.counted.layout, subject.positive_column
+    printed = float(as_printed(np.array([threshold]), layout.score_type(place))[0])
+    stored_as = table.score_type(_same_column(table, layout.score[place]))
+    return subject.cut(min(threshold, printed), stored_as)
+
+
 def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterator[Ranked]]:
     """The table's columns, and its rows by the positive class's score."""
     layout = subject.counted.layout
@@ -65,6 +76,7 @@ def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterato
     counts = [layout.count] if layout.count in table.columns and layout.count else []
     names, rows = listed(table, keys, [column, *counts])
     columns = Columns("", score=(column,), count=layout.count)
+    least, most = _valid_range(subject)
 
     def ranked() -> Iterator[Ranked]:
         for cells, labels, (score, *sizes) in rows:
@@ -73,7 +85,9 @@ def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterato
             size = sizes[0] if sizes else 1
             if size is None or not size >= 0 or size % 1:
                 raise bad_number(table, columns, BadNumberError("count"))
-            _check_scale(subject, table, column, score)
+            if not least <= score <= most:
+                found = {"source": table.name, "column": column, "value": score}
+                raise refusal("errors.apply_other_scale", least=least, most=most, **found)
             predicted = _class_of(subject, table, keys[0], labels[0]) if keys else None
             yield Ranked(subject.positive_score(score, predicted), cells, int(size))
 
@@ -98,16 +112,13 @@ def _same_column(table: Table, name: str) -> str:
     return found[0]
 
 
-def _check_scale(subject: SingleLabel, table: Table, column: str, value: float) -> None:
-    if scale := subject.confidence_scale:
-        least, most = scale / 2, scale
-    elif subject.scores and subject.scores.are_probabilities:
-        least, most = 0, 1
-    else:
-        return
-    if not least <= value <= most:
-        found = {"source": table.name, "column": column, "value": value}
-        raise refusal("errors.apply_other_scale", least=least, most=most, **found)
+def _valid_range(subject: SingleLabel) -> tuple[float, float]:
+    if (scale := subject.confidence_scale) and (stored := subject.settled.scores):
+        # Only a model that is not cut at a half gives a confidence below it.
+        return (scale / 2 if score_range(stored)[0] >= scale / 2 else 0), scale
+    if subject.scores and subject.scores.are_probabilities:
+        return 0, 1
+    return -math.inf, math.inf
 
 
 def _check_same_range(old: Ranking, new: Floats, source: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
+from acierto._analysis.confidence import check_stated_confidence
 from acierto._api.inputs import opened
 from acierto._api.options import speaking
 from acierto._errors import refusal
@@ -119,6 +120,7 @@ def tally(
     labels: Sequence[Label] | None = None,
     missing: str = "error",
     exact_labels: bool = False,
+    score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
@@ -142,6 +144,8 @@ def tally(
     with speaking(lang), opened(options, "evaluate", take_tally(options)) as source:
         if threshold is not None and not source.counted.layout.score:
             raise refusal("errors.threshold_needs_score")
+        if not source.counted.is_empty:
+            check_stated_confidence(source.counted)
         check_batch(source.counted)
         return Tally._of(source.counted)
 

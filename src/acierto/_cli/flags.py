@@ -73,6 +73,7 @@ FLAGS = {
     "truth": Flag("columns", "COL"),
     "predicted": Flag("columns", "COL", repeats=True),
     "score": Flag("columns", "COL", repeats=True),
+    "score_is_confidence": Flag("columns", None),
     "weight": Flag("columns", "COL"),
     "count": Flag("columns", "COL"),
     "by": Flag("columns", "COL", repeats=True),

@@ -19,7 +19,7 @@ from acierto._tally.naming import (
     score_classes,
 )
 from acierto._tally.scores import ScoreTable
-from acierto._types import Ints, Label
+from acierto._types import Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,15 @@ class Settled:
     groups: Groups | None
     merged: tuple[tuple[str, ...], ...]
     shifted: Mapping[str, object] | None
-    unanswered: int  # rows with no prediction, which count as errors
+    is_unanswered: tuple[Mask, ...]  # for each model, the cells that got no prediction
+    scored_class: int | None  # of two classes, the one that a lone score is given or named for
+
+    @property
+    def unanswered(self) -> int:
+        """The rows that some model gave no prediction, which count as errors."""
+        if not self.is_unanswered:
+            return 0
+        return int(self.amounts.rows[np.any(self.is_unanswered, axis=0)].sum())
 
     @property
     def amounts(self) -> Amounts:
@@ -50,7 +58,8 @@ class Settled:
     def order_assumed(self) -> bool:
         """Whether the classes are words that nobody put in order."""
         counted = self.counted
-        is_declared = counted.settings.labels or any(key.declared for key in counted.cells.keys[:2])
+        keys = counted.cells.keys[: 1 + len(counted.layout.predicted)]
+        is_declared = counted.settings.labels or any(key.declared for key in keys)
         return not is_declared and has_text(self.labels)
 
 
@@ -66,8 +75,8 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     labels = _labels(counted, found, per_class)
     places = positions_of_each([key.levels for key in found.keys], labels)
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
-    positive, assumed = _positive(counted, labels, truth)
-    unanswered = np.any([model < 0 for model in predicted], axis=0)
+    scored = _scored_class(counted, labels)
+    positive, assumed = _positive(counted, labels, truth, scored)
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 else len(labels)
     slices = cells.keys[1 + models :]
@@ -82,7 +91,8 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         settle_groups(layout.by, slices, settings.from_file) if slices else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if models else None,
-        int(cells.amounts.rows[unanswered].sum()) if models else 0,
+        tuple(model < 0 for model in predicted),
+        scored,
     )
 
 
@@ -122,7 +132,9 @@ def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]
     return labels
 
 
-def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[int | None, bool]:
+def _positive(
+    counted: Counted, labels: Sequence[Label], truth: Ints, scored: int | None
+) -> tuple[int | None, bool]:
     settings = counted.settings
     if settings.positive is not None:
         place = find_label(settings.positive, labels, loosely=settings.from_file)
@@ -135,7 +147,7 @@ def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[i
         return (place if len(labels) == 2 else None), False
     if len(labels) != 2:
         return None, False
-    if (scored := _scored_class(counted, labels)) is not None:
+    if scored is not None:
         return scored, False
     if pair := known_pair(labels):
         return labels.index(pair[1]), False
@@ -146,7 +158,7 @@ def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[i
 def _scored_class(counted: Counted, labels: Sequence[Label]) -> int | None:
     """The class that a lone score belongs to, if the user or its name says so."""
     layout = counted.layout
-    if len(layout.score) != 1:
+    if len(layout.score) != 1 or len(labels) != 2:
         return None
     if layout.score_labels:
         return _score_classes(counted, labels)[0]
