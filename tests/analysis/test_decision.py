@@ -165,6 +165,18 @@ def test_a_perfect_model_is_cut_where_its_likelihood_ratio_has_no_bound(name, sc
     assert "no tiene tope" in text(decision, "html", lang="es")
 
 
+def test_a_ratio_with_no_bound_meets_a_rule_on_it():
+    decision = acierto.decide([0, 1] * 50, score=[0.1, 0.9] * 50, subject_to="lr_positive>=10")
+    assert (decision.passed, decision.threshold) == (True, 0.9)
+    assert "(it is ∞)" in text(decision)
+
+
+def test_a_break_even_above_one_is_not_called_a_probability():
+    shown = text(acierto.decide(TRUTH, score=SCORE, gain=1, cost=5))
+    assert "does not pay even when" in shown
+    assert "is the probability" not in shown
+
+
 def test_a_tie_with_a_trivial_plan_names_the_metric_on_which_it_ties():
     decision = acierto.decide([0, 1] * 50, score=[0.1, 0.9] * 50, maximize="recall")
     assert "On recall, expect the model to do no better than flagging everybody" in text(decision)

@@ -43,9 +43,9 @@ class Goal:
         values = []
         for rule, of_negatives in self.rules:
             if rule.part == "value" or confusion is None:
-                values.append(
-                    value_of(rule.metric, Counts(*counts[::-1]) if of_negatives else counts)
-                )
+                own = Counts(*counts[::-1]) if of_negatives else counts
+                value = value_of(rule.metric, own)
+                values.append(np.where(is_unbounded(rule.metric, own), np.inf, value))
             else:
                 estimator = LabelEstimator(confusion, 1 - of_negatives, self.sampling)
                 values.append(getattr(estimator.estimate(rule.metric), rule.part))

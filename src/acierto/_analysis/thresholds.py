@@ -47,9 +47,9 @@ def value_of(metric: Metric, counts: Counts) -> Floats:
 
 
 def is_unbounded(metric: Metric, counts: Counts) -> Mask:
-    """Where a ratio such as lr_positive has no value because it has hits and nothing below them."""
+    """Where a ratio such as lr_positive has no value because it divides hits by no errors."""
     measure = metric.measure
-    if measure.better == "lower" or np.isfinite(measure.range[1]):
+    if measure.better == "lower" or measure.range != (0, np.inf):
         return np.zeros(np.shape(counts.tp), bool)
     classes = counts.map(lambda c: c[..., None]) if metric.of_one_class else counts.both_classes()
     if metric.average == "micro":

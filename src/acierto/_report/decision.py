@@ -67,8 +67,9 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
         notes.append(language.say("decide.plans.barred"))
     if plan.prices:
         notes.append(language.say("decide.plans.prices", **vars(plan.prices)))
-    if "break_even" in shown:
-        notes.append(language.say("decide.plans.break_even_is"))
+    if plan.prices and "break_even" in shown:
+        kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
+        notes.append(language.say(f"decide.plans.{kind}"))
     return Table(header, rows, caption=" ".join(notes))
 
 
