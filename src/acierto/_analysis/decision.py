@@ -14,6 +14,7 @@ from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.scoring import OneScore
 from acierto._analysis.search import Goal, best_threshold, closest_threshold, least_budget
+from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.subject import Subject
 from acierto._analysis.thresholds import (
     check_varies,
@@ -53,7 +54,7 @@ class Selection:
 
 @dataclass(frozen=True)
 class Recommendation:
-    subject: Subject
+    subject: SingleLabel
     ranking: Ranking
     goal: Goal
     prices: Prices | None
@@ -85,6 +86,7 @@ def recommend(
     rules: Sequence[Rule],
 ) -> Recommendation:
     scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
+    assert isinstance(subject, SingleLabel)  # as every task of two classes is
     ranking = scores.calibration
     sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive) for rule in rules]
     goal = Goal(objective, budget, sides, subject.sampling)
@@ -101,7 +103,7 @@ def recommend(
     plans = {name: _plan(ranking, goal, metrics, at) for name, at in others.items()}
     if (break_even := others.get("break_even", math.nan)) >= 0:
         # The other thresholds are scores or 0.5, which are exact in the score's own precision.
-        counted = _plan(ranking, goal, metrics, subject.counted.layout.cut(break_even))
+        counted = _plan(ranking, goal, metrics, subject.cut(break_even))
         plans["break_even"] = replace(counted, threshold=break_even)
     chosen = _plan(ranking, goal, metrics, threshold)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from acierto._analysis.comparison import Contest, Difference, Gate
-from acierto._analysis.records import sentence_of
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -25,7 +24,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         [Line(lead, "lead"), *map(Line, support)],
         gate_lines(contest, language),
         *(model_table(contest, model, language) for model in contest.models),
-        finding_lines(contest, language),
+        words.finding_lines(contest.findings, language),
         footer(contest, language),
     ]
 
@@ -116,16 +115,6 @@ def gate_lines(contest: Contest, language: Language) -> list[Line]:
         return Line(sentence, "passed" if gate.passed else "failed")
 
     return [line(gate) for gate in contest.gates]
-
-
-def finding_lines(contest: Contest, language: Language) -> list[Line]:
-    lines = []
-    for finding in contest.findings:
-        sentence = sentence_of(finding)
-        if "model" in finding.values:
-            sentence = message("compare.of_model", model=finding.values["model"], finding=sentence)
-        lines.append(Line(language.show(sentence), finding.severity))
-    return lines
 
 
 def footer(contest: Contest, language: Language) -> list[Line]:

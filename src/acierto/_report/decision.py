@@ -85,7 +85,7 @@ def _threshold_cell(plan: Recommendation, key: str, one: Plan) -> str:
         return words.threshold_text(one.threshold)
     # A ratio of prices has endless digits. Keep as few as still flag the same rows.
     rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
-    cuts = np.array([plan.subject.counted.layout.cut(threshold) for threshold in rounded])
+    cuts = np.array([plan.subject.cut(threshold) for threshold in rounded])
     flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
     return words.threshold_text(rounded[flags_same.argmax()])
 

@@ -14,7 +14,6 @@ from acierto._analysis.records import Sampling
 from acierto._analysis.scoring import sum_to_one
 from acierto._analysis.single_label import SingleLabel, single_label
 from acierto._errors import refusal
-from acierto._tally.classes import vocabulary
 from acierto._tally.counted import Counted
 from acierto._tally.naming import class_named, is_plainly_about
 from acierto._tally.plausibility import shift_between
@@ -141,18 +140,10 @@ def _alone(settled: Settled, place: int) -> Settled:
             settled,
             predicted=(predicted,),
             shifted=shift_between(*used),
-            unanswered=settled.unanswered and _unanswered(counted, place),
+            is_unanswered=(settled.is_unanswered[place],),
         )
     own = slice(place, place + 1)
     layout = counted.layout
     layout = replace(layout, score=layout.score[own], score_types=layout.score_types[own])
     cells = replace(counted.cells, scores=table.column(place))
     return replace(settled, counted=replace(counted, layout=layout, cells=cells))
-
-
-def _unanswered(counted: Counted, place: int) -> int:
-    """The rows for which this one model has no prediction."""
-    rows = counted.cells.amounts.rows
-    (key,) = vocabulary([counted.cells.keys[1 + place]], rows, counted.settings).keys
-    is_missing = np.array([level is None for level in key.levels])
-    return int(rows[is_missing[key.codes]].sum())

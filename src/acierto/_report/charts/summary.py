@@ -62,7 +62,10 @@ def _of_contest(contest: Contest, language: Language) -> Summary:
     return Summary(
         language.say("page.kind.comparison"),
         comparison.headed_by_counts(contest, language),
-        [*comparison.gate_lines(contest, language), *comparison.finding_lines(contest, language)],
+        [
+            *comparison.gate_lines(contest, language),
+            *words.finding_lines(contest.findings, language),
+        ],
         language.show(counted.provenance.sources, "names"),
         [line.text for line in comparison.footer(replace(contest, counted=counted), language)],
         _methods(differences, contest.sampling, language),

@@ -12,6 +12,7 @@ from acierto._analysis.curves import Curve, slider_stops
 from acierto._analysis.decision import Recommendation
 from acierto._analysis.scoring import OneScore
 from acierto._analysis.search import Goal
+from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.subject import Subject
 from acierto._analysis.thresholds import confusion_at, counts_at, value_of
 from acierto._measures.catalogue import find
@@ -40,7 +41,7 @@ class Slider:
 
 
 def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language) -> Slider | None:
-    """None unless there are two classes, with scores for both."""
+    """None unless there are two classes, with scores for both and known counts at a cut."""
     if isinstance(record, Recommendation):
         lines, goal, prices = decision_lines(record, language), record.goal, record.prices
         kept = [plan.threshold for key, plan in record.plans.items() if key == "default"]
@@ -51,11 +52,13 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
     subject = record.subject
     if not (lines.rankings and isinstance(subject.scores, OneScore)):
         return None
+    if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
+        return None
     ranking, grid = subject.scores.calibration, subject.scores.table.grid
     is_binned = bool(grid and grid.dropped_bits)
     stops = slider_stops(ranking, [lines.threshold, *kept], is_binned=is_binned)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.
-    cuts = np.array([subject.counted.layout.cut(one) for one in stops.thresholds.tolist()])
+    cuts = np.array([subject.cut(one) for one in stops.thresholds.tolist()])
     stops = stops._replace(counts=counts_at(ranking, cuts))
     has_threshold = goal is not None or lines.threshold is not None
     start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
