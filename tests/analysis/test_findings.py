@@ -194,3 +194,19 @@ def test_a_finding_speaks_the_language_of_its_result():
     assert str(english.findings[0]).startswith("It gives every row")
     assert str(spanish.findings[0]).startswith("Da la misma respuesta")
     assert english.findings[0] == spanish.findings[0]
+
+
+def test_the_order_of_the_slices_is_not_the_order_of_the_classes():
+    pandas = pytest.importorskip("pandas")
+    truth = ["low", "mid", "high"] * 4
+    score = {label: [0.8 if row == label else 0.1 for row in truth] for label in truth}
+    by = pandas.Series(pandas.Categorical(["s", "l"] * 6, ["s", "l"], ordered=True))
+    result = acierto.evaluate(truth, score=score, by=by, metric="kappa_linear")
+    assert "order_assumed" in codes(result)
+
+
+@pytest.mark.parametrize(("encoding", "is_assumed"), [("shift_jis", True), ("utf-8", False)])
+def test_an_assumed_encoding_is_noted(tmp_path, encoding, is_assumed):
+    path = tmp_path / "rows.csv"
+    path.write_bytes("truth,predicted\n犬,犬\n猫,犬\n猫,猫\n".encode(encoding))
+    assert ("encoding_assumed" in codes(acierto.evaluate(data=path))) is is_assumed

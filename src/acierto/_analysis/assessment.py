@@ -50,6 +50,9 @@ class Assessment:
     def classes(self) -> Mapping[str, Estimates]:
         return {metric.name: self.subject.by_class(metric) for metric in self.class_metrics}
 
+    def finding(self, code: str) -> Finding | None:
+        return next((finding for finding in self.findings if finding.code == code), None)
+
 
 def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     if counted.layout.multilabel:
@@ -78,6 +81,7 @@ def assess(
         *findings.about_labels(subject, estimates, reference, commonest),
         *findings.about_scores(subject, estimates),
         *findings.about_threshold(subject),
+        *findings.about_default_threshold(subject, estimates),
         *findings.about_undefined(subject, metrics, estimates),
         *(slices.findings() if slices else ()),
     ]

@@ -13,10 +13,12 @@ from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.scoring import OneScore, score_range
 from acierto._analysis.single_label import SingleLabel
 from acierto._analysis.subject import Subject
+from acierto._analysis.thresholds import counts_at
+from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import inner
-from acierto._tally.counted import Counted, Provenance
+from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Provenance
 from acierto._tally.settled import Settled
 from acierto._tally.spelling import similar
 from acierto._types import Label, Mask
@@ -24,12 +26,14 @@ from acierto._types import Label, Mask
 _MISLEADING_GAP = 0.10
 _FEW_EXAMPLES = 10
 _MISCALIBRATED = 0.05
+_NEARLY_NONE = 0.10  # rows given an answer, as a share of those that deserve it
 _ROUNDING = 1e-12
 _LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 
 # Most serious first: what may make the figures wrong, then what they say, then their limits.
 _ORDER = (
-    *("no_threshold_fits", "labels_shifted", "score_reversed", "labels_similar", "no_skill"),
+    *("no_threshold_fits", "labels_shifted", "score_reversed", "labels_similar"),
+    *("threshold_misses", "no_skill"),
     *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
     *("weak_slice", "miscalibrated", "scores_are_labels", "scores_not_normalised"),
     *("threshold_needed", "positive_assumed", "order_assumed", "rows_dropped"),
@@ -124,11 +128,58 @@ def about_labels(
         values = {"accuracy": accuracy, "baseline": majority, "label": commonest}
         yield warning("below_baseline", kind="commonest", **values)
     mcc = estimates["mcc"]
-    if mcc.low <= 0:
-        kind = "worse" if mcc.high < 0 else "unproven"
-        yield warning("no_skill", kind=kind, mcc=mcc.value, low=mcc.low, high=mcc.high)
+    limits = {"mcc": mcc.value, "low": mcc.low, "high": mcc.high}
+    has_gaps = isinstance(subject, SingleLabel) and subject.settled.unanswered
+    if mcc.high < 0:
+        yield warning("no_skill", kind="worse_with_gaps" if has_gaps else "worse", **limits)
+    elif ranks_with_skill(estimates):
+        return  # the fault is in how the scores became answers, not in the model
+    elif mcc.low <= 0:
+        yield warning("no_skill", kind="unproven", **limits)
     elif mcc.reason == "one_predicted_class":
-        yield warning("no_skill", kind="constant")
+        yield warning("no_skill", kind="constant_with_gaps" if has_gaps else "constant")
+
+
+def ranking_area(estimates: Mapping[str, Estimate]) -> Estimate | None:
+    return estimates.get("roc_auc") or estimates.get("roc_auc_macro")
+
+
+def ranks_with_skill(estimates: Mapping[str, Estimate]) -> bool:
+    area = ranking_area(estimates)
+    return area is not None and area.low > 0.5
+
+
+def about_default_threshold(
+    subject: Subject, estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    """A good ranking that 0.5 wastes, whether we cut it there or the model's own predict did."""
+    scores, counts = subject.scores, subject.counts
+    is_default = subject.counted.settings.threshold is None
+    if not (is_default and counts and scores and ranks_with_skill(estimates)):
+        return
+    if isinstance(scores, OneScore) and scores.are_probabilities and not _are_labels(scores):
+        given = counts.of(scores.positive)
+        cut = counts_at(scores.calibration, np.array([DEFAULT_THRESHOLD])).of(0)
+    elif subject.task == "multilabel" and subject.threshold is not None:
+        given = cut = counts.map(np.sum)
+    else:
+        return
+    if (side := _one_sided(cut)) and side == _one_sided(given):
+        area = ranking_area(estimates)
+        assert area is not None
+        yield warning(
+            "threshold_misses",
+            kind="multilabel" if subject.task == "multilabel" else side,
+            roc_auc=area.value,
+            share=round(float(cut.flagged / cut.total), 12),  # sums of weights leave rounding
+        )
+
+
+def _one_sided(counts: Counts) -> str | None:
+    """Whether nearly no rows are flagged, or nearly all, for how many are positive."""
+    if counts.flagged <= _NEARLY_NONE * counts.support:
+        return "too_few"
+    return "too_many" if counts.fn + counts.tn <= _NEARLY_NONE * (counts.fp + counts.tn) else None
 
 
 def about_undefined(
@@ -143,7 +194,7 @@ def about_undefined(
     averaged = [
         m for m in metrics if m.average in ("macro", "weighted") and not m.true_classes_only
     ]
-    of_counts = {m.measure.name: m.measure for m in averaged if m.measure.family is Family.CLASS}
+    of_counts = {m.plain_name: m.measure for m in averaged if m.measure.family is Family.CLASS}
     if (counts := subject.counts) and of_counts:
         occurs = counts.support + counts.fp > 0
         for name, measure in of_counts.items():
@@ -168,7 +219,7 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
     scores = subject.scores
     if scores is None:
         return
-    area = estimates.get("roc_auc") or estimates.get("roc_auc_macro")
+    area = ranking_area(estimates)
     if area and area.high < 0.5:
         yield warning("score_reversed", roc_auc=area.value)
     ranking = scores.calibration
@@ -199,18 +250,22 @@ def about_threshold(subject: Subject) -> Iterator[Finding]:
 
 def about_one_score(scores: OneScore) -> Iterator[Finding]:
     ranking, grid = scores.calibration, scores.table.grid
-    runs = (ranking.positives.values, ranking.negatives.values)
-    is_binned = bool(grid and grid.dropped_bits)
-    between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
-    if scores.are_probabilities and not between and not is_binned:
+    if _are_labels(scores):
         yield warning("scores_are_labels")
-    if grid and is_binned:
+    if grid and grid.dropped_bits:
         # Pairs that share a bin count as half right, and were wholly right or wrong at most.
         tied = float(ranking.sum_steps(lambda s: inner(np.diff(s.tp), np.diff(s.fp))))
         pairs = ranking.positives.total * ranking.negatives.total
         yield note(
             "scores_binned", max_bins=grid.max_bins, auc_error=tied / pairs / 2 if pairs else 0.0
         )
+
+
+def _are_labels(scores: OneScore) -> bool:
+    ranking, grid = scores.calibration, scores.table.grid
+    runs = (ranking.positives.values, ranking.negatives.values)
+    between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
+    return scores.are_probabilities and not between and not (grid and grid.dropped_bits)
 
 
 def _lookalikes(labels: Sequence[Label]) -> Iterator[Finding]:

@@ -34,6 +34,12 @@ class Weakness:
     rest: Floats
     is_weak: Mask
 
+    @property
+    def worst(self) -> int | None:
+        """The slice that a finding names."""
+        lowest = int(np.where(self.is_weak, self.value, np.inf).argmin())
+        return lowest if self.is_weak.any() else None
+
 
 @dataclass(frozen=True)
 class Slices:
@@ -47,16 +53,18 @@ class Slices:
 
     @property
     def weakest_first(self) -> Ints:
-        """By the main test: the slices that fail it, the others, and those too small to judge."""
-        value = np.nan_to_num(self.weaknesses[0].value, nan=np.inf)
-        return np.lexsort((value, ~self.weaknesses[0].is_weak, self.is_small))
+        """Those that findings name, the other weak ones, the rest, and those too small to judge."""
+        main = self.weaknesses[0]
+        named = [one.worst for one in self.weaknesses if one.worst is not None]
+        is_named = np.isin(np.arange(len(self.rows)), named)
+        value = np.nan_to_num(main.value, nan=np.inf)
+        return np.lexsort((value, ~main.is_weak, ~self.is_weak, ~is_named, self.is_small))
 
     def findings(self) -> list[Finding]:
         found = []
         for weakness in self.weaknesses:
-            if not weakness.is_weak.any():
+            if (worst := weakness.worst) is None:
                 continue
-            worst = int(np.where(weakness.is_weak, weakness.value, np.inf).argmin())
             values = {
                 "by": dict(zip(self.groups.names, self.groups.values[worst], strict=True)),
                 "metric": weakness.metric,

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from acierto._analysis.assessment import Assessment
 from acierto._analysis.records import Estimates
 from acierto._analysis.slices import Slices
@@ -14,6 +12,7 @@ from acierto._messages import Language
 from acierto._report import words
 from acierto._report.document import Block, Document, Line, Table
 from acierto._report.verdict import conclusion, other_findings
+from acierto._report.verdict import weakest_classes as weakest_classes
 from acierto._types import Array, Ints, Label
 
 _KEY_METRICS = {
@@ -101,12 +100,6 @@ def metric_table(assessment: Assessment, language: Language) -> Table:
     ]
     heading = words.interval_heading(assessment.subject.sampling, language)
     return Table(["", language.say("report.value"), heading, *baselines.values()], rows)
-
-
-def weakest_classes(assessment: Assessment) -> Ints:
-    """Every class, from the lowest F1 or ROC AUC; of equals, the commonest first."""
-    leading = assessment.classes.get("f1") or assessment.classes["roc_auc"]
-    return np.lexsort((-assessment.support, np.nan_to_num(leading.value, nan=np.inf)))
 
 
 def class_table(assessment: Assessment, language: Language) -> Table:
