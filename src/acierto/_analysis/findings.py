@@ -32,8 +32,8 @@ _LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 
 # Most serious first: what may make the figures wrong, then what they say, then their limits.
 _ORDER = (
-    *("no_threshold_fits", "labels_shifted", "score_reversed", "labels_similar"),
-    *("threshold_misses", "no_skill"),
+    *("no_threshold_fits", "labels_shifted", "score_reversed", "score_disagrees"),
+    *("labels_similar", "threshold_misses", "no_skill"),
     *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
     *("weak_slice", "miscalibrated", "scores_are_labels", "scores_not_normalised"),
     *("threshold_needed", "positive_assumed", "order_assumed", "rows_dropped"),
@@ -220,8 +220,11 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
     if scores is None:
         return
     area = ranking_area(estimates)
+    disagreement = list(_disagreement(subject))
     if area and area.high < 0.5:
         yield warning("score_reversed", roc_auc=area.value)
+    else:
+        yield from disagreement
     ranking = scores.calibration
     if isinstance(scores, OneScore):
         yield from about_one_score(scores)
@@ -229,6 +232,8 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
         if isinstance(subject, SingleLabel) and subject.settled.score_classes is not None:
             yield warning("scores_not_normalised")
         return
+    if disagreement:
+        return  # recalibrating would not mend a score from other rows
     table, error = reliability(ranking), estimates["calibration_error"].value
     if error > _MISCALIBRATED and error > error_by_chance(ranking, table, subject.sampling):
         mass = table.mass.sum()
@@ -259,6 +264,12 @@ def about_one_score(scores: OneScore) -> Iterator[Finding]:
         yield note(
             "scores_binned", max_bins=grid.max_bins, auc_error=tied / pairs / 2 if pairs else 0.0
         )
+
+
+def _disagreement(subject: Subject) -> Iterator[Finding]:
+    if isinstance(subject, SingleLabel) and subject.disagreement is not None:
+        column = subject.counted.layout.score[subject.positive_column]
+        yield warning("score_disagrees", column=column, backwards=subject.disagreement)
 
 
 def _are_labels(scores: OneScore) -> bool:

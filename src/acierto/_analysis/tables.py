@@ -110,6 +110,8 @@ def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
     subject = assessment.subject
     if subject.scores is None or subject.task != "binary":
         raise refusal("errors.table_needs_score")
+    if isinstance(subject, SingleLabel):
+        subject.check_cuts_are_known()
     shown = [
         metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
     ]
