@@ -91,3 +91,11 @@ def test_a_null_among_lists_is_missing(tmp_path):
 def test_labels_that_differ_in_a_space_or_a_full_stop_are_flagged(other):
     result = acierto.evaluate(["big cat", "dog"], [other, "dog"])
     assert "labels_similar" in [finding.code for finding in result.findings]
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"])
+def test_a_spreadsheet_error_is_a_missing_label(error, tmp_path):
+    path = tmp_path / "rows.csv"
+    path.write_text(f"y,pred\ncat,cat\ndog,{error}\ndog,dog\n")
+    result = acierto.evaluate(data=path, missing="drop")
+    assert (result.rows, result.labels) == (2, ("cat", "dog"))

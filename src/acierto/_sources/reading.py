@@ -91,7 +91,7 @@ def without_weightless(rows: Rows) -> tuple[Rows, int]:
     return replace(rows, count=np.where(is_zero, 0, counts)), int(counts[is_zero].sum())
 
 
-def provenance_of(table: Table, dropped: int, weightless: int) -> Provenance:
+def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance:
     skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
     sources = (table.name,) if table.name else ()
     return Provenance(

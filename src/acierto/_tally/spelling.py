@@ -13,6 +13,7 @@ from acierto._types import Label
 
 _MISSING_WORDS = frozenset(
     {"", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "Null", "NULL", "#N/A", "#N/D", "<NA>"}
+    | {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}  # a spreadsheet's errors
 )
 _BOOLEANS = {"true": True, "false": False, "verdadero": True, "falso": False}
 _YES_OR_NO = frozenset({"yes", "no", "si", "y", "n", "s"})
