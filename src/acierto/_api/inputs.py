@@ -1,13 +1,13 @@
 """From the arguments of a call to a tally, whichever way the rows were given."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, TypeVar
 
 from acierto._api.options import rules_of, several
-from acierto._errors import InputError, refusal
+from acierto._errors import refusal
 from acierto._messages import Option
 from acierto._sources.given import Given, read_arrays
 from acierto._sources.opening import Location, Progress, open_table, refuse_unused
@@ -45,7 +45,9 @@ def opened(
     """`options` are a public function's arguments; `counted` is a tally that was among them."""
     given, where = _record(Given, options), _record(Location, options)
     rules = rules_of(options)
-    if given.predicted is not None and rules.settings.threshold is not None:
+    # A confidence needs its prediction before it can be cut anywhere.
+    has_threshold = rules.settings.threshold is not None
+    if given.predicted is not None and has_threshold and not rules.settings.score_is_confidence:
         raise refusal("errors.threshold_with_predictions")
     if counted is not None:
         refuse_unused(where, _PLACES, "errors.option_with_tally")
@@ -106,7 +108,9 @@ def _overridden(counted: Counted, rules: Rules) -> Counted:
     chosen = {name: getattr(asked, name) for name in ("labels", "positive", "threshold")}
     settings = replace(stored, **{name: v for name, v in chosen.items() if v is not None})
     exact = stored.exact_labels or asked.exact_labels
-    return replace(counted, settings=replace(settings, exact_labels=exact))
+    stated = stored.score_is_confidence or asked.score_is_confidence
+    settings = replace(settings, exact_labels=exact, score_is_confidence=stated)
+    return replace(counted, settings=settings)
 
 
 def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> Source:
@@ -122,22 +126,31 @@ def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> S
     )
     if len(request.predicted) > 1 and purpose != "compare":
         raise refusal("errors.several_predictions", columns=request.predicted)
-    needs_score = purpose == "decide" or rules.settings.threshold is not None
-    columns = _resolved(table, request, needs_score=needs_score and purpose != "compare")
-    return Source(read(table, columns, replace(rules, score_labels=score_labels)), table, columns)
+    rules = replace(rules, score_labels=score_labels)
+    columns = _resolved(table, request, rules, purpose)
+    return Source(read(table, columns, rules), table, columns)
 
 
-def _resolved(table: Table, request: Request, *, needs_score: bool) -> Columns:
-    from acierto._sources.detect import may_be_confidence, resolve
+def _resolved(table: Table, request: Request, rules: Rules, purpose: Purpose) -> Columns:
+    from acierto._api import lone_score
+    from acierto._sources.column_values import Sample
+    from acierto._sources.detect import resolve, with_detected_score
 
-    if not needs_score or request.predicted:
-        return resolve(table, request)
-    # A prediction beside the score is worth reading only to reveal a confidence score.
-    with suppress(InputError):
-        columns = resolve(table, request)
-        if columns.predicted and may_be_confidence(table, columns.score):
-            return columns
-    return resolve(table, replace(request, needs_score=True))
+    sample, stated = Sample(table.sample), rules.settings.score_is_confidence
+    cuts_score = purpose == "decide" or rules.settings.threshold is not None
+    needs_score = (cuts_score or stated) and purpose != "compare"
+    columns = resolve(table, replace(request, needs_score=needs_score), sample)
+    if stated and needs_score and not columns.score:
+        columns = with_detected_score(table, columns, sample)
+    if columns.predicted or request.multilabel or rules.score_labels:
+        return columns
+    if purpose == "compare":
+        lone_score.check_rival_scores(table, columns, sample, rules)
+    elif len(columns.score) == 1:
+        if stated:
+            return lone_score.with_stated_prediction(table, columns, sample)
+        return lone_score.with_revealing_prediction(table, columns, sample, rules)
+    return columns
 
 
 def _score_columns(

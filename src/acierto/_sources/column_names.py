@@ -66,7 +66,8 @@ def says_score(name: str) -> bool:
 def says_predicted(name: str) -> bool:
     found = words(name)
     alone = not _PREDICTED_ALONE.isdisjoint(found) and not subject(name)
-    return alone or not _PREDICTED.isdisjoint(found)
+    scored = found[:1] == ("scored",) and len(found) == 2 and found[1] in _LABEL  # Azure ML
+    return alone or scored or not _PREDICTED.isdisjoint(found)
 
 
 def hints_truth(name: str) -> bool:
@@ -78,6 +79,11 @@ def hints_truth(name: str) -> bool:
 
 def says_truth(name: str) -> bool:
     return hints_truth(name) and not subject(name)
+
+
+def rules_out_prediction(name: str) -> bool:
+    """True of actual and y, but not of Label or class, which tools also call their output."""
+    return hints_truth(name) and not (_TRUTH | {"y", "truelabel"}).isdisjoint(words(name))
 
 
 def says_id(name: str) -> bool:

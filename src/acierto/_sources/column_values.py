@@ -74,6 +74,10 @@ class Profile:
         return bool(self.labels) and self.labels <= {"0", "1", "-1"}
 
     @property
+    def varies(self) -> bool:
+        return len(self.labels) > 1
+
+    @property
     def unique(self) -> bool:
         return len(self.labels) == self.filled > 1
 

@@ -8,6 +8,8 @@ from typing import Protocol, runtime_checkable
 from acierto._errors import InputError, refusal
 from acierto._sources import column_names as names
 from acierto._sources.class_scores import score_families
+from acierto._sources.column_evidence import marks_answers
+from acierto._sources.column_rivals import check_truth, possible_predictions
 from acierto._sources.column_values import Profile, Sample
 from acierto._sources.table import Columns, Request, Table
 
@@ -21,7 +23,7 @@ class Paired(Protocol):
     truth_columns: Mapping[str, str]  # each name in that file, and its name in the table
 
 
-def resolve(table: Table, request: Request) -> Columns:
+def resolve(table: Table, request: Request, sample: Sample | None = None) -> Columns:
     def find(given: str | int) -> str:
         return find_column(given, table.columns, table.name)
 
@@ -34,9 +36,10 @@ def resolve(table: Table, request: Request) -> Columns:
         count=None if request.count is None else find(request.count),
         by=tuple(map(find, request.by)),
     )
-    detector = _Detector(table, request)
+    detector = _Detector(table, request, sample or Sample(table.sample))
     if truth is None:
         columns = replace(columns, truth=detector.truth(columns))
+        detector.check_truth(columns)
     if not columns.predicted and not columns.score:
         columns = detector.with_outputs(columns)
     if columns.truth in (*columns.predicted, *columns.score):
@@ -84,11 +87,14 @@ def find_models(table: Table, request: Request) -> Request:
     return replace(request, score=scores)
 
 
-def may_be_confidence(table: Table, scores: Sequence[str]) -> bool:
-    """Confidence between two classes is never below a half."""
-    return (
-        len(scores) == 1 and min(Sample(table.sample).profile(scores[0]).numbers, default=1) >= 0.5
-    )
+def with_detected_score(table: Table, columns: Columns, sample: Sample) -> Columns:
+    """The score that goes with a prediction that the user named."""
+    return _Detector(table, Request(needs_score=True), sample).with_outputs(columns)
+
+
+def unread_predictions(table: Table, columns: Columns, sample: Sample) -> list[str]:
+    """The columns with no role that may hold the model's predictions."""
+    return _Detector(table, Request(), sample).unread_predictions(columns)
 
 
 def _truth_columns(table: Table) -> Mapping[str, str]:
@@ -105,11 +111,11 @@ def _find_truth(given: str | int, table: Table) -> str:
 class _Detector:
     """Weighs names and values together, and asks for the values only when they are needed."""
 
-    def __init__(self, table: Table, request: Request) -> None:
+    def __init__(self, table: Table, request: Request, sample: Sample) -> None:
         self._table = table
         self._request = request
         self._truth_file = {name: own for own, name in _truth_columns(table).items()}
-        self._sample = Sample(table.sample)
+        self._sample = sample
         self._values = self._sample.profile
 
     def _free(self, columns: Columns) -> list[str]:
@@ -152,6 +158,22 @@ class _Detector:
         hinted = [c for c in labels if names.hints_truth(c) and (agrees(c) or not predictions)]
         return self._only("truth", hinted or self._truth_by_values(labels, predictions, rest))
 
+    def check_truth(self, columns: Columns) -> None:
+        """Refuse a detected truth that may be the model's own prediction."""
+        truth, free = columns.truth, self._free(columns)
+        if self._truth_file or self._request.multilabel or names.rules_out_prediction(truth):
+            return
+        if columns.predicted or self._named_predictions(free, self._values(truth)):
+            return
+        models = [[score] for score in columns.score or self._named_scores(free, ())]
+        models += score_families(self._sample, truth, columns.score or free)
+        rivals = self._without_ids([*free, *columns.by])
+        check_truth(self._sample, self._table.name, truth, rivals, models)
+
+    def unread_predictions(self, columns: Columns) -> list[str]:
+        free = [c for c in (*self._free(columns), *columns.by) if c not in self._truth_file]
+        return possible_predictions(self._sample, columns.truth, self._without_ids(free))
+
     def _is_base(self, column: str, outputs: Sequence[str]) -> bool:
         """Whether this is the X of X_pred. That of credit_score is no truth unless it is binary."""
         return not self._values(column).fractional and any(
@@ -191,6 +213,8 @@ class _Detector:
         truth = self._values(columns.truth)
         predicted = self._named_predictions(free, truth)
         scores = self._scores([c for c in free if c not in predicted], columns.truth, predicted)
+        if len(scores) == 1 and self._marks_answers(scores[0], columns):
+            free.remove(scores.pop())
         if not predicted and (self._truth_file or not scores):
             predicted = self._unnamed_predictions([c for c in free if c not in scores], truth)
         if not predicted and not scores:
@@ -201,6 +225,10 @@ class _Detector:
         elif predicted or not scores:
             columns = replace(columns, predicted=(self._only("predicted", predicted),))
         return replace(columns, score=tuple(scores))
+
+    def _marks_answers(self, score: str, columns: Columns) -> bool:
+        answers = self.unread_predictions(replace(columns, score=(score,)))
+        return any(marks_answers(self._sample, score, columns.truth, c) for c in answers)
 
     def _named_predictions(self, free: Sequence[str], truth: Profile) -> list[str]:
         named = [c for c in free if names.says_predicted(c) and not names.says_score(c)]
@@ -242,6 +270,10 @@ class _Detector:
             raise self._several("score", [column for family in families for column in family])
         if families:
             return families[0]
+        found = self._named_scores(free, predicted)
+        return [self._only("score", found)] if found else []
+
+    def _named_scores(self, free: Sequence[str], predicted: Sequence[str]) -> list[str]:
         named = [
             c
             for c in free
@@ -251,8 +283,7 @@ class _Detector:
         ]
         # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
         likely = [c for c in named if not names.subject(c) or self._values(c).probabilities]
-        found = likely or ([] if predicted else named)
-        return [self._only("score", found)] if found else []
+        return likely or ([] if predicted else named)
 
     def count(self, columns: Columns) -> str | None:
         """A column such as `n` in a table that lists each combination of labels once."""

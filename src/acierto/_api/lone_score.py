@@ -1,0 +1,88 @@
+"""A score that comes without a prediction, in a table that may hold one all the same.
+
+Only the prediction shows that a score is confidence in it. It is kept for nothing else, so an
+ordinary score gives the same report whatever columns lie beside it.
+"""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from acierto._analysis.confidence import reading_of
+from acierto._errors import InputError, refusal
+from acierto._sources import column_names as names
+from acierto._sources.column_evidence import marks_answers, may_be_confidence, surer_when_right
+from acierto._sources.column_values import Sample
+from acierto._sources.detect import unread_predictions
+from acierto._sources.reading import Rules
+from acierto._sources.table import Columns, Table
+from acierto._sources.tables import read
+
+
+def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
+    """The prediction that the user says the score is confidence in."""
+    found = unread_predictions(table, columns, sample)
+    if len(found) > 1:
+        raise refusal("columns.several_predicted", source=table.name, columns=found)
+    if not found or _may_be_feature(sample, found[0]):
+        raise refusal(
+            "columns.confidence_needs_prediction", source=table.name, columns=table.columns
+        )
+    return replace(columns, predicted=(found[0],))
+
+
+def with_revealing_prediction(
+    table: Table, columns: Columns, sample: Sample, rules: Rules
+) -> Columns:
+    """Add the prediction if the score is, or may well be, confidence in it."""
+    readings = _readings(table, columns, sample, rules, columns.score[0])
+    found = [column for column, reading in readings.items() if reading == "confidence"]
+    found = found or list(readings)
+    if len(found) > 1:
+        raise refusal("columns.several_predicted", source=table.name, columns=found)
+    return replace(columns, predicted=tuple(found))
+
+
+def check_rival_scores(table: Table, columns: Columns, sample: Sample, rules: Rules) -> None:
+    """Models are compared by their scores for the positive class, which a confidence is not."""
+    for score in columns.score:
+        for predicted, reading in _readings(table, columns, sample, rules, score).items():
+            if reading == "confidence":
+                raise refusal("columns.confidence_in_compare", column=score, predicted=predicted)
+
+
+def _readings(
+    table: Table, columns: Columns, sample: Sample, rules: Rules, score: str
+) -> dict[str, str]:
+    """The predictions that the score may be confidence in, as weighed on all the rows."""
+    try:
+        candidates = unread_predictions(table, columns, sample)
+    except InputError:
+        return {}  # a column that was not asked for need not be readable
+    for predicted in candidates:
+        # In rows of one true class, a mark cannot be told from the prediction over again.
+        is_plain = sample.profile(columns.truth).varies and sample.profile(score).varies
+        if is_plain and marks_answers(sample, score, columns.truth, predicted):
+            raise refusal("columns.score_marks", column=score, predicted=predicted)
+    own = [c for c in candidates if names.subject(c) == names.subject(score)]
+    readings = {}
+    for predicted in own or candidates:  # pred_b goes with score_b
+        if _is_worth_counting(sample, score, columns.truth, predicted):
+            pair = replace(columns, predicted=(predicted,), score=(score,), by=())
+            with suppress(InputError):  # what is wrong with the score is reported when it is read
+                readings[predicted] = reading_of(read(table, pair, replace(rules, missing="drop")))
+    return {column: reading for column, reading in readings.items() if reading != "ordinary"}
+
+
+def _is_worth_counting(sample: Sample, score: str, truth: str, predicted: str) -> bool:
+    """The column may be another model's, or a feature, so the truth has to bear the pair out."""
+    if not may_be_confidence(sample, score, truth, predicted):
+        return False
+    surer = surer_when_right(sample, score, truth, predicted)
+    return not _may_be_feature(sample, predicted) if surer is None else surer
+
+
+def _may_be_feature(sample: Sample, column: str) -> bool:
+    """Any column may hold 0 and 1, or yes and no; only its name then says that it is a label."""
+    values = sample.profile(column)
+    is_named = names.says_predicted(column) or names.hints_truth(column)
+    return (values.numeric or values.binary) and not is_named
