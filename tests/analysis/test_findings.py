@@ -210,3 +210,12 @@ def test_an_assumed_encoding_is_noted(tmp_path, encoding, is_assumed):
     path = tmp_path / "rows.csv"
     path.write_bytes("truth,predicted\n犬,犬\n猫,犬\n猫,猫\n".encode(encoding))
     assert ("encoding_assumed" in codes(acierto.evaluate(data=path))) is is_assumed
+
+
+def test_a_finding_about_one_of_several_models_names_it():
+    truth, score = calibrated(200)
+    result = acierto.compare(truth, score={"old": score, "new": 1 - score}, lang="en")
+    place = codes(result).index("score_reversed")
+    assert str(result.findings[place]).startswith('Model "new": The scores rank')
+    assert result.to_dict()["findings"][place]["message"] == str(result.findings[place])
+    assert result.render().count('Model "new": The scores rank') == 1

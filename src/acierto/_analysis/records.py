@@ -79,7 +79,10 @@ def sentence_of(finding: Finding) -> Message:
         if key in values:
             values[key] = word(values[key])
     kind = values.get("kind")
-    return Message(f"findings.{finding.code}" + (f".{kind}" if kind else ""), values)
+    sentence = Message(f"findings.{finding.code}" + (f".{kind}" if kind else ""), values)
+    if "model" in values:  # in a comparison, it may hold of one model only
+        return message("compare.of_model", model=values["model"], finding=sentence)
+    return sentence
 
 
 _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
