@@ -11,8 +11,10 @@ from acierto._sources.files.join import Join
 from acierto._sources.files.part import Field, Part, SkippedKind, as_label, stored_values
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan, patiently
 from acierto._sources.files.stack import Stack
+from acierto._sources.files.watched import Watched
 from acierto._sources.listing import Listing
 from acierto._sources.table import Binning, Columns, NumberRole, Skipped, Spot, Table
+from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._types import Label
 
@@ -22,12 +24,13 @@ _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and 
 class FileTable(Table):
     typed_by_people = True
 
-    def __init__(self, source: Stack | Join, paths: Sequence[str], engine: Engine) -> None:
+    def __init__(self, source: Stack | Join, files: Watched, engine: Engine) -> None:
         self._source = source
         self._engine = engine
         self.name = source.name
         self.columns = source.columns
-        self.paths = tuple(paths)
+        self._files = files
+        self.paths = tuple(files.paths)
         self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
 
     def sample(self) -> Mapping[str, Sequence[object]]:
@@ -38,9 +41,16 @@ class FileTable(Table):
 
     def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
         scan = Scan(self._source, columns, self._engine)
+        self._files.check_unchanged()
+        encodings = (part.assumed_encoding() for part in self._source.parts)
+        self.assumed_encoding = next(filter(None, encodings), None)
         if binning is None:
             scan.check_memory()
         return scan.batches(LARGE_BATCH if binning is None else BOUNDED_BATCH)
+
+    def score_type(self, column: str) -> ScoreType:
+        stack, own = self._source.owner(column)
+        return stack.score_type(own)
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         wanted = set(labels)
@@ -100,6 +110,7 @@ class FileTable(Table):
             self._source.parts,
             self.name,
         )
+        self._files.check_unchanged()
         return Listing(self.columns, self._listed(table, keys))
 
     def _listed(self, table: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:

@@ -14,23 +14,27 @@ _PARQUET_SUFFIXES = (".parquet", ".parq", ".pq")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 _PART_NAME = re.compile(r"part-|\d{6}_\d+(_copy_\d+)?(\.gz|\.bz2)?$")  # Spark's and Hive's
 # What each format keeps beside its data files, to say which of them are live.
-_TABLE_LOGS = {"delta": "_delta_log", "hudi": ".hoodie", "iceberg": "metadata/*.metadata.json*"}
+TABLE_LOGS = {"delta": "_delta_log", "hudi": ".hoodie", "iceberg": "metadata/*.metadata.json*"}
 
 
 def refuse_versioned_table(folder: str) -> None:
     """Refuse a Delta, Iceberg or Hudi table, or a folder in one: it also holds deleted rows."""
     path = Path(folder).resolve()
     for root in (path, *path.parents):
-        for kind, log in _TABLE_LOGS.items():
+        for kind, log in TABLE_LOGS.items():
             if any(root.glob(log)):
                 raise refusal(f"files.{kind}_table", source=folder if root == path else str(root))
         if "=" not in root.name and root.name != "data":  # Iceberg keeps its parts in data/
             return
 
 
+def walk_parts(folder: str) -> list[tuple[str, Partition]]:
+    """Every part under a folder, in the order of their names; perhaps none."""
+    return list(_walk(folder, {}, {}))
+
+
 def parts_in(folder: str) -> list[tuple[str, Partition]]:
-    """Every part under a folder, in the order of their names."""
-    found = list(_walk(folder, {}, {}))
+    found = walk_parts(folder)
     if not found:
         raise refusal("files.folder", source=folder)
     return found

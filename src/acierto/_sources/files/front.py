@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Literal, TextIO
 
@@ -47,6 +47,7 @@ class Input:
     path: Path
     format: Format
     encoding: str = UTF8
+    original: "Input | None" = None  # if this is a copy, made in UTF-8
 
 
 def prepare(given: str, engine: Engine) -> Input:
@@ -56,7 +57,12 @@ def prepare(given: str, engine: Engine) -> Input:
         for _ in range(_MOST_WRAPPERS):
             path = _unpack(path, name, engine)
         source = _identify(path, name)
-        return _unfenced(source, engine) if source.format == "text" else source
+        if source.format != "text":
+            return source
+        source = _unfenced(source, engine)
+        if _is_arff(source):
+            raise refusal("files.unsupported", source=name, kind="ARFF")
+        return source
 
 
 @contextmanager
@@ -172,7 +178,15 @@ def _unfenced(source: Input, engine: Engine) -> Input:
     with target.open("w", encoding="utf-8", newline="") as copy:
         for line in lines(source, engine):
             copy.write("\n" if _FENCE.match(line + "\n") else line)
-    return _identify(target, source.name)
+    return replace(_identify(target, source.name), original=source)
+
+
+def _is_arff(source: Input) -> bool:
+    """Weka's format, which opens with @relation after any lines of comment."""
+    with open_text(source) as file:
+        starts = map(str.strip, iter(lambda: file.readline(limits.LINE_BYTES), ""))
+        first = next((line for line in starts if line and not line.startswith("%")), "")
+    return re.match(r"@relation\s", first, re.I) is not None
 
 
 def _is_json(text: str, named_json: bool) -> bool:
@@ -209,6 +223,18 @@ codecs.register_error("acierto.cp1252", _as_windows_text)
 def open_text(source: Input) -> TextIO:
     errors = "acierto.cp1252" if source.encoding == UTF8 else "strict"
     return source.path.open(encoding=source.encoding, errors=errors)
+
+
+def assumed_encoding(source: Input) -> str | None:
+    """The encoding in which `open_text` reads a file's bytes that are not UTF-8, if it has any."""
+    source = source.original or source
+    with reading(source.name), source.path.open(encoding=source.encoding) as file:
+        try:
+            while file.read(_BLOCK):
+                pass
+        except UnicodeError:
+            return "Windows-1252"
+    return None
 
 
 def lines(source: Input, engine: Engine) -> Iterator[str]:

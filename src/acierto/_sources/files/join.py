@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from acierto._errors import refusal
+from acierto._messages import Message
 from acierto._sources.column_names import fold, hints_truth, says_id, says_predicted
 from acierto._sources.column_values import Profile
 from acierto._sources.detect import find_column
 from acierto._sources.files.engine import Engine
-from acierto._sources.files.part import SAMPLE_ROWS, Field, as_label, stored_values
+from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, as_label, stored_values
 from acierto._sources.files.scan import patiently
 from acierto._sources.files.stack import Stack
 
@@ -48,6 +49,10 @@ class Join:
     def kind(self, column: str) -> str:
         stack, own = self.owner(column)
         return stack.kind(own)
+
+    def declared_order(self, column: str) -> Sequence[str] | None:
+        stack, own = self.owner(column)
+        return stack.declared_order(own)
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         query = self.select([Field(column, "stored") for column in self.columns])
@@ -111,21 +116,48 @@ class Join:
 
     def _check_order(self) -> None:
         left, truth = self._sides
-        rows, truths = (self._length(side) for side in self._sides)
+        rows, truths = (
+            sum(self._length(side, part) for part in side.parts) for side in self._sides
+        )
         if rows != truths:
             raise refusal(
                 "files.lengths", source=left.name, rows=rows, other=truth.name, other_rows=truths
             )
         if not rows:
             raise refusal("files.no_rows", source=left.name)
+        self._check_gaps(rows)
         truth_ids = _id_like(truth)
         for column in _id_like(left):
             for other in truth_ids:
                 if self._contradict(column, other):
                     raise refusal("files.order", source=left.name, other=truth.name, name=column)
 
-    def _length(self, side: Stack) -> int:
-        query = side.select([Field(side.columns[0], "stored")])
+    def _check_gaps(self, rows: int) -> None:
+        """Empty rows are left out, which shifts the pairs unless both sides have them alike.
+
+        Where only one side has any, they are spacing: as rows, they would make it the longer.
+        """
+        left, truth = map(self._gaps, self._sides)
+        if not (left and truth):
+            return
+        for above in sorted({*left, *truth} - {rows}):
+            fewer, more = sorted((left.get(above, []), truth.get(above, [])), key=len)
+            if len(fewer) < len(more):
+                raise refusal("files.unpaired_gap", place=more[len(fewer)])
+
+    def _gaps(self, side: Stack) -> dict[int, list[Message]]:
+        """A side's empty rows, by how many rows of data are above them."""
+        found: dict[int, list[Message]] = {}
+        if any(part.gaps() for part in side.parts):
+            start = 0
+            for part in side.parts:
+                for above, place in part.gaps():
+                    found.setdefault(start + above, []).append(place)
+                start += self._length(side, part)
+        return found
+
+    def _length(self, side: Stack, part: Part) -> int:
+        query = side.select_from(part, [Field(side.columns[0], "stored")])
         return int(self._engine.rows(f"SELECT count(*) FROM ({query})", side.name)[0][0])
 
     def _contradict(self, column: str, other: str) -> bool:

@@ -189,6 +189,11 @@ class JsonPart(Part):
         self._relation = store(rows, len(self._keys), self.name, self.engine)
         self._rewritten = True
 
+    def assumed_encoding(self) -> str | None:
+        if not self._rewritten and self._source.original is None:
+            return None  # DuckDB reads nothing but UTF-8
+        return front.assumed_encoding(self._source)
+
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))
         return (line_of if self._document is None else row_of)(self.name, number)

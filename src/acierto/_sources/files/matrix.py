@@ -27,15 +27,20 @@ class CountedMatrix:
     predicted: list[str]
     counts: Ints  # rows are the truth
     truth_in: Literal["rows", "columns"]  # in the file
+    assumed_encoding: str | None = None
 
 
 def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) -> CountedMatrix:
     with start_engine(None) as engine:
-        grid = read_grid(front.prepare(os.fspath(path), engine), sheet, engine)
+        source = front.prepare(os.fspath(path), engine)
+        grid = read_grid(source, sheet, engine)
+        encoding = None if source.format == "workbook" else front.assumed_encoding(source)
         _peel_titles(grid)
         _put_names_first(grid)
+        grid.check_known(only_edges=True)
         _peel_names(grid)
         drop_extras(grid)
+        grid.check_known()
         counts = without_totals(grid, _counts(grid, engine))
     row_axis, rows = strip_axis(grid.row_names)
     column_axis, columns = strip_axis(grid.column_names)
@@ -53,8 +58,8 @@ def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) ->
     if transpose and row_axis == "truth":
         raise refusal("files.matrix_axes", source=grid.name)
     if transpose or row_axis == "predicted":
-        return CountedMatrix(list(columns), list(rows), counts.T.copy(), "columns")
-    return CountedMatrix(list(rows), list(columns), counts, "rows")
+        return CountedMatrix(list(columns), list(rows), counts.T.copy(), "columns", encoding)
+    return CountedMatrix(list(rows), list(columns), counts, "rows", encoding)
 
 
 def _peel_titles(grid: Grid) -> None:

@@ -19,6 +19,16 @@ from acierto._sources.files.rules import is_rule
 _NESTED_LISTS = re.compile(r"\[\s*\[\s*\d")  # as NumPy and PyTorch print them
 
 
+@dataclass(frozen=True)
+class _Unknown:
+    """A workbook's cell with no value. It passes for a number until the counts are found."""
+
+    error: str | None  # or else an unsaved formula
+
+    def __str__(self) -> str:
+        return "0"
+
+
 @dataclass
 class Grid:
     """A file's cells, from which titles and names are peeled until the counts remain."""
@@ -44,6 +54,14 @@ class Grid:
     @property
     def width(self) -> int:
         return max((len(row) for _, row in self.rows), default=0)
+
+    def check_known(self, *, only_edges: bool = False) -> None:
+        """Refuse cells with no value: any, or those of the first row and column."""
+        for n, (_, row) in enumerate(self.rows):
+            for cell in row[:1] if only_edges and n else row:
+                if isinstance(cell, _Unknown):
+                    key = "files.matrix_cell" if cell.error else "files.unsaved_formula"
+                    raise refusal(key, place=self.place(n), value=cell.error)
 
     def misshapen(self) -> InputError:
         shape = {"rows": len(self.rows), "columns": self.width}
@@ -72,14 +90,17 @@ def read_grid(source: front.Input, sheet: str | None, engine: Engine) -> Grid:
 
 
 def _read_sheet(source: front.Input, sheet: str | None) -> Grid:
-    from acierto._sources.files.workbook import read_sheets
+    from acierto._sources.files.workbook import marks_of, read_sheets
 
     sheets = read_sheets(source, sheet)
-    names = [n for n, rows in sheets.items() if any(sum(map(is_number, r)) > 1 for r in rows)]
+    names = [n for n, s in sheets.items() if any(sum(map(is_number, r)) > 1 for r in s.rows)]
     if len(names) > 1:
         raise refusal("files.several_sheets", source=source.name, names=names)
     name = names[0] if names else next(iter(sheets))
-    return Grid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name], 1)))
+    marks = marks_of(source, name)
+    for position, error in (dict.fromkeys(marks.unsaved) | marks.errors).items():
+        sheets[name].put(position, _Unknown(error))
+    return Grid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name].rows, 1)))
 
 
 def _read_text(source: front.Input, engine: Engine) -> Grid:

@@ -16,6 +16,7 @@ from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.text import TextPart
+from acierto._sources.files.watched import Watched, watching
 
 
 @contextmanager
@@ -37,22 +38,22 @@ def open_files(
         raise refusal("files.id_alone")
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
-    with start_engine(progress) as engine:
-        opener = _Opener(engine, sheet, sets)
+    with start_engine(progress) as engine, watching() as files:
+        opener = _Opener(engine, files, sheet, sets)
         stack = opener.stack(given)
         truths = opener.stack(truth) if truth else None
         if sheet is not None and not opener.saw_workbook:
             raise refusal("files.sheet_alone", source=stack.name)
         source = stack if truths is None else Join(stack, truths, id, engine)
-        yield FileTable(source, opener.paths, engine)
+        yield FileTable(source, files, engine)
 
 
 class _Opener:
-    def __init__(self, engine: Engine, sheet: str | None, sets: bool) -> None:
+    def __init__(self, engine: Engine, files: Watched, sheet: str | None, sets: bool) -> None:
         self._engine = engine
         self._sheet = sheet
         self._sets = sets
-        self.paths: list[str] = []
+        self._files = files
         self.saw_workbook = False
 
     def stack(self, given: Sequence[str]) -> Stack:
@@ -62,9 +63,9 @@ class _Opener:
         return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
 
     def _part(self, path: str, partition: Partition) -> Part:
-        source = front.prepare(path, self._engine)
         if path != "-":
-            self.paths.append(path)
+            self._files.add(path)
+        source = front.prepare(path, self._engine)
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart
 

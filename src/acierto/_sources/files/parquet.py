@@ -1,7 +1,10 @@
 """Parquet files, with the columns that their folders' names stand for."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 import duckdb
@@ -9,9 +12,11 @@ import duckdb
 from acierto._errors import refusal
 from acierto._messages import Message
 from acierto._sources.files.engine import Engine, literal
+from acierto._sources.files.folders import Partition
 from acierto._sources.files.front import Input
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
 from acierto._sources.files.places import row_of
+from acierto._tally.precision import ScoreType
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 _NATIVE = {"BOOLEAN", "FLOAT", "DOUBLE", TEXT, *_INTEGERS, *(f"U{kind}" for kind in _INTEGERS)}
@@ -26,19 +31,45 @@ def _kind(stored: str) -> str:
     return stored if stored in _NATIVE else TEXT
 
 
+def _as_kind(cell: str, stored: str) -> str:
+    """SQL for a cell as its `_kind`. Impala and older writers store text as plain bytes."""
+    if stored == "BLOB":
+        return f"coalesce(try(decode({cell})), {cell}::{TEXT})"
+    if stored == "BLOB[]":
+        return f"list_transform({cell}, lambda item: {_as_kind('item', 'BLOB')})"
+    return f"{cell}::{_kind(stored)}"
+
+
+def _top_level(schema: Sequence[tuple[Any, ...]]) -> Iterator[tuple[str, str | None]]:
+    """The name and logical type of each column, from a schema that is listed depth first."""
+    nested = 0  # fields still to come inside the current column
+    for name, logical_type, children in schema[1:]:
+        if nested:
+            nested -= 1
+        else:
+            yield name, logical_type
+        nested += children or 0
+
+
 class ParquetPart(Part):
-    def __init__(self, source: Input, engine: Engine, partition: Mapping[str, str | None]) -> None:
+    def __init__(self, source: Input, engine: Engine, partition: Partition) -> None:
         super().__init__(source.name, engine)
-        file = f"read_parquet({engine.file(source.path)}, hive_partitioning = false)"
-        schema = self._rows(f"DESCRIBE FROM {file}")
-        stored = [name for name, *_ in schema]
-        added = {name: value for name, value in partition.items() if name not in stored}
-        self.columns = column_names([*stored, *added], self.name)
-        self.kinds = [_kind(kind) for _, kind, *_ in schema] + [TEXT] * len(added)
-        cells = [f"#{n + 1}" for n in range(len(stored))]
+        self._path = source.path
+        self._file = engine.file(source.path)
+        rows = f"read_parquet({self._file}, hive_partitioning = false)"
+        types = [kind for _, kind, *_ in self._rows(f"DESCRIBE FROM {rows}")]
+        # DESCRIBE renames a column whose name differs from another's only in case.
+        schema = f"SELECT name, logical_type, num_children FROM parquet_schema({self._file})"
+        self._stored = list(_top_level(self._rows(schema)))
+        names = [name for name, _ in self._stored]
+        added = {name: value for name, value in partition.items() if name not in names}
+        self.columns = column_names([*names, *added], self.name)
+        types += [TEXT] * len(added)
+        self.kinds = list(map(_kind, types))
+        cells = [f"#{n + 1}" for n in range(len(names))]
         cells += ["NULL" if value is None else literal(value) for value in added.values()]
-        selected = (f"{cell}::{self.kinds[n]} AS c{n}" for n, cell in enumerate(cells))
-        self._relation = f"(SELECT {', '.join(selected)} FROM {file})"
+        selected = (f"{_as_kind(cell, types[n])} AS c{n}" for n, cell in enumerate(cells))
+        self._relation = f"(SELECT {', '.join(selected)} FROM {rows})"
 
     def _rows(self, query: str) -> list[tuple[Any, ...]]:
         try:
@@ -58,3 +89,41 @@ class ParquetPart(Part):
 
     def place(self, row: int) -> Message:
         return row_of(self.name, row + 1)
+
+    def score_type(self, index: int) -> ScoreType:
+        if self.kinds[index] != "FLOAT":
+            return "float64"
+        return "float16" if "Float16" in str(self._stored[index][1]) else "float32"
+
+    def declared_order(self, index: int) -> Sequence[str] | None:
+        if index >= len(self._stored) or self.kinds[index] != TEXT or not self._may_have_order:
+            return None
+        return _ordered_categories(self._path, self._stored[index][0])
+
+    @cached_property
+    def _may_have_order(self) -> bool:
+        """Spares most files the time that it takes to import PyArrow."""
+        notes = dict(self._rows(f"SELECT key, value FROM parquet_kv_metadata({self._file})"))
+        if b"pandas" in notes:
+            return b'"ordered": true' in notes[b"pandas"]
+        return b"ARROW:schema" in notes
+
+
+def _ordered_categories(path: Path, column: str) -> list[str] | None:
+    """The order is that of the column's dictionary page, which DuckDB does not show.
+
+    Without PyArrow no order is known, and a report that needs one says that it was assumed.
+    """
+    try:
+        arrow, parquet = import_module("pyarrow"), import_module("pyarrow.parquet")
+    except ImportError:
+        return None
+    with suppress(arrow.ArrowException, KeyError, OSError), parquet.ParquetFile(path) as file:
+        if not getattr(file.schema_arrow.field(column).type, "ordered", False):
+            return None
+        for batch in file.iter_batches(1, columns=[column]):
+            chunks = map(file.metadata.row_group(0).column, range(file.metadata.num_columns))
+            if any(c.path_in_schema == column and c.has_dictionary_page for c in chunks):
+                return list(batch.column(0).dictionary.cast("string").to_pylist())
+            break
+    return None

@@ -13,6 +13,7 @@ from acierto._messages import Message
 from acierto._sources.files import limits, numbers
 from acierto._sources.files.engine import Engine
 from acierto._sources.table import NumberRole
+from acierto._tally.precision import ScoreType
 from acierto._types import Label
 
 SAMPLE_ROWS = 1000
@@ -57,6 +58,23 @@ class Part(ABC):
     def screen(self) -> bool:
         """Repair the file if it has rows that may not be data. Whether it was repaired."""
         return False
+
+    def gaps(self) -> list[tuple[int, Message]]:
+        """After `screen`, each row of empty cells: the rows of data above it, and its place."""
+        return []
+
+    def check_readable(self, index: int) -> None:  # noqa: B027
+        """Refuse a column that is needed, if the file does not hold its values."""
+
+    def assumed_encoding(self) -> str | None:
+        return None
+
+    def score_type(self, index: int) -> ScoreType:
+        return "float64"
+
+    def declared_order(self, index: int) -> Sequence[str] | None:
+        """A column's categories, if the file gives them an order."""
+        return None
 
     def text(self, index: int) -> str:
         if self.kinds[index] == JSON:

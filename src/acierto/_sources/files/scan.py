@@ -15,8 +15,9 @@ from acierto._sources.files.part import Field, Part, as_label, stored_values
 from acierto._sources.files.rules import RULE_START
 from acierto._sources.files.summaries import SUMMARY_WORD
 from acierto._sources.table import Columns
+from acierto._tally.identity import positions
 from acierto._tally.rows import Coded, Rows, stacked_scores
-from acierto._types import Label
+from acierto._types import Array, Label
 
 Result = TypeVar("Result")
 
@@ -32,6 +33,7 @@ class Source(Protocol):
     @property
     def parts(self) -> Sequence[Part]: ...
     def kind(self, column: str) -> str: ...
+    def declared_order(self, column: str) -> Sequence[str] | None: ...
     def select(self, fields: Sequence[Field]) -> str: ...
 
 
@@ -54,6 +56,13 @@ def patiently(work: Callable[[], Result], parts: Sequence[Part], name: str) -> R
 
 def _total(term: str) -> str:
     return "count(*)" if term == "1" else f"fsum({term})"
+
+
+def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Coded:
+    if order is None or not {*order, None}.issuperset(levels):
+        return Coded(codes, levels)
+    declared = list(dict.fromkeys([*map(as_label, order), *levels]))
+    return Coded(positions(levels, declared)[codes], declared, declared=True)
 
 
 class Scan:
@@ -92,8 +101,10 @@ class Scan:
 
     def _read(self) -> None:
         keys = [f"f{n}" for n in range(len(self._columns.keys))]
+        # Rows that weigh nothing are grouped apart, since they must not count as evidence.
+        weightless = [f"f{len(self._fields()) - 1} = 0"] if self._columns.weight else []
         # Few rows share a score, so grouping by it would not repay its cost.
-        grouping = "" if self._scores else "GROUP BY ALL"
+        grouping = "" if self._scores else f"GROUP BY {', '.join(keys + weightless)}"
         sums = [
             f"{_total(term) if grouping else term} AS {name}" for name, term in self._sums.items()
         ]
@@ -150,10 +161,11 @@ class Scan:
             for n in keys
         )
         query = f"SELECT {', '.join(selected)} FROM {self._table} s {' '.join(joins)}"
+        orders = [self._source.declared_order(column) for column in self._columns.keys]
         for start in range(0, self._size, size):
             within = f"WHERE s.rowid >= {start} AND s.rowid < {start + size}"
             arrays = iter(self._engine.arrays(f"{query} {within}", self._source.name))
-            coded = tuple(Coded(next(arrays), levels) for levels in self._levels)
+            coded = tuple(_coded(next(arrays), self._levels[n], orders[n]) for n in keys)
             scores = [next(arrays) for _ in self._scores]
             yield Rows(coded, stacked_scores(scores), **dict(zip(self._sums, arrays, strict=True)))
         for table in (self._table, *(f"{self._table}_{n}" for n in keys)):

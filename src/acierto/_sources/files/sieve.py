@@ -1,7 +1,8 @@
 """Telling rows of data from the titles, totals, notes and repeated headers among them."""
 
+import math
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
 from acierto._sources.column_names import fold
@@ -9,7 +10,7 @@ from acierto._sources.column_values import is_number, rough_number
 from acierto._sources.files.layout import Layout, Record, Row, filled, text_of
 from acierto._sources.files.part import SkippedKind
 from acierto._sources.files.rules import RULE_START
-from acierto._sources.files.summaries import SUMMARY, is_sum, is_summary
+from acierto._sources.files.summaries import SUMMARY, is_only_sum, is_sum, is_summary
 
 _NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
 _ODD_START = re.compile(rf"{SUMMARY.pattern}|{RULE_START}|.*:$", re.I)
@@ -24,8 +25,19 @@ class Sieve:
         self._order: list[int] | None = None  # of the columns, after a header that changes it
         self._classes: set[str] = set()  # words such as "total" that turned out to be labels
         self.skipped: Counter[SkippedKind] = Counter({"title": layout.titles})
+        self.gaps: list[tuple[int, int]] = []  # of each empty row, the data above it and its line
+        self._empty_lines: deque[int] = deque()  # seen, but not yet placed among the data
 
     def data(self, records: Iterable[Record]) -> Iterator[Record]:
+        rows = 0
+        for record in self._sift(records):
+            while self._empty_lines and self._empty_lines[0] < record[0]:
+                self.gaps.append((rows, self._empty_lines.popleft()))
+            rows += 1
+            yield record
+        self.gaps += [(rows, line) for line in self._empty_lines]
+
+    def _sift(self, records: Iterable[Record]) -> Iterator[Record]:
         held: list[Record] = []  # doubtful until it is known what follows them
         for record in records:
             row = record[1]
@@ -39,6 +51,8 @@ class Sieve:
                     self._follow_header(row)
                     continue
                 if self._is_doubtful(row):
+                    if len(row) >= self._layout.width > 1 and not filled(row):
+                        self._empty_lines.append(record[0])
                     if filled(row) or self._layout.width == 1 or not held or filled(held[-1][1]):
                         held.append(record)
                     continue
@@ -120,7 +134,21 @@ class Sieve:
         """A class may be called "total" or "average"; its rows have the shape of all others."""
         if not self._may_be_total(row) or self._layout.has_data_shape(row):
             return False
-        return is_sum(filled(row)[0]) or not self._layout.holds_text(0)
+        return self._is_sum(row) or not self._layout.holds_text(0)
+
+    def _is_sum(self, row: Row) -> bool:
+        """A text may open like a total, as "Total waste of money" does. Its numbers tell."""
+        layout, caption = self._layout, filled(row)[0]
+        if not is_sum(caption):
+            return False
+        amounts = {n: rough_number(row[n]) if n < len(row) else math.nan for n in layout.numbers}
+        labels = {n: amount for n, amount in amounts.items() if layout.holds_numbered_labels(n)}
+        if is_only_sum(caption) and all(
+            amount >= sum(layout.numbers[n]) for n, amount in labels.items()
+        ):
+            return True
+        telling = labels or amounts
+        return not telling or not all(layout.spans(n, amount) for n, amount in telling.items())
 
     def _is_rule_or_comment(self, row: Row) -> bool:
         return self._layout.is_rule(row) or (len(row) == 1 and filled(row)[0].startswith("#"))
@@ -156,7 +184,9 @@ class Sieve:
     def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> SkippedKind | None:
         first, layout = filled(row)[0], self._layout
         if self._may_be_total(row):
-            return "total" if self._is_total(row) or (lone and (apart or is_sum(first))) else None
+            return (
+                "total" if self._is_total(row) or (lone and (apart or self._is_sum(row))) else None
+            )
         if layout.is_rule(row) or (self._may_be_remark(row) and (apart or first.endswith(":"))):
             return "title"
         if not self._may_be_note(row):

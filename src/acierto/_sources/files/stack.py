@@ -7,6 +7,7 @@ from acierto._errors import refusal
 from acierto._sources.column_names import fold
 from acierto._sources.files import numbers
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
+from acierto._tally.precision import ScoreType
 
 
 class Stack:
@@ -32,9 +33,25 @@ class Stack:
     def owner(self, column: str) -> tuple["Stack", str]:
         return self, column
 
+    def _holders(self, column: str) -> list[tuple[Part, int]]:
+        return [(part, at[column]) for part, at in self._positions.items() if column in at]
+
+    def score_type(self, column: str) -> ScoreType:
+        types = {part.score_type(index) for part, index in self._holders(column)}
+        return types.pop() if len(types) == 1 else "float64"
+
+    def declared_order(self, column: str) -> Sequence[str] | None:
+        """The fullest order that a part declares, unless another contradicts it."""
+        orders = [part.declared_order(index) or () for part, index in self._holders(column)]
+        fullest = max(orders, key=len)
+        rank = {label: n for n, label in enumerate(fullest)}
+        ranks = [[rank.get(label, -1) for label in order] for order in orders]
+        agree = all(-1 not in each and each == sorted(each) for each in ranks)
+        return fullest if fullest and agree else None
+
     def kind(self, column: str) -> str:
         """The type that the parts agree on, or else text."""
-        kinds = {part.kinds[at[column]] for part, at in self._positions.items() if column in at}
+        kinds = {part.kinds[index] for part, index in self._holders(column)}
         if len(kinds) == 1:
             return kinds.pop()
         return f"{TEXT}[]" if all(kind.endswith("[]") for kind in kinds) else TEXT
@@ -72,6 +89,8 @@ class Stack:
             raise refusal(
                 "files.lacks_column", source=part.name, name=field.column, columns=part.columns
             )
+        if field.role != "stored":
+            part.check_readable(position)
         if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
         if field.role == "label" or field.role == "stored":

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from acierto._sources.column_names import fold
 from acierto._sources.column_values import is_number
 
 _SUMS = r"(grand |gran |sub-?)?total(s|es)?"
@@ -19,6 +20,11 @@ _AMOUNT = re.compile(r"\d[\d.,]* \w+|-+")  # as in "60 rows"
 def is_sum(word: str) -> bool:
     """Whether it announces a total, which a class is called less often than "average"."""
     return _SUM.match(word) is not None
+
+
+def is_only_sum(caption: str) -> bool:
+    """Whether it says "total" and nothing else."""
+    return _SUM.match(caption) is not None and fold(_SUM.sub("", caption)) in ("", "general")
 
 
 def is_summary(row: Sequence[object]) -> bool:

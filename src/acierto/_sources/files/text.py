@@ -41,7 +41,8 @@ class TextPart(Part):
         self._lines = first_lines(source, engine)
         self._dialect = sniff(self._lines)
         self.delimiter = self._dialect.delimiter
-        self._rewritten = self._screened = False
+        self._rewritten = self._screened = self._in_place = False
+        self._gaps: list[tuple[int, int]] = []
         with suppress(InputError):
             self._adopt(self._dialect)
             if self._read_plainly():
@@ -65,6 +66,7 @@ class TextPart(Part):
             return False
         above = body[0][0] - 1
         in_place = above == (rows.layout.header is not None) and self._is_plain_utf8()
+        self._in_place = in_place
         path = self._source.path if in_place else self._transcribe(above)
         self._relation = self._read_csv(path, self.delimiter, header=in_place and above == 1)
         last = [line.decode(errors="replace") for line in self._edges(path)[1].splitlines()[1:]]
@@ -116,9 +118,9 @@ class TextPart(Part):
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerow(range(len(self.columns)))
             writer.writerows(row for _, row in found)
-        self.skipped = sieve.skipped
+        self.skipped, self._gaps = sieve.skipped, sieve.gaps
         self._relation = self._read_csv(target, ",", header=True)
-        self._rewritten = True
+        self._rewritten, self._in_place = True, False
 
     def _read_csv(self, path: Path, delimiter: str, *, header: bool) -> str:
         columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(self.columns)))
@@ -165,6 +167,14 @@ class TextPart(Part):
             named = (f"lower(trim(coalesce({c}, ''), ' \"\ufeff')) IN ({names})" for c in cells[:2])
             signs.append(f"({' AND '.join(named)})")
         return " OR ".join(signs)
+
+    def gaps(self) -> list[tuple[int, Message]]:
+        return [(above, line_of(self.name, line)) for above, line in self._gaps]
+
+    def assumed_encoding(self) -> str | None:
+        if self._in_place and self._source.original is None:
+            return None  # DuckDB reads nothing but UTF-8
+        return front.assumed_encoding(self._source)
 
     def place(self, row: int) -> Message:
         lines = front.lines(self._source, self.engine)

@@ -4,6 +4,8 @@ import zipfile
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from xml.etree.ElementTree import ParseError
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
@@ -11,16 +13,39 @@ from acierto._sources.column_names import fold
 from acierto._sources.files.engine import Engine
 from acierto._sources.files.front import Input
 from acierto._sources.files.json_file import store
-from acierto._sources.files.layout import Row, filled, find_layout, roles_in
+from acierto._sources.files.layout import Layout, Record, Row, filled, find_layout, roles_in
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import row_of
+from acierto._sources.files.sheet_marks import Marks, Position, read_marks
 from acierto._sources.files.sieve import Sieve
 from acierto._sources.files.workbook_size import check_size
+from acierto._tally.spelling import is_missing_word
 
 _SLOW_BYTES = 1 << 20
 
 
-def read_sheets(source: Input, sheet: str | None) -> dict[str, list[Row]]:
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]  # in which errors and unsaved formulas are empty cells
+    left: int  # the column at which the rows start
+    merged: list[tuple[Position, Position]]
+
+    def put(self, position: Position, value: object) -> None:
+        """Set a cell, unless it is outside the columns that hold something."""
+        row, column = position[0], position[1] - self.left
+        width = len(self.rows[-1])
+        if 0 <= column < width:
+            self.rows.extend([""] * width for _ in range(len(self.rows), row + 1))
+            self.rows[row] = self.rows[row] or [""] * width
+            self.rows[row][column] = value
+
+
+def marks_of(source: Input, sheet: str) -> Marks:
+    with _refusing_damage(source.name):
+        return read_marks(source.path, sheet)
+
+
+def read_sheets(source: Input, sheet: str | None) -> dict[str, Sheet]:
     """The sheet asked for, or else each visible one that is not empty."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -35,9 +60,11 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, list[Row]]:
         grids = {}
         for name in names:
             cells = book.get_sheet_by_name(name)
-            above: list[Row] = [[]] * (cells.start or (0, 0))[0]
-            grids[name] = [*above, *(list(map(_value, row)) for row in cells.to_python())]
-    grids = {name: rows for name, rows in grids.items() if any(map(filled, rows))}
+            top, left = cells.start or (0, 0)
+            above: list[Row] = [[]] * top
+            rows = [*above, *(list(map(_value, row)) for row in cells.to_python())]
+            grids[name] = Sheet(rows, left, cells.merged_cell_ranges or [])
+    grids = {name: grid for name, grid in grids.items() if any(map(filled, grid.rows))}
     if not grids:
         raise refusal("files.empty", source=source.name)
     return grids
@@ -54,7 +81,10 @@ def _refusing_damage(name: str) -> Iterator[None]:
     except BaseException as error:
         damage = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
         # A panic in the reader's Rust code has no class that can be imported.
-        if isinstance(error, (*damage, ValueError)) or type(error).__name__ == "PanicException":
+        if (
+            isinstance(error, (*damage, ValueError, KeyError, ParseError))
+            or type(error).__name__ == "PanicException"
+        ):
             raise refusal("files.damaged_workbook", source=name) from None
         raise
 
@@ -75,7 +105,7 @@ def _find_sheet(given: str, names: list[str], source: str) -> str:
     raise refusal("files.unknown_sheet", source=source, name=given, names=names)
 
 
-def _sheet_with_data(grids: dict[str, list[Row]], source: str) -> str:
+def _sheet_with_data(grids: dict[str, Sheet], source: str) -> str:
     """The one that names most of our columns, or failing that the only one with a table."""
 
     def merit(rows: list[Row]) -> tuple[int, bool]:
@@ -83,7 +113,7 @@ def _sheet_with_data(grids: dict[str, list[Row]], source: str) -> str:
         roles = min(2, roles_in(layout.header or [])) if layout.body else 0
         return roles, roles == 2 or (layout.width > 1 and len(layout.body) > 1)
 
-    merits = {name: merit(rows) for name, rows in grids.items()}
+    merits = {name: merit(grid.rows) for name, grid in grids.items()}
     best = [name for name in grids if merits[name] == max(merits.values())]
     if len(best) > 1:
         raise refusal("files.several_sheets", source=source, names=best)
@@ -92,6 +122,47 @@ def _sheet_with_data(grids: dict[str, list[Row]], source: str) -> str:
 
 def _first_rows(rows: list[Row]) -> list[Row]:
     return rows[: next(n for n, row in enumerate(rows) if filled(row)) + SAMPLE_ROWS]
+
+
+def _fill_merged(grid: Sheet, merged: list[tuple[Position, Position]], start: int) -> None:
+    """Give a cell that is merged down a column to each row beside it.
+
+    A row with nothing of its own is only the lower half of the one above, and stays empty.
+    """
+    for (top, column), (bottom, right) in merged:
+        index = column - grid.left
+        if start <= top < len(grid.rows) and column == right and 0 <= index < len(grid.rows[top]):
+            for row in filter(filled, grid.rows[top + 1 : bottom + 1]):
+                row[index] = grid.rows[top][index]
+
+
+def _with_errors(grid: Sheet, marks: Marks, layout: Layout, sieve: Sieve) -> list[Record]:
+    """The rows of data, in which an error value is a missing one.
+
+    A total may hold errors too, so they are put in after the sieve, but for rows of nothing else.
+    """
+    errors = {
+        (row, column): text if is_missing_word(text, ()) else "#N/A"
+        for (row, column), text in marks.errors.items()
+        if row >= layout.start and 0 <= column - grid.left < layout.width
+    }
+    alone = [at for at in errors if at[0] >= len(grid.rows) or not filled(grid.rows[at[0]])]
+    for position in alone:
+        grid.put(position, errors[position])
+    records = list(sieve.data(list(enumerate(grid.rows, 1))[layout.start :]))
+    for position, text in errors.items():
+        grid.put(position, text)  # the records hold the same lists
+    return records
+
+
+def _first_unsaved(grid: Sheet, marks: Marks, layout: Layout, kept: set[int]) -> dict[int, int]:
+    """For each column, the first row number with an unsaved formula, but for totals and titles."""
+    return {
+        column - grid.left: row + 1
+        for row, column in sorted(marks.unsaved, reverse=True)
+        if row >= layout.start
+        and (row + 1 in kept or row >= len(grid.rows) or not filled(grid.rows[row]))
+    }
 
 
 class SheetPart(Part):
@@ -103,10 +174,17 @@ class SheetPart(Part):
         grids = read_sheets(source, sheet)
         chosen = _sheet_with_data(grids, source.name)
         super().__init__(f"{source.name} [{chosen}]", engine)
-        layout = find_layout(_first_rows(grids[chosen]), sets=sets)
+        grid, marks = grids[chosen], marks_of(source, chosen)
+        layout = find_layout(_first_rows(grid.rows), sets=sets)
         sieve = Sieve(layout)
-        records = list(sieve.data(list(enumerate(grids[chosen], 1))[layout.start :]))
-        self.skipped = sieve.skipped
+        records = _with_errors(grid, marks, layout, sieve)
+        # Only now, since a subtotal beside a merged cell would no longer look like one.
+        _fill_merged(grid, [*grid.merged, *marks.merged], layout.start)
+        self.skipped, self._gaps = sieve.skipped, sieve.gaps
+        self._unsaved = _first_unsaved(grid, marks, layout, {number for number, _ in records})
+        if not records:
+            for index in self._unsaved:
+                self.check_readable(index)
         self.columns = column_names(list(map(str, layout.header or [""] * layout.width)), self.name)
         self.kinds = [JSON] * layout.width
         self.head = [row[: layout.width] for _, row in records[:SAMPLE_ROWS]]
@@ -115,6 +193,13 @@ class SheetPart(Part):
 
     def relation(self, used: Collection[int] = ()) -> str:
         return self._relation
+
+    def check_readable(self, index: int) -> None:
+        if index in self._unsaved:
+            raise refusal("files.unsaved_formula", place=row_of(self.name, self._unsaved[index]))
+
+    def gaps(self) -> list[tuple[int, Message]]:
+        return [(above, row_of(self.name, number)) for above, number in self._gaps]
 
     def place(self, row: int) -> Message:
         return row_of(self.name, self._numbers[row])

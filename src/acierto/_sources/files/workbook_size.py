@@ -36,11 +36,11 @@ def _cells_spanned(member: IO[bytes]) -> int:
         block = block[-200:] + more
         cells = _CELL_WITH_VALUE.findall(block)
         rows = max([rows, *map(int, {row for _, row in cells})])
-        columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
+        columns = max([columns, *map(column_number, {letters for letters, _ in cells})])
     return rows * columns
 
 
-def _column_number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters)))
 
 
@@ -67,6 +67,6 @@ class _OpenSheets:
             self._column = 0
         elif tag.endswith("table-cell"):
             self._column += int(attributes.get("table:number-columns-repeated", 1))
-            if "office:value-type" in attributes:
+            if "office:value-type" in attributes or "table:formula" in attributes:
                 self._width = max(self._width, self._column)
                 self._largest = max(self._largest, self._row * self._width)
