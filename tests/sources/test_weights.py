@@ -82,3 +82,10 @@ def test_a_batch_may_weigh_nothing_but_their_sum_may_not(max_bins):
 def test_a_bad_count_is_refused_even_at_no_weight():
     with pytest.raises(acierto.InputError, match="Position 2"):
         acierto.evaluate([0, 1, 1], [0, 1, 1], weight=[1, 1, 0], count=[1, 1, -3])
+
+
+def test_a_kind_of_multilabel_row_that_weighs_nothing_leaves_the_intervals_alone():
+    truth, predicted = [{"a"}, {"a", "b"}, {"b"}], [{"a"}, {"a"}, {"a"}]
+    weighted = acierto.evaluate(truth, predicted, weight=[1, 2, 0], by=["x", "x", "y"])
+    rest = acierto.evaluate(truth[:2], predicted[:2], weight=[1, 2])
+    assert weighted["f1_micro"].low == pytest.approx(rest["f1_micro"].low)

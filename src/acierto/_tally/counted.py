@@ -70,7 +70,8 @@ class Counted:
 
     @property
     def is_empty(self) -> bool:
-        return not (len(self.cells.amounts.rows) or self.provenance.dropped)
+        left_out = self.provenance.dropped + self.provenance.weightless
+        return not (len(self.cells.amounts.rows) or left_out)
 
     @property
     def size(self) -> int:

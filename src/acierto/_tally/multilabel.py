@@ -68,7 +68,8 @@ def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[Coun
         spread(rest.weight),
         spread(rest.weight_squared),
     )
-    return by_row, count(by_label)
+    # The intervals leave out one row of each cell in turn, so each must have one.
+    return by_row.select(by_row.amounts.rows > 0), count(by_label)
 
 
 def _distinct(values: Ints) -> Ints:
