@@ -74,14 +74,14 @@ def test_a_threshold_beyond_the_type_flags_nobody():
     assert (found["tp"], found["fp"]) == (0, 0)
 
 
-@pytest.mark.parametrize("max_bins", [None, 3])
+@pytest.mark.parametrize("max_bins", [None, 4])
 def test_a_saved_tally_keeps_its_precision(max_bins, tmp_path):
     tally_in("float32").save(tmp_path / "day.tally")
     assert counts(data=tmp_path / "day.tally", max_bins=max_bins) == AT_SEVEN_TENTHS
 
 
 @pytest.mark.parametrize("other", ["float16", "float32", "float64"])
-@pytest.mark.parametrize("max_bins", [None, 3, 100])
+@pytest.mark.parametrize("max_bins", [None, 4, 100])
 def test_tallies_of_any_precision_add_in_any_order(other, max_bins, tmp_path):
     binned = tally_in("float32", max_bins=max_bins, threshold=0.7)
     for parts in permutations([binned, tally_in("float32"), tally_in(other)]):
