@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._sources.arrays import is_frame, number_column, plain_numbers
+from acierto._sources.arrays import decoded, is_frame, number_column, plain_numbers
 from acierto._types import Array, Floats
 from acierto.sklearn._options import check_array_like
 
@@ -28,7 +28,7 @@ def read_numbers(values: Any, name: str) -> Array:
     if (numbers := plain_numbers(values)) is not None:
         return numbers
     check_array_like(name, values)
-    array = np.asarray(values)
+    array = np.asarray(decoded(values))
     if array.dtype.kind == "O":
         array = number_column(values if is_frame(values) else array)
     if array.dtype.kind not in "biuf":
