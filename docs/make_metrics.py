@@ -15,6 +15,7 @@ one out on an example. TP, FP, FN and TN are true and false positives and negati
 
 - Any F-score is `f` and its beta, as `f0.5`. Any top-k accuracy is as `top5_accuracy`; of tied
   classes, the later label ranks higher.
+- A metric with several names is reported under the one that was asked for.
 - A metric of one class is the positive class's when there are two. Otherwise add an average:
   `_macro` (each class counts the same), `_weighted` (by its true rows), `_micro` (counts pooled)
   or, for multilabel rows, `_samples` (each row counts the same). With more than two classes,
@@ -38,9 +39,11 @@ def page():
         least, most = (english.number(end, 0) for end in metric.measure.range)
         needs = "scores" if metric.measure.family.needs_scores else "labels"
         needs = "probabilities" if metric.measure.needs_probabilities else needs
+        others = () if metric.average else metric.measure.other_names
+        also = f" Also asked for as {english.join(f'`{one}`' for one in others)}." if others else ""
         sections.append(
             f"## `{metric.name}`\n\n{question}\n\n"
-            f"- Names: {name}; in Spanish, {spanish.show(described(metric.name, 'name'))}.\n"
+            f"- Names: {name}; in Spanish, {spanish.show(described(metric.name, 'name'))}.{also}\n"
             f"- Formula: {formula}.\n"
             f"- From {least} to {most}; {metric.measure.better} is better. Needs {needs}.\n"
             f"- {misleads}\n"

@@ -10,12 +10,11 @@ from acierto._analysis.calibration import EDGES, reliability
 from acierto._analysis.intervals.curves import squared
 from acierto._analysis.intervals.wilson import effective_rows, wilson
 from acierto._analysis.records import Estimates, Sampling
-from acierto._analysis.search import Goal
-from acierto._analysis.thresholds import confusion_at, counts_at, is_weighted
+from acierto._analysis.thresholds import counts_at, is_weighted
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Share
 from acierto._tally.ranking import Ranking, Run
-from acierto._types import Floats, Mask
+from acierto._types import Floats
 
 _CURVE_POINTS = 150  # for each class
 _SLIDER_STOPS = 60
@@ -64,13 +63,6 @@ def slider_stops(ranking: Ranking, kept: Iterable[float | None], *, is_binned: b
 def extremes(ranking: Ranking) -> Counts:
     """Flagging nobody, and flagging everybody."""
     return _counted(ranking, [-math.inf]).counts
-
-
-def allowed(ranking: Ranking, goal: Goal, stops: Curve) -> Mask:
-    """Whether each stop keeps to the budget and the rules."""
-    values = goal.rule_values(stops.counts, confusion_at(ranking, stops.thresholds))
-    holds = [rule.holds(value) for (rule, _), value in zip(goal.rules, values, strict=True)]
-    return np.asarray(np.all([goal.affordable(stops.counts), *holds], axis=0))
 
 
 def flagged_share(counts: Counts) -> Floats:

@@ -11,7 +11,7 @@ from acierto._analysis.paired.mcnemar import mcnemar
 from acierto._analysis.records import Sampling
 from acierto._measures.metric import Metric
 
-_COUNTS_OF_HITS = ("accuracy", "hamming_loss", "recall_micro")  # even with rows unanswered
+_COUNTS_OF_HITS = ("accuracy", "hamming_loss")  # even with rows unanswered
 
 
 @dataclass(frozen=True)
