@@ -214,7 +214,7 @@ def test_an_assumed_encoding_is_noted(tmp_path, encoding, is_assumed):
 
 def test_a_finding_about_one_of_several_models_names_it():
     truth, score = calibrated(200)
-    result = acierto.compare(truth, score={"old": score, "new": 1 - score}, lang="en")
+    result = acierto.compare(truth, score={"old": score, "new": 0.5 - score / 2}, lang="en")
     place = codes(result).index("score_reversed")
     assert str(result.findings[place]).startswith('Model "new": The scores rank')
     assert result.to_dict()["findings"][place]["message"] == str(result.findings[place])
