@@ -127,6 +127,9 @@ class Language:
         return self.number(100 * share, decimals) + ("\u00a0%" if self.code == "es" else "%")
 
     def money(self, amount: float) -> str:
+        # Less than a cent keeps two significant digits. Past 12 decimals it is rounding, not money.
+        if 0 < abs(round(amount, 12)) < 0.01:
+            return self.number(amount, 1 - int(f"{amount:.1e}".partition("e")[2]))
         return self.number(amount, 0 if abs(amount) >= 1000 or round(amount, 2) % 1 == 0 else 2)
 
     def _localise(self, number: str) -> str:
