@@ -60,8 +60,8 @@ class Agreement:
         """Of the untied pairs of a flagged and an unflagged row, the share in the wrong order."""
         if self.is_ordered:
             return 0.0
-        wrong, right = self.ranking.sum_steps(_pairs_by_order)
-        return float(wrong / (wrong + right))
+        wrong, right = self._untied_pairs
+        return wrong / (wrong + right)
 
     @cached_property
     def unexplained(self) -> float:
@@ -71,14 +71,25 @@ class Agreement:
         return float(np.min(fewest)) / min(self.rows)
 
     @property
+    def lead(self) -> float:
+        """By how many standard errors the flagged rows outscore the others. Ties favour neither."""
+        wrong, right = self._untied_pairs
+        return (right - wrong) / (2 * math.prod(self.rows)) / self._standard_error
+
+    @property
     def disagrees(self) -> bool:
         """Whether more pairs are backwards than an honest model and chance account for."""
-        if self.backwards <= _HONESTLY_BACKWARDS:
-            return False
-        flagged, unflagged = self.rows
-        # Mann and Whitney's standard error, for a score that is unrelated to the prediction.
-        error = math.sqrt((flagged + unflagged + 1) / (12 * flagged * unflagged))
-        return self.backwards - _STANDARD_ERRORS * error > _HONESTLY_BACKWARDS
+        excess = self.backwards - _HONESTLY_BACKWARDS
+        return excess > 0 and excess > _STANDARD_ERRORS * self._standard_error
+
+    @cached_property
+    def _untied_pairs(self) -> list[float]:
+        return [float(pairs) for pairs in self.ranking.sum_steps(_pairs_by_order)]
+
+    @property
+    def _standard_error(self) -> float:
+        """Mann and Whitney's, of a share of the pairs when the score is unrelated to the sides."""
+        return math.sqrt((sum(self.rows) + 1) / (12 * math.prod(self.rows)))
 
     def _range(self, cells: Mask) -> tuple[float, float]:
         offsets, values = self.table.offsets, self.table.values

@@ -23,6 +23,7 @@ from acierto._types import Floats, Mask
 _NEARLY_ORDERED = 0.05  # of the pairs, backwards
 _NEARLY_A_CUT = 0.1  # of the smaller side, unexplained by any threshold
 _FAR_FROM_A_CUT = 0.5
+_CLEAR_LEAD = 2.5  # standard errors
 _COINCIDENCE = 1000  # one chance in this many is no longer put down to luck
 
 
@@ -58,9 +59,14 @@ def check_not_marks(settled: Settled) -> None:
 
 
 def reading_of(counted: Counted) -> Reading:
-    """What a lone score means beside a prediction. Among many classes it can only be confidence."""
+    """What a lone score means beside a prediction."""
     settled = settle(counted)
-    return "confidence" if len(settled.labels) > 2 else _reading(settled)
+    if len(settled.labels) <= 2 or settled.scores is None:
+        return _reading(settled)
+    # The likeliest class gets at least an even share, give or take a file's two decimals.
+    could_win = score_range(settled.scores)[0] >= 1 / len(settled.labels) - 0.005
+    is_said = counted.settings.score_is_confidence or says_confidence(counted.layout.score[0])
+    return "confidence" if could_win or is_said else "ordinary"
 
 
 def confidence_scale(settled: Settled) -> float | None:
@@ -81,13 +87,6 @@ def sides(settled: Settled) -> tuple[Mask, Mask]:
     counts = ~settled.is_unanswered[0] & (settled.amounts.mass > 0)
     is_flagged = settled.predicted[0] == settled.positive
     return counts & is_flagged, counts & ~is_flagged
-
-
-def ranks_backwards(settled: Settled, table: ScoreTable) -> bool:
-    """Whether the negative rows tend to score above the positive ones."""
-    counts, is_positive = settled.amounts.mass > 0, settled.truth == settled.positive
-    classes = (counts & is_positive, counts & ~is_positive)
-    return all(map(np.any, classes)) and Agreement(table, *classes).backwards > 0.5
 
 
 def _scale_of(table: ScoreTable) -> float | None:
@@ -111,15 +110,33 @@ def _reading(settled: Settled) -> Reading:
     if not flagged.any():
         if is_above_half and is_named:
             return "confidence"
-        is_odd = is_above_half and ranks_backwards(settled, table)
+        is_odd = is_above_half and _positives_lead(settled, table, unflagged) < 0
         return "unsure" if is_odd else "ordinary"
     as_given = Agreement(table, flagged, unflagged)
     if is_above_half:
-        return _reading_above_half(as_given, is_named=is_named)
-    if as_given.is_ordered:
-        return "ordinary"
-    converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
-    return _reading_by_fit(as_given, Agreement(converted, flagged, unflagged), is_named=is_named)
+        reading = _reading_above_half(as_given, is_named=is_named)
+    elif not as_given.is_ordered:
+        converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        fit = Agreement(converted, flagged, unflagged)
+        reading = _reading_by_fit(as_given, fit, is_named=is_named)
+    else:
+        reading = "ordinary"
+    # Among the unflagged rows, positives get a higher score but a lower confidence.
+    could_convert = scale - as_given.unflagged_range[0] <= as_given.flagged_range[0]
+    if reading == "confidence" and _positives_lead(settled, table, unflagged) > _CLEAR_LEAD:
+        return "unsure"
+    if reading == "ordinary" and could_convert:
+        return "unsure" if _positives_lead(settled, table, unflagged) < -_CLEAR_LEAD else reading
+    return reading
+
+
+def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
+    """By how many standard errors the positive rows of these cells outscore the negative ones."""
+    is_positive = settled.truth == settled.positive
+    classes = (cells & is_positive, cells & ~is_positive)
+    if not all(map(np.any, classes)):
+        return 0.0
+    return Agreement(table, *classes).lead
 
 
 def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:

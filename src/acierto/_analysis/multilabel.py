@@ -203,7 +203,8 @@ def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, I
         levels, places = unite([first.levels, second.levels])
         codes = np.concatenate([places[0][first.codes], places[1][second.codes]])
         keys.append(Coded(codes, levels, first.declared))
-    groups = settle_groups(counted.layout.by, keys, counted.settings.from_file)
+    settings = counted.settings
+    groups = settle_groups(counted.layout.by, keys, settings.from_file, settings.exact_labels)
     of_rows, of_labels = np.split(groups.of_cell, [split])
     return Groups(groups.names, groups.values, of_rows), of_rows, of_labels
 

@@ -13,7 +13,6 @@ from acierto._analysis.confidence import (
     check_stated_confidence,
     confidence_scale,
     opposite,
-    ranks_backwards,
     sides,
 )
 from acierto._analysis.confusion import Confusion, first_group
@@ -187,19 +186,7 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
     if scale := confidence_scale(settled):
         flagged = settled.predicted[0] == positive
         table = as_positive_score(table, flagged, scale, settled.amounts.mass)
-    else:
-        _check_scored_class(settled, table)
     return OneScore(table, truth == positive, cells, positive, within_unit_range(table)), scale
-
-
-def _check_scored_class(settled: Settled, table: ScoreTable) -> None:
-    """Refuse the negative class's score. A name may mislead, so the rows must bear it out."""
-    layout, scored = settled.counted.layout, settled.scored_class
-    if scored is None or scored == settled.positive:
-        return
-    if layout.score_labels or ranks_backwards(settled, table):
-        classes = {"scored": settled.labels[scored], "positive": settled.labels[1 - scored]}
-        raise refusal("meaning.other_class", column=layout.score[0], **classes)
 
 
 def _threshold(settled: Settled, scores: Scores | None) -> float | None:

@@ -168,6 +168,8 @@ def _check_distinct(models: Any, *, are_columns: bool) -> None:
 
 
 def _detected(options: Mapping[str, Any], where: Location) -> Counted:
+    from acierto._api.lone_score import check_rival_scores
+    from acierto._sources.column_values import Sample
     from acierto._sources.detect import find_models, resolve
 
     rules = rules_of(options)
@@ -177,4 +179,7 @@ def _detected(options: Mapping[str, Any], where: Location) -> Counted:
         if options["fail_if_worse"]:
             found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
-        return read(table, resolve(table, request), rules)
+        sample = Sample(table.sample)
+        columns = resolve(table, request, sample)
+        check_rival_scores(table, columns, sample, rules)
+        return read(table, columns, rules)

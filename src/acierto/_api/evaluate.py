@@ -131,5 +131,10 @@ def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
     return replace(
         from_cells(found.counts, found.truth, found.predicted),
         settings=Settings(from_file=True),
-        provenance=Provenance((str(path),), truth_in=found.truth_in, paths=(str(path),)),
+        provenance=Provenance(
+            (str(path),),
+            truth_in=found.truth_in,
+            paths=(str(path),),
+            assumed_encoding=found.assumed_encoding,
+        ),
     )

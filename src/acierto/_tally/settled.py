@@ -37,7 +37,6 @@ class Settled:
     merged: tuple[tuple[str, ...], ...]
     shifted: Mapping[str, object] | None
     is_unanswered: tuple[Mask, ...]  # for each model, the cells that got no prediction
-    scored_class: int | None  # of two classes, the one that a lone score is given or named for
 
     @property
     def unanswered(self) -> int:
@@ -75,8 +74,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     labels = _labels(counted, found, per_class)
     places = positions_of_each([key.levels for key in found.keys], labels)
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
-    scored = _scored_class(counted, labels)
-    positive, assumed = _positive(counted, labels, truth, scored)
+    positive, assumed = _positive(counted, labels, truth)
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 else len(labels)
     slices = cells.keys[1 + models :]
@@ -88,11 +86,12 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         positive,
         assumed,
         _score_classes(counted, labels) if per_class else None,
-        settle_groups(layout.by, slices, settings.from_file) if slices else None,
+        settle_groups(layout.by, slices, settings.from_file, settings.exact_labels)
+        if slices
+        else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if models else None,
         tuple(model < 0 for model in predicted),
-        scored,
     )
 
 
@@ -132,9 +131,7 @@ def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]
     return labels
 
 
-def _positive(
-    counted: Counted, labels: Sequence[Label], truth: Ints, scored: int | None
-) -> tuple[int | None, bool]:
+def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[int | None, bool]:
     settings = counted.settings
     if settings.positive is not None:
         place = find_label(settings.positive, labels, loosely=settings.from_file)
@@ -144,10 +141,13 @@ def _positive(
             )
         if len(labels) > 2:
             raise refusal("errors.positive_needs_two", classes=len(labels), labels=labels)
+        if counted.layout.score_labels and _scored_class(counted, labels) not in (None, place):
+            classes = {"scored": labels[1 - place], "positive": labels[place]}
+            raise refusal("meaning.other_class", column=counted.layout.score[0], **classes)
         return (place if len(labels) == 2 else None), False
     if len(labels) != 2:
         return None, False
-    if scored is not None:
+    if (scored := _scored_class(counted, labels)) is not None:
         return scored, False
     if pair := known_pair(labels):
         return labels.index(pair[1]), False
@@ -158,7 +158,7 @@ def _positive(
 def _scored_class(counted: Counted, labels: Sequence[Label]) -> int | None:
     """The class that a lone score belongs to, if the user or its name says so."""
     layout = counted.layout
-    if len(layout.score) != 1 or len(labels) != 2:
+    if len(layout.score) != 1:
         return None
     if layout.score_labels:
         return _score_classes(counted, labels)[0]
