@@ -1,10 +1,11 @@
+import pandas as pd
 import pytest
 
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import open_files
-from acierto._sources.table import Request
-from tests.sources.files.reading import read
+from acierto._sources.table import Columns, Request
+from tests.sources.files.reading import counted, read
 
 KEY = "id,target\n1,a\n2,a\n3,b\n"
 PAIRS = {("a", "a"): 1, ("a", "b"): 1, ("b", "b"): 1}
@@ -67,3 +68,44 @@ def test_a_joined_table_keeps_its_order_and_its_places(write):
             ("2", "b", "a"),
         ]
         assert Language().show(table.find_labels("target", ["b"]).place).endswith("key.csv, line 4")
+
+
+@pytest.mark.parametrize(
+    ("entry", "key", "place"),
+    [
+        ("a,1\n,\nb,1\nb,1\n", "a,1\na,1\n,\nb,1\n", r"data\.csv, line 3"),
+        ("a,1\nb,1\nb,1\n,\n", ",\na,1\na,1\nb,1\n", r"key\.csv, line 2"),
+        ("a,1\n,\n,\nb,1\nb,1\n", "a,1\n,\na,1\n,\nb,1\n", r"data\.csv, line 4"),
+    ],
+)
+def test_empty_rows_in_different_places_would_shift_the_pairs(write, entry, key, place):
+    with pytest.raises(InputError, match=f"{place}: the row is empty"):
+        read(write("pred,x\n" + entry), truth_file=write("truth,z\n" + key, "key.csv"))
+
+
+@pytest.mark.parametrize("key", ["a,1\n,\na,1\nb,1\n,\n", "a,1\na,1\nb,1\n", "a,1\na,1\n\nb,1\n"])
+def test_empty_rows_that_shift_nothing_are_spacing(write, key):
+    entry = write("pred,x\na,1\n,\nb,1\nb,1\n")
+    assert read(entry, truth_file=write("truth,z\n" + key, "key.csv")) == PAIRS
+
+
+def test_empty_rows_are_placed_across_files_and_sheets(write, tmp_path):
+    parts = write("pred,x\na,1\n", "1.csv"), write("pred,x\nb,1\n,\nb,1\n", "2.csv")
+    key, rows = tmp_path / "key.xlsx", [["a", 1], ["a", 1], [None, None], ["b", 1]]
+    pd.DataFrame(rows, columns=["truth", "z"]).to_excel(key, index=False)
+    assert read(*parts, truth_file=key) == PAIRS
+    with pytest.raises(InputError, match=r"2\.csv, line 3"):
+        read(*parts[::-1], truth_file=key)
+
+
+@pytest.mark.parametrize("rows", ["predicted,truth\nb,a\nb,a\n", "other\n", None])
+def test_a_file_that_changes_between_its_header_and_its_rows_is_refused(write, rows):
+    path = write("truth,predicted\na,b\na,b\n")
+
+    def read_meanwhile():
+        with open_files([path]) as table:
+            path.unlink() if rows is None else write(rows, "new.csv").replace(path)
+            counted(table, Columns("truth", ("predicted",)))
+
+    with pytest.raises(InputError, match="changed while it was being read"):
+        read_meanwhile()

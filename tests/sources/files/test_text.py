@@ -14,7 +14,7 @@ import pytest
 
 from acierto._errors import InputError
 from acierto._messages import Language
-from acierto._sources.files import engine, front, limits, open_files, scan
+from acierto._sources.files import engine, front, limits, open_files, read_matrix, scan
 from acierto._sources.table import Binning, Columns, Request
 from tests.sources.files.reading import counted, read
 
@@ -354,3 +354,70 @@ def test_listing_gives_stored_cells_then_keys_then_scores(write):
     assert first == ("01", " a", "0,5", " a", 0.5)
     assert second[:4] == ("02", None, "x", None)
     assert math.isnan(second[4])
+
+
+REVIEWS = "text,truth,predicted,stars\n" + "fine,1,1,4.5\nbad,0,0,1.5\n" * 5
+
+
+@pytest.mark.parametrize("below", ["", "fine,1,1,4.5\n", "Sum,5,6,30\n"])
+@pytest.mark.parametrize(
+    "row", ["Total waste of money,0,1,0.5", "Total rubbish,0,1,", "Total,0,1,1", "Subtotals!,0,1,9"]
+)
+def test_a_text_that_opens_like_a_total_is_data(write, row, below):
+    with open_files([write(f"{REVIEWS}{row}\n{below}")]) as table:
+        found = counted(table, LABELS)
+    assert found == {("1", "1"): 5 + below.startswith("fine"), ("0", "0"): 5, ("0", "1"): 1}
+
+
+@pytest.mark.parametrize(
+    "row", ["Total,5,5,30", "Total of all reviews,5,5,", "Total errors,,1,", "Total,0.5,0.5,3"]
+)
+def test_a_total_under_texts_is_skipped(write, row):
+    with open_files([write(f"{REVIEWS}{row}\n")]) as table:
+        assert counted(table, LABELS) == {("1", "1"): 5, ("0", "0"): 5}
+        assert table.skipped().kinds == {"total": 1}
+
+
+def test_a_figure_under_named_classes_is_a_total(write):
+    text = "truth,predicted,score\n" + "a,a,0.9\nb,b,0.2\n" * 3 + "Total accuracy,,0.8\n"
+    assert read(write(text)) == {("a", "a", 0.9): 3, ("b", "b", 0.2): 3}
+
+
+def test_a_total_of_one_is_a_total_where_the_column_adds_up_to_one(write):
+    found = read(write("name,truth,predicted\nana,1,1\nluis,0,0\neva,0,0\nTotal,1,1\n"))
+    assert found == {("1", "1"): 1, ("0", "0"): 2}
+
+
+@pytest.mark.parametrize(("encoding", "assumed"), [("utf-8", None), ("shift_jis", "Windows-1252")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "truth,predicted\n犬,犬\n",
+        "```\ntruth,predicted\n犬,犬\n```\n",
+        "truth,predicted\n" + "a,b\n" * 30_000 + "犬,犬\n" + "a,b\n" * 30_000,
+        '{"truth": "犬", "predicted": "犬"}\n' * 2,
+        '[{"truth": "犬", "predicted": "犬"}]',
+    ],
+    ids=["plain", "fenced", "deep", "lines", "document"],
+)
+def test_an_encoding_that_was_assumed_is_told(write, text, encoding, assumed):
+    with open_files([write(text.encode(encoding))]) as table:
+        counted(table, LABELS)
+        assert table.assumed_encoding == assumed
+
+
+def test_an_encoding_is_told_for_a_truth_file_and_a_matrix(write):
+    key = write("truth\nsí\nno\n".encode("cp1252"), "key.csv")
+    with open_files([write("predicted\nsí\nno\n".encode("utf-16"))], truth_file=key) as table:
+        counted(table, LABELS)
+        assert table.assumed_encoding == "Windows-1252"
+    for encoding, assumed in (("cp1252", "Windows-1252"), ("utf-16", None)):
+        matrix = write(",sí,no\nsí,3,1\nno,2,4\n".encode(encoding))
+        assert read_matrix(matrix, transpose=False).assumed_encoding == assumed
+
+
+@pytest.mark.parametrize("comments", [0, 500])
+def test_arff_is_refused_by_name(write, comments):
+    text = "% about the data\n\n" * comments + "@RELATION run\n@attribute truth {a,b}\n@data\na\n"
+    with pytest.raises(InputError, match="ARFF"):
+        read(write(text))

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from acierto._errors import refusal
+from acierto._sources.files.front import reading
 
 Partition = Mapping[str, str | None]  # the values that the names of a part's folders give
 
@@ -74,9 +75,10 @@ def _is_part(path: str) -> bool:
     """Hive and Trino give their parts no extension, so a file's content counts too."""
     if is_named_parquet(path):
         return True
-    if not os.path.getsize(path):  # which fails for a broken link, perhaps to a partition
-        return False
-    if _PART_NAME.match(os.path.basename(path)):
-        return True
-    with open(path, "rb") as file:
-        return file.read(4) == b"PAR1"
+    with reading(path):  # a broken link is refused, since it may stand for a partition
+        if not os.path.getsize(path):
+            return False
+        if _PART_NAME.match(os.path.basename(path)):
+            return True
+        with open(path, "rb") as file:
+            return file.read(4) == b"PAR1"

@@ -143,12 +143,12 @@ class Sieve:
             return False
         amounts = {n: rough_number(row[n]) if n < len(row) else math.nan for n in layout.numbers}
         labels = {n: amount for n, amount in amounts.items() if layout.holds_numbered_labels(n)}
-        if is_only_sum(caption) and all(
-            amount >= sum(layout.numbers[n]) for n, amount in labels.items()
-        ):
+        if is_only_sum(caption) and all(labels[n] >= sum(layout.numbers[n]) for n in labels):
             return True
-        telling = labels or amounts
-        return not telling or not all(layout.spans(n, amount) for n, amount in telling.items())
+        if labels:
+            return not all(x.is_integer() and layout.spans(n, x) for n, x in labels.items())
+        is_usual = all(layout.spans(n, amount) for n, amount in amounts.items())
+        return not (amounts and is_usual and layout.has_data_shape(row))
 
     def _is_rule_or_comment(self, row: Row) -> bool:
         return self._layout.is_rule(row) or (len(row) == 1 and filled(row)[0].startswith("#"))
