@@ -158,3 +158,8 @@ def test_the_slice_called_weak_is_in_the_table():
     result = acierto.evaluate(truth, predicted, by=by)
     assert list(findings(result)["weak_slice"]["by"].values()) == [19]
     assert re.search(r"^ *19 +! ", result.render(), re.MULTILINE)
+
+
+def test_rows_of_no_weight_are_no_evidence():
+    truth = [0, 1] * 50
+    assert "With 60 rows" in prose(acierto.evaluate(truth, truth, weight=[1] * 60 + [0] * 40))

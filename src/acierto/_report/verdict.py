@@ -30,12 +30,13 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
     sentences += weighting(subject.counted, language)
+    rows = subject.counted.rows - subject.counted.provenance.weightless
     if no_skill := assessment.finding("no_skill"):
         is_unproven = no_skill.values["kind"] == "unproven"
-        unproven = language.say("report.unproven", rows=subject.counted.rows)
+        unproven = language.say("report.unproven", rows=rows)
         sentences.append(unproven if is_unproven else language.show(sentence_of(no_skill)))
     elif assessment.metrics["mcc"].low > 0 and not opening:
-        sentences.append(language.say("report.skilled", rows=subject.counted.rows))
+        sentences.append(language.say("report.skilled", rows=rows))
     return sentences
 
 
