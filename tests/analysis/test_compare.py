@@ -78,6 +78,13 @@ def test_the_conclusion_comes_first_with_its_figures():
     assert '"new" gets 10 rows right that "old" gets wrong, and 0 wrong' in english
 
 
+def test_the_conclusion_counts_a_metric_once_under_two_names():
+    result = acierto.compare(TRUTH, {"old": HALF, "new": TRUTH}, metric="sensitivity")
+    conclusion = " ".join(result.render().split("\n\n")[0].split())
+    assert "sensitivity (1.000 against 0.500)" in conclusion
+    assert "recall" not in conclusion
+
+
 def test_the_json_has_the_fields_of_the_records():
     result = acierto.compare(TRUTH, {"old": HALF, "new": TRUTH})
     data = pickle.loads(pickle.dumps(result)).to_dict()

@@ -143,7 +143,7 @@ def test_the_budget_is_not_blamed_for_rules_that_nothing_meets():
     ("call", "words", "remedy"),
     [
         ({"subject_to": "fpr<=0"}, "Loosen subject_to", {"subject_to": "fpr<=1"}),
-        ({"budget": 1}, "Raise budget", {"budget": 2}),
+        ({"budget": 1}, "every plan within the budget", {"budget": 2}),
         ({"budget": 1, "subject_to": "fpr<=1"}, "meets .* within the budget", {"budget": 2}),
         ({"score": [0.5] * 4, "maximize": "mcc"}, "at any threshold", {"maximize": "f1"}),
     ],
@@ -213,6 +213,11 @@ def test_what_to_expect_stays_within_the_metrics_range():
         score = np.random.default_rng(seed).random(60)
         expected.append(acierto.decide(truth, score=score, budget=20).expected)
     assert all(0 <= one.low <= one.value <= one.high <= 1 for one in expected)
+
+
+def test_the_footer_owns_up_to_rows_that_weigh_nothing():
+    decision = acierto.decide([*TRUTH, 1, 1], score=[*SCORE, 0.5, 0.5], weight=[1, 1, 1, 1, 0, 0])
+    assert '6 rows; weighted by "weight"; 2 ' in text(decision)
 
 
 def test_small_prices_do_not_earn_nothing():

@@ -100,8 +100,10 @@ def test_every_stop_shows_what_the_rows_give(visit, samples):
 
 
 @pytest.mark.parametrize("lang", ["en", "es"])
-def test_the_scripts_profit_is_written_as_pythons_is(visit, samples, lang):
-    rows, prices = samples.rows, {"gain": 12.5, "cost": 3.335, "miss_cost": 0.25}
+@pytest.mark.parametrize("unit", [1, 1e-5])
+def test_the_scripts_profit_is_written_as_pythons_is(visit, samples, lang, unit):
+    rows = samples.rows
+    prices = {"gain": 12.5 * unit, "cost": 3.335 * unit, "miss_cost": 0.25 * unit}
     decision = acierto.decide(rows.truth, score=rows.score, weight=rows.weight, **prices)
     table = decision.table()
     _, *stops = visit(decision.render("html", lang=lang)).evaluate(READ_EVERY_STOP)
@@ -109,6 +111,21 @@ def test_the_scripts_profit_is_written_as_pythons_is(visit, samples, lang):
     assert [stop[-1] for stop in stops] == list(
         map(Language(lang).money, table["profit"][places].tolist())
     )
+
+
+def test_small_prices_do_not_earn_nothing_on_the_slider(visit):
+    decision = acierto.decide([1, 0, 1, 0], score=[4, 3, 2, 1], gain=0.001, cost=0.0001)
+    assert visit(decision.render("html")).inner_text("#profit") == "0.0017"
+
+
+def test_every_stop_counts_in_the_scores_own_precision(visit):
+    truth, score = np.array([0, 1, 0, 1]), np.array([0.1, 0.7, 0.3, 0.9], np.float32)
+    page = visit(acierto.evaluate(truth, score=score, threshold=0.7).render("html"))
+    _, *stops = page.evaluate(READ_EVERY_STOP)
+    assert "0.7" in [stop[0] for stop in stops]
+    for threshold, *shown in stops:
+        counts = np.bincount(2 * truth + (score >= np.float32(threshold)), minlength=4)
+        assert shown[:4] == [str(count) for count in counts]
 
 
 def test_the_slider_starts_at_the_chosen_threshold_and_works_by_keyboard(visit, samples):

@@ -2,10 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from acierto._analysis.comparison import Contest, Difference, Gate
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -161,7 +165,10 @@ def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     """The metrics that got this verdict, the most telling first."""
     differences = contest.models[model]
     ordered = dict.fromkeys((*contest.asked, *_TELLING, *differences))
-    found = {name: differences[name] for name in ordered if name in differences}
+    first_names: dict[Metric, str] = {}  # recall and sensitivity are one metric, to be named once
+    for name in filter(differences.__contains__, ordered):
+        first_names.setdefault(replace(find(name, Prices()), name=""), name)
+    found = {name: differences[name] for name in first_names.values()}
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
 
 

@@ -133,6 +133,8 @@ def what_was_read(
         )
         if names and (role == "weight" or not is_unnamed):
             parts.append(language.say(f"report.read.{role}", names=names))
+    if provenance.weightless:
+        parts.append(language.say("storage.weightless", rows=provenance.weightless))
     if provenance.truth_in:
         parts.append(language.say(f"report.read.truth_in_{provenance.truth_in}"))
     if positive is not None:

@@ -13,7 +13,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.titles import described
 from acierto._messages import Language
-from acierto._report import comparison, evaluation, words
+from acierto._report import comparison, evaluation, verdict, words
 from acierto._report.charts.names import short_names
 
 _TONES = {"better": "", "worse": "bad", "undecided": "unsure"}
@@ -101,7 +101,7 @@ def class_ranges(assessment: Assessment, most: int, language: Language) -> list[
     if name is None:
         return []
     labels, estimates = assessment.subject.labels, assessment.classes[name]
-    order = evaluation.weakest_classes(assessment)[:most].tolist()
+    order = verdict.weakest_classes(assessment)[:most].tolist()
     shown = short_names([labels[at] for at in order], language)
     return [Range(label, name, estimates[at]) for label, at in zip(shown, order, strict=True)]
 

@@ -9,7 +9,7 @@ from acierto._analysis.decision import Recommendation
 from acierto._analysis.excerpt import MOST_SHOWN_WHOLE
 from acierto._analysis.tables import commonest_mistakes
 from acierto._messages import Language
-from acierto._report import comparison, decision, evaluation, words
+from acierto._report import comparison, decision, evaluation, verdict, words
 from acierto._report.charts import range_view
 from acierto._report.charts.matrix_view import MatrixView, decision_matrix, subject_matrix
 from acierto._report.charts.names import whole_name
@@ -100,7 +100,7 @@ def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
 
     if subject.task != "binary":
         table = _headed(evaluation.class_table(assessment, language))
-        order = evaluation.weakest_classes(assessment)[: len(table.rows)]
+        order = verdict.weakest_classes(assessment)[: len(table.rows)]
         ranges = range_view.class_ranges(assessment, len(order), language)
         yield _tracked(_renamed(table, ([name(at)] for at in order)), ranges, language)
     is_matrix_partial = len(subject.labels) > MOST_SHOWN_WHOLE

@@ -27,8 +27,15 @@
     return data.decimalMark === "." ? text : text.replace(/[.,]/g, (c) => (c === "." ? "," : "."));
   }
 
+  // As Language.money: less than a cent keeps two significant digits.
+  function decimalsOf(amount) {
+    const size = Math.abs(amount.toFixed(12));
+    if (size > 0 && size < 0.01) return 1 - Number(amount.toExponential(1).split("e")[1]);
+    return size >= 1000 || amount.toFixed(2).endsWith(".00") ? 0 : 2;
+  }
+
   function money(amount) {
-    const digits = Math.abs(amount) >= 1000 || amount.toFixed(2).endsWith(".00") ? 0 : 2;
+    const digits = decimalsOf(amount);
     const options = { minimumFractionDigits: digits, maximumFractionDigits: digits };
     // All the digits, and ties to even, round as the rest of the report does.
     return written(amount.toFixed(40), { ...options, roundingMode: "halfEven" });
