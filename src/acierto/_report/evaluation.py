@@ -11,8 +11,7 @@ from acierto._analysis.tables import commonest_mistakes, matrix_of
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.document import Block, Document, Line, Table
-from acierto._report.verdict import conclusion, other_findings
-from acierto._report.verdict import weakest_classes as weakest_classes
+from acierto._report.verdict import conclusion, other_findings, weakest_classes
 from acierto._types import Array, Ints, Label
 
 _KEY_METRICS = {
