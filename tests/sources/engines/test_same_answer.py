@@ -41,7 +41,7 @@ def synthetic(size=240):
 ROWS = synthetic()
 CALLS = {
     "labels": ("evaluate", "animal", {"predicted": "guess"}),
-    "scores": ("evaluate", "y", {"score": "old", "threshold": 0.7}),
+    "scores": ("evaluate", "y", {"score": "old", "threshold": 0.65}),
     "weights": ("evaluate", "y", {"score": "new", "weight": "w"}),
     "counts": ("evaluate", "y", {"predicted": "pred", "count": "n", "weight": "w"}),
     "slices": ("evaluate", "y", {"predicted": "pred", "by": ["region", "animal"]}),
@@ -194,3 +194,21 @@ def test_single_precision_labels_keep_their_digits(place):
     labels = np.array([0.1, 0.2, 0.2], np.float32)
     result = acierto.evaluate("y", "pred", **place(pa.table({"y": labels, "pred": labels})))
     assert result.to_dict()["labels"] == [0.1, 0.2]
+
+
+def test_a_float32_score_reaches_the_threshold_that_it_was_stored_as(engine, place):
+    rows = pa.table({"y": [1, 1, 0, 0], "p": np.float32([0.7, 0.9, 0.7, 0.1])})
+    counts = acierto.evaluate("y", score="p", threshold=0.7, **place(rows)).to_dict()["counts"]
+    # SQLite stores doubles only, and an unknown driver does not say what it stores.
+    is_double = engine in ("sqlite", "standard_sql")
+    assert (counts["tp"], counts["fp"]) == ((1, 0) if is_double else (2, 1))
+
+
+def test_rows_of_weight_zero_are_as_if_absent(place):
+    rows = pa.table(
+        {"y": [1, 1, 0, 0] * 40, "pred": [1, 0, 1, 0] * 40, "w": [1.0, 2.0] * 6 + [0.0] * 148}
+    )
+    found = acierto.evaluate("y", "pred", weight="w", **place(rows))
+    expected = acierto.evaluate("y", "pred", weight="w", data=rows.slice(0, 12))
+    assert found["recall"].low == pytest.approx(expected["recall"].low)
+    assert "few_examples" in [finding.code for finding in found.findings]

@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -55,6 +56,93 @@ def test_a_faulty_csv_is_refused(evaluate, tmp_path, text, words):
     good = written(tmp_path / "a.csv", "y,pred,note\n" + "1,1,a\n0,0,b\n" * 5)
     with pytest.raises(acierto.InputError, match=words):
         evaluate(good, written(tmp_path / "b.csv", text))
+
+
+@pytest.fixture
+def folder(ten_rows, tmp_path):
+    """A function that writes the ten rows under each name, and returns their folder."""
+
+    def write(*names, root="scored"):
+        for name in names:
+            (path := tmp_path / root / name).parent.mkdir(parents=True, exist_ok=True)
+            pq.write_table(ten_rows, path)
+        return tmp_path / root
+
+    return write
+
+
+def test_plain_subfolders_links_and_parts_with_no_extension_are_read(evaluate, folder):
+    scored = folder("a.parquet", "late/b.parquet", "late/later/000000_0")
+    (scored / "linked").symlink_to(folder("c.parquet", root="elsewhere"))
+    assert evaluate(scored).to_dict()["counts"] == {"tp": 12, "fn": 4, "fp": 8, "tn": 16}
+
+
+def test_partitions_keep_their_spelling_and_may_be_links(evaluate, folder):
+    scored = folder("zip=01/year=2025/a.parquet", "zip=1/year=2025/000000_0")
+    (scored / "zip=2").symlink_to(folder("year=2025/a.parquet", root="elsewhere"))
+    slices = evaluate(scored, by="zip").to_dict()["slices"]
+    assert sorted((*one["by"].values(), one["rows"]) for one in slices) == [
+        ("01", 10),
+        ("1", 10),
+        ("2", 10),
+    ]
+
+
+def test_csv_parts_with_no_extension_are_read_with_their_partitions(evaluate, tmp_path):
+    for day in ("01", "1"):
+        (tmp_path / f"day={day}").mkdir()
+        written(tmp_path / f"day={day}" / "part-00000", "y;pred\n1;1\n0;1\n")
+    assert [one["rows"] for one in evaluate(tmp_path, by="day").to_dict()["slices"]] == [2, 2]
+
+
+@pytest.mark.parametrize(
+    ("stray", "words"),
+    [
+        ("stray.parquet", "pass over.*stray"),
+        ("day=2/late/stray.parquet", "pass over.*stray"),
+        ("late/stray.parquet", "Conflicting directory"),
+    ],
+)
+def test_a_file_outside_the_partitions_is_not_passed_over(evaluate, folder, stray, words):
+    with pytest.raises(acierto.InputError, match=words):
+        evaluate(folder("day=1/a.parquet", stray))
+
+
+def test_a_file_is_not_counted_again_through_a_link(evaluate, folder):
+    scored = folder("a.parquet")
+    (scored / "latest.parquet").symlink_to(scored / "a.parquet")
+    with pytest.raises(acierto.InputError, match="twice"):
+        evaluate(scored)
+
+
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
+)
+def test_a_versioned_table_is_refused_by_name(evaluate, folder, log, kind):
+    table = folder("day=1/a.parquet", log)
+    for path in (table, table.as_uri(), f"{table.as_uri()}/day=1/"):
+        with pytest.raises(acierto.InputError, match=kind):
+            evaluate(path)
+
+
+def test_no_output_replaces_a_part(evaluate, folder):
+    scored = folder("a.json")
+    with pytest.raises(acierto.InputError, match="destroy"):
+        evaluate(scored).save(scored / "a.json")
+
+
+def test_the_padding_of_char_is_no_part_of_a_label(spark, tmp_path):
+    pq.write_table(pa.table({"y": ["no", "yes"], "pred": ["no", "yes"]}), tmp_path / "a.parquet")
+    spark.sql(f"CREATE TABLE padded (y CHAR(5), pred STRING) USING parquet LOCATION '{tmp_path}'")
+    try:
+        assert acierto.evaluate("y", "pred", data=spark.table("padded"))["accuracy"].value == 1
+    finally:
+        spark.sql("DROP TABLE padded")
 
 
 def test_a_failed_job_gives_no_result(spark):

@@ -10,10 +10,11 @@ from acierto._sources.engines.frames import duckdb_enum, lineage, with_float32
 from acierto._sources.engines.plan import BATCH_GROUPS, Batch, Batches, transposed
 from acierto._sources.engines.sql import SqlEngine
 from acierto._sources.engines.statements import with_strict_names
+from acierto._tally.precision import ScoreType
 from acierto._types import Label
 
 _IDLE = 0  # libpq's status outside a transaction
-_BOOLEAN = 16  # PostgreSQL's numbers for its types
+_BOOLEAN, _REAL = 16, 700  # PostgreSQL's numbers for its types
 _NUMERIC = frozenset({20, 21, 23, 700, 701, 1700})
 _UNPADDED = {1042: "TEXT", 1014: "TEXT[]"}  # char(n) and its arrays lose their padding as these
 
@@ -41,6 +42,9 @@ class SQLiteEngine(SqlEngine):
 class DuckDBEngine(SqlEngine):
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return duckdb_enum(self._types[column])
+
+    def score_type(self, column: str) -> ScoreType:
+        return "float32" if self._types[column].id == "float" else "float64"
 
     @contextmanager
     def _cursor(self) -> Iterator[Any]:
@@ -78,6 +82,9 @@ class PostgresEngine(SqlEngine):
             f" WHERE enumtypid = {int(self._types[column])} ORDER BY enumsortorder"
         )
         return [label for (labels,) in listed for label in labels] or None
+
+    def score_type(self, column: str) -> ScoreType:
+        return "float32" if self._types[column] == _REAL else "float64"
 
     def _cursor(self) -> AbstractContextManager[Any]:
         cursor = self._connection.cursor()

@@ -17,6 +17,7 @@ from acierto._sources.memory import is_bad
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
 from acierto._tally.axes import coded
 from acierto._tally.identity import plain, plain_levels, positions
+from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Floats, Label, Mask
 
@@ -35,6 +36,9 @@ class Engine(Protocol):
 
     def declared_order(self, column: str) -> Sequence[Label] | None:
         """The labels of a column whose type lists them, such as an enum."""
+
+    def score_type(self, column: str) -> ScoreType:
+        """How a column of numbers is stored."""
 
 
 class EngineTable(Table):
@@ -70,6 +74,10 @@ class EngineTable(Table):
                     raise refusal("engines.many_scores", source=self.name)
             keys = map(_labels, plan.labels, batch, orders)
             yield _rows(plan, tuple(keys), batch[len(plan.labels) :])
+
+    def score_type(self, column: str) -> ScoreType:
+        with reported(self.name):
+            return self._engine.score_type(column)
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         found: Counter[Label] = Counter()

@@ -11,7 +11,10 @@ from acierto._errors import refusal
 from acierto._sources.engines.frames import Frame
 from acierto._sources.engines.plan import LARGEST, LEAST, SAMPLED_ROWS, Batch, Batches, Plan
 from acierto._sources.table import NumberRole
+from acierto._tally.precision import ScoreType
 from acierto._types import Label
+
+_NARROW: dict[str, ScoreType] = {"Float16": "float16", "Float32": "float32"}
 
 
 class LazyEngine:
@@ -38,11 +41,18 @@ class LazyEngine:
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return self._frame.declared_order(self.columns.index(column))
 
+    def score_type(self, column: str) -> ScoreType:
+        return _NARROW.get(type(self._type_of(column)).__name__, "float64")
+
+    def _type_of(self, column: str) -> nw.dtypes.DType:
+        picked = self._frame.pick({"label": self.columns.index(column)}, {})
+        kind: nw.dtypes.DType = nw.from_native(picked).collect_schema()["label"]
+        return kind
+
     def _check_numbers(self, columns: Sequence[str]) -> None:
         """Some engines would cast a date to a number without a word."""
         for column in columns:
-            picked = self._frame.pick({"label": self.columns.index(column)}, {})
-            kind = nw.from_native(picked).collect_schema()["label"]
+            kind = self._type_of(column)
             if kind.is_temporal() or kind.is_nested():
                 raise refusal("engines.not_numbers", column=column, kind=type(kind).__name__)
 
@@ -53,9 +63,10 @@ def _grouped(frame: nw.LazyFrame[Any], plan: Plan, keys: list[str]) -> nw.LazyFr
     terms = {f"valid_{role}": _one_if_valid(f"row_{role}", role) for role in plan.amounts}
     for name, factors in plan.sums.items():
         terms[name] = reduce(operator.mul, (_or_zero(f"row_{role}", role) for role in factors))
+    unselected = {} if plan.weight is None else {"weighs": _or_zero("row_weight", "weight") > 0}
     if terms:
-        frame = frame.with_columns(**terms)
-    totals = frame.group_by(keys).agg(nw.len().alias("rows"), *map(nw.sum, terms))
+        frame = frame.with_columns(**terms, **unselected)
+    totals = frame.group_by(*keys, *unselected).agg(nw.len().alias("rows"), *map(nw.sum, terms))
     return totals.select(*keys, *plan.totals)
 
 

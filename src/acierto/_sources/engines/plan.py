@@ -25,7 +25,10 @@ Batches = Generator[Batch, None, None]
 
 @dataclass(frozen=True)
 class Plan:
-    """Each group is its labels, its scores, its number of rows, and then each of `sums`."""
+    """Each group is its labels, its scores, its number of rows, and then each of `sums`.
+
+    Rows of weight 0 form groups of their own, so that they can be left out of the sample's size.
+    """
 
     labels: tuple[str, ...]
     scores: tuple[str, ...] = ()

@@ -14,25 +14,14 @@ from acierto._sources.engines.engine_table import EngineTable
 from acierto._sources.engines.failures import cause_of, optional_module, reported
 from acierto._sources.engines.frames import SparkFrame
 from acierto._sources.engines.lazy import LazyEngine
+from acierto._sources.engines.spark_files import holds_text, local_paths, read_files
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.axes import coded
 from acierto._tally.identity import positions
 from acierto._tally.rows import Rows
 
-_TEXT_FILE = re.compile(r"\.(csv|tsv|txt)(\.(gz|bz2))?/?$", re.IGNORECASE)
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
 _PATTERN_MARKS = re.compile(r"[*?\[\]{}]")
-_DELIMITERS = ",;\t|"
-
-# A cluster's own settings may be to pass over files that are damaged or gone.
-_EVERY_FILE = {"ignoreCorruptFiles": False, "ignoreMissingFiles": False}
-_STRICT_CSV = {
-    "header": True,
-    "mode": "FAILFAST",
-    "enforceSchema": False,  # check each file's header against the first
-    "columnPruning": False,  # or a ragged row would go unseen
-    "escape": '"',
-}
 
 
 class _TextTable(EngineTable):
@@ -54,14 +43,14 @@ def open_spark(master: str, paths: Sequence[str]) -> Iterator[Table]:
     addresses = [_address(path) for path in paths]
     if len(set(addresses)) < len(addresses):
         raise refusal("engines.spark_repeated")
-    is_text, *others = map(_is_text, paths)
+    is_text, *others = map(holds_text, paths)
     if any(other != is_text for other in others):
         raise refusal("engines.spark_mixed")
     with _session(master) as session:
         with reported(name):
-            frame = _csv(session, addresses) if is_text else _parquet(session, addresses)
+            frame = read_files(session, addresses, name, is_text=is_text)
             engine = LazyEngine(SparkFrame(frame))
-        local = [path for path in paths if os.path.exists(path)]
+            local = local_paths(frame.inputFiles())
         yield (_TextTable if is_text else EngineTable)(engine, name, local)
 
 
@@ -106,22 +95,6 @@ def _address(path: str) -> str:
 
 def _shown(path: str) -> str:
     return re.sub(r"(?<=://)[^/@]*:.*@", "", path)
-
-
-def _is_text(path: str) -> bool:
-    names = [path, *(os.listdir(path) if os.path.isdir(path) else ())]
-    return any(_TEXT_FILE.search(name) for name in names)
-
-
-def _parquet(session: Any, addresses: Sequence[str]) -> Any:
-    return session.read.options(**_EVERY_FILE).parquet(*addresses)
-
-
-def _csv(session: Any, addresses: Sequence[str]) -> Any:
-    first = session.read.text(addresses[0]).first()
-    header = re.sub(r'"[^"]*"', "", first[0] if first else "")
-    delimiter = max(_DELIMITERS, key=header.count)
-    return session.read.options(**_EVERY_FILE, **_STRICT_CSV, sep=delimiter).csv(list(addresses))
 
 
 def _has_header_row(rows: Rows, columns: Columns) -> bool:

@@ -17,6 +17,7 @@ from acierto._sources.engines.plan import (
 )
 from acierto._sources.engines.statements import quoted, source_of
 from acierto._sources.table import NumberRole
+from acierto._tally.precision import ScoreType
 from acierto._types import Label
 
 # PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
@@ -44,6 +45,9 @@ class SqlEngine:
 
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return None
+
+    def score_type(self, column: str) -> ScoreType:
+        return "float64"  # DB-API gives no common name to a narrower type
 
     def _cursor(self) -> AbstractContextManager[Any]:
         return closing(self._connection.cursor())
@@ -87,7 +91,10 @@ class SqlEngine:
     def _statement(self, plan: Plan) -> str:
         keys = [*map(self._label, plan.labels), *map(self._number, plan.scores)]
         selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan))]
-        grouped = ", ".join(dict.fromkeys([*keys, *filter(None, map(self._spelling, plan.labels))]))
+        unselected = list(filter(None, map(self._spelling, plan.labels)))
+        if plan.weight is not None:
+            unselected.append(_or_zero(f"{self._number(plan.weight)} > {_NEGLIGIBLE}", "1"))
+        grouped = ", ".join(dict.fromkeys([*keys, *unselected]))
         kept = ""
         if plan.suspect:
             kept = f" WHERE {_or_zero(self._is_valid(plan.scores[0], plan.suspect), '1')} = 0"
