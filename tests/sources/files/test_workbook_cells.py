@@ -3,6 +3,7 @@ import zipfile
 
 import openpyxl
 import pytest
+import xlwt
 from odf.opendocument import OpenDocumentSpreadsheet
 from odf.table import CoveredTableCell, Table, TableCell, TableRow
 from odf.text import P
@@ -109,6 +110,17 @@ def test_a_merged_cell_holds_for_each_of_its_rows(xlsx):
 
 def test_a_row_that_is_merged_whole_counts_once(xlsx):
     assert read(xlsx([*ROWS[:2], [], *ROWS[2:]], ["A2:A3", "B2:B3"])) == PAIRS
+
+
+def test_an_error_value_in_an_older_workbook(tmp_path):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("data")
+    for row, column, count in [(0, 0, 8), (0, 1, 2), (1, 1, 15)]:
+        sheet.write(row, column, count)
+    sheet.row(1).set_cell_error(0, "#REF!")
+    book.save(tmp_path / "a.xls")
+    with pytest.raises(InputError, match='row 2: "#REF!" is not a count'):
+        read_matrix(tmp_path / "a.xls", transpose=False)
 
 
 def ods(path, *rows):

@@ -1,5 +1,6 @@
 """What calamine leaves out of a sheet: error values, unsaved formulas, and merges in ods."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ class Marks:
 
 def read_marks(path: Path, sheet: str) -> Marks:
     if not zipfile.is_zipfile(path):
-        return Marks()
+        return _xls_marks(path, sheet)
     with zipfile.ZipFile(path) as archive:
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as content:
@@ -34,6 +35,24 @@ def read_marks(path: Path, sheet: str) -> Marks:
             with archive.open(_xlsx_member(archive, sheet)) as content:
                 return _xlsx_marks(content)
     return Marks()
+
+
+def _xls_marks(path: Path, sheet: str) -> Marks:
+    import xlrd  # type: ignore[import-untyped]
+
+    try:
+        with xlrd.open_workbook(path, io.StringIO(), on_demand=True, ragged_rows=True) as book:
+            rows = list(book.sheet_by_name(sheet).get_rows())
+    except (xlrd.XLRDError, xlrd.compdoc.CompDocError) as error:
+        raise ValueError from error
+    return Marks(
+        {
+            (row, column): xlrd.error_text_from_code.get(cell.value, "#N/A")
+            for row, cells in enumerate(rows)
+            for column, cell in enumerate(cells)
+            if cell.ctype == xlrd.XL_CELL_ERROR
+        }
+    )
 
 
 def _local(name: str) -> str:
