@@ -97,7 +97,8 @@ def _as_asked(counted: Counted, given: Given, rules: Rules) -> Counted:
         if counted.layout.multilabel or len(counted.layout.score) != 1:
             raise refusal("errors.bins_need_one_score")
         threshold = replace(rules, settings=_overridden(counted, rules).settings).threshold
-        counted = replace(counted, cells=coarsen(counted.cells, rules.max_bins, threshold))
+        cells = coarsen(counted.cells, rules.max_bins, threshold, counted.layout.score_type())
+        counted = replace(counted, cells=cells)
     return _overridden(counted, rules)
 
 
