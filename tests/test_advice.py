@@ -45,6 +45,7 @@ OUT_OF_REACH = {
     "files.many_labels": "needs two million labels",
     "engines.spark_encoding": "needs Spark",
     "engines.spark_header": "needs Spark",
+    "engines.spark_passes_over": "needs Spark",
 }
 
 
@@ -809,6 +810,12 @@ def folder(tmp_path_factory):
     return path
 
 
+@pytest.fixture(scope="module")
+def known_to_work():
+    """Many ways out end in the same command, which need run only once."""
+    return set()
+
+
 @pytest.fixture
 def attempt(folder, capsys, monkeypatch):
     """Runs command lines joined by &&, or a call, and gives the exit code and what was said."""
@@ -850,14 +857,18 @@ def each(cases):
 
 
 @each(ERRORS)
-def test_the_advice_of_an_error_works(attempt, key, action, ways_out):
+def test_the_advice_of_an_error_works(attempt, known_to_work, key, action, ways_out):
     code, said = attempt(action)
     assert code == 2, said
     assert says(key, said), said
     assert ways_out
     for follow in ways_out:
-        code, after = attempt(follow(action))
-        assert code == 0, f"{said}\nThen {follow(action)} gave:\n{after}"
+        mended = follow(action)
+        words = mended if callable(mended) else tuple(mended.split())
+        if words not in known_to_work:
+            code, after = attempt(mended)
+            assert code == 0, f"{said}\nThen {mended} gave:\n{after}"
+            known_to_work.add(words)
 
 
 @each(FINDINGS)
