@@ -7,8 +7,8 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
 import acierto
-from acierto._analysis.intervals.curves import delong_variance
-from acierto._analysis.intervals.jackknife import moments
+from acierto._analysis.intervals.delong import delong_variance
+from acierto._analysis.intervals.leave_one_out import Summed
 
 CLIENTS = acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70)
 
@@ -44,11 +44,11 @@ def test_the_jackknife_matches_leaving_out_each_row(monkeypatch):
     predicted = np.where(generator.random(96) < 0.6, truth, generator.permutation(truth))
     result, seen = acierto.evaluate(truth, predicted), []
 
-    def recording(*arguments):
-        seen.append(moments(*arguments))
+    def recording(*arguments, original=Summed.bias_and_variance):
+        seen.append(original(*arguments))
         return seen[-1]
 
-    monkeypatch.setattr("acierto._analysis.intervals.jackknife.moments", recording)
+    monkeypatch.setattr(Summed, "bias_and_variance", recording)
     value = result["jaccard_macro"].value
     without = [
         sk.jaccard_score(np.delete(truth, at), np.delete(predicted, at), average="macro")

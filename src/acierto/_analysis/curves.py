@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._analysis.calibration import EDGES, reliability
-from acierto._analysis.intervals.curves import squared
+from acierto._analysis.intervals.delong import squared
 from acierto._analysis.intervals.wilson import effective_rows, wilson
 from acierto._analysis.records import Estimates, Sampling
 from acierto._analysis.thresholds import counts_at, is_weighted

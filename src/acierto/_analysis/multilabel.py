@@ -1,13 +1,13 @@
 """Rows with a set of labels each, as a subject."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from acierto._analysis.confidence import check_stated_confidence
 from acierto._analysis.confusion import Confusion, first_group
-from acierto._analysis.intervals.jackknife import moments
+from acierto._analysis.intervals.leave_one_out import Summed
 from acierto._analysis.intervals.spread import Spread, spread_limits
 from acierto._analysis.label_estimator import LabelEstimator
 from acierto._analysis.records import Estimates, Sampling
@@ -87,10 +87,9 @@ class Multilabel(Subject):
         amounts, (group, groups) = self.counted.cells.amounts, self._row_groups(by_group)
         terms = np.array(row_terms(metric, self.by_row))
         sums = np.array([sum_by(group, term * amounts.mass, groups) for term in terms])
-        value = of_row_sums(metric, sums)
-        unit = row_weight(amounts.squared_mass, amounts.mass)
-        left_out = of_row_sums(metric, sums[:, group] - unit * terms)
-        bias, variance = moments(left_out, value, amounts.mass / unit, group)
+        figure = Summed(partial(of_row_sums, metric), sums, terms, group)
+        value, unit = figure.value, row_weight(amounts.squared_mass, amounts.mass)
+        bias, variance = figure.bias_and_variance(unit, amounts.mass / unit)
         # One more row, wholly wrong or wholly right, that the sample may have missed.
         held = max(1.0, float(np.average(self.by_row.support, weights=amounts.mass)))
         spare = max(0.0, len(self.labels) - held)

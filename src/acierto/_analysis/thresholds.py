@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from acierto._analysis.confusion import Confusion
-from acierto._analysis.intervals.curves import squared
+from acierto._analysis.intervals.delong import squared
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, Matrix

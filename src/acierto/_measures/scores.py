@@ -35,14 +35,14 @@ def inner(first: Floats, second: Floats) -> Floats:
     return product
 
 
-def _pairs_in_order(s: Steps) -> Floats:
+def pairs_in_order(s: Steps) -> Floats:
     """Pairs of a positive and a negative where the positive scores higher. A tie is half a pair."""
     return inner(s.fp[1:] - s.fp[:-1], s.tp[1:] + s.tp[:-1]) / 2
 
 
 @measure(Family.CURVE)
 def roc_auc(r: Ranking) -> Floats:
-    return ratio(r.sum_steps(_pairs_in_order), r.positives.total * r.negatives.total)
+    return ratio(r.sum_steps(pairs_in_order), r.positives.total * r.negatives.total)
 
 
 @measure(Family.CURVE)

@@ -4,11 +4,9 @@ import math
 
 import numpy as np
 
+from acierto._analysis.intervals.delong import delong_variance
 from acierto._analysis.records import Limits
-from acierto._measures.scores import inner
-from acierto._tally.amounts import Amounts
-from acierto._tally.ranking import Ranking, Run, Steps
-from acierto._types import Floats
+from acierto._tally.ranking import Ranking
 
 
 def auc_limits(ranking: Ranking, auc: float, z: float) -> Limits:
@@ -32,38 +30,6 @@ def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits
         return Limits(np.asarray(value * tail ** (1 / rows)), np.asarray(1.0), "clopper_pearson")
     low, high = _on_logit_scale(value, value * (1 - value) / rows, z)
     return Limits(np.asarray(low), np.asarray(high), "logit")
-
-
-def delong_variance(ranking: Ranking, auc: float) -> float:
-    """From each row's placement: the share of the other class that it is ranked rightly against."""
-    positives, negatives = ranking.positives, ranking.negatives
-
-    def deviations(steps: Steps, squares: Steps) -> Floats:
-        of_positives = (steps.fp[1:] + steps.fp[:-1]) * (0.5 / negatives.total) - (1 - auc)
-        of_negatives = (steps.tp[1:] + steps.tp[:-1]) * (0.5 / positives.total) - auc
-        pairs = (squares.tp, of_positives), (squares.fp, of_negatives)
-        return np.array(
-            [inner(mass[1:] - mass[:-1], np.square(gap, out=gap)) for mass, gap in pairs]
-        )
-
-    if any(run.amounts and run.amounts.weight is not None for run in (positives, negatives)):
-        sums = deviations(ranking.steps(), squared(ranking).steps())
-    else:
-        sums = ranking.sum_steps(lambda steps: deviations(steps, steps))
-    return sum(
-        float(total) / run.total**2 * run.effective_rows / (run.effective_rows - 1)
-        for total, run in zip(sums, (positives, negatives), strict=True)
-    )
-
-
-def squared(ranking: Ranking) -> Ranking:
-    """The same scores, with squared weights as their mass."""
-
-    def square(run: Run) -> Run:
-        amounts = run.amounts
-        return Run(run.values, amounts and Amounts(amounts.rows, amounts.squares, amounts.squares))
-
-    return Ranking(square(ranking.positives), square(ranking.negatives))
 
 
 def _on_logit_scale(share: float, variance: float, z: float) -> tuple[float, float]:

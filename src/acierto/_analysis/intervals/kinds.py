@@ -8,7 +8,7 @@ from acierto._analysis.confusion import Confusion
 from acierto._measures.counts import Counts
 from acierto._tally.amounts import row_weight
 from acierto._tally.counting import combine
-from acierto._types import Floats, Ints
+from acierto._types import Floats, Ints, Mask
 
 _FEWEST_CLASSES_JOINED = 2000  # fewer take less time than finding their kinds
 
@@ -28,25 +28,29 @@ class Kinds:
     squared_mass: Floats  # the sum of the squares of the masses of the cells that were joined
 
 
-def kinds_of(confusion: Confusion) -> Kinds:
+def each_class(confusion: Confusion) -> Kinds:
+    """Every class as a kind of its own, and so the confusion's own cells."""
     mass, first = confusion.amounts.mass, confusion.group * confusion.classes
-    is_hit = confusion.truth == confusion.predicted
-    flags_other = ~is_hit & (confusion.predicted < confusion.classes)
+    unit = row_weight(confusion.amounts.squared_mass, mass)
+    return Kinds(
+        confusion.counts,
+        confusion.squares,
+        np.ones(confusion.classes),
+        confusion.group,
+        2 * (first + confusion.truth) + (confusion.truth == confusion.predicted),
+        np.where(_flags_other(confusion), first + confusion.predicted, -1),
+        unit,
+        mass / unit,
+        mass * mass,
+    )
+
+
+def kinds_of(confusion: Confusion) -> Kinds:
     if confusion.is_weighted or confusion.groups > 1 or confusion.classes < _FEWEST_CLASSES_JOINED:
-        unit = row_weight(confusion.amounts.squared_mass, mass)
-        return Kinds(
-            confusion.counts,
-            confusion.squares,
-            np.ones(confusion.classes),
-            confusion.group,
-            2 * (first + confusion.truth) + is_hit,
-            np.where(flags_other, first + confusion.predicted, -1),
-            unit,
-            mass / unit,
-            mass * mass,
-        )
+        return each_class(confusion)
+    mass, flags_other = confusion.amounts.mass, _flags_other(confusion)
     kind, examples = _numbered(*(count[0].astype(np.int64) for count in confusion.counts[:3]))
-    truth_at = 2 * kind[confusion.truth] + is_hit
+    truth_at = 2 * kind[confusion.truth] + (confusion.truth == confusion.predicted)
     flagged_at = np.where(flags_other, kind.take(confusion.predicted, mode="clip"), -1)
     cell, held = _numbered(truth_at, flagged_at + 1)
     counts = confusion.counts.of(examples)
@@ -61,6 +65,11 @@ def kinds_of(confusion: Confusion) -> Kinds:
         np.bincount(cell, mass).astype(np.float64, copy=False),
         np.bincount(cell, mass * mass).astype(np.float64, copy=False),
     )
+
+
+def _flags_other(confusion: Confusion) -> Mask:
+    is_miss: Mask = confusion.truth != confusion.predicted
+    return is_miss & (confusion.predicted < confusion.classes)
 
 
 def _numbered(*columns: Ints) -> tuple[Ints, Ints]:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.confusion import Confusion
+from acierto._analysis.intervals.leave_one_out import Summed
 from acierto._analysis.records import Limits, Sampling
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
@@ -19,24 +20,22 @@ class Normal:
     sampling: Sampling
 
     def limits(self, metric: Metric, positive: int) -> Limits:
-        counts, rows = self._left_out
-        values = metric(counts, positive)
-        value = values[0]
-        reach = self.sampling.z * np.sqrt((rows * np.square(values[1:] - value)).sum(axis=0))
+        def of(sums: Floats) -> Floats:
+            # Profit grows with the rows, so every matrix is brought to a total of one.
+            shares = (sums / sums.sum(axis=0)).T.reshape(-1, *self._matrices.shape[1:])
+            return metric(Counts.from_matrix(shares), positive)
+
+        confusion, amounts = self.confusion, self.confusion.amounts
+        sums = self._matrices.reshape(confusion.groups, -1).T
+        place = confusion.truth * self._matrices.shape[2] + confusion.predicted
+        figure = Summed(of, sums, np.eye(len(sums))[:, place], confusion.group)
+        unit = row_weight(amounts.squared_mass, amounts.mass)
+        reach = self.sampling.z * np.sqrt(figure.bias_and_variance(unit, amounts.mass / unit)[1])
         least, most = metric.measure.range
-        low, high = np.maximum(value - reach, least), np.minimum(value + reach, most)
-        return Limits(low, high, "jackknife")
+        low, high = np.maximum(figure.value - reach, least), np.minimum(figure.value + reach, most)
+        total = sums.sum(axis=0) if metric.measure.name == "profit" else 1
+        return Limits(low * total, high * total, "jackknife")
 
     @cached_property
-    def _left_out(self) -> tuple[Counts, Floats]:
-        """The counts as they are, then less a row of each cell in turn; and those cells' rows."""
-        confusion = self.confusion
-        mass = confusion.dense(confusion.amounts.mass)
-        unit = row_weight(confusion.dense(confusion.amounts.squared_mass), mass, 0.0)
-        cells = mass[0].size
-        one_cell = np.eye(cells + 1, cells, -1).reshape(-1, 1, *mass.shape[1:])
-        matrices = mass - one_cell * unit
-        # Profit grows with the rows, so every matrix is brought back to the same total.
-        totals = matrices.sum(axis=(2, 3), keepdims=True)
-        rows = mass / np.where(unit > 0, unit, 1)
-        return Counts.from_matrix(matrices * (totals[0] / totals)), rows.reshape(-1, cells).T
+    def _matrices(self) -> Floats:
+        return self.confusion.dense(self.confusion.amounts.mass)

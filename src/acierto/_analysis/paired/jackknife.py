@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from acierto._analysis.confusion import Confusion, first_group
+from acierto._analysis.confusion import Confusion
+from acierto._analysis.intervals.kinds import each_class
+from acierto._analysis.intervals.leave_one_out import ClassSums, Summed, one_row_less, row_step
 from acierto._analysis.paired.evidence import Evidence, normal
 from acierto._analysis.paired.joint import Joint
-from acierto._measures.counts import Counts, Matrix
+from acierto._measures.counts import Matrix
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import row_weight
@@ -30,15 +32,14 @@ class PairedJackknife:
         sizes = [joint.classes, *(len(confusion.truth) for confusion in self._confusions)]
         if of_matrix and max(sizes) > _MOST_MATRIX_CELLS:
             return "too_many_cells"
-        effects, unseen = [], 0.0
+        effects, unseen, width = [], 0.0, joint.classes + 1
         for confusion, predicted in zip(self._confusions, joint.predicted, strict=True):
-            own = (_matrix_effects if of_matrix else _effects)(metric, confusion)
-            own = np.nan_to_num(own)
-            width = joint.classes + 1
+            figure, one_row = (_of_matrix if of_matrix else _of_classes)(metric, confusion)
+            step = row_step(confusion.amounts.squared_mass, confusion.amounts.mass, _SMALLEST_STEP)
+            own = np.nan_to_num((figure.without(step) - figure.value) / step)
             cells = confusion.truth * width + confusion.predicted
             effects.append(own[cells.searchsorted(joint.truth * width + predicted)])
-            one_row = _matrix_row_effect if of_matrix else _row_effect
-            unseen = max(unseen, one_row(metric, confusion))
+            unseen = max(unseen, one_row)
         variance = joint.amounts.squared_mass @ np.square(effects[1] - effects[0])
         return normal("jackknife", difference, math.sqrt(variance + _UNSEEN * unseen))
 
@@ -47,59 +48,26 @@ class PairedJackknife:
         return [self.joint.confusion(model) for model in (0, 1)]
 
 
-def _step(squares: Floats, mass: Floats) -> Floats:
-    """How much to leave out: one effective row."""
-    return np.maximum(row_weight(squares, mass), mass * _SMALLEST_STEP)
+def _of_classes(metric: Metric, confusion: Confusion) -> tuple[Summed, float]:
+    """The figure, and its squared change when one more row is a hit and not a miss."""
+    kinds, counts = each_class(confusion), confusion.counts
+    figure = ClassSums(metric, 0, kinds)
+    unit = row_weight(confusion.squares.support, counts.support)
+    as_hit = figure.with_one_class(counts._replace(tp=counts.tp + unit))
+    as_miss = figure.with_one_class(counts._replace(fn=counts.fn + unit))
+    one_row = np.square(np.nan_to_num(as_hit - as_miss))[counts.support > 0].mean()
+    return figure.by_cell(one_row_less(kinds, _SMALLEST_STEP)), float(one_row)
 
 
-def _effects(metric: Metric, confusion: Confusion) -> Floats:
-    """For each cell, how the metric moves for each unit of weight that is left out."""
-    counts, squares = first_group(confusion.counts), first_group(confusion.squares)
-    base = np.array(metric.terms(counts))
+def _of_matrix(metric: Metric, confusion: Confusion) -> tuple[Summed, float]:
+    """The same for a weighted kappa, which a row as far off as chance moves by its own share."""
+    matrix, amounts = confusion.matrix(0), confusion.amounts
+    cells, classes = len(matrix.mass), np.arange(confusion.classes)[:, None]
 
-    def slope(name: str) -> Floats:
-        mass = getattr(counts, name)
-        step = _step(getattr(squares, name), mass)
-        less = counts._replace(**{name: np.where(mass > step * (1 + 1e-9), mass - step, 0.0)})
-        slopes = (np.array(metric.terms(less)) - base) / step
-        return np.pad(slopes, ((0, 0), (0, 1)))  # no class is flagged by an unanswered row
+    def of(sums: Floats) -> Floats:
+        parts = np.split(sums.T, [cells, cells + len(classes)], axis=1)
+        return metric.measure(Matrix(matrix.truth, matrix.predicted, *parts))
 
-    tp, fp, fn, tn = map(slope, Counts._fields)
-    truth, predicted = confusion.truth, confusion.predicted
-    own = np.where(truth == predicted, tp[:, truth], fn[:, truth] + (fp - tn)[:, predicted])
-    moved = own + tn.sum(axis=1, keepdims=True) - tn[:, truth]
-    step, sums = _step(confusion.amounts.squared_mass, confusion.amounts.mass), base.sum(axis=1)
-    left_out = metric.combine(tuple(sums[:, None] + moved * step))
-    return (left_out - metric.combine(tuple(sums))) / step
-
-
-def _row_effect(metric: Metric, confusion: Confusion) -> float:
-    """The squared change when one more row is a hit and not a miss, averaged over the classes."""
-    counts = first_group(confusion.counts)
-    unit = row_weight(first_group(confusion.squares).support, counts.support)
-    base = np.array(metric.terms(counts))
-    others = base.sum(axis=1, keepdims=True) - base
-    as_hit, as_miss = (
-        metric.combine(tuple(others + np.array(metric.terms(more))))
-        for more in (counts._replace(tp=counts.tp + unit), counts._replace(fn=counts.fn + unit))
-    )
-    return float(np.square(np.nan_to_num(as_hit - as_miss))[counts.support > 0].mean())
-
-
-def _matrix_effects(metric: Metric, confusion: Confusion) -> Floats:
-    matrix, classes = confusion.matrix(0), np.arange(confusion.classes)
-    step = _step(confusion.amounts.squared_mass, confusion.amounts.mass)
-    less = Matrix(
-        matrix.truth,
-        matrix.predicted,
-        matrix.mass - np.diag(step),
-        matrix.truth_totals - step[:, None] * (matrix.truth[:, None] == classes),
-        matrix.predicted_totals - step[:, None] * (matrix.predicted[:, None] == classes),
-    )
-    return (metric.measure(less) - metric.measure(matrix)) / step
-
-
-def _matrix_row_effect(metric: Metric, confusion: Confusion) -> float:
-    """A row that is as far off as chance would put it moves a weighted kappa by its own share."""
-    amounts = confusion.amounts
-    return float(amounts.squared_mass.sum() / amounts.mass.sum() ** 2) ** 2
+    added = np.vstack([np.eye(cells), matrix.truth == classes, matrix.predicted == classes])
+    figure = Summed(of, added @ matrix.mass[:, None], added, confusion.group)
+    return figure, float(amounts.squared_mass.sum() / amounts.mass.sum() ** 2) ** 2

@@ -11,11 +11,13 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from acierto._analysis.intervals.delong import components
 from acierto._analysis.paired.evidence import Evidence, normal
 from acierto._measures.measure import Measure
 from acierto._measures.metric import Metric
-from acierto._measures.scores import Forecasts, brier, inner, log_loss
+from acierto._measures.scores import Forecasts, brier, inner, log_loss, pairs_in_order
 from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Steps
 from acierto._types import Floats, Ints, Mask
 
 _PLENTY = 30  # rows of the rarer class; with fewer, the tails are Student's
@@ -41,15 +43,15 @@ class ScoredRows:
         return places, positives.astype(np.float64), negatives.astype(np.float64)
 
 
-def _placements(rows: ScoredRows) -> Floats:
-    """DeLong's: the share of the other class that a row is ranked rightly against."""
+def _area_influences(rows: ScoredRows) -> Floats:
     places, positives, negatives = rows.levels
-    beaten = 1 - (np.cumsum(negatives) - negatives / 2) / negatives.sum()
-    beaten_by = (np.cumsum(positives) - positives / 2) / positives.sum()
-    area = inner(positives, beaten) / positives.sum()
-    of_positives = (beaten - area) / positives.sum()
-    of_negatives = (beaten_by - area) / negatives.sum()
-    influences: Floats = np.where(rows.is_positive, of_positives[places], of_negatives[places])
+    tp, fp = (np.append(0.0, np.cumsum(mass)) for mass in (positives, negatives))
+    steps = Steps(np.empty(0), tp, fp)
+    area = float(pairs_in_order(steps)) / (tp[-1] * fp[-1])
+    of_positives, of_negatives = components(steps, tp[-1], fp[-1], area)
+    influences: Floats = np.where(
+        rows.is_positive, (of_positives / tp[-1])[places], (of_negatives / fp[-1])[places]
+    )
     return influences
 
 
@@ -85,7 +87,7 @@ class _Method:
 
 
 METHODS = {
-    "roc_auc": _Method("delong", _placements, 5, is_skewed=False),
+    "roc_auc": _Method("delong", _area_influences, 5, is_skewed=False),
     "average_precision": _Method("influence", _precision_influences, 10, is_skewed=True),
     "log_loss": _Method("paired_mean", partial(_loss_influences, log_loss), 10, is_skewed=True),
     "brier": _Method("paired_mean", partial(_loss_influences, brier), 10, is_skewed=True),

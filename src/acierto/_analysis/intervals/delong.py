@@ -1,0 +1,49 @@
+"""DeLong's components: how much each row moves the area under the ROC curve."""
+
+import numpy as np
+
+from acierto._measures.scores import inner
+from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Ranking, Run, Steps
+from acierto._types import Floats
+
+
+def components(
+    steps: Steps, positives: float, negatives: float, auc: float
+) -> tuple[Floats, Floats]:
+    """For a positive and for a negative row at each step of a curve with these totals.
+
+    Each is the share of the other class that the row is ranked rightly against, less the area.
+    """
+    of_positives = (steps.fp[1:] + steps.fp[:-1]) * (-0.5 / negatives) + (1 - auc)
+    of_negatives = (steps.tp[1:] + steps.tp[:-1]) * (0.5 / positives) - auc
+    return of_positives, of_negatives
+
+
+def delong_variance(ranking: Ranking, auc: float) -> float:
+    """For independent rows, without ever holding a component for each of them."""
+    positives, negatives = ranking.positives, ranking.negatives
+
+    def squares_of(steps: Steps, squared: Steps) -> Floats:
+        parts = components(steps, positives.total, negatives.total, auc)
+        pairs = zip((squared.tp, squared.fp), parts, strict=True)
+        return np.array([inner(np.diff(mass), np.square(part, out=part)) for mass, part in pairs])
+
+    if any(run.amounts and run.amounts.weight is not None for run in (positives, negatives)):
+        sums = squares_of(ranking.steps(), squared(ranking).steps())
+    else:
+        sums = ranking.sum_steps(lambda steps: squares_of(steps, steps))
+    return sum(
+        float(total) / run.total**2 * run.effective_rows / (run.effective_rows - 1)
+        for total, run in zip(sums, (positives, negatives), strict=True)
+    )
+
+
+def squared(ranking: Ranking) -> Ranking:
+    """The same scores, with squared weights as their mass."""
+
+    def square(run: Run) -> Run:
+        amounts = run.amounts
+        return Run(run.values, amounts and Amounts(amounts.rows, amounts.squares, amounts.squares))
+
+    return Ranking(square(ranking.positives), square(ranking.negatives))
