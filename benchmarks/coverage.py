@@ -8,9 +8,9 @@ from statistics import NormalDist
 import numpy as np
 
 import acierto
-from acierto._analysis.confusion import Confusion
-from acierto._analysis.label_estimator import LabelEstimator
+from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._tally.amounts import Amounts

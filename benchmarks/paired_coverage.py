@@ -9,12 +9,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from acierto._analysis.confusion import first_group
-from acierto._analysis.paired.evidence import Evidence, gap
-from acierto._analysis.paired.joint import Joint
-from acierto._analysis.paired.labels import PairedLabels
-from acierto._analysis.paired.scores import METHODS, PairedScores, ScoredRows
+from acierto._analysis.model.confusion import first_group
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
+from acierto._analysis.uncertainty.paired.joint import Joint
+from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores, ScoredRows
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family

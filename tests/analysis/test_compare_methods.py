@@ -11,9 +11,9 @@ from statsmodels.stats.contingency_tables import mcnemar as reference_mcnemar
 from statsmodels.stats.multitest import multipletests
 
 import acierto
-from acierto._analysis.paired.binomial import at_least, least_chance
-from acierto._analysis.paired.evidence import holm, normal
-from acierto._analysis.paired.mcnemar import mcnemar
+from acierto._analysis.uncertainty.paired.binomial import at_least, least_chance
+from acierto._analysis.uncertainty.paired.evidence import holm, normal
+from acierto._analysis.uncertainty.paired.mcnemar import mcnemar
 
 Z = NormalDist().inv_cdf(0.975)
 

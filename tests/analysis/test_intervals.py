@@ -7,8 +7,8 @@ from sklearn import metrics as sk
 from statsmodels.stats.proportion import proportion_confint
 
 import acierto
-from acierto._analysis.intervals.delong import delong_variance
-from acierto._analysis.intervals.leave_one_out import Summed
+from acierto._analysis.uncertainty.delong import delong_variance
+from acierto._analysis.uncertainty.leave_one_out import Summed
 
 CLIENTS = acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70)
 

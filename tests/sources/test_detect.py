@@ -1,7 +1,7 @@
 import pytest
 
 from acierto._errors import InputError
-from acierto._sources.detect import resolve
+from acierto._sources.columns.detect import resolve
 from acierto._sources.table import Columns, Request
 
 TRUTH, PREDICTED = [0, 1, 1, 0, 0], [0, 1, 0, 0, 1]

@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from acierto._errors import InputError
-from acierto._sources.export import write_rows
+from acierto._sources.export.csv_rows import write_rows
 
 
 def read(path, delimiter=","):

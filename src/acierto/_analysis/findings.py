@@ -6,21 +6,21 @@ from typing import Any
 
 import numpy as np
 
-from acierto._analysis.baselines import Baselines
-from acierto._analysis.calibration import error_by_chance, reliability
-from acierto._analysis.multilabel import Multilabel
+from acierto._analysis.evaluate.baselines import Baselines
+from acierto._analysis.model.calibration import error_by_chance, reliability
+from acierto._analysis.model.multilabel import Multilabel
+from acierto._analysis.model.scores import OneScore, score_range
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimate, Finding
-from acierto._analysis.scoring import OneScore, score_range
-from acierto._analysis.single_label import SingleLabel
-from acierto._analysis.subject import Subject
-from acierto._analysis.thresholds import counts_at
+from acierto._labels.spelling import similar
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import inner
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Provenance
-from acierto._tally.settled import Settled
-from acierto._tally.spelling import similar
+from acierto._tally.task import Settled
 from acierto._types import Label, Mask
 
 _MISLEADING_GAP = 0.10

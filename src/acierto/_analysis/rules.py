@@ -8,10 +8,10 @@ from typing import Literal, cast
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._labels.naming import find_label
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
-from acierto._tally.naming import find_label
 from acierto._types import Floats, Label, Mask
 
 Part = Literal["value", "low", "high"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from acierto._analysis.comparison import Contest, Difference, contest
-from acierto._analysis.paired.rivals import rivals_of
+from acierto._analysis.compare.contest import Contest, Difference, contest
+from acierto._analysis.compare.rivals import rivals_of
 from acierto._api.inputs import opened, progress
 from acierto._api.options import prices_of, rules_of, sampling_of, several, speaking
 from acierto._api.result import Result
@@ -15,7 +15,7 @@ from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._messages import Language
 from acierto._output import PathLike
-from acierto._sources.opening import Location, open_table
+from acierto._sources.location import Location, open_table
 from acierto._sources.table import Request
 from acierto._sources.tables import read
 from acierto._tally.counted import Counted
@@ -68,12 +68,12 @@ class Comparison(Result):
         return self._contest.counted.provenance.paths
 
     def _document(self, language: Language) -> "Document":
-        from acierto._report.comparison import comparison_document
+        from acierto._report.compare.comparison import comparison_document
 
         return comparison_document(self._contest, language)
 
     def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.comparison_data import comparison_data
+        from acierto._report.compare.comparison_data import comparison_data
 
         return comparison_data(self._contest, language)
 
@@ -169,8 +169,8 @@ def _check_distinct(models: Any, *, are_columns: bool) -> None:
 
 def _detected(options: Mapping[str, Any], where: Location) -> Counted:
     from acierto._api.lone_score import check_rival_scores
-    from acierto._sources.column_values import Sample
-    from acierto._sources.detect import find_models, resolve
+    from acierto._sources.columns.column_values import Sample
+    from acierto._sources.columns.detect import find_models, resolve
 
     rules = rules_of(options)
     request = Request(options["truth"], weight=options["weight"], count=options["count"])

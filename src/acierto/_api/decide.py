@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from acierto._analysis.assessment import subject_of
-from acierto._analysis.decision import Recommendation, recommend
+from acierto._analysis.decide.recommendation import Recommendation, recommend
+from acierto._analysis.evaluate.assessment import subject_of
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
-from acierto._analysis.single_label import SingleLabel
-from acierto._analysis.thresholds import threshold_table
 from acierto._api.inputs import opened
 from acierto._api.options import number, one_of, prices_of, sampling_of, several, speaking
 from acierto._api.result import Result
@@ -96,7 +96,7 @@ class Decision(Result):
         return self._recommendation.subject.counted.provenance.paths
 
     def _document(self, language: Language) -> "Document":
-        from acierto._report.decision import decision_document
+        from acierto._report.decide.decision import decision_document
 
         return decision_document(self._recommendation, language)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from acierto._analysis.assessment import assess, subject_of
+from acierto._analysis.evaluate.assessment import assess, subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
 from acierto._api.inputs import opened
@@ -13,7 +13,7 @@ from acierto._api.tally import take_tally
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._output import PathLike, check_rows_target
-from acierto._sources.counted_matrix import from_cells, from_four_counts, from_grid
+from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
 from acierto._types import Label
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from acierto._analysis import tables
-from acierto._analysis.assessment import Assessment
+from acierto._analysis.evaluate import tables
+from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
 from acierto._api.options import one_of, several, speaking
 from acierto._api.result import Result
@@ -100,7 +100,7 @@ class Evaluation(Result):
         return self._assessment.subject.counted.provenance.paths
 
     def _document(self, language: Language) -> "Document":
-        from acierto._report.evaluation import evaluation_document
+        from acierto._report.evaluate.evaluation import evaluation_document
 
         return evaluation_document(self._assessment, language)
 

@@ -8,16 +8,16 @@ from typing import Any, Literal, TypeVar
 
 from acierto._api.options import rules_of, several
 from acierto._errors import refusal
+from acierto._labels.identity import plain
 from acierto._messages import Option
-from acierto._sources.given import Given, read_arrays
-from acierto._sources.opening import Location, Progress, open_table, refuse_unused
+from acierto._sources.location import Location, Progress, open_table, refuse_unused
+from acierto._sources.memory.separate_arrays import Given, read_arrays
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Request, Table
 from acierto._sources.tables import read
 from acierto._tally.adding import add
 from acierto._tally.binning import coarsen
 from acierto._tally.counted import Counted
-from acierto._tally.identity import plain
 from acierto._types import Label
 
 Record = TypeVar("Record", Given, Location)
@@ -134,8 +134,8 @@ def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> S
 
 def _resolved(table: Table, request: Request, rules: Rules, purpose: Purpose) -> Columns:
     from acierto._api import lone_score
-    from acierto._sources.column_values import Sample
-    from acierto._sources.detect import resolve, with_detected_score
+    from acierto._sources.columns.column_values import Sample
+    from acierto._sources.columns.detect import resolve, with_detected_score
 
     sample, stated = Sample(table.sample), rules.settings.score_is_confidence
     cuts_score = purpose == "decide" or rules.settings.threshold is not None

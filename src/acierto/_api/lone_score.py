@@ -7,12 +7,16 @@ ordinary score gives the same report whatever columns lie beside it.
 from contextlib import suppress
 from dataclasses import replace
 
-from acierto._analysis.confidence import reading_of
+from acierto._analysis.model.confidence import reading_of
 from acierto._errors import InputError, refusal
-from acierto._sources import column_names as names
-from acierto._sources.column_evidence import marks_answers, may_be_confidence, surer_when_right
-from acierto._sources.column_values import Sample
-from acierto._sources.detect import unread_predictions
+from acierto._sources.columns import column_names as names
+from acierto._sources.columns.column_evidence import (
+    marks_answers,
+    may_be_confidence,
+    surer_when_right,
+)
+from acierto._sources.columns.column_values import Sample
+from acierto._sources.columns.detect import unread_predictions
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Table
 from acierto._sources.tables import read

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from acierto._analysis.single_label import SingleLabel
-from acierto._analysis.subject import Subject
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Source
 from acierto._errors import refusal
 from acierto._output import PathLike
-from acierto._sources.export import write_rows
-from acierto._sources.row_lists import Ranked, highest_first, listed
+from acierto._sources.export.csv_rows import write_rows
+from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._types import Label
 

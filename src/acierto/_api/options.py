@@ -8,11 +8,11 @@ from typing import Any
 
 from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
+from acierto._labels.identity import plain, plain_levels
 from acierto._measures.labels import Prices
 from acierto._messages import LANGUAGES, Option
 from acierto._sources.reading import Rules
 from acierto._tally.counted import Settings
-from acierto._tally.identity import plain, plain_levels
 from acierto._types import Label
 
 _LARGEST_PRICE = 1e30

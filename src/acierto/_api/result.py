@@ -39,8 +39,8 @@ class Report(ABC):
 
     def _render(self, format: str, language: Language) -> str:
         from acierto._report.data import as_json
-        from acierto._report.markdown import as_markdown
-        from acierto._report.text import as_text
+        from acierto._report.formats.markdown import as_markdown
+        from acierto._report.formats.text import as_text
 
         if format == "json":
             return as_json(self._data(language))

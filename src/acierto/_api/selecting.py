@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.decision import Recommendation, Selection
-from acierto._analysis.scoring import score_range
-from acierto._analysis.single_label import SingleLabel
+from acierto._analysis.decide.recommendation import Recommendation, Selection
+from acierto._analysis.model.scores import score_range
+from acierto._analysis.model.single_label import SingleLabel
 from acierto._api.inputs import progress
 from acierto._errors import refusal
+from acierto._labels.naming import find_label
+from acierto._labels.spelling import fold
 from acierto._output import PathLike
-from acierto._sources.export import write_rows
-from acierto._sources.opening import Location, open_table
+from acierto._sources.export.csv_rows import write_rows
+from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
+from acierto._sources.location import Location, open_table
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
-from acierto._sources.row_lists import Ranked, highest_first, listed
 from acierto._sources.table import Columns, Table
 from acierto._tally.counting import BadNumberError
-from acierto._tally.naming import find_label
 from acierto._tally.precision import as_printed
 from acierto._tally.ranking import Ranking
-from acierto._tally.spelling import fold
 from acierto._types import Floats, Label
 
 _FEWEST_TO_TELL = 20

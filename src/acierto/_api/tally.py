@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal, Self
 
-from acierto._analysis.confidence import check_stated_confidence
+from acierto._analysis.model.confidence import check_stated_confidence
 from acierto._api.inputs import opened
 from acierto._api.options import speaking
 from acierto._errors import refusal
 from acierto._output import PathLike
-from acierto._sources.counted_matrix import from_four_counts, from_grid
+from acierto._sources.memory.counted_matrix import from_four_counts, from_grid
 from acierto._tally.adding import add, joint_settings
 from acierto._tally.counted import Counted
-from acierto._tally.settled import check_batch
+from acierto._tally.task import check_batch
 from acierto._types import Label
 
 _SMALL = 64  # entries; merging fewer than this costs only its overhead

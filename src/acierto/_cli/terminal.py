@@ -52,7 +52,7 @@ def write(text: str) -> None:
 
 
 def show(document: "Document") -> None:
-    from acierto._report.text import as_text, laid_out
+    from acierto._report.formats.text import as_text, laid_out
 
     if not _is_terminal(sys.stdout):
         write(as_text(document))

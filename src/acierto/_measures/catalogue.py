@@ -5,12 +5,12 @@ from functools import lru_cache
 from typing import cast, get_args
 
 from acierto._errors import InputError, refusal
+from acierto._labels.spelling import fold
 from acierto._measures.labels import Prices, f_score, profit, recall
 from acierto._measures.measure import MEASURES, Family, Measure
 from acierto._measures.metric import Average, Metric
 from acierto._measures.scores import top_accuracy
 from acierto._messages import LANGUAGES, sentences
-from acierto._tally.spelling import fold
 
 _AVERAGED = re.compile(rf"(.+)_({'|'.join(get_args(Average))})")
 _F_SCORE = re.compile(r"f([0-9]{1,6}(?:\.[0-9]{1,6})?)")

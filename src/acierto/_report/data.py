@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from acierto._analysis import tables
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.decision import Plan, Recommendation
+from acierto._analysis.decide.recommendation import Plan, Recommendation
+from acierto._analysis.evaluate import tables
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates, Finding, sentence_of
 from acierto._analysis.rules import Requirement
-from acierto._analysis.slices import Slices
-from acierto._analysis.subject import Subject
 from acierto._measures.counts import Counts
 from acierto._messages import Language
 from acierto._tally.counted import Counted

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from acierto._analysis import example
-from acierto._analysis.tables import matrix_of
+from acierto._analysis.evaluate import teaching_example
+from acierto._analysis.evaluate.tables import matrix_of
 from acierto._measures.catalogue import find, topic_of
 from acierto._measures.glossary import MATRIX, names_of, terms
 from acierto._measures.metric import Metric
@@ -12,7 +12,7 @@ from acierto._measures.titles import described, title
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.document import Block, Document, Line, Table
-from acierto._report.evaluation import binary_matrix
+from acierto._report.evaluate.evaluation import binary_matrix
 
 
 def lesson_data(key: str, language: Language) -> dict[str, Any]:
@@ -32,7 +32,7 @@ def lesson_document(key: str, language: Language) -> Document:
     name = lesson["names"][language.code]
     facts = [language.say("explain.formula", formula=lesson["formula"])]
     if key != MATRIX:
-        facts += _traits(find(key, example.PRICES), language)
+        facts += _traits(find(key, teaching_example.PRICES), language)
     facts.append(language.say("explain.names", **lesson["names"]))
     blocks: list[Block] = [
         [Line(name[0].upper() + name[1:], "heading"), Line(lesson["question"], "lead")],
@@ -41,16 +41,17 @@ def lesson_document(key: str, language: Language) -> Document:
         *_example(language),
         [Line(lesson["example"])],
     ]
-    if key != MATRIX and topic_of(find(key, example.PRICES)) in ("f1", "fbeta"):
+    if key != MATRIX and topic_of(find(key, teaching_example.PRICES)) in ("f1", "fbeta"):
         blocks.append(_why_f2(language))
     return blocks
 
 
 def overview_document(language: Language) -> Document:
     values = {
-        name: example.value_for_clients(name) for name in ("accuracy", "precision", "recall", "f1")
+        name: teaching_example.value_for_clients(name)
+        for name in ("accuracy", "precision", "recall", "f1")
     }
-    baseline = example.majority_accuracy()
+    baseline = teaching_example.majority_accuracy()
     questions = [
         Line(f"{key}: {lesson_data(key, language)['question']}", "note") for key in terms()
     ]
@@ -76,7 +77,7 @@ def _traits(metric: Metric, language: Language) -> list[str]:
 
 
 def _example(language: Language) -> list[Block]:
-    matrix = matrix_of(example.hundred_clients())
+    matrix = matrix_of(teaching_example.hundred_clients())
     assert matrix is not None
     table = binary_matrix(
         matrix, [language.say("explain.no"), language.say("explain.yes")], 1, language
@@ -89,19 +90,25 @@ def _example(language: Language) -> list[Block]:
 
 
 def _worked(key: str, language: Language) -> str:
-    counts = example.outcomes()
+    counts = teaching_example.outcomes()
     if key == MATRIX:
         return language.say("explain.worked_matrix", **counts)
-    metric = find(key, example.PRICES)
+    metric = find(key, teaching_example.PRICES)
     if metric.average == "samples" or metric.measure.topic == "top_accuracy":
         return language.say("explain.worked_elsewhere")
-    value = words.figure(key, example.value_for_clients(key), language)
+    value = words.figure(key, teaching_example.value_for_clients(key), language)
     if metric.measure.family.needs_scores:
-        scores = [language.number(score, 1) for score in example.SCORES]
-        given = {"scores": scores, "buyers": example.BUYERS, "others": example.OTHERS}
+        scores = [language.number(score, 1) for score in teaching_example.SCORES]
+        given = {
+            "scores": scores,
+            "buyers": teaching_example.BUYERS,
+            "others": teaching_example.OTHERS,
+        }
         return language.say("explain.worked_scores", metric=title(key), value=value, **given)
     steps = _substituted(metric, counts, language)
-    prices = language.say("explain.prices", **vars(example.PRICES)) if key == "profit" else ""
+    prices = (
+        language.say("explain.prices", **vars(teaching_example.PRICES)) if key == "profit" else ""
+    )
     return language.say("explain.worked", metric=title(key), steps=steps + value) + prices
 
 
@@ -119,5 +126,5 @@ def _why_f2(language: Language) -> list[Line]:
     heading = language.say("explain.why_f2_title")
     return [
         Line(heading, "heading"),
-        Line(language.say("explain.why_f2", **example.warning_f_scores())),
+        Line(language.say("explain.why_f2", **teaching_example.warning_f_scores())),
     ]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from acierto._errors import refusal
-from acierto._tally.spelling import as_number
+from acierto._labels.spelling import as_number
 from acierto._types import Label
 
 _PRINTED_LIST = re.compile(r"\[(.*)\]|\{(.*)\}|\((|['\"].*|[0-9, ]*)\)|set\(()\)", re.DOTALL)

@@ -6,21 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._labels.identity import in_order, plain, plain_levels, positions
+from acierto._labels.naming import score_classes
+from acierto._labels.spelling import Spellings, respell
 from acierto._sources import reading
 from acierto._sources.label_lists import are_indicators, check_separator, labels_in
 from acierto._sources.reading import Rules
 from acierto._sources.table import Columns, Table
 from acierto._tally.adding import add
 from acierto._tally.axes import coded, plainly_coded
-from acierto._tally.classes import check_all_declared, with_declared
 from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
-from acierto._tally.identity import in_order, plain, plain_levels, positions
 from acierto._tally.multilabel import LabelSets, count_sets
-from acierto._tally.naming import score_classes
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.scores import entries_of
-from acierto._tally.spelling import Spellings, respell
+from acierto._tally.vocabulary import check_all_declared, with_declared
 from acierto._types import Array, Label, Mask
 
 _SETS = (tuple, frozenset)

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._errors import InputError, refusal
+from acierto._labels.spelling import is_missing_word, tidy
 from acierto._messages import message
 from acierto._sources.label_lists import check_not_lists
-from acierto._sources.memory import is_bad
+from acierto._sources.memory.memory_table import is_bad
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen, merge_binned
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError, count
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.spelling import is_missing_word, tidy
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Floats, Label, Mask
 

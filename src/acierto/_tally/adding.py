@@ -8,14 +8,14 @@ from typing import TypeVar
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._labels.identity import distinct
+from acierto._labels.naming import class_scored_by, known_pair, says_confidence
+from acierto._labels.spelling import respell
 from acierto._messages import message
 from acierto._tally.binning import merge_binned
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
-from acierto._tally.identity import distinct
-from acierto._tally.naming import class_scored_by, known_pair, says_confidence
 from acierto._tally.precision import ScoreType, as_printed
 from acierto._tally.scores import ScoreTable
-from acierto._tally.spelling import respell
 from acierto._types import Label
 
 Setting = TypeVar("Setting")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._kernel import Axis, code_values, is_countable
-from acierto._tally.identity import plain_levels
+from acierto._labels.identity import plain_levels
 from acierto._tally.rows import Coded
 from acierto._types import Array, Ints, Label
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from acierto._kernel import Axis, Histogram, count_pairs, split_values
+from acierto._labels.identity import plain_levels, unite
 from acierto._tally.amounts import Amounts
 from acierto._tally.axes import Key, guessed_keys, sure_key
-from acierto._tally.identity import plain_levels, unite
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
 from acierto._tally.table import CountTable, used_levels

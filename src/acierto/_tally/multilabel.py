@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from acierto._labels.identity import plain_levels, unite
 from acierto._tally.axes import coded
 from acierto._tally.counting import count
-from acierto._tally.identity import plain_levels, unite
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.table import CountTable
 from acierto._types import Array, Ints, Label, Mask

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping, Sequence
 from itertools import islice
 
 from acierto._errors import refusal
+from acierto._labels.identity import has_text, in_order
+from acierto._labels.naming import known_pair
+from acierto._labels.spelling import is_fraction
 from acierto._tally.counted import Counted
-from acierto._tally.identity import has_text, in_order
-from acierto._tally.naming import known_pair
-from acierto._tally.spelling import is_fraction
 from acierto._types import Label
 
 _FEWEST_ROWS_OF_IDS = 20

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acierto._labels.identity import plain, positions
 from acierto._tally.axes import Key, sure_key
 from acierto._tally.counting import count_dense
-from acierto._tally.identity import plain, positions
 from acierto._types import Array, Ints, Label, Mask
 from acierto.sklearn._problems import unfit
 from acierto.sklearn._targets import Column, checked_labels, listed

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acierto._labels.identity import positions
 from acierto._measures.counts import Counts, Matrix
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counting import BadNumberError, Dense, count, count_dense
-from acierto._tally.identity import positions
 from acierto._tally.rows import Coded, Rows
 from acierto._types import Array, Floats, Ints, Label
 from acierto.sklearn._numbers import Weights, check_weights

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acierto._measures.counts import Counts
-from acierto._sources.arrays import is_sparse
+from acierto._sources.memory.arrays import is_sparse
 from acierto._types import Array, Floats, Ints, Label, Mask
 from acierto.sklearn._numbers import Weights, check_weights
 from acierto.sklearn._targets import Grid

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._sources.arrays import decoded, is_frame, number_column, plain_numbers
+from acierto._sources.memory.arrays import decoded, is_frame, number_column, plain_numbers
 from acierto._types import Array, Floats
 from acierto.sklearn._options import check_array_like
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from acierto._tally.identity import plain_levels
+from acierto._labels.identity import plain_levels
 from acierto._types import Label
 from acierto.sklearn._problems import invalid
 

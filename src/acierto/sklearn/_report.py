@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._measures.counts import Counts
 from acierto._measures.labels import precision, recall
-from acierto._sources.arrays import frame_column, is_frame, library_of
+from acierto._sources.memory.arrays import frame_column, is_frame, library_of
 from acierto._tally.rows import Coded
 from acierto._types import Array, Label
 from acierto.sklearn._averaging import Selection, StandIn, over_labels, read_stand_in, select

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from acierto._tally.identity import positions
+from acierto._labels.identity import positions
 from acierto._types import Array, Floats
 from acierto.sklearn import _agreement, _matrices, _per_class
 from acierto.sklearn._classes import find_classes

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._sources import arrays
+from acierto._labels.identity import plain_levels
+from acierto._sources.memory import arrays
 from acierto._tally.axes import coded
-from acierto._tally.identity import plain_levels
 from acierto._tally.rows import Coded
 from acierto._types import Array, Label
 from acierto.sklearn._options import check_array_like

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from acierto._sources.detect import resolve
+from acierto._sources.columns.detect import resolve
 from acierto._sources.files import open_files
 from acierto._sources.table import Request
 

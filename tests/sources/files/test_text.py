@@ -14,7 +14,7 @@ import pytest
 
 from acierto._errors import InputError
 from acierto._messages import Language
-from acierto._sources.files import engine, front, limits, open_files, read_matrix, scan
+from acierto._sources.files import duckdb_session, limits, local_copy, open_files, read_matrix, scan
 from acierto._sources.table import Binning, Columns, Request
 from tests.sources.files.reading import counted, read
 
@@ -285,9 +285,9 @@ def test_counts_multiply_weights(write):
 
 def test_a_clean_file_is_scanned_once(write, monkeypatch):
     queries, taken = [], []
-    rows, lines = engine.Engine.rows, front.lines
-    monkeypatch.setattr(engine.Engine, "rows", lambda *a: queries.append(a[1]) or rows(*a))
-    monkeypatch.setattr(front, "lines", lambda *a: (taken.append(x) or x for x in lines(*a)))
+    rows, lines = duckdb_session.Engine.rows, local_copy.lines
+    monkeypatch.setattr(duckdb_session.Engine, "rows", lambda *a: queries.append(a[1]) or rows(*a))
+    monkeypatch.setattr(local_copy, "lines", lambda *a: (taken.append(x) or x for x in lines(*a)))
     assert read(write(buried(b""))) == {("a", "b"): 2 * MANY}
     assert sum("read_csv" in query for query in queries) == 1
     assert len(taken) < MANY / 10

@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.comparison import Contest
-from acierto._analysis.decision import Recommendation
+from acierto._analysis.compare.contest import Contest
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
-from acierto._analysis.subject import Subject
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._report import words

@@ -8,7 +8,7 @@ from itertools import cycle
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from acierto._analysis.curves import curve, extremes, flagged_share, prevalence
+from acierto._analysis.model.curves import curve, extremes, flagged_share, prevalence
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, fpr, precision, profit, recall
 from acierto._messages import Language

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acierto._analysis.confusion import Confusion
-from acierto._analysis.decision import Recommendation
-from acierto._analysis.excerpt import excerpt_of
-from acierto._analysis.single_label import SingleLabel
-from acierto._analysis.subject import Subject
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.evaluate.matrix_excerpt import excerpt_of
+from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
 from acierto._measures.counts import Counts
 from acierto._messages import Language
 from acierto._report import words

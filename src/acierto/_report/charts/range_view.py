@@ -4,17 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.comparison import Contest
-from acierto._analysis.decision import Recommendation
+from acierto._analysis.compare.contest import Contest
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.records import Estimate
-from acierto._analysis.slices import Slices
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.titles import described
 from acierto._messages import Language
-from acierto._report import comparison, evaluation, verdict, words
+from acierto._report import words
 from acierto._report.charts.names import short_names
+from acierto._report.compare import comparison
+from acierto._report.evaluate import evaluation, verdict
 
 _TONES = {"better": "", "worse": "bad", "undecided": "unsure"}
 

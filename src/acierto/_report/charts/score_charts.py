@@ -2,7 +2,7 @@
 
 from matplotlib.axes import Axes
 
-from acierto._analysis.curves import calibration_points, histogram
+from acierto._analysis.model.curves import calibration_points, histogram
 from acierto._analysis.records import Sampling
 from acierto._messages import Language
 from acierto._report import words

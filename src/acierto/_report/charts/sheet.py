@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from acierto._analysis.assessment import Assessment
+from acierto._analysis.evaluate.assessment import Assessment
 from acierto._messages import Language
 from acierto._report.charts.canvas import INK, MUTED, house_style, keep_literal, on_axes, saved
 from acierto._report.charts.catalogue import charts_of

@@ -5,13 +5,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.comparison import Contest, Difference
-from acierto._analysis.decision import Recommendation
+from acierto._analysis.compare.contest import Contest, Difference
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate, Sampling
 from acierto._messages import Language, sentences
-from acierto._report import comparison, decision, verdict, words
+from acierto._report import words
+from acierto._report.compare import comparison
+from acierto._report.decide import decision
 from acierto._report.document import Line
+from acierto._report.evaluate import verdict
 from acierto._tally.counted import Counted
 
 Record = Assessment | Recommendation | Contest

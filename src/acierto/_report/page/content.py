@@ -3,18 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.comparison import Contest, Difference
-from acierto._analysis.decision import Recommendation
-from acierto._analysis.excerpt import MOST_SHOWN_WHOLE
-from acierto._analysis.tables import commonest_mistakes
+from acierto._analysis.compare.contest import Contest, Difference
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.matrix_excerpt import MOST_SHOWN_WHOLE
+from acierto._analysis.evaluate.tables import commonest_mistakes
 from acierto._messages import Language
-from acierto._report import comparison, decision, evaluation, verdict, words
+from acierto._report import words
 from acierto._report.charts import range_view
 from acierto._report.charts.matrix_view import MatrixView, decision_matrix, subject_matrix
 from acierto._report.charts.names import whole_name
 from acierto._report.charts.summary import Record, Summary, summary_of
+from acierto._report.compare import comparison
+from acierto._report.decide import decision
 from acierto._report.document import Table
+from acierto._report.evaluate import evaluation, verdict
 from acierto._report.page.tracks import Track, legend, tracks
 
 _MOST_SLICES = 30

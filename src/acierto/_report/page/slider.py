@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from acierto._analysis.assessment import Assessment
-from acierto._analysis.curves import Curve, slider_stops
-from acierto._analysis.decision import Recommendation
-from acierto._analysis.scoring import OneScore
-from acierto._analysis.search import Goal
-from acierto._analysis.single_label import SingleLabel
-from acierto._analysis.subject import Subject
-from acierto._analysis.thresholds import confusion_at, counts_at, value_of
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.decide.search import Goal
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.curves import Curve, slider_stops
+from acierto._analysis.model.scores import OneScore
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.thresholds import confusion_at, counts_at, value_of
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._messages import Language

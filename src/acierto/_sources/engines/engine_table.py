@@ -9,14 +9,14 @@ from typing import Any, Protocol
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._labels.identity import plain, plain_levels, positions
 from acierto._messages import message
-from acierto._sources.arrays import label_column, number_column
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Batch, Batches, Plan
-from acierto._sources.memory import is_bad
+from acierto._sources.memory.arrays import label_column, number_column
+from acierto._sources.memory.memory_table import is_bad
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
 from acierto._tally.axes import coded
-from acierto._tally.identity import plain, plain_levels, positions
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Floats, Label, Mask
@@ -152,7 +152,7 @@ def _rows_by_label(key: Coded, rows: Any, chosen: Mask) -> Counter[Label]:
 
 @cache
 def _spare_memory() -> int:
-    from acierto._sources.files.engine import start_engine
+    from acierto._sources.files.duckdb_session import start_engine
 
     with start_engine(None) as engine:
         return engine.memory

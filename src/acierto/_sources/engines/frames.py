@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from acierto._sources.arrays import number_column
 from acierto._sources.engines.failures import noticing_abort
 from acierto._sources.engines.plan import BATCH_GROUPS, Batch, joined, transposed
+from acierto._sources.memory.arrays import number_column
 from acierto._types import Label
 
 Picks = Mapping[str, int]  # a new name, and the position of the column that takes it

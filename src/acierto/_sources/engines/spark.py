@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._labels.identity import positions
 from acierto._sources.engines.engine_table import EngineTable
 from acierto._sources.engines.failures import cause_of, optional_module, reported
 from acierto._sources.engines.frames import SparkFrame
@@ -17,7 +18,6 @@ from acierto._sources.engines.lazy import LazyEngine
 from acierto._sources.engines.spark_files import holds_text, local_paths, read_files
 from acierto._sources.table import Binning, Columns, Table
 from acierto._tally.axes import coded
-from acierto._tally.identity import positions
 from acierto._tally.rows import Rows
 
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:/", re.IGNORECASE)

@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 from acierto._errors import refusal
 from acierto._sources.engines.failures import optional_module
 from acierto._sources.files.folders import TABLE_LOGS, is_named_parquet, walk_parts
-from acierto._sources.files.front import reading
+from acierto._sources.files.local_copy import reading
 
 _TEXT_FILE = re.compile(r"\.(csv|tsv|txt)(\.(gz|bz2))?/?$", re.IGNORECASE)
 _DELIMITERS = ",;\t|"

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from acierto._errors import refusal
 from acierto._messages import message
+from acierto._sources.export.listable import Listing
 from acierto._sources.files import numbers
-from acierto._sources.files.engine import Engine
+from acierto._sources.files.duckdb_session import Engine
 from acierto._sources.files.join import Join
 from acierto._sources.files.part import Field, Part, SkippedKind, as_label, stored_values
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan, patiently
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.watched import Watched
-from acierto._sources.listing import Listing
 from acierto._sources.table import Binning, Columns, NumberRole, Skipped, Spot, Table
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows

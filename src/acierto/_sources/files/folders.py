@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from acierto._errors import refusal
-from acierto._sources.files.front import reading
+from acierto._sources.files.local_copy import reading
 
 Partition = Mapping[str, str | None]  # the values that the names of a part's folders give
 

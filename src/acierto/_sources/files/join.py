@@ -5,10 +5,10 @@ from pathlib import PurePath
 
 from acierto._errors import refusal
 from acierto._messages import Message
-from acierto._sources.column_names import fold, hints_truth, says_id, says_predicted
-from acierto._sources.column_values import Profile
-from acierto._sources.detect import find_column
-from acierto._sources.files.engine import Engine
+from acierto._sources.columns.column_names import fold, hints_truth, says_id, says_predicted
+from acierto._sources.columns.column_values import Profile
+from acierto._sources.columns.detect import find_column
+from acierto._sources.files.duckdb_session import Engine
 from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, as_label, stored_values
 from acierto._sources.files.scan import patiently
 from acierto._sources.files.stack import Stack

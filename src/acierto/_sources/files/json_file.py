@@ -8,13 +8,13 @@ from typing import Any
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
-from acierto._sources.column_names import says_role
-from acierto._sources.files import front, limits
-from acierto._sources.files.engine import Engine, literal
-from acierto._sources.files.front import Input
-from acierto._sources.files.layout import filled, find_layout
+from acierto._sources.columns.column_names import says_role
+from acierto._sources.files import limits, local_copy
+from acierto._sources.files.duckdb_session import Engine, literal
+from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import line_of, row_of
+from acierto._sources.files.repair.layout import filled, find_layout
 
 Entry = dict[str, Any]
 
@@ -34,7 +34,7 @@ def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: Engin
     """Write rows of typed cells where DuckDB can read them, and give the SQL that does."""
     keys = [f"c{n}" for n in range(width)]
     target, encode = engine.scratch(), json.JSONEncoder(default=str, ensure_ascii=False).encode
-    with front.reading(name), target.open("w", encoding="utf-8") as file:
+    with local_copy.reading(name), target.open("w", encoding="utf-8") as file:
         file.writelines(encode(dict(zip(keys, row, strict=False))) + "\n" for row in rows)
     return read_json(engine.file(target), keys)
 
@@ -57,7 +57,7 @@ class JsonPart(Part):
         # DuckDB's names ignore case, and cannot be empty.
         plain = len({key.lower() for key in self._keys if key.isprintable()} - {""})
         nested = any(isinstance(value, dict) for entry in first for value in entry.values())
-        other_form = self._document is not None or source.encoding != front.UTF8
+        other_form = self._document is not None or source.encoding != local_copy.UTF8
         if other_form or nested or plain < len(self._keys):
             self.repair()
 
@@ -86,7 +86,7 @@ class JsonPart(Part):
 
     def _is_lines(self) -> bool:
         """Whether the first line is a whole object, and not the only one."""
-        with front.reading(self.name), front.open_text(self._source) as file:
+        with local_copy.reading(self.name), local_copy.open_text(self._source) as file:
             lines = iter(lambda: file.readline(limits.LINE_BYTES), "")
             first = list(islice(filter(None, map(_entry_text, lines)), 2))
         try:
@@ -95,11 +95,11 @@ class JsonPart(Part):
             return False
 
     def _read_document(self) -> list[Entry]:
-        with front.reading(self.name), front.open_text(self._source) as file:
+        with local_copy.reading(self.name), local_copy.open_text(self._source) as file:
             if self._source.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
                 limit = limits.JSON_DOCUMENT_BYTES // 10**6
                 raise refusal("files.large_json", source=self.name, limit=limit)
-            text, self.skipped["title"] = front.JSON_COMMENT.subn("", file.read())
+            text, self.skipped["title"] = local_copy.JSON_COMMENT.subn("", file.read())
         return self._table_in(self._parse(text), depth=1)
 
     def _table_in(self, value: Any, depth: int) -> list[Entry]:
@@ -149,8 +149,8 @@ class JsonPart(Part):
             yield from enumerate(self._document, 1)
             return
         comments = 0
-        for number, line in enumerate(front.lines(self._source, self.engine), 1):
-            if front.JSON_COMMENT.match(line):
+        for number, line in enumerate(local_copy.lines(self._source, self.engine), 1):
+            if local_copy.JSON_COMMENT.match(line):
                 comments += 1
                 self.skipped["title"] = max(comments, self.skipped["title"])
             elif text := _entry_text(line):
@@ -192,7 +192,7 @@ class JsonPart(Part):
     def assumed_encoding(self) -> str | None:
         if not self._rewritten and self._source.original is None:
             return None  # DuckDB reads nothing but UTF-8
-        return front.assumed_encoding(self._source)
+        return local_copy.assumed_encoding(self._source)
 
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))
@@ -201,7 +201,11 @@ class JsonPart(Part):
 
 def _entry_text(line: str) -> str:
     """A line of JSON Lines, without the comma that it had as an item of a list."""
-    return "" if front.JSON_COMMENT.match(line) else line.strip().lstrip("\ufeff").removesuffix(",")
+    return (
+        ""
+        if local_copy.JSON_COMMENT.match(line)
+        else line.strip().lstrip("\ufeff").removesuffix(",")
+    )
 
 
 def _is_header(first: list[Any], below: list[Any]) -> bool:

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from acierto._sources.files.engine import literal
+from acierto._sources.files.duckdb_session import literal
 from acierto._sources.table import NumberRole
 
 NAN = "'nan'::DOUBLE"

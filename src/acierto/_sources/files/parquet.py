@@ -11,9 +11,9 @@ import duckdb
 
 from acierto._errors import refusal
 from acierto._messages import Message
-from acierto._sources.files.engine import Engine, literal
+from acierto._sources.files.duckdb_session import Engine, literal
 from acierto._sources.files.folders import Partition
-from acierto._sources.files.front import Input
+from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
 from acierto._sources.files.places import row_of
 from acierto._tally.precision import ScoreType

@@ -8,14 +8,14 @@ from typing import Protocol, TypeVar
 import duckdb
 
 from acierto._errors import refusal
+from acierto._labels.identity import positions
 from acierto._sources.files import limits
-from acierto._sources.files.engine import Engine
-from acierto._sources.files.layout import text_of
+from acierto._sources.files.duckdb_session import Engine
 from acierto._sources.files.part import Field, Part, as_label, stored_values
-from acierto._sources.files.rules import RULE_START
-from acierto._sources.files.summaries import SUMMARY_WORD
+from acierto._sources.files.repair.layout import text_of
+from acierto._sources.files.repair.ruled_lines import RULE_START
+from acierto._sources.files.repair.totals import SUMMARY_WORD
 from acierto._sources.table import Columns
-from acierto._tally.identity import positions
 from acierto._tally.rows import Coded, Rows, stacked_scores
 from acierto._types import Array, Label
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from acierto._errors import refusal
-from acierto._sources.column_names import fold
+from acierto._sources.columns.column_names import fold
 from acierto._sources.files import numbers
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
 from acierto._tally.precision import ScoreType

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import ParseError
 
 from acierto._errors import InputError, refusal
+from acierto._labels.spelling import is_missing_word
 from acierto._messages import Message
-from acierto._sources.column_names import fold
-from acierto._sources.files.engine import Engine
-from acierto._sources.files.front import Input
+from acierto._sources.columns.column_names import fold
+from acierto._sources.files.duckdb_session import Engine
 from acierto._sources.files.json_file import store
-from acierto._sources.files.layout import Layout, Record, Row, filled, find_layout, roles_in
+from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import row_of
+from acierto._sources.files.repair.layout import Layout, Record, Row, filled, find_layout, roles_in
+from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.sheet_marks import Marks, Position, read_marks
-from acierto._sources.files.sieve import Sieve
 from acierto._sources.files.workbook_size import check_size
-from acierto._tally.spelling import is_missing_word
 
 _SLOW_BYTES = 1 << 20
 

@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from acierto._errors import refusal
 from acierto._sources.files import limits
-from acierto._sources.files.front import Input
+from acierto._sources.files.local_copy import Input
 
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
 

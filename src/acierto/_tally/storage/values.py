@@ -9,7 +9,7 @@ from uuid import UUID
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._tally.identity import plain
+from acierto._labels.identity import plain
 from acierto._types import Label
 
 # Labels that JSON has no exact form for: tag -> (type, to JSON, from JSON). A datetime is a date.

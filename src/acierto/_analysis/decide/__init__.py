@@ -1,0 +1,1 @@
+"""Which rows should be flagged?"""

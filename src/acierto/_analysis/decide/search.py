@@ -1,0 +1,171 @@
+"""Finding the best threshold under a budget and rules."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.thresholds import confusion_at, counts_from, is_unbounded, value_of
+from acierto._analysis.records import Sampling
+from acierto._analysis.rules import Rule
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._measures.counts import Counts
+from acierto._measures.metric import Metric
+from acierto._tally.ranking import Ranking, Steps
+from acierto._types import Floats, Mask
+
+_NEAR = 0.01
+_ROUNDING = 1e-13  # objectives closer than this, relative to the best, are equal
+
+
+@dataclass(frozen=True)
+class Goal:
+    objective: Metric
+    budget: float | None
+    rules: Sequence[tuple[Rule, bool]]  # each with whether it is about the negative class
+    sampling: Sampling
+
+    @property
+    def sign(self) -> int:
+        return 1 if self.objective.measure.better == "higher" else -1
+
+    @property
+    def needs_intervals(self) -> bool:
+        return any(rule.part != "value" for rule, _ in self.rules)
+
+    def affordable(self, counts: Counts) -> Mask:
+        return counts.flagged <= (np.inf if self.budget is None else self.budget * (1 + _ROUNDING))
+
+    def rule_values(self, counts: Counts, confusion: Confusion | None) -> list[Floats]:
+        values = []
+        for rule, of_negatives in self.rules:
+            if rule.part == "value" or confusion is None:
+                own = Counts(*counts[::-1]) if of_negatives else counts
+                value = value_of(rule.metric, own)
+                values.append(np.where(is_unbounded(rule.metric, own), np.inf, value))
+            else:
+                estimator = LabelEstimator(confusion, 1 - of_negatives, self.sampling)
+                values.append(getattr(estimator.estimate(rule.metric), rule.part))
+        return values
+
+    def meets_rules(self, counts: Counts, confusion: Confusion | None) -> Mask:
+        meets = np.ones(np.shape(counts.tp), bool)
+        for (rule, _), values in zip(self.rules, self.rule_values(counts, confusion), strict=True):
+            meets &= rule.holds(values)
+        return meets
+
+    def allows(self, counts: Counts, confusion: Confusion | None) -> Mask:
+        meets = self.meets_rules(counts, confusion)
+        return meets if self.budget is None else meets & self.affordable(counts)
+
+    def merit(self, counts: Counts, confusion: Confusion | None) -> Floats:
+        """The objective, higher being better; minus infinity where a plan is not allowed."""
+        merit = value_of(self.objective, counts) * self.sign
+        merit[np.isnan(merit) | ~self.allows(counts, confusion)] = -np.inf
+        return merit
+
+
+class Choice(NamedTuple):
+    threshold: float  # NaN for flagging nobody
+    near: tuple[float, float] | None  # the lowest and highest thresholds within 1% of the best
+
+
+def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
+    """None if no threshold is allowed, or the objective has no value at any that is."""
+    if (unbounded := _best_unbounded(ranking, goal)) is not None:
+        return Choice(unbounded, None)
+
+    def contenders(steps: Steps) -> Floats:
+        """The plans of a stretch that may be first or last to come near the best of all."""
+        thresholds, counts, confusion = _plans(ranking, steps, goal)
+        merit = goal.merit(counts, confusion)
+        near = np.flatnonzero(merit >= _near_floor(merit.max(initial=-np.inf)))
+        near = near[merit[near] > -np.inf]
+        merit = merit[near]
+        rising = merit >= np.maximum.accumulate(merit)
+        falling = merit >= np.maximum.accumulate(merit[::-1])[::-1]
+        return np.array([thresholds[near[rising | falling]], merit[rising | falling]])
+
+    thresholds, merit = np.concatenate(ranking.map_steps(contenders), axis=1)
+    if not len(merit):
+        return None
+    near = thresholds[(merit >= _near_floor(merit.max())) & ~np.isnan(thresholds)]
+    span = (float(near.min()), float(near.max())) if len(near) else None
+    return Choice(float(thresholds[first_best(merit)]), span)
+
+
+def closest_threshold(ranking: Ranking, goal: Goal) -> float:
+    """The affordable plan whose worst shortfall on the rules is least."""
+
+    def worst_shortfall(counts: Counts, confusion: Confusion | None) -> Floats:
+        values = goal.rule_values(counts, confusion)
+        gaps = [
+            rule.shortfall(value) / max(1, abs(rule.bound))
+            for (rule, _), value in zip(goal.rules, values, strict=True)
+        ]
+        return np.where(goal.affordable(counts), np.max([0 * counts.tp, *gaps], axis=0), np.inf)
+
+    threshold, gap = _least(ranking, goal, worst_shortfall)
+    return threshold if gap < math.inf else math.nan
+
+
+def least_budget(ranking: Ranking, goal: Goal) -> int | None:
+    """The smallest budget within which a plan meets the rules; None if no plan meets them."""
+
+    def flagged(counts: Counts, confusion: Confusion | None) -> Floats:
+        return np.where(goal.meets_rules(counts, confusion), counts.flagged, np.inf)
+
+    _, fewest = _least(ranking, goal, flagged)
+    return math.ceil(fewest / (1 + _ROUNDING)) if fewest < math.inf else None
+
+
+def _best_unbounded(ranking: Ranking, goal: Goal) -> float | None:
+    """An objective with no upper bound beats any figure. Of such plans, the fewest errors win."""
+    if goal.objective.measure.range != (0, math.inf):
+        return None
+
+    def errors(counts: Counts, confusion: Confusion | None) -> Floats:
+        competes = is_unbounded(goal.objective, counts) & goal.allows(counts, confusion)
+        return np.where(competes, counts.fp + counts.fn, np.inf)
+
+    threshold, fewest = _least(ranking, goal, errors)
+    return threshold if fewest < math.inf else None
+
+
+def _least(
+    ranking: Ranking, goal: Goal, cost: Callable[[Counts, Confusion | None], Floats]
+) -> tuple[float, float]:
+    """The highest threshold at which `cost` is least, and that cost."""
+
+    def of_stretch(steps: Steps) -> Floats:
+        thresholds, counts, confusion = _plans(ranking, steps, goal)
+        if not len(thresholds):
+            return np.array([np.nan, np.inf])
+        costs = cost(counts, confusion)
+        return np.array([thresholds[costs.argmin()], costs.min()])
+
+    thresholds, costs = np.array(ranking.map_steps(of_stretch)).T
+    return float(thresholds[costs.argmin()]), float(costs.min())
+
+
+def first_best(merit: Floats) -> int:
+    """Thresholds descend, so the first of equal plans has the highest."""
+    best = merit.max()
+    return int((merit >= best - _ROUNDING * max(1, abs(best))).argmax())
+
+
+def _near_floor(best: float) -> float:
+    return best - _NEAR * abs(best) - _ROUNDING
+
+
+def _plans(ranking: Ranking, steps: Steps, goal: Goal) -> tuple[Floats, Counts, Confusion | None]:
+    # A stretch starts where the one before ended. Only at the very top is that "flag nobody".
+    first = 1 if steps.tp[0] or steps.fp[0] else 0
+    thresholds = steps.thresholds[first:]
+    confusion = (
+        confusion_at(ranking, thresholds) if goal.needs_intervals and len(thresholds) else None
+    )
+    return thresholds, counts_from(ranking, steps.tp[first:], steps.fp[first:]), confusion

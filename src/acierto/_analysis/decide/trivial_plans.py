@@ -1,0 +1,56 @@
+"""Whether a tuned threshold beats the plans that need no model: flagging nobody or everybody."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis import findings
+from acierto._analysis.decide.search import Goal
+from acierto._analysis.model.thresholds import confusion_at, counts_at, is_unbounded, value_of
+from acierto._analysis.records import Finding
+from acierto._analysis.uncertainty.paired.joint import Joint
+from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._tally.ranking import Ranking
+
+_ROUNDING = 1e-12
+
+
+def about_trivial_plans(
+    ranking: Ranking, goal: Goal, threshold: float, expected: float, trivial: Mapping[str, float]
+) -> Iterator[Finding]:
+    """`trivial` has the objective of "nobody" and "everybody", where they are allowed."""
+    merits = {plan: goal.sign * value for plan, value in trivial.items() if not math.isnan(value)}
+    if not merits:
+        return
+    best = max(merits, key=merits.__getitem__)
+    values = {"metric": goal.objective.name, "value": trivial[best]}
+    counts = counts_at(ranking, np.array([threshold]))
+    if is_unbounded(goal.objective, counts)[0]:
+        tuned, optimism = goal.sign * math.inf, 0.0
+    else:
+        tuned = float(value_of(goal.objective, counts)[0])
+        optimism = 0.0 if math.isnan(expected) else goal.sign * (tuned - expected)
+    if goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
+        yield findings.warning("no_better_than_trivial", kind=best, **values)
+    elif _least_lead(ranking, goal, threshold, best, tuned - trivial[best]) <= optimism:
+        yield findings.warning("no_better_than_trivial", kind=f"{best}_unproven", **values)
+
+
+def _least_lead(
+    ranking: Ranking, goal: Goal, threshold: float, plan: str, difference: float
+) -> float:
+    """The cautious limit of the threshold's lead over a trivial plan, by compare's paired test.
+
+    Both plans are counted on the same rows, so the lead is far surer than either one's figure.
+    """
+    at = np.array([threshold])
+    own = confusion_at(ranking, at)
+    unweighted = Ranking(ranking.positives.unweighted(), ranking.negatives.unweighted())
+    amounts = replace(own.amounts, rows=confusion_at(unweighted, at).amounts.rows)
+    answers = np.full_like(own.predicted, plan == "everybody")
+    joint = Joint.summing((own.truth, answers, own.predicted), amounts, 2)
+    evidence = PairedLabels(joint, 1, goal.sampling).evidence(goal.objective, difference)
+    assert not isinstance(evidence, str)  # two classes always have a test
+    return min(goal.sign * limit for limit in evidence.limits(1 - goal.sampling.confidence))

@@ -1,0 +1,70 @@
+"""What a model that knows nothing would score on the same rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from acierto._analysis.model.multilabel import Multilabel, of_row_sums, row_terms
+from acierto._analysis.model.subject import Subject
+from acierto._measures.counts import Counts, ratio
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric
+from acierto._measures.scores import Forecasts
+from acierto._types import Floats
+
+Baselines = dict[str, dict[str, float]]
+
+
+def guessing(support: Floats, shares: Floats) -> Counts:
+    """The expected counts of answering each class with these chances, whatever the row."""
+    others = support.sum(axis=-1, keepdims=True) - support
+    return Counts(support * shares, others * shares, support * (1 - shares), others * (1 - shares))
+
+
+def always_commonest(support: Floats) -> Counts:
+    commonest = np.arange(support.shape[-1]) == support.argmax(axis=-1, keepdims=True)
+    return guessing(support, commonest.astype(np.float64))
+
+
+def baselines(subject: Subject, metrics: Sequence[Metric], support: Floats) -> Baselines:
+    of_labels = [m for m in metrics if m.measure.family in (Family.CLASS, Family.MARGINS)]
+    if isinstance(subject, Multilabel):
+        return {"nothing": _predicting_nothing(subject, of_labels)}
+    positive = subject.positive or 0
+    plans = {"majority": always_commonest(support)}
+    if subject.task == "binary":
+        plans["everybody"] = guessing(support, np.eye(2)[positive])
+    plans["random"] = guessing(support, support / support.sum())
+    together = Counts(*np.stack(list(plans.values()), axis=1))
+    values = {metric.name: metric(together, positive).tolist() for metric in of_labels}
+    found = {plan: {name: row[at] for name, row in values.items()} for at, plan in enumerate(plans)}
+    for metric in metrics:
+        if (value := _without_skill(metric, support, subject.positive)) is not None:
+            found["random"][metric.name] = value
+    return found
+
+
+def _predicting_nothing(subject: Multilabel, metrics: Sequence[Metric]) -> dict[str, float]:
+    def silenced(c: Counts) -> Counts:
+        return Counts(0 * c.tp, 0 * c.fp, c.support, c.fp + c.tn)
+
+    def value(metric: Metric) -> Floats:
+        if subject.counts and metric.average in ("macro", "weighted"):
+            return metric(silenced(subject.counts))
+        terms = np.array(row_terms(metric, silenced(subject.by_row)))
+        return of_row_sums(metric, terms @ subject.counted.cells.amounts.mass)
+
+    return {metric.name: float(value(metric)) for metric in metrics}
+
+
+def _without_skill(metric: Metric, support: Floats, positive: int | None) -> float | None:
+    """A score metric when every row is given the classes' own frequencies."""
+    shares = ratio(support, support.sum())
+    if metric.measure.name.startswith("roc_auc"):
+        return 0.5
+    if metric.name == "average_precision" and positive is not None:
+        return float(shares[positive])
+    if metric.measure.family is Family.ROWS and metric.measure.needs_probabilities:
+        every = np.broadcast_to(shares, (len(shares), len(shares))) if positive is None else None
+        return float(metric.measure(Forecasts(shares, every)) @ shares)
+    return None

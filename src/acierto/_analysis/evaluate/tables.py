@@ -1,0 +1,134 @@
+"""An assessment as tables: named columns of equal length."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.calibration import EDGES, reliability
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.thresholds import threshold_table
+from acierto._analysis.records import Estimates
+from acierto._errors import refusal
+from acierto._measures.counts import ratio
+from acierto._measures.metric import Metric
+from acierto._types import Array, Floats
+
+Columns = dict[str, Any]
+
+_MOST_CLASSES_IN_A_MATRIX = 1000
+
+
+class Mistake(NamedTuple):
+    truth: int
+    predicted: int
+    rows: int
+    mass: float
+
+
+def matrix_of(subject: Subject) -> Array | None:
+    """Whole numbers unless the rows are weighted."""
+    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
+    if confusion is None or confusion.classes > _MOST_CLASSES_IN_A_MATRIX:
+        return None
+    amounts = confusion.amounts
+    dense = confusion.dense(amounts.rows if amounts.weight is None else amounts.weight)
+    return dense[0, :, : confusion.classes]
+
+
+def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
+    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
+    if confusion is None:
+        return []
+    is_answered = confusion.predicted < confusion.classes
+    is_mistake = is_answered & (confusion.truth != confusion.predicted)
+    cells, amounts = np.flatnonzero(is_mistake), confusion.amounts
+    cells = cells[np.argsort(-amounts.mass[cells], kind="stable")[:most]]
+    parts = (confusion.truth, confusion.predicted, amounts.rows, amounts.mass)
+    return [Mistake(*cell) for cell in zip(*(part[cells].tolist() for part in parts), strict=True)]
+
+
+def as_counted(subject: Subject, mass: Floats) -> Array:
+    """Masses as whole numbers, unless the rows are weighted."""
+    is_weighted = subject.counted.cells.amounts.weight is not None
+    return np.array(mass) if is_weighted else np.rint(mass).astype(np.int64)
+
+
+def class_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
+    subject, estimates = assessment.subject, dict(assessment.classes)
+    for metric in asked:
+        subject.check(metric)
+        if not metric.of_one_class:
+            raise refusal("errors.rule_not_per_class", rule=metric.name, name=metric.name)
+        estimates[metric.name] = subject.by_class(metric)
+    support = as_counted(subject, assessment.support)
+    return {"label": list(subject.labels), "support": support, **_with_limits(estimates)}
+
+
+def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
+    subject, slices = assessment.subject, assessment.slices
+    if slices is None:
+        raise refusal("errors.table_needs_slices")
+    estimates = dict(slices.metrics)
+    for metric in asked:
+        subject.check(metric)
+        if metric.of_one_class and subject.positive is None:
+            raise refusal("errors.metric_needs_class", name=metric.name, label=subject.labels[0])
+        estimates[metric.name] = subject.by_group(metric)
+    figures = {
+        "rows": slices.rows.copy(),
+        **_with_limits(estimates),
+        "baseline_accuracy": slices.baseline.copy(),
+        "weak": slices.is_weak.copy(),
+        "small": slices.is_small.copy(),
+    }
+    names = [f"by_{name}" if name in figures else name for name in slices.groups.names]
+    return (
+        dict(zip(names, map(list, zip(*slices.groups.values, strict=True)), strict=True)) | figures
+    )
+
+
+def reliability_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
+    """The bins that hold any rows."""
+    scores = assessment.subject.scores
+    if not (scores and scores.are_probabilities) or asked:
+        raise refusal("errors.table_needs_probabilities")
+    table = reliability(scores.calibration)
+    columns = {
+        "low": EDGES[:-1],
+        "high": EDGES[1:],
+        "rows": as_counted(assessment.subject, table.mass),
+        "mean_score": ratio(table.expected, table.mass),
+        "observed": ratio(table.observed, table.mass),
+    }
+    return {name: values[table.mass > 0] for name, values in columns.items()}
+
+
+def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
+    subject = assessment.subject
+    if subject.scores is None or subject.task != "binary":
+        raise refusal("errors.table_needs_score")
+    if isinstance(subject, SingleLabel):
+        subject.check_cuts_are_known()
+    shown = [
+        metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
+    ]
+    return threshold_table(subject.scores.calibration, [*shown, *asked])
+
+
+def _with_limits(estimates: Mapping[str, Estimates]) -> Columns:
+    return {
+        name + suffix: values.copy()
+        for name, one in estimates.items()
+        for suffix, values in (("", one.value), ("_low", one.low), ("_high", one.high))
+    }
+
+
+TABLES: Mapping[str, Callable[[Assessment, Sequence[Metric]], Columns]] = {
+    "classes": class_table,
+    "slices": slice_table,
+    "thresholds": _thresholds,
+    "reliability": reliability_table,
+}

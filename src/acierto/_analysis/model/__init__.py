@@ -1,0 +1,1 @@
+"""The model that is judged: its predictions and scores, from a tally."""

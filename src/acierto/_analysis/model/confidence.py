@@ -1,0 +1,203 @@
+"""Telling confidence in the predicted class from the positive class's score, and converting it.
+
+Under the right reading, the predictions are a cut of the positive class's score. A reading is
+taken when the rows rule the other out; otherwise the user is asked.
+"""
+
+import math
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from acierto._analysis.model.score_agreement import Agreement
+from acierto._analysis.model.scores import score_range
+from acierto._errors import refusal
+from acierto._labels.naming import says_confidence
+from acierto._tally.counted import Counted
+from acierto._tally.losses import SUMS
+from acierto._tally.scores import ScoreTable, sorted_table
+from acierto._tally.task import Settled, settle
+from acierto._types import Floats, Mask
+
+_NEARLY_ORDERED = 0.05  # of the pairs, backwards
+_NEARLY_A_CUT = 0.1  # of the smaller side, unexplained by any threshold
+_FAR_FROM_A_CUT = 0.5
+_CLEAR_LEAD = 2.5  # standard errors
+_COINCIDENCE = 1000  # one chance in this many is no longer put down to luck
+
+
+Reading = Literal["ordinary", "confidence", "unsure"]
+
+
+def check_stated_confidence(counted: Counted) -> None:
+    """Refuse `score_is_confidence` where it cannot be true."""
+    layout, table = counted.layout, counted.cells.scores
+    if not counted.settings.score_is_confidence:
+        return
+    if layout.multilabel or table is None or len(layout.score) != 1 or not layout.predicted:
+        raise refusal("meaning.needs_prediction_and_score")
+    if layout.score_labels:
+        raise refusal("meaning.stated_twice", column=layout.score[0])
+    if len(table.values) and _scale_of(table) is None:
+        least, most = score_range(table)
+        raise refusal("meaning.no_scale", column=layout.score[0], least=least, most=most)
+
+
+def check_not_marks(settled: Settled) -> None:
+    """Refuse a score of 1 for each right answer and 0 for each wrong one: no model gives it."""
+    layout, table = settled.counted.layout, settled.scores
+    if table is None or not settled.predicted or score_range(table) != (0, 1):
+        return
+    is_right = settled.truth == settled.predicted[0]
+    starts, stops = table.offsets[:-1], table.offsets[1:]
+    held = starts < stops
+    ends = table.values[np.array([starts[held], stops[held] - 1])]
+    # Without a true negative, a positive class's score that is merely good looks the same.
+    if (ends == is_right[held]).all() and (is_right & (settled.truth != settled.positive)).any():
+        raise refusal("columns.score_marks", column=layout.score[0], predicted=layout.predicted[0])
+
+
+def reading_of(counted: Counted) -> Reading:
+    """What a lone score means beside a prediction."""
+    settled = settle(counted)
+    if len(settled.labels) <= 2 or settled.scores is None:
+        return _reading(settled)
+    # The likeliest class gets at least an even share, give or take a file's two decimals.
+    could_win = score_range(settled.scores)[0] >= 1 / len(settled.labels) - 0.005
+    is_said = counted.settings.score_is_confidence or says_confidence(counted.layout.score[0])
+    return "confidence" if could_win or is_said else "ordinary"
+
+
+def confidence_scale(settled: Settled) -> float | None:
+    """For two classes and one score: 1 or 100 if it is confidence on that scale, otherwise None."""
+    layout, reading = settled.counted.layout, _reading(settled)
+    if reading == "ordinary" or settled.scores is None:
+        return None
+    if reading == "unsure":
+        positive = settled.labels[settled.positive or 0]
+        raise refusal("meaning.unclear", column=layout.score[0], positive=positive)
+    if settled.unanswered:
+        raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.unanswered)
+    return _scale_of(settled.scores)
+
+
+def sides(settled: Settled) -> tuple[Mask, Mask]:
+    """The flagged cells and the unflagged, less those with no prediction or no weight."""
+    counts = ~settled.is_unanswered[0] & (settled.amounts.mass > 0)
+    is_flagged = settled.predicted[0] == settled.positive
+    return counts & is_flagged, counts & ~is_flagged
+
+
+def _scale_of(table: ScoreTable) -> float | None:
+    least, most = score_range(table)
+    if least < 0 or most > 100:
+        return None
+    return 1.0 if most <= 1 else 100.0
+
+
+def _reading(settled: Settled) -> Reading:
+    layout, table = settled.counted.layout, settled.scores
+    if settled.counted.settings.score_is_confidence:
+        return "confidence"
+    if not (table and settled.predicted and (scale := _scale_of(table))) or layout.score_labels:
+        return "ordinary"
+    flagged, unflagged = sides(settled)
+    is_named = says_confidence(layout.score[0])
+    is_above_half = score_range(table)[0] >= scale / 2
+    if not unflagged.any():  # the two readings are the same
+        return "ordinary"
+    if not flagged.any():
+        if is_above_half and is_named:
+            return "confidence"
+        is_odd = is_above_half and _positives_lead(settled, table, unflagged) < 0
+        return "unsure" if is_odd else "ordinary"
+    as_given = Agreement(table, flagged, unflagged)
+    if is_above_half:
+        reading = _reading_above_half(as_given, is_named=is_named)
+    elif not as_given.is_ordered:
+        converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        fit = Agreement(converted, flagged, unflagged)
+        reading = _reading_by_fit(as_given, fit, is_named=is_named)
+    else:
+        reading = "ordinary"
+    # Among the unflagged rows, positives get a higher score but a lower confidence.
+    could_convert = scale - as_given.unflagged_range[0] <= as_given.flagged_range[0]
+    if reading == "confidence" and _positives_lead(settled, table, unflagged) > _CLEAR_LEAD:
+        return "unsure"
+    if reading == "ordinary" and could_convert:
+        return "unsure" if _positives_lead(settled, table, unflagged) < -_CLEAR_LEAD else reading
+    return reading
+
+
+def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
+    """By how many standard errors the positive rows of these cells outscore the negative ones."""
+    is_positive = settled.truth == settled.positive
+    classes = (cells & is_positive, cells & ~is_positive)
+    if not all(map(np.any, classes)):
+        return 0.0
+    return Agreement(table, *classes).lead
+
+
+def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:
+    """Any such scores could be confidence, so all depends on how like a cut they are as given."""
+    if is_named:
+        runs = (as_given.ranking.positives, as_given.ranking.negatives)
+        distinct = (len(np.unique(run.values)) for run in runs)
+        is_odd = as_given.is_ordered and _is_beyond_luck(*distinct)
+        return "unsure" if is_odd else "confidence"
+    if as_given.is_cut:
+        return "ordinary"
+    has_many_rows = _is_beyond_luck(*as_given.rows)
+    if as_given.is_ordered:  # a cut, but for one value that both sides share
+        if len({*as_given.flagged_range, *as_given.unflagged_range}) == 1:
+            return "confidence"
+        is_clear = has_many_rows and as_given.unexplained < _FAR_FROM_A_CUT
+        return "ordinary" if is_clear else "unsure"
+    if as_given.unexplained < _NEARLY_A_CUT or (as_given.is_reverse_cut and has_many_rows):
+        return "unsure"
+    # Near the cut a model is as unsure on one side as on the other, so each of the lowest
+    # confidences is a coin's toss. A long run of unflagged ones suggests several thresholds.
+    run = as_given.ranking.negatives
+    lowest = run.total - float(run.mass_from(as_given.flagged_range[0]))
+    is_odd = lowest > math.log2(_COINCIDENCE) and as_given.unexplained < _FAR_FROM_A_CUT
+    return "unsure" if is_odd else "confidence"
+
+
+def _reading_by_fit(as_given: Agreement, converted: Agreement, *, is_named: bool) -> Reading:
+    """Confidence falls below a half only when the model was cut elsewhere."""
+    if converted.backwards > _NEARLY_ORDERED or converted.unexplained >= _FAR_FROM_A_CUT:
+        return "ordinary"
+    if converted.backwards >= as_given.backwards:
+        return "ordinary"
+    if is_named and converted.is_ordered:
+        return "confidence"
+    is_plain = converted.is_ordered and not as_given.is_reverse_cut
+    if is_plain and as_given.unexplained >= _FAR_FROM_A_CUT and _is_beyond_luck(*as_given.rows):
+        return "confidence"
+    return "unsure"
+
+
+def _is_beyond_luck(flagged: int, unflagged: int) -> bool:
+    """Whether so many values would hardly ever fall into two separate groups by chance."""
+    ways = math.lgamma(flagged + unflagged + 1) - math.lgamma(flagged + 1)
+    return ways - math.lgamma(unflagged + 1) > math.log(_COINCIDENCE)
+
+
+def opposite(confidence: Floats, scale: float) -> Floats:
+    """Rounded back to the file's short decimals: 1 - 0.788 is otherwise 0.21199999999999997."""
+    return np.round(scale - confidence, 15 if scale == 1 else 13)
+
+
+def as_positive_score(table: ScoreTable, flagged: Mask, scale: float, mass: Floats) -> ScoreTable:
+    values = np.where(table.spread(flagged), table.values, opposite(table.values, scale))
+    converted = sorted_table(table.offsets, values, table.amounts)
+    if table.grid is None:
+        return converted
+    sums = table.grid.sums
+    swap = {"positive": "negative", "negative": "positive"}
+    swapped = sums[:, [SUMS.index("_".join(swap.get(w, w) for w in n.split("_"))) for n in SUMS]]
+    swapped[:, SUMS.index("score")] = scale * mass - sums[:, SUMS.index("score")]
+    return replace(
+        converted, grid=replace(table.grid, sums=np.where(flagged[:, None], sums, swapped))
+    )

@@ -1,0 +1,212 @@
+"""Rows with a set of labels each, as a subject."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from acierto._analysis.model.confidence import check_stated_confidence
+from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.leave_one_out import Summed
+from acierto._errors import refusal
+from acierto._labels.identity import positions, unite
+from acierto._measures.counts import Counts, ratio
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric, Terms, mean_terms
+from acierto._tally.amounts import Amounts, row_weight, sum_by
+from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
+from acierto._tally.plausibility import check_amounts
+from acierto._tally.rows import Coded
+from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.table import CountTable
+from acierto._tally.vocabulary import check_all_declared, vocabulary, with_declared
+from acierto._types import Array, Floats, Ints, Label
+
+
+@dataclass(frozen=True)
+class Multilabel(Subject):
+    has_predictions: bool
+    label_of_cell: Ints  # of the table by label
+    group_of_rows: Ints  # the slice of each cell of the table by row
+
+    @property
+    def counts(self) -> Counts | None:
+        return first_group(self._by_label(by_group=False)) if self.has_predictions else None
+
+    @cached_property
+    def true_rows(self) -> Ints:
+        rows = self._label_cells.amounts.rows * _values(self._label_cells.keys[1])
+        return sum_by(self.label_of_cell, rows.astype(np.int64), len(self.labels))
+
+    @property
+    def per_class_confusion(self) -> Confusion:
+        weighted = self.counted.cells.amounts.weight is not None
+        squares = first_group(self._by_label(by_group=False, squared=True)) if weighted else None
+        return Confusion.of_counts(first_group(self._by_label(by_group=False)), squares)
+
+    @cached_property
+    def by_row(self) -> Counts:
+        """For each cell of rows, the outcomes of one row's labels."""
+        tp, fp, fn = map(_values, self.counted.cells.keys[:3])
+        return Counts(tp, fp, fn, len(self.labels) - tp - fp - fn)
+
+    def check(self, metric: Metric) -> None:
+        family = metric.measure.family
+        of_whole_rows = metric.name in ("accuracy", "hamming_loss")
+        one_label_only = family in (Family.MARGINS, Family.MATRIX, Family.PAIRS)
+        if metric.true_classes_only or (one_label_only and not of_whole_rows):
+            raise refusal("errors.metric_not_multilabel", name=metric.name)
+        super().check(metric)
+
+    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
+        if metric.name == "accuracy":
+            return self.exact_match(by_group=by_group).estimate(metric)
+        if metric.average in ("macro", "weighted"):
+            # Labels of one row err together, and the tally does not keep how.
+            value = metric(self._by_label(by_group=by_group))
+            absent = np.full_like(value, np.nan)
+            why = ["no_positives" if gap else "no_valid_interval" for gap in np.isnan(value)]
+            return Estimates(value, absent, absent, None, dict(enumerate(why)))
+        return self._over_rows(metric, by_group)
+
+    def exact_match(self, *, by_group: bool) -> LabelEstimator:
+        """Each row as a hit or a miss of a single class."""
+        group, groups = self._row_groups(by_group)
+        is_wrong = (self.by_row.fp + self.by_row.fn > 0).astype(np.int64)
+        keys = (group, np.zeros_like(group), is_wrong)
+        confusion = Confusion.summing(keys, self.counted.cells.amounts, groups, 2)
+        return LabelEstimator(confusion, 0, self.sampling)
+
+    def _over_rows(self, metric: Metric, by_group: bool) -> Estimates:
+        """A function of sums over rows, which the jackknife can leave out one at a time."""
+        amounts, (group, groups) = self.counted.cells.amounts, self._row_groups(by_group)
+        terms = np.array(row_terms(metric, self.by_row))
+        sums = np.array([sum_by(group, term * amounts.mass, groups) for term in terms])
+        figure = Summed(partial(of_row_sums, metric), sums, terms, group)
+        value, unit = figure.value, row_weight(amounts.squared_mass, amounts.mass)
+        bias, variance = figure.bias_and_variance(unit, amounts.mass / unit)
+        # One more row, wholly wrong or wholly right, that the sample may have missed.
+        held = max(1.0, float(np.average(self.by_row.support, weights=amounts.mass)))
+        spare = max(0.0, len(self.labels) - held)
+        wrong = max(1.0, min(held, spare))
+        extremes = Counts(
+            *np.array([[0, held], [wrong, 0], [held, 0], [max(0.0, spare - wrong), spare]])
+        )
+        mean_unit = float(np.average(unit, weights=amounts.mass))
+        added = mean_unit * np.array(row_terms(metric, extremes))
+        after = of_row_sums(metric, sums[:, None] + added[..., None])
+        worse, better = np.square(np.nan_to_num(after - value))
+        if metric.measure.better == "lower":
+            worse, better = better, worse
+        below, above = (Spread(value - bias, variance + 2 * unseen) for unseen in (worse, better))
+        limits = spread_limits(below, above, metric.measure.range, self.sampling.z)
+        undefined = np.flatnonzero(np.isnan(value)).tolist()
+        return Estimates.within(value, limits, dict.fromkeys(undefined, "empty_denominator"))
+
+    def _row_groups(self, by_group: bool) -> tuple[Ints, int]:
+        if by_group and self.groups:
+            return self.group_of_rows, len(self.groups.values)
+        return np.zeros_like(self.group_of_rows), 1
+
+    @property
+    def _label_cells(self) -> CountTable:
+        assert self.counted.label_cells is not None
+        return self.counted.label_cells
+
+    def _by_label(self, *, by_group: bool, squared: bool = False) -> Counts:
+        def mass(amounts: Amounts) -> Floats:
+            return amounts.squared_mass if squared else amounts.mass
+
+        cells, width = self._label_cells, len(self.labels)
+        row_group, groups = self._row_groups(by_group)
+        group = self.group_of_scores if groups > 1 and self.group_of_scores is not None else 0
+        outcome = (2 * _values(cells.keys[1]) + _values(cells.keys[2])).astype(np.int64)
+        places = 4 * (group * width + self.label_of_cell) + outcome
+        table = sum_by(places, mass(cells.amounts), 4 * groups * width).reshape(groups, width, 4)
+        _, fp, fn, tp = np.moveaxis(table, -1, 0)
+        total = sum_by(row_group, mass(self.counted.cells.amounts), groups)[:, None]
+        tn = total - tp - fp - fn
+        return Counts(tp, fp, fn, np.where(tn > total * 1e-14, tn, 0.0))
+
+
+def row_terms(metric: Metric, c: Counts) -> Terms:
+    if metric.name == "accuracy":
+        return (c.fp + c.fn == 0).astype(np.float64), np.ones_like(c.tp)
+    if metric.name == "hamming_loss":
+        return c.fp + c.fn, c.total
+    return c if metric.average == "micro" else mean_terms(metric.measure(c), np.ones_like(c.tp))
+
+
+def of_row_sums(metric: Metric, sums: Floats) -> Floats:
+    return metric.combine(tuple(sums)) if metric.average == "micro" else ratio(*sums)
+
+
+def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
+    cells, settings, layout = counted.label_cells, counted.settings, counted.layout
+    assert cells is not None
+    check_amounts(counted)
+    check_stated_confidence(counted)
+    if settings.positive is not None:
+        raise refusal("errors.positive_multilabel")
+    labels, label_of_cell = _labels(counted, cells)
+    groups, row_group, label_group = _groups(counted, cells)
+    scores = None
+    if cells.scores:
+        are_probabilities, every = within_unit_range(cells.scores), np.arange(len(label_of_cell))
+        pooled = OneScore(cells.scores, _values(cells.keys[1]) > 0, every, 1, are_probabilities)
+        scores = LabelScores(pooled, label_of_cell, len(labels), are_probabilities)
+    threshold = settings.threshold
+    if scores and threshold is None and not layout.predicted and scores.are_probabilities:
+        threshold = DEFAULT_THRESHOLD
+    return Multilabel(
+        counted=counted,
+        task="multilabel",
+        labels=labels,
+        positive=None,
+        threshold=threshold,
+        scores=scores,
+        only_calibration=False,
+        groups=groups,
+        group_of_scores=label_group,
+        sampling=sampling,
+        has_predictions=bool(layout.predicted) or threshold is not None,
+        label_of_cell=label_of_cell,
+        group_of_rows=row_group,
+    )
+
+
+def _labels(counted: Counted, cells: CountTable) -> tuple[list[Label], Ints]:
+    found = vocabulary(cells.keys[:1], cells.amounts.rows, counted.settings)
+    key = found.keys[0]
+    labels = list(dict.fromkeys(key.levels)) if key.declared else found.labels
+    if counted.settings.labels is not None:
+        labels = with_declared(labels, counted.settings.labels, counted.settings.from_file)
+        check_all_declared(found.labels, labels)
+    if not labels:
+        raise refusal("errors.no_labels_in_sets")
+    return labels, positions(key.levels, labels)[key.codes]
+
+
+def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, Ints]:
+    """The slices, and the one that each cell of either table is in."""
+    split = len(counted.cells.amounts.rows)
+    if not counted.layout.by:
+        return None, np.zeros(split, np.int64), np.zeros(len(cells.amounts.rows), np.int64)
+    keys = []
+    for first, second in zip(counted.cells.keys[3:], cells.keys[3:], strict=True):
+        levels, places = unite([first.levels, second.levels])
+        codes = np.concatenate([places[0][first.codes], places[1][second.codes]])
+        keys.append(Coded(codes, levels, first.declared))
+    settings = counted.settings
+    groups = settle_groups(counted.layout.by, keys, settings.from_file, settings.exact_labels)
+    of_rows, of_labels = np.split(groups.of_cell, [split])
+    return Groups(groups.names, groups.values, of_rows), of_rows, of_labels
+
+
+def _values(key: Coded) -> Array:
+    return np.array(key.levels, np.float64)[key.codes]

@@ -1,0 +1,228 @@
+"""Rows with one label each, as a subject: predictions as given, or made from the scores."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from acierto._analysis.model.confidence import (
+    as_positive_score,
+    check_not_marks,
+    check_stated_confidence,
+    confidence_scale,
+    opposite,
+    sides,
+)
+from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.score_agreement import Agreement
+from acierto._analysis.model.scores import (
+    ClassScores,
+    OneScore,
+    Scores,
+    sum_to_one,
+    within_unit_range,
+)
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._errors import refusal
+from acierto._measures.counts import Counts
+from acierto._measures.metric import Metric
+from acierto._tally.amounts import Amounts, sum_by
+from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._tally.precision import ScoreType, cut_for
+from acierto._tally.scores import ScoreTable
+from acierto._tally.task import Settled
+from acierto._types import Ints
+
+_MOST_GROUPS_BY_CLASSES = 5_000_000
+
+
+@dataclass(frozen=True)
+class SingleLabel(Subject):
+    settled: Settled
+    grouped: Confusion | None  # by slice; None if there are no predictions
+    confidence_scale: float | None  # 1 or 100, if the score was confidence in the prediction
+
+    @cached_property
+    def confusion(self) -> Confusion | None:
+        return self.grouped and self.grouped.pooled()
+
+    @property
+    def counts(self) -> Counts | None:
+        return first_group(self.confusion.counts) if self.confusion else None
+
+    @cached_property
+    def true_rows(self) -> Ints:
+        amounts = self.settled.amounts
+        return sum_by(self.settled.truth, amounts.rows * (amounts.mass > 0), len(self.labels))
+
+    @property
+    def per_class_confusion(self) -> Confusion:
+        return self.estimator(by_group=False).confusion.one_against_rest()
+
+    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
+        return self.estimator(by_group=by_group).estimate(metric)
+
+    @property
+    def positive_column(self) -> int:
+        """Which of the score columns is the positive class's."""
+        return _positive_column(self.settled)
+
+    @cached_property
+    def disagreement(self) -> float | None:
+        """The share of pairs in the wrong order, if the scores cannot have made the predictions."""
+        if not (self.settled.predicted and isinstance(self.scores, OneScore)):
+            return None
+        flagged, unflagged = sides(self.settled)
+        if self.positive is None or not (flagged.any() and unflagged.any()):
+            return None
+        agreement = Agreement(self.scores.table, flagged, unflagged)
+        return agreement.backwards if agreement.disagrees else None
+
+    @property
+    def is_binned_confidence(self) -> bool:
+        """Converting turns a bin's floor into its ceiling, so no threshold's counts are known."""
+        grid = self.settled.scores and self.settled.scores.grid
+        return bool(self.task == "binary" and self.confidence_scale and grid and grid.dropped_bits)
+
+    def check_cuts_are_known(self) -> None:
+        if self.is_binned_confidence:
+            raise refusal("meaning.binned", column=self.counted.layout.score[0])
+
+    def cut(self, threshold: float, stored_as: ScoreType | None = None) -> float:
+        """The least score that reaches a threshold; by default, for scores stored as these were."""
+        stored_as = stored_as or self.counted.layout.score_type(self.positive_column)
+        return _cut(threshold, stored_as, self.confidence_scale)
+
+    def positive_score(self, score: float, predicted: int | None) -> float:
+        """A row's stored score as the positive class's."""
+        if self.confidence_scale and predicted != self.positive:
+            return float(opposite(np.asarray(score), self.confidence_scale))
+        return score
+
+    def estimator(self, *, by_group: bool) -> LabelEstimator:
+        return self._estimators[by_group]
+
+    @cached_property
+    def _estimators(self) -> list[LabelEstimator]:
+        tables = filter(None, (self.confusion, self.grouped))
+        return [LabelEstimator(table, self.positive or 0, self.sampling) for table in tables]
+
+
+class _Entries(NamedTuple):
+    cell: Ints
+    predicted: Ints
+    amounts: Amounts
+
+
+def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
+    classes = len(settled.labels)
+    check_stated_confidence(settled.counted)
+    scores, scale = _scores(settled) if settled.scores else (None, None)
+    threshold = _threshold(settled, scores)
+    stored_as = settled.counted.layout.score_type(_positive_column(settled))
+    cut = None if threshold is None else _cut(threshold, stored_as, scale)
+    entries = _predictions(settled, scores, cut)
+    groups = settled.groups
+    group_count = len(groups.values) if groups else 1
+    if groups and group_count * classes > _MOST_GROUPS_BY_CLASSES:
+        raise refusal("errors.too_many_slices", slices=group_count, classes=classes)
+    group = groups.of_cell if groups else np.zeros_like(settled.truth)
+    confusion = entries and Confusion.summing(
+        (group[entries.cell], settled.truth[entries.cell], entries.predicted),
+        entries.amounts,
+        group_count,
+        classes,
+    )
+    subject = SingleLabel(
+        counted=settled.counted,
+        task="binary" if classes == 2 else "multiclass",
+        labels=settled.labels,
+        positive=settled.positive,
+        threshold=threshold,
+        scores=scores,
+        only_calibration=bool(scale) and classes != 2,
+        groups=groups,
+        group_of_scores=group,
+        sampling=sampling,
+        settled=settled,
+        grouped=confusion,
+        confidence_scale=scale,
+    )
+    if threshold is not None:
+        subject.check_cuts_are_known()
+    return subject
+
+
+def _positive_column(settled: Settled) -> int:
+    classes = settled.score_classes
+    return 0 if classes is None else list(classes).index(settled.positive or 0)
+
+
+def _cut(threshold: float, stored_as: ScoreType, scale: float | None) -> float:
+    cut = cut_for(threshold, stored_as)
+    if not scale or stored_as == "float64" or not 0 <= threshold <= scale:
+        return cut
+    # On an unflagged row, what was stored and rounded is the opposite of the score.
+    stored = np.asarray(scale - threshold, stored_as).astype(np.float64)
+    return min(cut, float(opposite(stored, scale)))
+
+
+def _scores(settled: Settled) -> tuple[Scores, float | None]:
+    """The scores in their shape, and their scale if they were confidence in the predicted class."""
+    table, positive, truth = settled.scores, settled.positive, settled.truth
+    assert table is not None
+    cells, name = np.arange(len(truth)), settled.counted.layout.score[0]
+    if settled.score_classes is not None:
+        columns, are_probabilities = np.argsort(settled.score_classes), sum_to_one(table)
+        if positive is None:
+            return ClassScores(table, truth, columns, cells, are_probabilities), None
+        own = table.column(int(columns[positive]))
+        return OneScore(own, truth == positive, cells, positive, are_probabilities), None
+    check_not_marks(settled)
+    if positive is None:
+        if len(settled.labels) == 1:
+            raise refusal("errors.score_of_one_class", column=name, label=settled.labels[0])
+        if not settled.predicted:
+            raise refusal("errors.one_score_many_classes", column=name, labels=settled.labels)
+        is_right = truth == settled.predicted[0]
+        return OneScore(table, is_right, cells, 1, within_unit_range(table)), 1.0
+    if scale := confidence_scale(settled):
+        flagged = settled.predicted[0] == positive
+        table = as_positive_score(table, flagged, scale, settled.amounts.mass)
+    return OneScore(table, truth == positive, cells, positive, within_unit_range(table)), scale
+
+
+def _threshold(settled: Settled, scores: Scores | None) -> float | None:
+    given = settled.counted.settings.threshold
+    if not isinstance(scores, OneScore) or settled.positive is None:
+        if given is not None:
+            raise refusal(
+                "errors.threshold_needs_two" if scores else "errors.threshold_needs_score"
+            )
+        return None
+    if given is None and (settled.predicted or not scores.are_probabilities):
+        return None
+    threshold, grid = DEFAULT_THRESHOLD if given is None else given, scores.table.grid
+    if grid and grid.dropped_bits and grid.threshold != threshold:
+        raise refusal("errors.threshold_after_binning", kept=grid.threshold)
+    return threshold
+
+
+def _predictions(settled: Settled, scores: Scores | None, cut: float | None) -> _Entries | None:
+    cells = np.arange(len(settled.truth))
+    if isinstance(scores, OneScore) and cut is not None:
+        classes = np.repeat([1 - scores.positive, scores.positive], len(cells))
+        return _Entries(np.tile(cells, 2), classes, Amounts.joined(scores.table.cut(cut)))
+    if settled.predicted:
+        return _Entries(cells, settled.predicted[0], settled.amounts)
+    if settled.scores and settled.score_classes is not None:
+        return _best_scored(settled.scores, np.argsort(settled.score_classes))
+    return None
+
+
+def _best_scored(table: ScoreTable, columns: Ints) -> _Entries:
+    cell = table.spread(np.arange(len(table.offsets) - 1))
+    return _Entries(cell, table.values[:, columns].argmax(axis=1), table.entry_amounts)

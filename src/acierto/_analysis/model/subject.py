@@ -1,0 +1,110 @@
+"""What is being judged: one model's predictions and scores, whatever the task."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.scores import ClassScores, Scores
+from acierto._analysis.records import Estimate, Estimates, Sampling
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.score_estimator import estimate_curve, estimate_scores
+from acierto._errors import refusal
+from acierto._measures.counts import Counts
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric
+from acierto._tally.counted import Counted
+from acierto._tally.slice_groups import Groups
+from acierto._types import Ints, Label
+
+Task = Literal["binary", "multiclass", "multilabel"]
+
+
+@dataclass(frozen=True)
+class Subject(ABC):
+    counted: Counted
+    task: Task
+    labels: Sequence[Label]
+    positive: int | None
+    threshold: float | None  # None unless the predictions were made from scores by one
+    scores: Scores | None
+    only_calibration: bool  # the score is confidence in one of many classes
+    groups: Groups | None
+    group_of_scores: Ints | None  # the slice of each cell that holds scores
+    sampling: Sampling
+
+    @property
+    @abstractmethod
+    def counts(self) -> Counts | None:
+        """For each class; None if there are no predictions."""
+
+    @property
+    @abstractmethod
+    def true_rows(self) -> Ints:
+        """For each class, whatever their weights."""
+
+    @property
+    @abstractmethod
+    def per_class_confusion(self) -> Confusion: ...
+
+    @abstractmethod
+    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates: ...
+
+    @property
+    def positive_label(self) -> Label:
+        return None if self.positive is None else self.labels[self.positive]
+
+    def estimate(self, metric: Metric) -> Estimate:
+        if self.scores and metric.measure.family.needs_scores:
+            return estimate_scores(metric, self.scores, self.positive or 0, self.sampling)
+        return self.label_estimates(metric, by_group=False)[0]
+
+    def by_class(self, metric: Metric) -> Estimates:
+        if self.scores and metric.measure.family.needs_scores:
+            curves = (
+                estimate_curve(metric.measure, r, self.sampling) for r in self.scores.rankings
+            )
+            return Estimates.stacked(list(curves))
+        return self._class_estimator.estimate(metric)
+
+    def by_group(self, metric: Metric) -> Estimates:
+        if not metric.measure.family.needs_scores:
+            return self.label_estimates(metric, by_group=True)
+        positive = self.positive or 0
+        return Estimates.stacked(
+            [estimate_scores(metric, part, positive, self.sampling) for part in self.group_scores]
+        )
+
+    def check(self, metric: Metric) -> None:
+        """Refuse a metric that this input cannot give."""
+        family = metric.measure.family
+        if metric.average == "samples" and (self.task != "multilabel" or family.needs_scores):
+            raise refusal("errors.samples_average", name=metric.name)
+        if not family.needs_scores:
+            if self.counts is None:
+                raise refusal("errors.metric_needs_threshold", name=metric.name)
+        elif self.scores is None:
+            raise refusal("errors.metric_needs_scores", name=metric.name)
+        elif not self._scores_suffice(metric):
+            raise refusal("errors.metric_needs_class_scores", name=metric.name)
+
+    def _scores_suffice(self, metric: Metric) -> bool:
+        if self.only_calibration:
+            return metric.measure.family is Family.RELIABILITY
+        return metric.measure.topic != "top_accuracy" or isinstance(self.scores, ClassScores)
+
+    @cached_property
+    def group_scores(self) -> Sequence[Scores]:
+        if not (self.scores and self.groups) or self.group_of_scores is None:
+            return []
+        sizes = np.bincount(self.group_of_scores, minlength=len(self.groups.values))
+        cells = np.split(np.argsort(self.group_of_scores, kind="stable"), np.cumsum(sizes)[:-1])
+        return [self.scores.of_cells(part) for part in cells]
+
+    @cached_property
+    def _class_estimator(self) -> LabelEstimator:
+        return LabelEstimator(self.per_class_confusion, 1, self.sampling)

@@ -1,0 +1,1 @@
+"""How sure a figure is: limits or a test, or the reason that there are none."""

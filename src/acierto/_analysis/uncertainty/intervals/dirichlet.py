@@ -1,0 +1,98 @@
+"""The tilted Dirichlet: draws that lean to errors for one limit, to hits for the other."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.records import Limits, Sampling
+from acierto._measures.counts import Counts, Matrix, ratio
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric
+from acierto._tally.amounts import row_weight
+from acierto._types import Floats
+
+_TILT = 0.5  # rows added for each class
+_DRAWS_PER_TAIL = 50
+_MOST_DRAWS = 20_000
+
+
+@dataclass(frozen=True)
+class TiltedDraws:
+    confusion: Confusion
+    sampling: Sampling
+
+    def limits(self, metric: Metric, positive: int) -> Limits:
+        if metric.measure.family is Family.MATRIX:
+            worse, better = metric.measure(Matrix.from_square(self._matrices))
+        else:
+            worse, better = metric(self._counts, positive)
+        if metric.measure.better == "lower":
+            worse, better = better, worse
+        least, most = metric.measure.range
+        low = quantile(np.where(np.isnan(worse), least, worse), self.sampling.tail)
+        high = quantile(np.where(np.isnan(better), most, better), 1 - self.sampling.tail)
+        return Limits(low, high, "dirichlet")
+
+    @cached_property
+    def _counts(self) -> Counts:
+        return Counts.from_matrix(self._matrices)
+
+    @cached_property
+    def _matrices(self) -> Floats:
+        """Tilt by group by draw by truth by prediction."""
+        confusion = self.confusion
+        mass = confusion.dense(confusion.amounts.mass)
+        unit = row_weight_or_lightest(confusion.dense(confusion.amounts.squared_mass), mass)
+        draw = gamma_draws(self.sampling)
+        observed = draw(mass / unit, unit)
+        # Nothing tells what an empty cell's rows would weigh, so they may be as heavy as any.
+        seen = np.where(mass > 0, unit, 0)
+        of_class, of_all = seen.max(axis=2, keepdims=True), seen.max(axis=(1, 2), keepdims=True)
+        heaviest = np.where(mass > 0, of_class, of_all)
+        tilted = np.stack([observed + draw(tilt, heaviest) for tilt in _tilts(mass)])
+        totals = mass.sum(axis=(1, 2))[:, None, None, None]
+        tilted *= ratio(totals, tilted.sum(axis=(2, 3), keepdims=True))
+        # Draws stay contiguous in memory, so that sums over the classes run on long vectors.
+        return np.moveaxis(tilted, -1, 2)
+
+
+def row_weight_or_lightest(squares: Floats, mass: Floats) -> Floats:
+    """An empty cell takes the row weight of the lightest that is occupied."""
+    unit = row_weight(squares, mass, np.inf)
+    lightest = unit.min()
+    return np.where(unit < np.inf, unit, lightest if lightest < np.inf else 1.0)
+
+
+def gamma_draws(sampling: Sampling) -> Callable[[Floats, Floats], Floats]:
+    """Draws with the mean and variance of that many rows of that weight, on a new last axis."""
+    generator = sampling.generator()
+    count = min(_MOST_DRAWS, max(2000, round(_DRAWS_PER_TAIL / sampling.tail)))
+
+    def draw(rows: Floats, unit: Floats) -> Floats:
+        draws = np.zeros((*rows.shape, count))
+        occupied = rows > 0
+        shapes = rows[occupied][:, None]
+        draws[occupied] = generator.standard_gamma(shapes, (len(shapes), count))
+        return draws * unit[..., None]
+
+    return draw
+
+
+def quantile(draws: Floats, share: float) -> Floats:
+    rank = round(share * (draws.shape[-1] - 1))
+    return np.partition(draws, rank, axis=-1)[..., rank]
+
+
+def _tilts(mass: Floats) -> tuple[Floats, Floats]:
+    """Half an error spread over each occurring class's row, and half a hit on its diagonal."""
+    classes = mass.shape[1]
+    hits = np.eye(*mass.shape[1:])
+    occurs = mass.sum(axis=1, keepdims=True) > 0
+    occurs[:, 0, :classes] |= mass.sum(axis=2) > 0
+    occurs |= occurs.sum(axis=2, keepdims=True) < 2
+    errors = occurs * (1 - hits)
+    tilt = _TILT * occurs[:, 0, :classes, None]
+    return tilt * errors / np.maximum(1, errors.sum(axis=2, keepdims=True)), tilt * hits

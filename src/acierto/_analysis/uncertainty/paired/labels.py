@@ -1,0 +1,38 @@
+"""Two models' predictions for the same rows: the test that suits each label metric."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.paired.dirichlet import PairedDraws
+from acierto._analysis.uncertainty.paired.evidence import Evidence
+from acierto._analysis.uncertainty.paired.jackknife import PairedJackknife
+from acierto._analysis.uncertainty.paired.joint import Joint
+from acierto._analysis.uncertainty.paired.mcnemar import mcnemar
+from acierto._measures.metric import Metric
+
+_COUNTS_OF_HITS = ("accuracy", "hamming_loss")  # even with rows unanswered
+
+
+@dataclass(frozen=True)
+class PairedLabels:
+    joint: Joint
+    positive: int | None  # None unless there are two classes
+    sampling: Sampling
+
+    def evidence(self, metric: Metric, difference: float) -> Evidence | str:
+        """The test, or the reason that there is none."""
+        joint = self.joint
+        counts_hits = metric.name in _COUNTS_OF_HITS or metric.averages_to_accuracy(joint)
+        if counts_hits and joint.weighs_rows_alike:
+            losses, wins = joint.sole_hits
+            if metric.measure.better == "lower":
+                losses, wins = wins, losses
+            return mcnemar(wins, losses, int(joint.amounts.rows.sum()))
+        return self._method.evidence(metric, difference)
+
+    @cached_property
+    def _method(self) -> PairedDraws | PairedJackknife:
+        if self.positive is None:
+            return PairedJackknife(self.joint)
+        return PairedDraws(self.joint, self.positive, self.sampling)

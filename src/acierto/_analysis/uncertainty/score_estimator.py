@@ -1,0 +1,132 @@
+"""Score metrics with their intervals."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from acierto._analysis.model.calibration import reliability
+from acierto._analysis.model.scores import Batch, ClassScores, LabelScores, Scores
+from acierto._analysis.records import Estimate, Limits, Sampling
+from acierto._analysis.uncertainty.intervals.areas import auc_limits, average_precision_limits
+from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
+from acierto._kernel.threads import in_parallel
+from acierto._measures.measure import Family, Measure, Share
+from acierto._measures.metric import Metric, mean
+from acierto._measures.scores import Forecasts, inner, roc_auc
+from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Ranking, Run
+from acierto._tally.scores import sorted_run
+from acierto._types import Floats
+
+_CURVE_LIMITS = {"roc_auc": auc_limits, "average_precision": average_precision_limits}
+_FEWEST_FOR_A_LOSS = 10  # rows of each outcome; with fewer, the costly misses have not been seen
+_BLOCK = 1 << 16
+
+
+def estimate_scores(metric: Metric, scores: Scores, positive: int, sampling: Sampling) -> Estimate:
+    measure = metric.measure
+    if measure.needs_probabilities and not scores.are_probabilities:
+        return Estimate(math.nan, reason="not_probabilities")
+    if measure.family is Family.RELIABILITY:
+        value = float(measure(reliability(scores.calibration)))
+        return Estimate(value, reason="no_rows" if math.isnan(value) else "no_valid_interval")
+    if measure.family is Family.ROWS:
+        return _mean_over_rows(measure, scores, sampling)
+    if measure.family is Family.PAIRS:
+        pairs = scores.pairs if isinstance(scores, ClassScores) else scores.rankings
+        return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
+    if metric.average is None:
+        return estimate_curve(measure, scores.ranking(positive), sampling)
+    if metric.average == "micro":
+        pooled = estimate_curve(measure, _pooled(scores.rankings), sampling)
+        return Estimate(pooled.value, reason=pooled.reason or "no_valid_interval")
+    support = [ranking.positives.total for ranking in scores.rankings]
+    of_classes = [estimate_curve(measure, ranking, sampling) for ranking in scores.rankings]
+    return _averaged(of_classes, np.array(support) if metric.average == "weighted" else None)
+
+
+def estimate_curve(measure: Measure, ranking: Ranking, sampling: Sampling) -> Estimate:
+    value = float(measure(ranking)) if ranking.size else math.nan
+    if math.isnan(value):
+        return Estimate(value, reason="no_negatives" if ranking.positives.total else "no_positives")
+    if measure.name not in _CURVE_LIMITS:
+        return Estimate(value, reason="no_valid_interval")
+    value = min(value, 1.0)  # sums of weights can round past it
+    return _within(value, _CURVE_LIMITS[measure.name](ranking, value, sampling.z))
+
+
+def _averaged(estimates: Sequence[Estimate], weights: Floats | None) -> Estimate:
+    """Classes with no curve are left out. Averaged limits hold however the classes correlate."""
+    table = np.array([(one.value, one.low, one.high) for one in estimates]).reshape(-1, 3).T
+    defined = ~np.isnan(table[0])
+    if not defined.any():
+        return Estimate(math.nan, reason="one_true_class")
+    value, low, high = mean(table, defined * (1.0 if weights is None else weights)).tolist()
+    if np.isnan(table[1, defined]).any():
+        return Estimate(value, reason="no_valid_interval")
+    return Estimate(value, low, high, "mean_of_limits")
+
+
+def _pooled(rankings: Sequence[Ranking]) -> Ranking:
+    def joined(runs: Sequence[Run]) -> Run:
+        values = np.concatenate([run.values for run in runs])
+        amounts = Amounts.joined([run.amounts or Amounts.ones(len(run.values)) for run in runs])
+        return sorted_run(values, amounts)
+
+    return Ranking(joined([r.positives for r in rankings]), joined([r.negatives for r in rankings]))
+
+
+def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Estimate:
+    if isinstance(scores, ClassScores):
+        parts = [_moments(measure, scores.batch)] if len(scores.batch[0].of_truth) else []
+    else:
+        parts = _two_class_moments(measure, scores.calibration)
+    mass, total, squares, squares_by_value, squares_by_square = np.sum([np.zeros(6), *parts], 0)[:5]
+    if not mass:
+        return Estimate(math.nan, reason="no_rows")
+    exact = scores.exact_sum(measure.name)
+    approximate = float(total / mass)
+    value = approximate if exact is None else exact / float(mass)
+    if isinstance(scores, LabelScores):
+        return Estimate(value, reason="no_valid_interval")
+    if not measure.needs_probabilities:  # each row counts as a hit or a miss
+        rows = effective_rows(Share(total, mass), Share(squares_by_value, squares), np.inf)
+        return _within(value, wilson(np.asarray(value), rows, sampling.z))
+    outcomes = (scores.calibration.positives, scores.calibration.negatives)
+    if min(run.effective_rows for run in outcomes) < _FEWEST_FOR_A_LOSS or value <= 0:
+        return Estimate(value, reason="few_rows")
+    spread = squares_by_square - 2 * approximate * squares_by_value + approximate**2 * squares
+    # The upper limit allows for one more row as costly as the worst that was seen.
+    worst = max(part[5] for part in parts) * squares / mass
+    below, above = (math.sqrt(max(0, part)) / mass / value for part in (spread, spread + worst**2))
+    high = min(value * math.exp(min(sampling.z * above, 500)), measure.range[1])
+    return Estimate(value, value * math.exp(-sampling.z * below), high, "log_normal")
+
+
+def _two_class_moments(measure: Measure, ranking: Ranking) -> list[Floats]:
+    def of_block(block: tuple[Run, int]) -> Floats:
+        run, start = block
+        part = slice(start, start + _BLOCK)
+        of_truth = run.values[part] if run is ranking.positives else 1 - run.values[part]
+        return _moments(measure, (Forecasts(of_truth), run.amounts and run.amounts[part]))
+
+    runs = (ranking.positives, ranking.negatives)
+    blocks = [(run, start) for run in runs for start in range(0, len(run.values), _BLOCK)]
+    return in_parallel(of_block, blocks, ranking.size)
+
+
+def _moments(measure: Measure, batch: Batch) -> Floats:
+    """Sums of w, wx, w², w²x and w²x² for the rows' values x and weights w; then the largest x."""
+    values, amounts = measure(batch[0]), batch[1]
+    if amounts is None:
+        rows, total = len(values), values.sum()
+        return np.array([rows, total, rows, total, inner(values, values), values.max()])
+    mass, by_squares = amounts.mass, amounts.squared_mass * values
+    sums = mass.sum(), inner(mass, values), amounts.squared_mass.sum(), by_squares.sum()
+    return np.array([*sums, inner(by_squares, values), values[mass > 0].max(initial=0)])
+
+
+def _within(value: float, limits: Limits) -> Estimate:
+    low, high = min(value, float(limits.low)), max(value, float(limits.high))
+    return Estimate(value, low, high, limits.method)

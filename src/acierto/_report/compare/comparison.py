@@ -1,0 +1,244 @@
+"""A comparison as a document."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis.compare.contest import Contest, Difference, Gate
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
+from acierto._measures.titles import title
+from acierto._messages import Language, message
+from acierto._report import words
+from acierto._report.document import Document, Line, Table
+
+# The order in which a sentence names metrics, after those that the user asked for.
+_TELLING = ("roc_auc", "accuracy", "recall", "precision", "f1", "f1_macro", "balanced_accuracy")
+_MOST_NAMED = 3
+_SMALLEST_P = 0.001
+_MOST_DECIMALS = 12
+
+
+def comparison_document(contest: Contest, language: Language) -> Document:
+    lead, *support = conclusion(contest, language)
+    return [
+        [Line(lead, "lead"), *map(Line, support)],
+        gate_lines(contest, language),
+        *(model_table(contest, model, language) for model in contest.models),
+        words.finding_lines(contest.findings, language),
+        footer(contest, language),
+    ]
+
+
+def conclusion(contest: Contest, language: Language) -> list[str]:
+    """The first sentence is the answer; the rest support it."""
+    if len(contest.models) > 1:
+        each = [_verdict(contest, model, language) for model in contest.models]
+        return [_standings(contest, language), *each]
+    (model,) = contest.models
+    return [_verdict(contest, model, language), *_support(contest, model, language)]
+
+
+def headed_by_counts(contest: Contest, language: Language) -> list[str]:
+    """The conclusion for a page, under a headline that counts rows or money."""
+    (model, *others), sentences = contest.models, conclusion(contest, language)
+    if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
+        return sentences
+    # A row with no prediction is an error, but nobody raised a false alarm about it.
+    has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
+    positive = None if has_unanswered else contest.positive
+    own, rival = (
+        words.amounts(counts.map(np.sum) if positive is None else counts.of(positive), language)
+        for counts in (contest.counts[model], contest.counts[contest.reference])
+    )
+    kind = "many_classes" if positive is None else "two_classes"
+    if profit := contest.models[model].get("profit"):
+        kind = "profit"
+        own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
+    evidence = language.say(
+        f"compare.headline.{kind}",
+        label=contest.labels[positive or 0],
+        **own,
+        **{f"other_{name}": value for name, value in rival.items()},
+    )
+    standing = f"compare.headline.{contest.standing(model)}"
+    verdict = language.say(standing, model=model, reference=contest.reference)
+    return [f"{verdict} {evidence}", *sentences]
+
+
+def model_table(contest: Contest, model: str, language: Language) -> Table:
+    differences, alpha = contest.models[model], 1 - contest.sampling.confidence
+    header = [
+        "",
+        *("A", "B", "B - A"),  # the title gives their names, which can be long
+        words.interval_heading(contest.sampling, language),
+        "p",
+        "",
+    ]
+    rows = [
+        [
+            words.metric_heading(name, language),
+            *(words.figure(name, value, language) for value in (one.reference, one.value)),
+            change(name, one, language),
+            interval(name, one, language),
+            p_value(one.p_value, alpha, language),
+            language.say(f"compare.verdicts.{one.verdict}") if one.is_tested else "-",
+        ]
+        for name, one in differences.items()
+    ]
+    untested: dict[str, list[str]] = {}
+    for name, one in differences.items():
+        if one.reason and not math.isnan(one.difference):  # a finding explains an undefined value
+            untested.setdefault(one.reason, []).append(name)
+    caption = " ".join(
+        language.say(
+            "compare.untested",
+            metrics=[title(name) for name in names],
+            reason=message(f"findings.reasons.{reason}"),
+        )
+        for reason, names in untested.items()
+    )
+    heading = language.say("compare.table", model=model, reference=contest.reference)
+    return Table(header, rows, heading, caption, left=(0, 6))
+
+
+def gate_lines(contest: Contest, language: Language) -> list[Line]:
+    def line(gate: Gate) -> Line:
+        outcome = gate.outcome
+        sentence = language.say(
+            f"compare.gate.{outcome.verdict if outcome.is_tested else 'untested'}",
+            model=gate.model,
+            metric=title(gate.metric),
+            change=change(gate.metric, outcome, language),
+            interval=interval(gate.metric, outcome, language),
+            reason=message(f"findings.reasons.{outcome.reason}"),
+        )
+        return Line(sentence, "passed" if gate.passed else "failed")
+
+    return [line(gate) for gate in contest.gates]
+
+
+def footer(contest: Contest, language: Language) -> list[Line]:
+    lines = words.footer(contest.counted, contest.positive_label, contest.threshold, language)
+    if len(contest.models) > 1:
+        lines.append(Line(language.say("compare.holm", models=len(contest.models)), "footer"))
+    return lines
+
+
+def change(name: str, one: Difference, language: Language) -> str:
+    return _signed(one.difference, _decimals(name, one), language)
+
+
+def interval(name: str, one: Difference, language: Language) -> str:
+    if not one.is_tested:
+        return "-"
+    low, high = (_signed(limit, _decimals(name, one), language) for limit in (one.low, one.high))
+    return language.say("report.range", low=low, high=high)
+
+
+def p_value(value: float, alpha: float, language: Language) -> str:
+    """Never rounded onto the significance level, nor past it."""
+    if value < _SMALLEST_P <= alpha:
+        return "<" + language.number(_SMALLEST_P)
+    alpha = round(alpha, _MOST_DECIMALS)
+    fitting = (n for n in range(3, _MOST_DECIMALS) if (round(value, n) < alpha) == (value < alpha))
+    return language.number(value, next(fitting, _MOST_DECIMALS))
+
+
+def _decimals(name: str, one: Difference) -> int:
+    """Enough to tell the limits from 0 and from each other."""
+    limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
+    usual = 3 if name != "profit" else 0 if max(limits, default=0) >= 100 else 2
+    gaps = [*limits, one.high - one.low] if one.high > one.low else limits
+    fitting = (n for n in range(usual, _MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
+    return next(fitting, _MOST_DECIMALS)
+
+
+def _signed(value: float, decimals: int, language: Language) -> str:
+    return ("+" if round(value, decimals) > 0 else "") + language.number(value, decimals)
+
+
+def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
+    """The metrics that got this verdict, the most telling first."""
+    differences = contest.models[model]
+    ordered = dict.fromkeys((*contest.asked, *_TELLING, *differences))
+    first_names: dict[Metric, str] = {}  # recall and sensitivity are one metric, to be named once
+    for name in filter(differences.__contains__, ordered):
+        first_names.setdefault(replace(find(name, Prices()), name=""), name)
+    found = {name: differences[name] for name in first_names.values()}
+    return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
+
+
+def _verdict(contest: Contest, model: str, language: Language) -> str:
+    def with_values(name: str) -> str:
+        one = contest.models[model][name]
+        value, reference = _told_apart(name, one, language)
+        return language.say("compare.values", metric=title(name), value=value, reference=reference)
+
+    def listed(verdict: str) -> str:
+        names = _with_verdict(contest, model, verdict)
+        return _some([with_values(name) for name in names], language)
+
+    return language.say(
+        f"compare.conclusion.{contest.standing(model)}",
+        model=model,
+        reference=contest.reference,
+        better=listed("better"),
+        worse=listed("worse"),
+        rows=contest.counted.rows,
+    )
+
+
+def _told_apart(name: str, one: Difference, language: Language) -> list[str]:
+    values = (one.value, one.reference)
+    shown = [words.figure(name, value, language) for value in values]
+    for decimals in range(4, _MOST_DECIMALS):
+        if shown[0] == shown[1]:
+            shown = [language.number(value, decimals) for value in values]
+    return shown
+
+
+def _some(items: Sequence[str], language: Language) -> str:
+    if len(items) > _MOST_NAMED + 1:
+        more = language.say("compare.more_metrics", count=len(items) - _MOST_NAMED)
+        items = [*items[:_MOST_NAMED], more]
+    return language.join(items)
+
+
+def _support(contest: Contest, model: str, language: Language) -> Iterator[str]:
+    if undecided := _with_verdict(contest, model, "undecided"):
+        name = undecided[0]
+        if contest.standing(model) == "undecided":
+            span = interval(name, contest.models[model][name], language)
+            yield language.say("compare.may_differ", metric=title(name), interval=span)
+        else:
+            names = _some([language.show(title(name)) for name in undecided], language)
+            yield language.say("compare.undecided", metrics=names)
+    if model in contest.sole_hits:
+        losses, wins = contest.sole_hits[model]
+        yield language.say(
+            "compare.sole_hits" if wins or losses else "compare.same_hits",
+            model=model,
+            reference=contest.reference,
+            wins=wins,
+            losses=losses,
+        )
+
+
+def _standings(contest: Contest, language: Language) -> str:
+    groups: dict[str, list[str]] = {
+        standing: [] for standing in ("better", "mixed", "worse", "undecided", "untested")
+    }
+    for model in contest.models:
+        groups[contest.standing(model)].append(model)
+    clauses = [
+        language.say(f"compare.standings.{standing}", models=models, count=len(models))
+        for standing, models in groups.items()
+        if models
+    ]
+    return language.say(
+        "compare.standings.sentence", reference=contest.reference, clauses="; ".join(clauses)
+    )

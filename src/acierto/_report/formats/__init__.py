@@ -1,0 +1,1 @@
+"""The ways of laying a document out. They compute nothing."""

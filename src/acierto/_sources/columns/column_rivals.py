@@ -1,0 +1,45 @@
+"""Other columns that hold the truth's classes: a prediction not yet read, or the real truth."""
+
+from collections.abc import Sequence
+
+from acierto._errors import refusal
+from acierto._sources.columns import column_names as names
+from acierto._sources.columns.column_evidence import seems_predicted
+from acierto._sources.columns.column_values import Sample
+
+
+def check_truth(
+    sample: Sample,
+    source: str,
+    truth: str,
+    candidates: Sequence[str],
+    models: Sequence[Sequence[str]],
+) -> None:
+    """Refuse a truth that one model's scores seem to have produced, if it has a rival."""
+    alike = [c for c in _with_same_classes(sample, truth, candidates) if not names.says_detail(c)]
+    for scores in models:
+        others = [c for c in alike if c not in scores]
+        if rivals := [c for c in others if seems_predicted(sample, truth, c, scores)]:
+            found = {"column": truth, "scores": scores, "rivals": rivals}
+            raise refusal("columns.truth_may_be_prediction", source=source, **found)
+
+
+def possible_predictions(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
+    """Those named as predictions; failing that as labels; failing that, any with the classes."""
+    labels = [c for c in candidates if not (names.says_score(c) or names.says_detail(c))]
+    classes = sample.profile(truth).labels
+    named = [c for c in labels if names.says_predicted(c) and not sample.profile(c).fractional]
+    if named := [c for c in named if sample.profile(c).labels & classes]:
+        return named
+    alike = _with_same_classes(sample, truth, labels)
+    alike = [c for c in alike if not names.rules_out_prediction(c)]
+    return [c for c in alike if names.hints_truth(c)] or alike
+
+
+def _with_same_classes(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
+    classes = sample.profile(truth)
+    return [
+        column
+        for column in candidates
+        if sample.profile(column).resembles(classes) and not sample.profile(column).fractional
+    ]

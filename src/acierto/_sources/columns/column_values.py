@@ -1,0 +1,104 @@
+"""What a column's first values say about its role."""
+
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from numbers import Real
+
+from acierto._sources.columns.column_names import fold
+
+_NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
+_MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+_BINARY = {"true": "1", "verdadero": "1", "yes": "1", "si": "1"}
+_BINARY |= {"false": "0", "falso": "0", "no": "0"}
+
+
+def is_missing(value: object) -> bool:
+    return value is None or str(value).strip().lower() in _MISSING
+
+
+def is_number(value: object) -> bool:
+    if isinstance(value, str):
+        return len(value) < 400 and _NUMBER.fullmatch(value.strip()) is not None
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
+
+
+def rough_number(value: object) -> float:
+    """Near enough to tell scores from labels; NaN for what is no number."""
+    if not is_number(value):
+        return math.nan
+    text = str(value).strip().replace(",", ".").replace("−", "-")
+    try:
+        return float(text.rstrip("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.nan
+
+
+def rough_label(value: object) -> str:
+    """Near enough to tell whether two columns speak of the same classes."""
+    number = rough_number(value)
+    text = str(int(number)) if number.is_integer() else fold(str(value))
+    return _BINARY.get(text, text)
+
+
+@dataclass(frozen=True)
+class Profile:
+    filled: int
+    labels: frozenset[str]
+    numbers: tuple[float, ...]
+
+    @classmethod
+    def of(cls, values: Sequence[object]) -> "Profile":
+        present = [value for value in values if not is_missing(value)]
+        numbers = tuple(n for n in map(rough_number, present) if not math.isnan(n))
+        return cls(len(present), frozenset(map(rough_label, set(map(str, present)))), numbers)
+
+    @property
+    def numeric(self) -> bool:
+        # A few bad cells must lead to an error about them, not to the column being passed over.
+        return 2 * len(self.numbers) >= self.filled > 0
+
+    @property
+    def fractional(self) -> bool:
+        return self.numeric and not all(number.is_integer() for number in self.numbers)
+
+    @property
+    def probabilities(self) -> bool:
+        return self.numeric and all(0 <= number <= 1 for number in self.numbers)
+
+    @property
+    def binary(self) -> bool:
+        return bool(self.labels) and self.labels <= {"0", "1", "-1"}
+
+    @property
+    def varies(self) -> bool:
+        return len(self.labels) > 1
+
+    @property
+    def unique(self) -> bool:
+        return len(self.labels) == self.filled > 1
+
+    def resembles(self, other: "Profile") -> bool:
+        """Whether at least half of the labels of each occur in the other."""
+        shared = len(self.labels & other.labels)
+        return 2 * shared >= max(len(self.labels), len(other.labels)) > 0
+
+
+class Sample:
+    """A table's first values, fetched and described only when they are asked for."""
+
+    def __init__(self, fetch: Callable[[], Mapping[str, Sequence[object]]]) -> None:
+        self._fetch = fetch
+        self._profiles: dict[str, Profile] = {}
+
+    @cached_property
+    def values(self) -> Mapping[str, Sequence[object]]:
+        return self._fetch()
+
+    def profile(self, column: str) -> Profile:
+        if column not in self._profiles:
+            self._profiles[column] = Profile.of(self.values[column])
+        return self._profiles[column]

@@ -1,0 +1,1 @@
+"""Rows written back out: the errors, or those to act on."""

@@ -1,0 +1,87 @@
+"""From the paths that the user gave to one table."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from acierto._errors import refusal
+from acierto._output import PathLike
+from acierto._sources.files import local_copy
+from acierto._sources.files.duckdb_session import Engine, Progress, start_engine
+from acierto._sources.files.file_table import FileTable
+from acierto._sources.files.folders import Partition, is_named_parquet, parts_in
+from acierto._sources.files.join import Join
+from acierto._sources.files.json_file import JsonPart
+from acierto._sources.files.parquet import ParquetPart
+from acierto._sources.files.part import Part
+from acierto._sources.files.stack import Stack
+from acierto._sources.files.text.text_part import TextPart
+from acierto._sources.files.watched import Watched, watching
+
+
+@contextmanager
+def open_files(
+    paths: Sequence[PathLike],
+    *,
+    sheet: str | None = None,
+    truth_file: PathLike | None = None,
+    id: str | int | None = None,
+    progress: Progress | None = None,
+    sets: bool = False,
+) -> Iterator[FileTable]:
+    """The files as one table, which lasts as long as the block. `sets` is for multilabel."""
+    given = [os.fspath(path) for path in paths]
+    truth = [] if truth_file is None else [os.fspath(truth_file)]
+    if not given:
+        raise refusal("files.none")
+    if id is not None and not truth:
+        raise refusal("files.id_alone")
+    if (given + truth).count("-") > 1:
+        raise refusal("files.stdin_twice")
+    with start_engine(progress) as engine, watching() as files:
+        opener = _Opener(engine, files, sheet, sets)
+        stack = opener.stack(given)
+        truths = opener.stack(truth) if truth else None
+        if sheet is not None and not opener.saw_workbook:
+            raise refusal("files.sheet_alone", source=stack.name)
+        source = stack if truths is None else Join(stack, truths, id, engine)
+        yield FileTable(source, files, engine)
+
+
+class _Opener:
+    def __init__(self, engine: Engine, files: Watched, sheet: str | None, sets: bool) -> None:
+        self._engine = engine
+        self._sheet = sheet
+        self._sets = sets
+        self._files = files
+        self.saw_workbook = False
+
+    def stack(self, given: Sequence[str]) -> Stack:
+        parts = [self._part(*file) for path in given for file in _files_at(path)]
+        names = [path if os.path.isdir(path) else None for path in given]
+        first = names[0] or parts[0].name
+        return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
+
+    def _part(self, path: str, partition: Partition) -> Part:
+        if path != "-":
+            self._files.add(path)
+        source = local_copy.prepare(path, self._engine)
+        if source.format == "workbook":
+            from acierto._sources.files.workbook import SheetPart
+
+            self.saw_workbook = True
+            return SheetPart(source, self._engine, self._sheet, sets=self._sets)
+        if source.format == "parquet":
+            return ParquetPart(source, self._engine, partition)
+        if is_named_parquet(path):
+            raise refusal("files.damaged_parquet", source=path)
+        if source.format == "json":
+            return JsonPart(source, self._engine)
+        return TextPart(source, self._engine, sets=self._sets)
+
+
+def _files_at(path: str) -> list[tuple[str, Partition]]:
+    if path == "-" or not os.path.isdir(path):
+        return [(path, {})]
+    with local_copy.reading(path):
+        return parts_in(path)

@@ -1,0 +1,255 @@
+"""From what the user named to a plain file on disk, copied only if it is piped or compressed."""
+
+import codecs
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Literal, TextIO
+
+from acierto._errors import InputError, refusal
+from acierto._sources.files import limits
+from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.places import line_of
+
+Format = Literal["text", "json", "parquet", "workbook"]
+
+_BLOCK = 1 << 20
+_MOST_WRAPPERS = 3
+_MOST_STRAY_ZEROS = 2  # so few are named by their line
+_ZIP = b"PK\x03\x04"
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma"}
+_UNSUPPORTED = {
+    b"\x28\xb5\x2f\xfd": "Zstandard",
+    b"ARROW1": "Arrow",
+    b"\x93NUMPY": "NumPy",
+    b"%PDF-": "PDF",
+    b"SQLite format 3": "SQLite",
+}
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_FENCE = re.compile(r"\s*(`{3,}|~{3,}) ?[\w-]*[ \t]*[\r\n]")
+JSON_COMMENT = re.compile(r"^[ \t]*(//.*|#.*|/\*.*\*/[ \t\r]*)$", re.MULTILINE)
+UTF8 = "utf-8-sig"
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str  # as the user knows it
+    path: Path
+    format: Format
+    encoding: str = UTF8
+    original: "Input | None" = None  # if this is a copy, made in UTF-8
+
+
+def prepare(given: str, engine: Engine) -> Input:
+    name = "stdin" if given == "-" else given
+    with reading(name):
+        path = _on_disk(given, name, engine)
+        for _ in range(_MOST_WRAPPERS):
+            path = _unpack(path, name, engine)
+        source = _identify(path, name)
+        if source.format != "text":
+            return source
+        source = _unfenced(source, engine)
+        if _is_arff(source):
+            raise refusal("files.unsupported", source=name, kind="ARFF")
+        return source
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turn what the system says about a file into a refusal."""
+    try:
+        yield
+    except FileNotFoundError:
+        raise refusal("files.absent", source=name) from None
+    except OSError as error:
+        raise refusal("files.unreadable", source=name, cause=error.strerror or error) from None
+    except UnicodeError:
+        raise refusal("files.encoding", source=name) from None
+
+
+def _on_disk(given: str, name: str, engine: Engine) -> Path:
+    if given == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise refusal("files.no_stdin")
+        return _spool(sys.stdin.buffer, name, engine)
+    if "://" in given and not os.path.exists(given):
+        raise refusal("files.address")
+    if "\0" in given:
+        raise FileNotFoundError
+    if os.path.isfile(given):
+        return Path(given).resolve() if Path(given).resolve().is_file() else _copy(given, engine)
+    return _copy(given, engine)
+
+
+def _copy(given: str, engine: Engine) -> Path:
+    with open(given, "rb") as stream:
+        return _spool(stream, given, engine)
+
+
+def _spool(stream: IO[bytes], name: str, engine: Engine) -> Path:
+    target = engine.scratch()
+    with target.open("wb") as copy:
+        while block := stream.read(_BLOCK):
+            if len(block) == _BLOCK:
+                if not copy.tell() and block.count(block[:1]) == _BLOCK:
+                    raise refusal("files.binary", source=name)  # endless, or a compression bomb
+                engine.report(name, None)
+            copy.write(block)
+    return target
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
+
+
+def _unpack(path: Path, name: str, engine: Engine) -> Path:
+    start = _start(path)
+    if start.startswith(b"BZh") and start[4:7] == b"1AY":
+        start = b"BZh91AY"  # the fourth byte is the block size
+    module = next((m for magic, m in _COMPRESSED.items() if start.startswith(magic)), None)
+    if module is None and not start.startswith(_ZIP):
+        return path
+    import importlib
+    import lzma
+    import zipfile
+    import zlib
+
+    damage = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError, ValueError)
+    try:
+        if module is None:
+            return _unzip(path, name, engine)
+        with importlib.import_module(module).open(path, "rb") as stream:
+            return _spool(stream, name, engine)
+    except InputError:
+        raise
+    except (*damage, OSError) as error:
+        if isinstance(error, OSError) and error.errno is not None:
+            raise
+        raise refusal("files.damaged_archive", source=name) from None
+
+
+def _unzip(path: Path, name: str, engine: Engine) -> Path:
+    import zipfile
+
+    with zipfile.ZipFile(path) as archive:
+        members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+        if {"[Content_Types].xml", "mimetype"} & set(members):
+            return path  # a workbook
+        if len(members) != 1:
+            raise refusal("files.archive_members", source=name, count=len(members))
+        with archive.open(members[0]) as stream:
+            return _spool(stream, name, engine)
+
+
+def _identify(path: Path, name: str) -> Input:
+    start = _start(path)
+    if start.startswith(b"PAR1") and b"\0" in start:
+        return Input(name, path, "parquet")
+    if start.startswith((_ZIP, _OLD_EXCEL)):
+        return Input(name, path, "workbook")
+    for magic, kind in _UNSUPPORTED.items():
+        if start.startswith(magic):
+            raise refusal("files.unsupported", source=name, kind=kind)
+    encoding = _encoding(start)
+    text = start.decode(encoding, "ignore")
+    if text.count("\0") > _MOST_STRAY_ZEROS:
+        raise refusal("files.binary", source=name)
+    named_json = name.lower().endswith((".json", ".jsonl", ".ndjson"))
+    return Input(name, path, "json" if _is_json(text, named_json) else "text", encoding)
+
+
+def _unfenced(source: Input, engine: Engine) -> Input:
+    """Text that was copied with its Markdown fence. Blank lines keep the others' numbers."""
+    if not _FENCE.match(_start(source.path).decode(source.encoding, "ignore")):
+        return source
+    target = engine.scratch()
+    with target.open("w", encoding="utf-8", newline="") as copy:
+        for line in lines(source, engine):
+            copy.write("\n" if _FENCE.match(line + "\n") else line)
+    return replace(_identify(target, source.name), original=source)
+
+
+def _is_arff(source: Input) -> bool:
+    """Weka's format, which opens with @relation after any lines of comment."""
+    with open_text(source) as file:
+        starts = map(str.strip, iter(lambda: file.readline(limits.LINE_BYTES), ""))
+        first = next((line for line in starts if line and not line.startswith("%")), "")
+    return re.match(r"@relation\s", first, re.I) is not None
+
+
+def _is_json(text: str, named_json: bool) -> bool:
+    """A header may start with a bracket too, as in `[id],[label]`."""
+    text = JSON_COMMENT.sub("", text).lstrip()
+    if text.startswith("/*"):
+        return named_json
+    following = text[1:].lstrip()[:1]
+    if text.startswith("{"):
+        return named_json or following in '"}'
+    return text.startswith("[") and (named_json or following in '{["]-0123456789')
+
+
+def _encoding(start: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if start.startswith(mark):
+            return encoding
+    even, odd = start[::2].count(0), start[1::2].count(0)
+    if max(even, odd) > len(start) / 4:
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return UTF8
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    byte = error.object[error.start : error.start + 1]
+    return byte.decode("cp1252", "ignore") or byte.decode("latin-1"), error.start + 1
+
+
+# Bytes that are not UTF-8 are cp1252 wherever they show, even in two files pasted together.
+codecs.register_error("acierto.cp1252", _as_windows_text)
+
+
+def open_text(source: Input) -> TextIO:
+    errors = "acierto.cp1252" if source.encoding == UTF8 else "strict"
+    return source.path.open(encoding=source.encoding, errors=errors)
+
+
+def assumed_encoding(source: Input) -> str | None:
+    """The encoding in which `open_text` reads a file's bytes that are not UTF-8, if it has any."""
+    source = source.original or source
+    with reading(source.name), source.path.open(encoding=source.encoding) as file:
+        try:
+            while file.read(_BLOCK):
+                pass
+        except UnicodeError:
+            return "Windows-1252"
+    return None
+
+
+def lines(source: Input, engine: Engine) -> Iterator[str]:
+    """Each line, ended by a line feed whatever ended it in the file."""
+    with reading(source.name), open_text(source) as file:
+        size = source.path.stat().st_size
+        number = 0
+        while line := file.readline(limits.LINE_BYTES):
+            number += 1
+            if len(line) > limits.LINE_BYTES // 4 and len(line.encode()) >= limits.LINE_BYTES:
+                raise refusal(
+                    "files.long_line", place=line_of(source.name, number), limit=limits.LINE_BYTES
+                )
+            if "\0" in line:
+                raise refusal("files.zero_byte", place=line_of(source.name, number))
+            if not number % 200_000:
+                engine.report(source.name, file.buffer.tell() / size)
+            yield line

@@ -1,0 +1,1 @@
+"""Confusion matrices that were counted elsewhere. This is complete: do not grow it."""

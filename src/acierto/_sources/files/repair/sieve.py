@@ -1,0 +1,196 @@
+"""Telling rows of data from the titles, totals, notes and repeated headers among them."""
+
+import math
+import re
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+
+from acierto._sources.columns.column_names import fold
+from acierto._sources.columns.column_values import is_number, rough_number
+from acierto._sources.files.part import SkippedKind
+from acierto._sources.files.repair.layout import Layout, Record, Row, filled, text_of
+from acierto._sources.files.repair.ruled_lines import RULE_START
+from acierto._sources.files.repair.totals import SUMMARY, is_only_sum, is_sum, is_summary
+
+_NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
+_ODD_START = re.compile(rf"{SUMMARY.pattern}|{RULE_START}|.*:$", re.I)
+_FEW_LABELS = 10
+
+
+class Sieve:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._header = [fold(text_of(cell)) for cell in layout.header or ()]
+        self._names = {text_of(cell).lower() for cell in layout.header or ()}
+        self._order: list[int] | None = None  # of the columns, after a header that changes it
+        self._classes: set[str] = set()  # words such as "total" that turned out to be labels
+        self.skipped: Counter[SkippedKind] = Counter({"title": layout.titles})
+        self.gaps: list[tuple[int, int]] = []  # of each empty row, the data above it and its line
+        self._empty_lines: deque[int] = deque()  # seen, but not yet placed among the data
+
+    def data(self, records: Iterable[Record]) -> Iterator[Record]:
+        rows = 0
+        for record in self._sift(records):
+            while self._empty_lines and self._empty_lines[0] < record[0]:
+                self.gaps.append((rows, self._empty_lines.popleft()))
+            rows += 1
+            yield record
+        self.gaps += [(rows, line) for line in self._empty_lines]
+
+    def _sift(self, records: Iterable[Record]) -> Iterator[Record]:
+        held: list[Record] = []  # doubtful until it is known what follows them
+        for record in records:
+            row = record[1]
+            if held and self._may_be_remark(row):
+                held.append(record)
+                continue
+            if not self._is_plain(row):
+                if self._is_header(row):
+                    yield from self._after_data(held)
+                    held = []
+                    self._follow_header(row)
+                    continue
+                if self._is_doubtful(row):
+                    if len(row) >= self._layout.width > 1 and not filled(row):
+                        self._empty_lines.append(record[0])
+                    if filled(row) or self._layout.width == 1 or not held or filled(held[-1][1]):
+                        held.append(record)
+                    continue
+            if held:
+                yield from self._between_data(held)
+                held = []
+            yield record if self._order is None else self._reordered(record)
+        yield from self._after_data(held)
+
+    def _is_plain(self, row: Row) -> bool:
+        """The quick test that nearly every row passes."""
+        first = text_of(row[0]).lower() if row else ""
+        if self._layout.holds_sets and len(row) >= self._layout.width > 1:
+            return not (self._is_header(row) or self._is_total(row) or self._layout.is_rule(row))
+        if not first or first in self._names or _ODD_START.match(first):
+            return False
+        return self._layout.width == 1 or (len(row) > 1 and row[1] != "")
+
+    def _names_in(self, row: Row) -> list[str]:
+        return [fold(text_of(cell)) for cell in row[: len(self._header)]]
+
+    def _is_header(self, row: Row) -> bool:
+        return bool(self._header) and sorted(self._names_in(row)) == sorted(self._header)
+
+    def _follow_header(self, row: Row) -> None:
+        names = self._names_in(row)
+        same = names == self._header or len(set(names)) < len(names)
+        self._order = None if same else [names.index(name) for name in self._header]
+        self.skipped["header"] += 1
+
+    def _reordered(self, record: Record) -> Record:
+        line, row = record
+        if self._order is None or len(row) < len(self._order):
+            return record
+        return line, [row[n] for n in self._order] + row[len(self._order) :]
+
+    def _is_doubtful(self, row: Row) -> bool:
+        tests = (self._may_be_total, self._may_be_note, self._may_be_bare_total)
+        if not filled(row) or self._layout.is_rule(row) or any(test(row) for test in tests):
+            return True
+        return text_of(row[0]).endswith(":") and self._may_be_remark(row)
+
+    def _may_be_total(self, row: Row) -> bool:
+        if not is_summary(row):
+            return False
+        word = filled(row)[0]
+        return fold(word) not in self._classes and not self._layout.is_label(word)
+
+    def _may_be_note(self, row: Row) -> bool:
+        cells = filled(row)
+        if len(cells) != 1 or cells[0] != text_of(row[0]) or self._layout.width == 1:
+            return False
+        wordy = " " in cells[0] or _NOTE.match(cells[0]) is not None
+        return wordy and not is_number(cells[0]) and not self._layout.is_label(cells[0])
+
+    def _may_be_remark(self, row: Row) -> bool:
+        layout = self._layout
+        if not layout.is_name_and_value(row):
+            return False
+        name, value = filled(row)
+        has_label = layout.is_label(value) and not is_number(value)
+        is_prose = layout.is_free_text(0) and layout.has_data_shape(row)
+        return not (is_prose or layout.is_label(name) or has_label)
+
+    def _may_be_bare_total(self, row: Row) -> bool:
+        """No id, and under a column of a few numeric labels a number above them all."""
+        layout = self._layout
+        if text_of(row[0]) or not all(map(is_number, filled(row))) or not layout.is_id(0):
+            return False
+        for column, cell in enumerate(row[: layout.width]):
+            values = layout.values[column]
+            labels = [rough_number(label) for label, rows in values.items() if rows > 1]
+            few = labels and len(values) <= _FEW_LABELS and values[text_of(cell)] <= 1
+            if few and rough_number(cell) > max(labels) and is_number(text_of(cell)):
+                return len(values) - len(labels) <= 2
+        return False
+
+    def _is_total(self, row: Row) -> bool:
+        """A class may be called "total" or "average"; its rows have the shape of all others."""
+        if not self._may_be_total(row) or self._layout.has_data_shape(row):
+            return False
+        return self._is_sum(row) or not self._layout.holds_text(0)
+
+    def _is_sum(self, row: Row) -> bool:
+        """A text may open like a total, as "Total waste of money" does. Its numbers tell."""
+        layout, caption = self._layout, filled(row)[0]
+        if not is_sum(caption):
+            return False
+        amounts = {n: rough_number(row[n]) if n < len(row) else math.nan for n in layout.numbers}
+        labels = {n: amount for n, amount in amounts.items() if layout.holds_numbered_labels(n)}
+        if is_only_sum(caption) and all(labels[n] >= sum(layout.numbers[n]) for n in labels):
+            return True
+        if labels:
+            return not all(x.is_integer() and layout.spans(n, x) for n, x in labels.items())
+        is_usual = all(layout.spans(n, amount) for n, amount in amounts.items())
+        return not (amounts and is_usual and layout.has_data_shape(row))
+
+    def _is_rule_or_comment(self, row: Row) -> bool:
+        return self._layout.is_rule(row) or (len(row) == 1 and filled(row)[0].startswith("#"))
+
+    def _between_data(self, held: Sequence[Record]) -> Iterator[Record]:
+        for line, row in held:
+            cells = filled(row)
+            if not cells:
+                if self._layout.width == 1:
+                    yield line, [""]
+            elif self._is_total(row):
+                self.skipped["total"] += 1
+            elif self._layout.width > 1 and self._is_rule_or_comment(row):
+                self.skipped["title"] += 1
+            else:
+                if self._may_be_total(row):
+                    self._classes.add(fold(cells[0]))
+                yield self._reordered((line, row))
+
+    def _after_data(self, held: Sequence[Record]) -> Iterator[Record]:
+        apart = False  # below a blank row or a total
+        words = Counter(fold(filled(row)[0]) for _, row in held if self._may_be_total(row))
+        for line, row in held:
+            cells = filled(row)
+            if not cells:
+                apart = True
+            elif kind := self._kind_at_end(row, apart, lone=words[fold(cells[0])] == 1):
+                self.skipped[kind] += 1
+                apart = True
+            else:
+                yield self._reordered((line, row))
+
+    def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> SkippedKind | None:
+        first, layout = filled(row)[0], self._layout
+        if self._may_be_total(row):
+            return (
+                "total" if self._is_total(row) or (lone and (apart or self._is_sum(row))) else None
+            )
+        if layout.is_rule(row) or (self._may_be_remark(row) and (apart or first.endswith(":"))):
+            return "title"
+        if not self._may_be_note(row):
+            return "total" if self._may_be_bare_total(row) else None
+        # Else it could be a label, or a text, whose other cells are missing.
+        plainly_note = _NOTE.match(first) and not layout.is_free_text(0)
+        return "title" if apart or plainly_note or not layout.holds_text(0) else None

@@ -1,0 +1,183 @@
+"""Delimited text, brought to DuckDB with as little work as each file needs.
+
+A clean file is read where it lies. One that only has another encoding or lines above its table
+is copied as UTF-8. Any other is rewritten row by row, which also names its faults.
+"""
+
+import codecs
+import csv
+import io
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+import duckdb
+
+from acierto._errors import InputError
+from acierto._messages import Message, message
+from acierto._sources.files import limits, local_copy
+from acierto._sources.files.duckdb_session import Engine, literal
+from acierto._sources.files.local_copy import Input
+from acierto._sources.files.part import TEXT, Part, column_names
+from acierto._sources.files.places import line_of
+from acierto._sources.files.repair.ruled_lines import RULE_START
+from acierto._sources.files.repair.sieve import Sieve
+from acierto._sources.files.repair.totals import SUMMARY_WORD
+from acierto._sources.files.text.dialect import Dialect, readable_records, sniff
+from acierto._sources.files.text.text_rows import TextRows, first_lines
+
+_EDGE_BYTES = 1 << 16
+_LAST_LINES = 20
+_MAY_NOT_BE_DATA = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}|^{RULE_START}"
+
+
+class TextPart(Part):
+    def __init__(self, source: Input, engine: Engine, *, sets: bool = False) -> None:
+        super().__init__(source.name, engine)
+        self._source = source
+        self._sets = sets
+        self._lines = first_lines(source, engine)
+        self._dialect = sniff(self._lines)
+        self.delimiter = self._dialect.delimiter
+        self._rewritten = self._screened = self._in_place = False
+        self._gaps: list[tuple[int, int]] = []
+        with suppress(InputError):
+            self._adopt(self._dialect)
+            if self._read_plainly():
+                return
+        self.repair()
+
+    def _adopt(self, dialect: Dialect) -> None:
+        self._rows = TextRows(self.name, self._lines, dialect, sets=self._sets)
+        layout = self._rows.layout
+        self.columns = column_names(layout.header or [""] * layout.width, self.name)
+        self.kinds = [TEXT] * layout.width
+        self.head = self._rows.head
+        self.skipped = Sieve(layout).skipped
+
+    def _read_plainly(self) -> bool:
+        """Hand the file to DuckDB if both its ends hold only rows that it reads as we do."""
+        rows, dialect = self._rows, self._dialect
+        body = rows.first[rows.layout.start :]
+        whole_lines = len(rows.first) + dialect.declared == len(self._lines)
+        if not (dialect.is_standard and body and whole_lines and rows.is_all_data(body)):
+            return False
+        above = body[0][0] - 1
+        in_place = above == (rows.layout.header is not None) and self._is_plain_utf8()
+        self._in_place = in_place
+        path = self._source.path if in_place else self._transcribe(above)
+        self._relation = self._read_csv(path, self.delimiter, header=in_place and above == 1)
+        last = [line.decode(errors="replace") for line in self._edges(path)[1].splitlines()[1:]]
+        return rows.is_all_data(readable_records(last[-_LAST_LINES:], Dialect(self.delimiter)))
+
+    def _edges(self, path: Path) -> tuple[bytes, bytes]:
+        with local_copy.reading(self.name), path.open("rb") as file:
+            start = file.read(_EDGE_BYTES)
+            file.seek(max(0, file.seek(0, io.SEEK_END) - _EDGE_BYTES))
+            return start, file.read()
+
+    def _is_plain_utf8(self) -> bool:
+        start, end = self._edges(self._source.path)
+        if self._source.encoding != local_copy.UTF8 or start.startswith(codecs.BOM_UTF8 + b'"'):
+            return False
+        whole_lines = start.rpartition(b"\n")[0] + b"\n" + end.partition(b"\n")[2]
+        line_ends = whole_lines.count(b"\r") in (0, whole_lines.count(b"\n"))
+        return line_ends and b"\n" in start and "\ufffd" not in whole_lines.decode(errors="replace")
+
+    def _transcribe(self, lines_above: int) -> Path:
+        target = self.engine.scratch()
+        with (
+            local_copy.reading(self.name),
+            local_copy.open_text(self._source) as original,
+            target.open("w", encoding="utf-8", newline="") as copy,
+        ):
+            for _ in range(lines_above):
+                original.readline()
+            shutil.copyfileobj(original, copy)
+        return target
+
+    def repair(self) -> None:
+        if self._rewritten:
+            return None
+        try:
+            self._rewrite(self._dialect)
+        except InputError as fault:
+            if fault.args[0].key in ("files.quote", "files.swallowed"):
+                for dialect in self._dialect.alternatives():
+                    with suppress(InputError):
+                        return self._rewrite(dialect)
+            raise
+
+    def _rewrite(self, dialect: Dialect) -> None:
+        self._adopt(dialect)
+        sieve, target = Sieve(self._rows.layout), self.engine.scratch()
+        found = self._rows.walk(local_copy.lines(self._source, self.engine), sieve)
+        with local_copy.reading(self.name), target.open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+            writer.writerow(range(len(self.columns)))
+            writer.writerows(row for _, row in found)
+        self.skipped, self._gaps = sieve.skipped, sieve.gaps
+        self._relation = self._read_csv(target, ",", header=True)
+        self._rewritten, self._in_place = True, False
+
+    def _read_csv(self, path: Path, delimiter: str, *, header: bool) -> str:
+        columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(self.columns)))
+        return (
+            f"read_csv({self.engine.file(path)}, columns = {{{columns}}}, header = {header},"
+            f" delim = {literal(delimiter)}, quote = '\"', escape = '\"', auto_detect = false,"
+            " strict_mode = true, compression = 'none', hive_partitioning = false,"
+            f" max_line_size = {limits.LINE_BYTES}, buffer_size = {4 * limits.LINE_BYTES})"
+        )
+
+    def relation(self, used: Collection[int] = ()) -> str:
+        """Fails on what the columns in use cannot show: swallowed rows, and subtotals."""
+        holds_text = self._rows.layout.holds_text
+        others = [n for n in range(len(self.columns)) if n not in used]
+        signs = [f"contains(c{n}, chr(10))" for n in others if holds_text(n)]
+        if 0 in others and holds_text(0):
+            signs += ["contains(c0, 'otal')", "contains(c0, 'OTAL')"]
+        elif 0 in others:
+            signs += ["c0 >= 'A'"]
+        if not signs or self._screened or self._rewritten:
+            return self._relation
+        guard = f"CASE WHEN {' OR '.join(signs)} THEN error('needs screening') ELSE true END"
+        return f"(FROM {self._relation} WHERE {guard})"
+
+    def screen(self) -> bool:
+        if self._rewritten or self._screened:
+            return False
+        with suppress(duckdb.Error, UnicodeError):
+            query = f"SELECT 1 FROM {self._relation} WHERE {self._doubtful_row()} LIMIT 1"
+            self._screened = not self.engine.rows(query, self.name)
+        if not self._screened:
+            self.repair()
+        return self._rewritten
+
+    def _doubtful_row(self) -> str:
+        """SQL that holds for every row that a careful reading might not take as data."""
+        cells = [f"c{n}" for n in range(len(self.columns))]
+        row = f"concat_ws(' ', {', '.join(cells)})"
+        signs = [f"regexp_matches({row}, {literal(_MAY_NOT_BE_DATA)})"]
+        if len(cells) > 1:
+            signs.append(f"trim(concat({', '.join(cells[1:])})) = ''")
+        if header := self._rows.layout.header:
+            names = ", ".join(literal(name.strip().lower()) for name in header)
+            named = (f"lower(trim(coalesce({c}, ''), ' \"\ufeff')) IN ({names})" for c in cells[:2])
+            signs.append(f"({' AND '.join(named)})")
+        return " OR ".join(signs)
+
+    def gaps(self) -> list[tuple[int, Message]]:
+        return [(above, line_of(self.name, line)) for above, line in self._gaps]
+
+    def assumed_encoding(self) -> str | None:
+        if self._in_place and self._source.original is None:
+            return None  # DuckDB reads nothing but UTF-8
+        return local_copy.assumed_encoding(self._source)
+
+    def place(self, row: int) -> Message:
+        lines = local_copy.lines(self._source, self.engine)
+        for line, _ in islice(self._rows.walk(lines, Sieve(self._rows.layout)), row, None):
+            return line_of(self.name, line)
+        return message("common.source", source=self.name)

@@ -1,0 +1,1 @@
+"""Lists, arrays, tensors and eager frames."""

@@ -1,0 +1,160 @@
+"""Columns that are already in memory, as a table."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._messages import message
+from acierto._sources.export.listable import Listing
+from acierto._sources.memory import arrays
+from acierto._sources.memory.float_types import float_type
+from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
+from acierto._tally.axes import plainly_coded
+from acierto._tally.precision import ScoreType
+from acierto._tally.rows import Coded, Rows, stacked_scores
+from acierto._types import Array, Floats, Label, Mask
+
+_SAMPLED = 1000
+_BINNED_BATCH = 1 << 20
+
+
+class MemoryTable(Table):
+    may_be_empty = True
+
+    def __init__(self, data: Mapping[str, Any], name: str = "", index: Any = None) -> None:
+        """`data` holds flat containers, or Coded columns; `index` is a pandas frame's."""
+        self.name, self.columns, self._data, self._index = name, list(data), data, index
+
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        return {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
+
+    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+        length = _length(self._data[columns.truth])
+        if binning is None or length <= _BINNED_BATCH:
+            yield self.rows(columns)
+            return
+        for start in range(0, length, _BINNED_BATCH):
+            part = slice(start, start + _BINNED_BATCH)
+            batch = {name: _part(values, part) for name, values in self._data.items()}
+            yield MemoryTable(batch).rows(columns)
+
+    def rows(self, columns: Columns, keys: Sequence[str] | None = None) -> Rows:
+        labels = tuple(self._labels(name) for name in (columns.keys if keys is None else keys))
+        scores = [self._numbers(name) for name in columns.score]
+        score = stacked_scores(scores)
+        count = self._numbers(columns.count) if columns.count else None
+        weight = self._numbers(columns.weight) if columns.weight else None
+        if count is None or weight is None:
+            return Rows(labels, score, count, weight)
+        weight = np.where(is_bad(weight, "weight"), np.nan, weight)
+        return Rows(labels, score, count, count * weight, count * weight * weight)
+
+    def score_type(self, column: str) -> ScoreType:
+        return float_type(self._data[column])
+
+    def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
+        values = plainly_coded(self._labels(column))
+        wanted = np.array([level in labels for level in values.levels])
+        return self._spot(column, wanted[values.codes])
+
+    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+        return self._spot(column, is_bad(self._numbers(column), role))
+
+    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+        stored = [_listed(self._data[name]) for name in (*self.columns, *keys)]
+        numbers = [self._numbers(name).tolist() for name in scores]
+        ids = self._row_ids()
+        return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *numbers, strict=True))
+
+    def _row_ids(self) -> dict[str, Sequence[object]]:
+        """What leads back to each row, beside its columns: a telling index, or its position."""
+        positions, index = range(_length(self._data[self.columns[0]])), self._index
+        if index is None and not self.name:
+            indexes = _pandas_indexes(self._data).values()
+            index = next(iter(indexes), None)
+        if index is not None and (index.name or index.tolist() != list(positions)):
+            name = str(index.name or "index")
+            return {} if name in self.columns else {name: index.tolist()}
+        return {} if self.name else {"position": positions}
+
+    def _labels(self, name: str) -> Coded | Array:
+        values = self._data[name]
+        column = values if isinstance(values, Coded) else arrays.label_column(values)
+        if not isinstance(column, Coded) and column.dtype.kind == "f" and len(column) > _SAMPLED:
+            # Numbering millions of scores, only to refuse them as labels, would take minutes.
+            sample = column[:: len(column) // _SAMPLED]
+            fractions = np.unique(sample[np.isfinite(sample) & (sample != np.rint(sample))])
+            if 2 * len(fractions) > len(sample):
+                raise refusal(
+                    "errors.scores_as_labels", column=name, examples=fractions[:3].tolist()
+                )
+        return column
+
+    def _numbers(self, name: str) -> Floats:
+        numbers = arrays.number_column(self._data[name])
+        if numbers.ndim != 1:
+            raise refusal("errors.not_flat", column=name)
+        return numbers
+
+    def _spot(self, column: str, faulty: Mask) -> Spot:
+        first = int(faulty.argmax())
+        value = _listed(_part(self._data[column], slice(first, first + 1)))[0]
+        return Spot(message("common.position", number=str(first)), value, int(faulty.sum()))
+
+
+def frame_table(frame: Any) -> MemoryTable:
+    """A pandas, Polars or Arrow frame, or a dict of columns."""
+    if isinstance(frame, Mapping):
+        data = {str(name): arrays.container(values, str(name)) for name, values in frame.items()}
+        check_aligned(data)
+        return MemoryTable(data, "data")
+    names = [str(name) for name in arrays.column_names(frame)]
+    for name in names:
+        if names.count(name) > 1:
+            raise refusal("errors.repeated_column", column=name)
+    data = {name: arrays.frame_column(frame, place) for place, name in enumerate(names)}
+    return MemoryTable(data, "data", frame.index if arrays.library_of(frame) == "pandas" else None)
+
+
+def check_aligned(data: Mapping[str, Any]) -> None:
+    """Refuse columns of unequal length, and pandas objects whose rows are in different orders."""
+    (first, length), *others = ((name, _length(values)) for name, values in data.items())
+    for name, other in others:
+        if other != length:
+            raise refusal("errors.lengths", first=first, rows=length, second=name, others=other)
+    for (first, one), (second, another) in combinations(_pandas_indexes(data).items(), 2):
+        if not one.equals(another) and one.isin(another).all() and another.isin(one).all():
+            raise refusal("errors.index_order", first=first, second=second)
+
+
+def is_bad(numbers: Array, role: NumberRole) -> Mask:
+    if role == "score":
+        return np.isnan(numbers)
+    valid = (numbers >= 0) & (numbers < np.inf)
+    return ~(valid & (numbers == np.rint(numbers)) if role == "count" else valid)
+
+
+def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: values.index
+        for name, values in data.items()
+        if hasattr(values, "iloc") and arrays.library_of(values) == "pandas"
+    }
+
+
+def _length(values: Any) -> int:
+    return len(values.codes) if isinstance(values, Coded) else arrays.length_of(values)
+
+
+def _part(values: Any, part: slice) -> Any:
+    if isinstance(values, Coded):
+        return Coded(values.codes[part], values.levels, values.declared)
+    return getattr(values, "iloc", values)[part]
+
+
+def _listed(values: Any) -> list[Label]:
+    column = plainly_coded(values if isinstance(values, Coded) else arrays.label_column(values))
+    return [column.levels[code] for code in column.codes.tolist()]

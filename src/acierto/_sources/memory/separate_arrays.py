@@ -1,0 +1,158 @@
+"""Arrays passed one by one, with no table around them, into a tally."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._labels.identity import plain
+from acierto._sources.label_sets import count_label_sets
+from acierto._sources.memory import arrays, indicators
+from acierto._sources.memory.float_types import float_type
+from acierto._sources.memory.memory_table import MemoryTable, check_aligned
+from acierto._sources.reading import Rules
+from acierto._sources.table import Columns
+from acierto._sources.tables import read
+from acierto._tally.counted import Counted
+from acierto._tally.multilabel import LabelSets
+from acierto._types import Label
+
+
+@dataclass(frozen=True)
+class Given:
+    """Each role as the user passed it: arrays, or with `data`, the names of columns."""
+
+    truth: Any = None
+    predicted: Any = None
+    score: Any = None
+    weight: Any = None
+    count: Any = None
+    by: Any = None
+
+
+def read_arrays(
+    given: Given, rules: Rules, *, rivals: bool
+) -> tuple[Counted, MemoryTable, Columns]:
+    """With `rivals`, a dict of predictions or of scores holds models, by name."""
+    data: dict[str, Any] = {}
+
+    def enter(role: str, values: Any, name: object = None) -> str:
+        if isinstance(values, str):
+            keyword = "by" if role == "group" else role
+            raise refusal("errors.name_without_data", role=keyword, name=values)
+        own = getattr(values, "name", None) if name is None else str(name)
+        name = own if isinstance(own, str) and own else role
+        name = name if name not in data else f"{name} ({role})"
+        data[name] = arrays.container(values, name)
+        return name
+
+    def enter_all(role: str, values: Any, *, several: bool) -> tuple[str, ...]:
+        if values is None:
+            return ()
+        named = _named(values) if several else None
+        return (
+            tuple(enter(role, v, k) for k, v in named.items()) if named else (enter(role, values),)
+        )
+
+    truth = enter("truth", given.truth)
+    predicted = enter_all("predicted", given.predicted, several=rivals)
+    score = enter_all("score", given.score, several=rivals or isinstance(given.score, Mapping))
+    weight = next(iter(enter_all("weight", given.weight, several=False)), None)
+    count = next(iter(enter_all("count", given.count, several=False)), None)
+    by = enter_all("group", given.by, several=True)
+    if not predicted and not score:
+        is_table = arrays.is_frame(given.truth)
+        raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
+    check_aligned(data)
+    if (
+        rivals
+        and len(score) > 1
+        and (wide := [name for name in score if _is_grid_of_scores(data[name])])
+    ):
+        raise refusal("errors.rival_scores_not_flat", column=wide[0])
+    if isinstance(given.score, Mapping) and not rivals:
+        rules = replace(rules, score_labels=tuple(map(plain, given.score)))
+    elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):
+        score, score_labels = _spread_scores(data, score[0])
+        rules = replace(rules, score_labels=score_labels)
+    return _read(data, Columns(truth, predicted, score, weight, count, by), rules)
+
+
+def _named(values: Any) -> Mapping[Label, Any] | None:
+    if arrays.is_frame(values):
+        names = arrays.column_names(values)
+        return {name: arrays.frame_column(values, place) for place, name in enumerate(names)}
+    if isinstance(values, list | tuple) and values and getattr(values[0], "shape", ()):
+        return {getattr(v, "name", None) or str(at + 1): v for at, v in enumerate(values)}
+    return values if isinstance(values, Mapping) else None
+
+
+def _is_grid_of_scores(values: Any) -> bool:
+    return arrays.is_grid(values) or arrays.is_sparse(values)
+
+
+def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tuple[()] | None]:
+    """A column for each of a grid's. Unless they have names, they follow the labels."""
+    grid = data.pop(name)
+    numbers = arrays.number_column(grid)
+    if numbers.ndim != 2:
+        raise refusal("errors.not_flat", column=name)
+    own = arrays.column_names(grid) if arrays.is_frame(grid) else []
+    is_named = bool(own) and own != list(range(len(own))) and own[0] != "column_0"
+    names = map(str, own) if is_named else (f"{name}[{at}]" for at in range(numbers.shape[1]))
+    columns = [f"{title} (score)" if title in data else title for title in names]
+    if arrays.is_frame(grid):
+        data.update((title, arrays.frame_column(grid, at)) for at, title in enumerate(columns))
+    else:
+        data.update(zip(columns, numbers.T.astype(float_type(grid), copy=False), strict=True))
+    return tuple(columns), None if is_named or len(columns) == 1 else ()
+
+
+def _read(
+    data: dict[str, Any], columns: Columns, rules: Rules
+) -> tuple[Counted, MemoryTable, Columns]:
+    names = (columns.truth, *columns.predicted)
+    nested = [name for name in names if arrays.is_grid(data[name])]
+    lists = [name for name in nested if isinstance(data[name], list)]
+    if lists and not rules.multilabel and all(_is_column_vector(data[name]) for name in lists):
+        data.update({name: [row[0] for row in data[name]] for name in lists})
+        nested = [name for name in nested if name not in lists]
+    elif not all(indicators.is_indicator_list(data[name]) for name in lists):
+        if len(lists) < len(nested):
+            raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
+        nested = []  # lists of labels, which are read as sets
+    labels = rules.settings.labels
+    sets = {name: indicators.indicator_sets(data[name], name, labels) for name in nested}
+    table = MemoryTable(data)
+    if not sets:
+        return read(table, columns, rules), table, columns
+    first = next(iter(sets.values())).members.levels
+    single = {name: indicators.one_label_each(one) for name, one in sets.items()}
+    every_side = len(sets) == len(names)
+    if rules.multilabel or (every_side and (columns.predicted or None in single.values())):
+        if not every_side:
+            raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
+        return _read_indicators(table, columns, rules, list(sets.values())), table, columns
+    if None in single.values():
+        raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
+    rules = replace(rules, settings=replace(rules.settings, labels=labels or tuple(first)))
+    table = MemoryTable(data | single)
+    return read(table, columns, rules), table, columns
+
+
+def _is_column_vector(rows: list[Any]) -> bool:
+    return all(isinstance(row, list | tuple | np.ndarray) and len(row) == 1 for row in rows)
+
+
+def _read_indicators(
+    table: MemoryTable, columns: Columns, rules: Rules, sets: list[LabelSets]
+) -> Counted:
+    labels, others = (list(one.members.levels) for one in (sets[0], sets[-1]))
+    if len(labels) == len(others) and list(range(len(labels))) in (labels, others):
+        labels = others if labels == list(range(len(labels))) else labels  # only one side has names
+        sets = [replace(one, members=replace(one.members, levels=labels)) for one in sets]
+    elif set(labels) != set(others):
+        raise refusal("errors.grids_differ", truth=labels, predicted=others)
+    return count_label_sets(table, columns, rules, sets, table.rows(columns, columns.by), labels)

@@ -1,0 +1,190 @@
+"""A tally once its task, labels and positive class are decided."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._labels.identity import has_text, in_order, plain, positions, positions_of_each
+from acierto._labels.naming import (
+    class_scored_by,
+    find_label,
+    known_pair,
+    score_classes,
+)
+from acierto._tally import plausibility
+from acierto._tally.amounts import Amounts, sum_by
+from acierto._tally.counted import Counted, Layout
+from acierto._tally.scores import ScoreTable
+from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
+from acierto._types import Ints, Label, Mask
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The cells of a tally by class number. Several cells may share their classes."""
+
+    counted: Counted
+    labels: Sequence[Label]
+    truth: Ints
+    predicted: tuple[Ints, ...]  # for each model; len(labels) where a row got no prediction
+    positive: int | None  # None unless there are two classes
+    positive_assumed: bool
+    score_classes: Sequence[int] | None  # the class of each score column, if there is one per class
+    groups: Groups | None
+    merged: tuple[tuple[str, ...], ...]
+    shifted: Mapping[str, object] | None
+    is_unanswered: tuple[Mask, ...]  # for each model, the cells that got no prediction
+
+    @property
+    def unanswered(self) -> int:
+        """The rows that some model gave no prediction, which count as errors."""
+        if not self.is_unanswered:
+            return 0
+        return int(self.amounts.rows[np.any(self.is_unanswered, axis=0)].sum())
+
+    @property
+    def amounts(self) -> Amounts:
+        return self.counted.cells.amounts
+
+    @property
+    def scores(self) -> ScoreTable | None:
+        return self.counted.cells.scores
+
+    @property
+    def order_assumed(self) -> bool:
+        """Whether the classes are words that nobody put in order."""
+        counted = self.counted
+        keys = counted.cells.keys[: 1 + len(counted.layout.predicted)]
+        is_declared = counted.settings.labels or any(key.declared for key in keys)
+        return not is_declared and has_text(self.labels)
+
+
+def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
+    """For single-label tallies. Several scores are one per class, unless they are rival models."""
+    layout, settings, cells = counted.layout, counted.settings, counted.cells
+    plausibility.check_amounts(counted)
+    models = len(layout.predicted)
+    found = vocabulary(cells.keys[: 1 + models], cells.amounts.rows, settings)
+    if settings.labels is None:
+        _check_columns(layout, found, counted.rows)
+    per_class = len(layout.score) > 1 and not scores_are_models
+    labels = _labels(counted, found, per_class)
+    places = positions_of_each([key.levels for key in found.keys], labels)
+    truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
+    positive, assumed = _positive(counted, labels, truth)
+    # Of two classes, the wrong answer is the other one.
+    no_answer = 1 - truth if len(labels) == 2 else len(labels)
+    slices = cells.keys[1 + models :]
+    return Settled(
+        counted,
+        labels,
+        truth,
+        tuple(np.where(model < 0, no_answer, model) for model in predicted),
+        positive,
+        assumed,
+        _score_classes(counted, labels) if per_class else None,
+        settle_groups(layout.by, slices, settings.from_file, settings.exact_labels)
+        if slices
+        else None,
+        found.merged,
+        plausibility.shift_between(found.used[0], found.used[1]) if models else None,
+        tuple(model < 0 for model in predicted),
+    )
+
+
+def check_batch(counted: Counted) -> None:
+    """Refuse what no further rows could mend, before a file's tally is saved for later."""
+    layout, cells = counted.layout, counted.cells
+    if counted.settings.from_file and not (layout.multilabel or counted.settings.labels):
+        keys = cells.keys[: 1 + len(layout.predicted)]
+        truth, *models = vocabulary(keys, cells.amounts.rows, counted.settings).used
+        for name, predicted in zip(layout.predicted, models, strict=True):
+            plausibility.check_not_scores(name, truth, predicted)
+
+
+def _check_columns(layout: Layout, found: Vocabulary, rows: int) -> None:
+    plausibility.check_truth(layout.truth, found.used[0], rows)
+    for name, predicted in zip(layout.predicted, found.used[1:], strict=True):
+        names = (layout.truth or "truth", name or "predicted")  # a matrix has no columns
+        plausibility.check_pair(names, found.used[0], predicted, rows)
+
+
+def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]:
+    settings, named = counted.settings, counted.layout.score_labels
+    labels = found.labels
+    if settings.labels is not None:
+        labels = with_declared(found.labels, settings.labels, settings.from_file)
+        check_all_declared(found.labels, labels)
+    elif named and (per_class or len(labels) == 1):
+        # A class with a score is a class, even if no row belongs to it.
+        scored = with_declared(labels, named, settings.from_file)
+        labels = labels if set(scored) <= set(labels) else in_order({*labels, *scored})
+    if len(labels) > 1:
+        return labels
+    if pair := known_pair(labels):
+        return in_order(pair)
+    if settings.positive is not None:
+        return in_order({*labels, *with_declared(labels, [settings.positive], settings.from_file)})
+    return labels
+
+
+def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[int | None, bool]:
+    settings = counted.settings
+    if settings.positive is not None:
+        place = find_label(settings.positive, labels, loosely=settings.from_file)
+        if place is None:
+            raise refusal(
+                "errors.unknown_positive", positive=plain(settings.positive), labels=labels
+            )
+        if len(labels) > 2:
+            raise refusal("errors.positive_needs_two", classes=len(labels), labels=labels)
+        if counted.layout.score_labels and _scored_class(counted, labels) not in (None, place):
+            classes = {"scored": labels[1 - place], "positive": labels[place]}
+            raise refusal("meaning.other_class", column=counted.layout.score[0], **classes)
+        return (place if len(labels) == 2 else None), False
+    if len(labels) != 2:
+        return None, False
+    if (scored := _scored_class(counted, labels)) is not None:
+        return scored, False
+    if pair := known_pair(labels):
+        return labels.index(pair[1]), False
+    support = sum_by(truth, counted.cells.amounts.mass, 2)
+    return int(support[1] <= support[0]), True
+
+
+def _scored_class(counted: Counted, labels: Sequence[Label]) -> int | None:
+    """The class that a lone score belongs to, if the user or its name says so."""
+    layout = counted.layout
+    if len(layout.score) != 1:
+        return None
+    if layout.score_labels:
+        return _score_classes(counted, labels)[0]
+    return class_scored_by(layout.score[0], labels)
+
+
+def _score_classes(counted: Counted, labels: Sequence[Label]) -> list[int]:
+    layout, loosely = counted.layout, counted.settings.from_file
+    if layout.score_labels is None:
+        places = score_classes(layout.score, labels)
+    elif not layout.score_labels:  # an unnamed grid, whose columns follow the labels
+        if len(layout.score) != len(labels):
+            raise refusal("errors.score_width", width=len(layout.score), labels=labels)
+        # predict_proba sorts plainly; where our order differs, either could be meant.
+        is_text = all(isinstance(label, str) for label in labels)
+        plainly = sorted(labels) if is_text else in_order(labels)
+        if counted.settings.labels is None and plainly != list(labels):
+            raise refusal("errors.score_order", labels=labels, sorted=plainly)
+        return list(range(len(labels)))
+    else:
+        named = with_declared(labels, layout.score_labels, loosely)
+        places = positions(named, labels).tolist()
+        if -1 in places:
+            column = layout.score[places.index(-1)]
+            raise refusal("errors.score_matches_no_class", column=column, labels=labels)
+    if 1 < len(places) < len(labels):
+        absent = [label for place, label in enumerate(labels) if place not in places]
+        raise refusal("errors.class_has_no_score", labels=absent)
+    return places
