@@ -81,8 +81,8 @@ def about_settling(settled: Settled) -> Iterator[Finding]:
     if settled.unanswered:
         kind = "two_classes" if len(settled.labels) == 2 else "many_classes"
         yield warning("missing_as_wrong", kind=kind, rows=settled.unanswered)
-    if settled.positive_assumed and settled.positive is not None:
-        yield warning("positive_assumed", positive=settled.labels[settled.positive])
+    if settled.positive_assumed and settled.positive_index is not None:
+        yield warning("positive_assumed", positive=settled.labels[settled.positive_index])
 
 
 def about_input(subject: Subject) -> Iterator[Finding]:
@@ -158,8 +158,8 @@ def about_default_threshold(
     if not (is_default and counts and scores and ranks_with_skill(estimates)):
         return
     if isinstance(scores, OneScore) and scores.are_probabilities and not _are_labels(scores):
-        given = counts.of(scores.positive)
-        cut = counts_at(scores.calibration, np.array([DEFAULT_THRESHOLD])).of(0)
+        given = counts.of(scores.positive_index)
+        cut = counts_at(scores.main_ranking, np.array([DEFAULT_THRESHOLD])).of(0)
     elif subject.task == "multilabel" and subject.threshold is not None:
         given = cut = counts.map(np.sum)
     else:
@@ -225,7 +225,7 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
         yield warning("score_reversed", roc_auc=area.value)
     else:
         yield from disagreement
-    ranking = scores.calibration
+    ranking = scores.main_ranking
     if isinstance(scores, OneScore):
         yield from about_one_score(scores)
     if not scores.are_probabilities:
@@ -254,7 +254,7 @@ def about_threshold(subject: Subject) -> Iterator[Finding]:
 
 
 def about_one_score(scores: OneScore) -> Iterator[Finding]:
-    ranking, grid = scores.calibration, scores.table.grid
+    ranking, grid = scores.main_ranking, scores.table.grid
     if _are_labels(scores):
         yield warning("scores_are_labels")
     if grid and grid.dropped_bits:
@@ -273,7 +273,7 @@ def _disagreement(subject: Subject) -> Iterator[Finding]:
 
 
 def _are_labels(scores: OneScore) -> bool:
-    ranking, grid = scores.calibration, scores.table.grid
+    ranking, grid = scores.main_ranking, scores.table.grid
     runs = (ranking.positives.values, ranking.negatives.values)
     between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
     return scores.are_probabilities and not between and not (grid and grid.dropped_bits)

@@ -40,7 +40,7 @@ class Evaluation(Result):
         with speaking(self._lang):
             subject, metric = self._assessment.subject, find(str(name))
             subject.check(metric)
-            if metric.of_one_class and subject.positive is None:
+            if metric.of_one_class and subject.positive_index is None:
                 raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
             return subject.estimate(metric)
 

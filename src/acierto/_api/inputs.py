@@ -12,7 +12,7 @@ from acierto._labels.identity import plain
 from acierto._messages import Option
 from acierto._sources.location import Location, Progress, open_table, refuse_unused
 from acierto._sources.memory.separate_arrays import Given, read_arrays
-from acierto._sources.reading import Rules
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Columns, Request, Table
 from acierto._sources.tables import read
 from acierto._tally.adding import add
@@ -85,7 +85,7 @@ def _saved_tallies(where: Location) -> tuple[list[Counted], Location]:
     return [load(path) for path in saved], replace(where, data=others or None)
 
 
-def _as_asked(counted: Counted, given: Given, rules: Rules) -> Counted:
+def _as_asked(counted: Counted, given: Given, rules: ReadingOptions) -> Counted:
     """A tally under this call's options. Those about reading rows come too late."""
     if isinstance(given.by, str | list) and several(given.by) == counted.layout.by:
         given = replace(given, by=None)
@@ -102,7 +102,7 @@ def _as_asked(counted: Counted, given: Given, rules: Rules) -> Counted:
     return _overridden(counted, rules)
 
 
-def _overridden(counted: Counted, rules: Rules) -> Counted:
+def _overridden(counted: Counted, rules: ReadingOptions) -> Counted:
     asked, stored = rules.settings, counted.settings
     if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
         raise refusal("errors.threshold_after_multilabel")
@@ -114,7 +114,7 @@ def _overridden(counted: Counted, rules: Rules) -> Counted:
     return replace(counted, settings=settings)
 
 
-def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> Source:
+def _read_table(table: Table, given: Given, rules: ReadingOptions, purpose: Purpose) -> Source:
     score_labels, score = _score_columns(given.score, table.columns, purpose)
     request = Request(
         truth=_column("truth", given.truth),
@@ -132,7 +132,7 @@ def _read_table(table: Table, given: Given, rules: Rules, purpose: Purpose) -> S
     return Source(read(table, columns, rules), table, columns)
 
 
-def _resolved(table: Table, request: Request, rules: Rules, purpose: Purpose) -> Columns:
+def _resolved(table: Table, request: Request, rules: ReadingOptions, purpose: Purpose) -> Columns:
     from acierto._api import lone_score
     from acierto._sources.columns.column_values import Sample
     from acierto._sources.columns.detect import resolve, with_detected_score

@@ -17,7 +17,7 @@ from acierto._sources.columns.column_evidence import (
 )
 from acierto._sources.columns.column_values import Sample
 from acierto._sources.columns.detect import unread_predictions
-from acierto._sources.reading import Rules
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Columns, Table
 from acierto._sources.tables import read
 
@@ -35,7 +35,7 @@ def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Co
 
 
 def with_revealing_prediction(
-    table: Table, columns: Columns, sample: Sample, rules: Rules
+    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions
 ) -> Columns:
     """Add the prediction if the score is, or may well be, confidence in it."""
     readings = _readings(table, columns, sample, rules, columns.score[0])
@@ -46,7 +46,9 @@ def with_revealing_prediction(
     return replace(columns, predicted=tuple(found))
 
 
-def check_rival_scores(table: Table, columns: Columns, sample: Sample, rules: Rules) -> None:
+def check_rival_scores(
+    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions
+) -> None:
     """Models are compared by their scores for the positive class, which a confidence is not."""
     for score in columns.score:
         for predicted, reading in _readings(table, columns, sample, rules, score).items():
@@ -55,7 +57,7 @@ def check_rival_scores(table: Table, columns: Columns, sample: Sample, rules: Ru
 
 
 def _readings(
-    table: Table, columns: Columns, sample: Sample, rules: Rules, score: str
+    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions, score: str
 ) -> dict[str, str]:
     """The predictions that the score may be confidence in, as weighed on all the rows."""
     try:

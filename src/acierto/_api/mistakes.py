@@ -59,15 +59,15 @@ def _verdict(
     subject: SingleLabel, given: int | None, scores: Sequence[float], cut: float | None
 ) -> tuple[int | None, float]:
     """The class that a row was assigned, and how sure the model was of it."""
-    of_columns, positive = subject.settled.score_classes, subject.positive
+    of_columns, positive_index = subject.settled.score_classes, subject.positive_index
     if not scores or subject.only_calibration:
         return given, scores[0] if scores else 0.0
-    if positive is not None and (subject.threshold is not None or subject.settled.predicted):
+    if positive_index is not None and (subject.threshold is not None or subject.settled.predicted):
         score = subject.positive_score(scores[subject.positive_column], given)
         threshold = DEFAULT_THRESHOLD if subject.threshold is None else subject.threshold
         if cut is not None:
-            given = positive if score >= cut else 1 - positive
-        margin = score - threshold if given == positive else threshold - score
+            given = positive_index if score >= cut else 1 - positive_index
+        margin = score - threshold if given == positive_index else threshold - score
         return given, 0.0 if math.isnan(margin) else margin
     by_class = np.array(scores)[np.argsort(of_columns or [0])]
     if not subject.settled.predicted:

@@ -11,7 +11,7 @@ from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain, plain_levels
 from acierto._measures.labels import Prices
 from acierto._messages import LANGUAGES, Option
-from acierto._sources.reading import Rules
+from acierto._sources.reading import ReadingOptions
 from acierto._tally.counted import Settings
 from acierto._types import Label
 
@@ -70,7 +70,7 @@ def prices_of(gain: float | None, cost: float | None, miss_cost: float | None) -
     return Prices(**amounts) if amounts else None
 
 
-def rules_of(options: Mapping[str, Any]) -> Rules:
+def rules_of(options: Mapping[str, Any]) -> ReadingOptions:
     one_of("missing", options["missing"], ("error", "drop", "wrong"))
     threshold, bins, separator = map(options.get, ("threshold", "max_bins", "multilabel"))
     if bins is not None and number("max_bins", bins, "whole") < 4:
@@ -84,7 +84,7 @@ def rules_of(options: Mapping[str, Any]) -> Rules:
         exact_labels=bool(options["exact_labels"]),
         score_is_confidence=bool(options["score_is_confidence"]),
     )
-    return Rules(settings, options["missing"], bins and int(bins), separator or None)
+    return ReadingOptions(settings, options["missing"], bins and int(bins), separator or None)
 
 
 def _labels(labels: Any) -> tuple[Label, ...] | None:

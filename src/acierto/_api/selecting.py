@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.decide.recommendation import Recommendation, Selection
+from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._api.inputs import progress
@@ -35,7 +35,7 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
     subject, threshold = plan.subject, plan.chosen.threshold
     assert isinstance(subject, SingleLabel)
     if not plan.feasible:
-        return replace(plan, selection=Selection(str(target), 0, 0, 0))
+        return replace(plan, selection=SelectedRows(str(target), 0, 0, 0))
     counted = subject.counted
     with open_table(Location(data), progress.get()) as table:
         names, rows = _scored_rows(subject, table)
@@ -54,7 +54,7 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
     write_rows(target, names, (row.cells for row in chosen), paths)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
     counted = replace(counted, provenance=replace(counted.provenance, paths=(*paths, str(target))))
-    selection = Selection(str(target), written, reached, total)
+    selection = SelectedRows(str(target), written, reached, total)
     found = (*plan.findings, *skipped)
     subject = replace(subject, counted=counted)
     return replace(plan, subject=subject, selection=selection, findings=found)

@@ -45,9 +45,11 @@ def find(name: str, prices: Prices | None = None) -> Metric:
     raise _unknown(str(name))
 
 
-def overall(metric: Metric, positive: int | None) -> Metric:
+def overall(metric: Metric, positive_index: int | None) -> Metric:
     """With no positive class, a metric of one class stands for its mean over the classes."""
-    return find(f"{metric.name}_macro") if metric.of_one_class and positive is None else metric
+    return (
+        find(f"{metric.name}_macro") if metric.of_one_class and positive_index is None else metric
+    )
 
 
 def topic_of(metric: Metric) -> str:

@@ -51,9 +51,9 @@ class Metric:
         is_micro = self.average == "micro" and topic in _ACCURACY_AS_MICRO
         return is_micro and not answers.has_unanswered
 
-    def __call__(self, counts: Counts, positive: int = -1) -> Floats:
+    def __call__(self, counts: Counts, positive_index: int = -1) -> Floats:
         if self.of_one_class:
-            return self.measure(counts.of(positive))
+            return self.measure(counts.of(positive_index))
         return self.combine(tuple([np.add.reduce(term, axis=-1) for term in self.terms(counts)]))
 
     def terms(self, counts: Counts) -> Terms:

@@ -52,8 +52,10 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "threshold": subject.threshold,
         "matrix": tables.matrix_of(subject),
     }
-    if subject.positive is not None:
-        data["counts"] = subject.counts and _counts(subject, subject.counts.of(subject.positive))
+    if subject.positive_index is not None:
+        data["counts"] = subject.counts and _counts(
+            subject, subject.counts.of(subject.positive_index)
+        )
     supports = tables.as_counted(subject, assessment.support).tolist()
     data |= {
         "metrics": assessment.metrics,

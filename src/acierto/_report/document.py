@@ -14,7 +14,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Table:
+class TableBlock:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     title: str = ""
@@ -22,5 +22,5 @@ class Table:
     left: Sequence[int] = (0,)  # the columns of words; those of numbers align right
 
 
-Block = Sequence[Line] | Table
+Block = Sequence[Line] | TableBlock
 Document = Sequence[Block]

@@ -11,7 +11,7 @@ from acierto._measures.metric import Metric
 from acierto._measures.titles import described, title
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.document import Block, Document, Line, Table
+from acierto._report.document import Block, Document, Line, TableBlock
 from acierto._report.evaluate.evaluation import binary_matrix
 
 
@@ -86,7 +86,7 @@ def _example(language: Language) -> list[Block]:
         Line(language.say("explain.example_title"), "heading"),
         Line(language.say("explain.story")),
     ]
-    return [story, Table(table.header, table.rows, caption=language.say("explain.legend"))]
+    return [story, TableBlock(table.header, table.rows, caption=language.say("explain.legend"))]
 
 
 def _worked(key: str, language: Language) -> str:

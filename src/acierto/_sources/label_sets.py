@@ -11,7 +11,7 @@ from acierto._labels.naming import score_classes
 from acierto._labels.spelling import Spellings, respell
 from acierto._sources import reading
 from acierto._sources.label_lists import are_indicators, check_separator, labels_in
-from acierto._sources.reading import Rules
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Columns, Table
 from acierto._tally.adding import add
 from acierto._tally.axes import coded, plainly_coded
@@ -31,7 +31,9 @@ def holds_sets(rows: Rows) -> bool:
     return isinstance(truth, Coded) and any(isinstance(level, _SETS) for level in truth.levels[:50])
 
 
-def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
+def read_sets(
+    table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
+) -> Counted:
     """From cells that are sets already, or text with a separator between the labels."""
     names = (columns.truth, *columns.predicted)
     _check_options(columns, rules)
@@ -62,7 +64,7 @@ def read_sets(table: Table, columns: Columns, rules: Rules, batches: Iterable[Ro
 def count_label_sets(
     table: Table,
     columns: Columns,
-    rules: Rules,
+    rules: ReadingOptions,
     sets: Sequence[LabelSets],
     rest: Rows,
     seen: Sequence[Label],
@@ -95,13 +97,13 @@ def count_label_sets(
     )
 
 
-def _check_options(columns: Columns, rules: Rules) -> None:
+def _check_options(columns: Columns, rules: ReadingOptions) -> None:
     if rules.max_bins is not None or rules.missing == "wrong" or len(columns.predicted) > 1:
         raise refusal("errors.multilabel_options")
 
 
 def _scored_labels(
-    table: Table, columns: Columns, rules: Rules, seen: Sequence[Label]
+    table: Table, columns: Columns, rules: ReadingOptions, seen: Sequence[Label]
 ) -> list[Label]:
     """The label of each score column."""
     loosely, declared = table.typed_by_people, rules.settings.labels
@@ -121,7 +123,7 @@ def _scored_labels(
 
 
 def _members(
-    table: Table, name: str, keys: Sequence[Coded | Array], rules: Rules
+    table: Table, name: str, keys: Sequence[Coded | Array], rules: ReadingOptions
 ) -> dict[Label, list[Label] | None]:
     """The labels in each distinct cell of a column; None where the cell is missing."""
     levels = {level for key in keys for level in coded(key).levels}
@@ -137,7 +139,7 @@ def _members(
     return dict.fromkeys(missing) | members
 
 
-def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
+def _split(cell: Label, column: str, rules: ReadingOptions) -> list[Label]:
     if isinstance(cell, str) and isinstance(rules.multilabel, str):
         return labels_in(cell, rules.multilabel)
     if not isinstance(cell, _SETS):
@@ -149,7 +151,7 @@ def _split(cell: Label, column: str, rules: Rules) -> list[Label]:
 
 
 def _spellings(
-    table: Table, sides: Sequence[dict[Label, list[Label] | None]], rules: Rules
+    table: Table, sides: Sequence[dict[Label, list[Label] | None]], rules: ReadingOptions
 ) -> Spellings:
     used = [{label: 1 for labels in side.values() for label in labels or ()} for side in sides]
     if table.typed_by_people:

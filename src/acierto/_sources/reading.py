@@ -21,7 +21,7 @@ from acierto._types import Floats, Label, Mask
 
 
 @dataclass(frozen=True)
-class Rules:
+class ReadingOptions:
     """How a table's rows are to be taken."""
 
     settings: Settings
@@ -39,7 +39,9 @@ class Rules:
         return None if self.max_bins is None else Binning(self.max_bins, self.threshold)
 
 
-def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[Rows]) -> Counted:
+def read_labels(
+    table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
+) -> Counted:
     layout, weightless = layout_of(table, columns, rules), 0
 
     def counted(rows: Rows) -> CountTable:
@@ -70,7 +72,7 @@ def read_labels(table: Table, columns: Columns, rules: Rules, batches: Iterable[
     )
 
 
-def layout_of(table: Table, columns: Columns, rules: Rules) -> Layout:
+def layout_of(table: Table, columns: Columns, rules: ReadingOptions) -> Layout:
     scored, declared = rules.score_labels, rules.settings.labels
     if scored == () and declared and len(declared) == len(columns.score):
         scored = declared  # bound now, so that a later order of the labels cannot move them
@@ -133,14 +135,14 @@ def missing_labels(table: Table, column: str, levels: Collection[Label], key: st
     )
 
 
-def missing_levels(table: Table, levels: Iterable[Label], rules: Rules) -> set[Label]:
+def missing_levels(table: Table, levels: Iterable[Label], rules: ReadingOptions) -> set[Label]:
     if not table.typed_by_people:
         return {None} if None in levels else set()
     declared = {tidy(str(label)) for label in rules.settings.labels or ()}
     return {level for level in levels if level is None or is_missing_word(level, declared)}
 
 
-def _counted(table: Table, columns: Columns, rules: Rules, rows: Rows) -> CountTable:
+def _counted(table: Table, columns: Columns, rules: ReadingOptions, rows: Rows) -> CountTable:
     try:
         return count(rows)
     except BadNumberError:
@@ -149,7 +151,7 @@ def _counted(table: Table, columns: Columns, rules: Rules, rows: Rows) -> CountT
         return count(_excusing_unlabelled(table, columns, rules, rows))
 
 
-def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Rows) -> Rows:
+def _excusing_unlabelled(table: Table, columns: Columns, rules: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
     keys = map(plainly_coded, rows.keys[: 1 + len(columns.predicted)])
     absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
@@ -165,7 +167,7 @@ def _excusing_unlabelled(table: Table, columns: Columns, rules: Rules, rows: Row
     )
 
 
-def _absent(table: Table, key: Coded, rules: Rules) -> tuple[set[Label], Mask]:
+def _absent(table: Table, key: Coded, rules: ReadingOptions) -> tuple[set[Label], Mask]:
     """The levels that stand for a missing label, and the entries that hold one."""
     missing = missing_levels(table, key.levels, rules)
     if not missing:
@@ -188,7 +190,7 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 
 
 def _without_missing(
-    table: Table, columns: Columns, cells: CountTable, rules: Rules
+    table: Table, columns: Columns, cells: CountTable, rules: ReadingOptions
 ) -> tuple[CountTable, int]:
     keys = list(cells.keys)
     dropped: Mask = np.zeros(len(cells.amounts.rows), bool)

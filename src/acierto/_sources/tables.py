@@ -4,12 +4,12 @@ from itertools import chain
 
 from acierto._errors import refusal
 from acierto._sources.label_sets import holds_sets, read_sets
-from acierto._sources.reading import Rules, no_rows, read_labels
+from acierto._sources.reading import ReadingOptions, no_rows, read_labels
 from acierto._sources.table import Columns, Table
 from acierto._tally.counted import Counted
 
 
-def read(table: Table, columns: Columns, rules: Rules) -> Counted:
+def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     if rules.binning and len(columns.score) != 1:
         raise refusal("errors.bins_need_one_score")
     batches = table.aggregate(columns, rules.binning)

@@ -15,7 +15,7 @@ from acierto._tally import losses
 from acierto._tally.amounts import sum_by
 from acierto._tally.counting import merge
 from acierto._tally.precision import ScoreType, cut_for
-from acierto._tally.scores import Grid, ScoreTable
+from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.table import CountTable
 from acierto._types import Floats, Ints
 
@@ -34,7 +34,7 @@ def coarsen(
         return table
     if scores.values.ndim > 1:
         raise refusal("errors.bins_need_one_score")
-    grid = scores.grid or Grid(max_bins, threshold, 0, _exact_sums(scores))
+    grid = scores.grid or ScoreBins(max_bins, threshold, 0, _exact_sums(scores))
     if grid.threshold != threshold:
         raise refusal("storage.thresholds_differ", first=threshold, second=grid.threshold)
     max_bins = min(max_bins, grid.max_bins)
@@ -47,7 +47,7 @@ def coarsen(
         scores.offsets,
         bin_floors(values, bits, threshold),
         scores.entry_amounts,
-        Grid(max_bins, threshold, bits, grid.sums),
+        ScoreBins(max_bins, threshold, bits, grid.sums),
     )
     return replace(table, scores=binned.compacted())
 
@@ -67,7 +67,7 @@ def merge_binned(tables: Sequence[CountTable], stored_as: ScoreType = "float64")
     with np.errstate(over="ignore", invalid="ignore"):
         each = np.concatenate([grid.sums for grid in grids])
         sums = sum_by(targets, each, len(merged.amounts.rows))
-    joint = Grid(max_bins, threshold, max(grid.dropped_bits for grid in grids), sums)
+    joint = ScoreBins(max_bins, threshold, max(grid.dropped_bits for grid in grids), sums)
     scores = merged.scores and replace(merged.scores, grid=joint)
     return coarsen(replace(merged, scores=scores), max_bins, threshold)
 
@@ -81,7 +81,7 @@ def bin_floors(values: Floats, dropped_bits: int, threshold: float) -> Floats:
     return signed
 
 
-def _grids(tables: Sequence[CountTable]) -> list[Grid]:
+def _grids(tables: Sequence[CountTable]) -> list[ScoreBins]:
     return [table.scores.grid for table in tables if table.scores and table.scores.grid]
 
 

@@ -14,7 +14,7 @@ _FEWEST_PACKED = 2000
 
 
 @dataclass(frozen=True)
-class Grid:
+class ScoreBins:
     """How a table's scores were coarsened, and what was kept exact beforehand."""
 
     max_bins: int
@@ -34,7 +34,7 @@ class ScoreTable:
     offsets: Ints
     values: Floats
     amounts: Amounts | None = None  # None when each entry is one row
-    grid: Grid | None = None
+    grid: ScoreBins | None = None
 
     @property
     def entry_amounts(self) -> Amounts:

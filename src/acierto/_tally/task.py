@@ -30,7 +30,7 @@ class Settled:
     labels: Sequence[Label]
     truth: Ints
     predicted: tuple[Ints, ...]  # for each model; len(labels) where a row got no prediction
-    positive: int | None  # None unless there are two classes
+    positive_index: int | None  # None unless there are two classes
     positive_assumed: bool
     score_classes: Sequence[int] | None  # the class of each score column, if there is one per class
     groups: Groups | None
@@ -74,7 +74,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     labels = _labels(counted, found, per_class)
     places = positions_of_each([key.levels for key in found.keys], labels)
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
-    positive, assumed = _positive(counted, labels, truth)
+    positive_index, assumed = _positive(counted, labels, truth)
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 else len(labels)
     slices = cells.keys[1 + models :]
@@ -83,7 +83,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         labels,
         truth,
         tuple(np.where(model < 0, no_answer, model) for model in predicted),
-        positive,
+        positive_index,
         assumed,
         _score_classes(counted, labels) if per_class else None,
         settle_groups(layout.by, slices, settings.from_file, settings.exact_labels)

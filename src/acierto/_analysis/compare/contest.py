@@ -65,7 +65,7 @@ class Gate:
 class Contest:
     counted: Counted
     labels: Sequence[Label]
-    positive: int | None  # None unless there are two classes
+    positive_index: int | None  # None unless there are two classes
     threshold: float | None  # None unless the predictions were made from scores by one
     sampling: Sampling
     reference: str
@@ -78,7 +78,7 @@ class Contest:
 
     @property
     def positive_label(self) -> Label:
-        return None if self.positive is None else self.labels[self.positive]
+        return None if self.positive_index is None else self.labels[self.positive_index]
 
     def standing(self, model: str) -> str:
         """Over all the metrics: better, worse, mixed, undecided or untested."""
@@ -101,7 +101,7 @@ def contest(
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
-    added = [overall(metric, rivals.settled.positive) for metric in (*priced, *gated, *asked)]
+    added = [overall(metric, rivals.settled.positive_index) for metric in (*priced, *gated, *asked)]
     reference, *others = rivals.models
     # Each model is judged on what it and the reference can give, whatever the others can.
     metrics_of = {
@@ -133,7 +133,7 @@ def contest(
     return Contest(
         rivals.settled.counted,
         rivals.settled.labels,
-        rivals.settled.positive,
+        rivals.settled.positive_index,
         rivals.threshold,
         rivals.sampling,
         reference,
@@ -147,7 +147,7 @@ def contest(
 
 
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
-    labels, has_positive = rivals.settled.labels, rivals.settled.positive is not None
+    labels, has_positive = rivals.settled.labels, rivals.settled.positive_index is not None
     for metric in named:
         if metric.measure.name == "profit" and not has_positive:
             raise refusal("compare.errors.profit_needs_two", labels=labels)
@@ -170,7 +170,7 @@ def _distinct(metrics: Iterable[Metric]) -> list[Metric]:
 def _standard(rivals: Rivals, place: int) -> list[Metric]:
     names: list[str] = []
     if rivals.have_predictions(place):
-        names += _OF_MANY if rivals.settled.positive is None else _OF_TWO
+        names += _OF_MANY if rivals.settled.positive_index is None else _OF_TWO
     if scores := [model.scores for model in rivals.pair(place) if model.scores]:
         names += _OF_RANKS
         names += _OF_PROBABILITIES if all(one.are_probabilities for one in scores) else ()

@@ -44,17 +44,23 @@ class Rivals:
         return next(iter(self.models.values())).threshold if is_used else None
 
     def labels(self, place: int) -> PairedLabels:
-        settled, table, positive = self.settled, self.settled.scores, self.settled.positive
+        settled, table, positive_index = (
+            self.settled,
+            self.settled.scores,
+            self.settled.positive_index,
+        )
         threshold, layout = self.threshold, settled.counted.layout
-        if table is None or positive is None or threshold is None:
+        if table is None or positive_index is None or threshold is None:
             keys = (settled.truth, settled.predicted[0], settled.predicted[place])
             amounts = settled.amounts
         else:
             flagged = (table.values[:, at] >= layout.cut(threshold, at) for at in (0, place))
-            first, second = (np.where(is_flagged, positive, 1 - positive) for is_flagged in flagged)
+            first, second = (
+                np.where(is_flagged, positive_index, 1 - positive_index) for is_flagged in flagged
+            )
             keys, amounts = (table.spread(settled.truth), first, second), table.entry_amounts
         joint = Joint.summing(keys, amounts, len(settled.labels))
-        return PairedLabels(joint, positive, self.sampling)
+        return PairedLabels(joint, positive_index, self.sampling)
 
     def scores(self, place: int) -> PairedScores:
         return PairedScores(self._reference_rows, self._scored_rows(place))
@@ -66,7 +72,10 @@ class Rivals:
     def _scored_rows(self, place: int) -> ScoredRows:
         settled, table = self.settled, self.settled.scores
         assert table is not None
-        amounts, is_positive = table.entry_amounts, table.spread(settled.truth == settled.positive)
+        amounts, is_positive = (
+            table.entry_amounts,
+            table.spread(settled.truth == settled.positive_index),
+        )
         kept = amounts.mass > 0
         return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept])
 
@@ -124,8 +133,14 @@ def _with_scored_class(settled: Settled) -> Settled:
     counted = settled.counted
     layouts = (replace(counted.layout, score=(name,)) for name in counted.layout.score)
     each = (settle(replace(counted, layout=layout)) for layout in layouts)
-    (positive, assumed), *others = {(one.positive, one.positive_assumed) for one in each}
-    return settled if others else replace(settled, positive=positive, positive_assumed=assumed)
+    (positive_index, assumed), *others = {
+        (one.positive_index, one.positive_assumed) for one in each
+    }
+    return (
+        settled
+        if others
+        else replace(settled, positive_index=positive_index, positive_assumed=assumed)
+    )
 
 
 def _alone(settled: Settled, place: int) -> Settled:

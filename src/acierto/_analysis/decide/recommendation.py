@@ -43,7 +43,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Selection:
+class SelectedRows:
     """What applying the threshold to new rows wrote."""
 
     path: str
@@ -66,7 +66,7 @@ class Recommendation:
     plans: Mapping[str, Plan]
     requirements: tuple[Requirement, ...]  # of the chosen plan, or else of the closest
     findings: tuple[Finding, ...]
-    selection: Selection | None = None
+    selection: SelectedRows | None = None
 
     def estimate(self, name: str) -> Estimate:
         """Any metric, at the chosen threshold."""
@@ -87,8 +87,8 @@ def recommend(
 ) -> Recommendation:
     scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
     assert isinstance(subject, SingleLabel)  # as every task of two classes is
-    ranking = scores.calibration
-    sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive) for rule in rules]
+    ranking = scores.main_ranking
+    sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive_index) for rule in rules]
     goal = Goal(objective, budget, sides, subject.sampling)
     priced = [find("profit", prices)] if prices else []
     wanted = [*map(find, OF_TWO_CLASSES), objective, *(rule.metric for rule in rules), *priced]
@@ -149,15 +149,19 @@ def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
     if subject.task != "binary" or not isinstance(subject.scores, OneScore):
         raise refusal("errors.decide_needs_two", labels=subject.labels)
     refuse_to_assume(subject)
-    ranking = subject.scores.calibration
+    ranking = subject.scores.main_ranking
     if not (ranking.positives.total and ranking.negatives.total):
-        absent = subject.scores.positive if ranking.negatives.total else 1 - subject.scores.positive
+        absent = (
+            subject.scores.positive_index
+            if ranking.negatives.total
+            else 1 - subject.scores.positive_index
+        )
         raise refusal("errors.decide_needs_both", label=subject.labels[absent])
     return subject.scores
 
 
 def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, float]:
-    ranking = scores.calibration
+    ranking = scores.main_ranking
     lowest = min(ranking.positives.values[0], ranking.negatives.values[0])
     thresholds = {"nobody": math.nan, "everybody": float(lowest)}
     if scores.are_probabilities:

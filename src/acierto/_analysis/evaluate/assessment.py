@@ -67,7 +67,7 @@ def assess(
         subject.check(metric)
     if any(_depends_on_positive(subject, rule) for rule in rules):
         refuse_to_assume(subject)
-    added = [overall(metric, subject.positive) for metric in asked]
+    added = [overall(metric, subject.positive_index) for metric in asked]
     added += [_gated(subject, rule) for rule in rules if rule.label is None]
     metrics = list({metric.name: metric for metric in (*_standard(subject), *added)}.values())
     estimates = {metric.name: subject.estimate(metric) for metric in metrics}
@@ -114,7 +114,9 @@ def _standard(subject: Subject) -> list[Metric]:
         return [*metrics, find("calibration_error")]
     if subject.scores is None:
         return metrics
-    curves = [overall(find(name), subject.positive) for name in ("roc_auc", "average_precision")]
+    curves = [
+        overall(find(name), subject.positive_index) for name in ("roc_auc", "average_precision")
+    ]
     if subject.task != "binary":
         curves.append(replace(curves[1], name="average_precision"))
     return [*metrics, *curves, *map(find, _OF_PROBABILITIES)]
@@ -129,7 +131,7 @@ def _class_metrics(subject: Subject, asked: Sequence[Metric]) -> tuple[Metric, .
 
 
 def _gated(subject: Subject, rule: Rule) -> Metric:
-    if rule.metric.of_one_class and subject.positive is None:
+    if rule.metric.of_one_class and subject.positive_index is None:
         raise refusal("errors.metric_needs_class", name=rule.metric.name, label=subject.labels[0])
     return rule.metric
 

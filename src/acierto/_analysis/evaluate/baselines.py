@@ -30,16 +30,16 @@ def baselines(subject: Subject, metrics: Sequence[Metric], support: Floats) -> B
     of_labels = [m for m in metrics if m.measure.family in (Family.CLASS, Family.MARGINS)]
     if isinstance(subject, Multilabel):
         return {"nothing": _predicting_nothing(subject, of_labels)}
-    positive = subject.positive or 0
+    positive_index = subject.positive_index or 0
     plans = {"majority": always_commonest(support)}
     if subject.task == "binary":
-        plans["everybody"] = guessing(support, np.eye(2)[positive])
+        plans["everybody"] = guessing(support, np.eye(2)[positive_index])
     plans["random"] = guessing(support, support / support.sum())
     together = Counts(*np.stack(list(plans.values()), axis=1))
-    values = {metric.name: metric(together, positive).tolist() for metric in of_labels}
+    values = {metric.name: metric(together, positive_index).tolist() for metric in of_labels}
     found = {plan: {name: row[at] for name, row in values.items()} for at, plan in enumerate(plans)}
     for metric in metrics:
-        if (value := _without_skill(metric, support, subject.positive)) is not None:
+        if (value := _without_skill(metric, support, subject.positive_index)) is not None:
             found["random"][metric.name] = value
     return found
 
@@ -57,14 +57,16 @@ def _predicting_nothing(subject: Multilabel, metrics: Sequence[Metric]) -> dict[
     return {metric.name: float(value(metric)) for metric in metrics}
 
 
-def _without_skill(metric: Metric, support: Floats, positive: int | None) -> float | None:
+def _without_skill(metric: Metric, support: Floats, positive_index: int | None) -> float | None:
     """A score metric when every row is given the classes' own frequencies."""
     shares = ratio(support, support.sum())
     if metric.measure.name.startswith("roc_auc"):
         return 0.5
-    if metric.name == "average_precision" and positive is not None:
-        return float(shares[positive])
+    if metric.name == "average_precision" and positive_index is not None:
+        return float(shares[positive_index])
     if metric.measure.family is Family.ROWS and metric.measure.needs_probabilities:
-        every = np.broadcast_to(shares, (len(shares), len(shares))) if positive is None else None
+        every = (
+            np.broadcast_to(shares, (len(shares), len(shares))) if positive_index is None else None
+        )
         return float(metric.measure(Forecasts(shares, every)) @ shares)
     return None

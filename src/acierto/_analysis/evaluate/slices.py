@@ -91,8 +91,8 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
         classes = len(subject.labels)
         by_class = amounts.summed(groups.of_cell * classes + subject.settled.truth, count * classes)
         baseline = find("accuracy")(always_commonest(by_class.mass.reshape(count, classes)))
-        if subject.positive is not None:
-            is_small |= by_class.rows[subject.positive :: 2] < _FEWEST_OF_A_CLASS
+        if subject.positive_index is not None:
+            is_small |= by_class.rows[subject.positive_index :: 2] < _FEWEST_OF_A_CLASS
     else:
         assert isinstance(subject, Multilabel)
         empty = amounts.mass * (subject.by_row.support == 0)
@@ -143,11 +143,11 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     metric = find("roc_auc" if subject.task == "binary" else "roc_auc_macro")
     areas = Estimates.stacked(
         [
-            estimate_scores(metric, part, subject.positive or 0, strict)
+            estimate_scores(metric, part, subject.positive_index or 0, strict)
             for part in subject.group_scores
         ]
     )
-    sizes = np.array([part.calibration.size for part in subject.group_scores])
+    sizes = np.array([part.main_ranking.size for part in subject.group_scores])
     sizes[np.isnan(areas.value)] = 0
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
     rest, rest_low = (ratio(part.sum() - part, sizes.sum() - sizes) for part in (value, low))

@@ -74,7 +74,7 @@ def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
     estimates = dict(slices.metrics)
     for metric in asked:
         subject.check(metric)
-        if metric.of_one_class and subject.positive is None:
+        if metric.of_one_class and subject.positive_index is None:
             raise refusal("errors.metric_needs_class", name=metric.name, label=subject.labels[0])
         estimates[metric.name] = subject.by_group(metric)
     figures = {
@@ -95,7 +95,7 @@ def reliability_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> C
     scores = assessment.subject.scores
     if not (scores and scores.are_probabilities) or asked:
         raise refusal("errors.table_needs_probabilities")
-    table = reliability(scores.calibration)
+    table = reliability(scores.main_ranking)
     columns = {
         "low": EDGES[:-1],
         "high": EDGES[1:],
@@ -115,7 +115,7 @@ def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
     shown = [
         metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
     ]
-    return threshold_table(subject.scores.calibration, [*shown, *asked])
+    return threshold_table(subject.scores.main_ranking, [*shown, *asked])
 
 
 def _with_limits(estimates: Mapping[str, Estimates]) -> Columns:

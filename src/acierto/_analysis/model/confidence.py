@@ -54,7 +54,9 @@ def check_not_marks(settled: Settled) -> None:
     held = starts < stops
     ends = table.values[np.array([starts[held], stops[held] - 1])]
     # Without a true negative, a positive class's score that is merely good looks the same.
-    if (ends == is_right[held]).all() and (is_right & (settled.truth != settled.positive)).any():
+    if (ends == is_right[held]).all() and (
+        is_right & (settled.truth != settled.positive_index)
+    ).any():
         raise refusal("columns.score_marks", column=layout.score[0], predicted=layout.predicted[0])
 
 
@@ -75,8 +77,8 @@ def confidence_scale(settled: Settled) -> float | None:
     if reading == "ordinary" or settled.scores is None:
         return None
     if reading == "unsure":
-        positive = settled.labels[settled.positive or 0]
-        raise refusal("meaning.unclear", column=layout.score[0], positive=positive)
+        positive_index = settled.labels[settled.positive_index or 0]
+        raise refusal("meaning.unclear", column=layout.score[0], positive_index=positive_index)
     if settled.unanswered:
         raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.unanswered)
     return _scale_of(settled.scores)
@@ -85,7 +87,7 @@ def confidence_scale(settled: Settled) -> float | None:
 def sides(settled: Settled) -> tuple[Mask, Mask]:
     """The flagged cells and the unflagged, less those with no prediction or no weight."""
     counts = ~settled.is_unanswered[0] & (settled.amounts.mass > 0)
-    is_flagged = settled.predicted[0] == settled.positive
+    is_flagged = settled.predicted[0] == settled.positive_index
     return counts & is_flagged, counts & ~is_flagged
 
 
@@ -132,7 +134,7 @@ def _reading(settled: Settled) -> Reading:
 
 def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
     """By how many standard errors the positive rows of these cells outscore the negative ones."""
-    is_positive = settled.truth == settled.positive
+    is_positive = settled.truth == settled.positive_index
     classes = (cells & is_positive, cells & ~is_positive)
     if not all(map(np.any, classes)):
         return 0.0

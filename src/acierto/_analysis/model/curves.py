@@ -38,7 +38,7 @@ class Curve(NamedTuple):
         return int(np.abs(self.counts.flagged - mass).argmin())
 
 
-class Histogram(NamedTuple):
+class ScoreHistogram(NamedTuple):
     edges: Floats
     positives: Floats  # shares of their own class
     negatives: Floats
@@ -74,13 +74,13 @@ def prevalence(ranking: Ranking) -> float:
     return float(ratio(positives, positives + ranking.negatives.total))
 
 
-def histogram(ranking: Ranking, *, are_probabilities: bool) -> Histogram:
+def histogram(ranking: Ranking, *, are_probabilities: bool) -> ScoreHistogram:
     runs = (ranking.positives, ranking.negatives)
     low, high = (0.0, 1.0) if are_probabilities else _bulk(runs)
     edges = low + (high - low) * np.arange(_BINS + 1) / _BINS
     positives, negatives = (ratio(_mass_by_bin(run, edges), run.total) for run in runs)
     beyond = (run.values[0] < low or run.values[-1] > high for run in runs if len(run.values))
-    return Histogram(edges, positives, negatives, any(beyond))
+    return ScoreHistogram(edges, positives, negatives, any(beyond))
 
 
 def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Estimates]:

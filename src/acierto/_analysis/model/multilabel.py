@@ -167,7 +167,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         counted=counted,
         task="multilabel",
         labels=labels,
-        positive=None,
+        positive_index=None,
         threshold=threshold,
         scores=scores,
         only_calibration=False,

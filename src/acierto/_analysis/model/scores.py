@@ -30,7 +30,7 @@ class Scores(ABC):
 
     @property
     @abstractmethod
-    def calibration(self) -> Ranking:
+    def main_ranking(self) -> Ranking:
         """The probabilities whose calibration is judged, by whether they came true."""
 
     @abstractmethod
@@ -51,25 +51,27 @@ class OneScore(Scores):
     table: ScoreTable
     is_positive: Mask
     cells: Ints
-    positive: int
+    positive_index: int
     are_probabilities: bool
 
     @cached_property
-    def calibration(self) -> Ranking:
+    def main_ranking(self) -> Ranking:
         chosen = self.is_positive[self.cells]
         return Ranking(self.table.run(self.cells[chosen]), self.table.run(self.cells[~chosen]))
 
     @cached_property
     def rankings(self) -> Sequence[Ranking]:
-        own = self.calibration
+        own = self.main_ranking
         mirrored = Ranking(_mirrored(own.negatives), _mirrored(own.positives))
-        return (mirrored, own) if self.positive else (own, mirrored)
+        return (mirrored, own) if self.positive_index else (own, mirrored)
 
     def ranking(self, place: int) -> Ranking:
-        return self.calibration if place == self.positive else self.rankings[place]
+        return self.main_ranking if place == self.positive_index else self.rankings[place]
 
     def of_cells(self, cells: Ints) -> "OneScore":
-        return OneScore(self.table, self.is_positive, cells, self.positive, self.are_probabilities)
+        return OneScore(
+            self.table, self.is_positive, cells, self.positive_index, self.are_probabilities
+        )
 
     def exact_sum(self, name: str) -> float | None:
         grid = self.table.grid
@@ -116,7 +118,7 @@ class ClassScores(Scores):
         return [self._ranked(scores[:, a], rows[a], rows[b]) for a, b in permutations(present, 2)]
 
     @cached_property
-    def calibration(self) -> Ranking:
+    def main_ranking(self) -> Ranking:
         scores, truth = self._matrix
         is_right = scores.argmax(axis=1) == truth
         return self._ranked(scores.max(axis=1), is_right, ~is_right)
@@ -154,11 +156,11 @@ class LabelScores(Scores):
     def rankings(self) -> Sequence[Ranking]:
         cells = self.pooled.cells
         of_label = (cells[self.label_of_cell[cells] == at] for at in range(self.labels))
-        return [self.pooled.of_cells(chosen).calibration for chosen in of_label]
+        return [self.pooled.of_cells(chosen).main_ranking for chosen in of_label]
 
     @property
-    def calibration(self) -> Ranking:
-        return self.pooled.calibration
+    def main_ranking(self) -> Ranking:
+        return self.pooled.main_ranking
 
     def of_cells(self, cells: Ints) -> "LabelScores":
         pooled = self.pooled.of_cells(cells)

@@ -76,7 +76,7 @@ class SingleLabel(Subject):
         if not (self.settled.predicted and isinstance(self.scores, OneScore)):
             return None
         flagged, unflagged = sides(self.settled)
-        if self.positive is None or not (flagged.any() and unflagged.any()):
+        if self.positive_index is None or not (flagged.any() and unflagged.any()):
             return None
         agreement = Agreement(self.scores.table, flagged, unflagged)
         return agreement.backwards if agreement.disagrees else None
@@ -98,7 +98,7 @@ class SingleLabel(Subject):
 
     def positive_score(self, score: float, predicted: int | None) -> float:
         """A row's stored score as the positive class's."""
-        if self.confidence_scale and predicted != self.positive:
+        if self.confidence_scale and predicted != self.positive_index:
             return float(opposite(np.asarray(score), self.confidence_scale))
         return score
 
@@ -108,7 +108,7 @@ class SingleLabel(Subject):
     @cached_property
     def _estimators(self) -> list[LabelEstimator]:
         tables = filter(None, (self.confusion, self.grouped))
-        return [LabelEstimator(table, self.positive or 0, self.sampling) for table in tables]
+        return [LabelEstimator(table, self.positive_index or 0, self.sampling) for table in tables]
 
 
 class _Entries(NamedTuple):
@@ -140,7 +140,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         counted=settled.counted,
         task="binary" if classes == 2 else "multiclass",
         labels=settled.labels,
-        positive=settled.positive,
+        positive_index=settled.positive_index,
         threshold=threshold,
         scores=scores,
         only_calibration=bool(scale) and classes != 2,
@@ -158,7 +158,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
 
 def _positive_column(settled: Settled) -> int:
     classes = settled.score_classes
-    return 0 if classes is None else list(classes).index(settled.positive or 0)
+    return 0 if classes is None else list(classes).index(settled.positive_index or 0)
 
 
 def _cut(threshold: float, stored_as: ScoreType, scale: float | None) -> float:
@@ -172,17 +172,19 @@ def _cut(threshold: float, stored_as: ScoreType, scale: float | None) -> float:
 
 def _scores(settled: Settled) -> tuple[Scores, float | None]:
     """The scores in their shape, and their scale if they were confidence in the predicted class."""
-    table, positive, truth = settled.scores, settled.positive, settled.truth
+    table, positive_index, truth = settled.scores, settled.positive_index, settled.truth
     assert table is not None
     cells, name = np.arange(len(truth)), settled.counted.layout.score[0]
     if settled.score_classes is not None:
         columns, are_probabilities = np.argsort(settled.score_classes), sum_to_one(table)
-        if positive is None:
+        if positive_index is None:
             return ClassScores(table, truth, columns, cells, are_probabilities), None
-        own = table.column(int(columns[positive]))
-        return OneScore(own, truth == positive, cells, positive, are_probabilities), None
+        own = table.column(int(columns[positive_index]))
+        return OneScore(
+            own, truth == positive_index, cells, positive_index, are_probabilities
+        ), None
     check_not_marks(settled)
-    if positive is None:
+    if positive_index is None:
         if len(settled.labels) == 1:
             raise refusal("errors.score_of_one_class", column=name, label=settled.labels[0])
         if not settled.predicted:
@@ -190,14 +192,16 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
         is_right = truth == settled.predicted[0]
         return OneScore(table, is_right, cells, 1, within_unit_range(table)), 1.0
     if scale := confidence_scale(settled):
-        flagged = settled.predicted[0] == positive
+        flagged = settled.predicted[0] == positive_index
         table = as_positive_score(table, flagged, scale, settled.amounts.mass)
-    return OneScore(table, truth == positive, cells, positive, within_unit_range(table)), scale
+    return OneScore(
+        table, truth == positive_index, cells, positive_index, within_unit_range(table)
+    ), scale
 
 
 def _threshold(settled: Settled, scores: Scores | None) -> float | None:
     given = settled.counted.settings.threshold
-    if not isinstance(scores, OneScore) or settled.positive is None:
+    if not isinstance(scores, OneScore) or settled.positive_index is None:
         if given is not None:
             raise refusal(
                 "errors.threshold_needs_two" if scores else "errors.threshold_needs_score"
@@ -214,7 +218,7 @@ def _threshold(settled: Settled, scores: Scores | None) -> float | None:
 def _predictions(settled: Settled, scores: Scores | None, cut: float | None) -> _Entries | None:
     cells = np.arange(len(settled.truth))
     if isinstance(scores, OneScore) and cut is not None:
-        classes = np.repeat([1 - scores.positive, scores.positive], len(cells))
+        classes = np.repeat([1 - scores.positive_index, scores.positive_index], len(cells))
         return _Entries(np.tile(cells, 2), classes, Amounts.joined(scores.table.cut(cut)))
     if settled.predicted:
         return _Entries(cells, settled.predicted[0], settled.amounts)

@@ -29,7 +29,7 @@ class Subject(ABC):
     counted: Counted
     task: Task
     labels: Sequence[Label]
-    positive: int | None
+    positive_index: int | None
     threshold: float | None  # None unless the predictions were made from scores by one
     scores: Scores | None
     only_calibration: bool  # the score is confidence in one of many classes
@@ -56,11 +56,11 @@ class Subject(ABC):
 
     @property
     def positive_label(self) -> Label:
-        return None if self.positive is None else self.labels[self.positive]
+        return None if self.positive_index is None else self.labels[self.positive_index]
 
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
-            return estimate_scores(metric, self.scores, self.positive or 0, self.sampling)
+            return estimate_scores(metric, self.scores, self.positive_index or 0, self.sampling)
         return self.label_estimates(metric, by_group=False)[0]
 
     def by_class(self, metric: Metric) -> Estimates:
@@ -74,9 +74,12 @@ class Subject(ABC):
     def by_group(self, metric: Metric) -> Estimates:
         if not metric.measure.family.needs_scores:
             return self.label_estimates(metric, by_group=True)
-        positive = self.positive or 0
+        positive_index = self.positive_index or 0
         return Estimates.stacked(
-            [estimate_scores(metric, part, positive, self.sampling) for part in self.group_scores]
+            [
+                estimate_scores(metric, part, positive_index, self.sampling)
+                for part in self.group_scores
+            ]
         )
 
     def check(self, metric: Metric) -> None:

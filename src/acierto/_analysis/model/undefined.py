@@ -21,13 +21,19 @@ _REASONS = {
 }
 
 
-def reasons(metric: Metric, counts: Counts, positive: int, value: Floats) -> Mapping[int, str]:
+def reasons(
+    metric: Metric, counts: Counts, positive_index: int, value: Floats
+) -> Mapping[int, str]:
     """For each group whose value is undefined; `counts` are groups by classes."""
     places = np.isnan(value).nonzero()[0]
     if not len(places):
         return {}
     if metric.of_one_class or metric.average == "micro":
-        own = counts.of(positive) if metric.of_one_class else counts.map(lambda c: c.sum(axis=-1))
+        own = (
+            counts.of(positive_index)
+            if metric.of_one_class
+            else counts.map(lambda c: c.sum(axis=-1))
+        )
         patterns = zip(*((count[places] > 0).tolist() for count in own), strict=True)
         found = [_class_reason(metric.measure, pattern) for pattern in patterns]
     else:

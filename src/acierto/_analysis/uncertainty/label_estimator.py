@@ -33,7 +33,7 @@ class LabelEstimator:
     """Gives each metric for every group of a confusion at once."""
 
     confusion: Confusion
-    positive: int
+    positive_index: int
     sampling: Sampling
 
     def estimate(self, metric: Metric) -> Estimates:
@@ -41,8 +41,8 @@ class LabelEstimator:
             return self._of_matrix(metric)
         counts = self.confusion.counts
         share = self.share(metric, counts)
-        value = metric(counts, self.positive) if share is None else ratio(*share)
-        why = reasons(metric, counts, self.positive, value)
+        value = metric(counts, self.positive_index) if share is None else ratio(*share)
+        why = reasons(metric, counts, self.positive_index, value)
         limits = self._limits(metric, share)
         if limits.method == "jackknife" and metric.average in ("macro", "weighted"):
             thin = self._is_thin
@@ -59,7 +59,7 @@ class LabelEstimator:
         if metric.of_one_class and metric.measure.name == "f1":
             low, high, method = self._limits_of("jaccard")
             return Limits(2 * low / (1 + low), 2 * high / (1 + high), method)
-        return self._method.limits(metric, self.positive)
+        return self._method.limits(metric, self.positive_index)
 
     def _limits_of(self, name: str) -> Limits:
         return self._limits(find(name), self.share(find(name), self.confusion.counts))
@@ -80,14 +80,14 @@ class LabelEstimator:
         if empty is None or not metric.of_one_class:
             return rows
         unit = row_weight(np.array(confusion.squares), np.array(confusion.counts), 0)
-        heaviest = unit.max(axis=0)[:, self.positive]
+        heaviest = unit.max(axis=0)[:, self.positive_index]
         return np.where(empty.whole > 0, np.fmin(rows, ratio(share.whole, heaviest)), rows)
 
     def share(self, metric: Metric, counts: Counts) -> Share | None:
         """The metric as a part and a whole; None if it is not a proportion of rows."""
         if metric.average is not None or not metric.measure.is_share:
             return None
-        given = counts.of(self.positive) if metric.of_one_class else Margins.of(counts)
+        given = counts.of(self.positive_index) if metric.of_one_class else Margins.of(counts)
         return cast(Share, metric.measure.formula(given))
 
     def _of_matrix(self, metric: Metric) -> Estimates:
@@ -95,9 +95,9 @@ class LabelEstimator:
         if confusion.has_unanswered:
             return Estimates.stacked([Estimate(np.nan, reason="unanswered")] * confusion.groups)
         value = np.array([metric.measure(confusion.matrix(at)) for at in range(confusion.groups)])
-        why = reasons(metric, confusion.counts, self.positive, value)
+        why = reasons(metric, confusion.counts, self.positive_index, value)
         if confusion.groups * confusion.classes**2 <= 2 * _MOST_CELLS_DRAWN:
-            return Estimates.within(value, self._draws.limits(metric, self.positive), why)
+            return Estimates.within(value, self._draws.limits(metric, self.positive_index), why)
         absent = np.full_like(value, np.nan)
         too_large = dict.fromkeys(range(len(value)), "too_many_cells")
         return Estimates(value, absent, absent, None, {**too_large, **why})

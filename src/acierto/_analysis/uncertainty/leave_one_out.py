@@ -63,8 +63,8 @@ class ClassSums:
     rest. So every cell's effect follows from four evaluations of the formula for each class.
     """
 
-    def __init__(self, metric: Metric, positive: int, kinds: Kinds) -> None:
-        self._metric, self._positive, self._kinds = metric, positive, kinds
+    def __init__(self, metric: Metric, positive_index: int, kinds: Kinds) -> None:
+        self._metric, self._positive, self._kinds = metric, positive_index, kinds
         self._terms = self._terms_of(kinds.counts)
         self.sums = self.summed(self._terms)
         self.value = self.of(self.sums)

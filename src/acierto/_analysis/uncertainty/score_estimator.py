@@ -24,12 +24,14 @@ _FEWEST_FOR_A_LOSS = 10  # rows of each outcome; with fewer, the costly misses h
 _BLOCK = 1 << 16
 
 
-def estimate_scores(metric: Metric, scores: Scores, positive: int, sampling: Sampling) -> Estimate:
+def estimate_scores(
+    metric: Metric, scores: Scores, positive_index: int, sampling: Sampling
+) -> Estimate:
     measure = metric.measure
     if measure.needs_probabilities and not scores.are_probabilities:
         return Estimate(math.nan, reason="not_probabilities")
     if measure.family is Family.RELIABILITY:
-        value = float(measure(reliability(scores.calibration)))
+        value = float(measure(reliability(scores.main_ranking)))
         return Estimate(value, reason="no_rows" if math.isnan(value) else "no_valid_interval")
     if measure.family is Family.ROWS:
         return _mean_over_rows(measure, scores, sampling)
@@ -37,7 +39,7 @@ def estimate_scores(metric: Metric, scores: Scores, positive: int, sampling: Sam
         pairs = scores.pairs if isinstance(scores, ClassScores) else scores.rankings
         return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
     if metric.average is None:
-        return estimate_curve(measure, scores.ranking(positive), sampling)
+        return estimate_curve(measure, scores.ranking(positive_index), sampling)
     if metric.average == "micro":
         pooled = estimate_curve(measure, _pooled(scores.rankings), sampling)
         return Estimate(pooled.value, reason=pooled.reason or "no_valid_interval")
@@ -81,7 +83,7 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
     if isinstance(scores, ClassScores):
         parts = [_moments(measure, scores.batch)] if len(scores.batch[0].of_truth) else []
     else:
-        parts = _two_class_moments(measure, scores.calibration)
+        parts = _two_class_moments(measure, scores.main_ranking)
     mass, total, squares, squares_by_value, squares_by_square = np.sum([np.zeros(6), *parts], 0)[:5]
     if not mass:
         return Estimate(math.nan, reason="no_rows")
@@ -93,7 +95,7 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
     if not measure.needs_probabilities:  # each row counts as a hit or a miss
         rows = effective_rows(Share(total, mass), Share(squares_by_value, squares), np.inf)
         return _within(value, wilson(np.asarray(value), rows, sampling.z))
-    outcomes = (scores.calibration.positives, scores.calibration.negatives)
+    outcomes = (scores.main_ranking.positives, scores.main_ranking.negatives)
     if min(run.effective_rows for run in outcomes) < _FEWEST_FOR_A_LOSS or value <= 0:
         return Estimate(value, reason="few_rows")
     spread = squares_by_square - 2 * approximate * squares_by_value + approximate**2 * squares

@@ -126,9 +126,9 @@ def _curves(lines: Lines, language: Language) -> Charts:
 
 def binary_lines(assessment: Assessment, language: Language) -> Lines:
     subject = assessment.subject
-    if not (subject.scores and _has_both_sides(subject.scores.calibration)):
+    if not (subject.scores and _has_both_sides(subject.scores.main_ranking)):
         return Lines({})
-    rankings = {language.say("charts.model"): subject.scores.calibration}
+    rankings = {language.say("charts.model"): subject.scores.main_ranking}
     if subject.counts is None:
         return Lines(rankings)
     point = language.say("charts.predictions")
@@ -136,7 +136,9 @@ def binary_lines(assessment: Assessment, language: Language) -> Lines:
         point = language.say(
             "report.read.threshold", threshold=words.threshold_text(subject.threshold)
         )
-    return Lines(rankings, {point: subject.counts.of(subject.positive or 0)}, subject.threshold)
+    return Lines(
+        rankings, {point: subject.counts.of(subject.positive_index or 0)}, subject.threshold
+    )
 
 
 def _class_lines(assessment: Assessment, language: Language) -> Lines:
@@ -156,7 +158,7 @@ def _class_lines(assessment: Assessment, language: Language) -> Lines:
 def _of_scores(subject: Subject, threshold: float | None, language: Language) -> Charts:
     if (scores := subject.scores) is None:
         return {}
-    ranking, charts = scores.calibration, {}
+    ranking, charts = scores.main_ranking, {}
     if scores.are_probabilities:
         charts["calibration"] = calibration_chart(ranking, subject.task, subject.sampling, language)
     sides = _sides(subject, language)
@@ -167,10 +169,10 @@ def _of_scores(subject: Subject, threshold: float | None, language: Language) ->
 
 
 def _sides(subject: Subject, language: Language) -> tuple[str, str]:
-    if subject.positive is None:
+    if subject.positive_index is None:
         first, second = (language.say(f"charts.sides.{subject.task}.{s}") for s in ("yes", "no"))
     else:
-        labels = (subject.labels[at] for at in (subject.positive, 1 - subject.positive))
+        labels = (subject.labels[at] for at in (subject.positive_index, 1 - subject.positive_index))
         first, second = (
             language.say("report.truth_is", label=words.cell(label, language)) for label in labels
         )

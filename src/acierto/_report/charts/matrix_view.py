@@ -55,7 +55,7 @@ def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | No
 
 def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:
     """The matrix of the positive class's counts, in the order of the subject's labels."""
-    of_second = (counts if subject.positive else Counts(*counts[::-1])).map(np.atleast_1d)
+    of_second = (counts if subject.positive_index else Counts(*counts[::-1])).map(np.atleast_1d)
     return _view(subject, Confusion.of_counts(of_second, of_second), language)
 
 
@@ -72,7 +72,7 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
         return Cell(
             words.amount(mass, language),
             "" if math.isnan(share) else language.percent(share),
-            _outcome(row, column, subject.positive, language),
+            _outcome(row, column, subject.positive_index, language),
             row == column,
             round(_FAINTEST + (_DEEPEST - _FAINTEST) * share, 3) if mass else 0,
         )
@@ -92,8 +92,8 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
     )
 
 
-def _outcome(truth: int, predicted: int, positive: int | None, language: Language) -> str:
-    if positive is None or predicted > 1:
+def _outcome(truth: int, predicted: int, positive_index: int | None, language: Language) -> str:
+    if positive_index is None or predicted > 1:
         return ""
-    name = words.outcome_key(truth, predicted, positive)
+    name = words.outcome_key(truth, predicted, positive_index)
     return language.say(f"charts.outcome.{name}")

@@ -13,7 +13,7 @@ from acierto._measures.metric import Metric
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
-from acierto._report.document import Document, Line, Table
+from acierto._report.document import Document, Line, TableBlock
 
 # The order in which a sentence names metrics, after those that the user asked for.
 _TELLING = ("roc_auc", "accuracy", "recall", "precision", "f1", "f1_macro", "balanced_accuracy")
@@ -49,18 +49,20 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
-    positive = None if has_unanswered else contest.positive
+    positive_index = None if has_unanswered else contest.positive_index
     own, rival = (
-        words.amounts(counts.map(np.sum) if positive is None else counts.of(positive), language)
+        words.amounts(
+            counts.map(np.sum) if positive_index is None else counts.of(positive_index), language
+        )
         for counts in (contest.counts[model], contest.counts[contest.reference])
     )
-    kind = "many_classes" if positive is None else "two_classes"
+    kind = "many_classes" if positive_index is None else "two_classes"
     if profit := contest.models[model].get("profit"):
         kind = "profit"
         own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
     evidence = language.say(
         f"compare.headline.{kind}",
-        label=contest.labels[positive or 0],
+        label=contest.labels[positive_index or 0],
         **own,
         **{f"other_{name}": value for name, value in rival.items()},
     )
@@ -69,7 +71,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     return [f"{verdict} {evidence}", *sentences]
 
 
-def model_table(contest: Contest, model: str, language: Language) -> Table:
+def model_table(contest: Contest, model: str, language: Language) -> TableBlock:
     differences, alpha = contest.models[model], 1 - contest.sampling.confidence
     header = [
         "",
@@ -102,7 +104,7 @@ def model_table(contest: Contest, model: str, language: Language) -> Table:
         for reason, names in untested.items()
     )
     heading = language.say("compare.table", model=model, reference=contest.reference)
-    return Table(header, rows, heading, caption, left=(0, 6))
+    return TableBlock(header, rows, heading, caption, left=(0, 6))
 
 
 def gate_lines(contest: Contest, language: Language) -> list[Line]:

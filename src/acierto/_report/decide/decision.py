@@ -11,7 +11,7 @@ from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.document import Document, Line, Table
+from acierto._report.document import Document, Line, TableBlock
 
 _TOLD = ("no_threshold_fits", "no_better_than_trivial")
 
@@ -42,7 +42,7 @@ def other_findings(plan: Recommendation) -> list[Finding]:
     return [finding for finding in plan.findings if finding.code not in _TOLD]
 
 
-def plan_table(plan: Recommendation, language: Language) -> Table:
+def plan_table(plan: Recommendation, language: Language) -> TableBlock:
     priced = ["profit"] if plan.prices else []
     names = list(dict.fromkeys(["precision", "recall", plan.goal.objective.name, *priced]))
     shown = {"chosen": plan.chosen} if plan.feasible else {}
@@ -70,7 +70,7 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
     if plan.prices and "break_even" in shown:
         kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
         notes.append(language.say(f"decide.plans.{kind}"))
-    return Table(header, rows, caption=" ".join(notes))
+    return TableBlock(header, rows, caption=" ".join(notes))
 
 
 def _figure(plan: Recommendation, one: Plan, name: str, language: Language) -> str:

@@ -10,7 +10,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.document import Block, Document, Line, Table
+from acierto._report.document import Block, Document, Line, TableBlock
 from acierto._report.evaluate.verdict import conclusion, other_findings, weakest_classes
 from acierto._types import Array, Ints, Label
 
@@ -74,8 +74,8 @@ def baseline_headings(assessment: Assessment, language: Language) -> dict[str, s
         return {"nothing": language.say("report.baseline.nothing")} if subject.counts else {}
     commonest = int(assessment.support.argmax())
     always = {"majority": commonest} if subject.counts else {}
-    if subject.counts and subject.positive not in (None, commonest):
-        always["everybody"] = subject.positive
+    if subject.counts and subject.positive_index not in (None, commonest):
+        always["everybody"] = subject.positive_index
     headings = {
         plan: language.say("report.baseline.always", label=words.cell(subject.labels[at], language))
         for plan, at in always.items()
@@ -83,7 +83,7 @@ def baseline_headings(assessment: Assessment, language: Language) -> dict[str, s
     return headings | {"random": language.say("report.baseline.random")}
 
 
-def metric_table(assessment: Assessment, language: Language) -> Table:
+def metric_table(assessment: Assessment, language: Language) -> TableBlock:
     baselines = baseline_headings(assessment, language)
     rows = [
         [
@@ -98,10 +98,10 @@ def metric_table(assessment: Assessment, language: Language) -> Table:
         for name in key_metrics(assessment)
     ]
     heading = words.interval_heading(assessment.subject.sampling, language)
-    return Table(["", language.say("report.value"), heading, *baselines.values()], rows)
+    return TableBlock(["", language.say("report.value"), heading, *baselines.values()], rows)
 
 
-def class_table(assessment: Assessment, language: Language) -> Table:
+def class_table(assessment: Assessment, language: Language) -> TableBlock:
     labels, estimates = assessment.subject.labels, assessment.classes
     is_long = len(labels) > _MOST_LISTED
     order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
@@ -116,12 +116,14 @@ def class_table(assessment: Assessment, language: Language) -> Table:
     ]
     key = "report.classes.weakest" if is_long else "report.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
-    return Table([language.say("report.class"), language.say("report.rows"), *header], rows, title)
+    return TableBlock(
+        [language.say("report.class"), language.say("report.rows"), *header], rows, title
+    )
 
 
 def mistake_table(
     subject: Subject, language: Language, most: int = _MISTAKES_LISTED
-) -> Table | None:
+) -> TableBlock | None:
     rows = [
         [
             words.cell(subject.labels[mistake.truth], language),
@@ -131,12 +133,12 @@ def mistake_table(
         for mistake in commonest_mistakes(subject, most)
     ]
     header = [language.say(f"report.{word}") for word in ("truth", "predicted", "rows")]
-    return Table(header, rows, language.say("report.mistakes"), left=(0, 1)) if rows else None
+    return TableBlock(header, rows, language.say("report.mistakes"), left=(0, 1)) if rows else None
 
 
 def slice_table(
     assessment: Assessment, slices: Slices, language: Language, most: int = _MOST_LISTED
-) -> Table:
+) -> TableBlock:
     leading, order = slices.weaknesses[0].metric, slices.weakest_first[:most]
     usual = (
         ["precision", "accuracy"]
@@ -169,14 +171,14 @@ def slice_table(
         notes.append(language.say("report.slices.more", count=len(slices.rows) - len(order)))
     by = " / ".join(words.cell(name, language) for name in slices.groups.names)
     title = language.say("report.slices.title", names=slices.groups.names)
-    return Table([by, "", language.say("report.rows"), *header], rows, title, " ".join(notes))
+    return TableBlock([by, "", language.say("report.rows"), *header], rows, title, " ".join(notes))
 
 
 def binary_matrix(
-    matrix: Array, labels: Sequence[Label], positive: int, language: Language
-) -> Table:
+    matrix: Array, labels: Sequence[Label], positive_index: int, language: Language
+) -> TableBlock:
     def outcome(truth: int, predicted: int) -> str:
-        name = words.outcome_key(truth, predicted, positive)
+        name = words.outcome_key(truth, predicted, positive_index)
         rows = words.amount(matrix[truth, predicted], language)
         return f"{rows} {language.say(f'report.outcome.{name}')}"
 
@@ -186,14 +188,14 @@ def binary_matrix(
         [language.say("report.truth_is", label=label), outcome(truth, 0), outcome(truth, 1)]
         for truth, label in enumerate(shown)
     ]
-    return Table(header, rows)
+    return TableBlock(header, rows)
 
 
-def _matrix(subject: Subject, language: Language) -> Table | None:
+def _matrix(subject: Subject, language: Language) -> TableBlock | None:
     if len(subject.labels) > _MOST_CLASSES_IN_MATRIX or (matrix := matrix_of(subject)) is None:
         return None
-    if subject.positive is not None:
-        return binary_matrix(matrix, subject.labels, subject.positive, language)
+    if subject.positive_index is not None:
+        return binary_matrix(matrix, subject.labels, subject.positive_index, language)
     shown = [words.cell(label, language) for label in subject.labels]
     rows = [
         [label, *(words.amount(n, language) for n in row)]
@@ -201,7 +203,7 @@ def _matrix(subject: Subject, language: Language) -> Table | None:
     ]
     header = [language.say("report.axes"), *shown]
     width = sum(max(map(len, column)) + 2 for column in zip(header, *rows, strict=True))
-    return Table(header, rows) if width <= _WIDEST_MATRIX else None
+    return TableBlock(header, rows) if width <= _WIDEST_MATRIX else None
 
 
 def _figures(

@@ -25,7 +25,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     if subject.task == "multilabel":
         return [*opening, *_multilabel(assessment, subject.counts, language)]
     sentences = [*opening, _against_baseline(assessment, language)]
-    if subject.positive is not None:
+    if subject.positive_index is not None:
         sentences += _found_and_flagged(subject, language)
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
@@ -48,7 +48,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
         return sentences
     if _wasted_ranking(assessment, language):
         return sentences  # the counts would undersell the model
-    if subject.positive is None:
+    if subject.positive_index is None:
         kind, counts = "many_classes", subject.counts.map(np.sum)
     else:
         kind, counts = "two_classes", _as_answered(subject)
@@ -103,8 +103,8 @@ def _found_and_flagged(subject: Subject, language: Language) -> list[str]:
 def _as_answered(subject: Subject) -> Counts:
     """The positive class's counts, where only rows that the model itself flagged are flagged."""
     assert subject.counts is not None
-    assert subject.positive is not None
-    counts, unanswered = subject.counts.of(subject.positive), _unanswered_negatives(subject)
+    assert subject.positive_index is not None
+    counts, unanswered = subject.counts.of(subject.positive_index), _unanswered_negatives(subject)
     # Sums of weights leave rounding, which must not read as a flagged row.
     return counts._replace(fp=(counts.fp - unanswered) * (not math.isclose(counts.fp, unanswered)))
 
@@ -116,7 +116,7 @@ def _unanswered_negatives(subject: Subject) -> float:
     settled = subject.settled
     if not settled.unanswered:
         return 0.0
-    is_counted = settled.is_unanswered[0] & (settled.truth != subject.positive)
+    is_counted = settled.is_unanswered[0] & (settled.truth != subject.positive_index)
     return float(settled.amounts.mass[is_counted].sum())
 
 

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from acierto._report.document import Document, Line, Table
+from acierto._report.document import Document, Line, TableBlock
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 # A word without the punctuation around it. Bars and backticks would break a code span.
@@ -31,7 +31,7 @@ _FORMS = {
 
 
 def as_markdown(document: Document) -> str:
-    blocks = (_table(b) if isinstance(b, Table) else _lines(b) for b in document if b)
+    blocks = (_table(b) if isinstance(b, TableBlock) else _lines(b) for b in document if b)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -53,7 +53,7 @@ def _lines(lines: Sequence[Line]) -> str:
     return "\n".join(shown).strip()
 
 
-def _table(table: Table) -> str:
+def _table(table: TableBlock) -> str:
     def row(cells: Sequence[str]) -> str:
         return f"| {' | '.join(_escaped(cell.strip()) for cell in cells)} |"
 

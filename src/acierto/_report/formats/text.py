@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from acierto._report.document import Document, Line, Table, Tone
+from acierto._report.document import Document, Line, TableBlock, Tone
 
 _WIDTH = 80
 _MARKS = {"warning": "! ", "note": "- ", "passed": "✓ ", "failed": "✗ "}
@@ -20,7 +20,7 @@ def laid_out(document: Document, width: int = _WIDTH) -> Iterator[Line]:
     for place, block in enumerate(block for block in document if block):
         if place:
             yield Line("")
-        if isinstance(block, Table):
+        if isinstance(block, TableBlock):
             yield from _table(block, width)
         else:
             for line in block:
@@ -40,7 +40,7 @@ def _wrapped(text: str, tone: Tone, width: int) -> Iterator[Line]:
     return (Line(line, tone) for line in lines)
 
 
-def _table(table: Table, width: int) -> Iterator[Line]:
+def _table(table: TableBlock, width: int) -> Iterator[Line]:
     fits = _excess([table.header, *table.rows], width) <= 0
     header = [table.header] if fits else _stacked(table)
     excess = _excess([*header, *table.rows], width)
@@ -76,7 +76,7 @@ def _folded(row: Sequence[str], room: int) -> list[Sequence[str]]:
     return [[name, *row[1:]], [f"  ({aside}", *[""] * len(row[1:])]]
 
 
-def _stacked(table: Table) -> list[Sequence[str]]:
+def _stacked(table: TableBlock) -> list[Sequence[str]]:
     """The header, with each title that is wider than its figures broken at its first space."""
     titles = [
         title.split(" ", 1) if " " in title and cell_len(title) > room else ["", title]

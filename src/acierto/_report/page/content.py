@@ -16,7 +16,7 @@ from acierto._report.charts.names import whole_name
 from acierto._report.charts.summary import Record, Summary, summary_of
 from acierto._report.compare import comparison
 from acierto._report.decide import decision
-from acierto._report.document import Table
+from acierto._report.document import TableBlock
 from acierto._report.evaluate import evaluation, verdict
 from acierto._report.page.tracks import Track, legend, tracks
 
@@ -27,7 +27,7 @@ _MOST_MISTAKES = 10
 @dataclass(frozen=True)
 class Metrics:
     tracks: Sequence[Track]
-    table: Table | None = None  # with the baselines' figures
+    table: TableBlock | None = None  # with the baselines' figures
 
     @property
     def legend(self) -> Mapping[int, str]:
@@ -35,8 +35,8 @@ class Metrics:
 
 
 @dataclass(frozen=True)
-class Listing:
-    table: Table
+class PageTable:
+    table: TableBlock
     tracks: Sequence[Track] = ()  # one for each row
     track_column: int = 0  # the column whose figures they draw
 
@@ -68,9 +68,9 @@ class Content:
     level: str
     matrix: MatrixView | None = None
     metrics: Metrics | None = None
-    plans: Listing | None = None
+    plans: PageTable | None = None
     recommends: bool = False  # the first of the plans
-    listings: Sequence[Listing] = ()
+    listings: Sequence[PageTable] = ()
     duels: Sequence[Duel] = ()
 
 
@@ -84,7 +84,7 @@ def content_of(record: Record, language: Language) -> Content:
         shown = tracks(range_view.decision_ranges(record, language), language)
         plans = replace(decision.plan_table(record, language), title=language.say("page.plans"))
         matrix, metrics = decision_matrix(record, language), Metrics(shown) if shown else None
-        return Content(summary, level, matrix, metrics, Listing(_headed(plans)), record.feasible)
+        return Content(summary, level, matrix, metrics, PageTable(_headed(plans)), record.feasible)
     shown = tracks(range_view.metric_ranges(record, language), language)
     return Content(
         summary,
@@ -95,7 +95,7 @@ def content_of(record: Record, language: Language) -> Content:
     )
 
 
-def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
+def _listings(assessment: Assessment, language: Language) -> Iterator[PageTable]:
     subject = assessment.subject
 
     def name(at: int) -> str:
@@ -111,7 +111,7 @@ def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
     if mistakes:
         pairs = commonest_mistakes(subject, _MOST_MISTAKES)
         names = ([name(one.truth), name(one.predicted)] for one in pairs)
-        yield Listing(_renamed(_headed(mistakes), names))
+        yield PageTable(_renamed(_headed(mistakes), names))
     if slices := assessment.slices:
         table = evaluation.slice_table(assessment, slices, language, _MOST_SLICES)
         header = [table.header[0], *_headed(table).header[1:]]  # the first is the user's own
@@ -122,20 +122,22 @@ def _listings(assessment: Assessment, language: Language) -> Iterator[Listing]:
         yield _tracked(_renamed(table, names), ranges, language)
 
 
-def _headed(table: Table) -> Table:
+def _headed(table: TableBlock) -> TableBlock:
     return replace(table, header=[text[:1].upper() + text[1:] for text in table.header])
 
 
-def _renamed(table: Table, names: Iterable[Sequence[str]]) -> Table:
+def _renamed(table: TableBlock, names: Iterable[Sequence[str]]) -> TableBlock:
     """A terminal has to shorten the names in the first columns; a page can wrap them."""
     rows = [[*own, *row[len(own) :]] for own, row in zip(names, table.rows, strict=True)]
     return replace(table, rows=rows)
 
 
-def _tracked(table: Table, ranges: Sequence[range_view.Range], language: Language) -> Listing:
+def _tracked(
+    table: TableBlock, ranges: Sequence[range_view.Range], language: Language
+) -> PageTable:
     heading = words.metric_heading(ranges[0].metric, language, with_english=False)
     column = 1 + table.header[1:].index(heading)
-    return Listing(table, tracks(ranges, language), column)
+    return PageTable(table, tracks(ranges, language), column)
 
 
 def _duel(contest: Contest, model: str, language: Language) -> Duel:

@@ -54,7 +54,7 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
         return None
     if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
         return None
-    ranking, grid = subject.scores.calibration, subject.scores.table.grid
+    ranking, grid = subject.scores.main_ranking, subject.scores.table.grid
     is_binned = bool(grid and grid.dropped_bits)
     stops = slider_stops(ranking, [lines.threshold, *kept], is_binned=is_binned)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.

@@ -12,7 +12,7 @@ from acierto._errors import refusal
 from acierto._labels.identity import plain, plain_levels, positions
 from acierto._messages import message
 from acierto._sources.engines.failures import reported
-from acierto._sources.engines.plan import Batch, Batches, Plan
+from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
 from acierto._sources.memory.memory_table import is_bad
 from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
@@ -28,7 +28,7 @@ _ALWAYS_AFFORDABLE = 200_000_000
 class Engine(Protocol):
     columns: Sequence[str]
 
-    def groups(self, plan: Plan) -> Batches:
+    def groups(self, plan: Aggregation) -> Batches:
         """Run the plan. Either every group comes, or an exception."""
 
     def head(self) -> Batch:
@@ -61,7 +61,7 @@ class EngineTable(Table):
         return dict(zip(self.columns, listed, strict=True))
 
     def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
-        plan = Plan(
+        plan = Aggregation(
             columns.keys, columns.score, columns.weight, columns.count, bounded=binning is not None
         )
         with reported(self.name):
@@ -81,7 +81,7 @@ class EngineTable(Table):
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         found: Counter[Label] = Counter()
-        for values, rows in self._groups(Plan((column,))):
+        for values, rows in self._groups(Aggregation((column,))):
             key = _labels(column, values)
             found += _rows_by_label(
                 key, rows, np.array([x in labels for x in key.levels])[key.codes]
@@ -90,12 +90,12 @@ class EngineTable(Table):
 
     def find_bad_number(self, column: str, role: NumberRole) -> Spot:
         found: Counter[Label] = Counter()
-        for values, numbers, rows in self._groups(Plan((column,), (column,), suspect=role)):
+        for values, numbers, rows in self._groups(Aggregation((column,), (column,), suspect=role)):
             bad = is_bad(number_column(numbers), role)
             found += _rows_by_label(_labels(column, values), rows, bad)
         return self._spot(found)
 
-    def _groups(self, plan: Plan) -> Iterator[Batch]:
+    def _groups(self, plan: Aggregation) -> Iterator[Batch]:
         self.close()  # a connection runs one query at a time
         with reported(self.name):
             batches = self._running.enter_context(closing(self._engine.groups(plan)))
@@ -107,7 +107,7 @@ class EngineTable(Table):
         return Spot(message("common.source", source=self.name), example, found.total())
 
 
-def _rows(plan: Plan, keys: tuple[Coded, ...], numbers: Batch) -> Rows:
+def _rows(plan: Aggregation, keys: tuple[Coded, ...], numbers: Batch) -> Rows:
     columns = [number_column(values) for values in numbers]
     scores = columns[: len(plan.scores)]
     totals = dict(zip(plan.totals, columns[len(scores) :], strict=True))

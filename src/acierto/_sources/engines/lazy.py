@@ -9,7 +9,7 @@ import narwhals as nw
 
 from acierto._errors import refusal
 from acierto._sources.engines.frames import Frame
-from acierto._sources.engines.plan import LARGEST, LEAST, SAMPLED_ROWS, Batch, Batches, Plan
+from acierto._sources.engines.plan import LARGEST, LEAST, SAMPLED_ROWS, Aggregation, Batch, Batches
 from acierto._sources.table import NumberRole
 from acierto._tally.precision import ScoreType
 from acierto._types import Label
@@ -22,7 +22,7 @@ class LazyEngine:
         self._frame = frame
         self.columns: Sequence[str] = frame.columns
 
-    def groups(self, plan: Plan) -> Batches:
+    def groups(self, plan: Aggregation) -> Batches:
         self._check_numbers(plan.numbers)
         # Names of our own, since each engine reads something into dots, quotes or stars.
         labels = {f"label_{at}": self.columns.index(name) for at, name in enumerate(plan.labels)}
@@ -57,7 +57,7 @@ class LazyEngine:
                 raise refusal("engines.not_numbers", column=column, kind=type(kind).__name__)
 
 
-def _grouped(frame: nw.LazyFrame[Any], plan: Plan, keys: list[str]) -> nw.LazyFrame[Any]:
+def _grouped(frame: nw.LazyFrame[Any], plan: Aggregation, keys: list[str]) -> nw.LazyFrame[Any]:
     if plan.suspect:
         frame = frame.filter(_one_if_valid("score_0", plan.suspect) == 0)
     terms = {f"valid_{role}": _one_if_valid(f"row_{role}", role) for role in plan.amounts}

@@ -24,7 +24,7 @@ Batches = Generator[Batch, None, None]
 
 
 @dataclass(frozen=True)
-class Plan:
+class Aggregation:
     """Each group is its labels, its scores, its number of rows, and then each of `sums`.
 
     Rows of weight 0 form groups of their own, so that they can be left out of the sample's size.

@@ -9,9 +9,9 @@ from acierto._sources.engines.plan import (
     LARGEST,
     LEAST,
     SAMPLED_ROWS,
+    Aggregation,
     Batch,
     Batches,
-    Plan,
     joined,
     transposed,
 )
@@ -36,7 +36,7 @@ class SqlEngine:
         self.columns: Sequence[str] = [str(column[0]) for column in description]
         self._types = {str(column[0]): column[1] for column in description}
 
-    def groups(self, plan: Plan) -> Batches:
+    def groups(self, plan: Aggregation) -> Batches:
         return self._fetch(self._statement(plan), is_long=bool(plan.scores))
 
     def head(self) -> Batch:
@@ -88,7 +88,7 @@ class SqlEngine:
         in_range = f"{number} BETWEEN {LEAST[role]!r} AND {LARGEST!r}"
         return f"{in_range} AND {number} = ROUND({number})" if role == "count" else in_range
 
-    def _statement(self, plan: Plan) -> str:
+    def _statement(self, plan: Aggregation) -> str:
         keys = [*map(self._label, plan.labels), *map(self._number, plan.scores)]
         selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan))]
         unselected = list(filter(None, map(self._spelling, plan.labels)))
@@ -100,7 +100,7 @@ class SqlEngine:
             kept = f" WHERE {_or_zero(self._is_valid(plan.scores[0], plan.suspect), '1')} = 0"
         return f"SELECT {_named(selected)} FROM {self._source}{kept} GROUP BY {grouped}"
 
-    def _terms(self, plan: Plan) -> list[str]:
+    def _terms(self, plan: Aggregation) -> list[str]:
         valid = {role: self._is_valid(name, role) for role, name in plan.amounts.items()}
         numbers = {role: self._number(name) for role, name in plan.amounts.items()}
         factors = {

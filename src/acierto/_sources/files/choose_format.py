@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.files import local_copy
-from acierto._sources.files.duckdb_session import Engine, Progress, start_engine
+from acierto._sources.files.duckdb_session import DuckDBSession, Progress, start_engine
 from acierto._sources.files.file_table import FileTable
 from acierto._sources.files.folders import Partition, is_named_parquet, parts_in
 from acierto._sources.files.join import Join
@@ -49,7 +49,9 @@ def open_files(
 
 
 class _Opener:
-    def __init__(self, engine: Engine, files: Watched, sheet: str | None, sets: bool) -> None:
+    def __init__(
+        self, engine: DuckDBSession, files: Watched, sheet: str | None, sets: bool
+    ) -> None:
         self._engine = engine
         self._sheet = sheet
         self._sets = sets

@@ -27,7 +27,7 @@ def literal(text: str) -> str:
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
 
 
-class Engine:
+class DuckDBSession:
     def __init__(self, folder: Path, progress: Progress | None) -> None:
         self._folder = folder
         self._progress = progress
@@ -122,9 +122,9 @@ def _thread_limit() -> int:
 
 
 @contextmanager
-def start_engine(progress: Progress | None) -> Iterator[Engine]:
+def start_engine(progress: Progress | None) -> Iterator[DuckDBSession]:
     with tempfile.TemporaryDirectory(prefix="acierto-") as folder:
-        engine = Engine(Path(folder), progress)
+        engine = DuckDBSession(Path(folder), progress)
         try:
             yield engine
         finally:

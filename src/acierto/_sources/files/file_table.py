@@ -7,7 +7,7 @@ from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources.export.listable import Listing
 from acierto._sources.files import numbers
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join
 from acierto._sources.files.part import Field, Part, SkippedKind, as_label, stored_values
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan, patiently
@@ -24,7 +24,7 @@ _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and 
 class FileTable(Table):
     typed_by_people = True
 
-    def __init__(self, source: Stack | Join, files: Watched, engine: Engine) -> None:
+    def __init__(self, source: Stack | Join, files: Watched, engine: DuckDBSession) -> None:
         self._source = source
         self._engine = engine
         self.name = source.name

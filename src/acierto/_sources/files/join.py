@@ -8,7 +8,7 @@ from acierto._messages import Message
 from acierto._sources.columns.column_names import fold, hints_truth, says_id, says_predicted
 from acierto._sources.columns.column_values import Profile
 from acierto._sources.columns.detect import find_column
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, as_label, stored_values
 from acierto._sources.files.scan import patiently
 from acierto._sources.files.stack import Stack
@@ -19,7 +19,9 @@ _EXAMPLES = 5
 class Join:
     """Pairs the rows one to one, or refuses."""
 
-    def __init__(self, left: Stack, truth: Stack, id: str | int | None, engine: Engine) -> None:
+    def __init__(
+        self, left: Stack, truth: Stack, id: str | int | None, engine: DuckDBSession
+    ) -> None:
         self._sides = (left, truth)
         self._engine = engine
         self.name = f"{left.name} + {truth.name}"

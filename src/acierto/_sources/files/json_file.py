@@ -10,7 +10,7 @@ from acierto._errors import InputError, refusal
 from acierto._messages import Message
 from acierto._sources.columns.column_names import says_role
 from acierto._sources.files import limits, local_copy
-from acierto._sources.files.duckdb_session import Engine, literal
+from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import line_of, row_of
@@ -30,7 +30,7 @@ def read_json(file: str, keys: Sequence[str]) -> str:
     )
 
 
-def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: Engine) -> str:
+def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: DuckDBSession) -> str:
     """Write rows of typed cells where DuckDB can read them, and give the SQL that does."""
     keys = [f"c{n}" for n in range(width)]
     target, encode = engine.scratch(), json.JSONEncoder(default=str, ensure_ascii=False).encode
@@ -40,7 +40,7 @@ def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: Engin
 
 
 class JsonPart(Part):
-    def __init__(self, source: Input, engine: Engine) -> None:
+    def __init__(self, source: Input, engine: DuckDBSession) -> None:
         super().__init__(source.name, engine)
         self._source = source
         self._document = None if self._is_lines() else self._read_document()

@@ -12,7 +12,7 @@ from typing import IO, Literal, TextIO
 
 from acierto._errors import InputError, refusal
 from acierto._sources.files import limits
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.places import line_of
 
 Format = Literal["text", "json", "parquet", "workbook"]
@@ -50,7 +50,7 @@ class Input:
     original: "Input | None" = None  # if this is a copy, made in UTF-8
 
 
-def prepare(given: str, engine: Engine) -> Input:
+def prepare(given: str, engine: DuckDBSession) -> Input:
     name = "stdin" if given == "-" else given
     with reading(name):
         path = _on_disk(given, name, engine)
@@ -78,7 +78,7 @@ def reading(name: str) -> Iterator[None]:
         raise refusal("files.encoding", source=name) from None
 
 
-def _on_disk(given: str, name: str, engine: Engine) -> Path:
+def _on_disk(given: str, name: str, engine: DuckDBSession) -> Path:
     if given == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise refusal("files.no_stdin")
@@ -92,12 +92,12 @@ def _on_disk(given: str, name: str, engine: Engine) -> Path:
     return _copy(given, engine)
 
 
-def _copy(given: str, engine: Engine) -> Path:
+def _copy(given: str, engine: DuckDBSession) -> Path:
     with open(given, "rb") as stream:
         return _spool(stream, given, engine)
 
 
-def _spool(stream: IO[bytes], name: str, engine: Engine) -> Path:
+def _spool(stream: IO[bytes], name: str, engine: DuckDBSession) -> Path:
     target = engine.scratch()
     with target.open("wb") as copy:
         while block := stream.read(_BLOCK):
@@ -114,7 +114,7 @@ def _start(path: Path) -> bytes:
         return file.read(4096)
 
 
-def _unpack(path: Path, name: str, engine: Engine) -> Path:
+def _unpack(path: Path, name: str, engine: DuckDBSession) -> Path:
     start = _start(path)
     if start.startswith(b"BZh") and start[4:7] == b"1AY":
         start = b"BZh91AY"  # the fourth byte is the block size
@@ -140,7 +140,7 @@ def _unpack(path: Path, name: str, engine: Engine) -> Path:
         raise refusal("files.damaged_archive", source=name) from None
 
 
-def _unzip(path: Path, name: str, engine: Engine) -> Path:
+def _unzip(path: Path, name: str, engine: DuckDBSession) -> Path:
     import zipfile
 
     with zipfile.ZipFile(path) as archive:
@@ -170,7 +170,7 @@ def _identify(path: Path, name: str) -> Input:
     return Input(name, path, "json" if _is_json(text, named_json) else "text", encoding)
 
 
-def _unfenced(source: Input, engine: Engine) -> Input:
+def _unfenced(source: Input, engine: DuckDBSession) -> Input:
     """Text that was copied with its Markdown fence. Blank lines keep the others' numbers."""
     if not _FENCE.match(_start(source.path).decode(source.encoding, "ignore")):
         return source
@@ -237,7 +237,7 @@ def assumed_encoding(source: Input) -> str | None:
     return None
 
 
-def lines(source: Input, engine: Engine) -> Iterator[str]:
+def lines(source: Input, engine: DuckDBSession) -> Iterator[str]:
     """Each line, ended by a line feed whatever ended it in the file."""
     with reading(source.name), open_text(source) as file:
         size = source.path.stat().st_size

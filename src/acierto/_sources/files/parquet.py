@@ -11,7 +11,7 @@ import duckdb
 
 from acierto._errors import refusal
 from acierto._messages import Message
-from acierto._sources.files.duckdb_session import Engine, literal
+from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.folders import Partition
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Part, column_names
@@ -52,7 +52,7 @@ def _top_level(schema: Sequence[tuple[Any, ...]]) -> Iterator[tuple[str, str | N
 
 
 class ParquetPart(Part):
-    def __init__(self, source: Input, engine: Engine, partition: Partition) -> None:
+    def __init__(self, source: Input, engine: DuckDBSession, partition: Partition) -> None:
         super().__init__(source.name, engine)
         self._path = source.path
         self._file = engine.file(source.path)

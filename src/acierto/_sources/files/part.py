@@ -11,7 +11,7 @@ from typing import Any, Literal
 from acierto._errors import refusal
 from acierto._messages import Message
 from acierto._sources.files import limits, numbers
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.table import NumberRole
 from acierto._tally.precision import ScoreType
 from acierto._types import Label
@@ -39,7 +39,7 @@ class Part(ABC):
     head: Sequence[Sequence[object]]  # the first rows
     delimiter = ""
 
-    def __init__(self, name: str, engine: Engine) -> None:
+    def __init__(self, name: str, engine: DuckDBSession) -> None:
         self.name = name
         self.engine = engine
         self.skipped: Counter[SkippedKind] = Counter()

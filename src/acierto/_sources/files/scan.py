@@ -10,7 +10,7 @@ import duckdb
 from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._sources.files import limits
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.part import Field, Part, as_label, stored_values
 from acierto._sources.files.repair.layout import text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
@@ -27,7 +27,7 @@ LARGE_BATCH = 1 << 24
 _BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it
 
 
-class Source(Protocol):
+class Scannable(Protocol):
     name: str
 
     @property
@@ -68,7 +68,7 @@ def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Co
 class Scan:
     """Holds what the pass found in temporary tables, which DuckDB spills to disk as they grow."""
 
-    def __init__(self, source: Source, columns: Columns, engine: Engine) -> None:
+    def __init__(self, source: Scannable, columns: Columns, engine: DuckDBSession) -> None:
         self._source = source
         self._columns = columns
         self._engine = engine

@@ -11,12 +11,19 @@ from acierto._errors import InputError, refusal
 from acierto._labels.spelling import is_missing_word
 from acierto._messages import Message
 from acierto._sources.columns.column_names import fold
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.json_file import store
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
 from acierto._sources.files.places import row_of
-from acierto._sources.files.repair.layout import Layout, Record, Row, filled, find_layout, roles_in
+from acierto._sources.files.repair.layout import (
+    Record,
+    Row,
+    TableShape,
+    filled,
+    find_layout,
+    roles_in,
+)
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.sheet_marks import Marks, Position, read_marks
 from acierto._sources.files.workbook_size import check_size
@@ -136,7 +143,7 @@ def _fill_merged(grid: Sheet, merged: list[tuple[Position, Position]], start: in
                 row[index] = grid.rows[top][index]
 
 
-def _with_errors(grid: Sheet, marks: Marks, layout: Layout, sieve: Sieve) -> list[Record]:
+def _with_errors(grid: Sheet, marks: Marks, layout: TableShape, sieve: Sieve) -> list[Record]:
     """The rows of data, in which an error value is a missing one.
 
     A total may hold errors too, so they are put in after the sieve, but for rows of nothing else.
@@ -155,7 +162,7 @@ def _with_errors(grid: Sheet, marks: Marks, layout: Layout, sieve: Sieve) -> lis
     return records
 
 
-def _first_unsaved(grid: Sheet, marks: Marks, layout: Layout, kept: set[int]) -> dict[int, int]:
+def _first_unsaved(grid: Sheet, marks: Marks, layout: TableShape, kept: set[int]) -> dict[int, int]:
     """For each column, the first row number with an unsaved formula, but for totals and titles."""
     return {
         column - grid.left: row + 1
@@ -167,7 +174,7 @@ def _first_unsaved(grid: Sheet, marks: Marks, layout: Layout, kept: set[int]) ->
 
 class SheetPart(Part):
     def __init__(
-        self, source: Input, engine: Engine, sheet: str | None, *, sets: bool = False
+        self, source: Input, engine: DuckDBSession, sheet: str | None, *, sets: bool = False
     ) -> None:
         if source.path.stat().st_size > _SLOW_BYTES:
             engine.report(source.name, None)

@@ -12,7 +12,7 @@ from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import arrays, indicators
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
-from acierto._sources.reading import Rules
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Columns
 from acierto._sources.tables import read
 from acierto._tally.counted import Counted
@@ -33,7 +33,7 @@ class Given:
 
 
 def read_arrays(
-    given: Given, rules: Rules, *, rivals: bool
+    given: Given, rules: ReadingOptions, *, rivals: bool
 ) -> tuple[Counted, MemoryTable, Columns]:
     """With `rivals`, a dict of predictions or of scores holds models, by name."""
     data: dict[str, Any] = {}
@@ -111,7 +111,7 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
 
 
 def _read(
-    data: dict[str, Any], columns: Columns, rules: Rules
+    data: dict[str, Any], columns: Columns, rules: ReadingOptions
 ) -> tuple[Counted, MemoryTable, Columns]:
     names = (columns.truth, *columns.predicted)
     nested = [name for name in names if arrays.is_grid(data[name])]
@@ -147,7 +147,7 @@ def _is_column_vector(rows: list[Any]) -> bool:
 
 
 def _read_indicators(
-    table: MemoryTable, columns: Columns, rules: Rules, sets: list[LabelSets]
+    table: MemoryTable, columns: Columns, rules: ReadingOptions, sets: list[LabelSets]
 ) -> Counted:
     labels, others = (list(one.members.levels) for one in (sets[0], sets[-1]))
     if len(labels) == len(others) and list(range(len(labels))) in (labels, others):

@@ -10,7 +10,7 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded
-from acierto._tally.scores import Grid, ScoreTable
+from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.storage.values import (
     label_in,
     label_out,
@@ -119,7 +119,7 @@ def _table_out(table: CountTable, arrays: list[Array]) -> dict[str, object]:
         levels, codes = labels_out(held.levels), put(held.codes, _INTEGERS)
         return {"levels": levels, "declared": bool(held.declared), "codes": codes}
 
-    def grid(held: Grid) -> object:
+    def grid(held: ScoreBins) -> object:
         sizes = {"max_bins": int(held.max_bins), "dropped_bits": held.dropped_bits}
         return sizes | {"threshold": number_out(held.threshold), "sums": put(held.sums)}
 
@@ -152,9 +152,9 @@ def _table_in(table: Any, body: memoryview) -> CountTable:
         levels, codes = list(labels_in(held["levels"])), get(held["codes"], _INTEGERS)
         return Coded(codes, levels, typed(held["declared"], bool))
 
-    def grid(held: Any) -> Grid:
+    def grid(held: Any) -> ScoreBins:
         max_bins, bits = whole_in(held["max_bins"]), whole_in(held["dropped_bits"])
-        return Grid(max_bins, number_in(held["threshold"]), bits, get(held["sums"]))
+        return ScoreBins(max_bins, number_in(held["threshold"]), bits, get(held["sums"]))
 
     def scores(held: Any) -> ScoreTable:
         entries, binned = optional(amounts, held["amounts"]), optional(grid, held["grid"])

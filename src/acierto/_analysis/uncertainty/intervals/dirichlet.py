@@ -24,11 +24,11 @@ class TiltedDraws:
     confusion: Confusion
     sampling: Sampling
 
-    def limits(self, metric: Metric, positive: int) -> Limits:
+    def limits(self, metric: Metric, positive_index: int) -> Limits:
         if metric.measure.family is Family.MATRIX:
             worse, better = metric.measure(Matrix.from_square(self._matrices))
         else:
-            worse, better = metric(self._counts, positive)
+            worse, better = metric(self._counts, positive_index)
         if metric.measure.better == "lower":
             worse, better = better, worse
         least, most = metric.measure.range

@@ -23,8 +23,8 @@ class Jackknife:
     kinds: Kinds
     sampling: Sampling
 
-    def limits(self, metric: Metric, positive: int) -> Limits:
-        figure = ClassSums(metric, positive, self.kinds)
+    def limits(self, metric: Metric, positive_index: int) -> Limits:
+        figure = ClassSums(metric, positive_index, self.kinds)
         by_cell = figure.by_cell(self._one_row_less)
         bias, variance = by_cell.bias_and_variance(self.kinds.unit, self.kinds.rows)
         lowest = highest = figure.value - bias

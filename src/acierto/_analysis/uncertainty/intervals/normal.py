@@ -19,11 +19,11 @@ class Normal:
     confusion: Confusion
     sampling: Sampling
 
-    def limits(self, metric: Metric, positive: int) -> Limits:
+    def limits(self, metric: Metric, positive_index: int) -> Limits:
         def of(sums: Floats) -> Floats:
             # Profit grows with the rows, so every matrix is brought to a total of one.
             shares = (sums / sums.sum(axis=0)).T.reshape(-1, *self._matrices.shape[1:])
-            return metric(Counts.from_matrix(shares), positive)
+            return metric(Counts.from_matrix(shares), positive_index)
 
         confusion, amounts = self.confusion, self.confusion.amounts
         sums = self._matrices.reshape(confusion.groups, -1).T

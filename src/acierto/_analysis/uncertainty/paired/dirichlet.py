@@ -25,7 +25,7 @@ _FARTHEST = 40.0  # the normal tail is 0 in floating point from here
 @dataclass(frozen=True)
 class PairedDraws:
     joint: Joint
-    positive: int
+    positive_index: int
     sampling: Sampling
 
     def evidence(self, metric: Metric, difference: float) -> Evidence:
@@ -44,7 +44,7 @@ class PairedDraws:
     def _counts(self) -> list[Counts]:
         tables = self._tables()
         matrices = (np.moveaxis(tables.sum(axis=other), -1, 0) for other in (2, 1))
-        return [Counts.from_matrix(matrix).of(self.positive) for matrix in matrices]
+        return [Counts.from_matrix(matrix).of(self.positive_index) for matrix in matrices]
 
     def _tables(self) -> Floats:
         """Truth by reference by rival by draw, each with the total that was observed."""

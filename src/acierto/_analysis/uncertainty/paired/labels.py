@@ -17,7 +17,7 @@ _COUNTS_OF_HITS = ("accuracy", "hamming_loss")  # even with rows unanswered
 @dataclass(frozen=True)
 class PairedLabels:
     joint: Joint
-    positive: int | None  # None unless there are two classes
+    positive_index: int | None  # None unless there are two classes
     sampling: Sampling
 
     def evidence(self, metric: Metric, difference: float) -> Evidence | str:
@@ -33,6 +33,6 @@ class PairedLabels:
 
     @cached_property
     def _method(self) -> PairedDraws | PairedJackknife:
-        if self.positive is None:
+        if self.positive_index is None:
             return PairedJackknife(self.joint)
-        return PairedDraws(self.joint, self.positive, self.sampling)
+        return PairedDraws(self.joint, self.positive_index, self.sampling)

@@ -9,7 +9,7 @@ from acierto._errors import InputError, refusal
 from acierto._messages import Message
 from acierto._sources.columns.column_values import is_number
 from acierto._sources.files import limits, local_copy
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.matrix.matrix_names import Axis
 from acierto._sources.files.places import line_of, row_of
 from acierto._sources.files.repair.layout import Record, filled, text_of
@@ -30,7 +30,7 @@ class _Unknown:
 
 
 @dataclass
-class Grid:
+class MatrixGrid:
     """A file's cells, from which titles and names are peeled until the counts remain."""
 
     name: str
@@ -68,7 +68,7 @@ class Grid:
         return refusal("files.matrix_shape", source=self.name, **shape)
 
 
-def read_grid(source: local_copy.Input, sheet: str | None, engine: Engine) -> Grid:
+def read_grid(source: local_copy.Input, sheet: str | None, engine: DuckDBSession) -> MatrixGrid:
     if source.format == "workbook":
         grid = _read_sheet(source, sheet)
     elif sheet is not None:
@@ -89,7 +89,7 @@ def read_grid(source: local_copy.Input, sheet: str | None, engine: Engine) -> Gr
     return grid
 
 
-def _read_sheet(source: local_copy.Input, sheet: str | None) -> Grid:
+def _read_sheet(source: local_copy.Input, sheet: str | None) -> MatrixGrid:
     from acierto._sources.files.workbook import marks_of, read_sheets
 
     sheets = read_sheets(source, sheet)
@@ -100,17 +100,17 @@ def _read_sheet(source: local_copy.Input, sheet: str | None) -> Grid:
     marks = marks_of(source, name)
     for position, error in (dict.fromkeys(marks.unsaved) | marks.errors).items():
         sheets[name].put(position, _Unknown(error))
-    return Grid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name].rows, 1)))
+    return MatrixGrid(f"{source.name} [{name}]", row_of, "", list(enumerate(sheets[name].rows, 1)))
 
 
-def _read_text(source: local_copy.Input, engine: Engine) -> Grid:
+def _read_text(source: local_copy.Input, engine: DuckDBSession) -> MatrixGrid:
     lines = list(islice(local_copy.lines(source, engine), 4 * limits.MATRIX_CLASSES))
     text = "".join(lines)
     if source.format == "json" or _NESTED_LISTS.search(text):
         if "{" in text:
             raise refusal("files.matrix_format", source=source.name)
         rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^][]*)\]", text)]
-        return Grid(source.name, row_of, ",", list(enumerate(rows, 1)))
+        return MatrixGrid(source.name, row_of, ",", list(enumerate(rows, 1)))
     if not any(map(str.strip, lines)):
         raise refusal("files.empty", source=source.name)
     dialect = sniff(lines)
@@ -118,7 +118,7 @@ def _read_text(source: local_copy.Input, engine: Engine) -> Grid:
         found = [(number, _aligned(line)) for number, line in enumerate(lines, 1)]
     else:
         found = list(records(lines, dialect, source.name))
-    return Grid(source.name, line_of, dialect.delimiter, found)
+    return MatrixGrid(source.name, line_of, dialect.delimiter, found)
 
 
 def _without_bold(cell: object) -> object:

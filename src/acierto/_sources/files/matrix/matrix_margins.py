@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._sources.columns.column_names import fold, words
-from acierto._sources.files.matrix.matrix_grid import Grid
+from acierto._sources.files.matrix.matrix_grid import MatrixGrid
 from acierto._sources.files.matrix.matrix_names import class_in
 from acierto._types import Ints
 
@@ -24,7 +24,7 @@ _RATE = re.compile(
 )
 
 
-def drop_extras(grid: Grid) -> None:
+def drop_extras(grid: MatrixGrid) -> None:
     """Remove the rates and remarks that are named on one side only, so are no class."""
     if not (grid.row_names and grid.column_names):
         return
@@ -45,7 +45,7 @@ def _rates(names: Sequence[str], across: Sequence[str]) -> set[int]:
     return {n for n in rates if class_in(names[n]) not in classes}
 
 
-def _remarks(grid: Grid) -> set[int]:
+def _remarks(grid: MatrixGrid) -> set[int]:
     """Columns of words. Where a true class lacks its column, one of them may be that, mistyped."""
     truths = {class_in(name) for name in grid.row_names if not _may_be_sum(name)}
     wordy = {
@@ -58,7 +58,7 @@ def _remarks(grid: Grid) -> set[int]:
     return wordy if truths <= others else set()
 
 
-def without_totals(grid: Grid, counts: Ints) -> Ints:
+def without_totals(grid: MatrixGrid, counts: Ints) -> Ints:
     if not grid.row_names and not grid.column_names and len(counts) > 2 and counts[-1, -1]:
         if _last_is_sum(counts) and _last_is_sum(counts.T):
             raise refusal("files.matrix_unnamed_totals", source=grid.name)
@@ -111,7 +111,7 @@ def _sums_of_the_rest(lines: Ints, left_out: Collection[int] = ()) -> list[int]:
     return [n for n in kept if len(kept) > 2 and whole.any() and (2 * lines[n] == whole).all()]
 
 
-def _refuse_unnamed_totals(grid: Grid, counts: Ints) -> None:
+def _refuse_unnamed_totals(grid: MatrixGrid, counts: Ints) -> None:
     """A line that adds up the others, under a name that does not say so, may still be a class."""
     sides = (grid.row_names, grid.column_names)
     are_last = len(counts) > 2 and _last_is_sum(counts) and _last_is_sum(counts.T)

@@ -11,8 +11,8 @@ from acierto._output import PathLike
 from acierto._sources.columns.column_names import fold, says_id, says_role
 from acierto._sources.columns.column_values import is_number, rough_label, rough_number
 from acierto._sources.files import local_copy, numbers
-from acierto._sources.files.duckdb_session import Engine, literal, start_engine
-from acierto._sources.files.matrix.matrix_grid import Grid, read_grid
+from acierto._sources.files.duckdb_session import DuckDBSession, literal, start_engine
+from acierto._sources.files.matrix.matrix_grid import MatrixGrid, read_grid
 from acierto._sources.files.matrix.matrix_margins import drop_extras, without_totals
 from acierto._sources.files.matrix.matrix_names import axes_in, axis_of, class_in, strip_axis
 from acierto._sources.files.repair.layout import Record, filled, text_of
@@ -62,7 +62,7 @@ def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) ->
     return CountedMatrix(list(rows), list(columns), counts, "rows", encoding)
 
 
-def _peel_titles(grid: Grid) -> None:
+def _peel_titles(grid: MatrixGrid) -> None:
     """Remove titles, notes and margins, and keep what they say of each axis."""
     margin = min(next(n for n, c in enumerate(row) if text_of(c)) for _, row in grid.rows)
     narrow = all(len(filled(row)) <= 2 for _, row in grid.rows) and grid.width - margin == 2
@@ -98,7 +98,7 @@ def _peel_titles(grid: Grid) -> None:
         grid.keep_columns(range(1, grid.width))
 
 
-def _put_names_first(grid: Grid) -> None:
+def _put_names_first(grid: MatrixGrid) -> None:
     """The classes may be listed in any column, also after a frame's index."""
     top = [text_of(cell) for cell in grid.rows[0][1]]
     classes = set(map(class_in, top))
@@ -117,7 +117,7 @@ def _put_names_first(grid: Grid) -> None:
         grid.keep_columns([first, *(n for n in range(has_index, grid.width) if n != first)])
 
 
-def _peel_names(grid: Grid) -> None:
+def _peel_names(grid: MatrixGrid) -> None:
     corner, *top = map(text_of, grid.rows[0][1])
     side = grid.column(0)[1:]
     shared = bool({*map(rough_label, top)} & {*map(rough_label, side)})
@@ -146,7 +146,7 @@ def _peel_names(grid: Grid) -> None:
         raise grid.misshapen()
 
 
-def _counts(grid: Grid, engine: Engine) -> Ints:
+def _counts(grid: MatrixGrid, engine: DuckDBSession) -> Ints:
     cells = ["" if text_of(cell) in _NONE else cell for _, row in grid.rows for cell in row]
     typed = [cell for cell in cells if isinstance(cell, str)]
     style = numbers.style_of(typed, (), "count", grid.delimiter)

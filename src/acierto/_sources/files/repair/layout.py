@@ -34,7 +34,7 @@ def roles_in(row: Row) -> int:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableShape:
     header: Row | None
     start: int  # how many records come before the data
     titles: int
@@ -134,7 +134,7 @@ def _extent(row: Row) -> int:
     return next((n for n in range(len(row), 0, -1) if text_of(row[n - 1])), 0)
 
 
-def find_layout(rows: Sequence[Row], *, sets: bool = False) -> Layout:
+def find_layout(rows: Sequence[Row], *, sets: bool = False) -> TableShape:
     """From the first records of a file, of which one at least is not blank."""
     used = [n for n, row in enumerate(rows) if _extent(row)]
     table = [rows[n] for n in used]
@@ -144,14 +144,16 @@ def find_layout(rows: Sequence[Row], *, sets: bool = False) -> Layout:
     first, below = table[top], _below(table, top)
     if not _is_header(first, below):
         width = min(_commonest(map(len, table[top:]), 1), max(map(_extent, table[top:])))
-        return Layout(None, used[top], top, width, table[top:], sets)
+        return TableShape(None, used[top], top, width, table[top:], sets)
     below = [row for row in below if row != first]
     width = min(len(first), max(map(_extent, [first, *below])))
-    layout = Layout(first[:width], used[top] + 1, top, width, below, sets)
+    layout = TableShape(first[:width], used[top] + 1, top, width, below, sets)
     return _past_subheaders(layout, table[top + 1 :], used[top + 1 :])
 
 
-def _past_subheaders(layout: Layout, rows: Sequence[Row], positions: Sequence[int]) -> Layout:
+def _past_subheaders(
+    layout: TableShape, rows: Sequence[Row], positions: Sequence[int]
+) -> TableShape:
     """`rows` are those under the header that are not blank, at these positions in the file."""
     ruled = int(bool(rows) and layout.is_rule(rows[0]))  # as Markdown and psql write a header
     texts = [list(map(text_of, row[:_TELLING_COLUMNS])) for row in layout.body[ruled:]]

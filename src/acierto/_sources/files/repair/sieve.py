@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from acierto._sources.columns.column_names import fold
 from acierto._sources.columns.column_values import is_number, rough_number
 from acierto._sources.files.part import SkippedKind
-from acierto._sources.files.repair.layout import Layout, Record, Row, filled, text_of
+from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY, is_only_sum, is_sum, is_summary
 
@@ -18,7 +18,7 @@ _FEW_LABELS = 10
 
 
 class Sieve:
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: TableShape) -> None:
         self._layout = layout
         self._header = [fold(text_of(cell)) for cell in layout.header or ()]
         self._names = {text_of(cell).lower() for cell in layout.header or ()}

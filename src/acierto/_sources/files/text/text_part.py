@@ -18,7 +18,7 @@ import duckdb
 from acierto._errors import InputError
 from acierto._messages import Message, message
 from acierto._sources.files import limits, local_copy
-from acierto._sources.files.duckdb_session import Engine, literal
+from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import TEXT, Part, column_names
 from acierto._sources.files.places import line_of
@@ -34,7 +34,7 @@ _MAY_NOT_BE_DATA = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}|^{RULE_START}"
 
 
 class TextPart(Part):
-    def __init__(self, source: Input, engine: Engine, *, sets: bool = False) -> None:
+    def __init__(self, source: Input, engine: DuckDBSession, *, sets: bool = False) -> None:
         super().__init__(source.name, engine)
         self._source = source
         self._sets = sets

@@ -6,11 +6,11 @@ from itertools import islice
 
 from acierto._errors import InputError, refusal
 from acierto._sources.files import limits, local_copy
-from acierto._sources.files.duckdb_session import Engine
+from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import SAMPLE_ROWS
 from acierto._sources.files.places import line_of
-from acierto._sources.files.repair.layout import Layout, Record, Row, filled, find_layout
+from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, find_layout
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.text.dialect import Dialect, readable_records, records
 
@@ -18,7 +18,7 @@ _HEAD_CHARACTERS = 4_000_000
 _FITTING_SHARE = 0.9
 
 
-def first_lines(source: Input, engine: Engine) -> list[str]:
+def first_lines(source: Input, engine: DuckDBSession) -> list[str]:
     head: list[str] = []
     size = used = 0
     for line in local_copy.lines(source, engine):
@@ -50,7 +50,7 @@ class TextRows:
         )
         self.head = [row for _, row in self._data(self.first, Sieve(self.layout))]
 
-    def _with_row_names(self, layout: Layout, *, quoted: bool) -> Layout:
+    def _with_row_names(self, layout: TableShape, *, quoted: bool) -> TableShape:
         """R's write.table leaves the first column out of the header."""
         body = layout.body
         # Among commas, the extra cell could be half of a number with a decimal comma.
