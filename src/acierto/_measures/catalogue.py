@@ -45,6 +45,10 @@ def find(name: str, prices: Prices | None = None) -> Metric:
     raise _unknown(str(name))
 
 
+def is_money(name: str) -> bool:
+    return find(name, Prices()).measure.is_money
+
+
 def overall(metric: Metric, positive_index: int | None) -> Metric:
     """With no positive class, a metric of one class stands for its mean over the classes."""
     return (
@@ -85,7 +89,7 @@ def _measure(name: str) -> Measure | None:
 
 def _place(metric: Metric) -> tuple[int, bool]:
     family = Family.MARGINS if metric.average else metric.measure.family
-    family = Family.MATRIX if metric.name == "profit" else family
+    family = Family.MATRIX if metric.measure.is_money else family
     return family.value, metric.name not in ("precision", "recall", "f1", "f2", "accuracy")
 
 

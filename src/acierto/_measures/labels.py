@@ -10,13 +10,13 @@ from acierto._measures.measure import Family, Measure, Share, measure
 from acierto._types import Floats
 
 
-@measure(Family.CLASS, other_names=("ppv",))
+@measure(Family.CLASS, other_names=("ppv",), unit="share")
 def precision(c: Counts) -> Share:
     """Of the rows that were flagged, the share that is positive."""
     return Share(c.tp, c.tp + c.fp)
 
 
-@measure(Family.CLASS, other_names=("sensitivity", "tpr"))
+@measure(Family.CLASS, other_names=("sensitivity", "tpr"), unit="share")
 def recall(c: Counts) -> Share:
     """Of the rows that are positive, the share that was found."""
     return Share(c.tp, c.tp + c.fn)
@@ -40,27 +40,27 @@ def f_score(beta: float) -> Measure:
     )
 
 
-@measure(Family.CLASS, other_names=("tnr",))
+@measure(Family.CLASS, other_names=("tnr",), unit="share")
 def specificity(c: Counts) -> Share:
     return Share(c.tn, c.tn + c.fp)
 
 
-@measure(Family.CLASS)
+@measure(Family.CLASS, unit="share")
 def npv(c: Counts) -> Share:
     return Share(c.tn, c.tn + c.fn)
 
 
-@measure(Family.CLASS, better="lower")
+@measure(Family.CLASS, better="lower", unit="share")
 def fpr(c: Counts) -> Share:
     return Share(c.fp, c.fp + c.tn)
 
 
-@measure(Family.CLASS, better="lower")
+@measure(Family.CLASS, better="lower", unit="share")
 def fnr(c: Counts) -> Share:
     return Share(c.fn, c.fn + c.tp)
 
 
-@measure(Family.CLASS)
+@measure(Family.CLASS, unit="share")
 def jaccard(c: Counts) -> Share:
     return Share(c.tp, c.tp + c.fp + c.fn)
 
@@ -80,12 +80,12 @@ def lift(c: Counts) -> Floats:
     return ratio(precision(c), ratio(c.support, c.total))
 
 
-@measure(Family.MARGINS)
+@measure(Family.MARGINS, unit="share")
 def accuracy(m: Margins) -> Share:
     return Share(m.correct, m.total)
 
 
-@measure(Family.MARGINS, better="lower")
+@measure(Family.MARGINS, better="lower", unit="share")
 def hamming_loss(m: Margins) -> Share:
     return Share(m.wrong, m.total)
 
@@ -161,5 +161,10 @@ def profit(prices: Prices) -> Measure:
         return prices.gain * c.tp - prices.cost * c.flagged - prices.miss_cost * c.fn
 
     return Measure(
-        "profit", Family.CLASS, formula, range=(-math.inf, math.inf), recipe=(profit, (prices,))
+        "profit",
+        Family.CLASS,
+        formula,
+        range=(-math.inf, math.inf),
+        unit="money",
+        recipe=(profit, (prices,)),
     )

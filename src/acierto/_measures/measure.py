@@ -42,6 +42,7 @@ class Measure:
     formula: Formula
     range: tuple[float, float] = (0, 1)
     better: Literal["higher", "lower"] = "higher"
+    unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     needs_probabilities: bool = False
     other_names: tuple[str, ...] = ()  # each is reported as it was asked for
     topic: str = ""  # its entry in the message files, where that differs from its name
@@ -54,7 +55,12 @@ class Measure:
 
     @property
     def is_share(self) -> bool:
-        return self.formula.__annotations__.get("return") is Share
+        return self.unit == "share"
+
+    @property
+    def is_money(self) -> bool:
+        """Money grows with the number of rows, unlike every other figure."""
+        return self.unit == "money"
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Results pickle, but formulas do not: a measure is found again by its name, or remade.

@@ -107,7 +107,9 @@ def _worked(key: str, language: Language) -> str:
         return language.say("explain.worked_scores", metric=title(key), value=value, **given)
     steps = _substituted(metric, counts, language)
     prices = (
-        language.say("explain.prices", **vars(teaching_example.PRICES)) if key == "profit" else ""
+        language.say("explain.prices", **vars(teaching_example.PRICES))
+        if metric.measure.is_money
+        else ""
     )
     return language.say("explain.worked", metric=title(key), steps=steps + value) + prices
 

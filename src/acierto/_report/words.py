@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement
+from acierto._measures.catalogue import is_money
 from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
 from acierto._messages import Language, printable
@@ -25,14 +26,14 @@ def metric_heading(name: str, language: Language, *, with_english: bool = True) 
 
 
 def figure(name: str, value: float, language: Language) -> str:
-    is_money = name == "profit" and not math.isnan(value)
-    return language.money(value) if is_money else language.number(value)
+    is_amount = is_money(name) and not math.isnan(value)
+    return language.money(value) if is_amount else language.number(value)
 
 
 def interval(name: str, estimate: Estimate, language: Language) -> str:
     if math.isnan(estimate.low) or math.isnan(estimate.high):
         return "-"
-    if name == "profit":
+    if is_money(name):
         low, high = language.money(estimate.low), language.money(estimate.high)
     else:
         # Enough decimals to tell the limits apart.
@@ -104,7 +105,7 @@ def requirement_lines(requirements: Sequence[Requirement], language: Language) -
             n for n in range(3, 12) if (round(value, n) - rule.bound) * (value - rule.bound) > 0
         )
         shown = language.number(value, next(fair, 3))
-        if rule.metric.name == "profit":
+        if rule.metric.measure.is_money:
             money = language.money(value)
             if value == rule.bound or money != language.money(rule.bound):
                 shown = money

@@ -149,7 +149,7 @@ def contest(
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
     labels, has_positive = rivals.settled.labels, rivals.settled.positive_index is not None
     for metric in named:
-        if metric.measure.name == "profit" and not has_positive:
+        if metric.measure.is_money and not has_positive:
             raise refusal("compare.errors.profit_needs_two", labels=labels)
         for model in rivals.models.values():
             model.check(metric)

@@ -116,7 +116,7 @@ def recommend(
         expected = on_new_rows(ranking, goal, threshold, tuned) if choice else Estimate(math.nan)
     if prices:
         estimates["profit"] = _attainable(estimates["profit"], prices, chosen)
-        expected = _attainable(expected, prices, chosen) if objective.name == "profit" else expected
+        expected = _attainable(expected, prices, chosen) if objective.measure.is_money else expected
     estimates |= {name: subject.estimate(find(name)) for name in ("roc_auc", "calibration_error")}
     found = [*findings.about_input(subject), *findings.about_scores(subject, estimates)]
     if no_fit:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from acierto._analysis.compare.contest import Contest, Difference, Gate
-from acierto._measures.catalogue import find
+from acierto._measures.catalogue import find, is_money
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._measures.titles import title
@@ -153,7 +153,7 @@ def p_value(value: float, alpha: float, language: Language) -> str:
 def _decimals(name: str, one: Difference) -> int:
     """Enough to tell the limits from 0 and from each other."""
     limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
-    usual = 3 if name != "profit" else 0 if max(limits, default=0) >= 100 else 2
+    usual = 3 if not is_money(name) else 0 if max(limits, default=0) >= 100 else 2
     gaps = [*limits, one.high - one.low] if one.high > one.low else limits
     fitting = (n for n in range(usual, _MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
     return next(fitting, _MOST_DECIMALS)

@@ -8,6 +8,7 @@ import numpy as np
 from acierto._analysis.decide.recommendation import Plan, Recommendation
 from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Finding, sentence_of
+from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
@@ -93,7 +94,7 @@ def _threshold_cell(plan: Recommendation, key: str, one: Plan) -> str:
 def _recommendation(plan: Recommendation, language: Language) -> str:
     chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
     counts, value = chosen.counts, chosen.values[name]
-    if name == "profit":
+    if is_money(name):
         outcome = "earns" if value >= 0 else "loses"
     else:
         outcome = "unbounded" if chosen.is_unbounded else "scores"
@@ -111,7 +112,7 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
         outcome=language.say(
             f"decide.recommend.{outcome}",
             metric=title(name),
-            value=words.figure(name, abs(value) if name == "profit" else value, language),
+            value=words.figure(name, abs(value) if is_money(name) else value, language),
         ),
     )
 

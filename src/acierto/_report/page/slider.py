@@ -15,7 +15,7 @@ from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at, counts_at, value_of
-from acierto._measures.catalogue import find
+from acierto._measures.catalogue import find, is_money
 from acierto._measures.labels import Prices
 from acierto._messages import Language
 from acierto._report import words
@@ -62,7 +62,7 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
     stops = stops._replace(counts=counts_at(ranking, cuts))
     has_threshold = goal is not None or lines.threshold is not None
     start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
-    names = [name for name in dict.fromkeys([*_METRICS, *_aims(goal)]) if name != "profit"]
+    names = [name for name in dict.fromkeys([*_METRICS, *_aims(goal)]) if not is_money(name)]
     frame = _profit_frame(lines if has_threshold else Lines(lines.rankings), goal, language)
     is_allowed = (
         goal.allows(stops.counts, confusion_at(ranking, cuts)).tolist()

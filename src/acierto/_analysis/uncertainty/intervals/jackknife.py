@@ -37,7 +37,7 @@ class Jackknife:
             worse, better = better, worse
         below, above = Spread(lowest, worse), Spread(highest, better)
         low, high, method = spread_limits(below, above, metric.measure.range, self.sampling.z)
-        total = figure.summed(self.kinds.counts.support) if metric.measure.name == "profit" else 1
+        total = figure.summed(self.kinds.counts.support) if metric.measure.is_money else 1
         return Limits(low * total, high * total, method)
 
     def _bias_from_class_sizes(self, figure: ClassSums) -> Floats:

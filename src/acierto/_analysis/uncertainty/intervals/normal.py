@@ -33,7 +33,7 @@ class Normal:
         reach = self.sampling.z * np.sqrt(figure.bias_and_variance(unit, amounts.mass / unit)[1])
         least, most = metric.measure.range
         low, high = np.maximum(figure.value - reach, least), np.minimum(figure.value + reach, most)
-        total = sums.sum(axis=0) if metric.measure.name == "profit" else 1
+        total = sums.sum(axis=0) if metric.measure.is_money else 1
         return Limits(low * total, high * total, "jackknife")
 
     @cached_property
