@@ -19,7 +19,8 @@ ARROWS = {
     "_sources": {"_tally"},
     "sklearn": {"_sources", "_measures"},
     "_measures": {"_tally"},
-    "_tally": {"_kernel"},
+    "_tally": {"_labels", "_kernel"},
+    "_labels": set(),
     "_kernel": set(),
 }
 
