@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,13 +13,19 @@ from acierto._labels.spelling import Spellings, respell
 from acierto._sources import reading
 from acierto._sources.label_lists import are_indicators, check_separator, labels_in
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Columns, Table
+from acierto._sources.table import Table
 from acierto._tally.adding import add
 from acierto._tally.axes import coded, plainly_coded
 from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
 from acierto._tally.multilabel import LabelSets, count_sets
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    GROUP_ROLES,
+    LABEL_ROLES,
+    Columns,
+    Role,
+)
 from acierto._tally.scores import entries_of
 from acierto._tally.vocabulary import check_all_declared, with_declared
 from acierto._types import Array, Label, Mask
@@ -27,7 +34,7 @@ _SETS = (tuple, frozenset)
 
 
 def holds_sets(rows: Rows) -> bool:
-    truth = rows.keys[0]
+    truth = rows.key(Role.TRUTH)
     return isinstance(truth, Coded) and any(isinstance(level, _SETS) for level in truth.levels[:50])
 
 
@@ -35,26 +42,25 @@ def read_sets(
     table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
 ) -> Counted:
     """From cells that are sets already, or text with a separator between the labels."""
-    names = (columns.truth, *columns.predicted)
+    names = columns.names_of(*LABEL_ROLES)
     _check_options(columns, rules)
     held = [replace(rows, keys=tuple(map(plainly_coded, rows.keys))) for rows in batches]
-    sides = [
-        _members(table, name, [r.keys[at] for r in held], rules) for at, name in enumerate(names)
-    ]
+    batches_of_each = zip(*(rows.keys_of(*LABEL_ROLES) for rows in held), strict=True)
+    sides = [_members(table, *side, rules) for side in zip(names, batches_of_each, strict=True)]
     if isinstance(rules.multilabel, str):
         check_separator([cell for side in sides for cell in side], rules.multilabel)
     spellings = _spellings(table, sides, rules)
     parts, dropped = [], 0
     for rows in held:
-        keys = [coded(key) for key in rows.keys]
-        gaps = [_gaps(key, side) for key, side in zip(keys, sides, strict=False)]
-        if (absent := np.any(gaps, axis=0)).any():
+        keys = [coded(key) for key in rows.keys_of(*LABEL_ROLES)]
+        if (absent := np.any(list(map(_gaps, keys, sides)), axis=0)).any():
             dropped += int(absent.sum() if rows.count is None else rows.count[absent].sum())
-            rows = _without(rows, absent)
         sets = [
-            _sets(coded(key), side, spellings) for key, side in zip(rows.keys, sides, strict=False)
+            _sets(key.take(~absent), side, spellings) for key, side in zip(keys, sides, strict=True)
         ]
-        parts.append((sets, replace(rows, keys=rows.keys[len(names) :])))
+        groups = tuple(coded(key).take(~absent) for key in rows.keys_of(*GROUP_ROLES))
+        rest = replace(rows, keys=groups, roles=rows.roles_among(*GROUP_ROLES))
+        parts.append((sets, rest.map_numbers(itemgetter(~absent))))
     seen = in_order(set(spellings.label_of.values()))
     counted = add([count_label_sets(table, columns, rules, *part, seen) for part in parts])
     provenance = reading.provenance_of(table, dropped, counted.provenance.weightless)
@@ -88,7 +94,7 @@ def count_label_sets(
     try:
         cells, label_cells = count_sets(truth, predicted, rest)
     except BadNumberError as fault:
-        if fault.role == "score":
+        if fault.role is Role.SCORE:
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
     settings = replace(rules.settings, from_file=table.typed_by_people)
@@ -161,12 +167,6 @@ def _spellings(
 
 def _gaps(key: Coded, members: dict[Label, list[Label] | None]) -> Mask:
     return np.array([members[level] is None for level in key.levels], bool)[key.codes]
-
-
-def _without(rows: Rows, absent: Mask) -> Rows:
-    keys = tuple(replace(key, codes=key.codes[~absent]) for key in map(coded, rows.keys))
-    rest: list[Array | None] = [rows.scores, rows.count, rows.weight, rows.weight_squared]
-    return Rows(keys, *(None if values is None else values[~absent] for values in rest))
 
 
 def _sets(key: Coded, members: dict[Label, list[Label] | None], spelt: Spellings) -> LabelSets:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,15 +10,19 @@ from acierto._errors import InputError, refusal
 from acierto._labels.spelling import is_missing_word, tidy
 from acierto._messages import message
 from acierto._sources.label_lists import check_not_lists
-from acierto._sources.memory.memory_table import is_bad
-from acierto._sources.table import Binning, Columns, Table
+from acierto._sources.table import Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen, merge_binned
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError, count
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    LABEL_ROLES,
+    Columns,
+    Role,
+)
 from acierto._tally.table import CountTable, used_levels
-from acierto._types import Floats, Label, Mask
+from acierto._types import Label, Mask
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,6 @@ class ReadingOptions:
     def threshold(self) -> float:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
 
-    @property
-    def binning(self) -> Binning | None:
-        return None if self.max_bins is None else Binning(self.max_bins, self.threshold)
-
 
 def read_labels(
     table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
@@ -48,7 +49,7 @@ def read_labels(
         nonlocal weightless
         rows, left_out = without_weightless(rows)
         weightless += left_out
-        cells = _counted(table, columns, rules, rows)
+        cells = _counted(table, rules, rows)
         if rules.max_bins is None:
             return cells
         return coarsen(cells, rules.max_bins, rules.threshold, layout.score_type())
@@ -61,7 +62,7 @@ def read_labels(
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
     if table.typed_by_people and not rules.settings.labels:
-        check_not_lists(used_levels(cells.keys[0]), columns.truth)
+        check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if rules.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
     return Counted(
@@ -89,12 +90,13 @@ def without_weightless(rows: Rows) -> tuple[Rows, int]:
     if rows.weight is None or not (is_zero := rows.weight == 0).any():
         return rows, 0
     counts = np.ones(len(is_zero)) if rows.count is None else rows.count
-    is_zero &= ~is_bad(counts, "count")  # a bad count stays, to be refused
+    is_zero &= ~Role.COUNT.valid.rejects(counts)  # a bad count stays, to be refused
     return replace(rows, count=np.where(is_zero, 0, counts)), int(counts[is_zero].sum())
 
 
 def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance:
-    skipped = {str(kind): rows for kind, rows in table.skipped().kinds.items() if rows}
+    kinds: Any = table.skipped()
+    skipped = {str(kind): rows for kind, rows in getattr(kinds, "kinds", kinds).items() if rows}
     sources = (table.name,) if table.name else ()
     return Provenance(
         sources,
@@ -111,8 +113,7 @@ def no_rows(table: Table) -> InputError:
 
 
 def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputError:
-    amounts = {"weight": columns.weight, "count": columns.count}
-    column = columns.score[fault.column] if fault.role == "score" else amounts[fault.role]
+    column = columns.of(fault.role)[fault.column] if columns.of(fault.role) else None
     if column is None or not (spot := table.find_bad_number(column, fault.role)).rows:
         return refusal("errors.too_large")
     is_empty = spot.value is None or spot.value == ""
@@ -142,29 +143,21 @@ def missing_levels(table: Table, levels: Iterable[Label], rules: ReadingOptions)
     return {level for level in levels if level is None or is_missing_word(level, declared)}
 
 
-def _counted(table: Table, columns: Columns, rules: ReadingOptions, rows: Rows) -> CountTable:
+def _counted(table: Table, rules: ReadingOptions, rows: Rows) -> CountTable:
     try:
         return count(rows)
     except BadNumberError:
         if rules.missing != "drop":
             raise
-        return count(_excusing_unlabelled(table, columns, rules, rows))
+        return count(_excusing_unlabelled(table, rules, rows))
 
 
-def _excusing_unlabelled(table: Table, columns: Columns, rules: ReadingOptions, rows: Rows) -> Rows:
+def _excusing_unlabelled(table: Table, rules: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
-    keys = map(plainly_coded, rows.keys[: 1 + len(columns.predicted)])
+    keys = map(plainly_coded, rows.keys_of(*LABEL_ROLES))
     absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
-
-    def excused(values: Floats | None) -> Floats | None:
-        return None if values is None else np.where(absent, 0.0, values.T).T
-
-    return replace(
-        rows,
-        scores=excused(rows.scores),
-        weight=excused(rows.weight),
-        weight_squared=excused(rows.weight_squared),
-    )
+    excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
+    return replace(excused, count=rows.count)  # the dropped rows are still counted
 
 
 def _absent(table: Table, key: Coded, rules: ReadingOptions) -> tuple[set[Label], Mask]:
@@ -192,22 +185,20 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 def _without_missing(
     table: Table, columns: Columns, cells: CountTable, rules: ReadingOptions
 ) -> tuple[CountTable, int]:
-    keys = list(cells.keys)
     dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
-    for place, column in enumerate((columns.truth, *columns.predicted)):
-        key = keys[place]
-        levels, absent = _absent(table, key, rules)
-        if not levels:
-            continue
-        if rules.missing == "wrong" and place > 0:
-            blanked = [None if level in levels else level for level in key.levels]
-            keys[place] = Coded(key.codes, blanked, key.declared)
-        elif rules.missing == "drop":
-            dropped |= absent
-        elif absent.any():
-            problem = "errors.missing_prediction" if place else "errors.missing_truth"
-            raise missing_labels(table, column, levels, problem)
-    cells = replace(cells, keys=tuple(keys))
+    for role in LABEL_ROLES:
+        keys = []
+        for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
+            levels, absent = _absent(table, key, rules)
+            if rules.missing == "wrong" and role is Role.PREDICTED:
+                key = replace(key, levels=[None if x in levels else x for x in key.levels])
+            elif rules.missing == "drop":
+                dropped |= absent
+            elif absent.any():
+                side = "truth" if role is Role.TRUTH else "prediction"
+                raise missing_labels(table, column, levels, f"errors.missing_{side}")
+            keys.append(key)
+        cells = cells.with_keys(role, keys)
     if not dropped.any():
         return cells, 0
     return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())

@@ -3,45 +3,37 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from acierto._messages import Message
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    Columns,
+    Role,
+    Roles,
+)
 from acierto._types import Label
 
-# A score is any number but NaN; a weight is finite and not negative; a count is also whole.
 NumberRole = Literal["score", "weight", "count"]
+__all__ = ["Binning", "Columns", "Given", "NumberRole", "Request", "Skipped", "Spot", "Table"]
+
+
+class Given(Roles[Any, Any, Any]):
+    """Each role as the user passed it: arrays, or with a table, the names of columns."""
+
+    def __init__(self, **passed: Any) -> None:
+        super().__init__(**dict.fromkeys(map(str, COLUMN_ROLES)) | passed)
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(Roles[str | int | None, str | int, tuple[str | int, ...]]):
     """The columns as the user named them, by name or position. What is absent is detected."""
 
     truth: str | int | None = None
-    predicted: tuple[str | int, ...] = ()
-    score: tuple[str | int, ...] = ()
-    weight: str | int | None = None
-    count: str | int | None = None
-    by: tuple[str | int, ...] = ()
     needs_score: bool = False  # look for a score, and for no prediction
     multilabel: bool = False
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The one description of the aggregation: group by keys and scores, sum the rest."""
-
-    truth: str
-    predicted: tuple[str, ...] = ()
-    score: tuple[str, ...] = ()
-    weight: str | None = None
-    count: str | None = None
-    by: tuple[str, ...] = ()
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return (self.truth, *self.predicted, *self.by)
 
 
 @dataclass(frozen=True)
@@ -94,7 +86,7 @@ class Table(ABC):
         """Where a column holds one of these labels, given as `aggregate` gave them."""
 
     @abstractmethod
-    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+    def find_bad_number(self, column: str, role: Role) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
 
     def score_type(self, column: str) -> ScoreType:

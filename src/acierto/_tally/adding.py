@@ -15,6 +15,9 @@ from acierto._messages import message
 from acierto._tally.binning import merge_binned
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.precision import ScoreType, as_printed
+from acierto._tally.schema import (
+    Role,
+)
 from acierto._tally.scores import ScoreTable
 from acierto._types import Label
 
@@ -74,7 +77,7 @@ def _check_alike(first: Layout, second: Layout) -> None:
 def _by_position(part: Counted) -> bool:
     """Whether a multilabel tally's labels are the unnamed columns of an indicator matrix."""
     assert part.label_cells is not None
-    key = part.label_cells.keys[0]
+    key = part.label_cells.key(Role.LABEL)
     return key.declared and list(key.levels) == list(range(len(key.levels)))
 
 
@@ -93,7 +96,7 @@ def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], settings
 
 
 def _true_labels(parts: Sequence[Counted], settings: Settings) -> list[Label]:
-    levels = distinct([part.cells.keys[0].levels for part in parts])
+    levels = distinct([part.cells.key(Role.TRUTH).levels for part in parts])
     if settings.from_file:
         levels = list(respell([dict.fromkeys(levels, 1)]).label_of.values())
     return [label for label in dict.fromkeys(levels) if label is not None]

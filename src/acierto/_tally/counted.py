@@ -1,9 +1,16 @@
 """Everything that a tally holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from acierto._tally.precision import ScoreType, cut_for
+from acierto._tally.schema import (
+    GROUP_ROLES,
+    LABEL_ROLES,
+    OUTCOME_ROLES,
+    Columns,
+    Role,
+)
 from acierto._tally.table import CountTable
 from acierto._types import Label
 
@@ -11,18 +18,25 @@ DEFAULT_THRESHOLD = 0.5
 
 
 @dataclass(frozen=True)
-class Layout:
-    """What the keys and scores of the tables are, by the names of their columns."""
+class Layout(Columns):
+    """The columns that a tally was counted from, and what is known of its scores."""
 
-    truth: str
-    predicted: tuple[str, ...] = ()
-    score: tuple[str, ...] = ()
-    by: tuple[str, ...] = ()
-    weight: str | None = None
-    count: str | None = None
     score_labels: tuple[Label, ...] | None = None  # the class of each score, if the user said
     multilabel: bool = False
     score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
+
+    @property
+    def cell_roles(self) -> tuple[Role, ...]:
+        """The keys of `Counted.cells`. Multilabel rows are counted by how many labels they hit."""
+        return (*OUTCOME_ROLES, *self._group_roles) if self.multilabel else self.key_roles
+
+    @property
+    def label_cell_roles(self) -> tuple[Role, ...]:
+        return (Role.LABEL, *LABEL_ROLES, *self._group_roles)
+
+    @property
+    def _group_roles(self) -> tuple[Role, ...]:
+        return tuple(role for role in self.key_roles if role in GROUP_ROLES)
 
     def score_type(self, column: int = 0) -> ScoreType:
         return self.score_types[column] if self.score_types else "float64"
@@ -59,10 +73,14 @@ class Provenance:
 @dataclass(frozen=True)
 class Counted:
     layout: Layout
-    cells: CountTable  # keys: truth, predictions, slices; for multilabel: tp, fp, fn, slices
-    label_cells: CountTable | None = None  # multilabel only: label, truth, predicted, slices
+    cells: CountTable
+    label_cells: CountTable | None = None  # multilabel only: each label as a yes-or-no task
     settings: Settings = Settings()
     provenance: Provenance = Provenance()
+
+    def __post_init__(self) -> None:
+        if not self.cells.roles:
+            object.__setattr__(self, "cells", replace(self.cells, roles=self.layout.cell_roles))
 
     @property
     def rows(self) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from acierto._labels.identity import plain_levels, unite
 from acierto._tally.amounts import Amounts
 from acierto._tally.axes import Key, guessed_keys, sure_key
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    Role,
+)
 from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Array, Floats, Ints
@@ -22,7 +25,7 @@ _DENSE_CELLS = 1 << 12  # a histogram this small is cheap for any number of rows
 class BadNumberError(Exception):
     """A score, weight or count is invalid. The source knows where, so it words the error."""
 
-    def __init__(self, role: Literal["score", "weight", "count"], column: int = 0) -> None:
+    def __init__(self, role: Role, column: int = 0) -> None:
         super().__init__(role, column)
         self.role, self.column = role, column
 
@@ -49,13 +52,14 @@ def count(rows: Rows) -> CountTable:
     in_kernel = rows.count is None and rows.weight_squared is None and rows.scores is None
     dense = count_dense(rows.keys, rows.weight) if in_kernel else None
     if in_kernel and not dense and rows.weight is None and (table := _count_sorted(rows.keys)):
-        return _with_plain_levels(table)
+        return _with_plain_levels(table, rows.roles)
     amounts = None if dense else _valid_amounts(rows)
     if not in_kernel and amounts is None:
         dense = count_dense(rows.keys, None)
     cells = _dense_cells(dense) if dense else _sparse_cells(rows.keys, amounts)
     scores = None if rows.scores is None else _valid_scores(_scores(cells, rows.scores, amounts))
-    return _with_plain_levels(CountTable(cells.keys, cells.amounts, scores and scores.occupied()))
+    table = CountTable(cells.keys, cells.amounts, scores and scores.occupied())
+    return _with_plain_levels(table, rows.roles)
 
 
 def count_dense(columns: Sequence[Coded | Array], weights: Floats | None) -> Dense | None:
@@ -80,10 +84,10 @@ def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
     """
     keys = [_joined(parts) for parts in zip(*(table.keys for table in tables), strict=True)]
     cells = _sparse_cells(keys, Amounts.joined([table.amounts for table in tables]))
-    targets = cells.axes[0].values
+    targets, roles = cells.axes[0].values, tables[0].roles
     parts = [table.scores for table in tables if table.scores]
     if not parts:
-        return CountTable(cells.keys, cells.amounts), targets
+        return CountTable(cells.keys, cells.amounts, None, roles), targets
     entries = np.concatenate([np.diff(part.offsets) for part in parts])
     axis = cells.axes[0]._replace(values=np.repeat(targets.astype(np.int32), entries))
     sizes = np.bincount(targets, entries, len(cells.sizes)).astype(np.int64)
@@ -91,7 +95,7 @@ def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
     amounts = None if plain else Amounts.joined([part.entry_amounts for part in parts])
     values = np.concatenate([part.values for part in parts])
     scores = _split_scores((axis, None), sizes, sizes[: len(cells.amounts.rows)], values, amounts)
-    return CountTable(cells.keys, cells.amounts, scores.compacted()), targets
+    return CountTable(cells.keys, cells.amounts, scores.compacted(), roles), targets
 
 
 def combine(codes: Sequence[Ints], sizes: Sequence[int]) -> tuple[Ints, Ints]:
@@ -185,27 +189,26 @@ def _valid_scores(scores: ScoreTable) -> ScoreTable:
     else:
         faulty = np.isnan(scores.values).any(axis=0)
     if faulty.any():
-        raise BadNumberError("score", int(faulty.argmax()))
+        raise BadNumberError(Role.SCORE, int(faulty.argmax()))
     return scores
 
 
 def _valid_amounts(rows: Rows) -> Amounts | None:
     counts, weight = rows.count, rows.weight
     if counts is not None:
-        whole = counts.dtype.kind != "f" or np.array_equal(counts, np.rint(counts))
-        if not (whole and (counts >= 0).all() and counts.sum(dtype=np.float64) < MOST_ROWS):
-            raise BadNumberError("count")
+        if Role.COUNT.valid.rejects(counts).any() or counts.sum(dtype=np.float64) >= MOST_ROWS:
+            raise BadNumberError(Role.COUNT)
         counts = counts.astype(np.int64, copy=False)
     if weight is None:
         return None if counts is None else Amounts(counts)
-    if not ((weight >= 0) & (weight < np.inf)).all():
-        raise BadNumberError("weight")
+    if Role.WEIGHT.valid.rejects(weight).any():
+        raise BadNumberError(Role.WEIGHT)
     with np.errstate(over="ignore"):
         squares = weight * weight if rows.weight_squared is None else rows.weight_squared
     return Amounts(np.ones(len(weight), np.int64) if counts is None else counts, weight, squares)
 
 
-def _with_plain_levels(table: CountTable) -> CountTable:
+def _with_plain_levels(table: CountTable, roles: tuple[Role, ...]) -> CountTable:
     """Unused levels gone, unless declared, and levels that are one label joined."""
     keys, repeats = [], False
     for key in table.keys:
@@ -215,7 +218,7 @@ def _with_plain_levels(table: CountTable) -> CountTable:
         levels = list(key.levels) if are_integers else plain_levels(key.levels)
         repeats |= not are_integers and len(set(levels)) < len(levels)
         keys.append(Coded(key.codes, levels, key.declared))
-    table = CountTable(tuple(keys), table.amounts, table.scores)
+    table = CountTable(tuple(keys), table.amounts, table.scores, roles)
     return merge([table])[0] if repeats else table
 
 

@@ -10,8 +10,13 @@ from acierto._labels.identity import plain_levels, unite
 from acierto._tally.axes import coded
 from acierto._tally.counting import count
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    LABEL_ROLES,
+    OUTCOME_ROLES,
+    Role,
+)
 from acierto._tally.table import CountTable
-from acierto._types import Array, Ints, Label, Mask
+from acierto._types import Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class LabelSets:
 def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[CountTable, CountTable]:
     """Two tables: rows by (tp, fp, fn, slices), and labels by (label, truth, predicted, slices).
 
-    `rest` has the slice columns as its keys. Its scores, if any, have a column for each of the
+    `rest` has only the group keys. Its scores, if any, have a column for each of the
     truth's levels. Without scores, true negatives are left out, so sparse input stays sparse.
     """
     sides = (truth, predicted)
@@ -55,18 +60,15 @@ def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[Coun
     rows, members = np.divmod(pairs, width)
     outcomes = (is_true & is_flagged, ~is_true & is_flagged, is_true & ~is_flagged)
     per_row = [np.bincount(rows[outcome], minlength=truth.length) for outcome in outcomes]
-    by_row = count(replace(rest, keys=(*per_row, *rest.keys), scores=None))
-
-    def spread(values: Array | None) -> Array | None:
-        return None if values is None else values[rows]
-
-    slices = [replace(key, codes=key.codes[rows]) for key in map(coded, rest.keys)]
-    by_label = Rows(
-        (Coded(members, labels, truth.members.declared), is_true, is_flagged, *slices),
-        None if rest.scores is None else rest.scores.ravel(),
-        spread(rest.count),
-        spread(rest.weight),
-        spread(rest.weight_squared),
+    by_row = count(
+        replace(rest, keys=(*per_row, *rest.keys), roles=(*OUTCOME_ROLES, *rest.roles), scores=None)
+    )
+    label = Coded(members, labels, truth.members.declared)
+    by_label = replace(
+        replace(rest, scores=None).map_numbers(lambda values: values[rows]),
+        keys=(label, is_true, is_flagged, *(coded(key).take(rows) for key in rest.keys)),
+        roles=(Role.LABEL, *LABEL_ROLES, *rest.roles),
+        scores=None if rest.scores is None else rest.scores.ravel(),
     )
     # The intervals leave out one row of each cell in turn, so each must have one.
     return by_row.select(by_row.amounts.rows > 0), count(by_label)

@@ -1,10 +1,16 @@
 """What a source hands over to be counted."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
+from acierto._tally.schema import (
+    SUMS,
+    Keyed,
+    Role,
+)
 from acierto._types import Array, Floats, Ints, Label
 
 
@@ -16,21 +22,30 @@ class Coded:
     levels: Sequence[Label]  # Python values; None for a missing one
     declared: bool = False  # whether the order of the levels is the user's own
 
+    def take(self, chosen: Array | slice) -> "Coded":
+        return Coded(self.codes[chosen], self.levels, self.declared)
+
 
 @dataclass(frozen=True)
-class Rows:
+class Rows(Keyed[Coded | Array]):
     """A batch of rows, or of the groups that a GROUP BY returned.
 
     A score, count or weight that the source could not accept travels as NaN, and makes the sums
     of its group NaN, so that one scan both counts and validates.
     """
 
-    # Truth, then each prediction, then each slice column. A bare array holds the labels themselves.
-    keys: tuple[Coded | Array, ...]
+    keys: tuple[Coded | Array, ...]  # a bare array holds the labels themselves
     scores: Floats | None = None  # one value per row, or one row of values per row
     count: Ints | Floats | None = None  # how many rows each stands for; None is one each
     weight: Floats | None = None  # the sum of the weights of those rows
     weight_squared: Floats | None = None  # the sum of their squares
+    roles: tuple[Role, ...] = ()  # of each key
+
+    def map_numbers(self, change: Callable[[Array], Array]) -> "Rows":
+        """The same keys, with the scores and each sum changed alike."""
+        numbers = {name: getattr(self, name) for name in ("scores", *SUMS)}
+        changed: dict[str, Any] = {k: change(v) for k, v in numbers.items() if v is not None}
+        return replace(self, **changed)
 
 
 def stacked_scores(columns: Sequence[Floats]) -> Floats | None:

@@ -1,21 +1,26 @@
 """The count table: sparse cells, each with its amounts and, if there are any, its scores."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acierto._tally.amounts import Amounts
 from acierto._tally.rows import Coded
+from acierto._tally.schema import (
+    Keyed,
+    Role,
+)
 from acierto._tally.scores import ScoreTable
 from acierto._types import Label, Mask
 
 
 @dataclass(frozen=True)
-class CountTable:
+class CountTable(Keyed[Coded]):
     keys: tuple[Coded, ...]  # one int64 code per cell in each; levels are plain and never repeat
     amounts: Amounts
     scores: ScoreTable | None = None
+    roles: tuple[Role, ...] = ()  # of each key
 
     @property
     def size(self) -> int:
@@ -23,8 +28,15 @@ class CountTable:
         return len(self.amounts.rows) + (len(self.scores.values) if self.scores else 0)
 
     def select(self, cells: Mask) -> "CountTable":
-        keys = tuple(replace(key, codes=key.codes[cells]) for key in self.keys)
-        return CountTable(keys, self.amounts[cells], self.scores and self.scores.select(cells))
+        keys = tuple(key.take(cells) for key in self.keys)
+        scores = self.scores and self.scores.select(cells)
+        return CountTable(keys, self.amounts[cells], scores, self.roles)
+
+    def with_keys(self, role: Role, keys: Iterable[Coded]) -> "CountTable":
+        """The table with these in place of the role's keys."""
+        new = iter(keys)
+        held = zip(self.roles, self.keys, strict=True)
+        return replace(self, keys=tuple(next(new) if own is role else key for own, key in held))
 
 
 def used_levels(key: Coded) -> Sequence[Label]:

@@ -16,6 +16,10 @@ from acierto._labels.naming import (
 from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import Counted, Layout
+from acierto._tally.schema import (
+    LABEL_ROLES,
+    Role,
+)
 from acierto._tally.scores import ScoreTable
 from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
@@ -57,7 +61,7 @@ class Settled:
     def order_assumed(self) -> bool:
         """Whether the classes are words that nobody put in order."""
         counted = self.counted
-        keys = counted.cells.keys[: 1 + len(counted.layout.predicted)]
+        keys = counted.cells.keys_of(*LABEL_ROLES)
         is_declared = counted.settings.labels or any(key.declared for key in keys)
         return not is_declared and has_text(self.labels)
 
@@ -66,8 +70,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     """For single-label tallies. Several scores are one per class, unless they are rival models."""
     layout, settings, cells = counted.layout, counted.settings, counted.cells
     plausibility.check_amounts(counted)
-    models = len(layout.predicted)
-    found = vocabulary(cells.keys[: 1 + models], cells.amounts.rows, settings)
+    found = vocabulary(cells.keys_of(*LABEL_ROLES), cells.amounts.rows, settings)
     if settings.labels is None:
         _check_columns(layout, found, counted.rows)
     per_class = len(layout.score) > 1 and not scores_are_models
@@ -77,7 +80,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     positive_index, assumed = _positive(counted, labels, truth)
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 else len(labels)
-    slices = cells.keys[1 + models :]
+    slices = cells.keys_of(Role.BY)
     return Settled(
         counted,
         labels,
@@ -90,7 +93,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         if slices
         else None,
         found.merged,
-        plausibility.shift_between(found.used[0], found.used[1]) if models else None,
+        plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),
     )
 
@@ -99,7 +102,7 @@ def check_batch(counted: Counted) -> None:
     """Refuse what no further rows could mend, before a file's tally is saved for later."""
     layout, cells = counted.layout, counted.cells
     if counted.settings.from_file and not (layout.multilabel or counted.settings.labels):
-        keys = cells.keys[: 1 + len(layout.predicted)]
+        keys = cells.keys_of(*LABEL_ROLES)
         truth, *models = vocabulary(keys, cells.amounts.rows, counted.settings).used
         for name, predicted in zip(layout.predicted, models, strict=True):
             plausibility.check_not_scores(name, truth, predicted)

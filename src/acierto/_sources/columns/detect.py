@@ -11,7 +11,12 @@ from acierto._sources.columns.class_scores import score_families
 from acierto._sources.columns.column_evidence import marks_answers
 from acierto._sources.columns.column_rivals import check_truth, possible_predictions
 from acierto._sources.columns.column_values import Profile, Sample
-from acierto._sources.table import Columns, Request, Table
+from acierto._sources.table import Request, Table
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    Columns,
+    Role,
+)
 
 _MOST_COLUMNS_WHEN_COUNTED = 5
 
@@ -24,18 +29,12 @@ class Paired(Protocol):
 
 
 def resolve(table: Table, request: Request, sample: Sample | None = None) -> Columns:
-    def find(given: str | int) -> str:
-        return find_column(given, table.columns, table.name)
-
     truth = None if request.truth is None else _find_truth(request.truth, table)
-    columns = Columns(
-        truth=truth or "",
-        predicted=tuple(map(find, request.predicted)),
-        score=tuple(map(find, request.score)),
-        weight=None if request.weight is None else find(request.weight),
-        count=None if request.count is None else find(request.count),
-        by=tuple(map(find, request.by)),
-    )
+    columns = Columns(truth or "")
+    for role in COLUMN_ROLES:
+        if role is not Role.TRUTH:
+            found = (find_column(given, table.columns, table.name) for given in request.of(role))
+            columns = columns.with_role(role, tuple(found))
     detector = _Detector(table, request, sample or Sample(table.sample))
     if truth is None:
         columns = replace(columns, truth=detector.truth(columns))
@@ -70,7 +69,7 @@ def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
 
 def find_models(table: Table, request: Request) -> Request:
     """The models are plain when several columns are named as labels or as scores, but not both."""
-    taken = {str(role) for role in (request.truth, request.weight, request.count)}
+    taken = {str(given) for role in COLUMN_ROLES if not role.repeats for given in request.of(role)}
     profile = Sample(table.sample).profile
     outputs = [
         column
@@ -119,7 +118,7 @@ class _Detector:
         self._values = self._sample.profile
 
     def _free(self, columns: Columns) -> list[str]:
-        taken = {*columns.keys, *columns.score, columns.weight, columns.count}
+        taken = set(columns.names_of(*COLUMN_ROLES))
         return [column for column in self._table.columns if column not in taken]
 
     def _without_ids(self, candidates: Iterable[str]) -> list[str]:

@@ -8,10 +8,13 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._labels.identity import plain, plain_levels
 from acierto._sources.memory import arrays
-from acierto._sources.memory.memory_table import is_bad
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.counting import MOST_ROWS, count
 from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    LABEL_ROLES,
+    Role,
+)
 from acierto._types import Ints, Label
 
 _CELLS = ("tn", "fp", "fn", "tp")
@@ -36,7 +39,7 @@ def from_grid(matrix: Any, labels: Sequence[Label] | None) -> Counted:
     is_square = numbers.ndim == 2 and numbers.shape[0] == numbers.shape[1]
     if not (is_square or (is_labelled and labels is None)):
         raise refusal("errors.matrix_not_square", shape=str(numbers.shape))
-    if (bad := is_bad(numbers, "count") | (numbers >= MOST_ROWS)).any():
+    if (bad := Role.COUNT.valid.rejects(numbers) | (numbers >= MOST_ROWS)).any():
         row, column = np.argwhere(bad)[0].tolist()
         raise refusal("errors.bad_cell", cell=f"[{row}, {column}]", value=str(numbers[row, column]))
     exact = numbers if numbers.max(initial=0) < 2**53 else np.asarray(matrix)
@@ -61,7 +64,9 @@ def from_cells(counts: Ints, truth: Sequence[Label], predicted: Sequence[Label])
     # Empty cells of the diagonal keep a class that has no rows.
     rows, columns = np.nonzero((counts > 0) | np.eye(*counts.shape, dtype=np.bool_))
     keys = (Coded(rows, list(truth), declared=True), Coded(columns, list(predicted), declared=True))
-    return Counted(Layout("", ("",)), count(Rows(keys, count=counts[rows, columns])))
+    return Counted(
+        Layout("", ("",)), count(Rows(keys, count=counts[rows, columns], roles=LABEL_ROLES))
+    )
 
 
 def _has_totals(numbers: Any, labels: Sequence[Label]) -> bool:

@@ -1,7 +1,9 @@
 """Columns that are already in memory, as a table."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import combinations
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,15 @@ from acierto._messages import message
 from acierto._sources.export.listable import Listing
 from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
-from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
+from acierto._sources.table import Spot, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows, stacked_scores
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    Columns,
+    Role,
+)
 from acierto._types import Array, Floats, Label, Mask
 
 _SAMPLED = 1000
@@ -31,9 +38,9 @@ class MemoryTable(Table):
     def sample(self) -> Mapping[str, Sequence[object]]:
         return {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
 
-    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+    def aggregate(self, columns: Columns, bounded: Any = False) -> Iterator[Rows]:
         length = _length(self._data[columns.truth])
-        if binning is None or length <= _BINNED_BATCH:
+        if not bounded or length <= _BINNED_BATCH:
             yield self.rows(columns)
             return
         for start in range(0, length, _BINNED_BATCH):
@@ -41,16 +48,21 @@ class MemoryTable(Table):
             batch = {name: _part(values, part) for name, values in self._data.items()}
             yield MemoryTable(batch).rows(columns)
 
-    def rows(self, columns: Columns, keys: Sequence[str] | None = None) -> Rows:
-        labels = tuple(self._labels(name) for name in (columns.keys if keys is None else keys))
-        scores = [self._numbers(name) for name in columns.score]
-        score = stacked_scores(scores)
-        count = self._numbers(columns.count) if columns.count else None
-        weight = self._numbers(columns.weight) if columns.weight else None
-        if count is None or weight is None:
-            return Rows(labels, score, count, weight)
-        weight = np.where(is_bad(weight, "weight"), np.nan, weight)
-        return Rows(labels, score, count, count * weight, count * weight * weight)
+    def rows(self, columns: Columns, roles: Sequence[Role] = COLUMN_ROLES) -> Rows:
+        """With only the keys of these roles."""
+        named = [(role, name) for role, name in columns.named("key") if role in roles]
+        keys = tuple(self._labels(name) for _, name in named)
+        scores = stacked_scores([self._numbers(name) for name in columns.score])
+        return Rows(keys, scores, roles=tuple(role for role, _ in named), **self._sums(columns))
+
+    def _sums(self, columns: Columns) -> dict[str, Floats]:
+        amounts = {role: self._numbers(name) for role, name in columns.amounts.items()}
+        if len(amounts) < 2:  # counting checks a lone amount, and squares it, in the same pass
+            return {role.value: values for role, values in amounts.items()}
+        valid = {role: np.where(role.valid.rejects(v), np.nan, v) for role, v in amounts.items()}
+        return {
+            name: reduce(mul, map(valid.__getitem__, roles)) for name, roles in columns.sums.items()
+        }
 
     def score_type(self, column: str) -> ScoreType:
         return float_type(self._data[column])
@@ -60,8 +72,8 @@ class MemoryTable(Table):
         wanted = np.array([level in labels for level in values.levels])
         return self._spot(column, wanted[values.codes])
 
-    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
-        return self._spot(column, is_bad(self._numbers(column), role))
+    def find_bad_number(self, column: str, role: Role) -> Spot:
+        return self._spot(column, role.valid.rejects(self._numbers(column)))
 
     def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
         stored = [_listed(self._data[name]) for name in (*self.columns, *keys)]
@@ -130,11 +142,8 @@ def check_aligned(data: Mapping[str, Any]) -> None:
             raise refusal("errors.index_order", first=first, second=second)
 
 
-def is_bad(numbers: Array, role: NumberRole) -> Mask:
-    if role == "score":
-        return np.isnan(numbers)
-    valid = (numbers >= 0) & (numbers < np.inf)
-    return ~(valid & (numbers == np.rint(numbers)) if role == "count" else valid)
+def is_bad(numbers: Array, role: str) -> Mask:
+    return Role(role).valid.rejects(numbers)
 
 
 def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
@@ -150,9 +159,7 @@ def _length(values: Any) -> int:
 
 
 def _part(values: Any, part: slice) -> Any:
-    if isinstance(values, Coded):
-        return Coded(values.codes[part], values.levels, values.declared)
-    return getattr(values, "iloc", values)[part]
+    return values.take(part) if isinstance(values, Coded) else getattr(values, "iloc", values)[part]
 
 
 def _listed(values: Any) -> list[Label]:

@@ -1,35 +1,30 @@
 """Arrays passed one by one, with no table around them, into a tally."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import plain
+from acierto._sources.counting import read
 from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import arrays, indicators
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Columns
-from acierto._sources.tables import read
+from acierto._sources.table import Given as Given
 from acierto._tally.counted import Counted
 from acierto._tally.multilabel import LabelSets
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    GROUP_ROLES,
+    LABEL_ROLES,
+    Columns,
+    Role,
+)
 from acierto._types import Label
-
-
-@dataclass(frozen=True)
-class Given:
-    """Each role as the user passed it: arrays, or with `data`, the names of columns."""
-
-    truth: Any = None
-    predicted: Any = None
-    score: Any = None
-    weight: Any = None
-    count: Any = None
-    by: Any = None
 
 
 def read_arrays(
@@ -48,21 +43,17 @@ def read_arrays(
         data[name] = arrays.container(values, name)
         return name
 
-    def enter_all(role: str, values: Any, *, several: bool) -> tuple[str, ...]:
-        if values is None:
-            return ()
-        named = _named(values) if several else None
-        return (
-            tuple(enter(role, v, k) for k, v in named.items()) if named else (enter(role, values),)
-        )
-
-    truth = enter("truth", given.truth)
-    predicted = enter_all("predicted", given.predicted, several=rivals)
-    score = enter_all("score", given.score, several=rivals or isinstance(given.score, Mapping))
-    weight = next(iter(enter_all("weight", given.weight, several=False)), None)
-    count = next(iter(enter_all("count", given.count, several=False)), None)
-    by = enter_all("group", given.by, several=True)
-    if not predicted and not score:
+    takes_several = {Role.PREDICTED: rivals, Role.SCORE: rivals or isinstance(given.score, Mapping)}
+    columns = Columns(enter("truth", given.truth))
+    # Groups come last, so that theirs is the name that changes when two arrays share one.
+    for role in sorted(COLUMN_ROLES, key=GROUP_ROLES.__contains__):
+        if role is not Role.TRUTH and (values := getattr(given, role)) is not None:
+            title = "group" if role is Role.BY else role.value
+            named = _named(values) if takes_several.get(role, role.repeats) else None
+            names = tuple(enter(title, v, k) for k, v in (named or {None: values}).items())
+            columns = columns.with_role(role, names)
+    score = columns.score
+    if not columns.predicted and not score:
         is_table = arrays.is_frame(given.truth)
         raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
     check_aligned(data)
@@ -77,7 +68,7 @@ def read_arrays(
     elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):
         score, score_labels = _spread_scores(data, score[0])
         rules = replace(rules, score_labels=score_labels)
-    return _read(data, Columns(truth, predicted, score, weight, count, by), rules)
+    return _read(data, replace(columns, score=score), rules)
 
 
 def _named(values: Any) -> Mapping[Label, Any] | None:
@@ -113,7 +104,7 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
 def _read(
     data: dict[str, Any], columns: Columns, rules: ReadingOptions
 ) -> tuple[Counted, MemoryTable, Columns]:
-    names = (columns.truth, *columns.predicted)
+    names = columns.names_of(*LABEL_ROLES)
     nested = [name for name in names if arrays.is_grid(data[name])]
     lists = [name for name in nested if isinstance(data[name], list)]
     if lists and not rules.multilabel and all(_is_column_vector(data[name]) for name in lists):
@@ -155,4 +146,4 @@ def _read_indicators(
         sets = [replace(one, members=replace(one.members, levels=labels)) for one in sets]
     elif set(labels) != set(others):
         raise refusal("errors.grids_differ", truth=labels, predicted=others)
-    return count_label_sets(table, columns, rules, sets, table.rows(columns, columns.by), labels)
+    return count_label_sets(table, columns, rules, sets, table.rows(columns, GROUP_ROLES), labels)

@@ -7,6 +7,7 @@ from acierto._tally.binning import MOST_DROPPED_BITS, bin_floors
 from acierto._tally.counted import Counted
 from acierto._tally.counting import MOST_ROWS
 from acierto._tally.losses import SUMS
+from acierto._tally.schema import LABEL_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.storage.values import require, whole_in
 from acierto._tally.table import CountTable, used_levels
@@ -18,20 +19,20 @@ def check_consistent(counted: Counted) -> None:
     require(layout.predicted or layout.score)
     require(len(layout.score_types) in (0, len(layout.score)))
     if by_label is None:
-        _check_table(cells, 1 + len(layout.predicted) + len(layout.by), len(layout.score))
-        require(None not in used_levels(cells.keys[0]))
+        _check_table(cells, len(layout.score))
+        require(None not in used_levels(cells.key(Role.TRUTH)))
         require(not layout.score_labels or len(layout.score_labels) == len(layout.score))
     else:
-        _check_table(cells, 3 + len(layout.by), 0)
-        _check_table(by_label, 3 + len(layout.by), min(1, len(layout.score)))
+        _check_table(cells, 0)
+        _check_table(by_label, min(1, len(layout.score)))
         _check_label_counts(cells, by_label)
     require(cells.amounts.mass.any())
 
 
-def _check_table(table: CountTable, keys: int, scores: int) -> None:
+def _check_table(table: CountTable, scores: int) -> None:
     size = len(table.amounts.rows)
     _check_amounts(table.amounts, size)
-    require(len(table.keys) == keys and (table.scores is not None) == (scores > 0))
+    require(len(table.keys) == len(table.roles) and (table.scores is not None) == (scores > 0))
     for key in table.keys:
         named = [level for level in key.levels if level is not None]
         require(len(set(named)) == len(named) and key.codes.shape == (size,))
@@ -66,9 +67,10 @@ def _check_scores(scores: ScoreTable, cells: Amounts, width: int) -> None:
 
 def _check_label_counts(by_row: CountTable, by_label: CountTable) -> None:
     """Both tables of a multilabel tally must add up to the same tp, fp and fn."""
-    require(all(set(key.levels) <= {False, True} for key in by_label.keys[1:3]))
-    held, flagged = (np.array(key.levels, bool)[key.codes] for key in by_label.keys[1:3])
+    sides = by_label.keys_of(*LABEL_ROLES)
+    require(all(set(key.levels) <= {False, True} for key in sides))
+    held, flagged = (np.array(key.levels, bool)[key.codes] for key in sides)
     outcomes = (held & flagged, ~held & flagged, held & ~flagged)
-    for key, outcome in zip(by_row.keys, outcomes, strict=False):
+    for key, outcome in zip(by_row.keys_of(*OUTCOME_ROLES), outcomes, strict=True):
         per_row = np.array([whole_in(level) for level in key.levels], np.int64)[key.codes]
         require(per_row @ by_row.amounts.rows == by_label.amounts.rows[outcome].sum())

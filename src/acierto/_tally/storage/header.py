@@ -10,6 +10,10 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    Role,
+)
 from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.storage.values import (
     label_in,
@@ -40,14 +44,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "weightless": int(origin.weightless),
     }
     return {
-        "columns": {
-            "truth": layout.truth,
-            "predicted": layout.predicted,
-            "score": layout.score,
-            "by": layout.by,
-            "weight": layout.weight,
-            "count": layout.count,
-        },
+        "columns": {role: getattr(layout, role) for role in COLUMN_ROLES},
         "score_labels": optional(labels_out, layout.score_labels),
         "multilabel": bool(layout.multilabel),
         "labels": optional(labels_out, settings.labels),
@@ -67,18 +64,13 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
 
 
 def header_in(header: Any, body: memoryview) -> Counted:
-    columns = header["columns"]
     layout = Layout(
-        typed(columns["truth"], str),
-        names_in(columns["predicted"]),
-        names_in(columns["score"]),
-        names_in(columns["by"]),
-        typed(columns["weight"], str, type(None)),
-        typed(columns["count"], str, type(None)),
-        optional(labels_in, header["score_labels"]),
-        typed(header["multilabel"], bool),
-        tuple(typed(header.get("score_types", []), list)),
+        **{role.value: _columns_in(role, header["columns"][role]) for role in COLUMN_ROLES},
+        score_labels=optional(labels_in, header["score_labels"]),
+        multilabel=typed(header["multilabel"], bool),
+        score_types=tuple(typed(header.get("score_types", []), list)),
     )
+    require(layout.truth is not None)
     require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
         optional(labels_in, header["labels"]),
@@ -99,8 +91,15 @@ def header_in(header: Any, body: memoryview) -> Counted:
         assumed_encoding=typed(header.get("assumed_encoding"), str, type(None)),
         weightless=whole_in(header.get("weightless", 0)),
     )
-    label_cells = optional(lambda table: _table_in(table, body), header["label_cells"])
-    return Counted(layout, _table_in(header["cells"], body), label_cells, settings, provenance)
+    cells = _table_in(header["cells"], body, layout.cell_roles)
+    label_cells = optional(
+        lambda table: _table_in(table, body, layout.label_cell_roles), header["label_cells"]
+    )
+    return Counted(layout, cells, label_cells, settings, provenance)
+
+
+def _columns_in(role: Role, written: Any) -> Any:
+    return names_in(written) if role.repeats else typed(written, str, type(None))
 
 
 def _table_out(table: CountTable, arrays: list[Array]) -> dict[str, object]:
@@ -138,7 +137,7 @@ def _table_out(table: CountTable, arrays: list[Array]) -> dict[str, object]:
     }
 
 
-def _table_in(table: Any, body: memoryview) -> CountTable:
+def _table_in(table: Any, body: memoryview, roles: tuple[Role, ...]) -> CountTable:
     def get(place: Any, kind: np.dtype[Any] = _FLOATS) -> Array:
         shape = [whole_in(length) for length in place["shape"]]
         stored = np.frombuffer(body, kind, math.prod(shape), whole_in(place["start"]))
@@ -161,4 +160,4 @@ def _table_in(table: Any, body: memoryview) -> CountTable:
         return ScoreTable(get(held["offsets"], _INTEGERS), get(held["values"]), entries, binned)
 
     keys = tuple(map(key, table["keys"]))
-    return CountTable(keys, amounts(table["amounts"]), optional(scores, table["scores"]))
+    return CountTable(keys, amounts(table["amounts"]), optional(scores, table["scores"]), roles)

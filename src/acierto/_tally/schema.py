@@ -1,0 +1,157 @@
+"""The roles that a column can play, and the sums that a tally makes of them.
+
+Arrays, files, frames and databases all run this one description: group the rows by the keys, keep
+the numbers beside them, and add up the sums.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import inf
+from sys import float_info
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from acierto._types import Array, Mask
+
+# A key groups the rows; a number is kept for each entry; an amount is a factor of the sums.
+Kind = Literal["key", "number", "amount"]
+
+
+class Valid(NamedTuple):
+    """The numbers that a role accepts, ends included. NaN and an empty cell never are valid."""
+
+    least: float = -inf
+    most: float = inf
+    whole: bool = False
+
+    def rejects(self, numbers: Array) -> Mask:
+        valid = (numbers >= self.least) & (numbers <= self.most)
+        if self.whole and numbers.dtype.kind == "f":
+            valid &= numbers == np.rint(numbers)
+        return ~valid
+
+
+class Role(StrEnum):
+    """A column's role is spelt as its keyword, its flag and its field in `Roles`."""
+
+    kind: Kind
+    repeats: bool  # whether several columns may have it
+    valid: Valid
+
+    def __new__(cls, name: str, kind: Kind = "key", repeats: bool = False, *valid: Any) -> Self:
+        role = str.__new__(cls, name)
+        role._value_, role.kind, role.repeats, role.valid = name, kind, repeats, Valid(*valid)
+        return role
+
+    TRUTH = "truth", "key"
+    PREDICTED = "predicted", "key", True
+    SCORE = "score", "number", True
+    BY = "by", "key", True
+    WEIGHT = "weight", "amount", False, *Valid(0.0, float_info.max)
+    COUNT = "count", "amount", False, *Valid(0.0, float_info.max, whole=True)
+
+    # Keys that no column holds: a multilabel tally works them out from each row's two sets.
+    LABEL = "label"
+    TRUE_POSITIVES = "true_positives"
+    FALSE_POSITIVES = "false_positives"
+    FALSE_NEGATIVES = "false_negatives"
+
+
+# What a row adds to each sum of `Rows` is the product of these. A factor with no column is 1, and
+# a sum is left out when its last factor has none.
+SUMS = {
+    "count": (Role.COUNT,),
+    "weight": (Role.COUNT, Role.WEIGHT),
+    "weight_squared": (Role.COUNT, Role.WEIGHT, Role.WEIGHT),
+}
+
+Truth = TypeVar("Truth")
+One = TypeVar("One")
+Several = TypeVar("Several")
+_NONE: Any = ()
+
+
+@dataclass(frozen=True)
+class Roles(Generic[Truth, One, Several]):
+    """Something for each role: what the user passed, what they named, or the columns found."""
+
+    truth: Truth
+    predicted: Several = _NONE
+    score: Several = _NONE
+    by: Several = _NONE
+    weight: One | None = None
+    count: One | None = None
+
+    def of(self, role: Role) -> tuple[One, ...]:
+        """The role's columns, whether it takes one or several."""
+        held = getattr(self, role)
+        return held if role.repeats else () if held is None else (held,)
+
+    def with_role(self, role: Role, columns: tuple[One, ...]) -> Self:
+        held: Any = columns if role.repeats else next(iter(columns), None)
+        return replace(self, **{role.value: held})
+
+
+COLUMN_ROLES = tuple(map(Role, Roles.__dataclass_fields__))
+LABEL_ROLES = (Role.TRUTH, Role.PREDICTED)  # the keys whose values are classes
+OUTCOME_ROLES = (Role.TRUE_POSITIVES, Role.FALSE_POSITIVES, Role.FALSE_NEGATIVES)
+# The other keys, which only say where a row belongs.
+GROUP_ROLES = tuple(r for r in COLUMN_ROLES if r.kind == "key" and r not in LABEL_ROLES)
+
+
+@dataclass(frozen=True)
+class Columns(Roles[str, str, tuple[str, ...]]):
+    """The names of a table's columns, by role."""
+
+    def named(self, *kinds: Kind) -> list[tuple[Role, str]]:
+        """Each column of these kinds, with its role."""
+        roles = (role for kind in kinds for role in COLUMN_ROLES if role.kind == kind)
+        return [(role, name) for role in roles for name in self.of(role)]
+
+    def names_of(self, *roles: Role) -> tuple[str, ...]:
+        return tuple(name for role in roles for name in self.of(role))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(name for _, name in self.named("key"))
+
+    @property
+    def key_roles(self) -> tuple[Role, ...]:
+        return tuple(role for role, _ in self.named("key"))
+
+    @property
+    def amounts(self) -> dict[Role, str]:
+        return dict(self.named("amount"))
+
+    @property
+    def sums(self) -> dict[str, tuple[Role, ...]]:
+        """The sums that these columns call for, each with the factors that have a column."""
+        present = self.amounts
+        return {
+            name: tuple(role for role in factors if role in present)
+            for name, factors in SUMS.items()
+            if factors[-1] in present
+        }
+
+
+Column = TypeVar("Column")
+
+
+class Keyed(Generic[Column]):
+    """Gives the keys of a batch or a table by their role."""
+
+    keys: tuple[Column, ...]
+    roles: tuple[Role, ...]
+
+    def keys_of(self, *roles: Role) -> tuple[Column, ...]:
+        held = list(zip(self.roles, self.keys, strict=True))
+        return tuple(key for wanted in roles for role, key in held if role is wanted)
+
+    def key(self, role: Role) -> Column:
+        (key,) = self.keys_of(role)
+        return key
+
+    def roles_among(self, *roles: Role) -> tuple[Role, ...]:
+        """The role of each key that `keys_of` gives."""
+        return tuple(role for wanted in roles for role in self.roles if role is wanted)
