@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from acierto._api.decide import Decision, decide
     from acierto._api.evaluate import evaluate
     from acierto._api.evaluation import Evaluation
-    from acierto._api.tally import Tally, tally
+    from acierto._api.tallies import Tally
+    from acierto._api.tally import tally
     from acierto._errors import InputError
 else:
     # Each name loads on first use, so that importing costs next to nothing.
@@ -36,7 +37,7 @@ else:
         "Evaluation": "_api.evaluation",
         "Finding": "_analysis.records",
         "InputError": "_errors",
-        "Tally": "_api.tally",
+        "Tally": "_api.tallies",
         "compare": "_api.compare",
         "decide": "_api.decide",
         "evaluate": "_api.evaluate",

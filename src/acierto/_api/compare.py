@@ -1,32 +1,30 @@
 """Is the new model better?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from acierto._analysis.compare.contest import Contest, Difference, contest
 from acierto._analysis.compare.rivals import rivals_of
-from acierto._api.inputs import opened, progress
-from acierto._api.options import prices_of, rules_of, sampling_of, several, speaking
+from acierto._api.inputs import input_of, opened
+from acierto._api.options import (
+    metrics_of,
+    prices_of,
+    reading_options,
+    sampling_of,
+    settings_of,
+    speaking,
+)
 from acierto._api.result import Result
-from acierto._api.tally import take_tally
+from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
-from acierto._measures.catalogue import find
-from acierto._messages import Language
 from acierto._output import PathLike
-from acierto._sources.location import Location, open_table
-from acierto._sources.table import Request
-from acierto._sources.tables import read
-from acierto._tally.counted import Counted
+from acierto._sources.location import Location
+from acierto._tally.schema import Roles
 from acierto._types import Label
 
-if TYPE_CHECKING:
-    from acierto._report.document import Document
 
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result):
+class Comparison(Result[Contest]):
     """Each model against the first. Index it by a model's name, and then by a metric's.
 
     >>> import acierto
@@ -36,46 +34,25 @@ class Comparison(Result):
     (0.5, 1.0, 0.5, 'better')
     """
 
-    _contest: Contest
-    _lang: str | None
-
     def __getitem__(self, model: str) -> Mapping[str, Difference]:
-        models = self._contest.models
+        models = self._record.models
         if str(model) not in models:
             with speaking(self._lang):
                 raise refusal(
                     "compare.errors.unknown_model",
                     name=model,
-                    reference=self._contest.reference,
+                    reference=self._record.reference,
                     models=list(models),
                 )
         return MappingProxyType(dict(models[str(model)]))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._contest.models)
+        return iter(self._record.models)
 
     @property
     def passed(self) -> bool:
         """Whether every model was tested on each metric in `fail_if_worse`, and none is worse."""
-        return all(gate.passed for gate in self._contest.gates)
-
-    @property
-    def _record(self) -> Contest:
-        return self._contest
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._contest.counted.provenance.paths
-
-    def _document(self, language: Language) -> "Document":
-        from acierto._report.compare.comparison import comparison_document
-
-        return comparison_document(self._contest, language)
-
-    def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.compare.comparison_data import comparison_data
-
-        return comparison_data(self._contest, language)
+        return all(gate.passed for gate in self._record.gates)
 
 
 def compare(
@@ -123,34 +100,22 @@ def compare(
     >>> acierto.compare([0, 0, 1, 1] * 10, models, fail_if_worse="recall").passed
     False
     """
-    options = dict(locals())
     with speaking(lang):
         sampling, prices = sampling_of(confidence, seed), prices_of(gain, cost, miss_cost)
-        asked = [find(str(name), prices) for name in several(metric)]
-        gated = [find(str(name), prices) for name in several(fail_if_worse)]
+        asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
         if score_is_confidence:
             raise refusal("meaning.in_compare")
-        rivals = rivals_of(_counted(options), sampling)
-        return Comparison(contest(rivals, asked, gated, prices), lang)
-
-
-def _counted(options: dict[str, Any]) -> Counted:
-    tallied = take_tally(options)
-    where = Location(**{field.name: options[field.name] for field in fields(Location)})
-    models = options["score"] if options["predicted"] is None else options["predicted"]
-    if models is None and where.is_given and not _holds_tally(where):
-        return _detected(options, where)
-    _check_distinct(models, are_columns=where.is_given)
-    with opened(options, "compare", tallied) as source:
-        return source.counted
-
-
-def _holds_tally(where: Location) -> bool:
-    from acierto._tally.storage import is_tally
-
-    return not where.spark and any(map(is_tally, where.paths or ()))
+        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count)
+        location = Location(data, sheet, truth_file, id, database, table, query, spark)
+        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
+        given = input_of(roles, location, reading_options(settings, missing))
+        _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
+        with opened(given, Purpose(compares_models=True, needs_reference=bool(gated))) as source:
+            counted = source.counted
+        outcome = contest(rivals_of(counted, sampling), asked, gated, prices)
+    return Comparison(outcome, counted.provenance.paths, lang)
 
 
 def _check_distinct(models: Any, *, are_columns: bool) -> None:
@@ -165,21 +130,3 @@ def _check_distinct(models: Any, *, are_columns: bool) -> None:
         return
     if repeated := [name for name in names if names.count(name) > 1]:
         raise refusal(f"compare.errors.{key}", name=repeated[0])
-
-
-def _detected(options: Mapping[str, Any], where: Location) -> Counted:
-    from acierto._api.lone_score import check_rival_scores
-    from acierto._sources.columns.column_values import Sample
-    from acierto._sources.columns.detect import find_models, resolve
-
-    rules = rules_of(options)
-    request = Request(options["truth"], weight=options["weight"], count=options["count"])
-    with open_table(where, progress.get()) as table:
-        request = find_models(table, request)
-        if options["fail_if_worse"]:
-            found = request.predicted + request.score
-            raise refusal("compare.errors.which_reference", columns=found)
-        sample = Sample(table.sample)
-        columns = resolve(table, request, sample)
-        check_rival_scores(table, columns, sample, rules)
-        return read(table, columns, rules)

@@ -1,9 +1,9 @@
 """Whom should we flag, and what will it earn?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from acierto._analysis.decide.recommendation import Recommendation, recommend
 from acierto._analysis.evaluate.assessment import subject_of
@@ -11,22 +11,29 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
-from acierto._api.inputs import opened
-from acierto._api.options import number, one_of, prices_of, sampling_of, several, speaking
+from acierto._api.inputs import input_of, opened
+from acierto._api.options import (
+    metrics_of,
+    number,
+    one_of,
+    prices_of,
+    reading_options,
+    sampling_of,
+    settings_of,
+    several,
+    speaking,
+)
 from acierto._api.result import Result
-from acierto._api.tally import take_tally
+from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
-from acierto._messages import Language
 from acierto._output import PathLike, check_rows_target
+from acierto._sources.location import Location
+from acierto._tally.schema import Roles
 from acierto._types import Label
 
-if TYPE_CHECKING:
-    from acierto._report.document import Document
 
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Decision(Result):
+class Decision(Result[Recommendation]):
     """The threshold to use, what it does on these rows, and what to expect of it on new ones.
 
     >>> import acierto
@@ -35,41 +42,38 @@ class Decision(Result):
     (0.3, 3, 0.8)
     """
 
-    _recommendation: Recommendation
-    _lang: str | None
-
     def __getitem__(self, name: str) -> Estimate:
         with speaking(self._lang):
-            return self._recommendation.estimate(str(name))
+            return self._record.estimate(str(name))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._recommendation.metrics)
+        return iter(self._record.metrics)
 
     @property
     def metrics(self) -> Mapping[str, Estimate]:
         """The reported metrics at the threshold, on the rows given."""
-        return MappingProxyType(dict(self._recommendation.metrics))
+        return MappingProxyType(dict(self._record.metrics))
 
     @property
     def threshold(self) -> float | None:
         """Flag the rows whose score is at least this. None flags nobody."""
-        return self._recommendation.chosen.threshold
+        return self._record.chosen.threshold
 
     @property
     def flagged(self) -> float:
         """How many of the rows given it flags; their weight, if they have one."""
-        flagged = float(self._recommendation.chosen.counts.flagged)
+        flagged = float(self._record.chosen.counts.flagged)
         return int(flagged) if flagged.is_integer() else flagged
 
     @property
     def expected(self) -> Estimate:
         """The objective on as many new rows, corrected for having been tuned on these."""
-        return self._recommendation.expected
+        return self._record.expected
 
     @property
     def passed(self) -> bool:
         """Whether any threshold meets the rules in `subject_to`."""
-        return self._recommendation.feasible
+        return self._record.feasible
 
     def table(
         self, kind: str = "thresholds", *, metric: str | Sequence[str] | None = None
@@ -81,29 +85,11 @@ class Decision(Result):
         >>> decision.table()["profit"].tolist()
         [9.0, 8.0, 17.0, 16.0]
         """
-        plan = self._recommendation
+        plan = self._record
         with speaking(self._lang):
             one_of("kind", kind, ("thresholds",))
             names = [plan.goal.objective.name, *several(metric)]
-            return threshold_table(plan.ranking, [find(str(name), plan.prices) for name in names])
-
-    @property
-    def _record(self) -> Recommendation:
-        return self._recommendation
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._recommendation.subject.counted.provenance.paths
-
-    def _document(self, language: Language) -> "Document":
-        from acierto._report.decide.decision import decision_document
-
-        return decision_document(self._recommendation, language)
-
-    def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.data import decision_data
-
-        return decision_data(self._recommendation, language)
+            return threshold_table(plan.ranking, metrics_of(names, plan.prices))
 
 
 def decide(
@@ -155,7 +141,6 @@ def decide(
     >>> decision.threshold, decision["profit"].value
     (0.3, 17.0)
     """
-    options = dict(locals())
     with speaking(lang):
         sampling, prices = sampling_of(confidence, seed), prices_of(gain, cost, miss_cost)
         objective = find(str(maximize or ("profit" if prices else "f1")), prices)
@@ -165,7 +150,11 @@ def decide(
             raise refusal("errors.apply_needs_selected")
         if selected is not None:
             check_rows_target(selected)
-        with opened(options, "decide", take_tally(options)) as source:
+        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count)
+        location = Location(data, sheet, truth_file, id, database, table, query, spark)
+        settings = settings_of(labels, positive, exact_labels, score_is_confidence)
+        given = input_of(roles, location, reading_options(settings, missing, max_bins))
+        with opened(given, Purpose(needs_score=True)) as source:
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
@@ -173,8 +162,9 @@ def decide(
         if isinstance(subject, SingleLabel):
             subject.check_cuts_are_known()
         recommendation = recommend(subject, objective, prices, limit, rules)
+        paths = counted.provenance.paths
         if selected is not None:
-            from acierto._api.selecting import write_selected
+            from acierto._api.selected_rows import write_selected
 
-            recommendation = write_selected(recommendation, apply, selected)
-    return Decision(recommendation, lang)
+            recommendation, paths = write_selected(recommendation, apply, selected)
+    return Decision(recommendation, paths, lang)

@@ -7,14 +7,22 @@ from typing import Any
 from acierto._analysis.evaluate.assessment import assess, subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
-from acierto._api.inputs import opened
-from acierto._api.options import sampling_of, several, speaking
-from acierto._api.tally import take_tally
+from acierto._api.inputs import Input, input_of, opened
+from acierto._api.options import (
+    metrics_of,
+    reading_options,
+    sampling_of,
+    settings_of,
+    several,
+    speaking,
+)
+from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
-from acierto._measures.catalogue import find
 from acierto._output import PathLike, check_rows_target
+from acierto._sources.location import Location
 from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
+from acierto._tally.schema import LABEL_ROLES, Role, Roles
 from acierto._types import Label
 
 
@@ -82,44 +90,50 @@ def evaluate(
     >>> result.matrix.tolist(), round(result["recall"].value, 3)
     ([[1, 1], [1, 2]], 0.667)
     """
-    options = dict(locals())
     with speaking(lang):
-        sampling = sampling_of(confidence, seed)
-        asked = [find(str(name)) for name in several(metric)]
+        sampling, asked = sampling_of(confidence, seed), metrics_of(metric)
         rules = [parse_rule(rule) for rule in several(require)]
         if errors is not None:
             check_rows_target(errors)
-        with opened(options, "evaluate", _already_counted(options)) as source:
+        roles = Roles(truth, predicted, score, by, weight, count)
+        location = Location(data, sheet, truth_file, id, database, table, query, spark)
+        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
+        given = input_of(roles, location, reading_options(settings, missing, max_bins, multilabel))
+        with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
             assessment = assess(subject_of(source.counted, sampling), asked, rules)
             if errors is not None:
-                from acierto._api.mistakes import write_errors
+                from acierto._api.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
-    return Evaluation(assessment, lang)
+    return Evaluation(assessment, source.counted.provenance.paths, lang)
 
 
-def _already_counted(options: dict[str, Any]) -> Counted | None:
-    counts, matrix, tally = options["counts"], options["matrix"], take_tally(options)
-    if options["transpose"] and matrix is None:
+def _with_counts(given: Input, counts: object, matrix: Any, transpose: bool) -> Input:
+    """Put four counts or a counted matrix, if there is one, in the place of the rows."""
+    location, settings = given.location, given.options.settings
+    if transpose and matrix is None:
         raise refusal("errors.transpose_needs_matrix")
     if counts is None and matrix is None:
-        return tally
-    if tally or options["data"] is not None or (counts is not None and matrix is not None):
+        return given
+    if sum(way is not None for way in (given.counted, location.data, counts, matrix)) > 1:
         raise refusal("errors.several_inputs")
     if counts is not None:
-        return _named_counts(counts, options)
+        return replace(given, counted=_four_counts(counts, settings.positive))
     if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
-        return _matrix_file(matrix, options.pop("sheet"), options["transpose"])
-    counted = from_grid(matrix, options["labels"])
-    if not options["transpose"]:
-        return counted
-    return replace(counted, cells=replace(counted.cells, keys=counted.cells.keys[::-1]))
+        counted = _matrix_file(matrix, location.sheet, transpose)
+        return replace(given, counted=counted, location=replace(location, sheet=None))
+    counted = from_grid(matrix, settings.labels)
+    if transpose:
+        rows, columns = map(counted.cells.keys_of, LABEL_ROLES)
+        cells = counted.cells.with_keys(Role.TRUTH, columns).with_keys(Role.PREDICTED, rows)
+        counted = replace(counted, cells=cells)
+    return replace(given, counted=counted)
 
 
-def _named_counts(counts: object, options: Mapping[str, Any]) -> Counted:
+def _four_counts(counts: object, positive: Label) -> Counted:
     if not isinstance(counts, Mapping):
         raise refusal("errors.four_counts", given=[counts])
-    if options["positive"] not in (None, 1, "1"):
+    if positive not in (None, 1, "1"):
         raise refusal("errors.counts_fix_positive")
     return from_four_counts(counts)
 

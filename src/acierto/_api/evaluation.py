@@ -1,26 +1,20 @@
 """The result of `evaluate`."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
-from acierto._api.options import one_of, several, speaking
+from acierto._api.options import metrics_of, one_of, speaking
 from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
-from acierto._messages import Language
 from acierto._types import Array, Label
 
-if TYPE_CHECKING:
-    from acierto._report.document import Document
 
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Evaluation(Result):
+class Evaluation(Result[Assessment]):
     """How good a model is. Printing it gives the report; indexing it gives any metric.
 
     >>> import acierto
@@ -31,51 +25,48 @@ class Evaluation(Result):
     (0.286, True)
     """
 
-    _assessment: Assessment
-    _lang: str | None
-
     def __getitem__(self, name: str) -> Estimate:
-        if name in self._assessment.metrics:
-            return self._assessment.metrics[name]
+        if name in self._record.metrics:
+            return self._record.metrics[name]
         with speaking(self._lang):
-            subject, metric = self._assessment.subject, find(str(name))
+            subject, metric = self._record.subject, find(str(name))
             subject.check(metric)
             if metric.of_one_class and subject.positive_index is None:
                 raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
             return subject.estimate(metric)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._assessment.metrics)
+        return iter(self._record.metrics)
 
     @property
     def metrics(self) -> Mapping[str, Estimate]:
         """The reported metrics, by name."""
-        return MappingProxyType(dict(self._assessment.metrics))
+        return MappingProxyType(dict(self._record.metrics))
 
     @property
     def passed(self) -> bool:
         """Whether every rule in `require` holds."""
-        return all(requirement.passed for requirement in self._assessment.requirements)
+        return all(requirement.passed for requirement in self._record.requirements)
 
     @property
     def rows(self) -> int:
         """How many rows were judged."""
-        return self._assessment.subject.counted.rows
+        return self._record.subject.counted.rows
 
     @property
     def labels(self) -> tuple[Label, ...]:
         """The classes, in the order of the matrix."""
-        return tuple(self._assessment.subject.labels)
+        return tuple(self._record.subject.labels)
 
     @property
     def positive(self) -> Label:
         """The positive class; None unless there are two."""
-        return self._assessment.subject.positive_label
+        return self._record.subject.positive_label
 
     @property
     def matrix(self) -> Array | None:
         """Truth in rows, predictions in columns. None for multilabel or over 1,000 classes."""
-        return tables.matrix_of(self._assessment.subject)
+        return tables.matrix_of(self._record.subject)
 
     def table(self, kind: str, *, metric: str | Sequence[str] | None = None) -> dict[str, Any]:
         """Named columns of equal length, which pandas and Polars take as they are.
@@ -89,22 +80,4 @@ class Evaluation(Result):
         """
         with speaking(self._lang):
             one_of("kind", kind, tuple(tables.TABLES))
-            return tables.TABLES[kind](self._assessment, [find(str(n)) for n in several(metric)])
-
-    @property
-    def _record(self) -> Assessment:
-        return self._assessment
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._assessment.subject.counted.provenance.paths
-
-    def _document(self, language: Language) -> "Document":
-        from acierto._report.evaluate.evaluation import evaluation_document
-
-        return evaluation_document(self._assessment, language)
-
-    def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.data import evaluation_data
-
-        return evaluation_data(self._assessment, language)
+            return tables.TABLES[kind](self._record, metrics_of(metric))

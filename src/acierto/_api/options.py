@@ -1,7 +1,7 @@
-"""Checking the values of options before any row is read."""
+"""The arguments of a call, checked and made into typed records before any row is read."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from numbers import Real
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain, plain_levels
+from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
 from acierto._messages import LANGUAGES, Option
 from acierto._sources.reading import ReadingOptions
 from acierto._tally.counted import Settings
@@ -70,21 +72,39 @@ def prices_of(gain: float | None, cost: float | None, miss_cost: float | None) -
     return Prices(**amounts) if amounts else None
 
 
-def rules_of(options: Mapping[str, Any]) -> ReadingOptions:
-    one_of("missing", options["missing"], ("error", "drop", "wrong"))
-    threshold, bins, separator = map(options.get, ("threshold", "max_bins", "multilabel"))
-    if bins is not None and number("max_bins", bins, "whole") < 4:
-        raise refusal("errors.option.too_few_bins")
-    if separator == "" or not isinstance(separator, str | bool | None):
-        raise refusal("errors.option.separator")
-    settings = Settings(
-        labels=_labels(options["labels"]),
-        positive=_label(options["positive"]),
+def metrics_of(names: Any, prices: Prices | None = None) -> list[Metric]:
+    return [find(str(name), prices) for name in several(names)]
+
+
+def settings_of(
+    labels: Any,
+    positive: Label,
+    exact_labels: bool,
+    score_is_confidence: bool,
+    threshold: float | None = None,
+) -> Settings:
+    """The options that a tally keeps."""
+    return Settings(
+        labels=_labels(labels),
+        positive=_label(positive),
         threshold=None if threshold is None else number("threshold", threshold),
-        exact_labels=bool(options["exact_labels"]),
-        score_is_confidence=bool(options["score_is_confidence"]),
+        exact_labels=bool(exact_labels),
+        score_is_confidence=bool(score_is_confidence),
     )
-    return ReadingOptions(settings, options["missing"], bins and int(bins), separator or None)
+
+
+def reading_options(
+    settings: Settings,
+    missing: str,
+    max_bins: int | None = None,
+    multilabel: str | bool | None = None,
+) -> ReadingOptions:
+    one_of("missing", missing, ("error", "drop", "wrong"))
+    if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
+        raise refusal("errors.option.too_few_bins")
+    if multilabel == "" or not isinstance(multilabel, str | bool | None):
+        raise refusal("errors.option.separator")
+    return ReadingOptions(settings, missing, max_bins and int(max_bins), multilabel or None)
 
 
 def _labels(labels: Any) -> tuple[Label, ...] | None:

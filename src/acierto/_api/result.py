@@ -2,9 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from acierto._analysis.records import Finding
 from acierto._api.options import one_of, speaking
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from acierto._report.document import Document
+    from acierto._report.results import Record as AnyRecord
+
+Record = TypeVar("Record", bound="AnyRecord")
 
 TEXT_FORMATS = ("text", "json", "markdown", "html")
 IMAGE_FORMATS = ("png", "svg", "pdf")
@@ -47,19 +50,13 @@ class Report(ABC):
         return (as_text if format == "text" else as_markdown)(self._document(language))
 
 
-class Result(Report):
-    """A subclass is a frozen dataclass that holds a record of the analysis layer."""
+@dataclass(frozen=True, repr=False, eq=False)
+class Result(Report, Generic[Record]):
+    """The public face of a record of the analysis layer."""
 
+    _record: Record
+    _inputs: Sequence[str]  # the files that were read, which no output may replace
     _lang: str | None
-
-    @property
-    @abstractmethod
-    def _record(self) -> Any: ...
-
-    @property
-    @abstractmethod
-    def _inputs(self) -> Sequence[str]:
-        """The files that were read, which no output may replace."""
 
     @property
     @abstractmethod
@@ -124,6 +121,16 @@ class Result(Report):
 
     def _language(self, lang: str | None) -> Language:
         return Language.choose(lang or self._lang)
+
+    def _document(self, language: Language) -> "Document":
+        from acierto._report.results import document_of
+
+        return document_of(self._record, language)
+
+    def _data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.results import data_of
+
+        return data_of(self._record, language)
 
     def _render(self, format: str, language: Language) -> str:
         if format == "html":

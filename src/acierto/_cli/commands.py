@@ -35,7 +35,7 @@ class Command:
 
 
 def _report(
-    function: Callable[..., Result], files: list[str], options: Options, language: Language
+    function: Callable[..., Result[Any]], files: list[str], options: Options, language: Language
 ) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, *TEXT_FORMATS))

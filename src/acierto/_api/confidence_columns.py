@@ -17,9 +17,10 @@ from acierto._sources.columns.column_evidence import (
 )
 from acierto._sources.columns.column_values import Sample
 from acierto._sources.columns.detect import unread_predictions
+from acierto._sources.counting import read
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Columns, Table
-from acierto._sources.tables import read
+from acierto._sources.table import Table
+from acierto._tally.schema import Columns
 
 
 def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
@@ -35,10 +36,10 @@ def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Co
 
 
 def with_revealing_prediction(
-    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions
+    table: Table, columns: Columns, sample: Sample, options: ReadingOptions
 ) -> Columns:
     """Add the prediction if the score is, or may well be, confidence in it."""
-    readings = _readings(table, columns, sample, rules, columns.score[0])
+    readings = _readings(table, columns, sample, options, columns.score[0])
     found = [column for column, reading in readings.items() if reading == "confidence"]
     found = found or list(readings)
     if len(found) > 1:
@@ -47,17 +48,17 @@ def with_revealing_prediction(
 
 
 def check_rival_scores(
-    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions
+    table: Table, columns: Columns, sample: Sample, options: ReadingOptions
 ) -> None:
     """Models are compared by their scores for the positive class, which a confidence is not."""
     for score in columns.score:
-        for predicted, reading in _readings(table, columns, sample, rules, score).items():
+        for predicted, reading in _readings(table, columns, sample, options, score).items():
             if reading == "confidence":
                 raise refusal("columns.confidence_in_compare", column=score, predicted=predicted)
 
 
 def _readings(
-    table: Table, columns: Columns, sample: Sample, rules: ReadingOptions, score: str
+    table: Table, columns: Columns, sample: Sample, options: ReadingOptions, score: str
 ) -> dict[str, str]:
     """The predictions that the score may be confidence in, as weighed on all the rows."""
     try:
@@ -75,7 +76,8 @@ def _readings(
         if _is_worth_counting(sample, score, columns.truth, predicted):
             pair = replace(columns, predicted=(predicted,), score=(score,), by=())
             with suppress(InputError):  # what is wrong with the score is reported when it is read
-                readings[predicted] = reading_of(read(table, pair, replace(rules, missing="drop")))
+                counted = read(table, pair, replace(options, missing="drop"))
+                readings[predicted] = reading_of(counted)
     return {column: reading for column, reading in readings.items() if reading != "ordinary"}
 
 

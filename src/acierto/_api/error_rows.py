@@ -13,6 +13,7 @@ from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
 from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._tally.schema import LABEL_ROLES
 from acierto._types import Label
 
 
@@ -44,7 +45,8 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
 def _classes_by_level(subject: SingleLabel) -> list[dict[Label, int]]:
     """For the truth and the prediction, the class of each label as it is stored."""
     settled = subject.settled
-    sides = zip(subject.counted.cells.keys, (settled.truth, *settled.predicted), strict=False)
+    keys = subject.counted.cells.keys_of(*LABEL_ROLES)
+    sides = zip(keys, (settled.truth, *settled.predicted), strict=True)
     return [
         {
             key.levels[code]: place

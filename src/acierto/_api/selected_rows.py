@@ -21,22 +21,26 @@ from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
-from acierto._sources.table import Columns, Table
+from acierto._sources.table import Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.precision import as_printed
 from acierto._tally.ranking import Ranking
+from acierto._tally.schema import Columns, Role
 from acierto._types import Floats, Label
 
 _FEWEST_TO_TELL = 20
 _BY_CHANCE = 1e-4  # new scores that would be this rare among the old are on another scale
 
 
-def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recommendation:
+def write_selected(
+    plan: Recommendation, data: Any, target: PathLike
+) -> tuple[Recommendation, tuple[str, ...]]:
+    """The plan with what it selected, and every file that has now been read or written."""
     subject, threshold = plan.subject, plan.chosen.threshold
     assert isinstance(subject, SingleLabel)
+    paths = subject.counted.provenance.paths
     if not plan.feasible:
-        return replace(plan, selection=SelectedRows(str(target), 0, 0, 0))
-    counted = subject.counted
+        return replace(plan, selection=SelectedRows(str(target), 0, 0, 0)), paths
     with open_table(Location(data), progress.get()) as table:
         names, rows = _scored_rows(subject, table)
         cut = None if threshold is None else _cut_for_new_rows(subject, table, threshold)
@@ -46,18 +50,16 @@ def write_selected(plan: Recommendation, data: Any, target: PathLike) -> Recomme
             scores.append(row.rank)
             if cut is not None and row.rank >= cut:
                 above.append(row)
-        paths = (*counted.provenance.paths, *table.paths)
+        paths += table.paths
         skipped = findings.about_skipping(provenance_of(table, 0))
     if subject.scores and not subject.scores.are_probabilities:
         _check_same_range(plan.ranking, np.asarray(scores), table.name)
     chosen = highest_first(above, plan.goal.budget)
     write_rows(target, names, (row.cells for row in chosen), paths)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
-    counted = replace(counted, provenance=replace(counted.provenance, paths=(*paths, str(target))))
     selection = SelectedRows(str(target), written, reached, total)
-    found = (*plan.findings, *skipped)
-    subject = replace(subject, counted=counted)
-    return replace(plan, subject=subject, selection=selection, findings=found)
+    plan = replace(plan, selection=selection, findings=(*plan.findings, *skipped))
+    return plan, (*paths, str(target))
 
 
 def _cut_for_new_rows(subject: SingleLabel, table: Table, threshold: float) -> float:
@@ -81,10 +83,10 @@ def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterato
     def ranked() -> Iterator[Ranked]:
         for cells, labels, (score, *sizes) in rows:
             if score is None or math.isnan(score):
-                raise bad_number(table, columns, BadNumberError("score"))
+                raise bad_number(table, columns, BadNumberError(Role.SCORE))
             size = sizes[0] if sizes else 1
             if size is None or not size >= 0 or size % 1:
-                raise bad_number(table, columns, BadNumberError("count"))
+                raise bad_number(table, columns, BadNumberError(Role.COUNT))
             if not least <= score <= most:
                 found = {"source": table.name, "column": column, "value": score}
                 raise refusal("errors.apply_other_scale", least=least, most=most, **found)

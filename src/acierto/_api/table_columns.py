@@ -1,0 +1,97 @@
+"""Which columns of a table a call reads: those that it names, and the others that it needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from acierto._errors import refusal
+from acierto._labels.identity import plain
+from acierto._sources.reading import ReadingOptions
+from acierto._sources.table import Request, Table
+from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
+from acierto._types import Label
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a command needs of a table."""
+
+    needs_score: bool = False
+    compares_models: bool = False  # several predictions or scores are then several models
+    needs_reference: bool = False  # the user must say which of the models comes first
+
+
+def choose_columns(
+    table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
+) -> tuple[Columns, ReadingOptions]:
+    """The columns, and the options with the class of each score if the user gave it."""
+    if not purpose.compares_models:
+        score_labels, score = _scores_by_class(roles.score, table.columns)
+        roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
+    request = Request(multilabel=bool(options.multilabel))
+    for role in COLUMN_ROLES:
+        request = request.with_role(role, _names(role, getattr(roles, role)))
+    find = _of_several_models if purpose.compares_models else _of_one_model
+    return find(table, request, options, purpose), options
+
+
+def _of_one_model(
+    table: Table, request: Request, options: ReadingOptions, purpose: Purpose
+) -> Columns:
+    from acierto._api.confidence_columns import with_revealing_prediction, with_stated_prediction
+    from acierto._sources.columns.column_values import Sample
+    from acierto._sources.columns.detect import resolve, with_detected_score
+
+    if len(request.predicted) > 1:
+        raise refusal("errors.several_predictions", columns=request.predicted)
+    sample, is_confidence = Sample(table.sample), options.settings.score_is_confidence
+    needs_score = purpose.needs_score or is_confidence or options.settings.threshold is not None
+    columns = resolve(table, replace(request, needs_score=needs_score), sample)
+    if is_confidence and not columns.score:
+        columns = with_detected_score(table, columns, sample)
+    if columns.predicted or options.multilabel or options.score_labels or len(columns.score) != 1:
+        return columns
+    if is_confidence:
+        return with_stated_prediction(table, columns, sample)
+    return with_revealing_prediction(table, columns, sample, options)
+
+
+def _of_several_models(
+    table: Table, request: Request, options: ReadingOptions, purpose: Purpose
+) -> Columns:
+    from acierto._api.confidence_columns import check_rival_scores
+    from acierto._sources.columns.column_values import Sample
+    from acierto._sources.columns.detect import find_models, resolve
+
+    if not request.predicted and not request.score:
+        request = find_models(table, request)
+        if purpose.needs_reference:
+            found = request.predicted + request.score
+            raise refusal("compare.errors.which_reference", columns=found)
+    sample = Sample(table.sample)
+    columns = resolve(table, request, sample)
+    check_rival_scores(table, columns, sample, options)
+    return columns
+
+
+def _scores_by_class(score: Any, columns: Sequence[str]) -> tuple[tuple[Label, ...] | None, Any]:
+    """The classes and the columns of a dict, or of CLASS=COLUMN pairs."""
+    if isinstance(score, Mapping):
+        return tuple(map(plain, score)), list(score.values())
+    names = _names(Role.SCORE, score)
+    pairs = [n.split("=", 1) for n in names if isinstance(n, str) and "=" in n and n not in columns]
+    if not pairs:
+        return None, names
+    if len(pairs) < len(names):
+        raise refusal("errors.score_pairs_mixed")
+    return tuple(label for label, _ in pairs), [column for _, column in pairs]
+
+
+def _names(role: Role, given: Any) -> tuple[str | int, ...]:
+    """Beside a table, a role takes the names or positions of columns, never their values."""
+    if given is None:
+        return ()
+    names = tuple(given) if role.repeats and isinstance(given, list | tuple) else (given,)
+    if any(not isinstance(name, str | int) or isinstance(name, bool) for name in names):
+        raise refusal("errors.values_with_data", role=role.value)
+    return names
