@@ -19,8 +19,7 @@ from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import inner
-from acierto._tally.counted import DEFAULT_THRESHOLD, Counted, Provenance
-from acierto._tally.task import Settled
+from acierto._tally.counted import DEFAULT_THRESHOLD, Provenance
 from acierto._types import Label, Mask
 
 _MISLEADING_GAP = 0.10
@@ -57,58 +56,75 @@ def note(code: str, /, **values: Any) -> Finding:
     return Finding(code, "note", values)
 
 
-def about_reading(counted: Counted, labels: Sequence[Label]) -> Iterator[Finding]:
-    provenance = counted.provenance
+def about_skipping(provenance: Provenance) -> list[Finding]:
+    return [note("rows_skipped", kind=kind, rows=rows) for kind, rows in provenance.skipped.items()]
+
+
+def about_input(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    """What every command says of a model's rows, labels and scores."""
+    yield from _about_reading(subject)
+    if isinstance(subject, SingleLabel):
+        yield from _about_single_labels(subject)
+    for values in zip(*subject.groups.values, strict=True) if subject.groups else ():
+        yield from _lookalikes(list(dict.fromkeys(values)))
+    if (few := subject.true_rows < _FEW_EXAMPLES).any():
+        yield warning("few_examples", **_some(subject, few), fewest=int(subject.true_rows.min()))
+    if (area := ranking_area(estimates)) and area.high < 0.5:
+        yield warning("score_reversed", roc_auc=area.value)
+    elif isinstance(subject, SingleLabel) and subject.disagreement is not None:
+        column = subject.counted.layout.score[subject.rule.positive_column]
+        yield warning("score_disagrees", column=column, backwards=subject.disagreement)
+    if isinstance(subject.scores, OneScore):
+        yield from _about_one_score(subject.scores)
+
+
+def _about_reading(subject: Subject) -> Iterator[Finding]:
+    provenance = subject.counted.provenance
     if provenance.dropped:
-        share = provenance.dropped / (provenance.dropped + counted.rows)
+        share = provenance.dropped / (provenance.dropped + subject.counted.rows)
         yield warning("rows_dropped", rows=provenance.dropped, share=share)
     if provenance.assumed_encoding:
         yield note("encoding_assumed", encoding=provenance.assumed_encoding)
     yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
-    yield from _lookalikes(labels)
+    yield from _lookalikes(subject.labels)
 
 
-def about_skipping(provenance: Provenance) -> list[Finding]:
-    return [note("rows_skipped", kind=kind, rows=rows) for kind, rows in provenance.skipped.items()]
-
-
-def about_settling(settled: Settled) -> Iterator[Finding]:
-    yield from about_reading(settled.counted, settled.labels)
+def _about_single_labels(subject: SingleLabel) -> Iterator[Finding]:
+    settled, scores = subject.settled, subject.scores
     yield from _merged(settled.merged)
     if settled.shifted:
         yield warning("labels_shifted", **settled.shifted)
     if settled.unanswered:
-        kind = "two_classes" if len(settled.labels) == 2 else "many_classes"
+        kind = "two_classes" if subject.task == "binary" else "many_classes"
         yield warning("missing_as_wrong", kind=kind, rows=settled.unanswered)
-    if settled.positive_assumed and settled.positive_index is not None:
-        yield warning("positive_assumed", positive=settled.labels[settled.positive_index])
+    if subject.positive_assumed:
+        yield warning("positive_assumed", positive=subject.positive_label)
+    if subject.rule.confidence_scale:
+        kind = "many_classes" if subject.only_calibration else "converted"
+        yield note("score_is_confidence", kind=kind, column=subject.counted.layout.score[0])
+    if scores and settled.score_classes is not None and not scores.are_probabilities:
+        yield warning("scores_not_normalised")
 
 
-def about_input(subject: Subject) -> Iterator[Finding]:
-    if isinstance(subject, SingleLabel):
-        yield from about_settling(subject.settled)
-        if subject.confidence_scale:
-            kind = "many_classes" if subject.only_calibration else "converted"
-            yield note("score_is_confidence", kind=kind, column=subject.counted.layout.score[0])
-    else:
-        yield from about_reading(subject.counted, subject.labels)
-    for values in zip(*subject.groups.values, strict=True) if subject.groups else ():
-        yield from _lookalikes(list(dict.fromkeys(values)))
-    if (few := subject.true_rows < _FEW_EXAMPLES).any():
-        yield warning("few_examples", **_some(subject, few), fewest=int(subject.true_rows.min()))
-
-
-def about_order(subject: Subject, metrics: Sequence[Metric]) -> Iterator[Finding]:
-    """Distances between classes mean nothing in an order that only the alphabet gave."""
+def about_metrics(
+    subject: Subject, metrics: Sequence[Metric], estimates: Mapping[str, Estimate]
+) -> Iterator[Finding]:
+    """Why some metrics are absent or undefined, or rest on an assumption."""
+    cells = subject.counted.label_cells or subject.counted.cells
+    if subject.counts is None and cells.scores:
+        least, most = score_range(cells.scores)
+        yield warning("threshold_needed", least=least, most=most)
+    # Distances between classes mean nothing in an order that only the alphabet gave.
     names = [metric.name for metric in metrics if metric.measure.family is Family.MATRIX]
     has_order = names and len(subject.labels) > 2
     if has_order and isinstance(subject, SingleLabel) and subject.settled.order_assumed:
         yield warning("order_assumed", metrics=names, labels=list(subject.labels[:_LABELS_KEPT]))
+    yield from _about_undefined(subject, metrics, estimates)
 
 
 def about_labels(
-    subject: Subject, estimates: Mapping[str, Estimate], baselines: Baselines, commonest: Label
+    subject: Subject, estimates: Mapping[str, Estimate], baselines: Baselines
 ) -> Iterator[Finding]:
     counts = subject.counts
     if counts is None:
@@ -125,6 +141,7 @@ def about_labels(
     if accuracy - balanced >= _MISLEADING_GAP - _ROUNDING:
         yield warning("accuracy_misleads", accuracy=accuracy, balanced_accuracy=balanced)
     if majority >= accuracy - _ROUNDING:
+        commonest = subject.labels[int(subject.support.argmax())]
         values = {"accuracy": accuracy, "baseline": majority, "label": commonest}
         yield warning("below_baseline", kind="commonest", **values)
     mcc = estimates["mcc"]
@@ -182,7 +199,7 @@ def _one_sided(counts: Counts) -> str | None:
     return "too_many" if counts.fn + counts.tn <= _NEARLY_NONE * (counts.fp + counts.tn) else None
 
 
-def about_undefined(
+def _about_undefined(
     subject: Subject, metrics: Sequence[Metric], estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
     by_reason: dict[str | None, list[str]] = {}
@@ -215,25 +232,12 @@ def about_undefined(
                 yield note("undefined_metric", kind="rows", metrics=[metric.name], rows=int(rows))
 
 
-def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
-    scores = subject.scores
-    if scores is None:
+def about_calibration(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator[Finding]:
+    if not (subject.scores and subject.scores.are_probabilities):
         return
-    area = ranking_area(estimates)
-    disagreement = list(_disagreement(subject))
-    if area and area.high < 0.5:
-        yield warning("score_reversed", roc_auc=area.value)
-    else:
-        yield from disagreement
-    ranking = scores.main_ranking
-    if isinstance(scores, OneScore):
-        yield from about_one_score(scores)
-    if not scores.are_probabilities:
-        if isinstance(subject, SingleLabel) and subject.settled.score_classes is not None:
-            yield warning("scores_not_normalised")
-        return
-    if disagreement:
+    if isinstance(subject, SingleLabel) and subject.disagreement is not None:
         return  # recalibrating would not mend a score from other rows
+    ranking = subject.scores.main_ranking
     table, error = reliability(ranking), estimates["calibration_error"].value
     if error > _MISCALIBRATED and error > error_by_chance(ranking, table, subject.sampling):
         mass = table.mass.sum()
@@ -246,14 +250,7 @@ def about_scores(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterato
         )
 
 
-def about_threshold(subject: Subject) -> Iterator[Finding]:
-    cells = subject.counted.label_cells or subject.counted.cells
-    if subject.counts is None and cells.scores:
-        least, most = score_range(cells.scores)
-        yield warning("threshold_needed", least=least, most=most)
-
-
-def about_one_score(scores: OneScore) -> Iterator[Finding]:
+def _about_one_score(scores: OneScore) -> Iterator[Finding]:
     ranking, grid = scores.main_ranking, scores.table.grid
     if _are_labels(scores):
         yield warning("scores_are_labels")
@@ -264,12 +261,6 @@ def about_one_score(scores: OneScore) -> Iterator[Finding]:
         yield note(
             "scores_binned", max_bins=grid.max_bins, auc_error=tied / pairs / 2 if pairs else 0.0
         )
-
-
-def _disagreement(subject: Subject) -> Iterator[Finding]:
-    if isinstance(subject, SingleLabel) and subject.disagreement is not None:
-        column = subject.counted.layout.score[subject.positive_column]
-        yield warning("score_disagrees", column=column, backwards=subject.disagreement)
 
 
 def _are_labels(scores: OneScore) -> bool:

@@ -59,7 +59,10 @@ class Rule:
 class Requirement:
     rule: Rule
     value: float
-    passed: bool
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.rule.holds(np.asarray(self.value)))
 
 
 def parse_rule(text: str, prices: Prices | None = None) -> Rule:

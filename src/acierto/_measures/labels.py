@@ -10,13 +10,18 @@ from acierto._measures.measure import Family, Measure, Share, measure
 from acierto._types import Floats
 
 
-@measure(Family.CLASS, other_names=("ppv",), unit="share")
+@measure(Family.CLASS, other_names=("ppv",), unit="share", as_accuracy_if_answered=("micro",))
 def precision(c: Counts) -> Share:
     """Of the rows that were flagged, the share that is positive."""
     return Share(c.tp, c.tp + c.fp)
 
 
-@measure(Family.CLASS, other_names=("sensitivity", "tpr"), unit="share")
+@measure(
+    Family.CLASS,
+    other_names=("sensitivity", "tpr"),
+    unit="share",
+    as_accuracy=("micro", "weighted"),
+)
 def recall(c: Counts) -> Share:
     """Of the rows that are positive, the share that was found."""
     return Share(c.tp, c.tp + c.fn)
@@ -29,12 +34,13 @@ def f_score(beta: float) -> Measure:
     def formula(c: Counts) -> Floats:
         return ratio(c.tp, c.tp + miss_share * c.fn + (1 - miss_share) * c.fp)
 
-    topic = "f1" if beta == 1 else "fbeta"
     return Measure(
         f"f{beta:.12g}",
         Family.CLASS,
         formula,
-        topic=topic,
+        as_accuracy_if_answered=("micro",),
+        from_share=(jaccard, lambda j: 2 * j / (1 + j)) if beta == 1 else None,
+        topic="f1" if beta == 1 else "fbeta",
         parameter=beta,
         recipe=(f_score, (beta,)),
     )
@@ -80,12 +86,12 @@ def lift(c: Counts) -> Floats:
     return ratio(precision(c), ratio(c.support, c.total))
 
 
-@measure(Family.MARGINS, unit="share")
+@measure(Family.MARGINS, unit="share", hit_of_a_set="all_labels")
 def accuracy(m: Margins) -> Share:
     return Share(m.correct, m.total)
 
 
-@measure(Family.MARGINS, better="lower", unit="share")
+@measure(Family.MARGINS, better="lower", unit="share", hit_of_a_set="each_label")
 def hamming_loss(m: Margins) -> Share:
     return Share(m.wrong, m.total)
 

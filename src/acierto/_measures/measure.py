@@ -44,6 +44,15 @@ class Measure:
     better: Literal["higher", "lower"] = "higher"
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     needs_probabilities: bool = False
+    needs_class_scores: bool = False
+    without_skill: float | Literal["prevalence"] | None = None  # of a ranking made at random
+    # For a count of hits or misses: what makes a hit where a row has a set of labels.
+    hit_of_a_set: Literal["all_labels", "each_label"] | None = None
+    # The averages that equal accuracy: always, and only if every row has a prediction.
+    as_accuracy: tuple[str, ...] = ()
+    as_accuracy_if_answered: tuple[str, ...] = ()
+    # A share and the rising function that turns it, and so its limits, into this measure.
+    from_share: tuple["Measure", Callable[[Floats], Floats]] | None = None
     other_names: tuple[str, ...] = ()  # each is reported as it was asked for
     topic: str = ""  # its entry in the message files, where that differs from its name
     parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
@@ -56,6 +65,11 @@ class Measure:
     @property
     def is_share(self) -> bool:
         return self.unit == "share"
+
+    @property
+    def counts_hits(self) -> bool:
+        """Whether it only counts the predictions that are right, or those that are wrong."""
+        return self.hit_of_a_set is not None
 
     @property
     def is_money(self) -> bool:

@@ -12,8 +12,6 @@ from acierto._types import Floats
 Average = Literal["macro", "micro", "weighted", "samples"]
 Terms = tuple[Floats, ...]
 
-_ACCURACY_AS_MICRO = ("precision", "f1", "fbeta")
-
 
 class Answers(Protocol):
     """Predictions of one label for each row, of which some may be missing."""
@@ -45,11 +43,9 @@ class Metric:
 
     def averages_to_accuracy(self, answers: Answers) -> bool:
         """Accuracy under another name must get accuracy's interval and verdict."""
-        topic = self.measure.topic or self.measure.name
-        if topic == "recall":
-            return self.average in ("weighted", "micro")
-        is_micro = self.average == "micro" and topic in _ACCURACY_AS_MICRO
-        return is_micro and not answers.has_unanswered
+        if self.average in self.measure.as_accuracy_if_answered:
+            return not answers.has_unanswered
+        return self.average in self.measure.as_accuracy
 
     def __call__(self, counts: Counts, positive_index: int = -1) -> Floats:
         if self.of_one_class:

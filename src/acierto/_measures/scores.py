@@ -40,12 +40,12 @@ def pairs_in_order(s: Steps) -> Floats:
     return inner(s.fp[1:] - s.fp[:-1], s.tp[1:] + s.tp[:-1]) / 2
 
 
-@measure(Family.CURVE)
+@measure(Family.CURVE, without_skill=0.5)
 def roc_auc(r: Ranking) -> Floats:
     return ratio(r.sum_steps(pairs_in_order), r.positives.total * r.negatives.total)
 
 
-@measure(Family.CURVE)
+@measure(Family.CURVE, without_skill="prevalence")
 def average_precision(r: Ranking) -> Floats:
     """The precision at each positive row, averaged: a sum of steps, not of trapezoids."""
 
@@ -57,7 +57,7 @@ def average_precision(r: Ranking) -> Floats:
     return ratio(r.sum_steps(found_times_precision), r.positives.total)
 
 
-@measure(Family.PAIRS)
+@measure(Family.PAIRS, without_skill=0.5)
 def roc_auc_ovo(pairs: Sequence[Ranking]) -> Floats:
     return ratio(sum(roc_auc(pair) for pair in pairs), len(pairs))
 
@@ -91,6 +91,7 @@ def top_accuracy(k: int) -> Measure:
         f"top{k}_accuracy",
         Family.ROWS,
         formula,
+        needs_class_scores=True,
         topic="top_accuracy",
         parameter=k,
         recipe=(top_accuracy, (k,)),

@@ -1,30 +1,24 @@
 """Each model against the first, metric by metric, on the same rows."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from acierto._analysis import findings
+from acierto._analysis import findings, usual_metrics
 from acierto._analysis.compare.rivals import Rivals
-from acierto._analysis.evaluate.assessment import refuse_to_assume
-from acierto._analysis.model.scores import OneScore
+from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, holm
-from acierto._analysis.uncertainty.paired.scores import METHODS
+from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
-from acierto._tally.counted import Counted
-from acierto._types import Label
-
-_OF_TWO = ("accuracy", "precision", "recall", "f1", "balanced_accuracy", "mcc")
-_OF_MANY = ("accuracy", "balanced_accuracy", "precision_macro", "recall_macro", "f1_macro", "mcc")
-_OF_RANKS = ("roc_auc", "average_precision")
-_OF_PROBABILITIES = ("log_loss", "brier")
 
 Verdict = Literal["better", "worse", "undecided"]
 
@@ -62,12 +56,7 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Contest:
-    counted: Counted
-    labels: Sequence[Label]
-    positive_index: int | None  # None unless there are two classes
-    threshold: float | None  # None unless the predictions were made from scores by one
-    sampling: Sampling
+class Contest(Basis):
     reference: str
     models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
     sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
@@ -77,8 +66,8 @@ class Contest:
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
 
     @property
-    def positive_label(self) -> Label:
-        return None if self.positive_index is None else self.labels[self.positive_index]
+    def basis(self) -> Basis:
+        return self
 
     def standing(self, model: str) -> str:
         """Over all the metrics: better, worse, mixed, undecided or untested."""
@@ -90,59 +79,51 @@ class Contest:
         return "undecided" if verdicts else "untested"
 
 
-class _Trial(NamedTuple):
-    reference: Estimate
-    rival: Estimate
-    evidence: Evidence | str  # or the reason that there is none
-
-
 def contest(
     rivals: Rivals, asked: Sequence[Metric], gated: Sequence[Metric], prices: Prices | None
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
     added = [overall(metric, rivals.settled.positive_index) for metric in (*priced, *gated, *asked)]
-    reference, *others = rivals.models
+    (reference, first), *others = rivals.models.items()
     # Each model is judged on what it and the reference can give, whatever the others can.
     metrics_of = {
-        name: _distinct([*_standard(rivals, place), *added]) for place, name in enumerate(others, 1)
+        name: usual_metrics.distinct([*usual_metrics.for_comparison(first, model), *added])
+        for name, model in others
     }
-    metrics_of[reference] = _distinct(chain.from_iterable(metrics_of.values()))
+    metrics_of[reference] = usual_metrics.distinct(chain.from_iterable(metrics_of.values()))
     estimates = {
         name: {metric.name: model.estimate(metric) for metric in metrics_of[name]}
         for name, model in rivals.models.items()
     }
-    trials = {}
-    sole_hits: dict[str, tuple[int, int]] = {}
-    for place, name in enumerate(others, 1):
-        own = metrics_of[name]
-        trials[name], hits = _trials(rivals, place, own, estimates[reference], estimates[name])
-        sole_hits |= {name: hits} if hits else {}
-    for metric in metrics_of[reference]:
-        family = {name: own[metric.name] for name, own in trials.items() if metric.name in own}
-        for name, trial in _corrected(family).items():
-            trials[name][metric.name] = trial
-    models = {
-        name: {
-            metric.name: _difference(metric, trials[name][metric.name], rivals.sampling)
-            for metric in metrics_of[name]
-        }
-        for name in others
-    }
+    tests: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
+    sole_hits = {}
+    for place, (name, model) in enumerate(others, 1):
+        labels, scores = rivals.labels(place), rivals.scores(place) if model.scores else None
+        for metric in metrics_of[name]:
+            paired = scores if metric.measure.family.needs_scores else labels
+            assert paired is not None
+            pair = estimates[reference][metric.name], estimates[name][metric.name]
+            tests[metric.name][name] = _test(paired, metric, *pair)
+        if labels:
+            sole_hits[name] = labels.joint.sole_hits
+    tests = {metric: _corrected(by_model) for metric, by_model in tests.items()}
+
+    def difference(name: str, metric: Metric) -> Difference:
+        old, new = (estimates[one][metric.name].value for one in (reference, name))
+        return _difference(metric, old, new, tests[metric.name][name], rivals.sampling)
+
+    models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
     gated_names = dict.fromkeys(metric.name for metric in gated)
     return Contest(
-        rivals.settled.counted,
-        rivals.settled.labels,
-        rivals.settled.positive_index,
-        rivals.threshold,
-        rivals.sampling,
-        reference,
-        models,
-        sole_hits,
-        {name: model.counts for name, model in rivals.models.items() if model.counts},
-        tuple(dict.fromkeys(metric.name for metric in added)),
-        tuple(Gate(name, on, models[name][on]) for name in others for on in gated_names),
-        findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
+        **vars(rivals.basis),
+        reference=reference,
+        models=models,
+        sole_hits=sole_hits,
+        counts={name: model.counts for name, model in rivals.models.items() if model.counts},
+        asked=tuple(dict.fromkeys(metric.name for metric in added)),
+        gates=tuple(Gate(name, on, models[name][on]) for name in models for on in gated_names),
+        findings=findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
     )
 
 
@@ -156,59 +137,31 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
     for metric in gated:
         reference = next(iter(rivals.models.values()))
         if metric.of_one_class or reference.scores:
-            refuse_to_assume(reference)
+            reference.check_positive_is_known()
         if metric.of_one_class and not has_positive:
             raise refusal("compare.errors.gate_needs_average", name=metric.name)
         if metric.measure.family.needs_scores and metric.name not in METHODS:
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
 
 
-def _distinct(metrics: Iterable[Metric]) -> list[Metric]:
-    return list({metric.name: metric for metric in metrics}.values())
+def _test(
+    paired: PairedLabels | PairedScores, metric: Metric, reference: Estimate, rival: Estimate
+) -> Evidence | str:
+    """The paired test, or the reason that there is none."""
+    if undefined := [one for one in (reference, rival) if math.isnan(one.value)]:
+        return undefined[0].reason or "empty_denominator"
+    return paired.evidence(metric, gap(reference.value, rival.value))
 
 
-def _standard(rivals: Rivals, place: int) -> list[Metric]:
-    names: list[str] = []
-    if rivals.have_predictions(place):
-        names += _OF_MANY if rivals.settled.positive_index is None else _OF_TWO
-    if scores := [model.scores for model in rivals.pair(place) if model.scores]:
-        names += _OF_RANKS
-        names += _OF_PROBABILITIES if all(one.are_probabilities for one in scores) else ()
-    return [find(name) for name in names]
+def _corrected(tests: dict[str, Evidence | str]) -> dict[str, Evidence | str]:
+    """One metric's tests, allowing for the number of models that were tested on it."""
+    made = {name: test for name, test in tests.items() if isinstance(test, Evidence)}
+    return {**tests, **dict(zip(made, holm(list(made.values())), strict=True))}
 
 
-def _trials(
-    rivals: Rivals,
-    place: int,
-    metrics: Sequence[Metric],
-    of_reference: Mapping[str, Estimate],
-    of_rival: Mapping[str, Estimate],
-) -> tuple[dict[str, _Trial], tuple[int, int] | None]:
-    """One model's test on each metric, and the rows that only it or the reference gets right."""
-    labels = rivals.labels(place) if rivals.have_predictions(place) else None
-    scores = rivals.scores(place) if rivals.settled.scores else None
-
-    def trial(metric: Metric) -> _Trial:
-        pair = reference, rival = of_reference[metric.name], of_rival[metric.name]
-        if undefined := [one for one in pair if math.isnan(one.value)]:
-            return _Trial(reference, rival, undefined[0].reason or "empty_denominator")
-        paired = scores if metric.measure.family.needs_scores else labels
-        assert paired is not None
-        return _Trial(reference, rival, paired.evidence(metric, gap(reference.value, rival.value)))
-
-    sole_hits = labels.joint.sole_hits if labels else None
-    return {metric.name: trial(metric) for metric in metrics}, sole_hits
-
-
-def _corrected(trials: Mapping[str, _Trial]) -> dict[str, _Trial]:
-    """One metric's trials, allowing for the number of models that were tested on it."""
-    tests = {name: t.evidence for name, t in trials.items() if isinstance(t.evidence, Evidence)}
-    tests = dict(zip(tests, holm(list(tests.values())), strict=True))
-    return {name: t._replace(evidence=tests.get(name, t.evidence)) for name, t in trials.items()}
-
-
-def _difference(metric: Metric, trial: _Trial, sampling: Sampling) -> Difference:
-    reference, value, evidence = trial.reference.value, trial.rival.value, trial.evidence
+def _difference(
+    metric: Metric, reference: float, value: float, evidence: Evidence | str, sampling: Sampling
+) -> Difference:
     untested = Difference(reference, value, gap(reference, value))
     if isinstance(evidence, str):
         return replace(untested, reason=evidence)
@@ -233,19 +186,13 @@ def _findings(
     estimates: Mapping[str, Mapping[str, Estimate]],
 ) -> Iterator[Finding]:
     """What holds of every model is said once; the rest name their model."""
-    by_model = {}
-    for name, model in rivals.models.items():
-        metrics, own = metrics_of[name], estimates[name]
-        by_model[name] = [
-            *findings.about_input(model),
-            *findings.about_order(model, metrics),
-            *findings.about_threshold(model),
-            *findings.about_undefined(model, metrics, own),
+    by_model = {
+        name: [
+            *findings.about_input(model, estimates[name]),
+            *findings.about_metrics(model, metrics_of[name], estimates[name]),
         ]
-        if isinstance(model.scores, OneScore):
-            by_model[name] += findings.about_one_score(model.scores)
-        if "roc_auc" in own and own["roc_auc"].high < 0.5:
-            by_model[name].append(findings.warning("score_reversed", roc_auc=own["roc_auc"].value))
+        for name, model in rivals.models.items()
+    }
     first = next(iter(by_model.values()))
     shared = [one for one in first if all(one in found for found in by_model.values())]
     yield from shared

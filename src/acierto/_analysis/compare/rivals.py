@@ -7,8 +7,10 @@ from itertools import combinations
 
 import numpy as np
 
+from acierto._analysis.model.models import subjects_of
 from acierto._analysis.model.scores import sum_to_one
-from acierto._analysis.model.single_label import SingleLabel, single_label
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
@@ -16,7 +18,6 @@ from acierto._analysis.uncertainty.paired.scores import PairedScores, ScoredRows
 from acierto._errors import refusal
 from acierto._labels.naming import class_named, is_plainly_about
 from acierto._tally.counted import Counted
-from acierto._tally.plausibility import shift_between
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
 from acierto._types import Label
@@ -30,37 +31,30 @@ class Rivals:
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
     sampling: Sampling
 
-    def pair(self, place: int) -> tuple[SingleLabel, SingleLabel]:
-        models = list(self.models.values())
-        return models[0], models[place]
-
-    def have_predictions(self, place: int) -> bool:
-        """Whether both that model and the reference make predictions."""
-        return all(model.confusion for model in self.pair(place))
-
     @property
-    def threshold(self) -> float | None:
-        is_used = any(map(self.have_predictions, range(1, len(self.models))))
-        return next(iter(self.models.values())).threshold if is_used else None
-
-    def labels(self, place: int) -> PairedLabels:
-        settled, table, positive_index = (
-            self.settled,
-            self.settled.scores,
-            self.settled.positive_index,
+    def basis(self) -> Basis:
+        reference, *others = self.models.values()
+        is_cut = any(model.confusion for model in others)  # or no pair's labels are compared
+        threshold, settled = reference.threshold if is_cut else None, self.settled
+        return Basis(
+            settled.counted, settled.labels, settled.positive_index, threshold, self.sampling
         )
-        threshold, layout = self.threshold, settled.counted.layout
-        if table is None or positive_index is None or threshold is None:
+
+    def labels(self, place: int) -> PairedLabels | None:
+        """None unless both that model and the reference make predictions."""
+        settled, table, models = self.settled, self.settled.scores, list(self.models.values())
+        if not (models[0].confusion and models[place].confusion):
+            return None
+        if table is None:
             keys = (settled.truth, settled.predicted[0], settled.predicted[place])
-            amounts = settled.amounts
         else:
-            flagged = (table.values[:, at] >= layout.cut(threshold, at) for at in (0, place))
             first, second = (
-                np.where(is_flagged, positive_index, 1 - positive_index) for is_flagged in flagged
+                models[at].rule.predict(table.values[:, at, None]) for at in (0, place)
             )
-            keys, amounts = (table.spread(settled.truth), first, second), table.entry_amounts
+            keys = (table.spread(settled.truth), first, second)
+        amounts = table.entry_amounts if table else settled.amounts
         joint = Joint.summing(keys, amounts, len(settled.labels))
-        return PairedLabels(joint, positive_index, self.sampling)
+        return PairedLabels(joint, settled.positive_index, self.sampling)
 
     def scores(self, place: int) -> PairedScores:
         return PairedScores(self._reference_rows, self._scored_rows(place))
@@ -72,10 +66,8 @@ class Rivals:
     def _scored_rows(self, place: int) -> ScoredRows:
         settled, table = self.settled, self.settled.scores
         assert table is not None
-        amounts, is_positive = (
-            table.entry_amounts,
-            table.spread(settled.truth == settled.positive_index),
-        )
+        amounts = table.entry_amounts
+        is_positive = table.spread(settled.truth == settled.positive_index)
         kept = amounts.mass > 0
         return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept])
 
@@ -97,8 +89,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     if settled.scores is not None:
         _check_scores(settled, settled.scores)
         settled = _with_scored_class(settled)
-    models = {name: single_label(_alone(settled, at), sampling) for at, name in enumerate(names)}
-    return Rivals(settled, models, sampling)
+    return Rivals(settled, subjects_of(settled, sampling), sampling)
 
 
 def _check_scores(settled: Settled, table: ScoreTable) -> None:
@@ -133,32 +124,5 @@ def _with_scored_class(settled: Settled) -> Settled:
     counted = settled.counted
     layouts = (replace(counted.layout, score=(name,)) for name in counted.layout.score)
     each = (settle(replace(counted, layout=layout)) for layout in layouts)
-    (positive_index, assumed), *others = {
-        (one.positive_index, one.positive_assumed) for one in each
-    }
-    return (
-        settled
-        if others
-        else replace(settled, positive_index=positive_index, positive_assumed=assumed)
-    )
-
-
-def _alone(settled: Settled, place: int) -> Settled:
-    counted, table = settled.counted, settled.scores
-    if table is None:
-        predicted = settled.predicted[place]
-        used = (
-            {settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)}
-            for classes in (settled.truth, predicted)
-        )
-        return replace(
-            settled,
-            predicted=(predicted,),
-            shifted=shift_between(*used),
-            is_unanswered=(settled.is_unanswered[place],),
-        )
-    own = slice(place, place + 1)
-    layout = counted.layout
-    layout = replace(layout, score=layout.score[own], score_types=layout.score_types[own])
-    cells = replace(counted.cells, scores=table.column(place))
-    return replace(settled, counted=replace(counted, layout=layout, cells=cells))
+    (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
+    return settled if others else replace(settled, positive_index=index, positive_assumed=assumed)

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from acierto._analysis import findings
+from acierto._analysis import findings, usual_metrics
 from acierto._analysis.decide.optimism import on_new_rows
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold, least_budget
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
-from acierto._analysis.evaluate.assessment import OF_TWO_CLASSES, refuse_to_assume
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.subject import Basis, Subject
 from acierto._analysis.model.thresholds import (
     check_varies,
     confusion_at,
@@ -68,6 +67,10 @@ class Recommendation:
     findings: tuple[Finding, ...]
     selection: SelectedRows | None = None
 
+    @property
+    def basis(self) -> Basis:
+        return self.subject
+
     def estimate(self, name: str) -> Estimate:
         """Any metric, at the chosen threshold."""
         metric = find(name, self.prices)
@@ -91,8 +94,8 @@ def recommend(
     sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive_index) for rule in rules]
     goal = Goal(objective, budget, sides, subject.sampling)
     priced = [find("profit", prices)] if prices else []
-    wanted = [*map(find, OF_TWO_CLASSES), objective, *(rule.metric for rule in rules), *priced]
-    metrics = list({metric.name: metric for metric in wanted}.values())
+    asked = [objective, *(rule.metric for rule in rules), *priced]
+    metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
 
     choice = best_threshold(ranking, goal)
     no_fit = None if choice else _why_none_fits(ranking, goal)
@@ -103,7 +106,7 @@ def recommend(
     plans = {name: _plan(ranking, goal, metrics, at) for name, at in others.items()}
     if (break_even := others.get("break_even", math.nan)) >= 0:
         # The other thresholds are scores or 0.5, which are exact in the score's own precision.
-        counted = _plan(ranking, goal, metrics, subject.cut(break_even))
+        counted = _plan(ranking, goal, metrics, subject.rule.cut(break_even))
         plans["break_even"] = replace(counted, threshold=break_even)
     chosen = _plan(ranking, goal, metrics, threshold)
 
@@ -117,8 +120,9 @@ def recommend(
     if prices:
         estimates["profit"] = _attainable(estimates["profit"], prices, chosen)
         expected = _attainable(expected, prices, chosen) if objective.measure.is_money else expected
-    estimates |= {name: subject.estimate(find(name)) for name in ("roc_auc", "calibration_error")}
-    found = [*findings.about_input(subject), *findings.about_scores(subject, estimates)]
+    estimates |= {one.name: subject.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
+    found = [*findings.about_input(subject, estimates)]
+    found += findings.about_calibration(subject, estimates)
     if no_fit:
         found.append(no_fit)
     else:
@@ -142,21 +146,17 @@ def recommend(
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
+    if isinstance(subject, SingleLabel):
+        subject.check_cuts_are_known()
     for metric in metrics:
         check_varies(metric)
     if subject.scores is None:
         raise refusal("errors.decide_needs_score")
     if subject.task != "binary" or not isinstance(subject.scores, OneScore):
         raise refusal("errors.decide_needs_two", labels=subject.labels)
-    refuse_to_assume(subject)
-    ranking = subject.scores.main_ranking
-    if not (ranking.positives.total and ranking.negatives.total):
-        absent = (
-            subject.scores.positive_index
-            if ranking.negatives.total
-            else 1 - subject.scores.positive_index
-        )
-        raise refusal("errors.decide_needs_both", label=subject.labels[absent])
+    subject.check_positive_is_known()
+    if not subject.support.all():
+        raise refusal("errors.decide_needs_both", label=subject.labels[subject.support.argmin()])
     return subject.scores
 
 
@@ -208,10 +208,8 @@ def _attainable(profit: Estimate, prices: Prices, plan: Plan) -> Estimate:
 def _requirements(ranking: Ranking, goal: Goal, threshold: float) -> tuple[Requirement, ...]:
     at = np.array([threshold])
     values = goal.rule_values(counts_at(ranking, at), confusion_at(ranking, at))
-    return tuple(
-        Requirement(rule, float(value[0]), bool(rule.holds(value)[0]))
-        for (rule, _), value in zip(goal.rules, values, strict=True)
-    )
+    ruled = zip(goal.rules, values, strict=True)
+    return tuple(Requirement(rule, float(value[0])) for (rule, _), value in ruled)
 
 
 def _why_none_fits(ranking: Ranking, goal: Goal) -> Finding:

@@ -26,11 +26,11 @@ def always_commonest(support: Floats) -> Counts:
     return guessing(support, commonest.astype(np.float64))
 
 
-def baselines(subject: Subject, metrics: Sequence[Metric], support: Floats) -> Baselines:
+def baselines(subject: Subject, metrics: Sequence[Metric]) -> Baselines:
     of_labels = [m for m in metrics if m.measure.family in (Family.CLASS, Family.MARGINS)]
     if isinstance(subject, Multilabel):
         return {"nothing": _predicting_nothing(subject, of_labels)}
-    positive_index = subject.positive_index or 0
+    positive_index, support = subject.positive_index or 0, subject.support
     plans = {"majority": always_commonest(support)}
     if subject.task == "binary":
         plans["everybody"] = guessing(support, np.eye(2)[positive_index])
@@ -60,13 +60,11 @@ def _predicting_nothing(subject: Multilabel, metrics: Sequence[Metric]) -> dict[
 def _without_skill(metric: Metric, support: Floats, positive_index: int | None) -> float | None:
     """A score metric when every row is given the classes' own frequencies."""
     shares = ratio(support, support.sum())
-    if metric.measure.name.startswith("roc_auc"):
-        return 0.5
-    if metric.name == "average_precision" and positive_index is not None:
-        return float(shares[positive_index])
+    if (declared := metric.measure.without_skill) == "prevalence":
+        return None if metric.average or positive_index is None else float(shares[positive_index])
     if metric.measure.family is Family.ROWS and metric.measure.needs_probabilities:
         every = (
             np.broadcast_to(shares, (len(shares), len(shares))) if positive_index is None else None
         )
         return float(metric.measure(Forecasts(shares, every)) @ shares)
-    return None
+    return declared

@@ -12,9 +12,9 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Finding, Sampling
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
-from acierto._analysis.uncertainty.score_estimator import estimate_scores
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
+from acierto._measures.labels import recall
 from acierto._measures.measure import Share
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
@@ -74,7 +74,8 @@ class Slices:
                 "weak_slices": int(weakness.is_weak.sum()),
                 "slices": len(self.rows),
             }
-            if "accuracy" in self.metrics and weakness.metric == "recall":
+            if "accuracy" in self.metrics and find(weakness.metric).measure is recall:
+                # Where positives are rare, a good accuracy can hide that they are missed.
                 accuracy = self.metrics["accuracy"].value
                 if accuracy[worst] > np.average(np.nan_to_num(accuracy), weights=self.rows):
                     values |= {"kind": "hidden", "accuracy": float(accuracy[worst])}
@@ -141,21 +142,12 @@ def _log_ratio(observed: Floats, expected: Floats) -> Floats:
 def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     """With no threshold, a slice is weak if its whole interval is below the others' mean AUC."""
     metric = find("roc_auc" if subject.task == "binary" else "roc_auc_macro")
-    areas = Estimates.stacked(
-        [
-            estimate_scores(metric, part, subject.positive_index or 0, strict)
-            for part in subject.group_scores
-        ]
-    )
+    areas = subject.scores_by_group(metric, strict)
     sizes = np.array([part.main_ranking.size for part in subject.group_scores])
     sizes[np.isnan(areas.value)] = 0
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
     rest, rest_low = (ratio(part.sum() - part, sizes.sum() - sizes) for part in (value, low))
     # The mean of several slices is surer than each of them, by the root of their number.
     margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
-    return Weakness(
-        metric.name,
-        areas.value,
-        rest,
-        rest - areas.value > np.hypot(areas.high - areas.value, margin),
-    )
+    is_weak = rest - areas.value > np.hypot(areas.high - areas.value, margin)
+    return Weakness(metric.name, areas.value, rest, is_weak)

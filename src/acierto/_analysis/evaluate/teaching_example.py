@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from acierto._analysis.evaluate.assessment import subject_of
+from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._measures.catalogue import find

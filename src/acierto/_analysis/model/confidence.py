@@ -77,8 +77,8 @@ def confidence_scale(settled: Settled) -> float | None:
     if reading == "ordinary" or settled.scores is None:
         return None
     if reading == "unsure":
-        positive_index = settled.labels[settled.positive_index or 0]
-        raise refusal("meaning.unclear", column=layout.score[0], positive_index=positive_index)
+        positive = settled.labels[settled.positive_index or 0]
+        raise refusal("meaning.unclear", column=layout.score[0], positive=positive)
     if settled.unanswered:
         raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.unanswered)
     return _scale_of(settled.scores)

@@ -39,6 +39,10 @@ class Multilabel(Subject):
         return first_group(self._by_label(by_group=False)) if self.has_predictions else None
 
     @cached_property
+    def support(self) -> Floats:
+        return first_group(self._by_label(by_group=False)).support
+
+    @cached_property
     def true_rows(self) -> Ints:
         rows = self._label_cells.amounts.rows * _values(self._label_cells.keys[1])
         return sum_by(self.label_of_cell, rows.astype(np.int64), len(self.labels))
@@ -57,14 +61,13 @@ class Multilabel(Subject):
 
     def check(self, metric: Metric) -> None:
         family = metric.measure.family
-        of_whole_rows = metric.name in ("accuracy", "hamming_loss")
         one_label_only = family in (Family.MARGINS, Family.MATRIX, Family.PAIRS)
-        if metric.true_classes_only or (one_label_only and not of_whole_rows):
+        if metric.true_classes_only or (one_label_only and not metric.measure.counts_hits):
             raise refusal("errors.metric_not_multilabel", name=metric.name)
         super().check(metric)
 
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
-        if metric.name == "accuracy":
+        if metric.measure.hit_of_a_set == "all_labels":
             return self.exact_match(by_group=by_group).estimate(metric)
         if metric.average in ("macro", "weighted"):
             # Labels of one row err together, and the tally does not keep how.
@@ -135,10 +138,12 @@ class Multilabel(Subject):
 
 
 def row_terms(metric: Metric, c: Counts) -> Terms:
-    if metric.name == "accuracy":
-        return (c.fp + c.fn == 0).astype(np.float64), np.ones_like(c.tp)
-    if metric.name == "hamming_loss":
-        return c.fp + c.fn, c.total
+    """What each row adds to the sums from which `of_row_sums` gives the metric."""
+    if metric.measure.counts_hits:
+        wrong, whole = c.fp + c.fn, c.total
+        if metric.measure.hit_of_a_set == "all_labels":
+            wrong, whole = np.minimum(wrong, 1), np.ones_like(whole)
+        return (wrong if metric.measure.better == "lower" else whole - wrong), whole
     return c if metric.average == "micro" else mean_terms(metric.measure(c), np.ones_like(c.tp))
 
 
@@ -168,6 +173,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         task="multilabel",
         labels=labels,
         positive_index=None,
+        positive_assumed=False,
         threshold=threshold,
         scores=scores,
         only_calibration=False,

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations
 
@@ -69,9 +69,7 @@ class OneScore(Scores):
         return self.main_ranking if place == self.positive_index else self.rankings[place]
 
     def of_cells(self, cells: Ints) -> "OneScore":
-        return OneScore(
-            self.table, self.is_positive, cells, self.positive_index, self.are_probabilities
-        )
+        return replace(self, cells=cells)
 
     def exact_sum(self, name: str) -> float | None:
         grid = self.table.grid
@@ -124,9 +122,7 @@ class ClassScores(Scores):
         return self._ranked(scores.max(axis=1), is_right, ~is_right)
 
     def of_cells(self, cells: Ints) -> "ClassScores":
-        return ClassScores(
-            self.table, self.truth_of_cell, self.columns, cells, self.are_probabilities
-        )
+        return replace(self, cells=cells)
 
     @property
     def _matrix(self) -> tuple[Floats, Ints]:
@@ -163,8 +159,7 @@ class LabelScores(Scores):
         return self.pooled.main_ranking
 
     def of_cells(self, cells: Ints) -> "LabelScores":
-        pooled = self.pooled.of_cells(cells)
-        return LabelScores(pooled, self.label_of_cell, self.labels, self.are_probabilities)
+        return replace(self, pooled=self.pooled.of_cells(cells))
 
 
 def score_range(table: ScoreTable) -> tuple[float, float]:

@@ -15,6 +15,7 @@ from acierto._analysis.model.confidence import (
     sides,
 )
 from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.prediction_rule import PredictionRule
 from acierto._analysis.model.score_agreement import Agreement
 from acierto._analysis.model.scores import (
     ClassScores,
@@ -31,10 +32,9 @@ from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
-from acierto._tally.precision import ScoreType, cut_for
-from acierto._tally.scores import ScoreTable
+from acierto._tally.precision import ScoreType
 from acierto._tally.task import Settled
-from acierto._types import Ints
+from acierto._types import Floats, Ints
 
 _MOST_GROUPS_BY_CLASSES = 5_000_000
 
@@ -43,7 +43,7 @@ _MOST_GROUPS_BY_CLASSES = 5_000_000
 class SingleLabel(Subject):
     settled: Settled
     grouped: Confusion | None  # by slice; None if there are no predictions
-    confidence_scale: float | None  # 1 or 100, if the score was confidence in the prediction
+    rule: PredictionRule
 
     @cached_property
     def confusion(self) -> Confusion | None:
@@ -52,6 +52,10 @@ class SingleLabel(Subject):
     @property
     def counts(self) -> Counts | None:
         return first_group(self.confusion.counts) if self.confusion else None
+
+    @cached_property
+    def support(self) -> Floats:
+        return sum_by(self.settled.truth, self.settled.amounts.mass, len(self.labels))
 
     @cached_property
     def true_rows(self) -> Ints:
@@ -67,8 +71,11 @@ class SingleLabel(Subject):
 
     @property
     def positive_column(self) -> int:
-        """Which of the score columns is the positive class's."""
-        return _positive_column(self.settled)
+        return self.rule.positive_column
+
+    @property
+    def confidence_scale(self) -> float | None:
+        return self.rule.confidence_scale
 
     @cached_property
     def disagreement(self) -> float | None:
@@ -83,18 +90,18 @@ class SingleLabel(Subject):
 
     @property
     def is_binned_confidence(self) -> bool:
-        """Converting turns a bin's floor into its ceiling, so no threshold's counts are known."""
+        """A bin of confidence, turned into a score, may hold rows on both sides of a cut."""
         grid = self.settled.scores and self.settled.scores.grid
-        return bool(self.task == "binary" and self.confidence_scale and grid and grid.dropped_bits)
+        return bool(
+            grid and grid.dropped_bits and self.task == "binary" and self.rule.confidence_scale
+        )
 
     def check_cuts_are_known(self) -> None:
         if self.is_binned_confidence:
             raise refusal("meaning.binned", column=self.counted.layout.score[0])
 
     def cut(self, threshold: float, stored_as: ScoreType | None = None) -> float:
-        """The least score that reaches a threshold; by default, for scores stored as these were."""
-        stored_as = stored_as or self.counted.layout.score_type(self.positive_column)
-        return _cut(threshold, stored_as, self.confidence_scale)
+        return self.rule.cut(threshold, stored_as)
 
     def positive_score(self, score: float, predicted: int | None) -> float:
         """A row's stored score as the positive class's."""
@@ -122,9 +129,11 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
     check_stated_confidence(settled.counted)
     scores, scale = _scores(settled) if settled.scores else (None, None)
     threshold = _threshold(settled, scores)
-    stored_as = settled.counted.layout.score_type(_positive_column(settled))
-    cut = None if threshold is None else _cut(threshold, stored_as, scale)
-    entries = _predictions(settled, scores, cut)
+    columns = None if settled.score_classes is None else np.argsort(settled.score_classes)
+    own = 0 if columns is None else int(columns[settled.positive_index or 0])
+    stored_as = settled.counted.layout.score_type(own)
+    rule = PredictionRule(settled.positive_index, threshold, columns, own, stored_as, scale)
+    entries = _predictions(settled, scores, rule)
     groups = settled.groups
     group_count = len(groups.values) if groups else 1
     if groups and group_count * classes > _MOST_GROUPS_BY_CLASSES:
@@ -141,6 +150,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         task="binary" if classes == 2 else "multiclass",
         labels=settled.labels,
         positive_index=settled.positive_index,
+        positive_assumed=settled.positive_assumed,
         threshold=threshold,
         scores=scores,
         only_calibration=bool(scale) and classes != 2,
@@ -149,25 +159,11 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         sampling=sampling,
         settled=settled,
         grouped=confusion,
-        confidence_scale=scale,
+        rule=rule,
     )
     if threshold is not None:
         subject.check_cuts_are_known()
     return subject
-
-
-def _positive_column(settled: Settled) -> int:
-    classes = settled.score_classes
-    return 0 if classes is None else list(classes).index(settled.positive_index or 0)
-
-
-def _cut(threshold: float, stored_as: ScoreType, scale: float | None) -> float:
-    cut = cut_for(threshold, stored_as)
-    if not scale or stored_as == "float64" or not 0 <= threshold <= scale:
-        return cut
-    # On an unflagged row, what was stored and rounded is the opposite of the score.
-    stored = np.asarray(scale - threshold, stored_as).astype(np.float64)
-    return min(cut, float(opposite(stored, scale)))
 
 
 def _scores(settled: Settled) -> tuple[Scores, float | None]:
@@ -179,10 +175,8 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
         columns, are_probabilities = np.argsort(settled.score_classes), sum_to_one(table)
         if positive_index is None:
             return ClassScores(table, truth, columns, cells, are_probabilities), None
-        own = table.column(int(columns[positive_index]))
-        return OneScore(
-            own, truth == positive_index, cells, positive_index, are_probabilities
-        ), None
+        own, is_positive = table.column(int(columns[positive_index])), truth == positive_index
+        return OneScore(own, is_positive, cells, positive_index, are_probabilities), None
     check_not_marks(settled)
     if positive_index is None:
         if len(settled.labels) == 1:
@@ -194,9 +188,8 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
     if scale := confidence_scale(settled):
         flagged = settled.predicted[0] == positive_index
         table = as_positive_score(table, flagged, scale, settled.amounts.mass)
-    return OneScore(
-        table, truth == positive_index, cells, positive_index, within_unit_range(table)
-    ), scale
+    is_positive = truth == positive_index
+    return OneScore(table, is_positive, cells, positive_index, within_unit_range(table)), scale
 
 
 def _threshold(settled: Settled, scores: Scores | None) -> float | None:
@@ -215,18 +208,15 @@ def _threshold(settled: Settled, scores: Scores | None) -> float | None:
     return threshold
 
 
-def _predictions(settled: Settled, scores: Scores | None, cut: float | None) -> _Entries | None:
+def _predictions(settled: Settled, scores: Scores | None, rule: PredictionRule) -> _Entries | None:
     cells = np.arange(len(settled.truth))
-    if isinstance(scores, OneScore) and cut is not None:
+    if isinstance(scores, OneScore) and rule.threshold is not None:
+        # Each cell's scores are sorted, so it is split at the cut without visiting its rows.
+        below_and_above = scores.table.cut(rule.cut(rule.threshold))
         classes = np.repeat([1 - scores.positive_index, scores.positive_index], len(cells))
-        return _Entries(np.tile(cells, 2), classes, Amounts.joined(scores.table.cut(cut)))
+        return _Entries(np.tile(cells, 2), classes, Amounts.joined(below_and_above))
     if settled.predicted:
         return _Entries(cells, settled.predicted[0], settled.amounts)
-    if settled.scores and settled.score_classes is not None:
-        return _best_scored(settled.scores, np.argsort(settled.score_classes))
+    if (table := settled.scores) and rule.class_columns is not None:
+        return _Entries(table.spread(cells), rule.predict(table.values), table.entry_amounts)
     return None
-
-
-def _best_scored(table: ScoreTable, columns: Ints) -> _Entries:
-    cell = table.spread(np.arange(len(table.offsets) - 1))
-    return _Entries(cell, table.values[:, columns].argmax(axis=1), table.entry_amounts)

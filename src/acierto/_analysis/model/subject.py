@@ -19,28 +19,44 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.counted import Counted
 from acierto._tally.slice_groups import Groups
-from acierto._types import Ints, Label
+from acierto._types import Floats, Ints, Label
 
 Task = Literal["binary", "multiclass", "multilabel"]
 
 
 @dataclass(frozen=True)
-class Subject(ABC):
+class Basis:
+    """What a result rests on. The header of every report is made from it."""
+
     counted: Counted
-    task: Task
     labels: Sequence[Label]
-    positive_index: int | None
+    positive_index: int | None  # None unless there are two classes
     threshold: float | None  # None unless the predictions were made from scores by one
+    sampling: Sampling
+
+    @property
+    def positive_label(self) -> Label:
+        return None if self.positive_index is None else self.labels[self.positive_index]
+
+
+@dataclass(frozen=True)
+class Subject(Basis, ABC):
+    task: Task
+    positive_assumed: bool
     scores: Scores | None
     only_calibration: bool  # the score is confidence in one of many classes
     groups: Groups | None
     group_of_scores: Ints | None  # the slice of each cell that holds scores
-    sampling: Sampling
 
     @property
     @abstractmethod
     def counts(self) -> Counts | None:
         """For each class; None if there are no predictions."""
+
+    @property
+    @abstractmethod
+    def support(self) -> Floats:
+        """The true rows of each class, weighted."""
 
     @property
     @abstractmethod
@@ -53,10 +69,6 @@ class Subject(ABC):
 
     @abstractmethod
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates: ...
-
-    @property
-    def positive_label(self) -> Label:
-        return None if self.positive_index is None else self.labels[self.positive_index]
 
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
@@ -74,13 +86,11 @@ class Subject(ABC):
     def by_group(self, metric: Metric) -> Estimates:
         if not metric.measure.family.needs_scores:
             return self.label_estimates(metric, by_group=True)
-        positive_index = self.positive_index or 0
-        return Estimates.stacked(
-            [
-                estimate_scores(metric, part, positive_index, self.sampling)
-                for part in self.group_scores
-            ]
-        )
+        return self.scores_by_group(metric, self.sampling)
+
+    def scores_by_group(self, metric: Metric, sampling: Sampling) -> Estimates:
+        place, parts = self.positive_index or 0, self.group_scores
+        return Estimates.stacked([estimate_scores(metric, one, place, sampling) for one in parts])
 
     def check(self, metric: Metric) -> None:
         """Refuse a metric that this input cannot give."""
@@ -95,10 +105,15 @@ class Subject(ABC):
         elif not self._scores_suffice(metric):
             raise refusal("errors.metric_needs_class_scores", name=metric.name)
 
+    def check_positive_is_known(self) -> None:
+        """Refuse to let a gate or a threshold rest on a guess at the positive class."""
+        if self.positive_assumed:
+            raise refusal("errors.positive_needed", labels=self.labels)
+
     def _scores_suffice(self, metric: Metric) -> bool:
         if self.only_calibration:
             return metric.measure.family is Family.RELIABILITY
-        return metric.measure.topic != "top_accuracy" or isinstance(self.scores, ClassScores)
+        return not metric.measure.needs_class_scores or isinstance(self.scores, ClassScores)
 
     @cached_property
     def group_scores(self) -> Sequence[Scores]:

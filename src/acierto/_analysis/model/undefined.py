@@ -44,11 +44,15 @@ def reasons(
 
 @lru_cache(maxsize=1024)
 def _class_reason(measure: Measure, occupied: tuple[bool, ...]) -> str:
-    """The emptiness whose mending, by a row in any of its counts, would give a value."""
+    """Which empty counts made this measure 0/0, so that the report can name them.
+
+    `occupied` says which of tp, fp, fn and tn hold rows. Several reasons may be true at once, so
+    blame the first where adding one row, to any of its counts, would give the measure a value.
+    """
     counts = Counts(*np.array(occupied, np.float64))
-    holding = [r for r, names in _REASONS.items() if not any(getattr(counts, n) for n in names)]
-    for reason in holding:
-        mended = (counts._replace(**{name: np.asarray(1.0)}) for name in _REASONS[reason])
-        if not any(np.isnan(measure(one)) for one in mended):
+    true = [r for r, names in _REASONS.items() if not any(getattr(counts, n) for n in names)]
+    for reason in true:
+        with_a_row = (counts._replace(**{name: np.asarray(1.0)}) for name in _REASONS[reason])
+        if not any(np.isnan(measure(one)) for one in with_a_row):
             return reason
-    return holding[0]
+    return true[0]

@@ -1,0 +1,62 @@
+"""The metrics that each command reports without being asked."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from acierto._analysis.model.subject import Subject
+from acierto._measures.catalogue import find, overall
+from acierto._measures.metric import Metric
+
+
+def _named(*names: str, averages: Sequence[str] = ("",)) -> tuple[Metric, ...]:
+    return tuple(find(f"{name}_{how}" if how else name) for how in averages for name in names)
+
+
+_CORE = ("precision", "recall", "f1")
+_WHOLE = _named("accuracy", "balanced_accuracy", "mcc", "kappa")
+_AVERAGED = _named(*_CORE, averages=("macro", "micro", "weighted"))
+_CURVES = _named("roc_auc", "average_precision")
+_LOSSES = _named("log_loss", "brier")
+_CALIBRATION = _named("calibration_error")
+_EVALUATED = {
+    "binary": _named(*_CORE, "f2", "specificity", "npv") + _WHOLE,
+    "multiclass": _WHOLE + _AVERAGED,
+    "multilabel": _named("accuracy", "hamming_loss")
+    + _AVERAGED
+    + _named(*_CORE, averages=["samples"]),
+}
+_COMPARED = {
+    "binary": _named("accuracy", *_CORE, "balanced_accuracy", "mcc"),
+    "multiclass": _named("accuracy", "balanced_accuracy", *(f"{n}_macro" for n in _CORE), "mcc"),
+}
+AT_THE_THRESHOLD = _EVALUATED["binary"]  # decide's, at the threshold that it chose
+AT_ANY_THRESHOLD = _named("roc_auc") + _CALIBRATION
+
+
+def distinct(metrics: Iterable[Metric]) -> list[Metric]:
+    return list({metric.name: metric for metric in metrics}.values())
+
+
+def for_evaluation(subject: Subject) -> tuple[Metric, ...]:
+    of_labels = _EVALUATED[subject.task] if subject.counts else ()
+    if subject.scores is None:
+        return of_labels
+    if subject.only_calibration:
+        return of_labels + _CALIBRATION
+    curves = [overall(metric, subject.positive_index) for metric in _CURVES]
+    if subject.task != "binary":  # the mean over the classes is also reported under the plain name
+        curves.append(replace(curves[1], name=curves[1].plain_name))
+    return (*of_labels, *curves, *_LOSSES, *_CALIBRATION)
+
+
+def for_each_class(subject: Subject) -> tuple[Metric, ...]:
+    has_curves = subject.scores and not subject.only_calibration and subject.task != "binary"
+    return (_named(*_CORE) if subject.counts else ()) + (_CURVES if has_curves else ())
+
+
+def for_comparison(*models: Subject) -> tuple[Metric, ...]:
+    """Those that all of the models can give."""
+    metrics = _COMPARED[models[0].task] if all(model.counts for model in models) else ()
+    if scores := [model.scores for model in models if model.scores]:
+        metrics += _CURVES + (_LOSSES if all(one.are_probabilities for one in scores) else ())
+    return metrics
