@@ -13,6 +13,7 @@ from acierto._measures.labels import Prices
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.counting import count
 from acierto._tally.rows import Rows
+from acierto._tally.schema import Role
 
 PRICES = Prices(gain=60, cost=5)
 
@@ -29,7 +30,7 @@ _COLLISION_WARNINGS = Counts(*np.array([[6, 10], [0, 10], [4, 0], [990, 980]], n
 @cache
 def hundred_clients() -> Subject:
     truth = np.repeat([1, 0], len(SCORES))
-    rows = Rows((truth,), np.array(SCORES * 2), np.array(BUYERS + OTHERS))
+    rows = Rows((truth,), np.array(SCORES * 2), np.array(BUYERS + OTHERS), roles=(Role.TRUTH,))
     return subject_of(Counted(Layout("bought", score=("score",)), count(rows)), Sampling())
 
 

@@ -22,6 +22,7 @@ from acierto._tally.amounts import Amounts, row_weight, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
+from acierto._tally.schema import OUTCOME_ROLES, Role
 from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import check_all_declared, vocabulary, with_declared
@@ -44,7 +45,7 @@ class Multilabel(Subject):
 
     @cached_property
     def true_rows(self) -> Ints:
-        rows = self._label_cells.amounts.rows * _values(self._label_cells.keys[1])
+        rows = self._label_cells.amounts.rows * _values(self._label_cells.key(Role.TRUTH))
         return sum_by(self.label_of_cell, rows.astype(np.int64), len(self.labels))
 
     @property
@@ -56,7 +57,7 @@ class Multilabel(Subject):
     @cached_property
     def by_row(self) -> Counts:
         """For each cell of rows, the outcomes of one row's labels."""
-        tp, fp, fn = map(_values, self.counted.cells.keys[:3])
+        tp, fp, fn = map(_values, self.counted.cells.keys_of(*OUTCOME_ROLES))
         return Counts(tp, fp, fn, len(self.labels) - tp - fp - fn)
 
     def check(self, metric: Metric) -> None:
@@ -128,7 +129,9 @@ class Multilabel(Subject):
         cells, width = self._label_cells, len(self.labels)
         row_group, groups = self._row_groups(by_group)
         group = self.group_of_scores if groups > 1 and self.group_of_scores is not None else 0
-        outcome = (2 * _values(cells.keys[1]) + _values(cells.keys[2])).astype(np.int64)
+        outcome = (2 * _values(cells.key(Role.TRUTH)) + _values(cells.key(Role.PREDICTED))).astype(
+            np.int64
+        )
         places = 4 * (group * width + self.label_of_cell) + outcome
         table = sum_by(places, mass(cells.amounts), 4 * groups * width).reshape(groups, width, 4)
         _, fp, fn, tp = np.moveaxis(table, -1, 0)
@@ -163,7 +166,9 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
     scores = None
     if cells.scores:
         are_probabilities, every = within_unit_range(cells.scores), np.arange(len(label_of_cell))
-        pooled = OneScore(cells.scores, _values(cells.keys[1]) > 0, every, 1, are_probabilities)
+        pooled = OneScore(
+            cells.scores, _values(cells.key(Role.TRUTH)) > 0, every, 1, are_probabilities
+        )
         scores = LabelScores(pooled, label_of_cell, len(labels), are_probabilities)
     threshold = settings.threshold
     if scores and threshold is None and not layout.predicted and scores.are_probabilities:
@@ -187,8 +192,8 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
 
 
 def _labels(counted: Counted, cells: CountTable) -> tuple[list[Label], Ints]:
-    found = vocabulary(cells.keys[:1], cells.amounts.rows, counted.settings)
-    key = found.keys[0]
+    found = vocabulary(cells.keys_of(Role.LABEL), cells.amounts.rows, counted.settings)
+    (key,) = found.keys
     labels = list(dict.fromkeys(key.levels)) if key.declared else found.labels
     if counted.settings.labels is not None:
         labels = with_declared(labels, counted.settings.labels, counted.settings.from_file)
@@ -204,7 +209,7 @@ def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, I
     if not counted.layout.by:
         return None, np.zeros(split, np.int64), np.zeros(len(cells.amounts.rows), np.int64)
     keys = []
-    for first, second in zip(counted.cells.keys[3:], cells.keys[3:], strict=True):
+    for first, second in zip(counted.cells.keys_of(Role.BY), cells.keys_of(Role.BY), strict=True):
         levels, places = unite([first.levels, second.levels])
         codes = np.concatenate([places[0][first.codes], places[1][second.codes]])
         keys.append(Coded(codes, levels, first.declared))

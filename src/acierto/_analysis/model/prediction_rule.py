@@ -15,7 +15,7 @@ class PredictionRule:
     """A threshold decides if there is one, else the prediction given, else the best score.
 
     `scores` has a row for each row, and the score columns as they are stored. `given` is the class
-    in the predicted column, or the number of classes where a row has no prediction.
+    in the predicted column, or -1 where a row has no prediction.
     """
 
     positive_index: int | None
