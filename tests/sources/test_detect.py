@@ -2,7 +2,8 @@ import pytest
 
 from acierto._errors import InputError
 from acierto._sources.columns.detect import resolve
-from acierto._sources.table import Columns, Request
+from acierto._sources.table import Request
+from acierto._tally.schema import Columns
 
 TRUTH, PREDICTED = [0, 1, 1, 0, 0], [0, 1, 0, 0, 1]
 SCORE = [0.1, 0.9, 0.4, 0.2, 0.7]

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from acierto._errors import InputError
-from acierto._tally.binning import bin_floors, coarsen, merge_binned
+from acierto._tally.binning import bin_floors, coarsen
 from acierto._tally.counting import count
 from acierto._tally.losses import SUMS
+from acierto._tally.operations import add_tables
 from acierto._tally.rows import Rows
 
 SCORES = st.floats(allow_nan=False) | st.floats(0, 1)
@@ -90,7 +91,7 @@ def test_batching_and_order_change_nothing(batches, max_bins, threshold, random)
     total = coarsen(first, max_bins, threshold)
     for other in others:
         finer = coarsen(other, max_bins + random.randrange(3), threshold)
-        total = merge_binned(random.sample([total, random.choice([other, finer])], 2))
+        total = add_tables(random.sample([total, random.choice([other, finer])], 2))
     assert entries(total) == entries(whole)
     assert total.scores.grid.dropped_bits == whole.scores.grid.dropped_bits
     assert total.scores.grid.max_bins == max_bins
@@ -98,7 +99,7 @@ def test_batching_and_order_change_nothing(batches, max_bins, threshold, random)
 
 def test_losses_come_from_the_exact_scores():
     first = coarsen(table_of([(1, 0.9), (0, 1.5), (0, -1.0)], [2, 5, 7]), 2, 0.5)
-    total = merge_binned([table_of([(1, 0.6), (1, math.inf)], [3, 0]), first])
+    total = add_tables([table_of([(1, 0.6), (1, math.inf)], [3, 0]), first])
     assert sums_of(total, 1) == pytest.approx(
         {
             "log_loss_if_positive": -2 * math.log(0.9) - 3 * math.log(0.6),
@@ -124,10 +125,10 @@ def test_crowded_scores_keep_their_auc():
 def test_tables_binned_around_different_thresholds_are_refused():
     table = table_of([(0, 0.2), (1, 0.8)])
     with pytest.raises(InputError, match=r"different thresholds, 0\.5 and 0\.3"):
-        merge_binned([coarsen(table, 8, 0.5), coarsen(table, 8, 0.3)])
+        add_tables([coarsen(table, 8, 0.5), coarsen(table, 8, 0.3)])
 
 
 def test_exact_tables_stay_exact():
-    total = merge_binned([table_of([(0, 0.2)]), table_of([(1, 0.8), (0, 0.2)])])
+    total = add_tables([table_of([(0, 0.2)]), table_of([(1, 0.8), (0, 0.2)])])
     assert total.scores.grid is None
     assert entries(total) == {(0, 0.2): 2, (1, 0.8): 1}

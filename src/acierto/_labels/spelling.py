@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import combinations
+from typing import Literal
 
 from acierto._labels.identity import has_text
 from acierto._types import Label
@@ -33,14 +34,14 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().strip(_INVISIBLE).strip())
 
 
-def fold(label: Label) -> str:
-    """The label without case, accents or outer spaces."""
-    decomposed = unicodedata.normalize("NFD", tidy(str(label)).casefold())
+def fold(label: Label, form: Literal["NFD", "NFKD"] = "NFD") -> str:
+    """The label without case, accents or outer spaces. With NFKD, ² is also 2."""
+    decomposed = unicodedata.normalize(form, tidy(str(label)).casefold())
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
 
 def words(name: Label) -> list[str]:
-    """The words of a column's or a label's name, also where only capitals part them."""
+    """The words of a label, or of a column that may name one. -1 and 0.5 are single words."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
     return re.findall(r"(?:(?<![^\W_])-(?=\d))?\d+(?:\.\d+)?|[^\W\d_]+", fold(parted))
 

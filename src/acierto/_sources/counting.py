@@ -1,17 +1,39 @@
-"""Any table into a tally."""
+"""Counting a table into a tally. Cells that hold sets of labels go on to `label_sets`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from acierto._errors import refusal
+from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
-from acierto._sources.reading import ReadingOptions, no_rows, read_labels
-from acierto._sources.table import Table
-from acierto._tally.counted import Counted
-from acierto._tally.schema import (
-    Columns,
+from acierto._sources.reading import (
+    ReadingOptions,
+    bad_number,
+    layout_of,
+    missing_labels,
+    missing_levels,
+    no_rows,
+    provenance_of,
+    without_weightless,
 )
+from acierto._sources.table import Table
+from acierto._tally.axes import plainly_coded
+from acierto._tally.binning import coarsen
+from acierto._tally.counted import Counted
+from acierto._tally.counting import BadNumberError, count
+from acierto._tally.operations import add_tables
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import (
+    LABEL_ROLES,
+    Columns,
+    Role,
+)
+from acierto._tally.table import CountTable, used_levels
+from acierto._types import Label, Mask
 
 
 def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
@@ -23,5 +45,99 @@ def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     first = next(batches, None)
     if first is None:
         raise no_rows(table)
-    reader = read_sets if rules.multilabel or holds_sets(first) else read_labels
+    reader = read_sets if rules.multilabel or holds_sets(first) else _read_labels
     return reader(table, columns, rules, chain([first], batches))
+
+
+def _read_labels(
+    table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
+) -> Counted:
+    layout, weightless = layout_of(table, columns, rules), 0
+
+    def counted(rows: Rows) -> CountTable:
+        nonlocal weightless
+        rows, left_out = without_weightless(rows)
+        weightless += left_out
+        cells = _counted(table, rules, rows)
+        if rules.max_bins is None:
+            return cells
+        return coarsen(cells, rules.max_bins, rules.threshold, layout.score_type())
+
+    try:
+        cells = _summed(map(counted, batches))
+    except BadNumberError as fault:
+        raise bad_number(table, columns, fault) from None
+    if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
+        raise no_rows(table)
+    cells, dropped = _without_missing(table, columns, cells, rules)
+    if table.typed_by_people and not rules.settings.labels:
+        check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
+    if rules.missing == "wrong" and not columns.predicted:
+        raise refusal("errors.wrong_needs_predictions")
+    return Counted(
+        layout,
+        cells,
+        settings=replace(rules.settings, from_file=table.typed_by_people),
+        provenance=provenance_of(table, dropped, weightless),
+    )
+
+
+def _counted(table: Table, rules: ReadingOptions, rows: Rows) -> CountTable:
+    try:
+        return count(rows)
+    except BadNumberError:
+        if rules.missing != "drop":
+            raise
+        return count(_excusing_unlabelled(table, rules, rows))
+
+
+def _excusing_unlabelled(table: Table, rules: ReadingOptions, rows: Rows) -> Rows:
+    """A row that will be dropped for its label needs no valid score or weight."""
+    keys = map(plainly_coded, rows.keys_of(*LABEL_ROLES))
+    absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
+    excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
+    return replace(excused, count=rows.count)  # the dropped rows are still counted
+
+
+def _absent(table: Table, key: Coded, rules: ReadingOptions) -> tuple[set[Label], Mask]:
+    """The levels that stand for a missing label, and the entries that hold one."""
+    missing = missing_levels(table, key.levels, rules)
+    if not missing:
+        return missing, np.zeros(len(key.codes), bool)
+    return missing, np.array([level in missing for level in key.levels])[key.codes]
+
+
+def _summed(tables: Iterable[CountTable]) -> CountTable | None:
+    """Merge as soon as the new tables outweigh the old, which bounds both memory and time."""
+    held: list[CountTable] = []
+    pending = 0
+    for table in tables:
+        held.append(table)
+        pending += table.size
+        is_exact = table.scores is not None and table.scores.grid is None
+        if len(held) > 1 and pending > (8 if is_exact else 2) * held[0].size:
+            held = [add_tables(held)]
+            pending = held[0].size
+    return add_tables(held) if len(held) > 1 else next(iter(held), None)
+
+
+def _without_missing(
+    table: Table, columns: Columns, cells: CountTable, rules: ReadingOptions
+) -> tuple[CountTable, int]:
+    dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
+    for role in LABEL_ROLES:
+        keys = []
+        for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
+            levels, absent = _absent(table, key, rules)
+            if rules.missing == "wrong" and role is Role.PREDICTED:
+                key = replace(key, levels=[None if x in levels else x for x in key.levels])
+            elif rules.missing == "drop":
+                dropped |= absent
+            elif absent.any():
+                side = "truth" if role is Role.TRUTH else "prediction"
+                raise missing_labels(table, column, levels, f"errors.missing_{side}")
+            keys.append(key)
+        cells = cells.with_keys(role, keys)
+    if not dropped.any():
+        return cells, 0
+    return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())

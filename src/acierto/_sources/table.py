@@ -20,11 +20,12 @@ NumberRole = Literal["score", "weight", "count"]
 __all__ = ["Binning", "Columns", "Given", "NumberRole", "Request", "Skipped", "Spot", "Table"]
 
 
+@dataclass(frozen=True, init=False)
 class Given(Roles[Any, Any, Any]):
     """Each role as the user passed it: arrays, or with a table, the names of columns."""
 
     def __init__(self, **passed: Any) -> None:
-        super().__init__(**dict.fromkeys(map(str, COLUMN_ROLES)) | passed)
+        super().__init__(**dict.fromkeys(map(str, COLUMN_ROLES)) | passed)  # None where absent
 
 
 @dataclass(frozen=True)

@@ -10,15 +10,16 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._labels.identity import distinct
 from acierto._labels.naming import class_scored_by, known_pair, says_confidence
-from acierto._labels.spelling import respell
 from acierto._messages import message
-from acierto._tally.binning import merge_binned
+from acierto._tally.axes import coded
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
 from acierto._tally.schema import (
     Role,
 )
 from acierto._tally.scores import ScoreTable
+from acierto._tally.vocabulary import vocabulary
 from acierto._types import Label
 
 Setting = TypeVar("Setting")
@@ -34,8 +35,8 @@ def add(parts: Sequence[Counted]) -> Counted:
         parts = [_in_float64(part) for part in parts]
     return replace(
         parts[0],
-        cells=merge_binned([part.cells for part in parts], parts[0].layout.score_type()),
-        label_cells=merge_binned(label_cells) if label_cells else None,
+        cells=add_tables([part.cells for part in parts], parts[0].layout.score_type()),
+        label_cells=add_tables(label_cells) if label_cells else None,
         settings=settings,
         provenance=_joint_provenance([part.provenance for part in parts]),
     )
@@ -58,7 +59,9 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
         any(one.score_is_confidence for one in settings),
     )
     if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
-        _check_same_meaning(layouts, _true_labels(parts, joint), joint)
+        truths = coded(distinct([part.cells.key(Role.TRUTH).levels for part in parts]))
+        found = vocabulary([truths], np.ones(len(truths.codes), np.int64), joint)
+        _check_same_meaning(layouts, found.labels, joint)
     return joint
 
 
@@ -93,13 +96,6 @@ def _check_same_meaning(layouts: Sequence[Layout], labels: list[Label], settings
         meanings[str(positive if place is None else labels[place]), is_confidence] = name
     if len(meanings) > 1:
         raise refusal("errors.cannot_add.score_meaning", columns=list(meanings.values()))
-
-
-def _true_labels(parts: Sequence[Counted], settings: Settings) -> list[Label]:
-    levels = distinct([part.cells.key(Role.TRUTH).levels for part in parts])
-    if settings.from_file:
-        levels = list(respell([dict.fromkeys(levels, 1)]).label_of.values())
-    return [label for label in dict.fromkeys(levels) if label is not None]
 
 
 def _scored(layout: Layout) -> tuple[Label, ...]:

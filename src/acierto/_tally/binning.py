@@ -5,15 +5,12 @@ whose width follows the size of the score, and each coarser grid is a union of f
 why batches can be binned apart and merged in any order.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from acierto._errors import refusal
 from acierto._tally import losses
-from acierto._tally.amounts import sum_by
-from acierto._tally.counting import merge
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.table import CountTable
@@ -52,26 +49,6 @@ def coarsen(
     return replace(table, scores=binned.compacted())
 
 
-def merge_binned(tables: Sequence[CountTable], stored_as: ScoreType = "float64") -> CountTable:
-    """The tables added up. If any of them is binned, so is the sum."""
-    grids = _grids(tables)
-    if not grids:
-        return merge(tables)[0]
-    max_bins, threshold = min(grid.max_bins for grid in grids), grids[0].threshold
-    tables = [
-        table if _fits(table, threshold) else coarsen(table, max_bins, threshold, stored_as)
-        for table in tables
-    ]
-    grids = _grids(tables)
-    merged, targets = merge(tables)
-    with np.errstate(over="ignore", invalid="ignore"):
-        each = np.concatenate([grid.sums for grid in grids])
-        sums = sum_by(targets, each, len(merged.amounts.rows))
-    joint = ScoreBins(max_bins, threshold, max(grid.dropped_bits for grid in grids), sums)
-    scores = merged.scores and replace(merged.scores, grid=joint)
-    return coarsen(replace(merged, scores=scores), max_bins, threshold)
-
-
 def bin_floors(values: Floats, dropped_bits: int, threshold: float) -> Floats:
     """The least score that each score's bin can hold."""
     keys, edges = _ordered(values), _edges(threshold)
@@ -79,14 +56,6 @@ def bin_floors(values: Floats, dropped_bits: int, threshold: float) -> Floats:
     floors = np.maximum(keys >> dropped_bits << dropped_bits, edge_below)
     signed: Floats = np.copysign(np.abs(floors).view(np.float64), floors)
     return signed
-
-
-def _grids(tables: Sequence[CountTable]) -> list[ScoreBins]:
-    return [table.scores.grid for table in tables if table.scores and table.scores.grid]
-
-
-def _fits(table: CountTable, threshold: float) -> bool:
-    return any(grid.threshold == threshold for grid in _grids([table]))
 
 
 def _ordered(values: Floats) -> Ints:

@@ -27,7 +27,7 @@ class BadNumberError(Exception):
 
     def __init__(self, role: Role, column: int = 0) -> None:
         super().__init__(role, column)
-        self.role, self.column = role, column
+        self.role, self.column = Role(role), column
 
 
 class Dense(NamedTuple):
@@ -80,7 +80,7 @@ def count_dense(columns: Sequence[Coded | Array], weights: Floats | None) -> Den
 def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
     """The tables added up, and the cell that each of their cells went to.
 
-    The scores' grids are left to `binning.merge_binned`.
+    The scores' grids are left to `operations.add_tables`.
     """
     keys = [_joined(parts) for parts in zip(*(table.keys for table in tables), strict=True)]
     cells = _sparse_cells(keys, Amounts.joined([table.amounts for table in tables]))

@@ -1,7 +1,11 @@
 """What a column's name says about its role, in English or Spanish."""
 
 import re
-import unicodedata
+from functools import partial
+
+from acierto._labels import spelling
+
+fold = partial(spelling.fold, form="NFKD")  # m² and m2 are two labels, but one column's name
 
 
 def _vocabulary(text: str) -> frozenset[str]:
@@ -42,13 +46,8 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 _POSITION_SUFFIX = re.compile(r" \(\d+\)$")  # tells apart columns that share a name
 
 
-def fold(text: str) -> str:
-    """Without case, accents or outer spaces. Unlike in a label, ² is 2 and a wide letter plain."""
-    letters = unicodedata.normalize("NFKD", text.strip().casefold())
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
 def words(name: str) -> tuple[str, ...]:
+    """To look up in the vocabularies above. Unlike in a label, every sign parts two words."""
     spaced = _WORD_BREAK.sub(" ", _POSITION_SUFFIX.sub("", name))
     return tuple(re.findall(r"[^\W_]+", fold(spaced)))
 

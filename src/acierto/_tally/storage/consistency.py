@@ -44,7 +44,7 @@ def _check_table(table: CountTable, scores: int) -> None:
 def _check_amounts(amounts: Amounts, size: int) -> None:
     require((amounts.weight is None) == (amounts.squares is None))
     for values in (amounts.rows, amounts.mass, amounts.squared_mass):
-        require(values.shape == (size,) and ((values >= 0) & (values < np.inf)).all())
+        require(values.shape == (size,) and not Role.WEIGHT.valid.rejects(values).any())
     require(amounts.rows.sum(dtype=np.float64) < MOST_ROWS)
 
 

@@ -1,0 +1,50 @@
+"""Adding count tables, and summing a key out of one. `CountTable.select` picks cells."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._tally.amounts import sum_by
+from acierto._tally.binning import coarsen
+from acierto._tally.counting import merge
+from acierto._tally.precision import ScoreType
+from acierto._tally.schema import Role
+from acierto._tally.scores import ScoreBins
+from acierto._tally.table import CountTable
+
+
+def sum_out(table: CountTable, *roles: Role) -> CountTable:
+    """The table as if the columns of these roles had not been read."""
+    kept = dict.fromkeys(role for role in table.roles if role not in roles)
+    if table.roles_among(*kept) == table.roles:
+        return table
+    return add_tables([replace(table, keys=table.keys_of(*kept), roles=table.roles_among(*kept))])
+
+
+def add_tables(tables: Sequence[CountTable], stored_as: ScoreType = "float64") -> CountTable:
+    """The tables added up. If any of them is binned, so is the sum."""
+    grids = _grids(tables)
+    if not grids:
+        return merge(tables)[0]
+    max_bins, threshold = min(grid.max_bins for grid in grids), grids[0].threshold
+    tables = [
+        table if _fits(table, threshold) else coarsen(table, max_bins, threshold, stored_as)
+        for table in tables
+    ]
+    grids = _grids(tables)
+    merged, targets = merge(tables)
+    with np.errstate(over="ignore", invalid="ignore"):
+        each = np.concatenate([grid.sums for grid in grids])
+        sums = sum_by(targets, each, len(merged.amounts.rows))
+    joint = ScoreBins(max_bins, threshold, max(grid.dropped_bits for grid in grids), sums)
+    scores = merged.scores and replace(merged.scores, grid=joint)
+    return coarsen(replace(merged, scores=scores), max_bins, threshold)
+
+
+def _grids(tables: Sequence[CountTable]) -> list[ScoreBins]:
+    return [table.scores.grid for table in tables if table.scores and table.scores.grid]
+
+
+def _fits(table: CountTable, threshold: float) -> bool:
+    return any(grid.threshold == threshold for grid in _grids([table]))
