@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
+from acierto._errors import refusal
 from acierto._messages import Message
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import (
-    COLUMN_ROLES,
     Columns,
     Role,
     Roles,
@@ -17,15 +17,7 @@ from acierto._tally.schema import (
 from acierto._types import Label
 
 NumberRole = Literal["score", "weight", "count"]
-__all__ = ["Binning", "Columns", "Given", "NumberRole", "Request", "Skipped", "Spot", "Table"]
-
-
-@dataclass(frozen=True, init=False)
-class Given(Roles[Any, Any, Any]):
-    """Each role as the user passed it: arrays, or with a table, the names of columns."""
-
-    def __init__(self, **passed: Any) -> None:
-        super().__init__(**dict.fromkeys(map(str, COLUMN_ROLES)) | passed)  # None where absent
+__all__ = ["Binning", "Columns", "Listing", "NumberRole", "Request", "Skipped", "Spot", "Table"]
 
 
 @dataclass(frozen=True)
@@ -63,6 +55,14 @@ class Skipped:
     kinds: Mapping[Literal["title", "total", "header"], int] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Listing:
+    """A table's rows with all their columns, as they were stored."""
+
+    columns: Sequence[str]
+    rows: Iterator[Sequence[object]]
+
+
 class Table(ABC):
     name: str  # how errors and reports call it; never holds a password
     columns: Sequence[str]
@@ -89,6 +89,13 @@ class Table(ABC):
     @abstractmethod
     def find_bad_number(self, column: str, role: Role) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
+
+    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+        """Each row in the table's order, followed by its `keys`, then its `scores` as floats.
+
+        Keys come as `aggregate` gives them. A score that is no number is NaN.
+        """
+        raise refusal("errors.rows_stay_in_engine")
 
     def score_type(self, column: str) -> ScoreType:
         """How a score column is stored. `aggregate` widens it to float64, without rounding."""

@@ -1,7 +1,7 @@
 """Everything that a tally holds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.schema import (
@@ -77,10 +77,6 @@ class Counted:
     label_cells: CountTable | None = None  # multilabel only: each label as a yes-or-no task
     settings: Settings = Settings()
     provenance: Provenance = Provenance()
-
-    def __post_init__(self) -> None:
-        if not self.cells.roles:
-            object.__setattr__(self, "cells", replace(self.cells, roles=self.layout.cell_roles))
 
     @property
     def rows(self) -> int:

@@ -27,7 +27,7 @@ class BadNumberError(Exception):
 
     def __init__(self, role: Role, column: int = 0) -> None:
         super().__init__(role, column)
-        self.role, self.column = Role(role), column
+        self.role, self.column = role, column
 
 
 class Dense(NamedTuple):

@@ -1,13 +1,14 @@
 """What a source hands over to be counted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from acierto._tally.schema import (
     SUMS,
+    Columns,
     Keyed,
     Role,
 )
@@ -40,6 +41,17 @@ class Rows(Keyed[Coded | Array]):
     weight: Floats | None = None  # the sum of the weights of those rows
     weight_squared: Floats | None = None  # the sum of their squares
     roles: tuple[Role, ...] = ()  # of each key
+
+    @classmethod
+    def of(
+        cls,
+        columns: Columns,
+        keys: Sequence[Coded | Array],
+        numbers: Sequence[Floats],
+        sums: Mapping[str, Array],
+    ) -> Self:
+        """From keys and numbers in the order of `columns.named`, and sums by their names."""
+        return cls(tuple(keys), stacked_scores(numbers), **sums, roles=columns.key_roles)
 
     def map_numbers(self, change: Callable[[Array], Array]) -> "Rows":
         """The same keys, with the scores and each sum changed alike."""

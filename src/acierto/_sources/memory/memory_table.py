@@ -1,6 +1,7 @@
 """Columns that are already in memory, as a table."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 from operator import mul
@@ -10,15 +11,14 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._messages import message
-from acierto._sources.export.listable import Listing
 from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
-from acierto._sources.table import Spot, Table
+from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.precision import ScoreType
-from acierto._tally.rows import Coded, Rows, stacked_scores
+from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import (
-    COLUMN_ROLES,
+    GROUP_ROLES,
     Columns,
     Role,
 )
@@ -48,12 +48,13 @@ class MemoryTable(Table):
             batch = {name: _part(values, part) for name, values in self._data.items()}
             yield MemoryTable(batch).rows(columns)
 
-    def rows(self, columns: Columns, roles: Sequence[Role] = COLUMN_ROLES) -> Rows:
-        """With only the keys of these roles."""
-        named = [(role, name) for role, name in columns.named("key") if role in roles]
-        keys = tuple(self._labels(name) for _, name in named)
-        scores = stacked_scores([self._numbers(name) for name in columns.score])
-        return Rows(keys, scores, roles=tuple(role for role, _ in named), **self._sums(columns))
+    def rows(self, columns: Columns, *, with_labels: bool = True) -> Rows:
+        """Without labels, for a truth and predictions that are read as indicator matrices."""
+        named = [pair for pair in columns.named("key") if with_labels or pair[0] in GROUP_ROLES]
+        keys = [self._labels(name) for _, name in named]
+        numbers = [self._numbers(name) for _, name in columns.named("number")]
+        rows = Rows.of(columns, keys, numbers, self._sums(columns))
+        return rows if with_labels else replace(rows, roles=rows.roles_among(*GROUP_ROLES))
 
     def _sums(self, columns: Columns) -> dict[str, Floats]:
         amounts = {role: self._numbers(name) for role, name in columns.amounts.items()}

@@ -14,7 +14,6 @@ from acierto._sources.memory import arrays, indicators
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Given as Given
 from acierto._tally.counted import Counted
 from acierto._tally.multilabel import LabelSets
 from acierto._tally.schema import (
@@ -23,12 +22,13 @@ from acierto._tally.schema import (
     LABEL_ROLES,
     Columns,
     Role,
+    Roles,
 )
 from acierto._types import Label
 
 
 def read_arrays(
-    given: Given, rules: ReadingOptions, *, rivals: bool
+    given: Roles[Any, Any, Any], rules: ReadingOptions, *, rivals: bool
 ) -> tuple[Counted, MemoryTable, Columns]:
     """With `rivals`, a dict of predictions or of scores holds models, by name."""
     data: dict[str, Any] = {}
@@ -146,4 +146,6 @@ def _read_indicators(
         sets = [replace(one, members=replace(one.members, levels=labels)) for one in sets]
     elif set(labels) != set(others):
         raise refusal("errors.grids_differ", truth=labels, predicted=others)
-    return count_label_sets(table, columns, rules, sets, table.rows(columns, GROUP_ROLES), labels)
+    return count_label_sets(
+        table, columns, rules, sets, table.rows(columns, with_labels=False), labels
+    )

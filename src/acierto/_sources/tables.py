@@ -1,3 +1,0 @@
-from acierto._sources.counting import read
-
-__all__ = ["read"]
