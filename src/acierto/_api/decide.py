@@ -6,8 +6,7 @@ from types import MappingProxyType
 from typing import Any
 
 from acierto._analysis.decide.recommendation import Recommendation, recommend
-from acierto._analysis.evaluate.assessment import subject_of
-from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
@@ -158,10 +157,7 @@ def decide(
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
-        subject = subject_of(counted, sampling)
-        if isinstance(subject, SingleLabel):
-            subject.check_cuts_are_known()
-        recommendation = recommend(subject, objective, prices, limit, rules)
+        recommendation = recommend(subject_of(counted, sampling), objective, prices, limit, rules)
         paths = counted.provenance.paths
         if selected is not None:
             from acierto._api.selected_rows import write_selected

@@ -1,6 +1,5 @@
 """Writing out the rows that the model got wrong."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -11,10 +10,12 @@ from acierto._api.inputs import Source
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
-from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
-from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._sources.export.ranked_rows import Ranked, highest_first
+from acierto._sources.export.row_batches import RowBatch, row_batches
 from acierto._tally.schema import LABEL_ROLES
 from acierto._types import Label
+
+_MISSING = -1
 
 
 def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
@@ -24,22 +25,31 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
         raise refusal("errors.errors_multilabel")
     if subject.counts is None:
         raise refusal("errors.metric_needs_threshold", name="errors")
-    columns = source.columns
-    names, rows = listed(source.table, (columns.truth, *columns.predicted), columns.score)
+    keys = source.columns.names_of(*LABEL_ROLES)
+    names, batches = row_batches(source.table, keys, source.columns.score)
     classes = _classes_by_level(subject)
-    cut = None if subject.threshold is None else subject.cut(subject.threshold)
-
-    def mistakes() -> Iterator[Ranked]:
-        for cells, labels, scores in rows:
-            truth, *given = (known.get(label) for known, label in zip(classes, labels, strict=True))
-            if truth is None or (None in given and not subject.settled.unanswered):
-                continue  # dropped on request
-            predicted, confidence = _verdict(subject, given[0] if given else None, scores, cut)
-            if predicted != truth:
-                yield Ranked(confidence, cells)
-
-    ordered = (row.cells for row in highest_first(mistakes()))
+    mistakes = (row for batch in batches for row in _mistakes(subject, classes, batch))
+    ordered = (row.cells for row in highest_first(mistakes))
     write_rows(target, names, ordered, subject.counted.provenance.paths)
+
+
+def _mistakes(
+    subject: SingleLabel, classes: Sequence[dict[Label, int]], batch: RowBatch
+) -> Iterator[Ranked]:
+    """The batch's wrong rows, ranked by how sure the model was."""
+    truth, *answers = (
+        np.array([known.get(label, _MISSING) for label in labels])
+        for known, labels in zip(classes, batch.labels, strict=True)
+    )
+    given = answers[0] if answers else None
+    is_judged = truth != _MISSING  # the other rows were dropped on request
+    if given is not None and not subject.settled.unanswered:
+        is_judged &= given != _MISSING
+    wrong = np.flatnonzero(is_judged & (subject.rule.predict(batch.numbers, given) != truth))
+    with np.errstate(invalid="ignore"):  # an infinite score less an infinite threshold
+        sureness = subject.rule.sureness(batch.numbers, given)[wrong]
+    ranks = np.where(np.isnan(sureness), 0.0, sureness).tolist()
+    return map(Ranked, ranks, (batch.cells[at] for at in wrong))
 
 
 def _classes_by_level(subject: SingleLabel) -> list[dict[Label, int]]:
@@ -55,23 +65,3 @@ def _classes_by_level(subject: SingleLabel) -> list[dict[Label, int]]:
         }
         for key, classes in sides
     ]
-
-
-def _verdict(
-    subject: SingleLabel, given: int | None, scores: Sequence[float], cut: float | None
-) -> tuple[int | None, float]:
-    """The class that a row was assigned, and how sure the model was of it."""
-    of_columns, positive_index = subject.settled.score_classes, subject.positive_index
-    if not scores or subject.only_calibration:
-        return given, scores[0] if scores else 0.0
-    if positive_index is not None and (subject.threshold is not None or subject.settled.predicted):
-        score = subject.positive_score(scores[subject.positive_column], given)
-        threshold = DEFAULT_THRESHOLD if subject.threshold is None else subject.threshold
-        if cut is not None:
-            given = positive_index if score >= cut else 1 - positive_index
-        margin = score - threshold if given == positive_index else threshold - score
-        return given, 0.0 if math.isnan(margin) else margin
-    by_class = np.array(scores)[np.argsort(of_columns or [0])]
-    if not subject.settled.predicted:
-        given = int(by_class.argmax())
-    return given, -math.inf if given is None else float(by_class[given])

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from acierto._analysis.evaluate.assessment import assess, subject_of
+from acierto._analysis.evaluate.assessment import assess
+from acierto._analysis.model.models import subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
 from acierto._api.inputs import Input, input_of, opened

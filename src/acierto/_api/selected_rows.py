@@ -2,7 +2,6 @@
 
 import math
 from array import array
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -18,16 +17,18 @@ from acierto._labels.naming import find_label
 from acierto._labels.spelling import fold
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
-from acierto._sources.export.ranked_rows import Ranked, highest_first, listed
+from acierto._sources.export.ranked_rows import Ranked, highest_first
+from acierto._sources.export.row_batches import RowBatch, row_batches
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.precision import as_printed
 from acierto._tally.ranking import Ranking
-from acierto._tally.schema import Columns, Role
+from acierto._tally.schema import Columns, Role, Valid
 from acierto._types import Floats, Label
 
+_NUMBERS = (Role.SCORE, Role.COUNT)
 _FEWEST_TO_TELL = 20
 _BY_CHANCE = 1e-4  # new scores that would be this rare among the old are on another scale
 
@@ -41,19 +42,21 @@ def write_selected(
     paths = subject.counted.provenance.paths
     if not plan.feasible:
         return replace(plan, selection=SelectedRows(str(target), 0, 0, 0)), paths
+    above: list[Ranked] = []
+    total, new_scores = 0, array("d")
     with open_table(Location(data), progress.get()) as table:
-        names, rows = _scored_rows(subject, table)
-        cut = None if threshold is None else _cut_for_new_rows(subject, table, threshold)
-        above, total, scores = [], 0, array("d")
-        for row in rows:
-            total += row.size
-            scores.append(row.rank)
-            if cut is not None and row.rank >= cut:
-                above.append(row)
+        columns = _columns_as_before(subject, table)
+        names, batches = row_batches(table, columns.predicted, columns.names_of(*_NUMBERS))
+        cut = math.nan if threshold is None else _cut(subject, table, columns, threshold)
+        for batch in batches:
+            scores, sizes = _scores_and_sizes(subject, table, columns, batch)
+            above += (row for row in map(Ranked, scores, batch.cells, sizes) if row.rank >= cut)
+            total += sum(sizes)
+            new_scores.extend(scores)
         paths += table.paths
         skipped = findings.about_skipping(provenance_of(table, 0))
     if subject.scores and not subject.scores.are_probabilities:
-        _check_same_range(plan.ranking, np.asarray(scores), table.name)
+        _check_same_range(plan.ranking, np.asarray(new_scores), table.name)
     chosen = highest_first(above, plan.goal.budget)
     write_rows(target, names, (row.cells for row in chosen), paths)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
@@ -62,38 +65,41 @@ def write_selected(
     return plan, (*paths, str(target))
 
 
-def _cut_for_new_rows(subject: SingleLabel, table: Table, threshold: float) -> float:
+def _columns_as_before(subject: SingleLabel, table: Table) -> Columns:
+    """The new table's columns for the positive class's score. It needs no truth."""
+    old, rule = subject.counted.layout, subject.rule
+    return Columns(
+        truth="",
+        score=(_same_column(table, old.score[rule.positive_column]),),
+        predicted=(_same_column(table, old.predicted[0]),) if rule.confidence_scale else (),
+        count=old.count if old.count in table.columns else None,
+    )
+
+
+def _cut(subject: SingleLabel, table: Table, columns: Columns, threshold: float) -> float:
     """The old rows and the new may store one decimal in different types, and both must reach it."""
-    layout, place = subject.counted.layout, subject.positive_column
-    printed = float(as_printed(np.array([threshold]), layout.score_type(place))[0])
-    stored_as = table.score_type(_same_column(table, layout.score[place]))
-    return subject.cut(min(threshold, printed), stored_as)
+    printed = float(as_printed(np.array([threshold]), subject.rule.stored_as)[0])
+    return subject.rule.cut(min(threshold, printed), table.score_type(columns.score[0]))
 
 
-def _scored_rows(subject: SingleLabel, table: Table) -> tuple[list[str], Iterator[Ranked]]:
-    """The table's columns, and its rows by the positive class's score."""
-    layout = subject.counted.layout
-    column = _same_column(table, layout.score[subject.positive_column])
-    keys = [_same_column(table, layout.predicted[0])] if subject.confidence_scale else []
-    counts = [layout.count] if layout.count in table.columns and layout.count else []
-    names, rows = listed(table, keys, [column, *counts])
-    columns = Columns("", score=(column,), count=layout.count)
-    least, most = _valid_range(subject)
-
-    def ranked() -> Iterator[Ranked]:
-        for cells, labels, (score, *sizes) in rows:
-            if score is None or math.isnan(score):
-                raise bad_number(table, columns, BadNumberError(Role.SCORE))
-            size = sizes[0] if sizes else 1
-            if size is None or not size >= 0 or size % 1:
-                raise bad_number(table, columns, BadNumberError(Role.COUNT))
-            if not least <= score <= most:
-                found = {"source": table.name, "column": column, "value": score}
-                raise refusal("errors.apply_other_scale", least=least, most=most, **found)
-            predicted = _class_of(subject, table, keys[0], labels[0]) if keys else None
-            yield Ranked(subject.positive_score(score, predicted), cells, int(size))
-
-    return list(names), ranked()
+def _scores_and_sizes(
+    subject: SingleLabel, table: Table, columns: Columns, batch: RowBatch
+) -> tuple[list[float], list[int]]:
+    """Each row's score for the positive class, and how many rows it stands for."""
+    for role, numbers in zip(_NUMBERS, batch.numbers.T, strict=False):
+        if role.valid.rejects(numbers).any():
+            raise bad_number(table, columns, BadNumberError(role))
+    stored, scale = batch.numbers[:, 0], _scale_of_old_scores(subject)
+    if len(outside := stored[scale.rejects(stored)]):
+        found = {"source": table.name, "column": columns.score[0], "value": float(outside[0])}
+        raise refusal("errors.apply_other_scale", least=scale.least, most=scale.most, **found)
+    given = None
+    if columns.predicted:
+        column, labels = columns.predicted[0], batch.labels[0]
+        given = np.array([_class_of(subject, table, column, label) for label in labels])
+    scores = replace(subject.rule, positive_column=0).positive_score(batch.numbers, given)
+    sizes = batch.numbers[:, 1].tolist() if columns.count else [1] * len(scores)
+    return scores.tolist(), list(map(int, sizes))
 
 
 def _class_of(subject: SingleLabel, table: Table, column: str, label: Label) -> int:
@@ -114,13 +120,11 @@ def _same_column(table: Table, name: str) -> str:
     return found[0]
 
 
-def _valid_range(subject: SingleLabel) -> tuple[float, float]:
-    if (scale := subject.confidence_scale) and (stored := subject.settled.scores):
+def _scale_of_old_scores(subject: SingleLabel) -> Valid:
+    if (scale := subject.rule.confidence_scale) and (stored := subject.settled.scores):
         # Only a model that is not cut at a half gives a confidence below it.
-        return (scale / 2 if score_range(stored)[0] >= scale / 2 else 0), scale
-    if subject.scores and subject.scores.are_probabilities:
-        return 0, 1
-    return -math.inf, math.inf
+        return Valid(scale / 2 if score_range(stored)[0] >= scale / 2 else 0, scale)
+    return Valid(0, 1) if subject.scores and subject.scores.are_probabilities else Valid()
 
 
 def _check_same_range(old: Ranking, new: Floats, source: str) -> None:
