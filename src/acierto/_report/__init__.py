@@ -1,1 +1,1 @@
-"""Results in words: one translated document, and the ways of laying it out."""
+"""Each result's folder builds its document and its JSON; the formats only lay them out."""

@@ -1,8 +1,17 @@
-"""A report as translated blocks of plain text. Renderers lay them out and compute nothing."""
+"""A report as translated blocks. The formats lay them out and compute nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+
+from acierto._messages import Language
+
+if TYPE_CHECKING:
+    from acierto._report.cells import Cell
+    from acierto._report.charts.catalogue import Charts
+    from acierto._report.cover import Cover
+    from acierto._report.matrix import Matrix
+    from acierto._report.ranges import Range
 
 Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
 
@@ -14,13 +23,87 @@ class Line:
 
 
 @dataclass(frozen=True)
-class TableBlock:
+class Table:
+    layout: ClassVar = "listing"  # the macro of page/parts.jinja that draws it
     header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    rows: Sequence[Sequence["Cell"]]
     title: str = ""
     caption: str = ""
     left: Sequence[int] = (0,)  # the columns of words; those of numbers align right
+    ranges: Sequence["Range"] = ()  # one for each row, which a page draws
+    range_column: int = 0  # the column that holds their values
+    marks_first_row: bool = False
+    is_grouped: bool = False  # the first heading is the user's column, and keeps its case
+    style: str = ""  # a class in page/report.css
+
+    @property
+    def texts(self) -> list[list[str]]:
+        return [[cell.text for cell in row] for row in self.rows]
 
 
-Block = Sequence[Line] | TableBlock
-Document = Sequence[Block]
+@dataclass(frozen=True)
+class Ranges:
+    """The main metrics, each as a point within its interval."""
+
+    layout: ClassVar = "metrics"
+    ranges: Sequence["Range"]
+    table: Table | None = None  # the same figures, with those of the baselines
+
+
+class Change(NamedTuple):
+    """A table's row for one metric. An untested difference has an interval with no value."""
+
+    metric: "Cell"
+    reference: "Cell"
+    value: "Cell"
+    difference: "Cell"
+    interval: "Cell"
+    p_value: "Cell"
+    verdict: "Cell"
+
+
+@dataclass(frozen=True)
+class Changes:
+    """Something set against a reference, metric by metric."""
+
+    layout: ClassVar = "changes"
+    title: str
+    names: tuple[str, str]  # the reference first
+    table: Table  # whose rows are Changes, with their ranges
+
+
+@dataclass(frozen=True)
+class Detailed:
+    """A section that a page has the room to show more fully than text has."""
+
+    brief: Table | None
+    full: Callable[[], "Table | Matrix | Ranges | Changes | None"]
+
+
+Section = Table | Detailed | None
+Block = Sequence[Line] | Table
+Blocks = Iterable[Block]  # all that text and Markdown need; a lesson is no more than this
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    """All that is shown of a result. What text does not need is built only when called."""
+
+    language: Language
+    conclusion: Sequence[str]  # the first sentence is the answer; the rest support it
+    requirements: Sequence[Line]
+    sections: Sequence[Section]
+    details: Sequence[Section] = ()  # on a page these follow the charts
+    findings: Sequence[Line]
+    footer: Sequence[str]
+    cover: Callable[[], "Cover"]
+    charts: Callable[[], "Charts"]  # imports Matplotlib
+
+    def __iter__(self) -> Iterator[Block]:
+        lead, *support = self.conclusion
+        yield [Line(lead, "lead"), *map(Line, support)]
+        yield self.requirements
+        for section in (*self.sections, *self.details):
+            yield (section.brief if isinstance(section, Detailed) else section) or ()
+        yield self.findings
+        yield [Line(sentence, "footer") for sentence in self.footer]

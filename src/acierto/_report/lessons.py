@@ -1,6 +1,7 @@
 """What `explain` teaches: each metric's question, formula, names, pitfalls and worked example."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from acierto._analysis.evaluate import teaching_example
@@ -11,8 +12,8 @@ from acierto._measures.metric import Metric
 from acierto._measures.titles import described, title
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.document import Block, Document, Line, TableBlock
-from acierto._report.evaluate.evaluation import binary_matrix
+from acierto._report.document import Block, Blocks, Line
+from acierto._report.matrix import binary_table
 
 
 def lesson_data(key: str, language: Language) -> dict[str, Any]:
@@ -27,7 +28,7 @@ def lesson_data(key: str, language: Language) -> dict[str, Any]:
     return {"metric": key, "names": names_of(key), **aspects, "example": _worked(key, language)}
 
 
-def lesson_document(key: str, language: Language) -> Document:
+def lesson_document(key: str, language: Language) -> Blocks:
     lesson = lesson_data(key, language)
     name = lesson["names"][language.code]
     facts = [language.say("explain.formula", formula=lesson["formula"])]
@@ -46,7 +47,7 @@ def lesson_document(key: str, language: Language) -> Document:
     return blocks
 
 
-def overview_document(language: Language) -> Document:
+def overview_document(language: Language) -> Blocks:
     values = {
         name: teaching_example.value_for_clients(name)
         for name in ("accuracy", "precision", "recall", "f1")
@@ -79,14 +80,14 @@ def _traits(metric: Metric, language: Language) -> list[str]:
 def _example(language: Language) -> list[Block]:
     matrix = matrix_of(teaching_example.hundred_clients())
     assert matrix is not None
-    table = binary_matrix(
+    table = binary_table(
         matrix, [language.say("explain.no"), language.say("explain.yes")], 1, language
     )
     story = [
         Line(language.say("explain.example_title"), "heading"),
         Line(language.say("explain.story")),
     ]
-    return [story, TableBlock(table.header, table.rows, caption=language.say("explain.legend"))]
+    return [story, replace(table, caption=language.say("explain.legend"))]
 
 
 def _worked(key: str, language: Language) -> str:
@@ -94,7 +95,7 @@ def _worked(key: str, language: Language) -> str:
     if key == MATRIX:
         return language.say("explain.worked_matrix", **counts)
     metric = find(key, teaching_example.PRICES)
-    if metric.average == "samples" or metric.measure.topic == "top_accuracy":
+    if metric.average == "samples" or metric.measure.needs_class_scores:
         return language.say("explain.worked_elsewhere")
     value = words.figure(key, teaching_example.value_for_clients(key), language)
     if metric.measure.family.needs_scores:

@@ -6,12 +6,13 @@ from acierto._analysis.compare.contest import Contest
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._messages import Language
-from acierto._report.compare.comparison import comparison_document
-from acierto._report.compare.comparison_data import comparison_data
-from acierto._report.data import decision_data, evaluation_data
-from acierto._report.decide.decision import decision_document
+from acierto._report.compare.data import comparison_data
+from acierto._report.compare.document import comparison_document
+from acierto._report.decide.data import decision_data
+from acierto._report.decide.document import decision_document
 from acierto._report.document import Document
-from acierto._report.evaluate.evaluation import evaluation_document
+from acierto._report.evaluate.data import evaluation_data
+from acierto._report.evaluate.document import evaluation_document
 
 Record = Assessment | Recommendation | Contest
 

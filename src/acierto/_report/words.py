@@ -120,9 +120,10 @@ def weighting(counted: Counted, language: Language) -> list[str]:
     return [language.say("report.weighted")] if counted.layout.weight else []
 
 
-def what_was_read(
+def footer(
     counted: Counted, positive: Label, threshold: float | None, language: Language
-) -> str:
+) -> list[str]:
+    """What was read, and what the intervals assume of it."""
     layout, provenance = counted.layout, counted.provenance
     key = "report.read.from" if provenance.sources else "report.read.rows"
     parts = [language.say(key, rows=counted.rows, sources=provenance.sources)]
@@ -142,11 +143,4 @@ def what_was_read(
         parts.append(language.say("report.read.positive", label=positive))
     if threshold is not None:
         parts.append(language.say("report.read.threshold", threshold=threshold_text(threshold)))
-    return "; ".join(parts) + "."
-
-
-def footer(
-    counted: Counted, positive: Label, threshold: float | None, language: Language
-) -> list[Line]:
-    read = what_was_read(counted, positive, threshold, language)
-    return [Line(read, "footer"), Line(language.say("report.assumption"), "footer")]
+    return ["; ".join(parts) + ".", language.say("report.assumption")]

@@ -1,24 +1,17 @@
-"""Charts, for notebooks, image files and the page. Matplotlib is loaded on first use."""
+"""Charts, for notebooks, image files and the page. Importing any of them loads Matplotlib."""
 
-from typing import TYPE_CHECKING
-
-from acierto._messages import Language
-from acierto._report.charts.summary import Record
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from typing import Any
 
 
-def plot(record: Record, kind: str | None, ax: "Axes | None", language: Language) -> "Axes":
-    """One chart, in the user's own Matplotlib style. With no `kind`, the result's main chart."""
-    from acierto._report.charts.canvas import on_axes
-    from acierto._report.charts.catalogue import chosen_chart
+def plot(record: Any, kind: Any, ax: Any, language: Any) -> Any:
+    from acierto._report.charts.canvas import plot
+    from acierto._report.results import document_of
 
-    return on_axes(chosen_chart(record, kind, language), ax)
+    return plot(document_of(record, language), kind, ax)
 
 
-def image(record: Record, format: str, language: Language) -> bytes:
-    """The conclusion and the main charts on one sheet."""
+def image(record: Any, format: str, language: Any) -> bytes:
     from acierto._report.charts.sheet import sheet
+    from acierto._report.results import document_of
 
-    return sheet(record, format, language)
+    return sheet(document_of(record, language), format)

@@ -10,13 +10,25 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from acierto._errors import refusal
 from acierto._report.charts.chart import Chart
+from acierto._report.document import Document
 
 INK, MUTED = "#1c2530", "#55606d"
 
 # Matplotlib's own font has no Chinese, Japanese or Korean; any of these fills the gaps.
 _FALLBACK_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic")
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
+
+
+def plot(document: Document, kind: str | None, ax: Axes | None) -> Axes:
+    """One chart, in the user's own Matplotlib style. With no `kind`, the result's main chart."""
+    charts = document.charts().by_kind
+    if kind is None:
+        kind = next(iter(charts))
+    if not isinstance(kind, str) or kind not in charts:
+        raise refusal("charts.unavailable", kind=kind, kinds=list(charts))
+    return on_axes(charts[kind], ax)
 
 
 def on_axes(chart: Chart, ax: Axes | None) -> Axes:

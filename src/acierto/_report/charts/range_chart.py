@@ -19,7 +19,7 @@ from acierto._report.charts.chart import (
     named,
     number_axis,
 )
-from acierto._report.charts.range_view import Range, span
+from acierto._report.ranges import Range, span
 
 _COLOURS = {"": RIGHT, "bad": WRONG, "unsure": NEUTRAL}
 _MARKERS = {"": "o", "bad": "D", "unsure": "o"}
@@ -28,9 +28,7 @@ _REFERENCES = (("v", -0.2), ("^", 0.2), ("|", 0.0))
 _LONGEST_LINE = 24
 
 
-def range_chart(
-    ranges: Sequence[Range], title: str, axis: str, language: Language, caption: str = ""
-) -> Chart:
+def range_chart(ranges: Sequence[Range], title: str, axis: str, language: Language) -> Chart:
     """Figures without bounds, such as profit, are left out if there are others to share an axis."""
     shown = [one for one in ranges if one.is_bounded] or [
         one for one in ranges if one.metric == ranges[0].metric
@@ -38,7 +36,7 @@ def range_chart(
     labels = [fill(one.label, _LONGEST_LINE) for one in shown]
     pitch = 0.14 + 0.16 * max(label.count("\n") + 1 for label in labels)
     size = (6.0, max(2.6, 1.5 + pitch * len(shown)))
-    return Chart(title, caption, partial(_draw, shown, labels, axis, language), size)
+    return Chart(title, "", partial(_draw, shown, labels, axis, language), size)
 
 
 def _draw(

@@ -6,22 +6,15 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from acierto._analysis.evaluate.assessment import Assessment
-from acierto._messages import Language
 from acierto._report.charts.canvas import INK, MUTED, house_style, keep_literal, on_axes, saved
-from acierto._report.charts.catalogue import charts_of
 from acierto._report.charts.chart import Chart
-from acierto._report.charts.summary import Record, Summary, summary_of
+from acierto._report.document import Document, Line
 from acierto._version import VERSION
 
 _WIDTH, _MARGIN, _PADDING = 11.5, 0.45, 0.18  # inches
 _WIDEST_HALF = 6.2
 _MOST_CHARTS = 4
 _WARNING = "#9a4300"
-_BY_IMPORTANCE = (
-    *("differences", "profit", "confusion", "metrics", "slices", "precision_recall", "classes"),
-    *("roc", "gain", "calibration", "scores"),
-)
 
 
 class _Paragraph(NamedTuple):
@@ -38,14 +31,12 @@ class _Paragraph(NamedTuple):
         return self.points / 72 * (1.35 * len(self.lines(width)) + 0.5)
 
 
-def sheet(record: Record, format: str, language: Language) -> bytes:
-    summary, charts = summary_of(record, language), charts_of(record, language)
-    kinds = [kind for kind in _BY_IMPORTANCE if kind in charts]
-    if isinstance(record, Assessment) and record.subject.task == "binary":
-        kinds = [kind for kind in kinds if kind != "classes"]  # the matrix tells as much
-    rows = _in_rows([charts[kind] for kind in kinds[:_MOST_CHARTS]])
+def sheet(document: Document, format: str) -> bytes:
+    cover, charts = document.cover(), document.charts()
+    rows = _in_rows(list(charts.among(charts.on_sheet).values())[:_MOST_CHARTS])
     width = max(_WIDTH, *(row[0].size[0] + 2 * _MARGIN for row in rows))
-    head, foot = _head(summary), [_Paragraph(f"{summary.footer[0]} acierto {VERSION}", 8.5, MUTED)]
+    head = _head(cover.conclusion, [*document.requirements, *document.findings])
+    foot = [_Paragraph(f"{cover.footer[0]} acierto {VERSION}", 8.5, MUTED)]
     top, bottom = (_MARGIN + sum(one.height(width) for one in part) for part in (head, foot))
     heights = [max(chart.size[1] for chart in row) + 0.7 for row in rows]
     height = top + sum(heights) + bottom
@@ -61,13 +52,13 @@ def sheet(record: Record, format: str, language: Language) -> bytes:
         return saved(figure, format)
 
 
-def _head(summary: Summary) -> list[_Paragraph]:
-    lead, *support = summary.conclusion
+def _head(conclusion: Sequence[str], notices: Sequence[Line]) -> list[_Paragraph]:
+    lead, *support = conclusion
     alarms = ("warning", "failed")
     return [
         _Paragraph(lead, 15, weight="bold"),
         *([_Paragraph(" ".join(support), 11, MUTED)] if support else []),
-        *(_Paragraph(n.text, 10, _WARNING if n.tone in alarms else MUTED) for n in summary.notices),
+        *(_Paragraph(n.text, 10, _WARNING if n.tone in alarms else MUTED) for n in notices),
     ]
 
 

@@ -1,1 +1,1 @@
-"""A comparison in words."""
+"""A comparison: its document, its JSON and its charts."""

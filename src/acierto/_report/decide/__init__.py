@@ -1,1 +1,1 @@
-"""A decision in words."""
+"""A decision: its document, its JSON and its charts."""

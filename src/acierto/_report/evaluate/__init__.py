@@ -1,1 +1,1 @@
-"""An evaluation in words."""
+"""An evaluation: its document, its JSON and its charts."""

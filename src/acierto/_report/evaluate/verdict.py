@@ -43,7 +43,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
 def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows rather than shares."""
     subject, sentences = assessment.subject, conclusion(assessment, language)
-    one_class = np.count_nonzero(assessment.support) < 2
+    one_class = np.count_nonzero(assessment.subject.support) < 2
     if subject.counts is None or subject.task == "multilabel" or one_class:
         return sentences
     if _wasted_ranking(assessment, language):
@@ -74,7 +74,7 @@ def other_findings(assessment: Assessment) -> list[Finding]:
 def weakest_classes(assessment: Assessment) -> Ints:
     """Every class, from the lowest F1 or ROC AUC; of equals, the commonest first."""
     leading = assessment.classes.get("f1") or assessment.classes["roc_auc"]
-    return np.lexsort((-assessment.support, np.nan_to_num(leading.value, nan=np.inf)))
+    return np.lexsort((-assessment.subject.support, np.nan_to_num(leading.value, nan=np.inf)))
 
 
 def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
@@ -124,7 +124,7 @@ def _against_baseline(assessment: Assessment, language: Language) -> str:
     codes = {finding.code for finding in assessment.findings}
     accuracy = assessment.metrics["accuracy"].value
     baseline = assessment.baselines["majority"]["accuracy"]
-    if np.count_nonzero(assessment.support) < 2:
+    if np.count_nonzero(assessment.subject.support) < 2:
         kind = "one_class"
     elif "accuracy_misleads" in codes:
         kind = "flatters_below" if "below_baseline" in codes else "flatters"
@@ -136,7 +136,7 @@ def _against_baseline(assessment: Assessment, language: Language) -> str:
         accuracy=shown[0],
         baseline=shown[1],
         balanced=assessment.metrics["balanced_accuracy"].value,
-        label=assessment.subject.labels[int(assessment.support.argmax())],
+        label=assessment.subject.labels[int(assessment.subject.support.argmax())],
     )
 
 

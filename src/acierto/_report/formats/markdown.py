@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from acierto._report.document import Document, Line, TableBlock
+from acierto._report.document import Blocks, Line, Table
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
 # A word without the punctuation around it. Bars and backticks would break a code span.
@@ -30,8 +30,8 @@ _FORMS = {
 }
 
 
-def as_markdown(document: Document) -> str:
-    blocks = (_table(b) if isinstance(b, TableBlock) else _lines(b) for b in document if b)
+def as_markdown(document: Blocks) -> str:
+    blocks = (_table(b) if isinstance(b, Table) else _lines(b) for b in document if b)
     return "\n\n".join(blocks) + "\n"
 
 
@@ -53,11 +53,11 @@ def _lines(lines: Sequence[Line]) -> str:
     return "\n".join(shown).strip()
 
 
-def _table(table: TableBlock) -> str:
+def _table(table: Table) -> str:
     def row(cells: Sequence[str]) -> str:
         return f"| {' | '.join(_escaped(cell.strip()) for cell in cells)} |"
 
     rule = "|".join(":--" if at in table.left else "--:" for at in range(len(table.header)))
-    grid = "\n".join([row(table.header), f"|{rule}|", *map(row, table.rows)])
+    grid = "\n".join([row(table.header), f"|{rule}|", *map(row, table.texts)])
     parts = (table.title and f"### {_escaped(table.title)}", grid, _escaped(table.caption))
     return "\n\n".join(filter(None, parts))

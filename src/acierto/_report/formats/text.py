@@ -5,22 +5,22 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from acierto._report.document import Document, Line, TableBlock, Tone
+from acierto._report.document import Blocks, Line, Table, Tone
 
 _WIDTH = 80
 _MARKS = {"warning": "! ", "note": "- ", "passed": "✓ ", "failed": "✗ "}
 
 
-def as_text(document: Document) -> str:
+def as_text(document: Blocks) -> str:
     return "".join(f"{line.text}\n" for line in laid_out(document))
 
 
-def laid_out(document: Document, width: int = _WIDTH) -> Iterator[Line]:
+def laid_out(document: Blocks, width: int = _WIDTH) -> Iterator[Line]:
     """The lines of the screen, each with the tone that a terminal may colour it by."""
     for place, block in enumerate(block for block in document if block):
         if place:
             yield Line("")
-        if isinstance(block, TableBlock):
+        if isinstance(block, Table):
             yield from _table(block, width)
         else:
             for line in block:
@@ -40,12 +40,13 @@ def _wrapped(text: str, tone: Tone, width: int) -> Iterator[Line]:
     return (Line(line, tone) for line in lines)
 
 
-def _table(table: TableBlock, width: int) -> Iterator[Line]:
-    fits = _excess([table.header, *table.rows], width) <= 0
+def _table(table: Table, width: int) -> Iterator[Line]:
+    body = table.texts
+    fits = _excess([table.header, *body], width) <= 0
     header = [table.header] if fits else _stacked(table)
-    excess = _excess([*header, *table.rows], width)
-    longest = _widths(table.rows)[0] - max(0, excess)
-    rows = [*header, *(line for row in table.rows for line in _folded(row, longest))]
+    excess = _excess([*header, *body], width)
+    longest = _widths(body)[0] - max(0, excess)
+    rows = [*header, *(line for row in body for line in _folded(row, longest))]
     widths = _widths(rows)
     gap = " " * (3 if sum(widths) + 3 * len(widths) <= width else 2)
     yield from _wrapped(table.title, "heading", width)
@@ -76,10 +77,10 @@ def _folded(row: Sequence[str], room: int) -> list[Sequence[str]]:
     return [[name, *row[1:]], [f"  ({aside}", *[""] * len(row[1:])]]
 
 
-def _stacked(table: TableBlock) -> list[Sequence[str]]:
+def _stacked(table: Table) -> list[Sequence[str]]:
     """The header, with each title that is wider than its figures broken at its first space."""
     titles = [
         title.split(" ", 1) if " " in title and cell_len(title) > room else ["", title]
-        for title, room in zip(table.header, _widths(table.rows), strict=True)
+        for title, room in zip(table.header, _widths(table.texts), strict=True)
     ]
     return [line for line in zip(*titles, strict=True) if any(line)]

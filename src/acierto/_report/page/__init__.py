@@ -1,52 +1,60 @@
 """A result as one self-contained HTML page, or as a fragment for a notebook."""
 
 from base64 import b64encode
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
-from acierto._messages import Language
-from acierto._report.charts.summary import Record
-from acierto._report.page.content import content_of
+from acierto._report.document import Detailed, Document, Section
+from acierto._report.page.tracks import legend, tracks
 from acierto._version import VERSION
 
 
-def page(record: Record, language: Language) -> str:
+def html_page(document: Document) -> str:
     # Only the page draws curves, so a notebook does not wait for Matplotlib.
-    from acierto._report.page.figures import figures_of
-    from acierto._report.page.slider import slider_of
+    from acierto._report.page.figures import drawing
+    from acierto._report.page.slider import panel_of
 
-    figures = figures_of(record, language)
-    slider = slider_of(record, figures, language)
+    charts = document.charts()
+    figures = {kind: drawing(chart, kind) for kind, chart in charts.among(charts.on_page).items()}
+    slider = charts.slider and panel_of(charts.slider, figures, document.language)
     style = _asset("report.css") + _asset("page.css")
     script = _asset("slider.js") if slider else ""
-    return _filled(
-        "page.jinja",
-        record,
-        language,
-        figures=figures,
-        slider=slider,
-        style=style,
-        script=script,
-        policy=_policy(style, script),
-    )
+    assets = {"style": style, "script": script, "policy": _policy(style, script)}
+    return _filled("page.jinja", document, figures=figures, slider=slider, **assets)
 
 
-def notebook_fragment(record: Record, language: Language) -> str:
+def notebook_html(document: Document) -> str:
     """No script and no ids, and styles that reach nothing outside the fragment."""
-    return _filled("notebook.jinja", record, language, style=_asset("report.css"))
+    return _filled("notebook.jinja", document, style=_asset("report.css"))
 
 
-def _filled(template: str, record: Record, language: Language, **values: Any) -> str:
-    content = content_of(record, language)
+def _filled(template: str, document: Document, **values: Any) -> str:
     return (
         _templates()
         .get_template(template)
-        .render(values, content=content, lang=language.code, say=language.say, version=VERSION)
+        .render(
+            values,
+            cover=document.cover(),
+            notices=[*document.requirements, *document.findings],
+            sections=_in_full(document.sections),
+            details=_in_full(document.details),
+            tracks_of=partial(tracks, language=document.language),
+            legend_of=legend,
+            lang=document.language.code,
+            say=document.language.say,
+            version=VERSION,
+        )
     )
+
+
+def _in_full(sections: Iterable[Section]) -> list[object]:
+    blocks = (one.full() if isinstance(one, Detailed) else one for one in sections)
+    return [block for block in blocks if block]
 
 
 def _policy(style: str, script: str) -> str:
@@ -76,3 +84,15 @@ def _templates() -> Environment:
 @cache
 def _asset(name: str) -> str:
     return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def page(record: Any, language: Any) -> str:
+    from acierto._report.results import document_of
+
+    return html_page(document_of(record, language))
+
+
+def notebook_fragment(record: Any, language: Any) -> str:
+    from acierto._report.results import document_of
+
+    return notebook_html(document_of(record, language))

@@ -2,7 +2,6 @@
 
 import re
 import warnings
-from collections.abc import Mapping
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
@@ -13,14 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D, Bbox, Transform
 
 from acierto._measures.counts import Counts
-from acierto._messages import Language
 from acierto._report.charts.canvas import INK, MUTED, draw, house_style, saved
-from acierto._report.charts.catalogue import charts_of
 from acierto._report.charts.chart import Chart
-from acierto._report.charts.summary import Record
-
-# The rest are tables on the page, which wrap, and which a screen reader can follow.
-_DRAWN = ("profit", "precision_recall", "gain", "roc", "scores", "calibration")
 
 # In points. Every plot has the same frame, so that they line up side by side. Matplotlib drops
 # lines that leave the canvas, so it has room to spare for any legend.
@@ -46,11 +39,6 @@ class Drawing:
         assert self.chart.projection is not None
         points = self.to_svg.transform(np.column_stack(self.chart.projection(counts)))
         return [point.round(1).tolist() if np.isfinite(point).all() else None for point in points]
-
-
-def figures_of(record: Record, language: Language) -> Mapping[str, Drawing]:
-    charts = charts_of(record, language)
-    return {kind: drawing(charts[kind], kind) for kind in _DRAWN if kind in charts}
 
 
 def drawing(chart: Chart, name: str) -> Drawing:

@@ -7,9 +7,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from acierto._analysis.decide.recommendation import Recommendation
-from acierto._analysis.decide.search import Goal
-from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.curves import Curve, slider_stops
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
@@ -19,20 +16,21 @@ from acierto._measures.catalogue import find, is_money
 from acierto._measures.labels import Prices
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.charts.catalogue import binary_lines, decision_lines
+from acierto._report.charts.catalogue import Slider
 from acierto._report.charts.curve_charts import PROJECTIONS, Lines, profit_chart
-from acierto._report.charts.matrix_view import MatrixView, counts_matrix
-from acierto._report.charts.range_view import meaning
-from acierto._report.charts.summary import Record
+from acierto._report.matrix import Matrix, counts_matrix
 from acierto._report.page.figures import Drawing, drawing
+from acierto._report.ranges import meaning
 
 _METRICS = ("precision", "recall", "f1", "accuracy")
 
 
 @dataclass(frozen=True)
-class Slider:
+class Panel:
+    """A slider, worked out for the page."""
+
     start: int
-    matrix: MatrixView  # at the start
+    matrix: Matrix  # at the start
     metrics: Sequence[tuple[str, str]]  # headings and meanings
     prices: Mapping[str, str]  # as the reader would type them
     profit: Drawing  # with the line and its scale left for the script to draw
@@ -40,33 +38,27 @@ class Slider:
     data: Mapping[str, Any]
 
 
-def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language) -> Slider | None:
-    """None unless there are two classes, with scores for both and known counts at a cut."""
-    if isinstance(record, Recommendation):
-        lines, goal, prices = decision_lines(record, language), record.goal, record.prices
-        kept = [plan.threshold for key, plan in record.plans.items() if key == "default"]
-    elif isinstance(record, Assessment) and record.subject.task == "binary":
-        lines, goal, prices, kept = binary_lines(record, language), None, None, []
-    else:
-        return None
-    subject = record.subject
+def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language) -> Panel | None:
+    """None unless both classes have scores, and the counts at a cut are known."""
+    subject, lines, has_threshold = slider.subject, slider.lines, slider.has_threshold
     if not (lines.rankings and isinstance(subject.scores, OneScore)):
         return None
     if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
         return None
     ranking, grid = subject.scores.main_ranking, subject.scores.table.grid
     is_binned = bool(grid and grid.dropped_bits)
-    stops = slider_stops(ranking, [lines.threshold, *kept], is_binned=is_binned)
+    stops = slider_stops(ranking, [lines.threshold, *slider.stops], is_binned=is_binned)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.
-    cuts = np.array([subject.cut(one) for one in stops.thresholds.tolist()])
+    cuts = np.array([subject.rule.cut(one) for one in stops.thresholds.tolist()])
     stops = stops._replace(counts=counts_at(ranking, cuts))
-    has_threshold = goal is not None or lines.threshold is not None
     start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
-    names = [name for name in dict.fromkeys([*_METRICS, *_aims(goal)]) if not is_money(name)]
-    frame = _profit_frame(lines if has_threshold else Lines(lines.rankings), goal, language)
+    names = [name for name in dict.fromkeys([*_METRICS, *slider.metrics]) if not is_money(name)]
+    frame = _profit_frame(
+        lines if has_threshold else Lines(lines.rankings), slider.budget, language
+    )
     is_allowed = (
-        goal.allows(stops.counts, confusion_at(ranking, cuts)).tolist()
-        if goal
+        slider.allows(stops.counts, confusion_at(ranking, cuts)).tolist()
+        if slider.allows
         else [True] * len(cuts)
     )
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
@@ -85,25 +77,18 @@ def slider_of(record: Record, figures: Mapping[str, Drawing], language: Language
     remarks = words.weighting(subject.counted, language)
     if subject.counts is not None and not has_threshold:
         remarks.append(language.say("page.slider.given_predictions"))
-    return Slider(
+    return Panel(
         start,
         counts_matrix(subject, stops.counts.of(start), language),
         [
             (words.metric_heading(name, language, with_english=False), meaning(name, language))
             for name in names
         ],
-        {name: _typed(price, language) for name, price in vars(prices or Prices()).items()},
+        {name: _typed(price, language) for name, price in vars(slider.prices).items()},
         frame,
         remarks,
         data,
     )
-
-
-def _aims(goal: Goal | None) -> list[str]:
-    if goal is None:
-        return []
-    ruled = (rule.metric.name for rule, of_negatives in goal.rules if not of_negatives)
-    return [goal.objective.name, *ruled]
 
 
 def _like_predictions(stops: Curve, lines: Lines) -> int:
@@ -137,8 +122,8 @@ def _stop(
     }
 
 
-def _profit_frame(lines: Lines, goal: Goal | None, language: Language) -> Drawing:
-    chart = profit_chart(Prices(), goal.budget if goal else None, lines, language)
+def _profit_frame(lines: Lines, budget: float | None, language: Language) -> Drawing:
+    chart = profit_chart(Prices(), budget, lines, language)
 
     def draw(ax: Axes) -> None:
         chart.draw(ax)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.charts.range_view import Range, span
+from acierto._report.ranges import Range, span
 
 
 @dataclass(frozen=True)

@@ -1,36 +1,23 @@
-"""A comparison as a document."""
+"""A comparison's conclusion, and its gates."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from acierto._analysis.compare.contest import Contest, Difference, Gate
-from acierto._measures.catalogue import find, is_money
+from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
-from acierto._report.document import Document, Line, TableBlock
+from acierto._report.compare.differences import MOST_DECIMALS, change, interval
+from acierto._report.document import Line
 
 # The order in which a sentence names metrics, after those that the user asked for.
 _TELLING = ("roc_auc", "accuracy", "recall", "precision", "f1", "f1_macro", "balanced_accuracy")
 _MOST_NAMED = 3
-_SMALLEST_P = 0.001
-_MOST_DECIMALS = 12
-
-
-def comparison_document(contest: Contest, language: Language) -> Document:
-    lead, *support = conclusion(contest, language)
-    return [
-        [Line(lead, "lead"), *map(Line, support)],
-        gate_lines(contest, language),
-        *(model_table(contest, model, language) for model in contest.models),
-        words.finding_lines(contest.findings, language),
-        footer(contest, language),
-    ]
 
 
 def conclusion(contest: Contest, language: Language) -> list[str]:
@@ -49,7 +36,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
-    positive_index = None if has_unanswered else contest.positive_index
+    positive_index = None if has_unanswered else contest.basis.positive_index
     own, rival = (
         words.amounts(
             counts.map(np.sum) if positive_index is None else counts.of(positive_index), language
@@ -62,49 +49,13 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
     evidence = language.say(
         f"compare.headline.{kind}",
-        label=contest.labels[positive_index or 0],
+        label=contest.basis.labels[positive_index or 0],
         **own,
         **{f"other_{name}": value for name, value in rival.items()},
     )
     standing = f"compare.headline.{contest.standing(model)}"
     verdict = language.say(standing, model=model, reference=contest.reference)
     return [f"{verdict} {evidence}", *sentences]
-
-
-def model_table(contest: Contest, model: str, language: Language) -> TableBlock:
-    differences, alpha = contest.models[model], 1 - contest.sampling.confidence
-    header = [
-        "",
-        *("A", "B", "B - A"),  # the title gives their names, which can be long
-        words.interval_heading(contest.sampling, language),
-        "p",
-        "",
-    ]
-    rows = [
-        [
-            words.metric_heading(name, language),
-            *(words.figure(name, value, language) for value in (one.reference, one.value)),
-            change(name, one, language),
-            interval(name, one, language),
-            p_value(one.p_value, alpha, language),
-            language.say(f"compare.verdicts.{one.verdict}") if one.is_tested else "-",
-        ]
-        for name, one in differences.items()
-    ]
-    untested: dict[str, list[str]] = {}
-    for name, one in differences.items():
-        if one.reason and not math.isnan(one.difference):  # a finding explains an undefined value
-            untested.setdefault(one.reason, []).append(name)
-    caption = " ".join(
-        language.say(
-            "compare.untested",
-            metrics=[title(name) for name in names],
-            reason=message(f"findings.reasons.{reason}"),
-        )
-        for reason, names in untested.items()
-    )
-    heading = language.say("compare.table", model=model, reference=contest.reference)
-    return TableBlock(header, rows, heading, caption, left=(0, 6))
 
 
 def gate_lines(contest: Contest, language: Language) -> list[Line]:
@@ -121,46 +72,6 @@ def gate_lines(contest: Contest, language: Language) -> list[Line]:
         return Line(sentence, "passed" if gate.passed else "failed")
 
     return [line(gate) for gate in contest.gates]
-
-
-def footer(contest: Contest, language: Language) -> list[Line]:
-    lines = words.footer(contest.counted, contest.positive_label, contest.threshold, language)
-    if len(contest.models) > 1:
-        lines.append(Line(language.say("compare.holm", models=len(contest.models)), "footer"))
-    return lines
-
-
-def change(name: str, one: Difference, language: Language) -> str:
-    return _signed(one.difference, _decimals(name, one), language)
-
-
-def interval(name: str, one: Difference, language: Language) -> str:
-    if not one.is_tested:
-        return "-"
-    low, high = (_signed(limit, _decimals(name, one), language) for limit in (one.low, one.high))
-    return language.say("report.range", low=low, high=high)
-
-
-def p_value(value: float, alpha: float, language: Language) -> str:
-    """Never rounded onto the significance level, nor past it."""
-    if value < _SMALLEST_P <= alpha:
-        return "<" + language.number(_SMALLEST_P)
-    alpha = round(alpha, _MOST_DECIMALS)
-    fitting = (n for n in range(3, _MOST_DECIMALS) if (round(value, n) < alpha) == (value < alpha))
-    return language.number(value, next(fitting, _MOST_DECIMALS))
-
-
-def _decimals(name: str, one: Difference) -> int:
-    """Enough to tell the limits from 0 and from each other."""
-    limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
-    usual = 3 if not is_money(name) else 0 if max(limits, default=0) >= 100 else 2
-    gaps = [*limits, one.high - one.low] if one.high > one.low else limits
-    fitting = (n for n in range(usual, _MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
-    return next(fitting, _MOST_DECIMALS)
-
-
-def _signed(value: float, decimals: int, language: Language) -> str:
-    return ("+" if round(value, decimals) > 0 else "") + language.number(value, decimals)
 
 
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
@@ -190,14 +101,14 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         reference=contest.reference,
         better=listed("better"),
         worse=listed("worse"),
-        rows=contest.counted.rows,
+        rows=contest.basis.counted.rows,
     )
 
 
 def _told_apart(name: str, one: Difference, language: Language) -> list[str]:
     values = (one.value, one.reference)
     shown = [words.figure(name, value, language) for value in values]
-    for decimals in range(4, _MOST_DECIMALS):
+    for decimals in range(4, MOST_DECIMALS):
         if shown[0] == shown[1]:
             shown = [language.number(value, decimals) for value in values]
     return shown

@@ -4,22 +4,13 @@ from typing import Any
 
 from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
-from acierto._report.data import SCHEMA, columns_data, findings_data, plain_data
+from acierto._report.data import findings_data, header, plain_data
 
 
 def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
-    counted = contest.counted
     data = {
-        "schema": SCHEMA,
-        "kind": "comparison",
-        "reference": contest.reference,
-        "rows": counted.rows,
-        "dropped": counted.provenance.dropped,
-        "labels": list(contest.labels),
-        "positive": contest.positive_label,
-        "columns": columns_data(counted),
-        "confidence": contest.sampling.confidence,
-        "threshold": contest.threshold,
+        **header("comparison", contest.basis, reference=contest.reference),
+        "threshold": contest.basis.threshold,
         "models": {
             model: {name: vars(difference) for name, difference in differences.items()}
             for model, differences in contest.models.items()

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate.matrix_excerpt import excerpt_of
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.single_label import SingleLabel
@@ -14,14 +14,17 @@ from acierto._analysis.model.subject import Subject
 from acierto._measures.counts import Counts
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.charts.names import short_names, whole_name
+from acierto._report.cells import Cell
+from acierto._report.document import Table
+from acierto._report.labels import short_names, whole_name
+from acierto._types import Array, Label
 
 _FAINTEST, _DEEPEST = 0.08, 0.62  # light text and dark text both stay legible on these tints
 _LONGEST_HEADING = 12
 
 
 @dataclass(frozen=True)
-class Cell:
+class Square:
     count: str
     share: str  # of its row
     outcome: str  # what it is called, where there are two classes
@@ -30,10 +33,11 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class MatrixView:
+class Matrix:
+    layout: ClassVar = "confusion"
     truths: Sequence[str]
     predictions: Sequence[str]
-    cells: Sequence[Sequence[Cell]]
+    cells: Sequence[Sequence[Square]]
     classes: int  # of which the truths may be only some
     caption: str
     whole_names: Sequence[str]  # of the truths, which may have been shortened
@@ -44,22 +48,18 @@ class MatrixView:
         return len(self.predictions) > 4 and max(map(len, self.whole_names)) > _LONGEST_HEADING
 
 
-def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
+def subject_matrix(subject: Subject, language: Language) -> Matrix | None:
     confusion = subject.confusion if isinstance(subject, SingleLabel) else None
     return _view(subject, confusion, language) if confusion else None
 
 
-def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | None:
-    return counts_matrix(plan.subject, plan.chosen.counts, language) if plan.feasible else None
-
-
-def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:
+def counts_matrix(subject: Subject, counts: Counts, language: Language) -> Matrix:
     """The matrix of the positive class's counts, in the order of the subject's labels."""
     of_second = (counts if subject.positive_index else Counts(*counts[::-1])).map(np.atleast_1d)
     return _view(subject, Confusion.of_counts(of_second, of_second), language)
 
 
-def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixView:
+def _view(subject: Subject, confusion: Confusion, language: Language) -> Matrix:
     excerpt = excerpt_of(confusion)
     labels = [subject.labels[at] for at in excerpt.classes]
     truths = short_names(labels, language)
@@ -67,9 +67,9 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
     columns = [at for at in range(len(headings)) if at < len(truths) or excerpt.mass[:, at].any()]
     shares = excerpt.shares
 
-    def cell(row: int, column: int) -> Cell:
+    def cell(row: int, column: int) -> Square:
         mass, share = float(excerpt.mass[row, column]), float(shares[row, column])
-        return Cell(
+        return Square(
             words.amount(mass, language),
             "" if math.isnan(share) else language.percent(share),
             _outcome(row, column, subject.positive_index, language),
@@ -82,7 +82,7 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
         part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
         caption = f"{part} {caption}"
     cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
-    return MatrixView(
+    return Matrix(
         truths,
         [headings[at] for at in columns],
         cells,
@@ -97,3 +97,20 @@ def _outcome(truth: int, predicted: int, positive_index: int | None, language: L
         return ""
     name = words.outcome_key(truth, predicted, positive_index)
     return language.say(f"charts.outcome.{name}")
+
+
+def binary_table(
+    matrix: Array, labels: Sequence[Label], positive_index: int, language: Language
+) -> Table:
+    def outcome(truth: int, predicted: int) -> Cell:
+        name = language.say(f"report.outcome.{words.outcome_key(truth, predicted, positive_index)}")
+        mass = float(matrix[truth, predicted])
+        return Cell(f"{words.amount(mass, language)} {name}", mass, "count")
+
+    shown = [words.cell(label, language) for label in labels]
+    header = ["", *(language.say("report.predicted_as", label=label) for label in shown)]
+    rows = [
+        [Cell(language.say("report.truth_is", label=label)), outcome(truth, 0), outcome(truth, 1)]
+        for truth, label in enumerate(shown)
+    ]
+    return Table(header, rows)

@@ -1,0 +1,112 @@
+"""One model against the reference, metric by metric."""
+
+import math
+from collections.abc import Mapping
+
+from acierto._analysis.compare.contest import Contest, Difference
+from acierto._analysis.records import Estimate
+from acierto._measures.catalogue import is_money
+from acierto._measures.titles import title
+from acierto._messages import Language, message
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Change, Changes, Detailed, Table
+from acierto._report.labels import whole_name
+from acierto._report.ranges import Range, meaning
+
+MOST_DECIMALS = 12
+_SMALLEST_P = 0.001
+_TONES = {"better": "", "worse": "bad", "undecided": "unsure"}
+
+
+def model_section(contest: Contest, model: str, language: Language) -> Detailed:
+    differences, alpha = contest.models[model], 1 - contest.basis.sampling.confidence
+    names = {"model": model, "reference": contest.reference}
+    table = Table(
+        # The title gives the names of A and B, which can be long.
+        ["", "A", "B", "B - A", words.interval_heading(contest.basis.sampling, language), "p", ""],
+        [_row(name, one, alpha, language) for name, one in differences.items()],
+        language.say("compare.table", **names),
+        _untested(differences, language),
+        left=(0, 6),
+        ranges=difference_ranges(differences, language),
+    )
+    headings = (whole_name(contest.reference, language), whole_name(model, language))
+    changes = Changes(language.say("charts.differences.of_one", **names), headings, table)
+    return Detailed(table, lambda: changes)
+
+
+def difference_ranges(differences: Mapping[str, Difference], language: Language) -> list[Range]:
+    return [
+        Range(
+            words.metric_heading(name, language),
+            name,
+            Estimate(one.difference, one.low, one.high),
+            {language.say("charts.differences.none"): 0.0},
+            _TONES[one.verdict],
+            meaning(name, language),
+            change(name, one, language),
+        )
+        for name, one in differences.items()
+    ]
+
+
+def _row(name: str, one: Difference, alpha: float, language: Language) -> Change:
+    kind, limits = cells.kind_of(name), (one.low, one.high) if one.is_tested else None
+    return Change(
+        Cell(words.metric_heading(name, language)),
+        cells.figure(name, one.reference, language),
+        cells.figure(name, one.value, language),
+        Cell(change(name, one, language), one.difference, kind),
+        Cell(interval(name, one, language), limits, kind),
+        Cell(_p_value(one.p_value, alpha, language), one.p_value, "figure"),
+        Cell(language.say(f"compare.verdicts.{one.verdict}") if one.is_tested else "-"),
+    )
+
+
+def _untested(differences: Mapping[str, Difference], language: Language) -> str:
+    untested: dict[str, list[str]] = {}
+    for name, one in differences.items():
+        if one.reason and not math.isnan(one.difference):  # a finding explains an undefined value
+            untested.setdefault(one.reason, []).append(name)
+    return " ".join(
+        language.say(
+            "compare.untested",
+            metrics=[title(name) for name in names],
+            reason=message(f"findings.reasons.{reason}"),
+        )
+        for reason, names in untested.items()
+    )
+
+
+def change(name: str, one: Difference, language: Language) -> str:
+    return _signed(one.difference, _decimals(name, one), language)
+
+
+def interval(name: str, one: Difference, language: Language) -> str:
+    if not one.is_tested:
+        return "-"
+    low, high = (_signed(limit, _decimals(name, one), language) for limit in (one.low, one.high))
+    return language.say("report.range", low=low, high=high)
+
+
+def _p_value(value: float, alpha: float, language: Language) -> str:
+    """Never rounded onto the significance level, nor past it."""
+    if value < _SMALLEST_P <= alpha:
+        return "<" + language.number(_SMALLEST_P)
+    alpha = round(alpha, MOST_DECIMALS)
+    fitting = (n for n in range(3, MOST_DECIMALS) if (round(value, n) < alpha) == (value < alpha))
+    return language.number(value, next(fitting, MOST_DECIMALS))
+
+
+def _decimals(name: str, one: Difference) -> int:
+    """Enough to tell the limits from 0 and from each other."""
+    limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
+    usual = 3 if not is_money(name) else 0 if max(limits, default=0) >= 100 else 2
+    gaps = [*limits, one.high - one.low] if one.high > one.low else limits
+    fitting = (n for n in range(usual, MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
+    return next(fitting, MOST_DECIMALS)
+
+
+def _signed(value: float, decimals: int, language: Language) -> str:
+    return ("+" if round(value, decimals) > 0 else "") + language.number(value, decimals)

@@ -1,0 +1,96 @@
+"""The chosen plan beside the alternatives."""
+
+import math
+
+import numpy as np
+
+from acierto._analysis.decide.recommendation import Plan, Recommendation
+from acierto._analysis.model.thresholds import counts_at
+from acierto._messages import Language
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Table
+from acierto._report.matrix import Matrix, counts_matrix
+from acierto._report.ranges import Range, meaning
+
+
+def plan_table(plan: Recommendation, language: Language) -> Table:
+    priced = ["profit"] if plan.prices else []
+    names = list(dict.fromkeys(["precision", "recall", plan.goal.objective.name, *priced]))
+    shown = {"chosen": plan.chosen} if plan.feasible else {}
+    shown |= plan.plans
+    rows = [
+        [
+            Cell(language.say(f"decide.plans.{key}") + ("" if one.allowed else " *")),
+            _threshold_cell(plan, key, one),
+            cells.count(float(one.counts.flagged), language),
+            cells.count(float(one.counts.tp), language),
+            *(figure(plan, one, name, language) for name in names),
+        ]
+        for key, one in shown.items()
+    ]
+    headings = [
+        "",
+        *map(language.say, ("report.threshold", "decide.flagged", "decide.found_count")),
+    ]
+    headings += [words.metric_heading(name, language, with_english=False) for name in names]
+    notes = []
+    if not all(one.allowed for one in shown.values()):
+        notes.append(language.say("decide.plans.barred"))
+    if plan.prices:
+        notes.append(language.say("decide.plans.prices", **vars(plan.prices)))
+    if plan.prices and "break_even" in shown:
+        kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
+        notes.append(language.say(f"decide.plans.{kind}"))
+    return Table(
+        headings, rows, caption=" ".join(notes), marks_first_row=plan.feasible, style="plans"
+    )
+
+
+def _threshold_cell(plan: Recommendation, key: str, one: Plan) -> Cell:
+    if one.threshold is None or key == "everybody":
+        return Cell("-")
+    if key != "break_even" or one.threshold != (plan.prices and plan.prices.break_even):
+        return Cell(words.threshold_text(one.threshold), one.threshold, "threshold")
+    # A ratio of prices has endless digits. Keep as few as still flag the same rows.
+    rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
+    cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
+    flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
+    return Cell(words.threshold_text(rounded[flags_same.argmax()]), one.threshold, "threshold")
+
+
+def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:
+    is_unbounded = one.is_unbounded and name == plan.goal.objective.name
+    return cells.figure(name, math.inf if is_unbounded else one.values[name], language)
+
+
+def decision_matrix(plan: Recommendation, language: Language) -> Matrix | None:
+    return counts_matrix(plan.subject, plan.chosen.counts, language) if plan.feasible else None
+
+
+def ruled_metrics(plan: Recommendation) -> list[str]:
+    """The positive class's metrics that a rule constrains."""
+    return [rule.metric.name for rule, of_negatives in plan.goal.rules if not of_negatives]
+
+
+def decision_ranges(plan: Recommendation, language: Language) -> list[Range]:
+    rivals = {
+        language.say(f"charts.plan.{key}"): plan.plans[key].values
+        for key in ("everybody", "default")
+        if key in plan.plans
+    }
+    priced = ["profit"] if plan.prices else []
+    names = dict.fromkeys(
+        [plan.goal.objective.name, *priced, "precision", "recall", *ruled_metrics(plan)]
+    )
+    return [
+        Range(
+            words.metric_heading(name, language),
+            name,
+            plan.metrics[name],
+            {heading: values[name] for heading, values in rivals.items()},
+            meaning=meaning(name, language),
+        )
+        for name in names
+        if plan.feasible
+    ]

@@ -1,0 +1,97 @@
+"""An evaluation's charts and slider."""
+
+import math
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.subject import Subject
+from acierto._messages import Language
+from acierto._report import words
+from acierto._report.charts import catalogue
+from acierto._report.charts.catalogue import Charts, Slider
+from acierto._report.charts.chart import SERIES, Chart
+from acierto._report.charts.curve_charts import Lines
+from acierto._report.charts.range_chart import range_chart
+from acierto._report.evaluate.groups import class_ranges, slice_ranges
+from acierto._report.evaluate.metrics import metric_ranges
+from acierto._report.labels import short_names
+from acierto._report.matrix import subject_matrix
+from acierto._report.ranges import Range
+from acierto._tally.ranking import Ranking
+
+_MOST_RANGES = 20
+_ON_SHEET = (
+    *("confusion", "metrics", "slices", "precision_recall", "classes"),
+    *("roc", "gain", "calibration", "scores"),
+)
+
+
+def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
+    subject = assessment.subject
+    is_binary = subject.task == "binary"
+    lines = (_binary_lines if is_binary else _class_lines)(assessment, language)
+    metrics = catalogue.metrics(metric_ranges(assessment, language), subject.sampling, language)
+    curves = catalogue.curves(lines, language)
+    charts = catalogue.confusion(subject_matrix(subject, language), language)
+    # With no predictions, a curve says more than two areas do.
+    charts |= metrics | curves if subject.counts else curves | metrics
+    charts |= catalogue.scores(subject, subject.threshold, language)
+    if ranges := class_ranges(assessment, _MOST_RANGES, language):
+        title = language.say("report.classes.all")
+        charts["classes"] = _weakest(ranges, title, len(subject.labels), subject, language)
+    if slices := assessment.slices:
+        ranges = slice_ranges(assessment, slices, _MOST_RANGES, language)
+        title = language.say("report.slices.title", names=slices.groups.names)
+        charts["slices"] = _weakest(ranges, title, len(slices.rows), subject, language)
+    if not is_binary:
+        return Charts(charts, _ON_SHEET, catalogue.OF_SCORES)
+    on_sheet = [kind for kind in _ON_SHEET if kind != "classes"]  # the matrix tells as much
+    slider = Slider(subject, lines, has_threshold=lines.threshold is not None)
+    return Charts(charts, on_sheet, catalogue.OF_SCORES, slider)
+
+
+def _weakest(
+    ranges: list[Range], title: str, total: int, subject: Subject, language: Language
+) -> Chart:
+    if len(ranges) < total:
+        title = language.say("charts.some_of", title=title, shown=len(ranges), total=total)
+    axis = language.say(
+        "charts.metric_axis",
+        metric=words.metric_heading(ranges[0].metric, language, with_english=False),
+        level=words.level(subject.sampling, language),
+    )
+    return range_chart(ranges, title, axis, language)
+
+
+def _binary_lines(assessment: Assessment, language: Language) -> Lines:
+    subject = assessment.subject
+    if not (subject.scores and _has_both_sides(subject.scores.main_ranking)):
+        return Lines({})
+    rankings = {language.say("charts.model"): subject.scores.main_ranking}
+    if subject.counts is None:
+        return Lines(rankings)
+    point = language.say("charts.predictions")
+    if subject.threshold is not None:
+        point = language.say(
+            "report.read.threshold", threshold=words.threshold_text(subject.threshold)
+        )
+    return Lines(
+        rankings, {point: subject.counts.of(subject.positive_index or 0)}, subject.threshold
+    )
+
+
+def _class_lines(assessment: Assessment, language: Language) -> Lines:
+    """Each class against the rest; of many classes, those with the least area."""
+    subject = assessment.subject
+    if subject.scores is None or subject.only_calibration:
+        return Lines({})
+    areas = assessment.classes["roc_auc"].value
+    defined = [at for at in areas.argsort(kind="stable").tolist() if not math.isnan(areas[at])]
+    shown = sorted(defined[: len(SERIES)])
+    names = short_names([subject.labels[at] for at in shown], language)
+    rankings = dict(zip(names, map(subject.scores.ranking, shown), strict=True))
+    key = "charts.each_class" if len(shown) == len(defined) else "charts.weakest_classes"
+    return Lines(rankings, note=language.say(key, shown=len(rankings), classes=len(areas)))
+
+
+def _has_both_sides(ranking: Ranking) -> bool:
+    return bool(ranking.positives.total and ranking.negatives.total)

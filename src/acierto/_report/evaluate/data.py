@@ -1,0 +1,76 @@
+"""An evaluation as JSON."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from acierto._analysis.evaluate import tables
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.records import Estimate, Estimates
+from acierto._messages import Language
+from acierto._report.data import counts_data, findings_data, header, plain_data, requirements_data
+
+_MISTAKES = 20
+
+
+def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any]:
+    subject, labels = assessment.subject, assessment.subject.labels
+    data = {
+        **header("evaluation", subject, task=subject.task),
+        "threshold": subject.threshold,
+        "matrix": tables.matrix_of(subject),
+    }
+    if subject.positive_index is not None:
+        data["counts"] = subject.counts and counts_data(
+            subject, subject.counts.of(subject.positive_index)
+        )
+    supports = tables.as_counted(subject, assessment.subject.support).tolist()
+    data |= {
+        "metrics": assessment.metrics,
+        "classes": [
+            {
+                "label": label,
+                "support": supports[at],
+                "metrics": _metrics_at(assessment.classes, at),
+            }
+            for at, label in enumerate(labels)
+        ],
+        "confusions": [
+            {
+                "truth": labels[mistake.truth],
+                "predicted": labels[mistake.predicted],
+                "rows": mistake.rows,
+            }
+            for mistake in tables.commonest_mistakes(subject, _MISTAKES)
+        ],
+        "baselines": assessment.baselines,
+        "slices": _slices(subject, assessment.slices) if assessment.slices else [],
+        "requirements": requirements_data(assessment.requirements),
+        "findings": findings_data(assessment.findings, language),
+    }
+    if subject.scores and subject.scores.are_probabilities:
+        bins = tables.reliability_table(assessment)
+        data["reliability"] = [
+            dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True)
+        ]
+    return dict(plain_data(data))
+
+
+def _metrics_at(estimates: Mapping[str, Estimates], place: int) -> dict[str, Estimate]:
+    return {name: one[place] for name, one in estimates.items()}
+
+
+def _slices(subject: Subject, slices: Slices) -> list[dict[str, Any]]:
+    baseline = "nothing" if subject.task == "multilabel" else "majority"
+    return [
+        {
+            "by": dict(zip(slices.groups.names, values, strict=True)),
+            "rows": slices.rows[at],
+            "metrics": _metrics_at(slices.metrics, at),
+            "baselines": {baseline: {"accuracy": slices.baseline[at]}},
+            "weak": slices.is_weak[at],
+            "small": slices.is_small[at],
+        }
+        for at, values in enumerate(slices.groups.values)
+    ]

@@ -1,0 +1,105 @@
+"""An evaluation as a document."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.matrix_excerpt import MOST_SHOWN_WHOLE
+from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
+from acierto._analysis.model.subject import Subject
+from acierto._messages import Language
+from acierto._report import cells, words
+from acierto._report.cover import Cover, cover_of
+from acierto._report.document import Detailed, Document, Section, Table
+from acierto._report.evaluate import verdict
+from acierto._report.evaluate.groups import class_table, slice_table
+from acierto._report.evaluate.metrics import metric_section
+from acierto._report.matrix import binary_table, subject_matrix
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
+
+
+_MOST_CLASSES_IN_MATRIX = 10
+_WIDEST_MATRIX = 100
+_SLICES_IN_TEXT, _SLICES_ON_PAGE = 12, 30
+_MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
+
+
+def evaluation_document(assessment: Assessment, language: Language) -> Document:
+    subject = assessment.subject
+    matrix = _matrix_table(subject, language)
+
+    def cover() -> Cover:
+        told = verdict.headed_by_counts(assessment, language)
+        methods = (one.method for one in assessment.metrics.values())
+        return cover_of(
+            "evaluation", told, subject, language, threshold=subject.threshold, methods=methods
+        )
+
+    def charts() -> "Charts":
+        from acierto._report.evaluate.charts import evaluation_charts
+
+        return evaluation_charts(assessment, language)
+
+    return Document(
+        language=language,
+        conclusion=verdict.conclusion(assessment, language),
+        requirements=words.requirement_lines(assessment.requirements, language),
+        sections=[
+            Detailed(matrix, lambda: subject_matrix(subject, language)),
+            metric_section(assessment, language),
+        ],
+        details=list(_details(assessment, language, has_matrix=matrix is not None)),
+        findings=words.finding_lines(verdict.other_findings(assessment), language),
+        footer=words.footer(subject.counted, subject.positive_label, subject.threshold, language),
+        cover=cover,
+        charts=charts,
+    )
+
+
+def _details(assessment: Assessment, language: Language, *, has_matrix: bool) -> Iterator[Section]:
+    subject = assessment.subject
+    if subject.task != "binary":
+        yield class_table(assessment, language)
+        # The commonest mistakes stand in for a matrix that cannot be shown whole.
+        fits_page = len(subject.labels) <= MOST_SHOWN_WHOLE
+        yield Detailed(
+            None if has_matrix else _mistake_table(subject, _MISTAKES_IN_TEXT, language),
+            lambda: None if fits_page else _mistake_table(subject, _MISTAKES_ON_PAGE, language),
+        )
+    if slices := assessment.slices:
+        yield Detailed(
+            slice_table(assessment, slices, _SLICES_IN_TEXT, language),
+            lambda: slice_table(assessment, slices, _SLICES_ON_PAGE, language),
+        )
+
+
+def _matrix_table(subject: Subject, language: Language) -> Table | None:
+    if len(subject.labels) > _MOST_CLASSES_IN_MATRIX or (matrix := matrix_of(subject)) is None:
+        return None
+    if subject.positive_index is not None:
+        return binary_table(matrix, subject.labels, subject.positive_index, language)
+    labels = [cells.label(language, label) for label in subject.labels]
+    rows = [
+        [label, *(cells.count(mass, language) for mass in row)]
+        for label, row in zip(labels, matrix, strict=True)
+    ]
+    table = Table([language.say("report.axes"), *(label.text for label in labels)], rows)
+    width = sum(
+        max(map(len, column)) + 2 for column in zip(table.header, *table.texts, strict=True)
+    )
+    return table if width <= _WIDEST_MATRIX else None
+
+
+def _mistake_table(subject: Subject, most: int, language: Language) -> Table | None:
+    rows = [
+        [
+            cells.label(language, subject.labels[mistake.truth]),
+            cells.label(language, subject.labels[mistake.predicted]),
+            cells.count(mistake.mass, language),
+        ]
+        for mistake in commonest_mistakes(subject, most)
+    ]
+    headings = [language.say(f"report.{word}") for word in ("truth", "predicted", "rows")]
+    return Table(headings, rows, language.say("report.mistakes"), left=(0, 1)) if rows else None

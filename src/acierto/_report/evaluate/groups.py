@@ -1,0 +1,127 @@
+"""An evaluation by class and by slice, the weakest first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.records import Estimates
+from acierto._messages import Language
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Table
+from acierto._report.evaluate.verdict import weakest_classes
+from acierto._report.labels import short_names
+from acierto._report.ranges import Range
+from acierto._types import Array, Ints
+
+_MOST_CLASSES_LISTED = 12
+_WEAKEST_LISTED = 8
+
+Column = tuple[str, list[Cell]]  # a heading, and the cells under it
+
+
+def class_ranges(assessment: Assessment, most: int, language: Language) -> list[Range]:
+    """The weakest first."""
+    name = next((name for name in ("f1", "roc_auc") if name in assessment.classes), None)
+    if name is None:
+        return []
+    labels, estimates = assessment.subject.labels, assessment.classes[name]
+    order = weakest_classes(assessment)[:most].tolist()
+    shown = short_names([labels[at] for at in order], language)
+    return [Range(label, name, estimates[at]) for label, at in zip(shown, order, strict=True)]
+
+
+def slice_ranges(
+    assessment: Assessment, slices: Slices, most: int, language: Language
+) -> list[Range]:
+    """The weakest first."""
+    name = slices.weaknesses[0].metric
+    return [
+        Range(
+            " / ".join(words.cell(value, language) for value in slices.groups.values[at]),
+            name,
+            slices.metrics[name][at],
+            {language.say("charts.all_rows"): assessment.metrics[name].value},
+            "bad" if slices.weaknesses[0].is_weak[at] else "unsure" if slices.is_small[at] else "",
+        )
+        for at in slices.weakest_first[:most]
+    ]
+
+
+def class_table(assessment: Assessment, language: Language) -> Table:
+    labels, estimates = assessment.subject.labels, assessment.classes
+    is_long = len(labels) > _MOST_CLASSES_LISTED
+    order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
+    names = [name for name in estimates if name != "average_precision" or len(estimates) < 3]
+    leading = "f1" if "f1" in names else names[0]
+    columns = {
+        "class": (
+            language.say("report.class"),
+            [cells.label(language, labels[at]) for at in order],
+        ),
+        "rows": _rows(assessment.subject.support[order], language),
+        **_figures(assessment, {name: estimates[name] for name in names}, leading, order, language),
+    }
+    key = "report.classes.weakest" if is_long else "report.classes.all"
+    title = language.say(key, shown=len(order), classes=len(labels))
+    return _table(columns, class_ranges(assessment, len(order), language), title)
+
+
+def slice_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
+    leading, order = slices.weaknesses[0].metric, slices.weakest_first[:most]
+    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
+    marked = [test.metric for test in slices.weaknesses if test.is_weak[order].any()]
+    wanted = (leading, *marked, usual, "accuracy", *assessment.asked)
+    estimates = {name: slices.metrics[name] for name in wanted if name in slices.metrics}
+    groups = [cells.label(language, *slices.groups.values[at]) for at in order]
+    marks = [
+        Cell("!" if slices.is_weak[at] else "?" if slices.is_small[at] else "") for at in order
+    ]
+    columns = {
+        "slice": (cells.label(language, *slices.groups.names).text, groups),
+        "mark": ("", marks),
+        "rows": _rows(slices.rows[order], language),
+        **_figures(assessment, estimates, leading, order, language),
+    }
+    if "accuracy" in estimates:
+        baselines = [cells.figure("accuracy", slices.baseline[at], language) for at in order]
+        columns["baseline"] = (language.say("report.slices.baseline"), baselines)
+    used = {"weak": slices.is_weak[order].any(), "small": slices.is_small[order].any()}
+    notes = [language.say(f"report.slices.{mark}") for mark, is_used in used.items() if is_used]
+    if len(order) < len(slices.rows):
+        notes.append(language.say("report.slices.more", count=len(slices.rows) - len(order)))
+    title = language.say("report.slices.title", names=slices.groups.names)
+    table = _table(columns, slice_ranges(assessment, slices, most, language), title)
+    return replace(table, caption=" ".join(notes), is_grouped=True)
+
+
+def _rows(masses: Array, language: Language) -> Column:
+    return language.say("report.rows"), [cells.count(mass, language) for mass in masses]
+
+
+def _figures(
+    assessment: Assessment,
+    estimates: Mapping[str, Estimates],
+    leading: str,
+    order: Ints,
+    language: Language,
+) -> dict[str, Column]:
+    """A column for each metric, with an interval beside the leading one."""
+    columns = {}
+    for name, one in estimates.items():
+        heading = words.metric_heading(name, language, with_english=False)
+        columns[name] = (heading, [cells.figure(name, one.value[at], language) for at in order])
+        if name == leading:
+            heading = words.interval_heading(assessment.subject.sampling, language)
+            columns["interval"] = (
+                heading,
+                [cells.interval(name, one[at], language) for at in order],
+            )
+    return columns
+
+
+def _table(columns: Mapping[str, Column], ranges: Sequence[Range], title: str) -> Table:
+    headings, contents = zip(*columns.values(), strict=True)
+    rows, drawn = list(zip(*contents, strict=True)), list(columns).index(ranges[0].metric)
+    return Table(headings, rows, title, ranges=ranges, range_column=drawn)

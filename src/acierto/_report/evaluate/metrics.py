@@ -1,0 +1,91 @@
+"""An evaluation's main metrics, beside those of its baselines."""
+
+import math
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._messages import Language
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Detailed, Ranges, Table
+from acierto._report.ranges import Range, meaning
+
+_KEY_METRICS = {
+    "binary": ("precision", "recall", "f1", "accuracy", "roc_auc", "average_precision"),
+    "multiclass": (
+        *("accuracy", "precision_macro", "recall_macro", "f1_macro", "mcc"),
+        *("roc_auc_macro", "log_loss"),
+    ),
+    "multilabel": (
+        *("precision_micro", "recall_micro", "f1_micro", "f1_macro", "accuracy", "hamming_loss"),
+        *("roc_auc_macro", "average_precision_macro"),
+    ),
+}
+
+
+def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
+    baselines = _baseline_headings(assessment, language)
+    return [
+        Range(
+            _metric_heading(assessment, name, language),
+            name,
+            assessment.metrics[name],
+            {
+                heading: assessment.baselines[plan].get(name, math.nan)
+                for plan, heading in baselines.items()
+            },
+            meaning=meaning(name, language),
+        )
+        for name in _key_metrics(assessment)
+    ]
+
+
+def metric_section(assessment: Assessment, language: Language) -> Detailed:
+    ranges, baselines = (
+        metric_ranges(assessment, language),
+        _baseline_headings(assessment, language),
+    )
+    plans = [assessment.baselines[key] for key in baselines]
+    rows = [
+        [
+            Cell(one.label),
+            cells.figure(one.metric, one.estimate.value, language),
+            cells.interval(one.metric, one.estimate, language),
+            *(cells.figure(one.metric, plan.get(one.metric, math.nan), language) for plan in plans),
+        ]
+        for one in ranges
+    ]
+    interval = words.interval_heading(assessment.subject.sampling, language)
+    table = Table(["", language.say("report.value"), interval, *baselines.values()], rows)
+    return Detailed(table, lambda: Ranges(ranges, table))
+
+
+def _key_metrics(assessment: Assessment) -> list[str]:
+    shown = [name for name in _KEY_METRICS[assessment.subject.task] if name in assessment.metrics]
+    shown = [n for n in shown if assessment.metrics[n].reason != "not_probabilities"]
+    extra = ["calibration_error"] if assessment.subject.only_calibration else []
+    return list(dict.fromkeys([*shown, *extra, *assessment.asked]))
+
+
+def _metric_heading(assessment: Assessment, name: str, language: Language) -> str:
+    is_exact_match = find(name, Prices()).measure.hit_of_a_set == "all_labels"
+    if is_exact_match and assessment.subject.task == "multilabel":
+        return language.say("report.exact_match")
+    return words.metric_heading(name, language)
+
+
+def _baseline_headings(assessment: Assessment, language: Language) -> dict[str, str]:
+    """The baselines worth a column, by their keys."""
+    subject = assessment.subject
+    if subject.task == "multilabel":
+        return {"nothing": language.say("report.baseline.nothing")} if subject.counts else {}
+    commonest = int(assessment.subject.support.argmax())
+    always = {"majority": commonest} if subject.counts else {}
+    if subject.counts and subject.positive_index not in (None, commonest):
+        always["everybody"] = subject.positive_index
+    headings = {
+        plan: language.say("report.baseline.always", label=words.cell(subject.labels[at], language))
+        for plan, at in always.items()
+    }
+    return headings | {"random": language.say("report.baseline.random")}
