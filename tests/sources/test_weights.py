@@ -89,3 +89,27 @@ def test_a_kind_of_multilabel_row_that_weighs_nothing_leaves_the_intervals_alone
     weighted = acierto.evaluate(truth, predicted, weight=[1, 2, 0], by=["x", "x", "y"])
     rest = acierto.evaluate(truth[:2], predicted[:2], weight=[1, 2])
     assert weighted["f1_micro"].low == pytest.approx(rest["f1_micro"].low)
+
+
+@pytest.mark.parametrize("judged", [{"predicted": "pred"}, {"score": "p"}])
+@pytest.mark.parametrize("route", ["frame", "csv", "saved"])
+def test_a_class_or_slice_of_no_weight_is_not_there(frame, route, judged, tmp_path):
+    options = {"truth": "y", "weight": "w", "by": "shop", **judged}
+    expected = acierto.evaluate(data=frame, **options).to_dict()
+    frame.loc[ROWS] = {"y": 2, "pred": 3, "p": 0.3, "w": 0.0, "shop": "c"}
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    acierto.tally(data=frame, **options).save(tmp_path / "rows.tally")
+    if route == "saved":
+        found = acierto.evaluate(data=tmp_path / "rows.tally").to_dict()
+    else:
+        data = frame if route == "frame" else tmp_path / "rows.csv"
+        found = acierto.evaluate(data=data, **options).to_dict()
+    assert (found["labels"], found["rows"]) == ([0, 1], ROWS + 1)
+    assert found["counts"] == expected["counts"]
+    assert len(found["slices"]) == 2
+
+
+def test_a_label_in_a_set_of_no_weight_is_not_there():
+    sets = [{"a"}, {"a", "b"}, {"c"}]
+    result = acierto.evaluate(sets, sets, weight=[1, 2, 0])
+    assert (list(result.labels), result["f1_macro"].value) == (["a", "b"], 1)

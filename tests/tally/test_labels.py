@@ -97,6 +97,19 @@ def test_a_score_column_may_name_the_positive_class(labels, column, positive):
     )
 
 
+@pytest.mark.parametrize(("no", "yes"), [("no", "yes"), (0, 1), ("not spam", "spam")])
+def test_a_score_named_after_the_negative_class_is_a_guess_that_no_gate_takes(no, yes):
+    column = f"prob_{no}"
+    given = {"truth": "y", "data": {"y": [no, no, yes], column: [0.9, 0.2, 0.1]}}
+    result = acierto.evaluate(**given, score=column)
+    assert (result.positive, "positive_assumed" in codes(result)) == (no, True)
+    with pytest.raises(acierto.InputError, match="must not guess"):
+        acierto.evaluate(**given, score=column, require="recall>=0.4")
+    for confirmed in ({"score": column, "positive": no}, {"score": {no: column}}):
+        result = acierto.evaluate(**given, **confirmed, require="recall>=0.4")
+        assert (result["recall"].value, "positive_assumed" in codes(result)) == (0.5, False)
+
+
 def test_a_missing_prediction_of_two_classes_is_the_wrong_one():
     result = acierto.evaluate([0, 1, 1], [None, None, 1], missing="wrong")
     assert result.to_dict()["counts"] == {"tp": 1, "fp": 1, "fn": 1, "tn": 0}

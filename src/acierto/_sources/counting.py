@@ -70,6 +70,8 @@ def _read_labels(
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
+    if weightless:  # such rows bring no class and no slice of their own
+        cells = cells.occupied()
     if table.typed_by_people and not rules.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if rules.missing == "wrong" and not columns.predicted:

@@ -97,6 +97,8 @@ def count_label_sets(
         if fault.role is Role.SCORE:
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
+    if weightless:  # such rows bring no label of their own
+        label_cells = label_cells.occupied()
     settings = replace(rules.settings, from_file=table.typed_by_people)
     return Counted(
         layout, cells, label_cells, settings, reading.provenance_of(table, 0, weightless)

@@ -71,7 +71,7 @@ def count_sets(truth: LabelSets, predicted: LabelSets, rest: Rows) -> tuple[Coun
         scores=None if rest.scores is None else rest.scores.ravel(),
     )
     # The intervals leave out one row of each cell in turn, so each must have one.
-    return by_row.select(by_row.amounts.rows > 0), count(by_label)
+    return by_row.occupied(), count(by_label)
 
 
 def _distinct(values: Ints) -> Ints:

@@ -32,6 +32,10 @@ class CountTable(Keyed[Coded]):
         scores = self.scores and self.scores.select(cells)
         return CountTable(keys, self.amounts[cells], scores, self.roles)
 
+    def occupied(self) -> "CountTable":
+        """Without the cells that stand for no row."""
+        return self.select(self.amounts.rows > 0)
+
     def with_keys(self, role: Role, keys: Iterable[Coded]) -> "CountTable":
         """The table with these in place of the role's keys."""
         new = iter(keys)

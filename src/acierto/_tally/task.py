@@ -150,9 +150,12 @@ def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[i
         return (place if len(labels) == 2 else None), False
     if len(labels) != 2:
         return None, False
+    pair = known_pair(labels)
     if (scored := _scored_class(counted, labels)) is not None:
-        return scored, False
-    if pair := known_pair(labels):
+        # prob_no says whose score it is, but not that "no" is the class that the user looks for.
+        is_guess = pair is not None and labels[scored] != pair[1]
+        return scored, is_guess and not counted.layout.score_labels
+    if pair:
         return labels.index(pair[1]), False
     support = sum_by(truth, counted.cells.amounts.mass, 2)
     return int(support[1] <= support[0]), True
