@@ -74,3 +74,18 @@ def test_a_row_of_totals_among_the_new_rows_is_reported(tmp_path):
     decision = acierto.decide(TRUTH, score=SCORES, apply="new.csv", selected="o.csv")
     assert written("o.csv") == [["client", "score"], ["b", "0.5"]]
     assert "rows_skipped" in [finding.code for finding in decision.findings]
+
+
+def test_rows_are_ranked_across_the_batches_of_a_long_table(tmp_path):
+    rows, target = 10_000, tmp_path / "rows.csv"
+    table = {"truth": [at % 2 for at in range(rows)], "score": [at / rows for at in range(rows)]}
+    acierto.evaluate(data=table, errors=target)
+    lines = target.read_text().splitlines()
+    # Half the rows are wrong, and the surest mistakes lie at the two ends of the table.
+    assert len(lines) - 1 == 5000
+    assert lines[1:3] == ["1,0.0001", "0,0.9998"]
+
+    old = {"truth": [0, 1], "score": [0.1, 0.3]}
+    acierto.decide(data=old, apply=table, selected=target)
+    lines = target.read_text().splitlines()
+    assert (len(lines) - 1, lines[1], lines[-1]) == (7000, "1,0.9999", "0,0.3")
