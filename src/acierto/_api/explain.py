@@ -7,14 +7,14 @@ from acierto._api.result import Report
 from acierto._messages import Language
 
 if TYPE_CHECKING:
-    from acierto._report.document import Document
+    from acierto._report.document import Blocks
 
 
 @dataclass(frozen=True)
 class Lesson(Report):
     key: str | None  # None for the overview
 
-    def _document(self, language: Language) -> "Document":
+    def _document(self, language: Language) -> "Blocks":
         from acierto._report.lessons import lesson_document, overview_document
 
         return lesson_document(self.key, language) if self.key else overview_document(language)

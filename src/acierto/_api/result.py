@@ -15,7 +15,7 @@ from acierto._output import PathLike, atomic
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from acierto._report.document import Document
+    from acierto._report.document import Blocks, Document
     from acierto._report.results import Record as AnyRecord
 
 Record = TypeVar("Record", bound="AnyRecord")
@@ -35,7 +35,7 @@ class Report(ABC):
     """Anything that can be laid out as text, Markdown or JSON."""
 
     @abstractmethod
-    def _document(self, language: Language) -> "Document": ...
+    def _document(self, language: Language) -> "Blocks": ...
 
     @abstractmethod
     def _data(self, language: Language) -> dict[str, Any]: ...
@@ -106,18 +106,18 @@ class Result(Report, Generic[Record]):
         >>> import acierto
         >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).plot("confusion").figure.savefig("matrix.png")
         """
-        from acierto._report.charts import plot
+        from acierto._report.charts.canvas import plot
 
         with speaking(lang or self._lang):
-            return plot(self._record, kind, ax, self._language(lang))
+            return plot(self._document(self._language(lang)), kind, ax)
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 
     def _repr_html_(self) -> str:
-        from acierto._report.page import notebook_fragment
+        from acierto._report.page import notebook_html
 
-        return notebook_fragment(self._record, self._language(None))
+        return notebook_html(self._document(self._language(None)))
 
     def _language(self, lang: str | None) -> Language:
         return Language.choose(lang or self._lang)
@@ -134,16 +134,16 @@ class Result(Report, Generic[Record]):
 
     def _render(self, format: str, language: Language) -> str:
         if format == "html":
-            from acierto._report.page import page
+            from acierto._report.page import html_page
 
-            return page(self._record, language)
+            return html_page(self._document(language))
         return super()._render(format, language)
 
     def _save(self, path: PathLike, format: str, language: Language) -> None:
         if format in IMAGE_FORMATS:
-            from acierto._report.charts import image
+            from acierto._report.charts.sheet import sheet
 
-            content = image(self._record, format, language)
+            content = sheet(self._document(language), format)
         else:
             content = self._render(format, language).encode()
         with atomic(path, self._inputs) as draft:

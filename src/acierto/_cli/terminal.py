@@ -15,7 +15,7 @@ from acierto._messages import Language
 from acierto._output import write_failure
 
 if TYPE_CHECKING:
-    from acierto._report.document import Document
+    from acierto._report.document import Blocks
 
 _STYLES = {
     "lead": "bold",
@@ -51,7 +51,7 @@ def write(text: str) -> None:
         stream.write(text)
 
 
-def show(document: "Document") -> None:
+def show(document: "Blocks") -> None:
     from acierto._report.formats.text import as_text, laid_out
 
     if not _is_terminal(sys.stdout):
