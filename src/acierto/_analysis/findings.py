@@ -68,7 +68,7 @@ def about_input(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator
     for values in zip(*subject.groups.values, strict=True) if subject.groups else ():
         yield from _lookalikes(list(dict.fromkeys(values)))
     if (few := subject.true_rows < _FEW_EXAMPLES).any():
-        yield warning("few_examples", **_some(subject, few), fewest=int(subject.true_rows.min()))
+        yield warning("few_examples", **_classes(subject, few), fewest=int(subject.true_rows.min()))
     if (area := ranking_area(estimates)) and area.high < 0.5:
         yield warning("score_reversed", roc_auc=area.value)
     elif isinstance(subject, SingleLabel) and subject.disagreement is not None:
@@ -131,7 +131,7 @@ def about_labels(
         return
     accuracy = estimates["accuracy"].value
     if (never := (counts.flagged == 0) & (counts.support > 0)).any():
-        yield warning("class_never_predicted", **_some(subject, never))
+        yield warning("class_never_predicted", **_classes(subject, never))
     if subject.task == "multilabel":
         loss, baseline = estimates["hamming_loss"].value, baselines["nothing"]["hamming_loss"]
         if baseline <= loss + _ROUNDING:
@@ -169,7 +169,7 @@ def ranks_with_skill(estimates: Mapping[str, Estimate]) -> bool:
 def about_default_threshold(
     subject: Subject, estimates: Mapping[str, Estimate]
 ) -> Iterator[Finding]:
-    """A good ranking that 0.5 wastes, whether we cut it there or the model's own predict did."""
+    """The scores rank well, but a cut at 0.5 (ours or the model's) flags nearly none or all."""
     scores, counts = subject.scores, subject.counts
     is_default = subject.counted.settings.threshold is None
     if not (is_default and counts and scores and ranks_with_skill(estimates)):
@@ -217,14 +217,14 @@ def _about_undefined(
         for name, measure in of_counts.items():
             if (gap := np.isnan(measure(counts)) & occurs).any():
                 yield note(
-                    "undefined_metric", kind="as_zero", metrics=[name], **_some(subject, gap)
+                    "undefined_metric", kind="as_zero", metrics=[name], **_classes(subject, gap)
                 )
         if not occurs.all():
-            yield note("undefined_metric", kind="left_out", **_some(subject, ~occurs))
+            yield note("undefined_metric", kind="left_out", **_classes(subject, ~occurs))
     if subject.scores and any(m.measure.family is Family.CURVE for m in averaged):
         totals = np.array([(r.positives.total, r.negatives.total) for r in subject.scores.rankings])
         if not totals.all():
-            yield note("undefined_metric", kind="no_curve", **_some(subject, totals.min(1) == 0))
+            yield note("undefined_metric", kind="no_curve", **_classes(subject, totals.min(1) == 0))
     if isinstance(subject, Multilabel):
         for metric in (metric for metric in metrics if metric.average == "samples"):
             is_undefined = np.isnan(metric.measure(subject.by_row))
@@ -255,7 +255,7 @@ def _about_one_score(scores: OneScore) -> Iterator[Finding]:
     if _are_labels(scores):
         yield warning("scores_are_labels")
     if grid and grid.dropped_bits:
-        # Pairs that share a bin count as half right, and were wholly right or wrong at most.
+        # A pair that shares a bin counts as half right, so it is off by a half at most.
         tied = float(ranking.sum_steps(lambda s: inner(np.diff(s.tp), np.diff(s.fp))))
         pairs = ranking.positives.total * ranking.negatives.total
         yield note(
@@ -280,6 +280,6 @@ def _merged(groups: Sequence[Sequence[str]]) -> Iterator[Finding]:
         yield note("labels_merged", spellings=list(groups[0]), groups=len(groups))
 
 
-def _some(subject: Subject, chosen: Mask) -> dict[str, Any]:
+def _classes(subject: Subject, chosen: Mask) -> dict[str, Any]:
     places = np.flatnonzero(chosen)
     return {"labels": [subject.labels[at] for at in places[:_LABELS_KEPT]], "classes": len(places)}

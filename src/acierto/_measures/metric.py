@@ -22,9 +22,9 @@ class Answers(Protocol):
 
 @dataclass(frozen=True)
 class Metric:
-    """Every label metric is `combine` of sums over classes of `terms`.
+    """A label metric is worked out in steps: `terms` for each class, their sums, then `combine`.
 
-    One row changes the terms of two classes only, which is what lets the jackknife scale.
+    Leaving out a row changes the terms of two classes only, so the jackknife is quick.
     """
 
     name: str
@@ -42,7 +42,7 @@ class Metric:
         return self.name.removesuffix(f"_{self.average}")
 
     def averages_to_accuracy(self, answers: Answers) -> bool:
-        """Accuracy under another name must get accuracy's interval and verdict."""
+        """Whether it equals accuracy, as micro recall does, and so gets the same interval."""
         if self.average in self.measure.as_accuracy_if_answered:
             return not answers.has_unanswered
         return self.average in self.measure.as_accuracy

@@ -37,7 +37,7 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
 
 
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
-    """For each half, the objective on it less that on the other half, at its own best threshold."""
+    """For each random half: tune on it, and see how much the objective falls on the other half."""
     runs = (ranking.positives, ranking.negatives)
     sampled = [run.values[:: 1 + len(run.values) // _MOST_STEPS] for run in runs]
     thresholds = np.unique(np.concatenate([*sampled, [chosen, np.nan]]))[::-1]

@@ -37,8 +37,9 @@ class Plan:
     threshold: float | None  # None flags nobody
     counts: Counts
     values: Mapping[str, float]
+    requirements: tuple[Requirement, ...]
     allowed: bool  # by the budget and the rules
-    is_unbounded: bool  # the objective is as good as can be, and so has no figure
+    is_unbounded: bool  # the objective is infinite, as lr_positive is with no false positives
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,7 @@ def recommend(
         expected,
         choice.near if choice else None,
         plans,
-        _requirements(ranking, goal, others.get("closest", threshold)),
+        plans.get("closest", chosen).requirements,
         findings.most_serious_first(found),
     )
 
@@ -155,8 +156,8 @@ def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
     if subject.task != "binary" or not isinstance(subject.scores, OneScore):
         raise refusal("errors.decide_needs_two", labels=subject.labels)
     subject.check_positive_is_known()
-    if not subject.support.all():
-        raise refusal("errors.decide_needs_both", label=subject.labels[subject.support.argmin()])
+    if absent := np.flatnonzero(subject.support == 0).tolist():
+        raise refusal("errors.decide_needs_both", label=subject.labels[absent[0]])
     return subject.scores
 
 
@@ -167,9 +168,7 @@ def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, 
     if scores.are_probabilities:
         thresholds["default"] = DEFAULT_THRESHOLD
         if prices:
-            thresholds["break_even"] = (
-                prices.break_even if prices.break_even < math.inf else math.nan
-            )
+            thresholds["break_even"] = even if (even := prices.break_even) < math.inf else math.nan
     grid = scores.table.grid
     if grid and grid.dropped_bits:  # within a bin, the counts at a threshold are not known
         values = np.union1d(ranking.positives.values, ranking.negatives.values)
@@ -186,18 +185,21 @@ def _estimator(ranking: Ranking, goal: Goal, threshold: float) -> LabelEstimator
 
 def _plan(ranking: Ranking, goal: Goal, metrics: Sequence[Metric], threshold: float) -> Plan:
     at = np.array([threshold])
-    counts = counts_at(ranking, at)
+    counts, confusion = counts_at(ranking, at), confusion_at(ranking, at)
+    ruled = zip(goal.rules, goal.rule_values(counts, confusion), strict=True)
+    requirements = tuple(Requirement(rule, float(value[0])) for (rule, _), value in ruled)
     return Plan(
         None if math.isnan(threshold) else threshold,
         counts.of(0),
         {metric.name: float(value_of(metric, counts)[0]) for metric in metrics},
-        bool(goal.allows(counts, confusion_at(ranking, at))[0]),
+        requirements,
+        bool(goal.affordable(counts)[0]) and all(one.passed for one in requirements),
         bool(is_unbounded(goal.objective, counts)[0]),
     )
 
 
 def _attainable(profit: Estimate, prices: Prices, plan: Plan) -> Estimate:
-    """No loss where nothing costs, and no gain where nothing pays."""
+    """Keep the interval to what can happen: a plan with no costs cannot lose, and so on."""
     flags = plan.threshold is not None
     least = -math.inf if prices.miss_cost or (flags and prices.cost) else 0.0
     most = math.inf if flags and prices.gain > prices.cost else 0.0
@@ -205,15 +207,8 @@ def _attainable(profit: Estimate, prices: Prices, plan: Plan) -> Estimate:
     return replace(profit, value=value, low=low, high=high)
 
 
-def _requirements(ranking: Ranking, goal: Goal, threshold: float) -> tuple[Requirement, ...]:
-    at = np.array([threshold])
-    values = goal.rule_values(counts_at(ranking, at), confusion_at(ranking, at))
-    ruled = zip(goal.rules, values, strict=True)
-    return tuple(Requirement(rule, float(value[0])) for (rule, _), value in ruled)
-
-
 def _why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
-    """Blame the rules, or else the budget. If a plan keeps to both, the objective is at fault."""
+    """Blame the rules, or else the budget. If both can be met, the objective has no value."""
     rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
     if needed is None:
         return findings.warning("no_threshold_fits", kind="rules", rules=rules)
@@ -224,7 +219,7 @@ def _why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
 
 
 def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> InputError:
-    """Name the limit whose lifting would give the objective a value."""
+    """Say whether the objective would have a value without the budget, or without the rules."""
     name = goal.objective.name
     if best_threshold(ranking, replace(goal, budget=None)):
         key = "decide.errors.undefined_under_budget" if rules else "errors.objective_undefined"

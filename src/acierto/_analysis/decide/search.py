@@ -79,7 +79,10 @@ def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
         return Choice(unbounded, None)
 
     def contenders(steps: Steps) -> Floats:
-        """The plans of a stretch that may be first or last to come near the best of all."""
+        """Thin a stretch of the curve to the plans that could be the best, or an end of `near`.
+
+        A plan with a better one on each side can be neither, whatever the other stretches hold.
+        """
         thresholds, counts, confusion = _plans(ranking, steps, goal)
         merit = goal.merit(counts, confusion)
         near = np.flatnonzero(merit >= _near_floor(merit.max(initial=-np.inf)))
@@ -123,7 +126,7 @@ def least_budget(ranking: Ranking, goal: Goal) -> int | None:
 
 
 def _best_unbounded(ranking: Ranking, goal: Goal) -> float | None:
-    """An objective with no upper bound beats any figure. Of such plans, the fewest errors win."""
+    """Among the plans whose objective is infinite, if any, the one with the fewest errors."""
     if goal.objective.measure.range != (0, math.inf):
         return None
 

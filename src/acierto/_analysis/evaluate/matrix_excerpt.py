@@ -15,7 +15,7 @@ _SHOWN_OF_MANY = 10
 
 @dataclass(frozen=True)
 class Excerpt:
-    """The rows of some classes. Each is whole: its last two columns hold what the rest do not."""
+    """The matrix for some classes, with two more columns so that each row keeps its total."""
 
     classes: Sequence[int]
     mass: Floats  # a column for each of `classes`, then all the other classes, then no prediction

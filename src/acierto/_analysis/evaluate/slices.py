@@ -110,13 +110,11 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     strict = Sampling(1 - 2 * tail, subject.sampling.seed)
     if subject.counts is None:
         return [_ranking_weakness(subject, strict)]
-    assert isinstance(subject, SingleLabel | Multilabel)
-    get = subject.estimator if isinstance(subject, SingleLabel) else subject.exact_match
-    return [_share_weakness(get(by_group=True), name, strict.z) for name in names]
+    return [_share_weakness(subject.estimator(by_group=True), name, strict.z) for name in names]
 
 
 def _share_weakness(estimator: LabelEstimator, name: str, z: float) -> Weakness:
-    """A likelihood-ratio test, with half a row's grace so that small counts raise no alarm."""
+    """A likelihood-ratio test. Half a hit is moved to the slice, as a continuity correction."""
     confusion = estimator.confusion
     own, squares = (estimator.share(find(name), c) for c in (confusion.counts, confusion.squares))
     assert own is not None

@@ -30,7 +30,7 @@ class Mistake(NamedTuple):
 
 def matrix_of(subject: Subject) -> Array | None:
     """Whole numbers unless the rows are weighted."""
-    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
+    confusion = subject.confusion
     if confusion is None or confusion.classes > _MOST_CLASSES_IN_A_MATRIX:
         return None
     amounts = confusion.amounts
@@ -39,7 +39,7 @@ def matrix_of(subject: Subject) -> Array | None:
 
 
 def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
-    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
+    confusion = subject.confusion
     if confusion is None:
         return []
     is_answered = confusion.predicted < confusion.classes
@@ -63,7 +63,7 @@ def class_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
         if not metric.of_one_class:
             raise refusal("errors.rule_not_per_class", rule=metric.name, name=metric.name)
         estimates[metric.name] = subject.by_class(metric)
-    support = as_counted(subject, assessment.support)
+    support = as_counted(subject, subject.support)
     return {"label": list(subject.labels), "support": support, **_with_limits(estimates)}
 
 

@@ -1,7 +1,8 @@
 """Telling confidence in the predicted class from the positive class's score, and converting it.
 
-Under the right reading, the predictions are a cut of the positive class's score. A reading is
-taken when the rows rule the other out; otherwise the user is asked.
+A score of 0.9 beside the prediction "no" may mean either. Read rightly, some threshold on the
+positive class's score gives the predictions: they are a "cut" of it. A reading is taken only when
+the rows rule the other out; otherwise the user is asked.
 """
 
 import math
@@ -53,7 +54,7 @@ def check_not_marks(settled: Settled) -> None:
     starts, stops = table.offsets[:-1], table.offsets[1:]
     held = starts < stops
     ends = table.values[np.array([starts[held], stops[held] - 1])]
-    # Without a true negative, a positive class's score that is merely good looks the same.
+    # Only a true negative that scores 1 tells such marks from a perfect ordinary score.
     if (ends == is_right[held]).all() and (
         is_right & (settled.truth != settled.positive_index)
     ).any():
@@ -142,7 +143,7 @@ def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
 
 
 def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:
-    """Any such scores could be confidence, so all depends on how like a cut they are as given."""
+    """No score is below a half, as with confidence. They are ordinary only if already a cut."""
     if is_named:
         runs = (as_given.ranking.positives, as_given.ranking.negatives)
         distinct = (len(np.unique(run.values)) for run in runs)
@@ -158,8 +159,8 @@ def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:
         return "ordinary" if is_clear else "unsure"
     if as_given.unexplained < _NEARLY_A_CUT or (as_given.is_reverse_cut and has_many_rows):
         return "unsure"
-    # Near the cut a model is as unsure on one side as on the other, so each of the lowest
-    # confidences is a coin's toss. A long run of unflagged ones suggests several thresholds.
+    # The lowest confidences should be a mix of flagged and unflagged rows. If many in a row are
+    # unflagged, this may be an ordinary score that was cut at several thresholds.
     run = as_given.ranking.negatives
     lowest = run.total - float(run.mass_from(as_given.flagged_range[0]))
     is_odd = lowest > math.log2(_COINCIDENCE) and as_given.unexplained < _FAR_FROM_A_CUT
@@ -167,7 +168,7 @@ def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:
 
 
 def _reading_by_fit(as_given: Agreement, converted: Agreement, *, is_named: bool) -> Reading:
-    """Confidence falls below a half only when the model was cut elsewhere."""
+    """Some scores are below a half. They are confidence only if converting makes them a cut."""
     if converted.backwards > _NEARLY_ORDERED or converted.unexplained >= _FAR_FROM_A_CUT:
         return "ordinary"
     if converted.backwards >= as_given.backwards:

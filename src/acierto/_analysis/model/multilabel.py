@@ -6,7 +6,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from acierto._analysis.model.confidence import check_stated_confidence
-from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Sampling
@@ -18,11 +18,11 @@ from acierto._labels.identity import positions, unite
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric, Terms, mean_terms
-from acierto._tally.amounts import Amounts, row_weight, sum_by
+from acierto._tally.amounts import row_weight, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
-from acierto._tally.schema import OUTCOME_ROLES, Role
+from acierto._tally.schema import LABEL_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import check_all_declared, vocabulary, with_declared
@@ -31,28 +31,14 @@ from acierto._types import Array, Floats, Ints, Label
 
 @dataclass(frozen=True)
 class Multilabel(Subject):
-    has_predictions: bool
-    label_of_cell: Ints  # of the table by label
+    by_label: Counts  # slices by labels
+    squares_by_label: Counts | None  # the same sums of squared weights, if there are weights
     group_of_rows: Ints  # the slice of each cell of the table by row
 
     @property
-    def counts(self) -> Counts | None:
-        return first_group(self._by_label(by_group=False)) if self.has_predictions else None
-
-    @cached_property
-    def support(self) -> Floats:
-        return first_group(self._by_label(by_group=False)).support
-
-    @cached_property
-    def true_rows(self) -> Ints:
-        rows = self._label_cells.amounts.rows * _values(self._label_cells.key(Role.TRUTH))
-        return sum_by(self.label_of_cell, rows.astype(np.int64), len(self.labels))
-
-    @property
     def per_class_confusion(self) -> Confusion:
-        weighted = self.counted.cells.amounts.weight is not None
-        squares = first_group(self._by_label(by_group=False, squared=True)) if weighted else None
-        return Confusion.of_counts(first_group(self._by_label(by_group=False)), squares)
+        squares = self.squares_by_label and self.squares_by_label.map(_summed)
+        return Confusion.of_counts(self.by_label.map(_summed), squares)
 
     @cached_property
     def by_row(self) -> Counts:
@@ -69,17 +55,19 @@ class Multilabel(Subject):
 
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
         if metric.measure.hit_of_a_set == "all_labels":
-            return self.exact_match(by_group=by_group).estimate(metric)
+            return super().label_estimates(metric, by_group=by_group)
         if metric.average in ("macro", "weighted"):
-            # Labels of one row err together, and the tally does not keep how.
-            value = metric(self._by_label(by_group=by_group))
+            # No interval: errors within a row are correlated, and the tally does not keep how.
+            value = metric(
+                self.by_label if by_group else self.by_label.map(lambda c: _summed(c)[None])
+            )
             absent = np.full_like(value, np.nan)
             why = ["no_positives" if gap else "no_valid_interval" for gap in np.isnan(value)]
             return Estimates(value, absent, absent, None, dict(enumerate(why)))
         return self._over_rows(metric, by_group)
 
-    def exact_match(self, *, by_group: bool) -> LabelEstimator:
-        """Each row as a hit or a miss of a single class."""
+    def estimator(self, *, by_group: bool) -> LabelEstimator:
+        """A row is a hit if all its labels are right, and otherwise a miss."""
         group, groups = self._row_groups(by_group)
         is_wrong = (self.by_row.fp + self.by_row.fn > 0).astype(np.int64)
         keys = (group, np.zeros_like(group), is_wrong)
@@ -87,14 +75,14 @@ class Multilabel(Subject):
         return LabelEstimator(confusion, 0, self.sampling)
 
     def _over_rows(self, metric: Metric, by_group: bool) -> Estimates:
-        """A function of sums over rows, which the jackknife can leave out one at a time."""
+        """Micro and per-row averages are made of sums over rows, so the jackknife applies."""
         amounts, (group, groups) = self.counted.cells.amounts, self._row_groups(by_group)
         terms = np.array(row_terms(metric, self.by_row))
         sums = np.array([sum_by(group, term * amounts.mass, groups) for term in terms])
         figure = Summed(partial(of_row_sums, metric), sums, terms, group)
         value, unit = figure.value, row_weight(amounts.squared_mass, amounts.mass)
         bias, variance = figure.bias_and_variance(unit, amounts.mass / unit)
-        # One more row, wholly wrong or wholly right, that the sample may have missed.
+        # Widen each side for one typical row, all wrong or all right, that the sample missed.
         held = max(1.0, float(np.average(self.by_row.support, weights=amounts.mass)))
         spare = max(0.0, len(self.labels) - held)
         wrong = max(1.0, min(held, spare))
@@ -116,28 +104,6 @@ class Multilabel(Subject):
         if by_group and self.groups:
             return self.group_of_rows, len(self.groups.values)
         return np.zeros_like(self.group_of_rows), 1
-
-    @property
-    def _label_cells(self) -> CountTable:
-        assert self.counted.label_cells is not None
-        return self.counted.label_cells
-
-    def _by_label(self, *, by_group: bool, squared: bool = False) -> Counts:
-        def mass(amounts: Amounts) -> Floats:
-            return amounts.squared_mass if squared else amounts.mass
-
-        cells, width = self._label_cells, len(self.labels)
-        row_group, groups = self._row_groups(by_group)
-        group = self.group_of_scores if groups > 1 and self.group_of_scores is not None else 0
-        outcome = (2 * _values(cells.key(Role.TRUTH)) + _values(cells.key(Role.PREDICTED))).astype(
-            np.int64
-        )
-        places = 4 * (group * width + self.label_of_cell) + outcome
-        table = sum_by(places, mass(cells.amounts), 4 * groups * width).reshape(groups, width, 4)
-        _, fp, fn, tp = np.moveaxis(table, -1, 0)
-        total = sum_by(row_group, mass(self.counted.cells.amounts), groups)[:, None]
-        tn = total - tp - fp - fn
-        return Counts(tp, fp, fn, np.where(tn > total * 1e-14, tn, 0.0))
 
 
 def row_terms(metric: Metric, c: Counts) -> Terms:
@@ -163,16 +129,30 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         raise refusal("errors.positive_multilabel")
     labels, label_of_cell = _labels(counted, cells)
     groups, row_group, label_group = _groups(counted, cells)
+    is_true, is_flagged = (_values(key).astype(np.int64) for key in cells.keys_of(*LABEL_ROLES))
     scores = None
     if cells.scores:
         are_probabilities, every = within_unit_range(cells.scores), np.arange(len(label_of_cell))
-        pooled = OneScore(
-            cells.scores, _values(cells.key(Role.TRUTH)) > 0, every, 1, are_probabilities
-        )
+        pooled = OneScore(cells.scores, is_true > 0, every, 1, are_probabilities)
         scores = LabelScores(pooled, label_of_cell, len(labels), are_probabilities)
     threshold = settings.threshold
     if scores and threshold is None and not layout.predicted and scores.are_probabilities:
         threshold = DEFAULT_THRESHOLD
+    slices, width = len(groups.values) if groups else 1, len(labels)
+    places = 4 * (label_group * width + label_of_cell) + 2 * is_true + is_flagged
+
+    def by_label(of_labels: Floats, of_rows: Floats) -> Counts:
+        # The tally may leave out true negatives: they are the rest of each slice's rows.
+        table = sum_by(places, of_labels, 4 * slices * width).reshape(slices, width, 4)
+        _, fp, fn, tp = np.moveaxis(table, -1, 0)
+        total = sum_by(row_group, of_rows, slices)[:, None]
+        tn = total - tp - fp - fn
+        return Counts(tp, fp, fn, np.where(tn > total * 1e-14, tn, 0.0))
+
+    own, rows = cells.amounts, counted.cells.amounts
+    sliced = by_label(own.mass, rows.mass)
+    squares = None if rows.weight is None else by_label(own.squared_mass, rows.squared_mass)
+    counts = sliced.map(_summed)
     return Multilabel(
         counted=counted,
         task="multilabel",
@@ -180,13 +160,17 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         positive_index=None,
         positive_assumed=False,
         threshold=threshold,
+        counts=counts if layout.predicted or threshold is not None else None,
+        confusion=None,
+        support=counts.support,
+        true_rows=sum_by(label_of_cell, own.rows * is_true, width),
         scores=scores,
         only_calibration=False,
         groups=groups,
         group_of_scores=label_group,
         sampling=sampling,
-        has_predictions=bool(layout.predicted) or threshold is not None,
-        label_of_cell=label_of_cell,
+        by_label=sliced,
+        squares_by_label=squares,
         group_of_rows=row_group,
     )
 
@@ -221,3 +205,7 @@ def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, I
 
 def _values(key: Coded) -> Array:
     return np.array(key.levels, np.float64)[key.codes]
+
+
+def _summed(by_slice: Floats) -> Array:
+    return np.asarray(by_slice.sum(axis=0))

@@ -88,7 +88,7 @@ class Agreement:
 
     @property
     def _standard_error(self) -> float:
-        """Mann and Whitney's, of a share of the pairs when the score is unrelated to the sides."""
+        """Of the share of pairs in order, were the score unrelated to the sides (Mann-Whitney)."""
         return math.sqrt((sum(self.rows) + 1) / (12 * math.prod(self.rows)))
 
     def _range(self, cells: Mask) -> tuple[float, float]:

@@ -25,16 +25,14 @@ from acierto._analysis.model.scores import (
     within_unit_range,
 )
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
-from acierto._measures.counts import Counts
-from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.precision import ScoreType
 from acierto._tally.task import Settled
-from acierto._types import Floats, Ints
+from acierto._types import Ints
 
 _MOST_GROUPS_BY_CLASSES = 5_000_000
 
@@ -45,29 +43,9 @@ class SingleLabel(Subject):
     grouped: Confusion | None  # by slice; None if there are no predictions
     rule: PredictionRule
 
-    @cached_property
-    def confusion(self) -> Confusion | None:
-        return self.grouped and self.grouped.pooled()
-
-    @property
-    def counts(self) -> Counts | None:
-        return first_group(self.confusion.counts) if self.confusion else None
-
-    @cached_property
-    def support(self) -> Floats:
-        return sum_by(self.settled.truth, self.settled.amounts.mass, len(self.labels))
-
-    @cached_property
-    def true_rows(self) -> Ints:
-        amounts = self.settled.amounts
-        return sum_by(self.settled.truth, amounts.rows * (amounts.mass > 0), len(self.labels))
-
     @property
     def per_class_confusion(self) -> Confusion:
         return self.estimator(by_group=False).confusion.one_against_rest()
-
-    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
-        return self.estimator(by_group=by_group).estimate(metric)
 
     @property
     def positive_column(self) -> int:
@@ -118,7 +96,7 @@ class SingleLabel(Subject):
         return [LabelEstimator(table, self.positive_index or 0, self.sampling) for table in tables]
 
 
-class _Entries(NamedTuple):
+class _Predictions(NamedTuple):
     cell: Ints
     predicted: Ints
     amounts: Amounts
@@ -139,12 +117,13 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
     if groups and group_count * classes > _MOST_GROUPS_BY_CLASSES:
         raise refusal("errors.too_many_slices", slices=group_count, classes=classes)
     group = groups.of_cell if groups else np.zeros_like(settled.truth)
-    confusion = entries and Confusion.summing(
+    grouped = entries and Confusion.summing(
         (group[entries.cell], settled.truth[entries.cell], entries.predicted),
         entries.amounts,
         group_count,
         classes,
     )
+    confusion, amounts = grouped and grouped.pooled(), settled.amounts
     subject = SingleLabel(
         counted=settled.counted,
         task="binary" if classes == 2 else "multiclass",
@@ -152,13 +131,17 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         positive_index=settled.positive_index,
         positive_assumed=settled.positive_assumed,
         threshold=threshold,
+        counts=first_group(confusion.counts) if confusion else None,
+        confusion=confusion,
+        support=sum_by(settled.truth, amounts.mass, classes),
+        true_rows=sum_by(settled.truth, amounts.rows * (amounts.mass > 0), classes),
         scores=scores,
         only_calibration=bool(scale) and classes != 2,
         groups=groups,
         group_of_scores=group,
         sampling=sampling,
         settled=settled,
-        grouped=confusion,
+        grouped=grouped,
         rule=rule,
     )
     if threshold is not None:
@@ -208,15 +191,17 @@ def _threshold(settled: Settled, scores: Scores | None) -> float | None:
     return threshold
 
 
-def _predictions(settled: Settled, scores: Scores | None, rule: PredictionRule) -> _Entries | None:
+def _predictions(
+    settled: Settled, scores: Scores | None, rule: PredictionRule
+) -> _Predictions | None:
     cells = np.arange(len(settled.truth))
     if isinstance(scores, OneScore) and rule.threshold is not None:
         # Each cell's scores are sorted, so it is split at the cut without visiting its rows.
         below_and_above = scores.table.cut(rule.cut(rule.threshold))
         classes = np.repeat([1 - scores.positive_index, scores.positive_index], len(cells))
-        return _Entries(np.tile(cells, 2), classes, Amounts.joined(below_and_above))
+        return _Predictions(np.tile(cells, 2), classes, Amounts.joined(below_and_above))
     if settled.predicted:
-        return _Entries(cells, settled.predicted[0], settled.amounts)
+        return _Predictions(cells, settled.predicted[0], settled.amounts)
     if (table := settled.scores) and rule.class_columns is not None:
-        return _Entries(table.spread(cells), rule.predict(table.values), table.entry_amounts)
+        return _Predictions(table.spread(cells), rule.predict(table.values), table.entry_amounts)
     return None

@@ -43,6 +43,10 @@ class Basis:
 class Subject(Basis, ABC):
     task: Task
     positive_assumed: bool
+    counts: Counts | None  # of each class; None if there are no predictions
+    confusion: Confusion | None  # None too if rows have sets of labels
+    support: Floats  # the true rows of each class, weighted
+    true_rows: Ints  # and whatever their weights
     scores: Scores | None
     only_calibration: bool  # the score is confidence in one of many classes
     groups: Groups | None
@@ -50,25 +54,14 @@ class Subject(Basis, ABC):
 
     @property
     @abstractmethod
-    def counts(self) -> Counts | None:
-        """For each class; None if there are no predictions."""
-
-    @property
-    @abstractmethod
-    def support(self) -> Floats:
-        """The true rows of each class, weighted."""
-
-    @property
-    @abstractmethod
-    def true_rows(self) -> Ints:
-        """For each class, whatever their weights."""
-
-    @property
-    @abstractmethod
     def per_class_confusion(self) -> Confusion: ...
 
     @abstractmethod
-    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates: ...
+    def estimator(self, *, by_group: bool) -> LabelEstimator:
+        """For the metrics that judge each row's prediction as a whole."""
+
+    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
+        return self.estimator(by_group=by_group).estimate(metric)
 
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
