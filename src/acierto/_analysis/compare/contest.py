@@ -56,7 +56,8 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Contest(Basis):
+class Contest:
+    basis: Basis
     reference: str
     models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
     sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
@@ -64,10 +65,6 @@ class Contest(Basis):
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
-
-    @property
-    def basis(self) -> Basis:
-        return self
 
     def standing(self, model: str) -> str:
         """Over all the metrics: better, worse, mixed, undecided or untested."""
@@ -84,7 +81,7 @@ def contest(
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
-    added = [overall(metric, rivals.settled.positive_index) for metric in (*priced, *gated, *asked)]
+    added = [overall(metric, rivals.basis.positive_index) for metric in (*priced, *gated, *asked)]
     (reference, first), *others = rivals.models.items()
     # Each model is judged on what it and the reference can give, whatever the others can.
     metrics_of = {
@@ -111,24 +108,24 @@ def contest(
 
     def difference(name: str, metric: Metric) -> Difference:
         old, new = (estimates[one][metric.name].value for one in (reference, name))
-        return _difference(metric, old, new, tests[metric.name][name], rivals.sampling)
+        return _difference(metric, old, new, tests[metric.name][name], rivals.basis.sampling)
 
     models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
     gated_names = dict.fromkeys(metric.name for metric in gated)
     return Contest(
-        **vars(rivals.basis),
-        reference=reference,
-        models=models,
-        sole_hits=sole_hits,
-        counts={name: model.counts for name, model in rivals.models.items() if model.counts},
-        asked=tuple(dict.fromkeys(metric.name for metric in added)),
-        gates=tuple(Gate(name, on, models[name][on]) for name in models for on in gated_names),
-        findings=findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
+        rivals.basis,
+        reference,
+        models,
+        sole_hits,
+        {name: model.counts for name, model in rivals.models.items() if model.counts},
+        tuple(dict.fromkeys(metric.name for metric in added)),
+        tuple(Gate(name, on, models[name][on]) for name in models for on in gated_names),
+        findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
     )
 
 
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
-    labels, has_positive = rivals.settled.labels, rivals.settled.positive_index is not None
+    labels, has_positive = rivals.basis.labels, rivals.basis.positive_index is not None
     for metric in named:
         if metric.measure.is_money and not has_positive:
             raise refusal("compare.errors.profit_needs_two", labels=labels)

@@ -1,4 +1,4 @@
-"""A tally of several models, seen as each model alone and as each one beside the first."""
+"""Several models on the same rows, and the tables that pair each of them with the first."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,18 +27,9 @@ _OPPOSED = -0.8  # a correlation that two honest rivals do not have
 
 @dataclass(frozen=True)
 class Rivals:
+    basis: Basis
     settled: Settled
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
-    sampling: Sampling
-
-    @property
-    def basis(self) -> Basis:
-        reference, *others = self.models.values()
-        is_cut = any(model.confusion for model in others)  # or no pair's labels are compared
-        threshold, settled = reference.threshold if is_cut else None, self.settled
-        return Basis(
-            settled.counted, settled.labels, settled.positive_index, threshold, self.sampling
-        )
 
     def labels(self, place: int) -> PairedLabels | None:
         """None unless both that model and the reference make predictions."""
@@ -54,7 +45,7 @@ class Rivals:
             keys = (table.spread(settled.truth), first, second)
         amounts = table.entry_amounts if table else settled.amounts
         joint = Joint.summing(keys, amounts, len(settled.labels))
-        return PairedLabels(joint, settled.positive_index, self.sampling)
+        return PairedLabels(joint, settled.positive_index, self.basis.sampling)
 
     def scores(self, place: int) -> PairedScores:
         return PairedScores(self._reference_rows, self._scored_rows(place))
@@ -89,7 +80,12 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     if settled.scores is not None:
         _check_scores(settled, settled.scores)
         settled = _with_scored_class(settled)
-    return Rivals(settled, subjects_of(settled, sampling), sampling)
+    models = subjects_of(settled, sampling)
+    reference, *others = models.values()
+    # The threshold is only reported if some pair's predictions are compared.
+    threshold = reference.threshold if any(model.counts for model in others) else None
+    basis = Basis(counted, settled.labels, settled.positive_index, threshold, sampling)
+    return Rivals(basis, settled, models)
 
 
 def _check_scores(settled: Settled, table: ScoreTable) -> None:

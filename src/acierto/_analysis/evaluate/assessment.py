@@ -7,14 +7,12 @@ from functools import cached_property
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.evaluate.baselines import Baselines, baselines
 from acierto._analysis.evaluate.slices import Slices, slices_of
-from acierto._analysis.model.models import subject_of as subject_of
 from acierto._analysis.model.subject import Basis, Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.metric import Metric
-from acierto._types import Floats
 
 
 @dataclass(frozen=True)
@@ -31,10 +29,6 @@ class Assessment:
     @property
     def basis(self) -> Basis:
         return self.subject
-
-    @property
-    def support(self) -> Floats:
-        return self.subject.support
 
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:

@@ -11,7 +11,6 @@ from acierto._analysis.model.confidence import (
     check_not_marks,
     check_stated_confidence,
     confidence_scale,
-    opposite,
     sides,
 )
 from acierto._analysis.model.confusion import Confusion, first_group
@@ -30,7 +29,6 @@ from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
-from acierto._tally.precision import ScoreType
 from acierto._tally.task import Settled
 from acierto._types import Ints
 
@@ -46,14 +44,6 @@ class SingleLabel(Subject):
     @property
     def per_class_confusion(self) -> Confusion:
         return self.estimator(by_group=False).confusion.one_against_rest()
-
-    @property
-    def positive_column(self) -> int:
-        return self.rule.positive_column
-
-    @property
-    def confidence_scale(self) -> float | None:
-        return self.rule.confidence_scale
 
     @cached_property
     def disagreement(self) -> float | None:
@@ -77,15 +67,6 @@ class SingleLabel(Subject):
     def check_cuts_are_known(self) -> None:
         if self.is_binned_confidence:
             raise refusal("meaning.binned", column=self.counted.layout.score[0])
-
-    def cut(self, threshold: float, stored_as: ScoreType | None = None) -> float:
-        return self.rule.cut(threshold, stored_as)
-
-    def positive_score(self, score: float, predicted: int | None) -> float:
-        """A row's stored score as the positive class's."""
-        if self.confidence_scale and predicted != self.positive_index:
-            return float(opposite(np.asarray(score), self.confidence_scale))
-        return score
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         return self._estimators[by_group]
