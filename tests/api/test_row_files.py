@@ -89,3 +89,10 @@ def test_rows_are_ranked_across_the_batches_of_a_long_table(tmp_path):
     acierto.decide(data=old, apply=table, selected=target)
     lines = target.read_text().splitlines()
     assert (len(lines) - 1, lines[1], lines[-1]) == (7000, "1,0.9999", "0,0.3")
+
+
+@pytest.mark.parametrize("output", [{"pred": [1, 0, 0, 1]}, {"score": [0.9, 0.2, 0.1, 0.8]}])
+def test_errors_leave_out_rows_of_weight_zero(output):
+    table = {"id": list("abcd"), "truth": [0, 1, 0, 1], "w": [0, 2, 1, 1], **output}
+    acierto.evaluate(data=table, weight="w", errors="errors.csv")
+    assert [row[0] for row in written("errors.csv")] == ["id", "b"]

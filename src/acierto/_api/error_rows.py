@@ -12,7 +12,7 @@ from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.ranked_rows import Ranked, highest_first
 from acierto._sources.export.row_batches import RowBatch, row_batches
-from acierto._tally.schema import LABEL_ROLES
+from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Label
 
 _MISSING = -1
@@ -26,7 +26,8 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     if subject.counts is None:
         raise refusal("errors.metric_needs_threshold", name="errors")
     keys = source.columns.names_of(*LABEL_ROLES)
-    names, batches = row_batches(source.table, keys, source.columns.score)
+    numbers = source.columns.names_of(Role.SCORE, Role.WEIGHT)
+    names, batches = row_batches(source.table, keys, numbers)
     classes = _classes_by_level(subject)
     mistakes = (row for batch in batches for row in _mistakes(subject, classes, batch))
     ordered = (row.cells for row in highest_first(mistakes))
@@ -42,12 +43,14 @@ def _mistakes(
         for known, labels in zip(classes, batch.labels, strict=True)
     )
     given = answers[0] if answers else None
-    is_judged = truth != _MISSING  # the other rows were dropped on request
+    scores, weights = np.hsplit(batch.numbers, [len(subject.counted.layout.score)])
+    # A row without a truth was dropped on request, and one of weight 0 is in no figure.
+    is_judged = (truth != _MISSING) & (weights != 0).all(axis=1)
     if given is not None and not subject.settled.unanswered:
         is_judged &= given != _MISSING
-    wrong = np.flatnonzero(is_judged & (subject.rule.predict(batch.numbers, given) != truth))
+    wrong = np.flatnonzero(is_judged & (subject.rule.predict(scores, given) != truth))
     with np.errstate(invalid="ignore"):  # an infinite score less an infinite threshold
-        sureness = subject.rule.sureness(batch.numbers, given)[wrong]
+        sureness = subject.rule.sureness(scores, given)[wrong]
     ranks = np.where(np.isnan(sureness), 0.0, sureness).tolist()
     return map(Ranked, ranks, (batch.cells[at] for at in wrong))
 
