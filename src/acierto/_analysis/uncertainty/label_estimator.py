@@ -56,9 +56,10 @@ class LabelEstimator:
             return wilson(ratio(*share), self._rows_behind(metric, share), self.sampling.z)
         if metric.averages_to_accuracy(self.confusion):
             return self._accuracy_limits
-        if metric.of_one_class and metric.measure.name == "f1":
-            low, high, method = self._limits_of("jaccard")
-            return Limits(2 * low / (1 + low), 2 * high / (1 + high), method)
+        if metric.of_one_class and metric.measure.from_share:
+            base, turn = metric.measure.from_share
+            low, high, method = self._limits_of(base.name)
+            return Limits(turn(low), turn(high), method)
         return self._method.limits(metric, self.positive_index)
 
     def _limits_of(self, name: str) -> Limits:

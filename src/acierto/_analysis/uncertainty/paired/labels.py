@@ -11,8 +11,6 @@ from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.mcnemar import mcnemar
 from acierto._measures.metric import Metric
 
-_COUNTS_OF_HITS = ("accuracy", "hamming_loss")  # even with rows unanswered
-
 
 @dataclass(frozen=True)
 class PairedLabels:
@@ -23,7 +21,7 @@ class PairedLabels:
     def evidence(self, metric: Metric, difference: float) -> Evidence | str:
         """The test, or the reason that there is none."""
         joint = self.joint
-        counts_hits = metric.name in _COUNTS_OF_HITS or metric.averages_to_accuracy(joint)
+        counts_hits = metric.measure.counts_hits or metric.averages_to_accuracy(joint)
         if counts_hits and joint.weighs_rows_alike:
             losses, wins = joint.sole_hits
             if metric.measure.better == "lower":
