@@ -1,7 +1,6 @@
 """Sharing work that releases the GIL among threads."""
 
 import os
-import threading
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -9,13 +8,13 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _ROWS_PER_THREAD = 250_000  # fewer take less time than starting a thread
-_MOST_THREADS = 8  # memory bandwidth is used up by then
+_MOST_THREADS = 8  # memory bandwidth is used up by then, and each of DuckDB's holds buffers
 
 
 def thread_limit() -> int:
     """The processors at hand, or fewer if ACIERTO_THREADS or OMP_NUM_THREADS says so."""
     affinity = getattr(os, "sched_getaffinity", None)
-    processors = len(affinity(0)) if affinity else os.cpu_count() or 1
+    processors = min(len(affinity(0)) if affinity else os.cpu_count() or 1, _MOST_THREADS)
     for name in ("ACIERTO_THREADS", "OMP_NUM_THREADS"):
         setting = os.environ.get(name, "").split(",")[0].strip()
         if setting.isdecimal() and int(setting) > 0:
@@ -24,7 +23,7 @@ def thread_limit() -> int:
 
 
 def threads_for(rows: int) -> int:
-    wanted = min(rows // _ROWS_PER_THREAD, _MOST_THREADS)
+    wanted = rows // _ROWS_PER_THREAD
     return min(wanted, thread_limit()) if wanted > 1 else 1
 
 
@@ -33,23 +32,20 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item], rows: int
     threads = min(threads_for(rows), len(items))
     if threads < 2:
         return [work(item) for item in items]
-    results: dict[int, Result] = {}
-    failures: list[BaseException] = []
-    pending = iter(range(len(items)))
+    from concurrent.futures import ThreadPoolExecutor  # slow to import, and small inputs skip it
 
-    def drain() -> None:
+    # One task for each thread, this one included: items may be too many to afford a future each.
+    pending = enumerate(items)
+
+    def drain() -> dict[int, Result]:
         try:
-            while not failures and (place := next(pending, None)) is not None:
-                results[place] = work(items[place])
-        except BaseException as failure:
-            failures.append(failure)
+            return {place: work(item) for place, item in pending}
+        finally:
+            list(pending)  # after a failure or Ctrl-C, leave the other threads nothing to start
 
-    others = [threading.Thread(target=drain) for _ in range(threads - 1)]
-    for thread in others:
-        thread.start()
-    drain()
-    for thread in others:
-        thread.join()
-    if failures:
-        raise failures[0]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(drain) for _ in range(threads - 1)]
+        results = drain()
+    for other in others:
+        results |= other.result()
     return [results[place] for place in range(len(items))]

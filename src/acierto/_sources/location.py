@@ -62,11 +62,9 @@ def open_table(
         refuse_unused(where, ("table", "query"), "errors.needs_database")
         refuse_unused(where, ("spark",), "errors.needs_file")
         return nullcontext(frame_table(where.data))
-    from acierto._sources.engines import open_engine
+    from acierto._sources.engines.choose_engine import open_engine
 
-    return open_engine(
-        where.data, database=where.database, table=where.table, query=where.query, spark=where.spark
-    )
+    return open_engine(where)
 
 
 def is_frame_in_memory(data: object) -> bool:

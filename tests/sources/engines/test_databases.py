@@ -223,8 +223,7 @@ def test_an_enum_keeps_its_order():
 
 
 def test_scores_that_would_not_fit_name_the_way_out(connection, monkeypatch):
-    monkeypatch.setattr(engine_table, "_ALWAYS_AFFORDABLE", 0)
-    monkeypatch.setattr(engine_table, "_spare_memory", lambda: 10)
+    monkeypatch.setattr(engine_table, "spare_memory", lambda: 10)
     with pytest.raises(acierto.InputError, match="max_bins"):
         acierto.evaluate("y", score="p", data=connection, table="scored")
     binned = acierto.evaluate("y", score="p", data=connection, table="scored", max_bins=100)

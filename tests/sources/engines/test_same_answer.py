@@ -8,9 +8,9 @@ import pyarrow as pa
 import pytest
 
 import acierto
-from acierto._sources.engines import open_engine
 from acierto._sources.engines.plan import BATCH_GROUPS
-from acierto._sources.table import Binning, Columns
+from acierto._sources.location import Location, open_table
+from acierto._tally.schema import Columns
 
 
 def synthetic(size=240):
@@ -148,9 +148,9 @@ def test_an_empty_table_is_refused(place, ten_rows):
         acierto.evaluate("y", "pred", **place(ten_rows.slice(0, 0)))
 
 
-def aggregated(location, columns, binning=None):
-    with open_engine(location.pop("data"), **location) as table:
-        return list(table.aggregate(columns, binning))
+def aggregated(location, columns, bounded=False):
+    with open_table(Location(**location)) as table:
+        return list(table.aggregate(columns, bounded))
 
 
 def test_only_groups_travel(place):
@@ -161,7 +161,7 @@ def test_only_groups_travel(place):
 def test_many_scores_come_in_batches(place):
     size = BATCH_GROUPS + 10
     rows = pa.table({"y": np.arange(size) % 2, "p": np.arange(size) / size})
-    batches = aggregated(place(rows), Columns("y", score=("p",)), Binning(100, 0.5))
+    batches = aggregated(place(rows), Columns("y", score=("p",)), bounded=True)
     assert max(len(batch.scores) for batch in batches) <= BATCH_GROUPS
     assert np.array_equal(np.sort(np.concatenate([b.scores for b in batches])), rows["p"])
 

@@ -7,10 +7,10 @@ from acierto._sources.files import open_files
 from acierto._sources.table import Request
 
 
-def counted(table, columns, binning=None):
+def counted(table, columns, bounded=False):
     """How many rows hold each combination of labels and scores."""
     total = Counter()
-    for batch in table.aggregate(columns, binning):
+    for batch in table.aggregate(columns, bounded):
         cells = [[key.levels[code] for code in key.codes] for key in batch.keys]
         if batch.scores is not None:
             cells += batch.scores.reshape(len(cells[0]), -1).T.tolist()

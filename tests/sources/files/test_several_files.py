@@ -4,7 +4,8 @@ import pytest
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import open_files
-from acierto._sources.table import Columns, Request
+from acierto._sources.table import Request
+from acierto._tally.schema import Columns
 from tests.sources.files.reading import counted, read
 
 KEY = "id,target\n1,a\n2,a\n3,b\n"

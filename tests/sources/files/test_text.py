@@ -15,7 +15,8 @@ import pytest
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import duckdb_session, limits, local_copy, open_files, read_matrix, scan
-from acierto._sources.table import Binning, Columns, Request
+from acierto._sources.table import Request
+from acierto._tally.schema import Columns, Role
 from tests.sources.files.reading import counted, read
 
 PLAIN = "truth,predicted\na,a\na,b\nb,b\nb,b\n"
@@ -120,7 +121,7 @@ def test_labels_come_as_typed(write):
 def test_what_first_shows_deep_in_a_file(write, middle, extra, skipped):
     with open_files([write(buried(middle))]) as table:
         assert counted(table, LABELS) == {("a", "b"): 2 * MANY} | extra
-        assert table.skipped().kinds == skipped
+        assert table.skipped() == skipped
 
 
 @pytest.mark.parametrize(
@@ -172,7 +173,7 @@ def test_rows_of_units_under_the_header_are_no_class(write, notes, a, b):
     rows = f"1,{a},{a}\n2,{a},{b}\n3,{b},{b}\n4,{b},{b}\n"
     with open_files([write(f"id,truth,predicted\n{notes}\n{rows}")]) as table:
         assert counted(table, LABELS) == {(a, a): 1, (a, b): 1, (b, b): 2}
-        assert table.skipped().kinds == {"title": len(notes.splitlines())}
+        assert table.skipped() == {"title": len(notes.splitlines())}
 
 
 @pytest.mark.parametrize(
@@ -211,7 +212,7 @@ def test_totals_under_numeric_labels_are_skipped(write):
     text = "name,truth,predicted\n" + "ana,1,0\nluis,1,1\n" + "Total,2,1\nMean,1,0.5\n"
     with open_files([write(text)]) as table:
         assert counted(table, LABELS) == {("1", "0"): 1, ("1", "1"): 1}
-        assert table.skipped().kinds == {"total": 2}
+        assert table.skipped() == {"total": 2}
 
 
 @pytest.mark.parametrize(
@@ -229,7 +230,10 @@ def test_a_blank_line_between_the_values_of_one_column_is_missing(write):
 def test_places_count_the_lines_of_the_users_own_file(write):
     text = 'Title\n\nnote;truth;score\n"two\nlines";a;0,5\n\nx;;0,5\nx;b;high\nx;NA;\n'
     with open_files([write(text.encode("utf-16"))]) as table:
-        spots = [table.find_labels("truth", [None, "NA"]), table.find_bad_number("score", "score")]
+        spots = [
+            table.find_labels("truth", [None, "NA"]),
+            table.find_bad_number("score", Role.SCORE),
+        ]
     found = [(Language().show(s.place).partition(", ")[2], s.value, s.rows) for s in spots]
     assert found == [("line 7", None, 2), ("line 8", "high", 2)]
 
@@ -241,7 +245,7 @@ def numbers(write, cells, role, delimiter="\t"):
         [batch] = table.aggregate(columns)
         values = getattr(batch, "scores" if role == "score" else role)
         if any(map(math.isnan, values)):
-            return table.find_bad_number("x", role).value
+            return table.find_bad_number("x", Role(role)).value
         return values[batch.keys[0].codes.argsort()].tolist()
 
 
@@ -285,8 +289,10 @@ def test_counts_multiply_weights(write):
 
 def test_a_clean_file_is_scanned_once(write, monkeypatch):
     queries, taken = [], []
-    rows, lines = duckdb_session.Engine.rows, local_copy.lines
-    monkeypatch.setattr(duckdb_session.Engine, "rows", lambda *a: queries.append(a[1]) or rows(*a))
+    rows, lines = duckdb_session.DuckDBSession.rows, local_copy.lines
+    monkeypatch.setattr(
+        duckdb_session.DuckDBSession, "rows", lambda *a: queries.append(a[1]) or rows(*a)
+    )
     monkeypatch.setattr(local_copy, "lines", lambda *a: (taken.append(x) or x for x in lines(*a)))
     assert read(write(buried(b""))) == {("a", "b"): 2 * MANY}
     assert sum("read_csv" in query for query in queries) == 1
@@ -308,7 +314,7 @@ def test_binned_scores_come_in_bounded_batches(write, monkeypatch):
     monkeypatch.setattr("acierto._sources.files.file_table.BOUNDED_BATCH", 4)
     path = write("truth,score\n" + "".join(f"{n % 2},0.{n}\n" for n in range(10)))
     with open_files([path]) as table:
-        batches = list(table.aggregate(Columns("truth", score=("score",)), Binning(8, 0.5)))
+        batches = list(table.aggregate(Columns("truth", score=("score",)), bounded=True))
     assert [len(batch.scores) for batch in batches] == [4, 4, 2]
     assert sorted(x for batch in batches for x in batch.scores) == [n / 10 for n in range(10)]
 
@@ -375,7 +381,7 @@ def test_a_text_that_opens_like_a_total_is_data(write, row, below):
 def test_a_total_under_texts_is_skipped(write, row):
     with open_files([write(f"{REVIEWS}{row}\n")]) as table:
         assert counted(table, LABELS) == {("1", "1"): 5, ("0", "0"): 5}
-        assert table.skipped().kinds == {"total": 1}
+        assert table.skipped() == {"total": 1}
 
 
 def test_a_figure_under_named_classes_is_a_total(write):

@@ -13,7 +13,8 @@ import acierto
 from acierto._errors import InputError
 from acierto._messages import Language
 from acierto._sources.files import open_files
-from acierto._sources.table import Columns, Request
+from acierto._sources.table import Request
+from acierto._tally.schema import Columns
 from tests.sources.files.reading import counted, read
 
 ROWS = [["truth", "predicted"], [1, 1], [0, 1], [0, 1]]
@@ -77,7 +78,7 @@ def test_lines_of_comment_in_json_are_skipped_and_counted(write, text):
     path = write(text.replace("ROW", '{"truth": "a//b", "pred": "#c"}'))
     with open_files([path]) as table:
         assert counted(table, Columns("truth", ("pred",))) == {("a//b", "#c"): 2}
-        assert table.skipped().kinds == {"title": 2}
+        assert table.skipped() == {"title": 2}
 
 
 def test_a_row_of_units_in_a_sheet(tmp_path):

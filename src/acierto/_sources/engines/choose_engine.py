@@ -13,31 +13,25 @@ from acierto._sources.engines.databases import connection_engine
 from acierto._sources.engines.engine_table import EngineTable
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.frames import Frame, frame_kind, lineage
+from acierto._sources.location import Location, refuse_unused
 from acierto._sources.table import Table
 
 
-def open_engine(
-    data: Any,
-    *,
-    database: str | None = None,
-    table: str | None = None,
-    query: str | None = None,
-    spark: str | None = None,
-) -> AbstractContextManager[Table]:
-    options = {"database": database, "table": table, "query": query, "spark": spark}
-    for option, value in options.items():
+def open_engine(where: Location) -> AbstractContextManager[Table]:
+    for option in ("database", "table", "query", "spark"):
+        value = getattr(where, option)
         if value is not None and not (isinstance(value, str) and value.strip()):
             raise refusal("engines.needs_text", option=Option(option))
+    data, database, spark = where.data, where.database, where.spark
     if database is not None and (data is not None or spark is not None):
         raise refusal("engines.two_sources")
     if database is not None or (spark is None and _is_connection(data)):
-        if (table is None) == (query is None):
+        if (where.table is None) == (where.query is None):
             raise refusal("engines.table_or_query")
-        return _open_database(data, database, table, query)
+        return _open_database(where)
     frame = _lazy_frame(data) if spark is None else None
-    if table is not None or query is not None:
-        raise refusal("engines.needs_database", option=Option("table" if table else "query"))
-    return _open_frame(frame) if frame else _open_with_spark(str(spark), data)
+    refuse_unused(where, ("table", "query"), "engines.needs_database")
+    return _open_frame(frame) if frame else _open_with_spark(where)
 
 
 def _is_connection(data: object) -> bool:
@@ -50,14 +44,12 @@ def _is_connection(data: object) -> bool:
 
 
 @contextmanager
-def _open_database(
-    connection: Any, url: str | None, table: str | None, query: str | None
-) -> Iterator[Table]:
-    name = table or "query"
+def _open_database(where: Location) -> Iterator[Table]:
+    name, url = where.table or "query", where.database
     with ExitStack() as opened:
-        connection, paths = opened.enter_context(urls.connect(url)) if url else (connection, [])
+        connection, paths = opened.enter_context(urls.connect(url)) if url else (where.data, [])
         with reported(name):
-            engine = connection_engine(connection, table, query)
+            engine = connection_engine(connection, where.table, where.query)
         yield opened.enter_context(closing(EngineTable(engine, name, paths)))
 
 
@@ -76,10 +68,9 @@ def _open_frame(frame: Frame) -> AbstractContextManager[Table]:
     return closing(EngineTable(LazyEngine(frame), "data"))
 
 
-def _open_with_spark(master: str, data: Any) -> AbstractContextManager[Table]:
+def _open_with_spark(where: Location) -> AbstractContextManager[Table]:
     from acierto._sources.engines.spark import open_spark
 
-    paths = list(data) if isinstance(data, list | tuple) else [data]
-    if not paths or not all(isinstance(path, str | os.PathLike) and path != "-" for path in paths):
+    if not where.paths or "-" in where.paths:
         raise refusal("engines.spark_needs_paths")
-    return open_spark(master, [os.fspath(path) for path in paths])
+    return open_spark(str(where.spark), [os.fspath(path) for path in where.paths])

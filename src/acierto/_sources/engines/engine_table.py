@@ -3,26 +3,25 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._kernel.memory import spare_memory
 from acierto._labels.identity import plain, plain_levels, positions
 from acierto._messages import message
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
-from acierto._sources.memory.memory_table import is_bad
-from acierto._sources.table import Binning, Columns, NumberRole, Spot, Table
+from acierto._sources.table import Spot, Table
 from acierto._tally.axes import coded
 from acierto._tally.precision import ScoreType
-from acierto._tally.rows import Coded, Rows, stacked_scores
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import Columns, Role
 from acierto._types import Floats, Label, Mask
 
 _BYTES_PER_NUMBER = 40  # at the peak of a merge, which holds the parts, their sum and an order
-_ALWAYS_AFFORDABLE = 200_000_000
 
 
 class Engine(Protocol):
@@ -60,20 +59,18 @@ class EngineTable(Table):
         listed = (plain_levels(list(values)) for values in head)
         return dict(zip(self.columns, listed, strict=True))
 
-    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
-        plan = Aggregation(
-            columns.keys, columns.score, columns.weight, columns.count, bounded=binning is not None
-        )
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
+        plan = Aggregation(columns, bounded=bounded)
         with reported(self.name):
-            orders = [self._engine.declared_order(column) for column in plan.labels]
+            orders = [self._engine.declared_order(column) for column in columns.keys]
         held = 0
         for batch in self._groups(plan):
-            if plan.scores and not plan.bounded:
-                held += len(batch[0]) * (len(plan.scores) + len(plan.sums)) * _BYTES_PER_NUMBER
-                if held > _ALWAYS_AFFORDABLE and held > _spare_memory():
+            if plan.numbers and not bounded:
+                held += len(batch[0]) * (len(plan.numbers) + len(columns.sums)) * _BYTES_PER_NUMBER
+                if held > spare_memory():
                     raise refusal("engines.many_scores", source=self.name)
-            keys = map(_labels, plan.labels, batch, orders)
-            yield _rows(plan, tuple(keys), batch[len(plan.labels) :])
+            keys = list(map(_labels, columns.keys, batch, orders))
+            yield _rows(plan, keys, [number_column(values) for values in batch[len(keys) :]])
 
     def score_type(self, column: str) -> ScoreType:
         with reported(self.name):
@@ -81,17 +78,18 @@ class EngineTable(Table):
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         found: Counter[Label] = Counter()
-        for values, rows in self._groups(Aggregation((column,))):
+        for values, rows in self._groups(Aggregation(Columns(column))):
             key = _labels(column, values)
             found += _rows_by_label(
                 key, rows, np.array([x in labels for x in key.levels])[key.codes]
             )
         return self._spot(found)
 
-    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+    def find_bad_number(self, column: str, role: Role) -> Spot:
         found: Counter[Label] = Counter()
-        for values, numbers, rows in self._groups(Aggregation((column,), (column,), suspect=role)):
-            bad = is_bad(number_column(numbers), role)
+        plan = Aggregation(Columns(column, score=(column,)), suspect=role)  # as stored, and as cast
+        for values, numbers, rows in self._groups(plan):
+            bad = role.valid.rejects(number_column(numbers))
             found += _rows_by_label(_labels(column, values), rows, bad)
         return self._spot(found)
 
@@ -107,23 +105,15 @@ class EngineTable(Table):
         return Spot(message("common.source", source=self.name), example, found.total())
 
 
-def _rows(plan: Aggregation, keys: tuple[Coded, ...], numbers: Batch) -> Rows:
-    columns = [number_column(values) for values in numbers]
-    scores = columns[: len(plan.scores)]
-    totals = dict(zip(plan.totals, columns[len(scores) :], strict=True))
-
-    def checked(name: str, role: NumberRole) -> Floats | None:
-        if name not in totals:
-            return None
-        return np.where(totals[f"valid_{role}"] == totals["rows"], totals[name], np.nan)
-
-    return Rows(
-        keys,
-        stacked_scores(scores),
-        totals["rows"] if plan.count is None else checked("count", "count"),
-        checked("weight", "weight"),
-        checked("squares", "weight"),
-    )
+def _rows(plan: Aggregation, keys: Sequence[Coded], numbers: Sequence[Floats]) -> Rows:
+    kept = len(plan.numbers)
+    totals = dict(zip(plan.totals, numbers[kept:], strict=True))
+    sums = {"count": totals["rows"]}
+    for name, factors in plan.columns.sums.items():
+        # NaN marks a group with an invalid row. Each earlier factor has a sum of its own.
+        is_valid = totals[f"valid_{factors[-1]}"] == totals["rows"]
+        sums[name] = np.where(is_valid, totals[name], np.nan)
+    return Rows.of(plan.columns, keys, numbers[:kept], sums)
 
 
 def _labels(column: str, values: Any, order: Sequence[Label] | None = None) -> Coded:
@@ -148,11 +138,3 @@ def _rows_by_label(key: Coded, rows: Any, chosen: Mask) -> Counter[Label]:
     for code, count in zip(key.codes[chosen], number_column(rows)[chosen], strict=True):
         found[key.levels[code]] += int(count)
     return found
-
-
-@cache
-def _spare_memory() -> int:
-    from acierto._sources.files.duckdb_session import start_engine
-
-    with start_engine(None) as engine:
-        return engine.memory

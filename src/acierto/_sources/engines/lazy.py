@@ -9,9 +9,9 @@ import narwhals as nw
 
 from acierto._errors import refusal
 from acierto._sources.engines.frames import Frame
-from acierto._sources.engines.plan import LARGEST, LEAST, SAMPLED_ROWS, Aggregation, Batch, Batches
-from acierto._sources.table import NumberRole
+from acierto._sources.engines.plan import SAMPLED_ROWS, Aggregation, Batch, Batches, finite_rule
 from acierto._tally.precision import ScoreType
+from acierto._tally.schema import Role
 from acierto._types import Label
 
 _NARROW: dict[str, ScoreType] = {"Float16": "float16", "Float32": "float32"}
@@ -23,15 +23,16 @@ class LazyEngine:
         self.columns: Sequence[str] = frame.columns
 
     def groups(self, plan: Aggregation) -> Batches:
-        self._check_numbers(plan.numbers)
+        self._check_numbers([*plan.numbers, *plan.columns.amounts.values()])
         # Names of our own, since each engine reads something into dots, quotes or stars.
-        labels = {f"label_{at}": self.columns.index(name) for at, name in enumerate(plan.labels)}
-        scores = {f"score_{at}": self.columns.index(name) for at, name in enumerate(plan.scores)}
-        amounts = {f"row_{role}": self.columns.index(name) for role, name in plan.amounts.items()}
-        picked = self._frame.pick(labels, scores | amounts)
-        fetch = self._frame.batches if plan.scores else self._frame.few_batches
+        place = self.columns.index
+        labels = {f"label_{at}": place(name) for at, name in enumerate(plan.columns.keys)}
+        numbers = {f"number_{at}": place(name) for at, name in enumerate(plan.numbers)}
+        amounts = {f"row_{role}": place(name) for role, name in plan.columns.amounts.items()}
+        picked = self._frame.pick(labels, numbers | amounts)
+        fetch = self._frame.batches if numbers else self._frame.few_batches
         for piece in self._frame.pieces(picked) if plan.bounded else [picked]:
-            grouped = _grouped(nw.from_native(piece), plan, [*labels, *scores])
+            grouped = _grouped(nw.from_native(piece), plan, [*labels, *numbers])
             yield from fetch(grouped.to_native())
 
     def head(self) -> Batch:
@@ -59,26 +60,26 @@ class LazyEngine:
 
 def _grouped(frame: nw.LazyFrame[Any], plan: Aggregation, keys: list[str]) -> nw.LazyFrame[Any]:
     if plan.suspect:
-        frame = frame.filter(_one_if_valid("score_0", plan.suspect) == 0)
-    terms = {f"valid_{role}": _one_if_valid(f"row_{role}", role) for role in plan.amounts}
-    for name, factors in plan.sums.items():
+        frame = frame.filter(_one_if_valid("number_0", plan.suspect) == 0)
+    terms = {f"valid_{role}": _one_if_valid(f"row_{role}", role) for role in plan.columns.amounts}
+    for name, factors in plan.columns.sums.items():
         terms[name] = reduce(operator.mul, (_or_zero(f"row_{role}", role) for role in factors))
-    unselected = {} if plan.weight is None else {"weighs": _or_zero("row_weight", "weight") > 0}
+    unselected = {"weighs": _or_zero("row_weight", Role.WEIGHT) > 0} if "weight" in terms else {}
     if terms:
         frame = frame.with_columns(**terms, **unselected)
     totals = frame.group_by(*keys, *unselected).agg(nw.len().alias("rows"), *map(nw.sum, terms))
     return totals.select(*keys, *plan.totals)
 
 
-def _is_valid(column: str, role: NumberRole) -> nw.Expr:
-    number = nw.col(column)
-    in_range = (number >= LEAST[role]) & (number <= LARGEST)
-    return in_range & (number == number.round()) if role == "count" else in_range
+def _is_valid(column: str, role: Role) -> nw.Expr:
+    number, valid = nw.col(column), finite_rule(role)
+    in_range = (number >= valid.least) & (number <= valid.most)
+    return in_range & (number == number.round()) if valid.whole else in_range
 
 
-def _one_if_valid(column: str, role: NumberRole) -> nw.Expr:
+def _one_if_valid(column: str, role: Role) -> nw.Expr:
     return nw.when(_is_valid(column, role)).then(1).otherwise(0).cast(nw.Int64)
 
 
-def _or_zero(column: str, role: NumberRole) -> nw.Expr:
+def _or_zero(column: str, role: Role) -> nw.Expr:
     return nw.when(_is_valid(column, role)).then(nw.col(column)).otherwise(0.0)

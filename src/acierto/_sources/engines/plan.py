@@ -10,14 +10,10 @@ from collections.abc import Generator, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from acierto._sources.table import NumberRole
+from acierto._tally.schema import Columns, Role, Valid
 
 BATCH_GROUPS = 1 << 16
 SAMPLED_ROWS = 1000
-LARGEST = sys.float_info.max
-
-# Whatever an engine makes of NaN and null, neither lies between these and LARGEST.
-LEAST: dict[NumberRole, float] = {"score": -LARGEST, "weight": 0.0, "count": 0.0}
 
 Batch = Sequence[Any]  # columns: lists, arrays or Series
 Batches = Generator[Batch, None, None]
@@ -25,40 +21,29 @@ Batches = Generator[Batch, None, None]
 
 @dataclass(frozen=True)
 class Aggregation:
-    """Each group is its labels, its scores, its number of rows, and then each of `sums`.
+    """Each group is its keys, its numbers (such as scores), and then each of `totals`.
 
     Rows of weight 0 form groups of their own, so that they can be left out of the sample's size.
     """
 
-    labels: tuple[str, ...]
-    scores: tuple[str, ...] = ()
-    weight: str | None = None
-    count: str | None = None
-    suspect: NumberRole | None = None  # keep only rows whose first score may be unfit for this role
+    columns: Columns
+    suspect: Role | None = None  # keep only rows whose first number may be invalid in this role
     bounded: bool = False  # whether memory must not grow with the number of groups
 
     @property
-    def amounts(self) -> dict[NumberRole, str]:
-        named: dict[NumberRole, str | None] = {"count": self.count, "weight": self.weight}
-        return {role: column for role, column in named.items() if column is not None}
-
-    @property
-    def numbers(self) -> tuple[str, ...]:
-        return (*self.scores, *self.amounts.values())
-
-    @property
-    def sums(self) -> dict[str, tuple[NumberRole, ...]]:
-        """The factors of each sum. Rows on which one of them is not valid add nothing."""
-        counted: tuple[NumberRole, ...] = () if self.count is None else ("count",)
-        sums = {"count": counted} if counted else {}
-        if self.weight is not None:
-            sums |= {"weight": (*counted, "weight"), "squares": (*counted, "weight", "weight")}
-        return sums
+    def numbers(self) -> list[str]:
+        return [name for _, name in self.columns.named("number")]
 
     @property
     def totals(self) -> list[str]:
-        """The columns that follow the scores."""
-        return ["rows", *(f"valid_{role}" for role in self.amounts), *self.sums]
+        """A row adds nothing to a sum if one of that sum's factors is not valid on it."""
+        return ["rows", *(f"valid_{role}" for role in self.columns.amounts), *self.columns.sums]
+
+
+def finite_rule(role: Role) -> Valid:
+    """Engines put NaN above infinity, below it or nowhere, but never between two finite ends."""
+    valid, largest = role.valid, sys.float_info.max
+    return valid._replace(least=max(valid.least, -largest), most=min(valid.most, largest))
 
 
 def joined(batches: Iterable[Batch]) -> Batch:

@@ -16,9 +16,10 @@ from acierto._sources.engines.failures import cause_of, optional_module, reporte
 from acierto._sources.engines.frames import SparkFrame
 from acierto._sources.engines.lazy import LazyEngine
 from acierto._sources.engines.spark_files import holds_text, local_paths, read_files
-from acierto._sources.table import Binning, Columns, Table
+from acierto._sources.table import Table
 from acierto._tally.axes import coded
 from acierto._tally.rows import Rows
+from acierto._tally.schema import Columns
 
 _ADDRESS = re.compile(r"[a-z][a-z0-9+.-]+:/", re.IGNORECASE)
 _PATTERN_MARKS = re.compile(r"[*?\[\]{}]")
@@ -27,8 +28,8 @@ _PATTERN_MARKS = re.compile(r"[*?\[\]{}]")
 class _TextTable(EngineTable):
     typed_by_people = True
 
-    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
-        for rows in super().aggregate(columns, binning):
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
+        for rows in super().aggregate(columns, bounded):
             levels = [coded(key).levels for key in rows.keys]
             if any("\ufffd" in (label or "") for labels in levels for label in labels):
                 raise refusal("engines.spark_encoding", source=self.name)

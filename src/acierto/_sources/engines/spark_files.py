@@ -12,8 +12,7 @@ from urllib.request import url2pathname
 
 from acierto._errors import refusal
 from acierto._sources.engines.failures import optional_module
-from acierto._sources.files.folders import TABLE_LOGS, is_named_parquet, walk_parts
-from acierto._sources.files.local_copy import reading
+from acierto._sources.files.folders import TABLE_LOGS, is_parquet, walk_files, walk_parts
 
 _TEXT_FILE = re.compile(r"\.(csv|tsv|txt)(\.(gz|bz2))?/?$", re.IGNORECASE)
 _DELIMITERS = ",;\t|"
@@ -36,16 +35,9 @@ def holds_text(path: str) -> bool:
     """Whether a path is CSV and not Parquet. A local folder must pass the checks of any folder."""
     if not os.path.isdir(path):
         return bool(_TEXT_FILE.search(path))
-    with reading(path):
-        if parts := walk_parts(path):
-            return not any(_is_parquet(part) for part, _ in parts)
-        names = (name for _, _, names in os.walk(path, followlinks=True) for name in names)
-        return any(_TEXT_FILE.search(name) for name in (path, *names))
-
-
-def _is_parquet(path: str) -> bool:
-    with open(path, "rb") as file:
-        return is_named_parquet(path) or file.read(4) == b"PAR1"
+    if parts := walk_parts(path):
+        return not any(is_parquet(part) for part, _ in parts)
+    return any(map(_TEXT_FILE.search, [path, *(file for file, _ in walk_files(path))]))
 
 
 def read_files(session: Any, addresses: Sequence[str], name: str, *, is_text: bool) -> Any:

@@ -1,23 +1,23 @@
 """The plan as one SQL statement, for any DB-API connection."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
 
 from acierto._sources.engines.plan import (
     BATCH_GROUPS,
-    LARGEST,
-    LEAST,
     SAMPLED_ROWS,
     Aggregation,
     Batch,
     Batches,
+    finite_rule,
     joined,
     transposed,
 )
 from acierto._sources.engines.statements import quoted, source_of
-from acierto._sources.table import NumberRole
+from acierto._sources.valid_in_sql import conditions
 from acierto._tally.precision import ScoreType
+from acierto._tally.schema import Columns, Role
 from acierto._types import Label
 
 # PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
@@ -37,7 +37,7 @@ class SqlEngine:
         self._types = {str(column[0]): column[1] for column in description}
 
     def groups(self, plan: Aggregation) -> Batches:
-        return self._fetch(self._statement(plan), is_long=bool(plan.scores))
+        return self._fetch(self._statement(plan), is_long=bool(plan.numbers))
 
     def head(self) -> Batch:
         selected = _named(map(self._label, self.columns))
@@ -83,32 +83,30 @@ class SqlEngine:
         """What else to group by, where a collation could put "Yes" and "yes" in one group."""
         return None
 
-    def _is_valid(self, name: str, role: NumberRole) -> str:
-        number = self._number(name)
-        in_range = f"{number} BETWEEN {LEAST[role]!r} AND {LARGEST!r}"
-        return f"{in_range} AND {number} = ROUND({number})" if role == "count" else in_range
+    def _is_valid(self, name: str, role: Role) -> str:
+        return " AND ".join(conditions(self._number(name), finite_rule(role)))
 
     def _statement(self, plan: Aggregation) -> str:
-        keys = [*map(self._label, plan.labels), *map(self._number, plan.scores)]
-        selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan))]
-        unselected = list(filter(None, map(self._spelling, plan.labels)))
-        if plan.weight is not None:
-            unselected.append(_or_zero(f"{self._number(plan.weight)} > {_NEGLIGIBLE}", "1"))
+        keys = [*map(self._label, plan.columns.keys), *map(self._number, plan.numbers)]
+        selected = [*keys, "COUNT(*)", *(f"SUM({term})" for term in self._terms(plan.columns))]
+        unselected = list(filter(None, map(self._spelling, plan.columns.keys)))
+        if plan.columns.weight is not None:
+            unselected.append(_or_zero(f"{self._number(plan.columns.weight)} > {_NEGLIGIBLE}", "1"))
         grouped = ", ".join(dict.fromkeys([*keys, *unselected]))
         kept = ""
         if plan.suspect:
-            kept = f" WHERE {_or_zero(self._is_valid(plan.scores[0], plan.suspect), '1')} = 0"
+            kept = f" WHERE {_or_zero(self._is_valid(plan.numbers[0], plan.suspect), '1')} = 0"
         return f"SELECT {_named(selected)} FROM {self._source}{kept} GROUP BY {grouped}"
 
-    def _terms(self, plan: Aggregation) -> list[str]:
-        valid = {role: self._is_valid(name, role) for role, name in plan.amounts.items()}
-        numbers = {role: self._number(name) for role, name in plan.amounts.items()}
-        factors = {
-            role: _or_zero(f"{valid[role]} AND {number} > {_NEGLIGIBLE}", number)
-            for role, number in numbers.items()
-        }
-        products = (" * ".join(factors[role] for role in roles) for roles in plan.sums.values())
-        return [*(_or_zero(condition, "1") for condition in valid.values()), *products]
+    def _terms(self, columns: Columns) -> Iterator[str]:
+        """What a row adds to each of the totals that follow the number of rows."""
+        factors = {}
+        for role, name in columns.amounts.items():
+            valid, number = self._is_valid(name, role), self._number(name)
+            factors[role] = _or_zero(f"{valid} AND {number} > {_NEGLIGIBLE}", number)
+            yield _or_zero(valid, "1")
+        for roles in columns.sums.values():
+            yield " * ".join(factors[role] for role in roles)
 
 
 def _named(terms: Iterable[str]) -> str:

@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._errors import refusal
 from acierto._labels.identity import plain
-from acierto._sources.export.listable import Listable
 from acierto._sources.table import Table
 from acierto._types import Floats, Label
 
@@ -25,8 +23,6 @@ def row_batches(
     table: Table, keys: Sequence[str], numbers: Sequence[str]
 ) -> tuple[Sequence[str], Iterator[RowBatch]]:
     """The names of the cells, and the rows in the table's order."""
-    if not isinstance(table, Listable):
-        raise refusal("errors.rows_stay_in_engine")
     listing = table.listing(keys, numbers)
     first_key, first_number = len(listing.columns), len(listing.columns) + len(keys)
 

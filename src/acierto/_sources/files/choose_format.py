@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.files import local_copy
-from acierto._sources.files.duckdb_session import DuckDBSession, Progress, start_engine
+from acierto._sources.files.duckdb_session import DuckDBSession, start_engine
 from acierto._sources.files.file_table import FileTable
-from acierto._sources.files.folders import Partition, is_named_parquet, parts_in
+from acierto._sources.files.folders import Partition, is_named_parquet, walk_parts
 from acierto._sources.files.join import Join
 from acierto._sources.files.json_file import JsonPart
 from acierto._sources.files.parquet import ParquetPart
@@ -17,6 +17,7 @@ from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched, watching
+from acierto._sources.location import Progress
 
 
 @contextmanager
@@ -85,5 +86,6 @@ class _Opener:
 def _files_at(path: str) -> list[tuple[str, Partition]]:
     if path == "-" or not os.path.isdir(path):
         return [(path, {})]
-    with local_copy.reading(path):
-        return parts_in(path)
+    if parts := walk_parts(path):
+        return parts
+    raise refusal("files.folder", source=path)

@@ -2,7 +2,6 @@
 
 import glob
 import itertools
-import os
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -12,14 +11,14 @@ from typing import Any, TypeVar
 
 import duckdb
 
+from acierto._kernel.memory import spare_memory
+from acierto._kernel.threads import thread_limit
+from acierto._sources.location import Progress
 from acierto._types import Array
 
-Progress = Callable[[str, float | None], None]
 Result = TypeVar("Result")
 
-_MOST_THREADS = 8  # each holds buffers, so memory would otherwise grow with the machine
 _PROGRESS_SECONDS = 0.2
-_UNITS = {"KiB": 2**10, "MiB": 2**20, "GiB": 2**30, "TiB": 2**40, "PiB": 2**50}
 
 
 def literal(text: str) -> str:
@@ -41,15 +40,11 @@ class DuckDBSession:
                 "temp_directory": str(folder / "spill"),
             }
         )
-        [(memory, cores)] = self.rows(
-            "SELECT current_setting('memory_limit'), current_setting('threads')"
-        )
-        amount, unit = memory.split()
-        self.memory = int(float(amount) * _UNITS.get(unit, 1))  # what the machine can spare
-        threads = min(cores, _MOST_THREADS, _thread_limit())
+        [(cores,)] = self.rows("SELECT current_setting('threads')")  # it knows a container's quota
+        threads = min(cores, thread_limit())
         self._connection.execute(
             f"SET threads = {threads}; SET memory_limit = '{160 + 24 * threads}MB';"
-            # That optimiser would run the slow branch of a CASE for every row.
+            # This optimiser would run the slow branch of a CASE for every row.
             "SET disabled_optimizers = 'common_subexpressions';"
             "SET enable_progress_bar_print = false;"
             f"SET enable_progress_bar = {progress is not None}"
@@ -96,7 +91,7 @@ class DuckDBSession:
         try:
             return self._watch(work, name)
         except duckdb.OutOfMemoryException:  # very wide rows or row groups need more at once
-            self._connection.execute(f"SET memory_limit = '{self.memory}B'")
+            self._connection.execute(f"SET memory_limit = '{spare_memory()}B'")
             return self._watch(work, name)
 
     def _watch(self, work: Callable[[], Result], name: str) -> Result:
@@ -112,13 +107,6 @@ class DuckDBSession:
                 self._connection.interrupt()
                 wait([future], 0.01)
         return future.result()
-
-
-def _thread_limit() -> int:
-    for variable in ("ACIERTO_THREADS", "OMP_NUM_THREADS"):
-        if (value := os.environ.get(variable, "")).isdecimal() and int(value) > 0:
-            return int(value)
-    return _MOST_THREADS
 
 
 @contextmanager

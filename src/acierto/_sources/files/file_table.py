@@ -5,17 +5,17 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from acierto._errors import refusal
 from acierto._messages import message
-from acierto._sources.export.listable import Listing
 from acierto._sources.files import numbers
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join
-from acierto._sources.files.part import Field, Part, SkippedKind, as_label, stored_values
-from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan, patiently
+from acierto._sources.files.part import Field, Part, as_label, stored_values, with_repairs
+from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.watched import Watched
-from acierto._sources.table import Binning, Columns, NumberRole, Skipped, Spot, Table
+from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
+from acierto._tally.schema import Columns, Role
 from acierto._types import Label
 
 _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
@@ -34,19 +34,19 @@ class FileTable(Table):
         self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
 
     def sample(self) -> Mapping[str, Sequence[object]]:
-        sample = patiently(self._source.sample, self._source.parts, self.name)
+        sample = with_repairs(self._source.sample, self._source.parts, self.name)
         if not sample[self.columns[0]]:
             raise refusal("files.no_rows", source=self.name)
         return sample
 
-    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         scan = Scan(self._source, columns, self._engine)
         self._files.check_unchanged()
         encodings = (part.assumed_encoding() for part in self._source.parts)
         self.assumed_encoding = next(filter(None, encodings), None)
-        if binning is None:
+        if not bounded:
             scan.check_memory()
-        return scan.batches(LARGE_BATCH if binning is None else BOUNDED_BATCH)
+        return scan.batches(BOUNDED_BATCH if bounded else LARGE_BATCH)
 
     def score_type(self, column: str) -> ScoreType:
         stack, own = self._source.owner(column)
@@ -57,13 +57,13 @@ class FileTable(Table):
         spots = self._spots(column, None)
         return self._first([spot for spot in spots if spot[2] in wanted])
 
-    def find_bad_number(self, column: str, role: NumberRole) -> Spot:
+    def find_bad_number(self, column: str, role: Role) -> Spot:
         spot = self._first(self._spots(column, role))
         if numbers.is_ambiguous(spot.value) and not str(spot.value).strip().startswith("-"):
             raise refusal("files.ambiguous_number", place=spot.place, name=column, value=spot.value)
         return spot
 
-    def _spots(self, column: str, role: NumberRole | None) -> list[_Found]:
+    def _spots(self, column: str, role: Role | None) -> list[_Found]:
         """Each label of a column, or its first bad number, with its place and its rows."""
         stack, own = self._source.owner(column)
         fields = [Field(own), Field(own, role)] if role else [Field(own)]
@@ -85,7 +85,7 @@ class FileTable(Table):
                 if rows
             ]
 
-        return patiently(search, stack.parts, self.name)
+        return with_repairs(search, stack.parts, self.name)
 
     def _first(self, found: Sequence[_Found]) -> Spot:
         if not found:
@@ -93,17 +93,16 @@ class FileTable(Table):
         part, row, value, _ = found[0]
         return Spot(part.place(row), value, sum(rows for *_, rows in found))
 
-    def skipped(self) -> Skipped:
-        kinds: Counter[SkippedKind] = sum((p.skipped for p in self._source.parts), Counter())
-        return Skipped(dict(kinds))
+    def skipped(self) -> Mapping[str, int]:
+        return sum((part.skipped for part in self._source.parts), Counter[str]())
 
     def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
         for part in self._source.parts:
             part.screen()
         fields = [Field(column, "stored") for column in self.columns]
-        fields += [*map(Field, keys), *(Field(score, "score") for score in scores)]
+        fields += [*map(Field, keys), *(Field(score, Role.SCORE) for score in scores)]
         table = f"listing{self._engine.scratch().name}"
-        patiently(  # any fault shows now, and not after half the rows were written
+        with_repairs(  # any fault shows now, and not after half the rows were written
             lambda: self._engine.rows(
                 f"CREATE TABLE {table} AS {self._source.select(fields)}", self.name
             ),

@@ -29,16 +29,14 @@ def refuse_versioned_table(folder: str) -> None:
             return
 
 
+def walk_files(folder: str) -> list[tuple[str, Partition]]:
+    """Every file under a folder that is not hidden, in the order of their names."""
+    with reading(folder):
+        return list(_walk(folder, {}, {}))
+
+
 def walk_parts(folder: str) -> list[tuple[str, Partition]]:
-    """Every part under a folder, in the order of their names; perhaps none."""
-    return list(_walk(folder, {}, {}))
-
-
-def parts_in(folder: str) -> list[tuple[str, Partition]]:
-    found = walk_parts(folder)
-    if not found:
-        raise refusal("files.folder", source=folder)
-    return found
+    return [(path, partition) for path, partition in walk_files(folder) if _is_part(path)]
 
 
 def _walk(
@@ -53,7 +51,7 @@ def _walk(
         path = os.path.join(folder, name)
         if os.path.isdir(path):
             subfolders.append(name)
-        elif not _is_hidden(name) and _is_part(path):
+        elif not _is_hidden(name):
             yield path, partition
     for name in subfolders:
         key, equals, value = name.partition("=")
@@ -71,14 +69,16 @@ def is_named_parquet(path: str) -> bool:
     return path.lower().endswith(_PARQUET_SUFFIXES)
 
 
-def _is_part(path: str) -> bool:
+def is_parquet(path: str) -> bool:
     """Hive and Trino give their parts no extension, so a file's content counts too."""
     if is_named_parquet(path):
         return True
+    with reading(path), open(path, "rb") as file:
+        return file.read(4) == b"PAR1"
+
+
+def _is_part(path: str) -> bool:
     with reading(path):  # a broken link is refused, since it may stand for a partition
-        if not os.path.getsize(path):
+        if not (is_named_parquet(path) or os.path.getsize(path)):
             return False
-        if _PART_NAME.match(os.path.basename(path)):
-            return True
-        with open(path, "rb") as file:
-            return file.read(4) == b"PAR1"
+    return bool(_PART_NAME.match(os.path.basename(path))) or is_parquet(path)

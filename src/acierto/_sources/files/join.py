@@ -9,8 +9,14 @@ from acierto._sources.columns.column_names import fold, hints_truth, says_id, sa
 from acierto._sources.columns.column_values import Profile
 from acierto._sources.columns.detect import find_column
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, as_label, stored_values
-from acierto._sources.files.scan import patiently
+from acierto._sources.files.part import (
+    SAMPLE_ROWS,
+    Field,
+    Part,
+    as_label,
+    stored_values,
+    with_repairs,
+)
 from acierto._sources.files.stack import Stack
 
 _EXAMPLES = 5
@@ -43,7 +49,7 @@ class Join:
             self._owners[name] = (truth, column)
             self.truth_columns[column] = name
         self.columns = list(self._owners)
-        patiently(self._check_ids if self._ids else self._check_order, self.parts, self.name)
+        with_repairs(self._check_ids if self._ids else self._check_order, self.parts, self.name)
 
     def owner(self, column: str) -> tuple[Stack, str]:
         return self._owners[column]
@@ -51,10 +57,6 @@ class Join:
     def kind(self, column: str) -> str:
         stack, own = self.owner(column)
         return stack.kind(own)
-
-    def declared_order(self, column: str) -> Sequence[str] | None:
-        stack, own = self.owner(column)
-        return stack.declared_order(own)
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         query = self.select([Field(column, "stored") for column in self.columns])

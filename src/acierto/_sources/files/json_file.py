@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -41,8 +41,7 @@ def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: DuckD
 
 class JsonPart(Part):
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
-        super().__init__(source.name, engine)
-        self._source = source
+        super().__init__(source, engine)
         self._document = None if self._is_lines() else self._read_document()
         first = [entry for _, entry in islice(self._entries(), SAMPLE_ROWS)]
         flat = [self._flatten(entry) for entry in first]
@@ -53,7 +52,6 @@ class JsonPart(Part):
         self.kinds = [JSON] * len(self._keys)
         self.head = [[entry.get(key) for key in self._keys] for entry in flat]
         self._relation = read_json(engine.file(source.path), self._keys)
-        self._rewritten = False
         # DuckDB's names ignore case, and cannot be empty.
         plain = len({key.lower() for key in self._keys if key.isprintable()} - {""})
         nested = any(isinstance(value, dict) for entry in first for value in entry.values())
@@ -86,17 +84,15 @@ class JsonPart(Part):
 
     def _is_lines(self) -> bool:
         """Whether the first line is a whole object, and not the only one."""
-        with local_copy.reading(self.name), local_copy.open_text(self._source) as file:
-            lines = iter(lambda: file.readline(limits.LINE_BYTES), "")
-            first = list(islice(filter(None, map(_entry_text, lines)), 2))
+        first = local_copy.first_entries(self.source, _entry_text, 2)
         try:
             return len(first) == 2 and isinstance(json.loads(first[0]), dict)
         except (ValueError, RecursionError):
             return False
 
     def _read_document(self) -> list[Entry]:
-        with local_copy.reading(self.name), local_copy.open_text(self._source) as file:
-            if self._source.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
+        with local_copy.open_text(self.source) as file:
+            if self.source.path.stat().st_size > limits.JSON_DOCUMENT_BYTES:
                 limit = limits.JSON_DOCUMENT_BYTES // 10**6
                 raise refusal("files.large_json", source=self.name, limit=limit)
             text, self.skipped["title"] = local_copy.JSON_COMMENT.subn("", file.read())
@@ -149,7 +145,7 @@ class JsonPart(Part):
             yield from enumerate(self._document, 1)
             return
         comments = 0
-        for number, line in enumerate(local_copy.lines(self._source, self.engine), 1):
+        for number, line in enumerate(local_copy.lines(self.source, self.engine), 1):
             if local_copy.JSON_COMMENT.match(line):
                 comments += 1
                 self.skipped["title"] = max(comments, self.skipped["title"])
@@ -178,21 +174,13 @@ class JsonPart(Part):
             if isinstance(item, dict | list):
                 self._check_depth(item, depth + 1)
 
-    def relation(self, used: Collection[int] = ()) -> str:
-        return self._relation
-
     def repair(self) -> None:
-        if self._rewritten:
+        if self._decoded:
             return
         entries = (self._flatten(entry) for _, entry in self._entries())
         rows = ([entry.get(key) for key in self._keys] for entry in entries)
         self._relation = store(rows, len(self._keys), self.name, self.engine)
-        self._rewritten = True
-
-    def assumed_encoding(self) -> str | None:
-        if not self._rewritten and self._source.original is None:
-            return None  # DuckDB reads nothing but UTF-8
-        return local_copy.assumed_encoding(self._source)
+        self._decoded = True
 
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))

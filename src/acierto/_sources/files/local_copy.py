@@ -4,9 +4,10 @@ import codecs
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import IO, Literal, TextIO
 
@@ -22,19 +23,13 @@ _MOST_WRAPPERS = 3
 _MOST_STRAY_ZEROS = 2  # so few are named by their line
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
-_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ\0": "lzma"}
+_COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh.1AY": "bz2", rb"\xfd7zXZ\0": "lzma"}
 _UNSUPPORTED = {
     b"\x28\xb5\x2f\xfd": "Zstandard",
     b"ARROW1": "Arrow",
     b"\x93NUMPY": "NumPy",
     b"%PDF-": "PDF",
     b"SQLite format 3": "SQLite",
-}
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
 }
 _FENCE = re.compile(r"\s*(`{3,}|~{3,}) ?[\w-]*[ \t]*[\r\n]")
 JSON_COMMENT = re.compile(r"^[ \t]*(//.*|#.*|/\*.*\*/[ \t\r]*)$", re.MULTILINE)
@@ -87,13 +82,9 @@ def _on_disk(given: str, name: str, engine: DuckDBSession) -> Path:
         raise refusal("files.address")
     if "\0" in given:
         raise FileNotFoundError
-    if os.path.isfile(given):
-        return Path(given).resolve() if Path(given).resolve().is_file() else _copy(given, engine)
-    return _copy(given, engine)
-
-
-def _copy(given: str, engine: DuckDBSession) -> Path:
-    with open(given, "rb") as stream:
+    if os.path.isfile(given) and (path := Path(given).resolve()).is_file():
+        return path
+    with open(given, "rb") as stream:  # a pipe can be read only once
         return _spool(stream, given, engine)
 
 
@@ -116,9 +107,7 @@ def _start(path: Path) -> bytes:
 
 def _unpack(path: Path, name: str, engine: DuckDBSession) -> Path:
     start = _start(path)
-    if start.startswith(b"BZh") and start[4:7] == b"1AY":
-        start = b"BZh91AY"  # the fourth byte is the block size
-    module = next((m for magic, m in _COMPRESSED.items() if start.startswith(magic)), None)
+    module = next((m for magic, m in _COMPRESSED.items() if re.match(magic, start)), None)
     if module is None and not start.startswith(_ZIP):
         return path
     import importlib
@@ -183,10 +172,8 @@ def _unfenced(source: Input, engine: DuckDBSession) -> Input:
 
 def _is_arff(source: Input) -> bool:
     """Weka's format, which opens with @relation after any lines of comment."""
-    with open_text(source) as file:
-        starts = map(str.strip, iter(lambda: file.readline(limits.LINE_BYTES), ""))
-        first = next((line for line in starts if line and not line.startswith("%")), "")
-    return re.match(r"@relation\s", first, re.I) is not None
+    first = first_entries(source, lambda line: line.strip().partition("%")[0], 1)
+    return any(re.match(r"@relation\s", line, re.I) for line in first)
 
 
 def _is_json(text: str, named_json: bool) -> bool:
@@ -201,9 +188,10 @@ def _is_json(text: str, named_json: bool) -> bool:
 
 
 def _encoding(start: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if start.startswith(mark):
-            return encoding
+    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
     even, odd = start[::2].count(0), start[1::2].count(0)
     if max(even, odd) > len(start) / 4:
         return "utf-16-be" if even > odd else "utf-16-le"
@@ -220,9 +208,18 @@ def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("acierto.cp1252", _as_windows_text)
 
 
-def open_text(source: Input) -> TextIO:
+@contextmanager
+def open_text(source: Input) -> Iterator[TextIO]:
     errors = "acierto.cp1252" if source.encoding == UTF8 else "strict"
-    return source.path.open(encoding=source.encoding, errors=errors)
+    with reading(source.name), source.path.open(encoding=source.encoding, errors=errors) as file:
+        yield file
+
+
+def first_entries(source: Input, entry_in: Callable[[str], str], count: int) -> list[str]:
+    """What `entry_in` finds in the first lines in which it finds anything."""
+    with open_text(source) as file:
+        found = map(entry_in, iter(lambda: file.readline(limits.LINE_BYTES), ""))
+        return list(islice(filter(None, found), count))
 
 
 def assumed_encoding(source: Input) -> str | None:
@@ -239,7 +236,7 @@ def assumed_encoding(source: Input) -> str | None:
 
 def lines(source: Input, engine: DuckDBSession) -> Iterator[str]:
     """Each line, ended by a line feed whatever ended it in the file."""
-    with reading(source.name), open_text(source) as file:
+    with open_text(source) as file:
         size = source.path.stat().st_size
         number = 0
         while line := file.readline(limits.LINE_BYTES):

@@ -9,10 +9,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from acierto._sources.files.duckdb_session import literal
-from acierto._sources.table import NumberRole
+from acierto._sources.valid_in_sql import conditions
+from acierto._tally.schema import Role, Valid
 
 NAN = "'nan'::DOUBLE"
-_LARGEST_COUNT = 2**53
+_LARGEST_WHOLE = 2**53  # past this, a double may not be the number that was written
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _OTHER_MARK = {".": ",", ",": "."}
 _SPACES = " \u00a0\u202f\u2009"
@@ -48,23 +49,23 @@ def decimal_marks(cells: Iterable[object]) -> set[str]:
 
 
 def style_of(
-    cells: Sequence[object], others: Iterable[object], role: NumberRole, delimiter: str
+    cells: Sequence[object], others: Iterable[object], role: Role, delimiter: str
 ) -> Style:
     """How to read a column's ambiguous cells, from its first cells and those beside them."""
     doubtful = [str(cell).strip() for cell in cells if is_ambiguous(cell)]
     used = {cell[-4] for cell in doubtful}
     marks = decimal_marks(cells)
-    if not marks and role == "score" and used <= {"."}:
+    if not marks and role is Role.SCORE and used <= {"."}:
         return Style(decimal=".")
     marks = marks or decimal_marks(others)
     if len(marks) == 1:
         decimal = marks.pop()
         # Among scores, 1,000 beside 0.5 is more likely a slip than a thousand.
-        return Style(decimal, thousands=None if role == "score" else _OTHER_MARK[decimal])
+        return Style(decimal, thousands=None if role is Role.SCORE else _OTHER_MARK[decimal])
     usual = "," if delimiter == ";" else "."  # semicolons go with decimal commas
     if marks or len(used) > 1:
         return Style()
-    if role != "count":
+    if not role.valid.whole:
         return Style(decimal=usual)
     if any(cell[-3:] != "000" for cell in doubtful):
         return Style(thousands=used.pop())  # a count is whole, so the mark cannot be decimal
@@ -104,11 +105,13 @@ def _normalised(cell: str, style: Style) -> str:
     return f"(CASE {' '.join(cases)} ELSE replace({body}, ',', '.') END) || {exponent}"
 
 
-def checked(number: str, role: NumberRole) -> str:
+def rule_for(role: Role) -> Valid:
+    valid = role.valid
+    return valid._replace(most=min(valid.most, _LARGEST_WHOLE)) if valid.whole else valid
+
+
+def checked(number: str, role: Role) -> str:
     """SQL for the number, or NaN where it cannot play this role."""
-    if role == "score":
-        return f"coalesce({number}, {NAN})"
-    valid = f"isfinite({number}) AND {number} >= 0"
-    if role == "count":
-        valid += f" AND {number} = floor({number}) AND {number} <= {_LARGEST_COUNT}"
-    return f"CASE WHEN {valid} THEN {number} ELSE {NAN} END"
+    if tests := conditions(number, rule_for(role)):
+        return f"CASE WHEN {' AND '.join(tests)} THEN {number} ELSE {NAN} END"
+    return f"coalesce({number}, {NAN})"

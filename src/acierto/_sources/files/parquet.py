@@ -1,6 +1,6 @@
 """Parquet files, with the columns that their folders' names stand for."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
@@ -53,8 +53,7 @@ def _top_level(schema: Sequence[tuple[Any, ...]]) -> Iterator[tuple[str, str | N
 
 class ParquetPart(Part):
     def __init__(self, source: Input, engine: DuckDBSession, partition: Partition) -> None:
-        super().__init__(source.name, engine)
-        self._path = source.path
+        super().__init__(source, engine)
         self._file = engine.file(source.path)
         rows = f"read_parquet({self._file}, hive_partitioning = false)"
         types = [kind for _, kind, *_ in self._rows(f"DESCRIBE FROM {rows}")]
@@ -81,9 +80,6 @@ class ParquetPart(Part):
     def head(self) -> Sequence[Sequence[object]]:  # type: ignore[override]
         return self._rows(f"FROM {self._relation} LIMIT {SAMPLE_ROWS}")
 
-    def relation(self, used: Collection[int] = ()) -> str:
-        return self._relation
-
     def repair(self) -> None:
         self._rows(f"SELECT max(hash(COLUMNS(*))) FROM {self._relation}")  # names a damaged part
 
@@ -98,7 +94,7 @@ class ParquetPart(Part):
     def declared_order(self, index: int) -> Sequence[str] | None:
         if index >= len(self._stored) or self.kinds[index] != TEXT or not self._may_have_order:
             return None
-        return _ordered_categories(self._path, self._stored[index][0])
+        return _ordered_categories(self.source.path, self._stored[index][0])
 
     @cached_property
     def _may_have_order(self) -> bool:

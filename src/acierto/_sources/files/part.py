@@ -4,16 +4,21 @@ import json
 import math
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
+
+import duckdb
 
 from acierto._errors import refusal
 from acierto._messages import Message
-from acierto._sources.files import limits, numbers
+from acierto._sources.files import limits, local_copy, numbers
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.table import NumberRole
+from acierto._sources.files.local_copy import Input
+from acierto._sources.files.places import line_of
 from acierto._tally.precision import ScoreType
+from acierto._tally.schema import Role
 from acierto._types import Label
 
 SAMPLE_ROWS = 1000
@@ -21,7 +26,7 @@ SAMPLE_ROWS = 1000
 TEXT = "VARCHAR"
 JSON = "JSON"
 
-SkippedKind = Literal["title", "total", "header"]
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -29,24 +34,26 @@ class Field:
     """A column, and what to read it as."""
 
     column: str
-    role: NumberRole | Literal["label", "id", "stored"] = "label"
+    role: Role | Literal["label", "id", "stored"] = "label"
 
 
 class Part(ABC):
-    name: str
     columns: Sequence[str]
     kinds: Sequence[str]
     head: Sequence[Sequence[object]]  # the first rows
     delimiter = ""
+    place_of = staticmethod(line_of)  # or `row_of`, in a format that has no lines
+    _relation: str
 
-    def __init__(self, name: str, engine: DuckDBSession) -> None:
-        self.name = name
-        self.engine = engine
-        self.skipped: Counter[SkippedKind] = Counter()
+    def __init__(self, source: Input, engine: DuckDBSession) -> None:
+        self.source, self.name, self.engine = source, source.name, engine
+        self.skipped: Counter[str] = Counter()
+        self._gaps: list[tuple[int, int]] = []
+        self._decoded = False  # whether we copied its text; DuckDB reads nothing but UTF-8
 
-    @abstractmethod
     def relation(self, used: Collection[int] = ()) -> str:
         """SQL for the rows in order, with columns c0, c1, ... The caller checks the `used` ones."""
+        return self._relation
 
     @abstractmethod
     def place(self, row: int) -> Message:
@@ -61,13 +68,14 @@ class Part(ABC):
 
     def gaps(self) -> list[tuple[int, Message]]:
         """After `screen`, each row of empty cells: the rows of data above it, and its place."""
-        return []
+        return [(above, self.place_of(self.name, number)) for above, number in self._gaps]
 
     def check_readable(self, index: int) -> None:  # noqa: B027
         """Refuse a column that is needed, if the file does not hold its values."""
 
     def assumed_encoding(self) -> str | None:
-        return None
+        was_decoded = self._decoded or self.source.original is not None
+        return local_copy.assumed_encoding(self.source) if was_decoded else None
 
     def score_type(self, index: int) -> ScoreType:
         return "float64"
@@ -81,7 +89,7 @@ class Part(ABC):
             return f"(c{index} ->> '$')"
         return f"c{index}::VARCHAR"
 
-    def number(self, index: int, role: NumberRole) -> str:
+    def number(self, index: int, role: Role) -> str:
         """SQL for a column as numbers, with NULL for what is none."""
         kind, cell = self.kinds[index], f"c{index}"
         if kind not in (TEXT, JSON):
@@ -96,6 +104,23 @@ class Part(ABC):
             f"CASE WHEN starts_with({cell}, '\"') THEN {written}"
             f" ELSE try_cast({cell}::VARCHAR AS DOUBLE) END"
         )
+
+
+def with_repairs(work: Callable[[], Result], parts: Sequence[Part], name: str) -> Result:
+    """Run a query. If DuckDB gives up, our own readers mend the files or name the fault."""
+    with suppress(duckdb.Error, UnicodeError):
+        return work()
+    for part in parts:  # cheaper, and it leaves the clean files among several alone
+        part.screen()
+    with suppress(duckdb.Error, UnicodeError):
+        return work()
+    for part in parts:
+        part.repair()
+    try:
+        return work()
+    except (duckdb.Error, UnicodeError) as error:
+        cause = str(error).partition("\n")[0]
+        raise refusal("files.unreadable", source=name, cause=cause) from None
 
 
 def column_names(header: Sequence[str], source: str) -> list[str]:

@@ -1,57 +1,29 @@
 """The one pass over the files, and the batches that come of it."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Protocol, TypeVar
+from collections.abc import Iterator, Sequence
 
 import duckdb
 
 from acierto._errors import refusal
+from acierto._kernel.memory import spare_memory
 from acierto._labels.identity import positions
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.part import Field, Part, as_label, stored_values
+from acierto._sources.files.join import Join
+from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
 from acierto._sources.files.repair.layout import text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY_WORD
-from acierto._sources.table import Columns
-from acierto._tally.rows import Coded, Rows, stacked_scores
+from acierto._sources.files.stack import Stack
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import Columns, Role
 from acierto._types import Array, Label
-
-Result = TypeVar("Result")
 
 _ODD_LABEL = re.compile(rf"{SUMMARY_WORD}|{RULE_START}|.*[\n\0]|\s*$", re.I)
 BOUNDED_BATCH = 1 << 20
 LARGE_BATCH = 1 << 24
 _BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it
-
-
-class Scannable(Protocol):
-    name: str
-
-    @property
-    def parts(self) -> Sequence[Part]: ...
-    def kind(self, column: str) -> str: ...
-    def declared_order(self, column: str) -> Sequence[str] | None: ...
-    def select(self, fields: Sequence[Field]) -> str: ...
-
-
-def patiently(work: Callable[[], Result], parts: Sequence[Part], name: str) -> Result:
-    """Where DuckDB gives up, our own readers either mend the files or name the fault."""
-    with suppress(duckdb.Error, UnicodeError):
-        return work()
-    for part in parts:  # cheaper, and it leaves the clean files among several alone
-        part.screen()
-    with suppress(duckdb.Error, UnicodeError):
-        return work()
-    for part in parts:
-        part.repair()
-    try:
-        return work()
-    except (duckdb.Error, UnicodeError) as error:
-        cause = str(error).partition("\n")[0]
-        raise refusal("files.unreadable", source=name, cause=cause) from None
 
 
 def _total(term: str) -> str:
@@ -68,50 +40,41 @@ def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Co
 class Scan:
     """Holds what the pass found in temporary tables, which DuckDB spills to disk as they grow."""
 
-    def __init__(self, source: Scannable, columns: Columns, engine: DuckDBSession) -> None:
+    def __init__(self, source: Stack | Join, columns: Columns, engine: DuckDBSession) -> None:
         self._source = source
         self._columns = columns
         self._engine = engine
         self._table = f"scan{engine.scratch().name}"
-        self._scores = [f"f{len(columns.keys) + n}" for n in range(len(columns.score))]
-        self._sums = self._sum_expressions()
-        patiently(self._read, source.parts, source.name)
+        self._fields = [Field(name) for name in columns.keys]
+        self._fields += [Field(name, role) for role, name in columns.named("number", "amount")]
+        self._numbers = [self._alias(name, role) for role, name in columns.named("number")]
+        self._amounts = {role: self._alias(name, role) for role, name in columns.amounts.items()}
+        # What a row adds to each sum. Rows that will be grouped count one each, by default.
+        self._sums = {} if self._numbers else {"count": "1"}
+        for name, factors in columns.sums.items():
+            self._sums[name] = " * ".join(self._amounts[role] for role in factors)
+        with_repairs(self._read, source.parts, source.name)
         if self._has_doubtful_rows() and sum(part.screen() for part in source.parts):
-            patiently(self._read, source.parts, source.name)
+            with_repairs(self._read, source.parts, source.name)
         if not self._size:
             raise refusal("files.no_rows", source=source.name)
 
-    def _fields(self) -> list[Field]:
-        columns = self._columns
-        fields = [*map(Field, columns.keys), *(Field(name, "score") for name in columns.score)]
-        fields += [Field(columns.count, "count")] if columns.count else []
-        return fields + ([Field(columns.weight, "weight")] if columns.weight else [])
-
-    def _sum_expressions(self) -> dict[str, str]:
-        """What a row adds to each sum of `Rows`."""
-        columns = self._columns
-        position = len(columns.keys) + len(columns.score)
-        count = f"f{position}" if columns.count else "1"
-        sums = {"count": count} if columns.count else {}
-        if columns.weight:
-            weight = f"f{position + len(sums)}"
-            sums["weight"] = f"{count} * {weight}"
-            sums["weight_squared"] = f"{count} * {weight} * {weight}"
-        return sums if columns.score else {"count": count} | sums
+    def _alias(self, column: str, role: Role) -> str:
+        return f"f{self._fields.index(Field(column, role))}"
 
     def _read(self) -> None:
         keys = [f"f{n}" for n in range(len(self._columns.keys))]
         # Rows that weigh nothing are grouped apart, since they must not count as evidence.
-        weightless = [f"f{len(self._fields()) - 1} = 0"] if self._columns.weight else []
+        weightless = [f"{self._amounts[Role.WEIGHT]} = 0"] if Role.WEIGHT in self._amounts else []
         # Few rows share a score, so grouping by it would not repay its cost.
-        grouping = "" if self._scores else f"GROUP BY {', '.join(keys + weightless)}"
+        grouping = "" if self._numbers else f"GROUP BY {', '.join(keys + weightless)}"
         sums = [
             f"{_total(term) if grouping else term} AS {name}" for name, term in self._sums.items()
         ]
-        rows = self._source.select(self._fields())
+        rows = self._source.select(self._fields)
         [(self._size,)] = self._engine.rows(
             f"CREATE OR REPLACE TABLE {self._table} AS"
-            f" SELECT {', '.join(keys + self._scores + sums)} FROM ({rows}) {grouping}",
+            f" SELECT {', '.join(keys + self._numbers + sums)} FROM ({rows}) {grouping}",
             self._source.name,
         )
         self._levels = [self._read_levels(n, name) for n, name in enumerate(self._columns.keys)]
@@ -138,35 +101,36 @@ class Scan:
         names -= {name.lower() for name in self._columns.score}  # they may be named after classes
         texts = (level for levels in self._levels for level in levels if isinstance(level, str))
         odd = (_ODD_LABEL.match(text) or text_of(text).lower() in names for text in texts)
-        if None in self._levels[0] or any(odd):
+        if any(None in levels for levels in self._levels[:1]) or any(odd):
             return True
-        numbers = " OR ".join(f"isnan({name})" for name in (*self._scores, *self._sums))
+        numbers = " OR ".join(f"isnan({name})" for name in (*self._numbers, *self._sums))
         return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))
 
     def check_memory(self) -> None:
         """Refuse exact scores that would not fit, before any is fetched."""
-        room = self._engine.memory // _BYTES_PER_SCORE
-        if self._size * len(self._scores) <= room:
+        room = spare_memory() // _BYTES_PER_SCORE
+        if self._size * len(self._numbers) <= room:
             return
-        counts = " + ".join(f"approx_count_distinct({score})" for score in self._scores)
+        counts = " + ".join(f"approx_count_distinct({score})" for score in self._numbers)
         [(distinct,)] = self._engine.rows(f"SELECT {counts} FROM {self._table}", self._source.name)
         if distinct > room:
             raise refusal("files.many_scores", source=self._source.name, rows=self._size)
 
     def batches(self, size: int) -> Iterator[Rows]:
         keys = range(len(self._levels))
-        selected = [*(f"k{n}.code AS code{n}" for n in keys), *self._scores, *self._sums]
+        selected = [*(f"k{n}.code AS code{n}" for n in keys), *self._numbers, *self._sums]
         joins = (
             f"LEFT JOIN {self._table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level"
             for n in keys
         )
         query = f"SELECT {', '.join(selected)} FROM {self._table} s {' '.join(joins)}"
-        orders = [self._source.declared_order(column) for column in self._columns.keys]
+        owners = map(self._source.owner, self._columns.keys)
+        orders = [stack.declared_order(column) for stack, column in owners]
         for start in range(0, self._size, size):
             within = f"WHERE s.rowid >= {start} AND s.rowid < {start + size}"
             arrays = iter(self._engine.arrays(f"{query} {within}", self._source.name))
             coded = tuple(_coded(next(arrays), self._levels[n], orders[n]) for n in keys)
-            scores = [next(arrays) for _ in self._scores]
-            yield Rows(coded, stacked_scores(scores), **dict(zip(self._sums, arrays, strict=True)))
+            numbers = [next(arrays) for _ in self._numbers]
+            yield Rows.of(self._columns, coded, numbers, dict(zip(self._sums, arrays, strict=True)))
         for table in (self._table, *(f"{self._table}_{n}" for n in keys)):
             self._engine.rows(f"DROP TABLE {table}")

@@ -8,6 +8,7 @@ from acierto._sources.columns.column_names import fold
 from acierto._sources.files import numbers
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
 from acierto._tally.precision import ScoreType
+from acierto._tally.schema import Role
 
 
 class Stack:
@@ -72,9 +73,9 @@ class Stack:
         at = self._positions[part]
         read = (f"{self._read(part, field)} AS f{n}" for n, field in enumerate(fields))
         checked = (
-            f"f{n}"
-            if field.role in ("label", "id", "stored")
-            else f"{numbers.checked(f'f{n}', field.role)} AS f{n}"
+            f"{numbers.checked(f'f{n}', field.role)} AS f{n}"
+            if isinstance(field.role, Role)
+            else f"f{n}"
             for n, field in enumerate(fields)
         )
         inner = ", ".join(read)
@@ -91,9 +92,9 @@ class Stack:
             )
         if field.role != "stored":
             part.check_readable(position)
+        if isinstance(field.role, Role):
+            return part.number(position, field.role)
         if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
-        if field.role == "label" or field.role == "stored":
-            kind = self.kind(field.column)
-            return part.text(position) if kind == TEXT else f"c{position}::{kind}"
-        return part.number(position, field.role)
+        kind = self.kind(field.column)
+        return part.text(position) if kind == TEXT else f"c{position}::{kind}"

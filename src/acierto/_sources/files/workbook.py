@@ -2,9 +2,9 @@
 
 import zipfile
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import ParseError
 
 from acierto._errors import InputError, refusal
@@ -173,6 +173,8 @@ def _first_unsaved(grid: Sheet, marks: Marks, layout: TableShape, kept: set[int]
 
 
 class SheetPart(Part):
+    place_of = staticmethod(row_of)
+
     def __init__(
         self, source: Input, engine: DuckDBSession, sheet: str | None, *, sets: bool = False
     ) -> None:
@@ -180,7 +182,7 @@ class SheetPart(Part):
             engine.report(source.name, None)
         grids = read_sheets(source, sheet)
         chosen = _sheet_with_data(grids, source.name)
-        super().__init__(f"{source.name} [{chosen}]", engine)
+        super().__init__(replace(source, name=f"{source.name} [{chosen}]"), engine)
         grid, marks = grids[chosen], marks_of(source, chosen)
         layout = find_layout(_first_rows(grid.rows), sets=sets)
         sieve = Sieve(layout)
@@ -198,15 +200,9 @@ class SheetPart(Part):
         self._numbers = [number for number, _ in records]
         self._relation = store((row for _, row in records), layout.width, self.name, engine)
 
-    def relation(self, used: Collection[int] = ()) -> str:
-        return self._relation
-
     def check_readable(self, index: int) -> None:
         if index in self._unsaved:
             raise refusal("files.unsaved_formula", place=row_of(self.name, self._unsaved[index]))
-
-    def gaps(self) -> list[tuple[int, Message]]:
-        return [(above, row_of(self.name, number)) for above, number in self._gaps]
 
     def place(self, row: int) -> Message:
         return row_of(self.name, self._numbers[row])

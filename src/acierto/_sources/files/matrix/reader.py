@@ -16,6 +16,7 @@ from acierto._sources.files.matrix.matrix_grid import MatrixGrid, read_grid
 from acierto._sources.files.matrix.matrix_margins import drop_extras, without_totals
 from acierto._sources.files.matrix.matrix_names import axes_in, axis_of, class_in, strip_axis
 from acierto._sources.files.repair.layout import Record, filled, text_of
+from acierto._tally.schema import Role
 from acierto._types import Ints
 
 _NONE = ("-", "–", "—")  # as printed tables write 0
@@ -149,13 +150,13 @@ def _peel_names(grid: MatrixGrid) -> None:
 def _counts(grid: MatrixGrid, engine: DuckDBSession) -> Ints:
     cells = ["" if text_of(cell) in _NONE else cell for _, row in grid.rows for cell in row]
     typed = [cell for cell in cells if isinstance(cell, str)]
-    style = numbers.style_of(typed, (), "count", grid.delimiter)
-    number = numbers.checked(numbers.from_text("cell", style), "count")
+    style = numbers.style_of(typed, (), Role.COUNT, grid.delimiter)
+    number = numbers.checked(numbers.from_text("cell", style), Role.COUNT)
     written = ", ".join(literal(text) for text in set(typed) if text.strip())
     values = dict(engine.rows(f"SELECT cell, {number} FROM unnest([{written}]::VARCHAR[]) t(cell)"))
     read = np.array([values.get(c, 0) if isinstance(c, str) else c for c in cells], dtype=float)
     percentages = np.array([str(cell).rstrip().endswith("%") for cell in cells])
-    for n in np.flatnonzero((read < 0) | (read > 2**53) | (read != np.floor(read)) | percentages):
+    for n in np.flatnonzero(numbers.rule_for(Role.COUNT).rejects(read) | percentages):
         place, cell = grid.place(int(n) // grid.width), cells[n]
         if numbers.is_ambiguous(cell) and style.decimal is None:
             raise refusal("files.matrix_ambiguous", place=place, value=cell)

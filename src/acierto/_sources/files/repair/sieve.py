@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from acierto._sources.columns.column_names import fold
 from acierto._sources.columns.column_values import is_number, rough_number
-from acierto._sources.files.part import SkippedKind
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY, is_only_sum, is_sum, is_summary
@@ -24,7 +23,7 @@ class Sieve:
         self._names = {text_of(cell).lower() for cell in layout.header or ()}
         self._order: list[int] | None = None  # of the columns, after a header that changes it
         self._classes: set[str] = set()  # words such as "total" that turned out to be labels
-        self.skipped: Counter[SkippedKind] = Counter({"title": layout.titles})
+        self.skipped: Counter[str] = Counter({"title": layout.titles})
         self.gaps: list[tuple[int, int]] = []  # of each empty row, the data above it and its line
         self._empty_lines: deque[int] = deque()  # seen, but not yet placed among the data
 
@@ -181,7 +180,7 @@ class Sieve:
             else:
                 yield self._reordered((line, row))
 
-    def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> SkippedKind | None:
+    def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> str | None:
         first, layout = filled(row)[0], self._layout
         if self._may_be_total(row):
             return (

@@ -35,14 +35,12 @@ _MAY_NOT_BE_DATA = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}|^{RULE_START}"
 
 class TextPart(Part):
     def __init__(self, source: Input, engine: DuckDBSession, *, sets: bool = False) -> None:
-        super().__init__(source.name, engine)
-        self._source = source
+        super().__init__(source, engine)
         self._sets = sets
         self._lines = first_lines(source, engine)
         self._dialect = sniff(self._lines)
         self.delimiter = self._dialect.delimiter
-        self._rewritten = self._screened = self._in_place = False
-        self._gaps: list[tuple[int, int]] = []
+        self._rewritten = self._screened = False
         with suppress(InputError):
             self._adopt(self._dialect)
             if self._read_plainly():
@@ -66,8 +64,8 @@ class TextPart(Part):
             return False
         above = body[0][0] - 1
         in_place = above == (rows.layout.header is not None) and self._is_plain_utf8()
-        self._in_place = in_place
-        path = self._source.path if in_place else self._transcribe(above)
+        self._decoded = not in_place
+        path = self.source.path if in_place else self._transcribe(above)
         self._relation = self._read_csv(path, self.delimiter, header=in_place and above == 1)
         last = [line.decode(errors="replace") for line in self._edges(path)[1].splitlines()[1:]]
         return rows.is_all_data(readable_records(last[-_LAST_LINES:], Dialect(self.delimiter)))
@@ -79,8 +77,8 @@ class TextPart(Part):
             return start, file.read()
 
     def _is_plain_utf8(self) -> bool:
-        start, end = self._edges(self._source.path)
-        if self._source.encoding != local_copy.UTF8 or start.startswith(codecs.BOM_UTF8 + b'"'):
+        start, end = self._edges(self.source.path)
+        if self.source.encoding != local_copy.UTF8 or start.startswith(codecs.BOM_UTF8 + b'"'):
             return False
         whole_lines = start.rpartition(b"\n")[0] + b"\n" + end.partition(b"\n")[2]
         line_ends = whole_lines.count(b"\r") in (0, whole_lines.count(b"\n"))
@@ -89,8 +87,7 @@ class TextPart(Part):
     def _transcribe(self, lines_above: int) -> Path:
         target = self.engine.scratch()
         with (
-            local_copy.reading(self.name),
-            local_copy.open_text(self._source) as original,
+            local_copy.open_text(self.source) as original,
             target.open("w", encoding="utf-8", newline="") as copy,
         ):
             for _ in range(lines_above):
@@ -113,14 +110,14 @@ class TextPart(Part):
     def _rewrite(self, dialect: Dialect) -> None:
         self._adopt(dialect)
         sieve, target = Sieve(self._rows.layout), self.engine.scratch()
-        found = self._rows.walk(local_copy.lines(self._source, self.engine), sieve)
+        found = self._rows.walk(local_copy.lines(self.source, self.engine), sieve)
         with local_copy.reading(self.name), target.open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerow(range(len(self.columns)))
             writer.writerows(row for _, row in found)
         self.skipped, self._gaps = sieve.skipped, sieve.gaps
         self._relation = self._read_csv(target, ",", header=True)
-        self._rewritten, self._in_place = True, False
+        self._rewritten = self._decoded = True
 
     def _read_csv(self, path: Path, delimiter: str, *, header: bool) -> str:
         columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(self.columns)))
@@ -168,16 +165,8 @@ class TextPart(Part):
             signs.append(f"({' AND '.join(named)})")
         return " OR ".join(signs)
 
-    def gaps(self) -> list[tuple[int, Message]]:
-        return [(above, line_of(self.name, line)) for above, line in self._gaps]
-
-    def assumed_encoding(self) -> str | None:
-        if self._in_place and self._source.original is None:
-            return None  # DuckDB reads nothing but UTF-8
-        return local_copy.assumed_encoding(self._source)
-
     def place(self, row: int) -> Message:
-        lines = local_copy.lines(self._source, self.engine)
+        lines = local_copy.lines(self.source, self.engine)
         for line, _ in islice(self._rows.walk(lines, Sieve(self._rows.layout)), row, None):
             return line_of(self.name, line)
         return message("common.source", source=self.name)
