@@ -19,7 +19,6 @@ class Range:
     estimate: Estimate
     references: Mapping[str, float] = field(default_factory=dict)  # what it is judged against
     tone: str = ""  # "bad" or "unsure"
-    meaning: str = ""
     change: str = ""  # the value with its sign, if it is a difference between two models
 
     def figure(self, language: Language) -> str:

@@ -1,5 +1,6 @@
 """Any result as a document, or as the data of its JSON report."""
 
+from collections.abc import Callable
 from typing import Any
 
 from acierto._analysis.compare.contest import Contest
@@ -8,6 +9,7 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._messages import Language
 from acierto._report.compare.data import comparison_data
 from acierto._report.compare.document import comparison_document
+from acierto._report.data import plain_data
 from acierto._report.decide.data import decision_data
 from acierto._report.decide.document import decision_document
 from acierto._report.document import Document
@@ -16,18 +18,18 @@ from acierto._report.evaluate.document import evaluation_document
 
 Record = Assessment | Recommendation | Contest
 
+_BUILDERS: dict[type, tuple[Callable[..., Document], Callable[..., dict[str, Any]]]] = {
+    Assessment: (evaluation_document, evaluation_data),
+    Recommendation: (decision_document, decision_data),
+    Contest: (comparison_document, comparison_data),
+}
+
 
 def document_of(record: Record, language: Language) -> Document:
-    if isinstance(record, Assessment):
-        return evaluation_document(record, language)
-    if isinstance(record, Recommendation):
-        return decision_document(record, language)
-    return comparison_document(record, language)
+    document, _ = _BUILDERS[type(record)]
+    return document(record, language)
 
 
 def data_of(record: Record, language: Language) -> dict[str, Any]:
-    if isinstance(record, Assessment):
-        return evaluation_data(record, language)
-    if isinstance(record, Recommendation):
-        return decision_data(record, language)
-    return comparison_data(record, language)
+    _, data = _BUILDERS[type(record)]
+    return dict(plain_data(data(record, language)))

@@ -4,11 +4,11 @@ from typing import Any
 
 from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
-from acierto._report.data import findings_data, header, plain_data
+from acierto._report.data import findings_data, header
 
 
 def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
-    data = {
+    return {
         **header("comparison", contest.basis, reference=contest.reference),
         "threshold": contest.basis.threshold,
         "models": {
@@ -26,4 +26,3 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
         ],
         "findings": findings_data(contest.findings, language),
     }
-    return dict(plain_data(data))

@@ -12,7 +12,7 @@ from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Change, Changes, Detailed, Table
 from acierto._report.labels import whole_name
-from acierto._report.ranges import Range, meaning
+from acierto._report.ranges import Range
 
 MOST_DECIMALS = 12
 _SMALLEST_P = 0.001
@@ -44,7 +44,6 @@ def difference_ranges(differences: Mapping[str, Difference], language: Language)
             Estimate(one.difference, one.low, one.high),
             {language.say("charts.differences.none"): 0.0},
             _TONES[one.verdict],
-            meaning(name, language),
             change(name, one, language),
         )
         for name, one in differences.items()

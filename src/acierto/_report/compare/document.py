@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def comparison_document(contest: Contest, language: Language) -> Document:
-    models, threshold = contest.models, contest.basis.threshold
+    models, basis = contest.models, contest.basis
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
 
     def cover() -> Cover:
@@ -24,9 +24,9 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         return cover_of(
             "comparison",
             told,
-            contest.basis,
+            basis,
             language,
-            threshold=threshold,
+            threshold=basis.threshold,
             methods=methods,
             remarks=remarks,
         )
@@ -42,9 +42,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         requirements=verdict.gate_lines(contest, language),
         sections=[model_section(contest, model, language) for model in models],
         findings=words.finding_lines(contest.findings, language),
-        footer=words.footer(
-            contest.basis.counted, contest.basis.positive_label, threshold, language
-        )
+        footer=words.footer(basis.counted, basis.positive_label, basis.threshold, language)
         + remarks,
         cover=cover,
         charts=charts,

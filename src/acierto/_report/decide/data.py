@@ -5,7 +5,7 @@ from typing import Any
 from acierto._analysis.decide.recommendation import Plan, Recommendation
 from acierto._analysis.evaluate import tables
 from acierto._messages import Language
-from acierto._report.data import counts_data, findings_data, header, plain_data, requirements_data
+from acierto._report.data import counts_data, findings_data, header, requirements_data
 
 
 def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
@@ -19,7 +19,7 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
             "counts": counts_data(subject, one.counts),
         }
 
-    data = {
+    return {
         **header("decision", subject, objective=plan.goal.objective.name),
         "passed": plan.feasible,
         **summary(plan.chosen),
@@ -34,4 +34,3 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
         "selected": plan.selection and plan.selection.written,
         "findings": findings_data(plan.findings, language),
     }
-    return dict(plain_data(data))

@@ -11,7 +11,7 @@ from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Table
 from acierto._report.matrix import Matrix, counts_matrix
-from acierto._report.ranges import Range, meaning
+from acierto._report.ranges import Range
 
 
 def plan_table(plan: Recommendation, language: Language) -> Table:
@@ -89,7 +89,6 @@ def decision_ranges(plan: Recommendation, language: Language) -> list[Range]:
             name,
             plan.metrics[name],
             {heading: values[name] for heading, values in rivals.items()},
-            meaning=meaning(name, language),
         )
         for name in names
         if plan.feasible

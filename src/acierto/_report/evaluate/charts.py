@@ -16,7 +16,6 @@ from acierto._report.evaluate.metrics import metric_ranges
 from acierto._report.labels import short_names
 from acierto._report.matrix import subject_matrix
 from acierto._report.ranges import Range
-from acierto._tally.ranking import Ranking
 
 _MOST_RANGES = 20
 _ON_SHEET = (
@@ -64,9 +63,10 @@ def _weakest(
 
 def _binary_lines(assessment: Assessment, language: Language) -> Lines:
     subject = assessment.subject
-    if not (subject.scores and _has_both_sides(subject.scores.main_ranking)):
+    ranking = subject.scores.main_ranking if subject.scores else None
+    if ranking is None or not (ranking.positives.total and ranking.negatives.total):
         return Lines({})
-    rankings = {language.say("charts.model"): subject.scores.main_ranking}
+    rankings = {language.say("charts.model"): ranking}
     if subject.counts is None:
         return Lines(rankings)
     point = language.say("charts.predictions")
@@ -91,7 +91,3 @@ def _class_lines(assessment: Assessment, language: Language) -> Lines:
     rankings = dict(zip(names, map(subject.scores.ranking, shown), strict=True))
     key = "charts.each_class" if len(shown) == len(defined) else "charts.weakest_classes"
     return Lines(rankings, note=language.say(key, shown=len(rankings), classes=len(areas)))
-
-
-def _has_both_sides(ranking: Ranking) -> bool:
-    return bool(ranking.positives.total and ranking.negatives.total)

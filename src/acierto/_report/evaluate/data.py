@@ -9,14 +9,14 @@ from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates
 from acierto._messages import Language
-from acierto._report.data import counts_data, findings_data, header, plain_data, requirements_data
+from acierto._report.data import counts_data, findings_data, header, requirements_data
 
 _MISTAKES = 20
 
 
 def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any]:
     subject, labels = assessment.subject, assessment.subject.labels
-    data = {
+    data: dict[str, Any] = {
         **header("evaluation", subject, task=subject.task),
         "threshold": subject.threshold,
         "matrix": tables.matrix_of(subject),
@@ -25,7 +25,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         data["counts"] = subject.counts and counts_data(
             subject, subject.counts.of(subject.positive_index)
         )
-    supports = tables.as_counted(subject, assessment.subject.support).tolist()
+    supports = tables.as_counted(subject, subject.support).tolist()
     data |= {
         "metrics": assessment.metrics,
         "classes": [
@@ -54,7 +54,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         data["reliability"] = [
             dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True)
         ]
-    return dict(plain_data(data))
+    return data
 
 
 def _metrics_at(estimates: Mapping[str, Estimates], place: int) -> dict[str, Estimate]:

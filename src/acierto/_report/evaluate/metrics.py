@@ -9,7 +9,7 @@ from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Detailed, Ranges, Table
-from acierto._report.ranges import Range, meaning
+from acierto._report.ranges import Range
 
 _KEY_METRICS = {
     "binary": ("precision", "recall", "f1", "accuracy", "roc_auc", "average_precision"),
@@ -35,7 +35,6 @@ def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
                 heading: assessment.baselines[plan].get(name, math.nan)
                 for plan, heading in baselines.items()
             },
-            meaning=meaning(name, language),
         )
         for name in _key_metrics(assessment)
     ]
@@ -80,7 +79,7 @@ def _baseline_headings(assessment: Assessment, language: Language) -> dict[str, 
     subject = assessment.subject
     if subject.task == "multilabel":
         return {"nothing": language.say("report.baseline.nothing")} if subject.counts else {}
-    commonest = int(assessment.subject.support.argmax())
+    commonest = int(subject.support.argmax())
     always = {"majority": commonest} if subject.counts else {}
     if subject.counts and subject.positive_index not in (None, commonest):
         always["everybody"] = subject.positive_index

@@ -43,7 +43,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
 def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows rather than shares."""
     subject, sentences = assessment.subject, conclusion(assessment, language)
-    one_class = np.count_nonzero(assessment.subject.support) < 2
+    one_class = np.count_nonzero(subject.support) < 2
     if subject.counts is None or subject.task == "multilabel" or one_class:
         return sentences
     if _wasted_ranking(assessment, language):

@@ -84,15 +84,3 @@ def _templates() -> Environment:
 @cache
 def _asset(name: str) -> str:
     return files(__name__).joinpath(name).read_text(encoding="utf-8")
-
-
-def page(record: Any, language: Any) -> str:
-    from acierto._report.results import document_of
-
-    return html_page(document_of(record, language))
-
-
-def notebook_fragment(record: Any, language: Any) -> str:
-    from acierto._report.results import document_of
-
-    return notebook_html(document_of(record, language))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.ranges import Range, span
+from acierto._report.ranges import Range, meaning, span
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,7 @@ class Track:
     """Places are percentages of the line, and None for what is undefined."""
 
     range: Range
+    meaning: str
     figure: str
     interval: str
     value: str | None
@@ -58,6 +59,7 @@ def _track(
     estimate = one.estimate
     return Track(
         one,
+        meaning(one.metric, language),
         one.figure(language),
         words.interval(one.metric, estimate, language),
         place(estimate.value),
