@@ -4,13 +4,13 @@ These get sent on, and a path can give away a user's name or a client's, so they
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
-from acierto._analysis.model.subject import Basis
-from acierto._messages import Language, sentences
+from acierto._messages import sentences
 from acierto._report import words
+from acierto._report.document import Document
 
 _BETWEEN_FILES = re.compile(r"(, | \+ )")
 
@@ -25,26 +25,18 @@ class Cover:
     level: str  # of confidence
 
 
-def cover_of(
-    kind: str,
-    conclusion: Sequence[str],
-    basis: Basis,
-    language: Language,
-    *,
-    threshold: float | None,
-    methods: Iterable[str | None],
-    remarks: Sequence[str] = (),
-) -> Cover:
+def cover_of(document: Document) -> Cover:
+    basis, language = document.basis, document.language
     provenance = basis.counted.provenance
     sources = tuple("".join(map(base_name, _BETWEEN_FILES.split(s))) for s in provenance.sources)
     counted = replace(basis.counted, provenance=replace(provenance, sources=sources))
     known, level = sentences(language.code, "page"), words.level(basis.sampling, language)
-    used = [known.get(f"method.{name}", name) for name in dict.fromkeys(methods) if name]
+    used = [known.get(f"method.{name}", name) for name in dict.fromkeys(document.methods) if name]
     return Cover(
-        language.say(f"page.kind.{kind}"),
-        conclusion,
+        language.say(f"page.kind.{document.kind}"),
+        document.page_conclusion(),
         language.show(sources, "names"),
-        [*words.footer(counted, basis.positive_label, threshold, language), *remarks],
+        [*words.footer(replace(basis, counted=counted), language), *document.remarks],
         language.say("page.methods", level=level, methods=language.join(used)) if used else "",
         level,
     )

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
+from acierto._analysis.model.subject import Basis
 from acierto._messages import Language
 
 if TYPE_CHECKING:
     from acierto._report.cells import Cell
     from acierto._report.charts.catalogue import Charts
-    from acierto._report.cover import Cover
     from acierto._report.matrix import Matrix
     from acierto._report.ranges import Range
 
@@ -89,14 +89,18 @@ Blocks = Iterable[Block]  # all that text and Markdown need; a lesson is no more
 class Document:
     """All that is shown of a result. What text does not need is built only when called."""
 
+    kind: str  # its title is page.kind.KIND
+    basis: Basis
     language: Language
     conclusion: Sequence[str]  # the first sentence is the answer; the rest support it
+    page_conclusion: Callable[[], Sequence[str]]  # for a reader who did not run it
     requirements: Sequence[Line]
     sections: Sequence[Section]
     details: Sequence[Section] = ()  # on a page these follow the charts
     findings: Sequence[Line]
     footer: Sequence[str]
-    cover: Callable[[], "Cover"]
+    remarks: Sequence[str] = ()  # after the footer
+    methods: Sequence[str | None]  # of its intervals, which a page names
     charts: Callable[[], "Charts"]  # imports Matplotlib
 
     def __iter__(self) -> Iterator[Block]:
@@ -106,4 +110,4 @@ class Document:
         for section in (*self.sections, *self.details):
             yield (section.brief if isinstance(section, Detailed) else section) or ()
         yield self.findings
-        yield [Line(sentence, "footer") for sentence in self.footer]
+        yield [Line(sentence, "footer") for sentence in (*self.footer, *self.remarks)]

@@ -9,7 +9,6 @@ import numpy as np
 
 from acierto._analysis.evaluate.matrix_excerpt import excerpt_of
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._measures.counts import Counts
 from acierto._messages import Language
@@ -49,8 +48,7 @@ class Matrix:
 
 
 def subject_matrix(subject: Subject, language: Language) -> Matrix | None:
-    confusion = subject.confusion if isinstance(subject, SingleLabel) else None
-    return _view(subject, confusion, language) if confusion else None
+    return _view(subject, subject.confusion, language) if subject.confusion else None
 
 
 def counts_matrix(subject: Subject, counts: Counts, language: Language) -> Matrix:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 
+from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement
 from acierto._measures.catalogue import is_money
@@ -120,10 +121,9 @@ def weighting(counted: Counted, language: Language) -> list[str]:
     return [language.say("report.weighted")] if counted.layout.weight else []
 
 
-def footer(
-    counted: Counted, positive: Label, threshold: float | None, language: Language
-) -> list[str]:
+def footer(basis: Basis, language: Language) -> list[str]:
     """What was read, and what the intervals assume of it."""
+    counted, positive, threshold = basis.counted, basis.positive_label, basis.threshold
     layout, provenance = counted.layout, counted.provenance
     key = "report.read.from" if provenance.sources else "report.read.rows"
     parts = [language.say(key, rows=counted.rows, sources=provenance.sources)]

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from acierto._report.charts.canvas import INK, MUTED, house_style, keep_literal, on_axes, saved
 from acierto._report.charts.chart import Chart
+from acierto._report.cover import cover_of
 from acierto._report.document import Document, Line
 from acierto._version import VERSION
 
@@ -32,7 +33,7 @@ class _Paragraph(NamedTuple):
 
 
 def sheet(document: Document, format: str) -> bytes:
-    cover, charts = document.cover(), document.charts()
+    cover, charts = cover_of(document), document.charts()
     rows = _in_rows(list(charts.among(charts.on_sheet).values())[:_MOST_CHARTS])
     width = max(_WIDTH, *(row[0].size[0] + 2 * _MARGIN for row in rows))
     head = _head(cover.conclusion, [*document.requirements, *document.findings])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.cover import Cover, base_name, cover_of
+from acierto._report.cover import base_name
 from acierto._report.decide import verdict
 from acierto._report.decide.plans import decision_matrix, decision_ranges, plan_table
 from acierto._report.document import Detailed, Document, Ranges
@@ -17,14 +17,7 @@ if TYPE_CHECKING:
 
 def decision_document(plan: Recommendation, language: Language) -> Document:
     subject, plans = plan.subject, plan_table(plan, language)
-
-    def cover() -> Cover:
-        selection = plan.selection and replace(plan.selection, path=base_name(plan.selection.path))
-        told = verdict.conclusion(replace(plan, selection=selection), language)
-        methods = (one.method for one in plan.metrics.values())
-        return cover_of(
-            "decision", told, subject, language, threshold=plan.chosen.threshold, methods=methods
-        )
+    selection = plan.selection and replace(plan.selection, path=base_name(plan.selection.path))
 
     def charts() -> "Charts":
         from acierto._report.decide.charts import decision_charts
@@ -32,8 +25,11 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
         return decision_charts(plan, language)
 
     return Document(
+        kind="decision",
+        basis=replace(subject, threshold=plan.chosen.threshold),
         language=language,
         conclusion=verdict.conclusion(plan, language),
+        page_conclusion=lambda: verdict.conclusion(replace(plan, selection=selection), language),
         requirements=words.requirement_lines(plan.requirements, language),
         sections=[
             Detailed(None, lambda: decision_matrix(plan, language)),
@@ -43,7 +39,7 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
             Detailed(plans, lambda: replace(plans, title=language.say("page.plans"))),
         ],
         findings=words.finding_lines(verdict.other_findings(plan), language),
-        footer=words.footer(subject.counted, subject.positive_label, None, language),
-        cover=cover,
+        footer=words.footer(replace(subject, threshold=None), language),
+        methods=[one.method for one in plan.metrics.values()],
         charts=charts,
     )

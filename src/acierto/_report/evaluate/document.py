@@ -9,7 +9,6 @@ from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
 from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report import cells, words
-from acierto._report.cover import Cover, cover_of
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.evaluate import verdict
 from acierto._report.evaluate.groups import class_table, slice_table
@@ -30,21 +29,17 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
     subject = assessment.subject
     matrix = _matrix_table(subject, language)
 
-    def cover() -> Cover:
-        told = verdict.headed_by_counts(assessment, language)
-        methods = (one.method for one in assessment.metrics.values())
-        return cover_of(
-            "evaluation", told, subject, language, threshold=subject.threshold, methods=methods
-        )
-
     def charts() -> "Charts":
         from acierto._report.evaluate.charts import evaluation_charts
 
         return evaluation_charts(assessment, language)
 
     return Document(
+        kind="evaluation",
+        basis=subject,
         language=language,
         conclusion=verdict.conclusion(assessment, language),
+        page_conclusion=lambda: verdict.headed_by_counts(assessment, language),
         requirements=words.requirement_lines(assessment.requirements, language),
         sections=[
             Detailed(matrix, lambda: subject_matrix(subject, language)),
@@ -52,8 +47,8 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
         findings=words.finding_lines(verdict.other_findings(assessment), language),
-        footer=words.footer(subject.counted, subject.positive_label, subject.threshold, language),
-        cover=cover,
+        footer=words.footer(subject, language),
+        methods=[one.method for one in assessment.metrics.values()],
         charts=charts,
     )
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
+from acierto._report.cover import cover_of
 from acierto._report.document import Detailed, Document, Section
 from acierto._report.page.tracks import legend, tracks
 from acierto._version import VERSION
@@ -39,7 +40,7 @@ def _filled(template: str, document: Document, **values: Any) -> str:
         .get_template(template)
         .render(
             values,
-            cover=document.cover(),
+            cover=cover_of(document),
             notices=[*document.requirements, *document.findings],
             sections=_in_full(document.sections),
             details=_in_full(document.details),
