@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
@@ -40,8 +39,7 @@ def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     bounded = rules.max_bins is not None
     if bounded and len(columns.score) != 1:
         raise refusal("errors.bins_need_one_score")
-    flag: Any = bounded or None
-    batches = (replace(rows, roles=columns.key_roles) for rows in table.aggregate(columns, flag))
+    batches = table.aggregate(columns, bounded)
     first = next(batches, None)
     if first is None:
         raise no_rows(table)

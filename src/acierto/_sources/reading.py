@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -57,8 +56,7 @@ def without_weightless(rows: Rows) -> tuple[Rows, int]:
 
 
 def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance:
-    kinds: Any = table.skipped()
-    skipped = {str(kind): rows for kind, rows in getattr(kinds, "kinds", kinds).items() if rows}
+    skipped = {kind: rows for kind, rows in table.skipped().items() if rows}
     sources = (table.name,) if table.name else ()
     return Provenance(
         sources,

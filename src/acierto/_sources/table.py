@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass
 
 from acierto._errors import refusal
 from acierto._messages import Message
@@ -16,9 +15,6 @@ from acierto._tally.schema import (
 )
 from acierto._types import Label
 
-NumberRole = Literal["score", "weight", "count"]
-__all__ = ["Binning", "Columns", "Listing", "NumberRole", "Request", "Skipped", "Spot", "Table"]
-
 
 @dataclass(frozen=True)
 class Request(Roles[str | int | None, str | int, tuple[str | int, ...]]):
@@ -30,29 +26,12 @@ class Request(Roles[str | int | None, str | int, tuple[str | int, ...]]):
 
 
 @dataclass(frozen=True)
-class Binning:
-    """How far scores may be coarsened, and the threshold at which counts must stay exact."""
-
-    max_bins: int
-    threshold: float
-
-
-@dataclass(frozen=True)
 class Spot:
     """Where a column first goes wrong."""
 
-    place: (
-        Message  # common.line, common.row, common.position, or common.source if rows have no order
-    )
+    place: Message  # a line, a row or a position; only the source, if its rows have no order
     value: object  # what that cell holds
     rows: int  # how many rows have the same fault
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """Rows that were not data, for the `rows_skipped` finding."""
-
-    kinds: Mapping[Literal["title", "total", "header"], int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,10 +55,10 @@ class Table(ABC):
         """Each column's first values, for telling labels from scores."""
 
     @abstractmethod
-    def aggregate(self, columns: Columns, binning: Binning | None = None) -> Iterator[Rows]:
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         """Every row, in one scan, as one or more batches. Labels come as they are stored.
 
-        With `binning`, no batch may grow with the table; the caller bins and merges them.
+        If `bounded`, no batch may grow with the table; the caller bins and merges them.
         """
 
     @abstractmethod
@@ -101,6 +80,6 @@ class Table(ABC):
         """How a score column is stored. `aggregate` widens it to float64, without rounding."""
         return "float64"
 
-    def skipped(self) -> Skipped:
-        """What `aggregate` passed over."""
-        return Skipped()
+    def skipped(self) -> Mapping[str, int]:
+        """How many title, total and header rows `aggregate` passed over."""
+        return {}

@@ -38,7 +38,7 @@ class MemoryTable(Table):
     def sample(self) -> Mapping[str, Sequence[object]]:
         return {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
 
-    def aggregate(self, columns: Columns, bounded: Any = False) -> Iterator[Rows]:
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         length = _length(self._data[columns.truth])
         if not bounded or length <= _BINNED_BATCH:
             yield self.rows(columns)
@@ -141,10 +141,6 @@ def check_aligned(data: Mapping[str, Any]) -> None:
     for (first, one), (second, another) in combinations(_pandas_indexes(data).items(), 2):
         if not one.equals(another) and one.isin(another).all() and another.isin(one).all():
             raise refusal("errors.index_order", first=first, second=second)
-
-
-def is_bad(numbers: Array, role: str) -> Mask:
-    return Role(role).valid.rejects(numbers)
 
 
 def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
