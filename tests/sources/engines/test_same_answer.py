@@ -212,3 +212,9 @@ def test_rows_of_weight_zero_are_as_if_absent(place):
     expected = acierto.evaluate("y", "pred", weight="w", data=rows.slice(0, 12))
     assert found["recall"].low == pytest.approx(expected["recall"].low)
     assert "few_examples" in [finding.code for finding in found.findings]
+
+
+def test_scores_need_no_truth(place, ten_rows):
+    (groups,) = aggregated(place(ten_rows), Columns(None, score=("p",)))
+    assert groups.keys == ()
+    assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(ten_rows["p"])

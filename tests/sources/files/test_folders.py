@@ -50,3 +50,36 @@ def test_a_link_that_repeats_or_hides_rows_is_refused(write, tmp_path, target, w
     (tmp_path / "latest").symlink_to(target)
     with pytest.raises(InputError, match=words):
         read(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("part", "content"),
+    [("jan.parquet", PART), ("part-1", "truth,pred\na,a\nb,b\n")],
+    ids=["parquet", "text"],
+)
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("feb.csv", "truth,pred\na,b\n"),
+        ("late/FEB.TSV", "truth\tpred\na\tb\n"),
+        ("feb.txt", "truth,pred\na,b\n"),
+        ("feb.json", '[{"truth": "a", "pred": "b"}]'),
+    ],
+)
+def test_a_table_beside_the_parts_is_refused_until_named(
+    write, tmp_path, part, content, name, rows
+):
+    write(content, part)
+    other = write(rows, name)
+    with pytest.raises(InputError, match=rf"(?s){other.name}.*left out"):
+        read(tmp_path)
+    assert read(tmp_path, other) == {("a", "a"): 1, ("b", "b"): 1, ("a", "b"): 1}
+
+
+def test_notes_and_the_truth_file_may_lie_beside_the_parts(write, tmp_path):
+    write("pred\na\nb\n", "part-1")
+    write("Made on Monday.\n", "notes.txt")
+    write('{"model": "forest", "depth": 3}', "run.json")
+    write("", "empty.csv")
+    key = write("truth\na\na\n", "key.csv")
+    assert read(tmp_path, truth_file=key) == {("a", "a"): 1, ("a", "b"): 1}

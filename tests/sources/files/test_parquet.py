@@ -87,3 +87,23 @@ def test_a_score_has_the_precision_in_which_it_was_stored(path, write, kind):
     pq.write_table(pa.table({"score": np.array([0.7], kind)}), path)
     with open_files([path], truth_file=write("truth\n1\n")) as table:
         assert table.score_type("score") == kind
+
+
+@pytest.mark.parametrize(("kind", "threshold"), [("float32", 0.7), ("float16", 0.9)])
+def test_a_narrow_score_reaches_its_threshold_among_wider_ones(
+    path, write, tmp_path, kind, threshold
+):
+    pq.write_table(pa.table({"truth": [1, 0], "score": np.array([threshold, 0.1], kind)}), path)
+    files, errors = [path, write(f"truth,score\n1,{threshold}\n0,0.1\n")], tmp_path / "errors.csv"
+    assert acierto.evaluate(data=files, threshold=threshold, errors=errors)["recall"].value == 1
+    assert len(errors.read_text().splitlines()) == 1
+
+
+@pytest.mark.parametrize("kind", ["float16", "float32"])
+def test_among_wider_scores_a_narrow_one_is_read_as_it_prints(path, write, kind):
+    rng = np.random.default_rng(0)
+    scores = np.array([*rng.random(500), *rng.normal(0, 300, 500), 0, 1, 1e-6, -np.inf], kind)
+    pq.write_table(pa.table({"truth": ["a"] * len(scores), "score": scores}), path)
+    with open_files([path, write("truth,score\na,0.5\n")]) as table:
+        found = [row[-1] for row in table.listing([], ["score"]).rows]
+    assert found == [*(float(str(score)) for score in scores), 0.5]

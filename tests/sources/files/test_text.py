@@ -427,3 +427,11 @@ def test_arff_is_refused_by_name(write, comments):
     text = "% about the data\n\n" * comments + "@RELATION run\n@attribute truth {a,b}\n@data\na\n"
     with pytest.raises(InputError, match="ARFF"):
         read(write(text))
+
+
+def test_a_table_needs_no_truth(write):
+    with open_files([write("id,p,pred\n1,0.2,a\n2,0.7,a\nTotal,0.9,\n")]) as table:
+        assert counted(table, Columns(None, ("pred",))) == {("a",): 2}
+    with open_files([write("id,p\n1,0.2\n2,0.7\nTotal,0.9\n")]) as table:
+        [batch] = table.aggregate(Columns(None, score=("p",)))
+    assert (batch.keys, batch.scores.tolist()) == ((), [0.2, 0.7])

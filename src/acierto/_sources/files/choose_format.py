@@ -1,15 +1,17 @@
 """From the paths that the user gave to one table."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from acierto._errors import refusal
+from acierto._errors import InputError, refusal
 from acierto._output import PathLike
+from acierto._sources.columns.column_names import fold
 from acierto._sources.files import local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, start_engine
 from acierto._sources.files.file_table import FileTable
-from acierto._sources.files.folders import Partition, is_named_parquet, walk_parts
+from acierto._sources.files.folders import Partition, is_named_parquet, walk_files, walk_parts
 from acierto._sources.files.join import Join
 from acierto._sources.files.json_file import JsonPart
 from acierto._sources.files.parquet import ParquetPart
@@ -18,6 +20,9 @@ from acierto._sources.files.stack import Stack
 from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched, watching
 from acierto._sources.location import Progress
+
+_TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
+_TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
 
 
 @contextmanager
@@ -43,6 +48,9 @@ def open_files(
         opener = _Opener(engine, files, sheet, sets)
         stack = opener.stack(given)
         truths = opener.stack(truth) if truth else None
+        opener.check_nothing_is_left_out(given, stack)
+        if truths is not None:
+            opener.check_nothing_is_left_out(truth, truths)
         if sheet is not None and not opener.saw_workbook:
             raise refusal("files.sheet_alone", source=stack.name)
         source = stack if truths is None else Join(stack, truths, id, engine)
@@ -65,9 +73,29 @@ class _Opener:
         first = names[0] or parts[0].name
         return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
 
+    def check_nothing_is_left_out(self, given: Sequence[str], stack: Stack) -> None:
+        """Refuse a folder that holds, beside its parts, a table that nothing reads."""
+        for folder in (path for path in given if path != "-" and os.path.isdir(path)):
+            read = set(map(os.path.realpath, self._files.paths))
+            others = (path for path, _ in walk_files(folder) if os.path.realpath(path) not in read)
+            if tables := [path for path in others if self._may_hold_rows(path, stack)]:
+                raise refusal("files.folder_leaves_out", source=folder, names=tables)
+
+    def _may_hold_rows(self, path: str, stack: Stack) -> bool:
+        if not os.path.getsize(path):
+            return False
+        if _TABLE_OR_NOTES_NAME.search(path):
+            with suppress(InputError):
+                shared = {*map(fold, self._open(path, {}).columns)} & {*map(fold, stack.columns)}
+                return len(shared) >= min(2, len(stack.columns))
+        return _TABLE_NAME.search(path) is not None
+
     def _part(self, path: str, partition: Partition) -> Part:
         if path != "-":
             self._files.add(path)
+        return self._open(path, partition)
+
+    def _open(self, path: str, partition: Partition) -> Part:
         source = local_copy.prepare(path, self._engine)
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from acierto._sources.files.duckdb_session import literal
 from acierto._sources.valid_in_sql import conditions
+from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role, Valid
 
 NAN = "'nan'::DOUBLE"
@@ -103,6 +104,20 @@ def _normalised(cell: str, style: Style) -> str:
     cases.append(f"WHEN regexp_full_match({body}, '{_EITHER}|[+]-.*') THEN NULL")
     cases += [when(_grouped(mark), mark) for mark in ".,"]
     return f"(CASE {' '.join(cases)} ELSE replace({body}, ',', '.') END) || {exponent}"
+
+
+def as_printed(number: str, stored_as: ScoreType) -> str:
+    """SQL for the shortest decimal that stands for a narrow float: 0.7, not 0.699999988."""
+    if stored_as == "float64":
+        return number
+    if stored_as == "float32":
+        digits, rounded = range(6, 10), "try_cast({0} AS FLOAT)"
+    else:  # DuckDB has no float16: 10 bits follow the leading one, down to 2**-14
+        step = "pow(2, floor(log2(greatest(abs({0}), pow(2, -14)))) - 10)"
+        digits, rounded = range(1, 6), f"round_even({{0}} / {step}, 0) * {step}"
+    decimals = (f"printf('%.{count}g', {number})::DOUBLE" for count in digits)
+    cases = (f"WHEN {rounded.format(decimal)} = {number} THEN {decimal}" for decimal in decimals)
+    return f"CASE {' '.join(cases)} ELSE {number} END"
 
 
 def rule_for(role: Role) -> Valid:

@@ -93,7 +93,10 @@ class Stack:
         if field.role != "stored":
             part.check_readable(position)
         if isinstance(field.role, Role):
-            return part.number(position, field.role)
+            number, stored_as = part.number(position, field.role), part.score_type(position)
+            # One type stands for all parts, so among wider scores a float32 0.7 must become 0.7.
+            widens = field.role is Role.SCORE and stored_as != self.score_type(field.column)
+            return numbers.as_printed(number, stored_as) if widens else number
         if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
         kind = self.kind(field.column)
