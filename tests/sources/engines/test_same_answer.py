@@ -215,6 +215,6 @@ def test_rows_of_weight_zero_are_as_if_absent(place):
 
 
 def test_scores_need_no_truth(place, ten_rows):
-    (groups,) = aggregated(place(ten_rows), Columns(None, score=("p",)))
+    (groups,) = aggregated(place(ten_rows), Columns(None, score=("score",)))
     assert groups.keys == ()
-    assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(ten_rows["p"])
+    assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(ten_rows["score"])

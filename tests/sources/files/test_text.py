@@ -302,7 +302,7 @@ def test_a_clean_file_is_scanned_once(write, monkeypatch):
 def test_reading_imports_no_frame_library(write):
     script = (
         "import sys; from acierto._sources.files import open_files;"
-        "from acierto._sources.table import Columns\n"
+        "from acierto._tally.schema import Columns\n"
         "with open_files(sys.argv[1:]) as t: list(t.aggregate(Columns('truth', (), ('score',))))\n"
         "print({'pandas', 'pyarrow', 'python_calamine'} & set(sys.modules))"
     )
