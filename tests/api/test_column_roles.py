@@ -158,3 +158,38 @@ def test_an_abstention_does_not_make_a_named_score_a_confidence():
 def test_another_models_prediction_does_not_make_a_high_score_a_confidence():
     data = {"y": TRUTH, "pred": FEATURE, "s": 0.5 + P / 2}
     assert acierto.evaluate(data=data, score="s")["roc_auc"].value == pytest.approx(AUC)
+
+
+WORDS = np.array(["legit", "fraud"])[PREDICTED]
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        {"label": WORDS, "score": P},
+        {"label": WORDS, "score": CONFIDENCE},
+        {"target": PREDICTED, "probability": P},
+    ],
+)
+def test_a_prediction_is_not_taken_for_the_truth_whatever_it_is_called_or_holds(outputs):
+    with pytest.raises(acierto.InputError, match="may be the model's prediction"):
+        acierto.evaluate(data={"renewed": TRUTH, **outputs})
+
+
+def test_a_feature_of_two_values_does_not_put_the_truth_in_doubt():
+    data = {"sex": np.array(["f", "m"])[FEATURE], "target": TRUTH, "score": P}
+    assert figures(acierto.evaluate(data=data)) == (ACCURACY, AUC)
+
+
+@pytest.mark.parametrize("function", [acierto.evaluate, acierto.decide])
+def test_confidence_in_a_label_that_is_spelt_otherwise_is_not_read_as_a_score(function):
+    data = {"renewed": TRUTH, "label": WORDS, "score": CONFIDENCE}
+    with pytest.raises(acierto.InputError, match='seems to be the confidence in "label"'):
+        function("renewed", data=data)
+    ordinary = function("renewed", data=data | {"score": P})
+    assert ordinary["roc_auc"].value == pytest.approx(AUC)
+
+
+def test_decide_warns_of_a_score_that_the_prediction_contradicts():
+    data = {"truth": 1 - TRUTH, "pred": 1 - PREDICTED, "confidence": abs(2 * P - 1)}
+    assert "score_disagrees" in [finding.code for finding in acierto.decide(data=data).findings]

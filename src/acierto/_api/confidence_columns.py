@@ -1,26 +1,32 @@
 """A score that comes without a prediction, in a table that may hold one all the same.
 
-Only the prediction shows that a score is confidence in it. It is kept for nothing else, so an
-ordinary score gives the same report whatever columns lie beside it.
+Only the prediction shows that a score is confidence in it, or is not what it seems. It is kept for
+nothing else, so an ordinary score gives the same figures whatever columns lie beside it.
 """
 
 from contextlib import suppress
 from dataclasses import replace
 
 from acierto._analysis.model.confidence import reading_of
+from acierto._analysis.model.single_label import single_label
+from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_evidence import (
+    is_cut_of,
     marks_answers,
     may_be_confidence,
+    respelt,
     surer_when_right,
 )
+from acierto._sources.columns.column_rivals import with_other_spelling
 from acierto._sources.columns.column_values import Sample
 from acierto._sources.columns.detect import unread_predictions
 from acierto._sources.counting import read
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.schema import Columns
+from acierto._tally.task import settle
 
 
 def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
@@ -44,7 +50,22 @@ def with_revealing_prediction(
     found = found or list(readings)
     if len(found) > 1:
         raise refusal("columns.several_predicted", source=table.name, columns=found)
+    if not found:
+        _refuse_confidence_in_other_spelling(table, columns, sample)
     return replace(columns, predicted=tuple(found))
+
+
+def with_contradicted_prediction(
+    table: Table, columns: Columns, sample: Sample, options: ReadingOptions
+) -> Columns:
+    """Add a column named as the prediction if the score contradicts it, so that reports warn."""
+    with suppress(InputError):  # a column that was not asked for need not be readable
+        found = [c for c in unread_predictions(table, columns, sample) if names.says_predicted(c)]
+        if len(found) == 1 and not is_cut_of(sample, found[0], columns.score[0]):
+            pair = replace(columns, predicted=(found[0],))
+            model = single_label(settle(read(table, pair, options)), Sampling())
+            return columns if model.disagreement is None else pair
+    return columns
 
 
 def check_rival_scores(
@@ -55,6 +76,18 @@ def check_rival_scores(
         for predicted, reading in _readings(table, columns, sample, options, score).items():
             if reading == "confidence":
                 raise refusal("columns.confidence_in_compare", column=score, predicted=predicted)
+
+
+def _refuse_confidence_in_other_spelling(table: Table, columns: Columns, sample: Sample) -> None:
+    """Against a truth of 1 and 0, a label of POSITIVE or NEGATIVE still shows a confidence."""
+    truth, score = columns.truth, columns.score[0]
+    named = [c for c in table.columns if names.says_predicted(c) or names.hints_truth(c)]
+    for column in with_other_spelling(sample, truth, named):
+        alike = respelt(sample, column, like=truth)
+        if not is_cut_of(sample, column, score) and _is_worth_counting(alike, score, truth, column):
+            raise refusal(
+                "columns.confidence_in_other_spelling", column=score, predicted=column, truth=truth
+            )
 
 
 def _readings(

@@ -38,7 +38,11 @@ def choose_columns(
 def _of_one_model(
     table: Table, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-    from acierto._api.confidence_columns import with_revealing_prediction, with_stated_prediction
+    from acierto._api.confidence_columns import (
+        with_contradicted_prediction,
+        with_revealing_prediction,
+        with_stated_prediction,
+    )
     from acierto._sources.columns.column_values import Sample
     from acierto._sources.columns.detect import resolve, with_detected_score
 
@@ -53,7 +57,10 @@ def _of_one_model(
         return columns
     if is_confidence:
         return with_stated_prediction(table, columns, sample)
-    return with_revealing_prediction(table, columns, sample, options)
+    columns = with_revealing_prediction(table, columns, sample, options)
+    if columns.predicted or request.score:
+        return columns
+    return with_contradicted_prediction(table, columns, sample, options)
 
 
 def _of_several_models(

@@ -1,6 +1,7 @@
 """What the first rows show of how one column came from others: a cut, a confidence, a mark."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -45,12 +46,15 @@ def surer_when_right(sample: Sample, score: str, truth: str, predicted: str) -> 
 
 def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[str]) -> bool:
     """Whether the scores seem to have produced `column`, which would leave `rival` as the truth."""
+    # Any feature may hold 0 and 1, but none holds the names of the classes by chance.
+    values = sample.profile(rival)
+    shares_spelling = values.resembles(sample.profile(column))
+    names_classes = shares_spelling and not (values.numeric or values.binary)
+    sample = sample if shares_spelling else respelt(sample, rival, like=column)
     (own, other), _ = _complete_rows(sample, [column, rival])
     if (own == other).all():
         return False  # either gives the same figures
-    # Any feature may hold 0 and 1, but none holds the names of the classes by chance.
-    values = sample.profile(rival)
-    related = not (values.numeric or values.binary) or _kappa(own, other) >= _RELATED
+    related = names_classes or _kappa(own, other) >= _RELATED
     if len(scores) > 1:
         return related and _follows_best_score(sample, column, scores)
     if not sample.profile(column).varies:
@@ -59,6 +63,33 @@ def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[st
         # A perfect model leaves room between the classes. A threshold falls among the scores.
         return related or (margin < _NARROW_MARGIN and len(own) >= _FEWEST_FOR_MARGIN)
     return _seems_confidence_in(sample, column, rival, scores[0], related)
+
+
+def class_pairs(sample: Sample, column: str, like: str) -> dict[str, str]:
+    """Each class of one column, with the class of another that it most often shares a row with."""
+    (own, other), _ = _complete_rows(sample, [column, like])
+    own_rows, other_rows = Counter(own), Counter(other)
+    beyond_chance = {
+        pair: rows - own_rows[pair[0]] * other_rows[pair[1]] / len(own)
+        for pair, rows in Counter(zip(own, other, strict=True)).items()
+    }
+    pairs: dict[str, str] = {}
+    for label, partner in sorted(beyond_chance, key=beyond_chance.__getitem__, reverse=True):
+        if label not in pairs and partner not in pairs.values():
+            pairs[label] = partner
+    return pairs
+
+
+def respelt(sample: Sample, column: str, like: str) -> Sample:
+    """The sample with one column's classes spelt as another's: fraud and legit as 1 and 0."""
+    pairs = class_pairs(sample, column, like)
+    labels = [pairs.get(rough_label(value), value) for value in sample.values[column]]
+    return Sample(lambda: {**sample.values, column: labels})
+
+
+def is_cut_of(sample: Sample, column: str, score: str) -> bool:
+    """Whether a threshold on the score parts the column's two classes."""
+    return _margin(sample, column, score) >= 0
 
 
 def marks_answers(sample: Sample, score: str, truth: str, predicted: str) -> bool:

@@ -33,6 +33,7 @@ _TRUTH = _vocabulary(
 _LABEL = _vocabulary(
     "y label labels class classes outcome etiqueta etiquetas clase clases truelabel"
 )
+_ONLY_TRUTH = (_TRUTH | {"y", "truelabel"}) - {"target", "targets", "objetivo"}
 _FILLER = _vocabulary(
     "value values ground test val standard category result model positive pos of the is valor "
     "valores categoria resultado modelo positiva positivo variable de del la"
@@ -81,8 +82,8 @@ def says_truth(name: str) -> bool:
 
 
 def rules_out_prediction(name: str) -> bool:
-    """True of actual and y, but not of Label or class, which tools also call their output."""
-    return hints_truth(name) and not (_TRUTH | {"y", "truelabel"}).isdisjoint(words(name))
+    """True of actual and y, but not of Label, class or target, which tools call their output."""
+    return hints_truth(name) and not _ONLY_TRUTH.isdisjoint(words(name))
 
 
 def says_id(name: str) -> bool:

@@ -16,7 +16,9 @@ def check_truth(
     models: Sequence[Sequence[str]],
 ) -> None:
     """Refuse a truth that one model's scores seem to have produced, if it has a rival."""
-    alike = [c for c in _with_same_classes(sample, truth, candidates) if not names.says_detail(c)]
+    candidates = [c for c in candidates if not names.says_detail(c)]
+    alike = _with_same_classes(sample, truth, candidates)
+    alike += with_other_spelling(sample, truth, candidates)
     for scores in models:
         others = [c for c in alike if c not in scores]
         if rivals := [c for c in others if seems_predicted(sample, truth, c, scores)]:
@@ -34,6 +36,17 @@ def possible_predictions(sample: Sample, truth: str, candidates: Sequence[str]) 
     alike = _with_same_classes(sample, truth, labels)
     alike = [c for c in alike if not names.rules_out_prediction(c)]
     return [c for c in alike if names.hints_truth(c)] or alike
+
+
+def with_other_spelling(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
+    """The columns with as many classes as the truth, under other names."""
+    classes = sample.profile(truth)
+    return [
+        column
+        for column in candidates
+        if len((values := sample.profile(column)).labels) == len(classes.labels) > 1
+        and not (values.resembles(classes) or values.fractional or values.unique)
+    ]
 
 
 def _with_same_classes(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
