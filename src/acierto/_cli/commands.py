@@ -11,7 +11,7 @@ from acierto._api.compare import compare
 from acierto._api.decide import decide
 from acierto._api.evaluate import evaluate
 from acierto._api.explain import explain
-from acierto._api.options import one_of
+from acierto._api.options import one_of, several
 from acierto._api.result import TEXT_FORMATS, Report, Result, format_of
 from acierto._api.tally import tally
 from acierto._cli import terminal
@@ -24,7 +24,7 @@ Options = dict[str, Any]
 Runner = Callable[[list[str], Options, Language], int]
 
 _WRITING = ("output", "format", "lang")
-_OTHER_FILES = ("matrix", "truth_file", "apply")
+_OTHER_FILES = ("matrix", "truth_file", "apply", "reference")
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def _call(
     if not files and not options.keys() & {"counts", "matrix", "database"}:
         raise refusal("cli.no_input", command=function.__name__)
     # Checked now, so that a long read does not end in a refusal.
-    inputs = [*files, *filter(None, map(options.get, _OTHER_FILES))]
+    inputs = [*files, *(path for name in _OTHER_FILES for path in several(options.get(name)))]
     targets = [path for path in (output, options.get("errors"), options.get("selected")) if path]
     for target in targets:
         check_target(target, inputs)

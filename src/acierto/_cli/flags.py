@@ -22,7 +22,7 @@ def _number(value: str) -> object:
     # 1,500 may be one and a half or fifteen hundred, so it is left to be refused.
     is_decimal_comma = re.fullmatch(r"-?[0-9]+,([0-9]{1,2}|[0-9]{4,})|-?0,[0-9]+", value)
     try:
-        return float(value.replace(",", ".") if is_decimal_comma else value)
+        return float((value.replace(",", ".") if is_decimal_comma else value).replace("−", "-"))
     except ValueError:
         return value
 
@@ -57,18 +57,25 @@ class Flag:
 
 # In the order of the help.
 FLAGS = {
+    "reference": Flag("goal", "FILE", repeats=True),
     "maximize": Flag("goal", "METRIC"),
     "gain": Flag("goal", "AMOUNT", _number),
     "cost": Flag("goal", "AMOUNT", _number),
     "miss_cost": Flag("goal", "AMOUNT", _number),
     "budget": Flag("goal", "ROWS", _whole),
     "subject_to": Flag("goal", "RULE", repeats=True),
+    "accept": Flag("goal", "RULE", repeats=True),
     "apply": Flag("goal", "FILE"),
     "selected": Flag("goal", "FILE"),
     "threshold": Flag("goal", "SCORE", _number),
     "metric": Flag("goal", "METRIC", repeats=True),
     "require": Flag("goal", "RULE", repeats=True),
+    "require_each": Flag("goal", "RULE", repeats=True),
     "fail_if_worse": Flag("goal", "METRIC", repeats=True),
+    "margin": Flag("goal", "DROP", _number),
+    "prevalence": Flag("goal", "SHARE", _number),
+    "deciles": Flag("goal", None),
+    "explore": Flag("goal", None),
     "errors": Flag("goal", "FILE"),
     "truth": Flag("columns", "COL"),
     "predicted": Flag("columns", "COL", repeats=True),
@@ -77,9 +84,15 @@ FLAGS = {
     "weight": Flag("columns", "COL"),
     "count": Flag("columns", "COL"),
     "by": Flag("columns", "COL", repeats=True),
+    "cluster": Flag("columns", "COL"),
+    "period": Flag("columns", "COL"),
+    "every": Flag("columns", "day|week|month"),
     "positive": Flag("labels", "LABEL"),
     "labels": Flag("labels", "A,B,C", _labels),
     "missing": Flag("labels", "error|drop|wrong"),
+    "missing_value": Flag("labels", "TEXT", repeats=True),
+    "rename": Flag("labels", "OLD=NEW", repeats=True),
+    "invalid": Flag("labels", "wrong|drop"),
     "exact_labels": Flag("labels", None),
     "multilabel": Flag("labels", "SEP"),
     "counts": Flag("sources", "COUNTS", _counts),
@@ -114,4 +127,6 @@ def value_of(keyword: str, typed: tuple[str, ...] | bool, language: Language) ->
         raise refusal("cli.given_twice", flag=spelt(keyword)[-1])
     if flag.value == "AMOUNT" and language.code == "es" and _THOUSANDS.fullmatch(typed[0]):
         return typed[0]  # Spanish reads 1.200 as twelve hundred, so it is left to be refused
+    if flag.value == "SCORE" and language.code == "es":
+        return flag.read(typed[0].replace(",", "."))  # as a Spanish report prints it, even 2,375
     return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])
