@@ -215,6 +215,8 @@ def test_rows_of_weight_zero_are_as_if_absent(place):
 
 
 def test_scores_need_no_truth(place, ten_rows):
-    (groups,) = aggregated(place(ten_rows), Columns(None, score=("score",)))
+    (groups,) = aggregated(place(ten_rows), Columns(None, score=("pred",)))
     assert groups.keys == ()
-    assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(ten_rows["score"])
+    assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(
+        ten_rows["pred"].to_pylist()
+    )
