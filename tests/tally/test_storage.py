@@ -184,7 +184,7 @@ def test_a_label_that_would_change_is_refused(label, path):
 
 
 def test_everything_is_kept_but_the_folders(path):
-    layout = Layout("y", ("pred",), ("p",), ("shop",), "w", "n", ("yes",))
+    layout = Layout("y", ("pred",), ("p",), ("shop",), "w", "n", score_labels=("yes",))
     settings = Settings(("no", "yes"), "yes", -math.inf, from_file=True, exact_labels=True)
     origin = Provenance(("a.csv", "b.csv"), 3, {"total": 1}, (("Yes", "yes"),), "rows")
     key = Coded(np.array([1, 0, 0]), ["yes", "no"], declared=True)

@@ -12,6 +12,7 @@ from acierto._sources.label_sets import holds_sets, read_sets
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
+    check_clusters,
     layout_of,
     missing_labels,
     missing_levels,
@@ -26,11 +27,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError, count
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    LABEL_ROLES,
-    Columns,
-    Role,
-)
+from acierto._tally.schema import LABEL_ROLES, PRICE_ROLES, Columns, Role
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label, Mask
 
@@ -39,6 +36,8 @@ def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     bounded = rules.max_bins is not None
     if bounded and len(columns.score) != 1:
         raise refusal("errors.bins_need_one_score")
+    if (priced := columns.names_of(*PRICE_ROLES)) and (bounded or not columns.score):
+        raise refusal("reading.prices_need_exact_scores", column=priced[0])
     batches = table.aggregate(columns, bounded)
     first = next(batches, None)
     if first is None:
@@ -70,6 +69,7 @@ def _read_labels(
     cells, dropped = _without_missing(table, columns, cells, rules)
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
+    check_clusters(table, columns, cells)
     if table.typed_by_people and not rules.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if rules.missing == "wrong" and not columns.predicted:

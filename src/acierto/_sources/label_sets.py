@@ -20,12 +20,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
 from acierto._tally.multilabel import LabelSets, count_sets
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    GROUP_ROLES,
-    LABEL_ROLES,
-    Columns,
-    Role,
-)
+from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, PRICE_ROLES, Columns, Role
 from acierto._tally.scores import entries_of
 from acierto._tally.vocabulary import check_all_declared, with_declared
 from acierto._types import Array, Label, Mask
@@ -97,6 +92,7 @@ def count_label_sets(
         if fault.role is Role.SCORE:
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
+    reading.check_clusters(table, columns, cells)
     if weightless:  # such rows bring no label of their own
         label_cells = label_cells.occupied()
     settings = replace(rules.settings, from_file=table.typed_by_people)
@@ -108,6 +104,8 @@ def count_label_sets(
 def _check_options(columns: Columns, rules: ReadingOptions) -> None:
     if rules.max_bins is not None or rules.missing == "wrong" or len(columns.predicted) > 1:
         raise refusal("errors.multilabel_options")
+    if priced := columns.names_of(*PRICE_ROLES):
+        raise refusal("reading.prices_need_exact_scores", column=priced[0])
 
 
 def _scored_labels(

@@ -12,10 +12,8 @@ from acierto._sources.table import Table
 from acierto._tally.counted import DEFAULT_THRESHOLD, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError
 from acierto._tally.rows import Rows
-from acierto._tally.schema import (
-    Columns,
-    Role,
-)
+from acierto._tally.schema import PRICE_ROLES, Columns, Role
+from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label
 
 
@@ -78,9 +76,17 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
         return refusal("errors.too_large")
     is_empty = spot.value is None or spot.value == ""
     held = message("errors.holds_nothing" if is_empty else "errors.holds", value=spot.value)
-    return refusal(
-        f"errors.bad_{fault.role}", place=spot.place, column=column, held=held, rows=spot.rows
-    )
+    key = "reading.bad_price" if fault.role in PRICE_ROLES else f"errors.bad_{fault.role}"
+    return refusal(key, place=spot.place, column=column, held=held, rows=spot.rows)
+
+
+def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
+    """Whatever `missing` says: a row cannot be taken as independent for want of its cluster."""
+    for column, key in zip(columns.of(Role.CLUSTER), cells.keys_of(Role.CLUSTER), strict=True):
+        levels = used_levels(key)
+        missing = missing_levels(table, levels, ReadingOptions(Settings())) | ({""} & set(levels))
+        if missing:
+            raise missing_labels(table, column, missing, "reading.missing_cluster")
 
 
 def missing_labels(table: Table, column: str, levels: Collection[Label], key: str) -> InputError:

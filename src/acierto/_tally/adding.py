@@ -15,9 +15,7 @@ from acierto._tally.axes import coded
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
-from acierto._tally.schema import (
-    Role,
-)
+from acierto._tally.schema import PRICE_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.vocabulary import vocabulary
 from acierto._types import Label
@@ -69,6 +67,10 @@ def _check_alike(first: Layout, second: Layout) -> None:
     for (aspect, one), other in zip(_shape(first).items(), _shape(second).values(), strict=True):
         if one != other:
             raise refusal(f"errors.cannot_add.{aspect}", first=one, second=other)
+    if (first.cluster is None) != (second.cluster is None):
+        raise refusal("reading.cannot_add_clusters")
+    if first.names_of(*PRICE_ROLES) != second.names_of(*PRICE_ROLES):
+        raise refusal("reading.cannot_add_prices")
     one, other = _scored(first), _scored(second)
     if set(one) != set(other):
         unnamed = [message("errors.cannot_add.unnamed")]

@@ -34,6 +34,10 @@ class Amounts:
     def __getitem__(self, chosen: Array | slice) -> "Amounts":
         return self.map(lambda values: values[chosen])
 
+    def scaled(self, factors: Floats) -> "Amounts":
+        """The same rows, each weighing that many times as much."""
+        return Amounts(self.rows, self.mass * factors, self.squared_mass * np.square(factors))
+
     def summed(self, groups: Array, size: int) -> "Amounts":
         return self.map(lambda values: sum_by(groups, values, size))
 

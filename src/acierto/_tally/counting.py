@@ -11,9 +11,7 @@ from acierto._labels.identity import plain_levels, unite
 from acierto._tally.amounts import Amounts
 from acierto._tally.axes import Key, guessed_keys, sure_key
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    Role,
-)
+from acierto._tally.schema import Role
 from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Array, Floats, Ints
@@ -23,7 +21,7 @@ _DENSE_CELLS = 1 << 12  # a histogram this small is cheap for any number of rows
 
 
 class BadNumberError(Exception):
-    """A score, weight or count is invalid. The source knows where, so it words the error."""
+    """A number is invalid in its role. The source knows where, so it words the error."""
 
     def __init__(self, role: Role, column: int = 0) -> None:
         super().__init__(role, column)
@@ -57,7 +55,7 @@ def count(rows: Rows) -> CountTable:
     if not in_kernel and amounts is None:
         dense = count_dense(rows.keys, None)
     cells = _dense_cells(dense) if dense else _sparse_cells(rows.keys, amounts)
-    scores = None if rows.scores is None else _valid_scores(_scores(cells, rows.scores, amounts))
+    scores = None if rows.scores is None else _valid_scores(cells, rows, amounts)
     table = CountTable(cells.keys, cells.amounts, scores and scores.occupied())
     return _with_plain_levels(table, rows.roles)
 
@@ -94,7 +92,11 @@ def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
     plain = all(part.amounts is None for part in parts)
     amounts = None if plain else Amounts.joined([part.entry_amounts for part in parts])
     values = np.concatenate([part.values for part in parts])
-    scores = _split_scores((axis, None), sizes, sizes[: len(cells.amounts.rows)], values, amounts)
+    prices = {r: np.concatenate([part.prices[r] for part in parts]) for r in parts[0].prices}
+    unsorted = ScoreTable(
+        offsets_of(sizes[: len(cells.amounts.rows)]), values, amounts, prices=prices
+    )
+    scores = _split_scores((axis, None), sizes, unsorted)
     return CountTable(cells.keys, cells.amounts, scores.compacted(), roles), targets
 
 
@@ -168,21 +170,26 @@ def _sparse_cells(columns: Sequence[Coded | Array], amounts: Amounts | None) -> 
     return _Cells(tuple(coded), totals, (axis, None), sizes)
 
 
-def _scores(cells: _Cells, values: Floats, amounts: Amounts | None) -> ScoreTable:
-    return _split_scores(cells.axes, cells.sizes, cells.sizes[cells.sizes > 0], values, amounts)
+def _split_scores(axes: tuple[Axis, Axis | None], sizes: Ints, unsorted: ScoreTable) -> ScoreTable:
+    """Move the entries, still in the order of the rows, to the places that the offsets promise."""
 
-
-def _split_scores(
-    axes: tuple[Axis, Axis | None], sizes: Ints, kept: Ints, values: Floats, amounts: Amounts | None
-) -> ScoreTable:
     def split(column: Array) -> Array:
         return split_values(*axes, sizes, column)
 
+    values, amounts = unsorted.values, unsorted.amounts and unsorted.amounts.map(split)
     grouped = split(values) if values.ndim == 1 else values[split(np.arange(len(values)))]
-    return sorted_table(offsets_of(kept), grouped, amounts and amounts.map(split))
+    prices = {role: split(column) for role, column in unsorted.prices.items()}
+    return sorted_table(unsorted.offsets, grouped, amounts, prices)
 
 
-def _valid_scores(scores: ScoreTable) -> ScoreTable:
+def _valid_scores(cells: _Cells, rows: Rows, amounts: Amounts | None) -> ScoreTable:
+    assert rows.scores is not None
+    for role, prices in rows.prices.items():
+        if role.valid.rejects(prices).any():
+            raise BadNumberError(role)
+    offsets = offsets_of(cells.sizes[cells.sizes > 0])
+    unsorted = ScoreTable(offsets, rows.scores, amounts, prices=rows.prices)
+    scores = _split_scores(cells.axes, cells.sizes, unsorted)
     if scores.values.ndim == 1:
         highest = scores.values[scores.offsets[1:] - 1]  # NaN sorts last
         faulty = np.isnan(highest).any(keepdims=True)

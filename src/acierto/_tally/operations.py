@@ -1,4 +1,4 @@
-"""Adding count tables, and summing a key out of one. `CountTable.select` picks cells."""
+"""Adding count tables, reweighting one, and summing a key out. `CountTable.select` picks cells."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,10 +8,12 @@ import numpy as np
 from acierto._tally.amounts import sum_by
 from acierto._tally.binning import coarsen
 from acierto._tally.counting import merge
+from acierto._tally.losses import SUMS
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._tally.scores import ScoreBins
 from acierto._tally.table import CountTable
+from acierto._types import Floats
 
 
 def sum_out(table: CountTable, *roles: Role) -> CountTable:
@@ -20,6 +22,17 @@ def sum_out(table: CountTable, *roles: Role) -> CountTable:
     if table.roles_among(*kept) == table.roles:
         return table
     return add_tables([replace(table, keys=table.keys_of(*kept), roles=table.roles_among(*kept))])
+
+
+def reweight(table: CountTable, factors: Floats) -> CountTable:
+    """The table with the weights in each cell multiplied by that cell's factor."""
+    if scores := table.scores:
+        if grid := scores.grid:
+            is_weighted = np.array([name != "outside_unit_range" for name in SUMS])
+            grid = replace(grid, sums=grid.sums * np.where(is_weighted, factors[:, None], 1))
+        amounts = scores.entry_amounts.scaled(scores.spread(factors))
+        scores = replace(scores, amounts=amounts, grid=grid)
+    return replace(table, amounts=table.amounts.scaled(factors), scores=scores)
 
 
 def add_tables(tables: Sequence[CountTable], stored_as: ScoreType = "float64") -> CountTable:

@@ -1,17 +1,12 @@
 """What a source hands over to be counted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
-from acierto._tally.schema import (
-    SUMS,
-    Columns,
-    Keyed,
-    Role,
-)
+from acierto._tally.schema import PRICE_ROLES, SUMS, Columns, Keyed, Role
 from acierto._types import Array, Floats, Ints, Label
 
 
@@ -41,6 +36,7 @@ class Rows(Keyed[Coded | Array]):
     weight: Floats | None = None  # the sum of the weights of those rows
     weight_squared: Floats | None = None  # the sum of their squares
     roles: tuple[Role, ...] = ()  # of each key
+    prices: Mapping[Role, Floats] = field(default_factory=dict)  # of one row, beside its score
 
     @classmethod
     def of(
@@ -51,13 +47,16 @@ class Rows(Keyed[Coded | Array]):
         sums: Mapping[str, Array],
     ) -> Self:
         """From keys and numbers in the order of `columns.named`, and sums by their names."""
-        return cls(tuple(keys), stacked_scores(numbers), **sums, roles=columns.key_roles)
+        kept = list(zip((role for role, _ in columns.named("number")), numbers, strict=True))
+        scores = stacked_scores([values for role, values in kept if role is Role.SCORE])
+        prices: dict[Role, Floats] = {r: values for r, values in kept if r in PRICE_ROLES}
+        return cls(tuple(keys), scores, **sums, roles=columns.key_roles, prices=prices)
 
     def map_numbers(self, change: Callable[[Array], Array]) -> "Rows":
-        """The same keys, with the scores and each sum changed alike."""
+        """The same keys, with each number and each sum changed alike."""
         numbers = {name: getattr(self, name) for name in ("scores", *SUMS)}
         changed: dict[str, Any] = {k: change(v) for k, v in numbers.items() if v is not None}
-        return replace(self, **changed)
+        return replace(self, **changed, prices={r: change(v) for r, v in self.prices.items()})
 
 
 def stacked_scores(columns: Sequence[Floats]) -> Floats | None:

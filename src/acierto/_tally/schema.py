@@ -32,6 +32,9 @@ class Valid(NamedTuple):
         return ~valid
 
 
+_NOT_NEGATIVE = Valid(0.0, float_info.max)
+
+
 class Role(StrEnum):
     """A column's role is spelt as its keyword, its flag and its field in `Roles`."""
 
@@ -48,8 +51,12 @@ class Role(StrEnum):
     PREDICTED = "predicted", "key", True
     SCORE = "score", "number", True
     BY = "by", "key", True
-    WEIGHT = "weight", "amount", False, *Valid(0.0, float_info.max)
-    COUNT = "count", "amount", False, *Valid(0.0, float_info.max, whole=True)
+    WEIGHT = "weight", "amount", False, *_NOT_NEGATIVE
+    COUNT = "count", "amount", False, *_NOT_NEGATIVE._replace(whole=True)
+    CLUSTER = "cluster", "key"
+    GAIN = "gain", "number", False, *_NOT_NEGATIVE
+    COST = "cost", "number", False, *_NOT_NEGATIVE
+    MISS_COST = "miss_cost", "number", False, *_NOT_NEGATIVE
 
     # Keys that no column holds: a multilabel tally works them out from each row's two sets.
     LABEL = "label"
@@ -82,6 +89,10 @@ class Roles(Generic[Truth, One, Several]):
     by: Several = _NONE
     weight: One | None = None
     count: One | None = None
+    cluster: One | None = None
+    gain: One | None = None
+    cost: One | None = None
+    miss_cost: One | None = None
 
     def of(self, role: Role) -> tuple[One, ...]:
         """The role's columns, whether it takes one or several."""
@@ -96,7 +107,8 @@ class Roles(Generic[Truth, One, Several]):
 COLUMN_ROLES = tuple(map(Role, Roles.__dataclass_fields__))
 LABEL_ROLES = (Role.TRUTH, Role.PREDICTED)  # the keys whose values are classes
 OUTCOME_ROLES = (Role.TRUE_POSITIVES, Role.FALSE_POSITIVES, Role.FALSE_NEGATIVES)
-# The other keys, which only say where a row belongs.
+PRICE_ROLES = (Role.GAIN, Role.COST, Role.MISS_COST)
+# The keys that only say where a row belongs.
 GROUP_ROLES = tuple(r for r in COLUMN_ROLES if r.kind == "key" and r not in LABEL_ROLES)
 
 

@@ -1,6 +1,7 @@
 """The score table: the scores of the rows in each cell of a count table."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from acierto._kernel.threads import in_parallel
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Run
+from acierto._tally.schema import Role
 from acierto._types import Array, Floats, Ints, Mask
 
 _FEWEST_PACKED = 2000
+_FEW_CELLS = 500  # up to here, a Python loop over the cells is quicker than a pass over the entries
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,8 @@ class ScoreTable:
     values: Floats
     amounts: Amounts | None = None  # None when each entry is one row
     grid: ScoreBins | None = None
+    prices: Mapping[Role, Floats] = field(default_factory=dict)  # of one row of each entry
+    cluster_of_cell: Ints | None = None  # known once the tally is settled
 
     @property
     def entry_amounts(self) -> Amounts:
@@ -45,12 +50,11 @@ class ScoreTable:
         return np.repeat(per_cell, np.diff(self.offsets), axis=0)
 
     def select(self, cells: Mask) -> "ScoreTable":
-        entries = self.spread(cells)
-        return ScoreTable(
-            offsets_of(np.diff(self.offsets)[cells]),
-            self.values[entries],
-            self.amounts and self.amounts[entries],
-            self.grid and replace(self.grid, sums=self.grid.sums[cells]),
+        clusters = self.cluster_of_cell
+        return replace(
+            self._entries(self.spread(cells), offsets_of(np.diff(self.offsets)[cells])),
+            grid=self.grid and replace(self.grid, sums=self.grid.sums[cells]),
+            cluster_of_cell=None if clusters is None else clusters[cells],
         )
 
     def occupied(self) -> "ScoreTable":
@@ -58,15 +62,26 @@ class ScoreTable:
         if self.amounts is None or self.amounts.rows.all():
             return self
         kept = np.flatnonzero(self.amounts.rows)
-        offsets = kept.searchsorted(self.offsets)
-        return ScoreTable(offsets, self.values[kept], self.amounts[kept], self.grid)
+        return self._entries(kept, kept.searchsorted(self.offsets))
 
     def column(self, place: int) -> "ScoreTable":
         """One of several scores, as a table of its own."""
-        return sorted_table(self.offsets, self.values[:, place].copy(), self.amounts)
+        return self.with_values(self.values[:, place].copy())
+
+    def with_values(self, values: Floats) -> "ScoreTable":
+        """The table with a new score for each entry. `values` may be sorted in place."""
+        table = sorted_table(self.offsets, values, self.amounts, self.prices)
+        return replace(table, cluster_of_cell=self.cluster_of_cell)
 
     def run(self, cells: Ints) -> Run:
         """The scores of these cells as one ascending run, less the entries that weigh nothing."""
+        if self.cluster_of_cell is not None or len(cells) > _FEW_CELLS:
+            sizes = self.offsets[cells + 1] - self.offsets[cells]
+            entries = entries_of(self.offsets[cells], sizes)
+            values, amounts = self.values[entries], self.amounts and self.amounts[entries]
+            if self.cluster_of_cell is None:
+                return sorted_run(values, amounts)
+            return Run.of_clusters(values, amounts, np.repeat(self.cluster_of_cell[cells], sizes))
         starts, stops = self.offsets[cells].tolist(), self.offsets[cells + 1].tolist()
         parts = [slice(*ends) for ends in zip(starts, stops, strict=True)] or [slice(0)]
         values = self.values[parts[0]]
@@ -83,8 +98,11 @@ class ScoreTable:
         """For each cell, the amounts below the threshold and those at or above it."""
         cells = len(self.offsets) - 1
         if self.amounts is None:
-            runs = (self.values[start:stop] for start, stop in pairwise(self.offsets.tolist()))
-            below = np.fromiter((run.searchsorted(threshold) for run in runs), np.int64, cells)
+            if cells > _FEW_CELLS:
+                below = np.diff(np.flatnonzero(self.values < threshold).searchsorted(self.offsets))
+            else:
+                runs = (self.values[start:stop] for start, stop in pairwise(self.offsets.tolist()))
+                below = np.fromiter((run.searchsorted(threshold) for run in runs), np.int64, cells)
             return Amounts(below), Amounts(np.diff(self.offsets) - below)
         sides = 2 * self.spread(np.arange(cells)) + (self.values >= threshold)
         both = self.amounts.summed(sides, 2 * cells)
@@ -96,14 +114,23 @@ class ScoreTable:
             return self
         differs = self.values[1:] != self.values[:-1]
         opens = np.append(True, differs if differs.ndim == 1 else differs.any(axis=1))
+        for prices in self.prices.values():
+            opens[1:] |= prices[1:] != prices[:-1]
         opens[self.offsets[self.offsets < len(opens)]] = True
         distinct = np.count_nonzero(opens)
         if distinct == len(opens) or (self.amounts is None and 2 * distinct > len(opens)):
             return self
         starts = np.flatnonzero(opens)
         amounts = self.entry_amounts.map(lambda values: np.add.reduceat(values, starts))
-        return ScoreTable(
-            starts.searchsorted(self.offsets), self.values[starts], amounts, self.grid
+        return replace(self._entries(starts, starts.searchsorted(self.offsets)), amounts=amounts)
+
+    def _entries(self, chosen: Array, offsets: Ints) -> "ScoreTable":
+        return replace(
+            self,
+            offsets=offsets,
+            values=self.values[chosen],
+            amounts=self.amounts and self.amounts[chosen],
+            prices={role: prices[chosen] for role, prices in self.prices.items()},
         )
 
 
@@ -124,21 +151,36 @@ def sorted_run(values: Floats, amounts: Amounts | None) -> Run:
     return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
 
 
-def sorted_table(offsets: Ints, values: Floats, amounts: Amounts | None) -> ScoreTable:
+def sorted_table(
+    offsets: Ints, values: Floats, amounts: Amounts | None, prices: Mapping[Role, Floats] = {}
+) -> ScoreTable:
     """A table from entries that are grouped by cell. `values` may be sorted in place."""
     if values.ndim > 1:
-        return ScoreTable(offsets, values, amounts)
-    parts = [slice(*ends) for ends in pairwise(offsets.tolist())]
-    if amounts is None:
-        in_parallel(lambda part: values[part].sort(), parts, len(values))
-        return ScoreTable(offsets, values)
-    order = np.empty(len(values), np.int64)
+        return ScoreTable(offsets, values, amounts, prices=prices)
+    if _FEW_CELLS < len(offsets) > len(values) // _FEW_CELLS:
+        values, order = _sorted_small_cells(offsets, values)
+    else:
+        parts = [slice(*ends) for ends in pairwise(offsets.tolist())]
+        if amounts is None and not prices:
+            in_parallel(lambda part: values[part].sort(), parts, len(values))
+            return ScoreTable(offsets, values)
+        order = np.empty(len(values), np.int64)
 
-    def sort(part: slice) -> None:
-        np.add(sort_in_place(values[part]), part.start, out=order[part])
+        def sort(part: slice) -> None:
+            np.add(sort_in_place(values[part]), part.start, out=order[part])
 
-    in_parallel(sort, parts, len(values))
-    return ScoreTable(offsets, values, amounts.map(lambda column: column.take(order)))
+        in_parallel(sort, parts, len(values))
+    amounts = amounts and amounts.map(lambda column: column.take(order))
+    return ScoreTable(offsets, values, amounts, prices={r: p[order] for r, p in prices.items()})
+
+
+def _sorted_small_cells(offsets: Ints, values: Floats) -> tuple[Floats, Ints]:
+    """The values and where each was: all are sorted at once, then put back in their cells."""
+    cells = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+    by_value = sort_in_place(values)
+    rank_bits = len(values).bit_length()
+    ranks = np.sort(cells[by_value] << rank_bits | np.arange(len(values))) & ((1 << rank_bits) - 1)
+    return values[ranks], by_value[ranks]
 
 
 def sort_in_place(values: Floats) -> Ints:

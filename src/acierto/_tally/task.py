@@ -1,7 +1,7 @@
 """A tally once its task, labels and positive class are decided."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,11 +15,9 @@ from acierto._labels.naming import (
 )
 from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
+from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Counted, Layout
-from acierto._tally.schema import (
-    LABEL_ROLES,
-    Role,
-)
+from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
@@ -41,6 +39,7 @@ class Settled:
     merged: tuple[tuple[str, ...], ...]
     shifted: Mapping[str, object] | None
     is_unanswered: tuple[Mask, ...]  # for each model, the cells that got no prediction
+    clusters: Ints | None = None  # of each cell, numbered from 0
 
     @property
     def unanswered(self) -> int:
@@ -81,6 +80,10 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 else len(labels)
     slices = cells.keys_of(Role.BY)
+    clusters = cluster_numbers(counted)
+    if cells.scores and clusters is not None:
+        scores = replace(cells.scores, cluster_of_cell=clusters)
+        counted = replace(counted, cells=replace(cells, scores=scores))
     return Settled(
         counted,
         labels,
@@ -95,6 +98,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),
+        clusters,
     )
 
 

@@ -16,7 +16,7 @@ from acierto._types import Array
 
 VERSION = 2
 # The version that brought each header key without which a reader would give wrong figures.
-_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2}
+_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2, "cluster": 2}
 _MAGIC = b"\x89TALLY\r\n"
 _PREFIX = struct.Struct("<8sQQ")  # magic, version, length of the header
 _CHECKSUM_BYTES = 32

@@ -10,10 +10,7 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded
-from acierto._tally.schema import (
-    COLUMN_ROLES,
-    Role,
-)
+from acierto._tally.schema import Role
 from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.storage.values import (
     label_in,
@@ -32,6 +29,8 @@ from acierto._tally.table import CountTable
 from acierto._types import Array
 
 _INTEGERS, _FLOATS = np.dtype("<i8"), np.dtype("<f8")
+# The roles under "columns". A later role has an optional key of its own.
+_FIRST_ROLES = (Role.TRUTH, Role.PREDICTED, Role.SCORE, Role.BY, Role.WEIGHT, Role.COUNT)
 
 
 def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
@@ -40,11 +39,12 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         # Multilabel scores were cut as they were counted, and never are again.
         "score_types": () if layout.multilabel else layout.score_types,
         "score_is_confidence": bool(settings.score_is_confidence),
+        "cluster": layout.of(Role.CLUSTER),
         "assumed_encoding": origin.assumed_encoding,
         "weightless": int(origin.weightless),
     }
     return {
-        "columns": {role: getattr(layout, role) for role in COLUMN_ROLES},
+        "columns": {role: getattr(layout, role) for role in _FIRST_ROLES},
         "score_labels": optional(labels_out, layout.score_labels),
         "multilabel": bool(layout.multilabel),
         "labels": optional(labels_out, settings.labels),
@@ -65,11 +65,12 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
 
 def header_in(header: Any, body: memoryview) -> Counted:
     layout = Layout(
-        **{role.value: _columns_in(role, header["columns"][role]) for role in COLUMN_ROLES},
+        **{role.value: _columns_in(role, header["columns"][role]) for role in _FIRST_ROLES},
         score_labels=optional(labels_in, header["score_labels"]),
         multilabel=typed(header["multilabel"], bool),
         score_types=tuple(typed(header.get("score_types", []), list)),
     )
+    layout = layout.with_role(Role.CLUSTER, names_in(header.get("cluster", [])))
     require(layout.truth is not None)
     require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
