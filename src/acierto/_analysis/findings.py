@@ -32,11 +32,13 @@ _LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 # Most serious first: what may make the figures wrong, then what they say, then their limits.
 _ORDER = (
     *("no_threshold_fits", "labels_shifted", "score_reversed", "score_disagrees"),
-    *("labels_similar", "threshold_misses", "no_skill"),
+    *("labels_similar", "never_true", "invalid_predictions", "amount_reveals_truth"),
+    *("rows_repeat", "threshold_misses", "no_skill", "rule_may_not_hold"),
     *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
-    *("weak_slice", "miscalibrated", "scores_are_labels", "scores_not_normalised"),
+    *("weak_slice", "weak_spot", "scores_shifted", "prevalence_changed", "outcomes_unknown"),
+    *("miscalibrated", "scores_are_labels", "scores_not_normalised"),
     *("threshold_needed", "positive_assumed", "order_assumed", "rows_dropped"),
-    *("missing_as_wrong", "few_examples", "undefined_metric"),
+    *("missing_as_wrong", "few_clusters", "few_examples", "undefined_metric"),
 )
 
 
@@ -240,13 +242,15 @@ def about_calibration(subject: Subject, estimates: Mapping[str, Estimate]) -> It
     ranking = subject.scores.main_ranking
     table, error = reliability(ranking), estimates["calibration_error"].value
     if error > _MISCALIBRATED and error > error_by_chance(ranking, table, subject.sampling):
-        mass = table.mass.sum()
+        mass, worst = table.mass.sum(), np.abs(table.observed - table.expected).argmax()
         yield warning(
             "miscalibrated",
             kind="confidence" if subject.task == "multiclass" else "score",
             calibration_error=error,
             mean_score=float(table.expected.sum() / mass),
             observed=float(table.observed.sum() / mass),
+            bin_score=float(table.expected[worst] / table.mass[worst]),
+            bin_observed=float(table.observed[worst] / table.mass[worst]),
         )
 
 

@@ -80,6 +80,8 @@ def sentence_of(finding: Finding) -> Message:
             values[key] = word(values[key])
     kind = values.get("kind")
     sentence = Message(f"findings.{finding.code}" + (f".{kind}" if kind else ""), values)
+    if values.get("side") == "reference":
+        return message("monitor.of_reference", finding=sentence)
     if "model" in values:  # in a comparison, it may hold of one model only
         return message("compare.of_model", model=values["model"], finding=sentence)
     return sentence
@@ -102,6 +104,12 @@ _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
 class Sampling:
     confidence: float = 0.95
     seed: int = 0
+    prevalence: float | None = None  # the share of positives that the figures are restated for
+
+    @property
+    def fixed_classes(self) -> bool:
+        """At a stated prevalence, chance has no say in the sizes of the two classes."""
+        return self.prevalence is not None
 
     @property
     def tail(self) -> float:

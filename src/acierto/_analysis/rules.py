@@ -1,12 +1,14 @@
 """Rules such as recall[fraud].low>=0.8. They are parsed, never run as code."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, cast
+from typing import Literal, Self, cast
 
 import numpy as np
 
+from acierto._analysis.records import Estimate
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._measures.catalogue import find
@@ -58,11 +60,44 @@ class Rule:
 @dataclass(frozen=True)
 class Requirement:
     rule: Rule
-    value: float
+    value: float  # the part of the estimate that the rule is about
+    low: float = math.nan
+    high: float = math.nan
+    rows_needed: int | None = None  # to meet the rule, if only the interval's width fails it
+
+    @classmethod
+    def of(cls, rule: Rule, estimate: Estimate, rows: int) -> Self:
+        ruled = getattr(estimate, rule.part)
+        needed = None
+        if not rule.holds(np.asarray(ruled)) and rule.holds(np.asarray(estimate.value)):
+            is_share = rule.metric.measure.range == (0, 1)
+            # Money grows with the rows, so more of them would change the value as well.
+            if not rule.metric.measure.is_money:
+                needed = rows_needed(estimate.value, ruled, rule.bound, rows, is_share=is_share)
+        return cls(rule, ruled, estimate.low, estimate.high, needed)
 
     @property
     def passed(self) -> bool:
         return bool(self.rule.holds(np.asarray(self.value)))
+
+
+def rows_needed(
+    value: float, limit: float, bound: float, rows: int, *, is_share: bool = False
+) -> int | None:
+    """About how many rows like these would bring a limit to the bound, if the value held.
+
+    None unless the bound lies between the limit and the value.
+    """
+    if not (min(limit, value) <= bound <= max(limit, value)) or math.isclose(value, bound):
+        return None
+    growth = ((value - limit) / (value - bound)) ** 2
+    if is_share and 0 < limit < 1:  # as in Wilson's interval, the variance is that at the limit
+        growth *= bound * (1 - bound) / (limit * (1 - limit))
+    if not math.isfinite(growth):
+        return None
+    needed = max(rows + 1, math.ceil(rows * growth))
+    unit: int = 10 ** max(0, len(str(needed)) - 2)  # two digits are all that is known
+    return -(-needed // unit) * unit
 
 
 def parse_rule(text: str, prices: Prices | None = None) -> Rule:

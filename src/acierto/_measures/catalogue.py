@@ -6,6 +6,7 @@ from typing import cast, get_args
 
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
+from acierto._measures import recalibration  # noqa: F401  (enters its measures in the catalogue)
 from acierto._measures.labels import Prices, f_score, profit, recall
 from acierto._measures.measure import MEASURES, Family, Measure
 from acierto._measures.metric import Average, Metric
@@ -41,6 +42,8 @@ def find(name: str, prices: Prices | None = None) -> Metric:
     if averaged and (found := _measure(averaged[1])):
         if found.family not in (Family.CLASS, Family.CURVE):
             raise refusal("errors.metric_not_averaged", name=name, plain=found.name)
+        if found.of_positive_only:
+            raise refusal("studies.errors.positive_only", name=found.name)
         return Metric(key, found, cast(Average, averaged[2]))
     raise _unknown(str(name))
 
@@ -112,7 +115,7 @@ def _meant_by(name: str, known: list[str]) -> str | None:
     averaged = [
         f"{base}_{how}"
         for base in known
-        if find(base, Prices()).of_one_class
+        if find(base, Prices()).of_each_class
         for how in get_args(Average)
     ]
     return next(iter(get_close_matches(name.lower(), known + averaged, n=1)), None)

@@ -1,10 +1,11 @@
 """The formulas that need only labels."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from acierto._errors import refusal
 from acierto._measures.counts import Counts, Margins, Matrix, ratio
 from acierto._measures.measure import Family, Measure, Share, measure
 from acierto._types import Floats
@@ -81,9 +82,34 @@ def lr_negative(c: Counts) -> Floats:
     return ratio(fnr(c), np.where(c.tn > 0, specificity(c), np.nan))
 
 
+@measure(Family.CLASS, range=(0, math.inf))
 def lift(c: Counts) -> Floats:
     """How many times richer in positives the flagged rows are than all rows."""
     return ratio(precision(c), ratio(c.support, c.total))
+
+
+@measure(Family.CLASS, better="neither", unit="share")
+def flag_rate(c: Counts) -> Share:
+    return Share(c.flagged, c.total)
+
+
+def benefit_at(c: Counts, threshold: Floats | float) -> Floats:
+    """Whoever flags from a probability t values a false alarm at t / (1 - t) of a positive."""
+    return ratio(c.tp - c.fp * threshold / (1 - threshold), c.total)
+
+
+def _net_benefit_at(threshold: float) -> Measure:
+    return replace(
+        net_benefit,
+        formula=lambda c: benefit_at(c, threshold),
+        range=(-threshold / (1 - threshold), 1),
+        recipe=(_net_benefit_at, (threshold,)),
+    )
+
+
+@measure(Family.CLASS, range=(-math.inf, 1), at_threshold=_net_benefit_at)
+def net_benefit(_: Counts) -> Floats:
+    raise refusal("studies.errors.needs_threshold")
 
 
 @measure(Family.MARGINS, unit="share", hit_of_a_set="all_labels")

@@ -19,6 +19,7 @@ class Family(Enum):
     PAIRS = auto()  # a Ranking for each ordered pair of classes
     ROWS = auto()  # Forecasts; gives a value for each row, to be averaged
     RELIABILITY = auto()  # Reliability
+    FIT = auto()  # the Ranking of the probabilities whose calibration is judged
 
     @property
     def needs_scores(self) -> bool:
@@ -41,7 +42,7 @@ class Measure:
     family: Family
     formula: Formula
     range: tuple[float, float] = (0, 1)
-    better: Literal["higher", "lower"] = "higher"
+    better: Literal["higher", "lower", "neither"] = "higher"
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     needs_probabilities: bool = False
     needs_class_scores: bool = False
@@ -53,6 +54,7 @@ class Measure:
     as_accuracy_if_answered: tuple[str, ...] = ()
     # A share and the rising function that turns it, and so its limits, into this measure.
     from_share: tuple["Measure", Callable[[Floats], Floats]] | None = None
+    at_threshold: Callable[[float], "Measure"] | None = None  # if the threshold is in its formula
     other_names: tuple[str, ...] = ()  # each is reported as it was asked for
     topic: str = ""  # its entry in the message files, where that differs from its name
     parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
@@ -75,6 +77,11 @@ class Measure:
     def is_money(self) -> bool:
         """Money grows with the number of rows, unlike every other figure."""
         return self.unit == "money"
+
+    @property
+    def of_positive_only(self) -> bool:
+        """Its prices are those of flagging the positive class, so no other class has a value."""
+        return self.is_money or self.at_threshold is not None
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Results pickle, but formulas do not: a measure is found again by its name, or remade.

@@ -37,6 +37,10 @@ class Metric:
         return self.average is None and self.measure.family in (Family.CLASS, Family.CURVE)
 
     @property
+    def of_each_class(self) -> bool:
+        return self.of_one_class and not self.measure.of_positive_only
+
+    @property
     def plain_name(self) -> str:
         """The name that was asked for, without its average."""
         return self.name.removesuffix(f"_{self.average}")

@@ -57,6 +57,23 @@ def average_precision(r: Ranking) -> Floats:
     return ratio(r.sum_steps(found_times_precision), r.positives.total)
 
 
+def widest_gap(r: Ranking) -> tuple[float, float]:
+    """Recall less the false positive rate where they are farthest apart, and that threshold."""
+
+    def of_stretch(s: Steps) -> Floats:
+        gaps = ratio(s.tp[1:], r.positives.total) - ratio(s.fp[1:], r.negatives.total)
+        at = np.abs(gaps).argmax(keepdims=True) if len(gaps) else slice(0)
+        return np.array([gaps[at], s.thresholds[1:][at]])
+
+    gaps, thresholds = np.concatenate(r.map_steps(of_stretch), axis=1)
+    return float(gaps[at := np.abs(gaps).argmax()]), float(thresholds[at])
+
+
+@measure(Family.CURVE, without_skill=0.0)
+def ks(r: Ranking) -> Floats:
+    return np.asarray(abs(widest_gap(r)[0]))
+
+
 @measure(Family.PAIRS, without_skill=0.5)
 def roc_auc_ovo(pairs: Sequence[Ranking]) -> Floats:
     return ratio(sum(roc_auc(pair) for pair in pairs), len(pairs))

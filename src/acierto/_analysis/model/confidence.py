@@ -128,6 +128,12 @@ def _reading(settled: Settled) -> Reading:
     could_convert = scale - as_given.unflagged_range[0] <= as_given.flagged_range[0]
     if reading == "confidence" and _positives_lead(settled, table, unflagged) > _CLEAR_LEAD:
         return "unsure"
+    if reading == "confidence" and not is_named:
+        # Another model's prediction beside a high score passes for one too, but spoils the ranking.
+        converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        rows = flagged | unflagged
+        if _positives_lead(settled, converted, rows) < _positives_lead(settled, table, rows):
+            return "unsure"
     if reading == "ordinary" and could_convert:
         return "unsure" if _positives_lead(settled, table, unflagged) < -_CLEAR_LEAD else reading
     return reading

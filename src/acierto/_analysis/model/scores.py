@@ -88,16 +88,25 @@ class ClassScores(Scores):
     columns: Ints
     cells: Ints
     are_probabilities: bool
+    cluster_of_entry: Ints | None = None  # of the whole table
 
     @cached_property
     def batch(self) -> Batch:
-        table = self.table
-        starts, sizes = table.offsets[self.cells], np.diff(table.offsets)[self.cells]
-        entries = entries_of(starts, sizes)
+        table, entries = self.table, self._entries
         scores = table.values[np.ix_(entries, self.columns)]
-        truth = np.repeat(self.truth_of_cell[self.cells], sizes)
+        truth = np.repeat(self.truth_of_cell[self.cells], np.diff(table.offsets)[self.cells])
         own = scores[np.arange(len(truth)), truth]
         return Forecasts(own, scores, truth), table.amounts and table.amounts[entries]
+
+    @cached_property
+    def clusters(self) -> Ints | None:
+        """Of each entry of the batch."""
+        return None if self.cluster_of_entry is None else self.cluster_of_entry[self._entries]
+
+    @cached_property
+    def _entries(self) -> Ints:
+        offsets = self.table.offsets
+        return entries_of(offsets[self.cells], np.diff(offsets)[self.cells])
 
     @cached_property
     def rankings(self) -> Sequence[Ranking]:
@@ -132,11 +141,13 @@ class ClassScores(Scores):
         return forecasts.scores, forecasts.truth
 
     def _ranked(self, values: Floats, positives: Mask | Ints, negatives: Mask | Ints) -> Ranking:
-        amounts = self.batch[1]
-        runs = (
-            sorted_run(values[rows], amounts and amounts[rows]) for rows in (positives, negatives)
-        )
-        return Ranking(*runs)
+        def run(rows: Mask | Ints) -> Run:
+            amounts = self.batch[1] and self.batch[1][rows]
+            if self.clusters is None:
+                return sorted_run(values[rows], amounts)
+            return Run.of_clusters(values[rows], amounts, self.clusters[rows])
+
+        return Ranking(run(positives), run(negatives))
 
 
 @dataclass(frozen=True)
@@ -184,4 +195,5 @@ def sum_to_one(table: ScoreTable) -> bool:
 
 
 def _mirrored(run: Run) -> Run:
-    return Run(-run.values[::-1], run.amounts and run.amounts[::-1])
+    clusters = None if run.clusters is None else run.clusters[::-1]
+    return Run(-run.values[::-1], run.amounts and run.amounts[::-1], clusters)

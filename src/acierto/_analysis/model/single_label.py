@@ -73,8 +73,10 @@ class SingleLabel(Subject):
 
     @cached_property
     def _estimators(self) -> list[LabelEstimator]:
-        tables = filter(None, (self.confusion, self.grouped))
-        return [LabelEstimator(table, self.positive_index or 0, self.sampling) for table in tables]
+        assert self.confusion is not None
+        assert self.grouped is not None
+        tables = ((self.confusion, self.sampling), (self.grouped, self.slice_sampling))
+        return [LabelEstimator(one, self.positive_index or 0, how) for one, how in tables]
 
 
 class _Predictions(NamedTuple):

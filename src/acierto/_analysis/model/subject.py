@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -33,6 +33,11 @@ class Basis:
     positive_index: int | None  # None unless there are two classes
     threshold: float | None  # None unless the predictions were made from scores by one
     sampling: Sampling
+    clusters: int | None = field(default=None, kw_only=True)  # None if the rows are independent
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.sampling.prevalence
 
     @property
     def positive_label(self) -> Label:
@@ -51,6 +56,13 @@ class Subject(Basis, ABC):
     only_calibration: bool  # the score is confidence in one of many classes
     groups: Groups | None
     group_of_scores: Ints | None  # the slice of each cell that holds scores
+    cluster_of_cell: Ints | None = field(default=None, kw_only=True)
+    unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
+
+    @property
+    def as_given(self) -> "Subject":
+        """The model on the real counts, whatever prevalence was stated."""
+        return self.unmixed or self
 
     @property
     @abstractmethod
@@ -63,12 +75,23 @@ class Subject(Basis, ABC):
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
         return self.estimator(by_group=by_group).estimate(metric)
 
+    def bound(self, metric: Metric) -> Metric:
+        """The metric with this model's threshold in its formula, if it takes one."""
+        if metric.measure.at_threshold is None:
+            return metric
+        threshold = self.threshold if self.scores and self.scores.are_probabilities else None
+        if threshold is None or not 0 <= threshold < 1:
+            raise refusal("studies.errors.needs_threshold")
+        return replace(metric, measure=metric.measure.at_threshold(threshold))
+
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
             return estimate_scores(metric, self.scores, self.positive_index or 0, self.sampling)
-        return self.label_estimates(metric, by_group=False)[0]
+        return self.label_estimates(self.bound(metric), by_group=False)[0]
 
     def by_class(self, metric: Metric) -> Estimates:
+        if metric.measure.of_positive_only:
+            raise refusal("studies.errors.positive_only", name=metric.name)
         if self.scores and metric.measure.family.needs_scores:
             curves = (
                 estimate_curve(metric.measure, r, self.sampling) for r in self.scores.rankings
@@ -78,8 +101,13 @@ class Subject(Basis, ABC):
 
     def by_group(self, metric: Metric) -> Estimates:
         if not metric.measure.family.needs_scores:
-            return self.label_estimates(metric, by_group=True)
-        return self.scores_by_group(metric, self.sampling)
+            return self.label_estimates(self.bound(metric), by_group=True)
+        return self.scores_by_group(metric, self.slice_sampling)
+
+    @property
+    def slice_sampling(self) -> Sampling:
+        """A stated prevalence fixes the classes' sizes in the whole, but not in any slice."""
+        return replace(self.sampling, prevalence=None)
 
     def scores_by_group(self, metric: Metric, sampling: Sampling) -> Estimates:
         place, parts = self.positive_index or 0, self.group_scores
@@ -90,6 +118,8 @@ class Subject(Basis, ABC):
         family = metric.measure.family
         if metric.average == "samples" and (self.task != "multilabel" or family.needs_scores):
             raise refusal("errors.samples_average", name=metric.name)
+        if metric.measure.of_positive_only and self.task != "binary":
+            raise refusal("studies.errors.needs_two", name=metric.name, labels=self.labels)
         if not family.needs_scores:
             if self.counts is None:
                 raise refusal("errors.metric_needs_threshold", name=metric.name)
@@ -105,7 +135,7 @@ class Subject(Basis, ABC):
 
     def _scores_suffice(self, metric: Metric) -> bool:
         if self.only_calibration:
-            return metric.measure.family is Family.RELIABILITY
+            return metric.measure.family in (Family.RELIABILITY, Family.FIT)
         return not metric.measure.needs_class_scores or isinstance(self.scores, ClassScores)
 
     @cached_property
