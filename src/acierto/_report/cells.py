@@ -7,7 +7,7 @@ from typing import Literal
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import is_money
 from acierto._messages import Language
-from acierto._report import words
+from acierto._report import thresholds, words
 from acierto._report.labels import whole_name
 from acierto._types import Label
 
@@ -38,6 +38,10 @@ def interval(metric: str, estimate: Estimate, language: Language) -> Cell:
     limits = (estimate.low, estimate.high)
     value = None if any(map(math.isnan, limits)) else limits
     return Cell(words.interval(metric, estimate, language), value, kind_of(metric))
+
+
+def threshold(value: float, language: Language) -> Cell:
+    return Cell(thresholds.written(value, language), float(value), "threshold")
 
 
 def kind_of(metric: str) -> Literal["figure", "money"]:

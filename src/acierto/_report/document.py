@@ -78,6 +78,7 @@ class Detailed:
 
     brief: Table | None
     full: Callable[[], "Table | Matrix | Ranges | Changes | None"]
+    whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
 
 
 Section = Table | Detailed | None

@@ -24,6 +24,7 @@ _LONGEST_HEADING = 12
 
 @dataclass(frozen=True)
 class Square:
+    mass: float
     count: str
     share: str  # of its row
     outcome: str  # what it is called, where there are two classes
@@ -39,6 +40,7 @@ class Matrix:
     cells: Sequence[Sequence[Square]]
     classes: int  # of which the truths may be only some
     caption: str
+    omissions: str  # the part of the caption that says which classes are left out
     whole_names: Sequence[str]  # of the truths, which may have been shortened
 
     @property
@@ -68,6 +70,7 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> Matrix:
     def cell(row: int, column: int) -> Square:
         mass, share = float(excerpt.mass[row, column]), float(shares[row, column])
         return Square(
+            mass,
             words.amount(mass, language),
             "" if math.isnan(share) else language.percent(share),
             _outcome(row, column, subject.positive_index, language),
@@ -75,17 +78,17 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> Matrix:
             round(_FAINTEST + (_DEEPEST - _FAINTEST) * share, 3) if mass else 0,
         )
 
-    caption = language.say("charts.confusion.caption")
+    part = ""
     if len(truths) < confusion.classes:
         part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
-        caption = f"{part} {caption}"
     cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
     return Matrix(
         truths,
         [headings[at] for at in columns],
         cells,
         confusion.classes,
-        caption,
+        f"{part} {language.say('charts.confusion.caption')}".strip(),
+        part,
         [whole_name(label, language) for label in labels],
     )
 

@@ -11,6 +11,7 @@ from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
 from acierto._messages import Language, printable
 from acierto._report.document import Line
+from acierto._report.thresholds import written
 from acierto._tally.counted import Counted
 from acierto._types import Label
 
@@ -142,5 +143,5 @@ def footer(basis: Basis, language: Language) -> list[str]:
     if positive is not None:
         parts.append(language.say("report.read.positive", label=positive))
     if threshold is not None:
-        parts.append(language.say("report.read.threshold", threshold=threshold_text(threshold)))
+        parts.append(language.say("report.read.threshold", threshold=written(threshold, language)))
     return ["; ".join(parts) + ".", language.say("report.assumption")]
