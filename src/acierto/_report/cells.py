@@ -1,11 +1,15 @@
 """A table's cells, which keep the real number beside the text that shows it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate
-from acierto._measures.catalogue import is_money
+from acierto._measures.catalogue import find, is_money
+from acierto._measures.counts import Counts, Margins
+from acierto._measures.labels import Prices
+from acierto._measures.measure import Family, Share
 from acierto._messages import Language
 from acierto._report import thresholds, words
 from acierto._report.labels import whole_name
@@ -18,6 +22,7 @@ class Cell:
     value: float | tuple[float, float] | None = None  # a pair is an interval; NaN is undefined
     kind: Literal["text", "count", "figure", "money", "threshold"] = "text"
     whole: str = ""  # a name that `text` shortens, for formats that can wrap it
+    fraction: str = ""  # n/N, if the figure is a proportion of rows
 
 
 def label(language: Language, *parts: Label) -> Cell:
@@ -32,6 +37,33 @@ def count(mass: float, language: Language) -> Cell:
 
 def figure(metric: str, value: float, language: Language) -> Cell:
     return Cell(words.figure(metric, value, language), float(value), kind_of(metric))
+
+
+def with_fraction(
+    cell: Cell,
+    metric: str,
+    counts: Counts | None,
+    basis: Basis,
+    language: Language,
+    of_class: int | None = None,
+) -> Cell:
+    """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
+    found = find(metric, Prices())
+    if counts is None or basis.counted.layout.weight or not found.measure.is_share:
+        return cell
+    if found.of_one_class:
+        share = found.measure.formula(
+            counts.of(basis.positive_index or 0 if of_class is None else of_class)
+        )
+    elif found.average in (None, "micro"):
+        sums = (term.sum() for term in found.terms(counts))
+        is_margins = found.measure.family is Family.MARGINS
+        share = found.measure.formula(Margins(*sums) if is_margins else Counts(*sums))
+    else:
+        return cell  # a mean of proportions is not one
+    assert isinstance(share, Share)
+    part, whole = (words.amount(float(mass), language) for mass in share)
+    return replace(cell, fraction=f"{part}/{whole}")
 
 
 def interval(metric: str, estimate: Estimate, language: Language) -> Cell:

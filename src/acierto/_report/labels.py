@@ -1,7 +1,8 @@
 """Labels as they are shown: whole where text can wrap, and short on an axis or in a legend."""
 
+from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import count, takewhile
 
 from acierto._messages import Language, printable
 from acierto._report import words
@@ -20,10 +21,8 @@ def short_names(labels: Sequence[Label], language: Language) -> list[str]:
     names = [words.cell(label, language) for label in labels]
     if len(set(names)) < len(names):
         names = [words.cell(part, language) for part in _differing_parts(labels)]
-    return [
-        f"{name} ({names[: at + 1].count(name)})" if names.count(name) > 1 else name
-        for at, name in enumerate(names)
-    ]
+    numbers = {name: count(1) for name, times in Counter(names).items() if times > 1}
+    return [f"{name} ({next(numbers[name])})" if name in numbers else name for name in names]
 
 
 def _differing_parts(labels: Sequence[Label]) -> list[str]:

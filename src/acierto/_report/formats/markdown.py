@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
+from acierto._report.cells import Cell
 from acierto._report.document import Blocks, Line, Table
 
 _SPECIAL = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])")
@@ -58,6 +59,11 @@ def _table(table: Table) -> str:
         return f"| {' | '.join(_escaped(cell.strip()) for cell in cells)} |"
 
     rule = "|".join(":--" if at in table.left else "--:" for at in range(len(table.header)))
-    grid = "\n".join([row(table.header), f"|{rule}|", *map(row, table.texts)])
+    body = ([_with_fraction(cell) for cell in cells] for cells in table.rows)
+    grid = "\n".join([row(table.header), f"|{rule}|", *map(row, body)])
     parts = (table.title and f"### {_escaped(table.title)}", grid, _escaped(table.caption))
     return "\n\n".join(filter(None, parts))
+
+
+def _with_fraction(cell: Cell) -> str:
+    return f"{cell.text} ({cell.fraction})" if cell.fraction else cell.text
