@@ -60,12 +60,32 @@ def test_almost_all_never_reads_as_all():
         ({"LANG": "es_MX.UTF-8"}, "es"),
         ({"LANG": "es_ES", "LC_ALL": "C"}, "en"),
         ({"LANG": "et_EE"}, "en"),
+        ({"LANG": "en_GB", "LANGUAGE": "ca:es:en"}, "es"),
+        ({"LANG": "es_ES", "LANGUAGE": "en_GB:es"}, "en"),
+        ({"LANG": "es_ES", "LANGUAGE": "fr"}, "es"),
+        ({"LC_ALL": "C", "LANGUAGE": "es"}, "en"),
     ],
 )
 def test_the_language_follows_the_locale(monkeypatch, variables, code):
-    for name in ("LC_ALL", "LC_MESSAGES", "LANG"):
+    for name in ("LC_ALL", "LC_MESSAGES", "LANG", "LANGUAGE"):
         monkeypatch.setenv(name, variables.get(name, ""))
     assert Language.choose(None).code == code
+
+
+@pytest.mark.parametrize(
+    ("name", "written"),
+    [
+        *((name, "1,234.5") for name in ("es_MX.UTF-8", "es-US", "es_PE")),
+        *((name, "1.234,5") for name in ("es_ES.UTF-8", "es_AR", "es", "en_US")),
+    ],
+)
+@pytest.mark.parametrize("wished", ["", "es"])
+def test_spanish_numbers_follow_the_region(monkeypatch, name, written, wished):
+    monkeypatch.setenv("LC_ALL", name)
+    monkeypatch.setenv("LANGUAGE", wished)
+    spanish = Language.choose("es")
+    assert spanish.number(1234.5, 1) == written
+    assert spanish.say("charts.plan.default") == f"umbral 0{written[-2]}5"
 
 
 def test_errors_in_python_speak_the_language_and_name_keywords():

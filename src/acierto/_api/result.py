@@ -28,7 +28,7 @@ _EXTENSIONS = {"txt": "text", "md": "markdown", "htm": "html"}
 def format_of(path: PathLike) -> str | None:
     extension = PurePath(path).suffix.lower().removeprefix(".")
     found = _EXTENSIONS.get(extension, extension)
-    return found if found in TEXT_FORMATS + IMAGE_FORMATS else None
+    return found if found in (*TEXT_FORMATS, *IMAGE_FORMATS, "xlsx") else None
 
 
 class Report(ABC):
@@ -88,7 +88,7 @@ class Result(Report, Generic[Record]):
             return self._render(format, self._language(lang))
 
     def save(self, path: PathLike, *, lang: str | None = None) -> None:
-        """Write the report as .html, .md, .json or .txt, or its charts as .png, .svg or .pdf.
+        """Write the report as .html, .md, .json, .txt or .xlsx; its charts as .png, .svg or .pdf.
 
         >>> import acierto
         >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).save("report.md")
@@ -144,6 +144,10 @@ class Result(Report, Generic[Record]):
             from acierto._report.charts.sheet import sheet
 
             content = sheet(self._document(language), format)
+        elif format == "xlsx":
+            from acierto._report.formats.workbook import as_workbook
+
+            content = as_workbook(self._document(language))
         else:
             content = self._render(format, language).encode()
         with atomic(path, self._inputs) as draft:

@@ -9,6 +9,7 @@ The key `topic.name` is the entry `name` of `<language>/<topic>.toml`. Its field
     {x:%}      a share as a percentage; {x:.1%} with a decimal
     {x:money}  an amount, with cents only where they matter
     {x:a|b}    `a` when x is one, otherwise `b`
+    {0.5}      that number, with the reader's decimal mark
 
 An option is written as a flag between backticks, `--missing drop`. Python users are shown the
 keyword instead, missing="drop".
@@ -27,6 +28,9 @@ from numbers import Integral
 from typing import Any, Self
 
 LANGUAGES = ("en", "es")
+# Where Spanish is written with a decimal point; 419 is Latin America as a whole.
+_POINT_REGIONS = ("mx", "us", "pe", "gt", "hn", "ni", "pa", "pr", "do", "sv", "419")
+_SPANISH = re.compile(r"es(?:[_-]([a-z0-9]+))?(?:$|[.@])|spanish")
 _LISTED = 12
 _LONGEST_NAME = 80
 _OPTION = re.compile(r"`--([a-z-]+)(?: ([^`]+))?`")
@@ -61,17 +65,25 @@ def printable(text: object) -> str:
 class Language:
     code: str = "en"
     flags: bool = False  # whether options are named as on the command line
+    region: str = ""
 
     @classmethod
     def choose(cls, code: str | None, *, flags: bool = False) -> Self:
-        """The language asked for, or else the locale's."""
-        return cls(code or _locale_language(), flags)
+        """The language asked for, or else the locale's. The region is always the locale's."""
+        names = _locale_names()
+        regions = (found[1] for found in map(_SPANISH.match, names) if found and found[1])
+        spoken = "es" if _SPANISH.match(names[0]) else "en"
+        return cls(code or spoken, flags, next(regions, ""))
+
+    @property
+    def decimal_mark(self) -> str:
+        return "," if self.code == "es" and self.region not in _POINT_REGIONS else "."
 
     def say(self, key: str, /, **values: object) -> str:
         topic, _, name = key.partition(".")
         template = _OPTION.sub(self._option, sentences(self.code, topic)[name])
         return "".join(
-            literal + (self.show(values[slot], style or "") if slot else "")
+            literal + (self._field(slot, style or "", values) if slot else "")
             for literal, slot, style, _ in string.Formatter().parse(template)
         )
 
@@ -132,8 +144,13 @@ class Language:
             return self.number(amount, 1 - int(f"{amount:.1e}".partition("e")[2]))
         return self.number(amount, 0 if abs(amount) >= 1000 or round(amount, 2) % 1 == 0 else 2)
 
+    def _field(self, slot: str, style: str, values: Mapping[str, object]) -> str:
+        return self._localise(slot) if slot[0].isdigit() else self.show(values[slot], style)
+
     def _localise(self, number: str) -> str:
-        return number.translate({ord(","): ".", ord("."): ","}) if self.code == "es" else number
+        return (
+            number.translate({ord(","): ".", ord("."): ","}) if self.decimal_mark == "," else number
+        )
 
     def _option(self, found: re.Match[str]) -> str:
         if self.flags:
@@ -163,9 +180,11 @@ def _flatten(table: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     return flat
 
 
-def _locale_language() -> str:
+def _locale_names() -> list[str]:
+    """The user's locales, the preferred one first. As in gettext, LANGUAGE leads unless in C."""
     names = [os.environ.get(name) for name in ("LC_ALL", "LC_MESSAGES", "LANG")]
     if sys.platform == "win32":
         names.append(locale.getlocale()[0])
     chosen = next(filter(None, names), "en").lower()
-    return "es" if re.match(r"es($|[_.@-])|spanish", chosen) else "en"
+    wished = [] if chosen in ("c", "posix") else os.environ.get("LANGUAGE", "").lower().split(":")
+    return [*(name for name in wished if re.split("[_.@-]", name)[0] in LANGUAGES), chosen]

@@ -43,7 +43,7 @@ def lesson_document(key: str, language: Language) -> Blocks:
         [Line(lesson["example"])],
     ]
     if key != MATRIX and topic_of(find(key, teaching_example.PRICES)) in ("f1", "fbeta"):
-        blocks.append(_why_f2(language))
+        blocks += [_balance(find(key, teaching_example.PRICES), language), _why_f2(language)]
     return blocks
 
 
@@ -123,6 +123,14 @@ def _substituted(metric: Metric, counts: dict[str, int], language: Language) -> 
     is_arithmetic = not re.search(r"[^\W\d²]", filled)
     is_spelt_out = metric.average is None or metric.true_classes_only
     return f"{filled} = " if is_arithmetic and is_spelt_out else ""
+
+
+def _balance(metric: Metric, language: Language) -> list[Line]:
+    """How an F-score weighs precision against recall."""
+    if (beta := metric.measure.parameter or 1) != 1:
+        return [Line(language.say("explain.squared", beta=float(beta), square=float(beta**2)))]
+    values = {name: teaching_example.value_for_clients(name) for name in ("precision", "recall")}
+    return [] if metric.average else [Line(language.say("explain.harmonic", **values))]
 
 
 def _why_f2(language: Language) -> list[Line]:

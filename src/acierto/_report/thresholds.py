@@ -12,7 +12,7 @@ _MOST_DIGITS = 17
 
 def written(threshold: float, language: Language) -> str:
     """Exactly this number, in a form that `--threshold` accepts."""
-    return repr(float(threshold)).removesuffix(".0").replace(".", language.number(0, 1)[1])
+    return repr(float(threshold)).removesuffix(".0").replace(".", language.decimal_mark)
 
 
 def shortest(threshold: float, subject: Subject) -> float:
