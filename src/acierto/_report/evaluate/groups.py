@@ -49,9 +49,9 @@ def slice_ranges(
     ]
 
 
-def class_table(assessment: Assessment, language: Language) -> Table:
+def class_table(assessment: Assessment, language: Language, *, is_whole: bool = False) -> Table:
     labels, estimates = assessment.subject.labels, assessment.classes
-    is_long = len(labels) > _MOST_CLASSES_LISTED
+    is_long = len(labels) > _MOST_CLASSES_LISTED and not is_whole
     order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
     names = [name for name in estimates if name != "average_precision" or len(estimates) < 3]
     leading = "f1" if "f1" in names else names[0]
@@ -63,6 +63,14 @@ def class_table(assessment: Assessment, language: Language) -> Table:
         "rows": _rows(assessment.subject.support[order], language),
         **_figures(assessment, {name: estimates[name] for name in names}, leading, order, language),
     }
+    for name in names:
+        _, column = columns[name]
+        column[:] = (
+            cells.with_fraction(
+                cell, name, assessment.subject.counts, assessment.subject, language, at
+            )
+            for cell, at in zip(column, order, strict=True)
+        )
     key = "report.classes.weakest" if is_long else "report.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
     return _table(columns, class_ranges(assessment, len(order), language), title)
