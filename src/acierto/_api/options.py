@@ -1,8 +1,10 @@
 """The arguments of a call, checked and made into typed records before any row is read."""
 
 import math
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -62,8 +64,12 @@ def several(value: Any) -> tuple[Any, ...]:
     return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
-def sampling_of(confidence: float, seed: int) -> Sampling:
-    return Sampling(number("confidence", confidence, "share"), int(number("seed", seed, "whole")))
+def sampling_of(confidence: float, seed: int, prevalence: float | None = None) -> Sampling:
+    return Sampling(
+        number("confidence", confidence, "share"),
+        int(number("seed", seed, "whole")),
+        prevalence=None if prevalence is None else number("prevalence", prevalence, "share"),
+    )
 
 
 def prices_of(gain: float | None, cost: float | None, miss_cost: float | None) -> Prices | None:
@@ -98,13 +104,41 @@ def reading_options(
     missing: str,
     max_bins: int | None = None,
     multilabel: str | bool | None = None,
+    *,
+    missing_value: Any = None,
+    rename: Any = None,
+    invalid: str | None = None,
 ) -> ReadingOptions:
     one_of("missing", missing, ("error", "drop", "wrong"))
+    one_of("invalid", invalid, (None, "wrong", "drop"))
     if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
         raise refusal("errors.option.too_few_bins")
     if multilabel == "" or not isinstance(multilabel, str | bool | None):
         raise refusal("errors.option.separator")
-    return ReadingOptions(settings, missing, max_bins and int(max_bins), multilabel or None)
+    options = ReadingOptions(settings, missing, max_bins and int(max_bins), multilabel or None)
+    if missing_value is not None:
+        options = replace(options, missing_value=tuple(map(_label, several(missing_value))))
+    if rename is not None or invalid:
+        settings = replace(settings, rename=_renames(rename), invalid=invalid)
+    return replace(options, settings=settings)
+
+
+def _renames(rename: Any) -> tuple[tuple[Label, Label], ...]:
+    """From a dict, or from the OLD=NEW texts of the command line."""
+    pairs = rename.items() if isinstance(rename, Mapping) else map(_old_and_new, several(rename))
+    new_names: dict[Label, Label] = {}
+    for old, new in pairs:
+        if new_names.setdefault(_label(old), _label(new)) != _label(new):
+            raise refusal("errors.option.renamed_twice", value=old)
+    return tuple(new_names.items())
+
+
+def _old_and_new(text: object) -> list[str]:
+    # The sign in a label such as <=50K is part of the label.
+    pair = re.split(r"(?<![<>])=", text, maxsplit=1) if isinstance(text, str) else []
+    if len(pair) != 2 or not all(pair):
+        raise refusal("errors.option.rename", value=str(text))
+    return pair
 
 
 def _labels(labels: Any) -> tuple[Label, ...] | None:

@@ -1,6 +1,6 @@
 """Counting rows once, to be added up, saved or judged later."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acierto._analysis.model.confidence import check_stated_confidence
@@ -25,9 +25,13 @@ def tally(
     weight: Any = None,
     count: Any = None,
     by: Any = None,
+    cluster: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
+    missing_value: Label | Sequence[Label] = None,
+    rename: Mapping[Label, Label] | None = None,
+    invalid: str | None = None,
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
@@ -50,10 +54,19 @@ def tally(
     ('cat', 'dog', 'eel')
     """
     with speaking(lang):
-        roles = Roles(truth, predicted, score, by, weight, count)
+        roles = Roles(truth, predicted, score, by, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        given = input_of(roles, location, reading_options(settings, missing, max_bins, multilabel))
+        options = reading_options(
+            settings,
+            missing,
+            max_bins,
+            multilabel,
+            missing_value=missing_value,
+            rename=rename,
+            invalid=invalid,
+        )
+        given = input_of(roles, location, options)
         with opened(given, Purpose()) as source:
             counted = source.counted
         if threshold is not None and not counted.layout.score:
