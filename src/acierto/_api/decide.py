@@ -99,9 +99,13 @@ def decide(
     data: Any = None,
     weight: Any = None,
     count: Any = None,
+    cluster: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
+    missing_value: Label | Sequence[Label] = None,
+    rename: Mapping[Label, Label] | None = None,
+    invalid: str | None = None,
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     truth_file: PathLike | None = None,
@@ -120,6 +124,7 @@ def decide(
     subject_to: str | Sequence[str] | None = None,
     apply: Any = None,
     selected: PathLike | None = None,
+    prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     lang: str | None = None,
@@ -141,7 +146,10 @@ def decide(
     (0.3, 17.0)
     """
     with speaking(lang):
-        sampling, prices = sampling_of(confidence, seed), prices_of(gain, cost, miss_cost)
+        sampling, prices = (
+            sampling_of(confidence, seed, prevalence),
+            prices_of(gain, cost, miss_cost),
+        )
         objective = find(str(maximize or ("profit" if prices else "f1")), prices)
         limit = None if budget is None else number("budget", budget, "whole")
         rules = [parse_rule(rule, prices) for rule in several(subject_to)]
@@ -149,10 +157,13 @@ def decide(
             raise refusal("errors.apply_needs_selected")
         if selected is not None:
             check_rows_target(selected)
-        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count)
+        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence)
-        given = input_of(roles, location, reading_options(settings, missing, max_bins))
+        options = reading_options(
+            settings, missing, max_bins, missing_value=missing_value, rename=rename, invalid=invalid
+        )
+        given = input_of(roles, location, options)
         with opened(given, Purpose(needs_score=True)) as source:
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
