@@ -63,9 +63,13 @@ def compare(
     data: Any = None,
     weight: Any = None,
     count: Any = None,
+    cluster: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
+    missing_value: Label | Sequence[Label] = None,
+    rename: Mapping[Label, Label] | None = None,
+    invalid: str | None = None,
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     truth_file: PathLike | None = None,
@@ -81,6 +85,7 @@ def compare(
     cost: float | None = None,
     miss_cost: float | None = None,
     fail_if_worse: str | Sequence[str] | None = None,
+    prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     lang: str | None = None,
@@ -101,16 +106,22 @@ def compare(
     False
     """
     with speaking(lang):
-        sampling, prices = sampling_of(confidence, seed), prices_of(gain, cost, miss_cost)
+        sampling, prices = (
+            sampling_of(confidence, seed, prevalence),
+            prices_of(gain, cost, miss_cost),
+        )
         asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
         if score_is_confidence:
             raise refusal("meaning.in_compare")
-        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count)
+        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        given = input_of(roles, location, reading_options(settings, missing))
+        options = reading_options(
+            settings, missing, missing_value=missing_value, rename=rename, invalid=invalid
+        )
+        given = input_of(roles, location, options)
         _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
         with opened(given, Purpose(compares_models=True, needs_reference=bool(gated))) as source:
             counted = source.counted
