@@ -8,7 +8,7 @@ import sys
 from acierto._kernel import kernel_name
 
 SPEED = ("core", "drop_in", "peers", "start_up", "scale", "spark", "numpy_kernel")
-COVERAGE = ("coverage", "paired_coverage")
+COVERAGE = ("coverage",)
 
 
 def main(asked: list[str]) -> int:

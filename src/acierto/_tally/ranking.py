@@ -11,7 +11,7 @@ import numpy as np
 from acierto._kernel import merge_runs
 from acierto._kernel.threads import in_parallel
 from acierto._tally.amounts import Amounts
-from acierto._types import Array, Floats
+from acierto._types import Array, Floats, Ints
 
 _BLOCK = 1 << 15  # entries of each run merged at a time, so that the steps stay in the cache
 
@@ -22,6 +22,15 @@ class Run:
 
     values: Floats
     amounts: Amounts | None = None  # None when each entry is one row
+    clusters: Ints | None = None  # of each entry, numbered from 0
+
+    @classmethod
+    def of_clusters(cls, values: Floats, amounts: Amounts | None, clusters: Ints) -> "Run":
+        """From entries in any order, less those that weigh nothing."""
+        order = values.argsort()
+        if amounts is not None:
+            order = order[amounts.mass[order] > 0]
+        return cls(values[order], amounts and amounts[order], clusters[order])
 
     @cached_property
     def total(self) -> float:
@@ -48,7 +57,7 @@ class Run:
         return self.top_mass(np.asarray(len(self.values) - below, np.float64))
 
     def unweighted(self) -> "Run":
-        return Run(self.values, self.amounts and Amounts(self.amounts.rows))
+        return Run(self.values, self.amounts and Amounts(self.amounts.rows), self.clusters)
 
     @cached_property
     def _top_masses(self) -> Floats:

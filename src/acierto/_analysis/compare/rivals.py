@@ -12,9 +12,10 @@ from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import PairedScores, ScoredRows
+from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._errors import refusal
 from acierto._labels.naming import class_named, is_plainly_about
 from acierto._tally.counted import Counted
@@ -48,7 +49,7 @@ class Rivals:
         return PairedLabels(joint, settled.positive_index, self.basis.sampling)
 
     def scores(self, place: int) -> PairedScores:
-        return PairedScores(self._reference_rows, self._scored_rows(place))
+        return PairedScores(self._reference_rows, self._scored_rows(place), self.basis.sampling)
 
     @cached_property
     def _reference_rows(self) -> ScoredRows:

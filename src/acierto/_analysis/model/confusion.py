@@ -6,10 +6,30 @@ from typing import Self
 
 import numpy as np
 
+from acierto._errors import refusal
 from acierto._measures.counts import Counts, Matrix
 from acierto._tally.amounts import Amounts
 from acierto._tally.counting import combine
 from acierto._types import Array, Floats, Ints
+
+_MOST_PART_COUNTS = 4_000_000  # parts by classes
+_FEWEST_MERGED = 100
+
+
+@dataclass(frozen=True)
+class ClusterParts:
+    """Each cluster's own counts. A cluster that spans several groups has a part in each."""
+
+    group: Ints
+    cluster: Ints
+    counts: Counts  # parts by classes
+    cells: "Confusion | None" = None  # with a group for each part
+
+    @classmethod
+    def of_counts(cls, counts: Counts) -> Self:
+        """From a positive class's counts, which are groups by clusters."""
+        group, cluster = np.indices(counts.tp.shape).reshape(2, -1)
+        return cls(group, cluster, counts.map(np.ravel).both_classes())
 
 
 @dataclass(frozen=True)
@@ -22,20 +42,32 @@ class Confusion:
     amounts: Amounts
     groups: int
     classes: int
+    parts: ClusterParts | None = None  # None if the rows are independent
 
     @classmethod
     def summing(
-        cls, keys: tuple[Ints, Ints, Ints], amounts: Amounts, groups: int, classes: int
+        cls,
+        keys: tuple[Ints, Ints, Ints],
+        amounts: Amounts,
+        groups: int,
+        classes: int,
+        cluster: Ints | None = None,
     ) -> Self:
-        """From entries keyed by (group, truth, predicted), which may repeat."""
+        """From entries keyed by (group, truth, predicted), which may repeat.
+
+        `cluster` numbers each entry's cluster from 0; gaps do no harm.
+        """
         cells, examples = combine(keys, (groups, classes, classes + 1))
         totals = amounts.summed(cells, len(examples))
         kept = totals.rows > 0
         group, truth, predicted = (key[examples[kept]] for key in keys)
-        return cls(group, truth, predicted, totals[kept], groups, classes)
+        parts = None if cluster is None else _parts(keys, amounts, groups, classes, cluster)
+        return cls(group, truth, predicted, totals[kept], groups, classes, parts)
 
     @classmethod
-    def of_counts(cls, mass: Counts, squares: Counts | None) -> Self:
+    def of_counts(
+        cls, mass: Counts, squares: Counts | None, parts: ClusterParts | None = None
+    ) -> Self:
         """A two-class matrix for each entry of flat counts. Class 1 is the positive one."""
         groups = len(mass.tp)
         group, truth, predicted = np.indices((groups, 2, 2)).reshape(3, -1)
@@ -44,7 +76,7 @@ class Confusion:
         )
         rows = np.ceil(np.minimum(cells, 2.0**62)).astype(np.int64)
         amounts = Amounts(rows) if squares is None else Amounts(rows, cells, squared)
-        return cls(group, truth, predicted, amounts, groups, 2)
+        return cls(group, truth, predicted, amounts, groups, 2, parts)
 
     @property
     def is_weighted(self) -> bool:
@@ -72,13 +104,17 @@ class Confusion:
     def pooled(self) -> "Confusion":
         if self.groups == 1:
             return self
-        keys = (np.zeros_like(self.group), self.truth, self.predicted)
-        return self.summing(keys, self.amounts, 1, self.classes)
+        cells, cluster = self, None
+        if self.parts and self.parts.cells:
+            cells, cluster = self.parts.cells, self.parts.cluster[self.parts.cells.group]
+        keys = (np.zeros_like(cells.group), cells.truth, cells.predicted)
+        return self.summing(keys, cells.amounts, 1, self.classes, cluster)
 
     def one_against_rest(self) -> "Confusion":
-        """Each class of each group as a two-class matrix of its own."""
+        """Each class of a single group as a two-class matrix of its own."""
         squares = self.squares.map(np.ravel) if self.is_weighted else None
-        return self.of_counts(self.counts.map(np.ravel), squares)
+        parts = self.parts and ClusterParts.of_counts(self.parts.counts.map(np.transpose))
+        return self.of_counts(self.counts.map(np.ravel), squares, parts)
 
     def dense(self, values: Array) -> Array:
         """Groups by truth by prediction, with one more column if some rows got no prediction."""
@@ -107,6 +143,26 @@ class Confusion:
         errors = values * ~is_hit
         hits = sums(self.truth, values * is_hit)
         return Counts.from_errors(hits, sums(self.predicted, errors), sums(self.truth, errors))
+
+
+def merged_to_fit(cluster: Ints, counts_of_each: int) -> Ints:
+    """Merges clusters whose counts would not fit in memory. Their unions are independent too."""
+    return cluster % max(_FEWEST_MERGED, _MOST_PART_COUNTS // counts_of_each)
+
+
+def _parts(
+    keys: tuple[Ints, Ints, Ints], amounts: Amounts, groups: int, classes: int, cluster: Ints
+) -> ClusterParts:
+    counted = amounts.mass > 0
+    group, truth, predicted, cluster = (key[counted] for key in (*keys, cluster))
+    part, examples = combine((group, cluster), (groups, int(cluster.max(initial=0)) + 1))
+    if len(examples) * classes > _MOST_PART_COUNTS:
+        cluster = merged_to_fit(cluster, groups * classes)
+        part, examples = combine((group, cluster), (groups, int(cluster.max()) + 1))
+    if len(examples) * classes > 5 * _MOST_PART_COUNTS:
+        raise refusal("errors.too_many_slices", slices=groups, classes=classes)
+    cells = Confusion.summing((part, truth, predicted), amounts[counted], len(examples), classes)
+    return ClusterParts(group[examples], cluster[examples], cells.counts, cells)
 
 
 def first_group(counts: Counts) -> Counts:

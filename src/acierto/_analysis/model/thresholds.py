@@ -1,11 +1,13 @@
 """The four counts, and any metric of them, along a ranking's thresholds."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to_fit
 from acierto._analysis.uncertainty.delong import squared
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, Matrix
@@ -28,7 +30,24 @@ def counts_at(ranking: Ranking, thresholds: Floats) -> Counts:
 
 def confusion_at(ranking: Ranking, thresholds: Floats) -> Confusion:
     squares = counts_at(squared(ranking), thresholds) if is_weighted(ranking) else None
-    return Confusion.of_counts(counts_at(ranking, thresholds), squares)
+    parts = None if ranking.positives.clusters is None else _parts_at(ranking, thresholds)
+    return Confusion.of_counts(counts_at(ranking, thresholds), squares, parts)
+
+
+def _parts_at(ranking: Ranking, thresholds: Floats) -> ClusterParts:
+    """The work is thresholds by clusters, so callers pass few thresholds."""
+    rows, order = ScoredRows.of(ranking), thresholds.argsort()
+    assert rows.clusters is not None
+    cluster = np.cumsum(np.bincount(rows.clusters) > 0)[rows.clusters] - 1
+    cluster = merged_to_fit(cluster, 2 * len(thresholds))
+    reached = thresholds[order].searchsorted(rows.scores, "right")
+    shape = (2, len(thresholds) + 1, int(cluster.max()) + 1)
+    places = np.ravel_multi_index((rows.is_positive, reached, cluster), shape)
+    below = np.bincount(places, rows.mass, math.prod(shape)).reshape(shape).cumsum(axis=1)
+    (tn, fn), (fp, tp) = (
+        side[:, order.argsort()] for side in (below[:, :-1], below[:, -1:] - below[:, :-1])
+    )
+    return ClusterParts.of_counts(Counts(tp, fp, fn, tn))
 
 
 def is_weighted(ranking: Ranking) -> bool:

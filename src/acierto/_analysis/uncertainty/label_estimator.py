@@ -1,6 +1,7 @@
 """Label metrics with their intervals: the method that suits each metric and each table."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -10,7 +11,13 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.undefined import reasons
 from acierto._analysis.records import Estimate, Estimates, Limits, Sampling
 from acierto._analysis.uncertainty.class_kinds import kinds_of
+from acierto._analysis.uncertainty.intervals.clustered_labels import ClusterJackknife
 from acierto._analysis.uncertainty.intervals.dirichlet import TiltedDraws
+from acierto._analysis.uncertainty.intervals.fixed_classes import (
+    Rate,
+    fixed_class_limits,
+    plausible_counts,
+)
 from acierto._analysis.uncertainty.intervals.jackknife import Jackknife
 from acierto._analysis.uncertainty.intervals.normal import Normal
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
@@ -44,6 +51,7 @@ class LabelEstimator:
         value = metric(counts, self.positive_index) if share is None else ratio(*share)
         why = reasons(metric, counts, self.positive_index, value)
         limits = self._limits(metric, share)
+        why = self._or_few_clusters(why, limits)
         if limits.method == "jackknife" and metric.average in ("macro", "weighted"):
             thin = self._is_thin
             low, high = np.where(thin, np.nan, limits[:2])
@@ -52,15 +60,78 @@ class LabelEstimator:
         return Estimates.within(value, limits, why)
 
     def _limits(self, metric: Metric, share: Share | None) -> Limits:
+        if self.sampling.fixed_classes:
+            return fixed_class_limits(metric, self._plausible_counts)
         if share is not None:
-            return wilson(ratio(*share), self._rows_behind(metric, share), self.sampling.z)
+            return wilson(*self.rate(metric))
         if metric.averages_to_accuracy(self.confusion):
             return self._accuracy_limits
         if metric.of_one_class and metric.measure.from_share:
             base, turn = metric.measure.from_share
             low, high, method = self._limits_of(base.name)
             return Limits(turn(low), turn(high), method)
-        return self._method.limits(metric, self.positive_index)
+        return self._for_clusters(metric, self._method.limits(metric, self.positive_index))
+
+    def _for_clusters(self, metric: Metric, alone: Limits) -> Limits:
+        return self._jackknife.widened(metric, alone) if self._jackknife else alone
+
+    def _or_few_clusters(self, why: Mapping[int, str], limits: Limits) -> Mapping[int, str]:
+        absent = np.flatnonzero(np.isnan(limits.low)).tolist() if self._jackknife else []
+        return {**dict.fromkeys(absent, "few_clusters"), **why}
+
+    def rate(self, metric: Metric) -> Rate:
+        """A proportion, the independent rows that it is worth, and the deviate of its interval."""
+        share = self._known_share(metric, self.confusion.counts)
+        rows, z = self._rows_behind(metric, share), self.sampling.z
+        if not (jackknife := self._jackknife):
+            return Rate(ratio(*share), rows, z)
+        own = self._known_share(metric, jackknife.parts.counts)
+        worth = jackknife.rows_worth(share, own, rows)
+        return Rate(ratio(*share), worth, jackknife.clusters.deviate(z))
+
+    def against_rest(self, metric: Metric) -> tuple[Floats, Floats]:
+        """For a test of slices: a proportion, and the independent rows that it is worth.
+
+        Each has two rows: one for the groups, and one for all that lies outside each group.
+        """
+        confusion = self.confusion
+        own, squares = (self._known_share(metric, c) for c in (confusion.counts, confusion.squares))
+        rest, rest_squares = (Share(*(part.sum() - part for part in s)) for s in (own, squares))
+        rows = [effective_rows(own, squares, np.inf), effective_rows(rest, rest_squares, np.inf)]
+        if self._jackknife:
+            # The rest is taken to lose as large a share of its rows to clustering as the whole.
+            pooled = replace(self, confusion=confusion.pooled())
+            totals, squared = (Share(one.part.sum(), one.whole.sum()) for one in (own, squares))
+            alone = effective_rows(totals, squared, np.inf)
+            within, overall = (
+                one.rate(metric).as_normal(self.sampling.z) for one in (self, pooled)
+            )
+            rows = [within, rows[1] * ratio(overall, alone)]
+        return np.array([ratio(*own), ratio(*rest)]), np.array(rows)
+
+    @cached_property
+    def _jackknife(self) -> ClusterJackknife | None:
+        if not (parts := self.confusion.parts):
+            return None
+        return ClusterJackknife(self.confusion, parts, self.positive_index, self.sampling)
+
+    @cached_property
+    def _plausible_counts(self) -> Counts:
+        metrics, counts = (find("recall"), find("specificity")), self.confusion.counts
+        correlation: Floats | float = 0.0
+        if jackknife := self._jackknife:
+            first, second = (
+                jackknife.of_share(
+                    self._known_share(one, counts), self._known_share(one, jackknife.parts.counts)
+                ).changes_without_cells()
+                for one in metrics
+            )
+            summed = jackknife.clusters.summed
+            spread = np.sqrt(summed(first * first) * summed(second * second))
+            # Few clusters can seem to cancel each other's errors, which is not relied on.
+            correlation = np.nan_to_num(ratio(summed(first * second), spread)).clip(0, 1)
+        recall, specificity = map(self.rate, metrics)
+        return plausible_counts(counts.of(self.positive_index), recall, specificity, correlation)
 
     def _limits_of(self, name: str) -> Limits:
         return self._limits(find(name), self.share(find(name), self.confusion.counts))
@@ -74,6 +145,8 @@ class LabelEstimator:
         confusion = self.confusion
         if not confusion.is_weighted or not (squares := self.share(metric, confusion.squares)):
             return share.whole
+        if self.sampling.fixed_classes:  # the other class's weights then have no bearing
+            return effective_rows(share, squares, np.inf)
         mass, squared = (c.support.sum(axis=-1) for c in (confusion.counts, confusion.squares))
         rows = effective_rows(share, squares, ratio(mass * mass, squared))
         # Nothing tells what an empty count's rows would weigh, so they may be as heavy as any.
@@ -91,14 +164,24 @@ class LabelEstimator:
         given = counts.of(self.positive_index) if metric.of_one_class else Margins.of(counts)
         return cast(Share, metric.measure.formula(given))
 
+    def _known_share(self, metric: Metric, counts: Counts) -> Share:
+        share = self.share(metric, counts)
+        assert share is not None
+        return share
+
     def _of_matrix(self, metric: Metric) -> Estimates:
         confusion = self.confusion
         if confusion.has_unanswered:
             return Estimates.stacked([Estimate(np.nan, reason="unanswered")] * confusion.groups)
         value = np.array([metric.measure(confusion.matrix(at)) for at in range(confusion.groups)])
         why = reasons(metric, confusion.counts, self.positive_index, value)
-        if confusion.groups * confusion.classes**2 <= 2 * _MOST_CELLS_DRAWN:
-            return Estimates.within(value, self._draws.limits(metric, self.positive_index), why)
+        is_small = confusion.groups * confusion.classes**2 <= 2 * _MOST_CELLS_DRAWN
+        if self.sampling.fixed_classes:
+            limits = self._limits(metric, None)
+            return Estimates.within(value, limits, self._or_few_clusters(why, limits))
+        if is_small and not (self._jackknife and self._jackknife.is_too_large(metric)):
+            limits = self._for_clusters(metric, self._draws.limits(metric, self.positive_index))
+            return Estimates.within(value, limits, self._or_few_clusters(why, limits))
         absent = np.full_like(value, np.nan)
         too_large = dict.fromkeys(range(len(value)), "too_many_cells")
         return Estimates(value, absent, absent, None, {**too_large, **why})

@@ -17,6 +17,7 @@ from acierto._tally.amounts import row_weight, sum_by
 from acierto._types import Floats, Ints
 
 _BIAS_LOST_IN_ROUNDING = 1e8  # rows
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Summed:
     def without(self, weight: Floats) -> Floats:
         """For each cell, its group's figure once this much of the cell is left out."""
         return self.of(self._by_cell(self.sums) - self.per_weight * weight)
+
+    def changes_without_cells(self) -> Floats:
+        """Where `per_weight` is all that a cell adds: how the figure moves without each cell."""
+        sums = self._by_cell(self.sums)
+        rest = sums - self.per_weight
+        left_out = self.of(np.where(np.abs(rest) > np.abs(sums) * _ROUNDING, rest, 0.0))
+        return np.nan_to_num(left_out, posinf=0, neginf=0) - self._by_cell(self.value)
 
     def bias_and_variance(self, unit: Floats, rows: Floats) -> tuple[Floats, Floats]:
         """The jackknife's, for each group, where each cell has `rows` rows that weigh `unit`."""

@@ -8,12 +8,25 @@ import numpy as np
 from acierto._analysis.model.calibration import reliability
 from acierto._analysis.model.scores import Batch, ClassScores, LabelScores, Scores
 from acierto._analysis.records import Estimate, Limits, Sampling
-from acierto._analysis.uncertainty.intervals.areas import auc_limits, average_precision_limits
+from acierto._analysis.uncertainty.heavy_negatives import unseen_weight
+from acierto._analysis.uncertainty.influence import (
+    INFLUENCES,
+    ClusterSpread,
+    ScoredRows,
+    loss_influences,
+    mean_influences,
+)
+from acierto._analysis.uncertainty.intervals.areas import (
+    auc_limits,
+    average_precision_limits,
+    heavy_negative_limits,
+)
+from acierto._analysis.uncertainty.intervals.clustered_scores import clustered_estimate
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric, mean
-from acierto._measures.scores import Forecasts, inner, roc_auc
+from acierto._measures.scores import Forecasts, average_precision, inner, roc_auc
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import sorted_run
@@ -34,7 +47,10 @@ def estimate_scores(
         value = float(measure(reliability(scores.main_ranking)))
         return Estimate(value, reason="no_rows" if math.isnan(value) else "no_valid_interval")
     if measure.family is Family.ROWS:
-        return _mean_over_rows(measure, scores, sampling)
+        alone = _mean_over_rows(measure, scores, sampling)
+        return (
+            alone if math.isnan(alone.low) else _mean_of_clusters(measure, scores, alone, sampling)
+        )
     if measure.family is Family.PAIRS:
         pairs = scores.pairs if isinstance(scores, ClassScores) else scores.rankings
         return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
@@ -55,7 +71,41 @@ def estimate_curve(measure: Measure, ranking: Ranking, sampling: Sampling) -> Es
     if measure.name not in _CURVE_LIMITS:
         return Estimate(value, reason="no_valid_interval")
     value = min(value, 1.0)  # sums of weights can round past it
-    return _within(value, _CURVE_LIMITS[measure.name](ranking, value, sampling.z))
+    if ranking.positives.clusters is None:
+        return _within(value, _CURVE_LIMITS[measure.name](ranking, value, sampling.z))
+    rows = ScoredRows.of(ranking)
+    influences = INFLUENCES[measure.name](rows)
+    spread = rows.cluster_spread(influences, fixed_classes=sampling.fixed_classes)
+    found = clustered_estimate(measure, value, spread, sampling.z)
+    is_heavy = unseen_weight(ranking.positives, ranking.negatives) > 0
+    if measure is average_precision and not found.reason and is_heavy:
+        return _spanning(found, *heavy_negative_limits(ranking, value, sampling.z))
+    return found
+
+
+def _mean_of_clusters(
+    measure: Measure, scores: Scores, alone: Estimate, sampling: Sampling
+) -> Estimate:
+    """Clusters can only widen the limits that independent rows would have."""
+    if isinstance(scores, ClassScores):
+        if scores.clusters is None:
+            return alone
+        forecasts, amounts = scores.batch
+        mass = (amounts or Amounts.ones(len(scores.clusters))).mass
+        influences = mean_influences(measure(forecasts), mass)
+        spread = ClusterSpread.of(influences, scores.clusters, [mass])
+    elif scores.main_ranking.positives.clusters is None:
+        return alone
+    else:
+        rows = ScoredRows.of(scores.main_ranking)
+        influences = loss_influences(measure, rows)
+        spread = rows.cluster_spread(influences, fixed_classes=sampling.fixed_classes)
+    found = clustered_estimate(measure, alone.value, spread, sampling.z)
+    return found if found.reason else _spanning(found, alone.low, alone.high)
+
+
+def _spanning(found: Estimate, low: float, high: float) -> Estimate:
+    return Estimate(found.value, min(found.low, low), max(found.high, high), found.method)
 
 
 def _averaged(estimates: Sequence[Estimate], weights: Floats | None) -> Estimate:
@@ -84,12 +134,11 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
         parts = [_moments(measure, scores.batch)] if len(scores.batch[0].of_truth) else []
     else:
         parts = _two_class_moments(measure, scores.main_ranking)
-    mass, total, squares, squares_by_value, squares_by_square = np.sum([np.zeros(6), *parts], 0)[:5]
+    mass, total, squares, squares_by_value, _ = sums = np.sum([np.zeros(6), *parts], 0)[:5]
     if not mass:
         return Estimate(math.nan, reason="no_rows")
     exact = scores.exact_sum(measure.name)
-    approximate = float(total / mass)
-    value = approximate if exact is None else exact / float(mass)
+    value = float((total if exact is None else exact) / mass)
     if isinstance(scores, LabelScores):
         return Estimate(value, reason="no_valid_interval")
     if not measure.needs_probabilities:  # each row counts as a hit or a miss
@@ -98,7 +147,10 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
     outcomes = (scores.main_ranking.positives, scores.main_ranking.negatives)
     if min(run.effective_rows for run in outcomes) < _FEWEST_FOR_A_LOSS or value <= 0:
         return Estimate(value, reason="few_rows")
-    spread = squares_by_square - 2 * approximate * squares_by_value + approximate**2 * squares
+    spread = _spread(sums)
+    if sampling.fixed_classes:  # each class then varies only about its own mean
+        split = math.ceil(len(outcomes[0].values) / _BLOCK)
+        spread = sum(_spread(np.sum(side, 0)) for side in (parts[:split], parts[split:]))
     # The upper limit allows for one more row as costly as the worst that was seen.
     worst = max(part[5] for part in parts) * squares / mass
     below, above = (math.sqrt(max(0, part)) / mass / value for part in (spread, spread + worst**2))
@@ -106,7 +158,16 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
     return Estimate(value, value * math.exp(-sampling.z * below), high, "log_normal")
 
 
+def _spread(moments: Floats) -> float:
+    """The sum of the squares of the rows' weighted distances from their mean."""
+    mass, total, squares, squares_by_value, squares_by_square = moments[:5]
+    centre = total / mass
+    return float(squares_by_square - 2 * centre * squares_by_value + centre**2 * squares)
+
+
 def _two_class_moments(measure: Measure, ranking: Ranking) -> list[Floats]:
+    """For each block of entries, the positives' first."""
+
     def of_block(block: tuple[Run, int]) -> Floats:
         run, start = block
         part = slice(start, start + _BLOCK)

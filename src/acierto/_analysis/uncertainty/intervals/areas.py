@@ -6,6 +6,13 @@ import numpy as np
 
 from acierto._analysis.records import Limits
 from acierto._analysis.uncertainty.delong import delong_variance
+from acierto._analysis.uncertainty.heavy_negatives import (
+    led_by_negative,
+    precision_if_led,
+    unseen_weight,
+)
+from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
+from acierto._analysis.uncertainty.student import as_student
 from acierto._tally.ranking import Ranking
 
 
@@ -21,6 +28,29 @@ def auc_limits(ranking: Ranking, auc: float, z: float) -> Limits:
 
 
 def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits:
+    low, high, method = _as_share_of_positives(ranking, value, z)
+    if unseen_weight(ranking.positives, ranking.negatives):
+        lowest, highest = heavy_negative_limits(ranking, value, z)
+        return Limits(np.minimum(low, lowest), np.maximum(high, highest), "influence")
+    return Limits(low, high, method)
+
+
+def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[float, float]:
+    """The lower limit starts from a ranking that an unseen negative leads."""
+
+    def limits(rows: ScoredRows, centre: float) -> tuple[float, float]:
+        influences = INFLUENCES["average_precision"](rows)
+        if rows.clusters is None:
+            return _on_logit_scale(centre, rows.variance(influences), z)
+        spread = rows.cluster_spread(influences, fixed_classes=False)
+        return _on_logit_scale(centre, spread.variance, float(as_student(z, spread.clusters - 1)))
+
+    rows, weight = ScoredRows.of(ranking), unseen_weight(ranking.positives, ranking.negatives)
+    low, _ = limits(led_by_negative(rows, weight), precision_if_led(rows, weight))
+    return low, limits(rows, value)[1] if value < 1 else 1.0
+
+
+def _as_share_of_positives(ranking: Ranking, value: float, z: float) -> Limits:
     rows = ranking.positives.effective_rows
     if ranking.negatives.effective_rows < ranking.negatives.rows:
         rows *= ranking.negatives.effective_rows / ranking.negatives.rows
@@ -33,6 +63,7 @@ def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits
 
 
 def _on_logit_scale(share: float, variance: float, z: float) -> tuple[float, float]:
+    share = min(share, 1 - 1e-16)
     half = min(z * math.sqrt(variance) / (share * (1 - share)), 500)
     odds_against = (1 - share) / share
     return 1 / (1 + odds_against * math.exp(half)), 1 / (1 + odds_against * math.exp(-half))

@@ -8,7 +8,7 @@ from acierto._measures.measure import Share
 from acierto._types import Floats
 
 
-def wilson(share: Floats, rows: Floats, z: float) -> Limits:
+def wilson(share: Floats, rows: Floats, z: Floats | float) -> Limits:
     pull = z * z / np.where(rows > 0, rows, np.nan)
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * (np.abs(share * (1 - share)) + pull / 4)) / (1 + pull)

@@ -58,7 +58,8 @@ class PairedDraws:
         tables = np.zeros((2, 2, 2, _DRAWS))
         for rows, weight in ((mass / unit, unit), (_PRIOR, heaviest)):
             tables += generator.standard_gamma(rows[..., None], tables.shape) * weight[..., None]
-        tables *= mass.sum() / tables.sum(axis=(0, 1, 2))
+        fixed = (1, 2) if self.sampling.fixed_classes else (0, 1, 2)
+        tables *= mass.sum(axis=fixed, keepdims=True)[..., None] / tables.sum(fixed, keepdims=True)
         return tables
 
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.student import as_normal, as_student
 
 _ROUNDING = 1e-13
 
@@ -39,11 +40,21 @@ def normal(method: str, difference: float, error: float, freedom: float = math.i
     """From a standard error. With finite degrees of freedom, the tails are Student's."""
 
     def limits(alpha: float) -> tuple[float, float]:
-        half = _as_student(deviate(alpha), freedom) * error
+        half = float(as_student(deviate(alpha), freedom)) * error
         return difference - half, difference + half
 
     distance = abs(difference) / error if error else math.inf if difference else 0.0
-    return Evidence(method, 2 * normal_tail(_as_normal(distance, freedom)), limits)
+    return Evidence(method, 2 * normal_tail(as_normal(distance, freedom)), limits)
+
+
+def weaker(first: Evidence, second: Evidence) -> Evidence:
+    """Claims only what both tests do, under the first one's name."""
+
+    def limits(alpha: float) -> tuple[float, float]:
+        lows, highs = zip(first.limits(alpha), second.limits(alpha), strict=True)
+        return min(lows), max(highs)
+
+    return Evidence(first.method, max(first.p_value, second.p_value), limits)
 
 
 def holm(tests: Sequence[Evidence]) -> list[Evidence]:
@@ -59,20 +70,3 @@ def holm(tests: Sequence[Evidence]) -> list[Evidence]:
 
 def _stricter(test: Evidence, factor: float, alpha: float) -> tuple[float, float]:
     return test.limits(alpha / factor)
-
-
-# Wallace's approximation to Student's t. It inverts exactly, so interval and p-value agree.
-def _as_normal(t: float, freedom: float) -> float:
-    if math.isinf(freedom):
-        return t
-    return _shrinkage(freedom) * math.sqrt(freedom * math.log1p(t * t / freedom))
-
-
-def _as_student(z: float, freedom: float) -> float:
-    if math.isinf(freedom):
-        return z
-    return math.sqrt(freedom * math.expm1((z / _shrinkage(freedom)) ** 2 / freedom))
-
-
-def _shrinkage(freedom: float) -> float:
-    return (8 * freedom + 1) / (8 * freedom + 3)

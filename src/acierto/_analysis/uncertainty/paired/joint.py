@@ -1,6 +1,6 @@
 """The joint count table of two models: rows by truth and by what each of them predicted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -19,15 +19,29 @@ class Joint:
     predicted: tuple[Ints, Ints]  # by the reference, and by its rival
     amounts: Amounts
     classes: int
+    clustered: tuple[Confusion, Confusion] | None = None  # each model's, with the same clusters
 
     @classmethod
-    def summing(cls, keys: tuple[Ints, Ints, Ints], amounts: Amounts, classes: int) -> Self:
+    def summing(
+        cls,
+        keys: tuple[Ints, Ints, Ints],
+        amounts: Amounts,
+        classes: int,
+        cluster: Ints | None = None,
+    ) -> Self:
         """From entries keyed by (truth, reference, rival), which may repeat."""
         cells, examples = combine(keys, (classes, classes + 1, classes + 1))
         totals = amounts.summed(cells, len(examples))
         kept = totals.mass > 0
         truth, reference, rival = (key[examples[kept]] for key in keys)
-        return cls(truth, (reference, rival), totals[kept], classes)
+        joint = cls(truth, (reference, rival), totals[kept], classes)
+        if cluster is None:
+            return joint
+        first, second = (
+            Confusion.summing((0 * cluster, keys[0], predicted), amounts, 1, classes, cluster)
+            for predicted in keys[1:]
+        )
+        return replace(joint, clustered=(first, second))
 
     @property
     def weighs_rows_alike(self) -> bool:

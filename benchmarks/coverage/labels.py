@@ -1,9 +1,8 @@
-"""How often the 95% intervals hold the truth, and how wide they are, on synthetic samples."""
+"""Label metrics and the test of slices, for independent rows."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from statistics import NormalDist
 
 import numpy as np
 
@@ -14,35 +13,14 @@ from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._tally.amounts import Amounts
+from benchmarks.coverage.record import PREVALENCES, SIZES, Record
 from benchmarks.harness import Figure
 
-SIZES = (30, 100, 1000)
-PREVALENCES = (0.5, 0.2, 0.02)
 QUALITIES = ((0.6, 0.6), (0.85, 0.9), (0.98, 0.995))  # recall and specificity
 
 PROPORTIONS = ("precision", "recall", "specificity", "npv", "accuracy")
 WHOLE = ("mcc", "kappa", "balanced_accuracy")
 AVERAGES = ("precision_macro", "recall_macro", "f1_macro", "precision_weighted", "f1_weighted")
-
-
-class Record:
-    """Whether each interval held the truth, by scenario. An undefined figure claims nothing."""
-
-    def __init__(self):
-        self.held = defaultdict(list)
-
-    def add(self, scenario, name, truth, low, high):
-        given = ~np.isnan(np.atleast_1d(low))
-        held = np.atleast_1d((low <= truth + 1e-12) & (truth - 1e-12 <= high))
-        self.held[name, scenario].extend(held[given])
-
-    def figures(self, work, names, worst=None, mean=None) -> Iterator[Figure]:
-        rates = {name: [] for name in names}
-        for (name, _), held in self.held.items():
-            if name in names and len(held) >= 50:
-                rates[name].append(np.mean(held))
-        yield Figure(work, "worst coverage", min(map(min, rates.values())), worst)
-        yield Figure(work, "mean coverage", min(map(np.mean, rates.values())), mean)
 
 
 def two_class_populations():
@@ -188,63 +166,6 @@ def weighted(repeats) -> Iterator[Figure]:
     yield from record.figures("Weighted: F2, MCC, kappa, balanced accuracy", names[6:], 0.85, 0.95)
 
 
-def scored_rows(rows, prevalence, area, generator):
-    """Calibrated probabilities from two normal classes whose ROC AUC is `area`."""
-    gap = 2**0.5 * NormalDist().inv_cdf(area)
-    truth = generator.random(rows) < prevalence
-    evidence = gap * (generator.normal(size=rows) + gap * truth - gap / 2)
-    return truth, 1 / (1 + (1 - prevalence) / prevalence * np.exp(-evidence))
-
-
-def scores(repeats) -> Iterator[Figure]:
-    names, generator = (
-        ("roc_auc", "average_precision", "log_loss", "brier"),
-        np.random.default_rng(0),
-    )
-    plain, with_weights = Record(), Record()
-    for prevalence, area in product(PREVALENCES, (0.65, 0.85, 0.98)):
-        truth, score = scored_rows(2_000_000, prevalence, area, generator)
-        population = acierto.evaluate(truth, score=score)
-        for rows, repeat in product(SIZES, range(repeats)):
-            truth, score = scored_rows(rows, prevalence, area, generator)
-            weight = generator.lognormal(0, 1, rows) if repeat % 3 == 0 else None
-            result, record = (
-                acierto.evaluate(truth, score=score, weight=weight),
-                plain if weight is None else with_weights,
-            )
-            for name in names:
-                record.add(
-                    (rows, prevalence, area),
-                    name,
-                    population[name].value,
-                    result[name].low,
-                    result[name].high,
-                )
-    yield from plain.figures("ROC AUC", names[:1], 0.87, 0.95)
-    yield from plain.figures("Average precision", names[1:2], 0.75, 0.95)
-    yield from plain.figures("Log loss and Brier", names[2:], 0.85, 0.93)
-    yield from with_weights.figures("Weighted: the four score metrics", names, 0.75, 0.93)
-
-
-def tuning(repeats) -> Iterator[Figure]:
-    generator = np.random.default_rng(0)
-    truth, score = scored_rows(1_000_000, 0.2, 0.8, generator)
-    curve = acierto.evaluate(truth, score=score).table("thresholds")
-    for rows in (100, 1000):
-        errors, held = [], []
-        for _ in range(repeats // 2):
-            truth, score = scored_rows(rows, 0.2, 0.8, generator)
-            decision = acierto.decide(truth, score=score)
-            real = curve["f1"][np.searchsorted(-curve["threshold"], -decision.threshold)]
-            errors.append((decision["f1"].value - real, decision.expected.value - real))
-            held.append(decision.expected.low <= real <= decision.expected.high)
-        before, after = np.mean(errors, axis=0)
-        work = f"F1 of a threshold tuned on {rows:,} rows"
-        yield Figure(work, "bias, uncorrected", before)
-        yield Figure(work, "bias, corrected", after, -0.02, 0.02)
-        yield Figure(work, "coverage", np.mean(held), 0.92)
-
-
 def multilabel(repeats) -> Iterator[Figure]:
     names = (
         "accuracy",
@@ -291,8 +212,3 @@ def weak_slices(repeats) -> Iterator[Figure]:
             fired.append(any(finding.code == "weak_slice" for finding in result.findings))
         alarms.append(np.mean(fired))
     yield Figure("50 equal slices", "worst rate of weak_slice", max(alarms), at_most=0.06)
-
-
-def figures(repeats: int = 1000) -> Iterator[Figure]:
-    for part in (labels, jackknife, long_tails, weighted, scores, tuning, multilabel, weak_slices):
-        yield from part(repeats)

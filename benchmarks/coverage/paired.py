@@ -11,10 +11,11 @@ import numpy as np
 
 from acierto._analysis.model.confusion import first_group
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores, ScoredRows
+from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family
@@ -151,7 +152,7 @@ def _scores_hold(
     if is_positive.all() or not is_positive.any():
         return [np.nan] * len(names)
     amounts = Amounts.ones(len(is_positive))
-    paired = PairedScores(*(ScoredRows(one, is_positive, amounts) for one in scores))
+    paired = PairedScores(*(ScoredRows(one, is_positive, amounts) for one in scores), Sampling())
     return _holds(paired, names, _score_differences(is_positive, scores, names), truths)
 
 

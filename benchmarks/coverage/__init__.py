@@ -1,0 +1,24 @@
+"""How often the 95% intervals hold the truth, and how wide they are, on synthetic samples."""
+
+from collections.abc import Iterator
+
+from benchmarks.coverage import labels, paired, scores, studies
+from benchmarks.harness import Figure
+
+PARTS = (
+    labels.labels,
+    labels.jackknife,
+    labels.long_tails,
+    labels.weighted,
+    labels.multilabel,
+    labels.weak_slices,
+    scores.scores,
+    scores.tuning,
+    paired.figures,
+    studies.figures,
+)
+
+
+def figures(repeats: int = 1000) -> Iterator[Figure]:
+    for part in PARTS:
+        yield from part(repeats)

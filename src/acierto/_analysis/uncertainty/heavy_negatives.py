@@ -1,0 +1,41 @@
+"""Average precision where a negative outweighs a positive, as in a case-control study.
+
+The few negatives that reach the top then decide the value. Most samples have too few there, and
+flatter. So intervals and tests allow for an unseen negative above every score.
+"""
+
+import numpy as np
+
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._measures.scores import inner
+from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Run
+
+_HEAVIER = 1.5  # times the weight of a positive
+_UNSEEN = 0.5  # of a negative
+
+
+def unseen_weight(positives: Run, negatives: Run) -> float:
+    """What the unseen negative weighs; 0 unless the negatives are heavy."""
+    positive, negative = (
+        run.total / run.effective_rows if run.total else 0.0 for run in (positives, negatives)
+    )
+    return _UNSEEN * negative if negative > _HEAVIER * positive else 0.0
+
+
+def led_by_negative(rows: ScoredRows, weight: float) -> ScoredRows:
+    """With one more negative, in a cluster of its own, above every score."""
+    added = Amounts(np.ones(1, np.int64), np.array([weight]), np.array([weight**2]))
+    return ScoredRows(
+        np.append(rows.scores, np.inf),
+        np.append(rows.is_positive, False),
+        Amounts.joined([rows.amounts, added]),
+        None if rows.clusters is None else np.append(rows.clusters, rows.clusters.max() + 1),
+    )
+
+
+def precision_if_led(rows: ScoredRows, weight: float) -> float:
+    """Average precision, were a negative of this weight above every score."""
+    _, positives, negatives = rows.levels
+    precision = np.cumsum(positives) / (np.cumsum(positives + negatives) + weight)
+    return float(inner(positives, precision) / positives.sum())
