@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Literal
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.compare.rivals import Rivals
+from acierto._analysis.differences import Difference, Gate, difference_of
 from acierto._analysis.model.subject import Basis
-from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, holm
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores
@@ -19,40 +19,6 @@ from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
-
-Verdict = Literal["better", "worse", "undecided"]
-
-
-@dataclass(frozen=True)
-class Difference:
-    """A model's value less the reference's. What cannot be given is NaN, and `reason` says why."""
-
-    reference: float
-    value: float
-    difference: float
-    low: float = math.nan
-    high: float = math.nan
-    p_value: float = math.nan
-    method: str | None = None
-    verdict: Verdict = "undecided"
-    reason: str | None = None
-
-    @property
-    def is_tested(self) -> bool:
-        return self.method is not None
-
-
-@dataclass(frozen=True)
-class Gate:
-    """That a model is not worse than the reference on a metric, beyond chance."""
-
-    model: str
-    metric: str
-    outcome: Difference
-
-    @property
-    def passed(self) -> bool:
-        return self.outcome.is_tested and self.outcome.verdict != "worse"
 
 
 @dataclass(frozen=True)
@@ -108,7 +74,8 @@ def contest(
 
     def difference(name: str, metric: Metric) -> Difference:
         old, new = (estimates[one][metric.name].value for one in (reference, name))
-        return _difference(metric, old, new, tests[metric.name][name], rivals.basis.sampling)
+        confidence = rivals.basis.sampling.confidence
+        return difference_of(metric, old, new, tests[metric.name][name], confidence)
 
     models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
     gated_names = dict.fromkeys(metric.name for metric in gated)
@@ -154,27 +121,6 @@ def _corrected(tests: dict[str, Evidence | str]) -> dict[str, Evidence | str]:
     """One metric's tests, allowing for the number of models that were tested on it."""
     made = {name: test for name, test in tests.items() if isinstance(test, Evidence)}
     return {**tests, **dict(zip(made, holm(list(made.values())), strict=True))}
-
-
-def _difference(
-    metric: Metric, reference: float, value: float, evidence: Evidence | str, sampling: Sampling
-) -> Difference:
-    untested = Difference(reference, value, gap(reference, value))
-    if isinstance(evidence, str):
-        return replace(untested, reason=evidence)
-    least, most = metric.measure.range
-    low, high = evidence.limits(1 - sampling.confidence)
-    verdict: Verdict = "undecided"
-    if low > 0 or high < 0:
-        verdict = "better" if (low > 0) == (metric.measure.better == "higher") else "worse"
-    return replace(
-        untested,
-        low=max(low, least - most),
-        high=min(high, most - least),
-        p_value=evidence.p_value,
-        method=evidence.method,
-        verdict=verdict,
-    )
 
 
 def _findings(

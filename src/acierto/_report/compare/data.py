@@ -3,6 +3,7 @@
 from typing import Any
 
 from acierto._analysis.compare.contest import Contest
+from acierto._analysis.differences import Gate
 from acierto._messages import Language
 from acierto._report.data import findings_data, header
 
@@ -15,14 +16,17 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
             model: {name: vars(difference) for name, difference in differences.items()}
             for model, differences in contest.models.items()
         },
-        "requirements": [
-            {
-                "rule": gate.metric,
-                "model": gate.model,
-                "passed": gate.passed,
-                "value": gate.outcome.difference,
-            }
-            for gate in contest.gates
-        ],
+        "requirements": [{**gate_data(gate), "model": gate.model} for gate in contest.gates],
         "findings": findings_data(contest.findings, language),
+    }
+
+
+def gate_data(gate: Gate) -> dict[str, Any]:
+    return {
+        "rule": gate.metric,
+        "passed": gate.passed,
+        "value": gate.outcome.difference,
+        "low": gate.outcome.low,
+        "high": gate.outcome.high,
+        "rows_needed": gate.rows_needed,
     }

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Mapping
 
-from acierto._analysis.compare.contest import Contest, Difference
-from acierto._analysis.records import Estimate
+from acierto._analysis.compare.contest import Contest
+from acierto._analysis.differences import Difference
+from acierto._analysis.records import Estimate, Sampling
 from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language, message
@@ -16,23 +17,36 @@ from acierto._report.ranges import Range
 
 MOST_DECIMALS = 12
 _SMALLEST_P = 0.001
-_TONES = {"better": "", "worse": "bad", "undecided": "unsure"}
+_TONES = {"better": "", "higher": "", "lower": "", "worse": "bad", "undecided": "unsure"}
 
 
 def model_section(contest: Contest, model: str, language: Language) -> Detailed:
-    differences, alpha = contest.models[model], 1 - contest.basis.sampling.confidence
-    names = {"model": model, "reference": contest.reference}
+    names = (contest.reference, model)
+    heading = language.say("charts.differences.of_one", model=model, reference=contest.reference)
+    return changes_section(contest.models[model], names, heading, contest.basis.sampling, language)
+
+
+def changes_section(
+    differences: Mapping[str, Difference],
+    names: tuple[str, str],
+    heading: str,
+    sampling: Sampling,
+    language: Language,
+) -> Detailed:
+    """`names` are those of the reference and of what is set against it."""
+    reference, model = names
     table = Table(
         # The title gives the names of A and B, which can be long.
-        ["", "A", "B", "B - A", words.interval_heading(contest.basis.sampling, language), "p", ""],
-        [_row(name, one, alpha, language) for name, one in differences.items()],
-        language.say("compare.table", **names),
+        ["", "A", "B", "B - A", words.interval_heading(sampling, language), "p", ""],
+        [_row(name, one, 1 - sampling.confidence, language) for name, one in differences.items()],
+        language.say("compare.table", model=model, reference=reference),
         _untested(differences, language),
         left=(0, 6),
         ranges=difference_ranges(differences, language),
     )
-    headings = (whole_name(contest.reference, language), whole_name(model, language))
-    changes = Changes(language.say("charts.differences.of_one", **names), headings, table)
+    changes = Changes(
+        heading, (whole_name(reference, language), whole_name(model, language)), table
+    )
     return Detailed(table, lambda: changes)
 
 

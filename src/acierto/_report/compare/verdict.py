@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from acierto._analysis.compare.contest import Contest, Difference, Gate
+from acierto._analysis.compare.contest import Contest
+from acierto._analysis.differences import Difference, Gate
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric

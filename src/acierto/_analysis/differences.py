@@ -1,0 +1,94 @@
+"""A metric's difference between two models or two times, and the gate on it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from acierto._analysis.rules import rows_needed
+from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
+
+Verdict = Literal["better", "worse", "higher", "lower", "undecided"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A model's value less the reference's. What cannot be given is NaN, and `reason` says why."""
+
+    reference: float
+    value: float
+    difference: float
+    low: float = math.nan
+    high: float = math.nan
+    p_value: float = math.nan
+    method: str | None = None
+    verdict: Verdict = "undecided"
+    reason: str | None = None
+
+    @property
+    def is_tested(self) -> bool:
+        return self.method is not None
+
+
+def difference_of(
+    metric: Metric, reference: float, value: float, evidence: Evidence | str, confidence: float
+) -> Difference:
+    """`evidence` is the test, or the reason that there is none."""
+    untested = Difference(reference, value, gap(reference, value))
+    if isinstance(evidence, str):
+        return replace(untested, reason=evidence)
+    least, most = metric.measure.range
+    low, high = evidence.limits(1 - confidence)
+    verdict: Verdict = "undecided"
+    if low > 0 or high < 0:
+        verdict = "higher" if low > 0 else "lower"
+        if metric.measure.better != "neither":
+            verdict = "better" if verdict == metric.measure.better else "worse"
+    return replace(
+        untested,
+        low=max(low, least - most),
+        high=min(high, most - least),
+        p_value=evidence.p_value,
+        method=evidence.method,
+        verdict=verdict,
+    )
+
+
+@dataclass(frozen=True)
+class Gate:
+    """That a model is not shown to be worse or, with a margin, that a larger drop is ruled out."""
+
+    model: str
+    metric: str
+    outcome: Difference
+    margin: float | None = None
+    rows: int = 0  # that the outcome rests on
+
+    @property
+    def drop(self) -> float:
+        """How much worse the value is than the reference's; negative if it is better."""
+        return self._towards_worse * self.outcome.difference
+
+    @property
+    def largest_drop(self) -> float:
+        """The largest that the interval allows."""
+        return max(self._towards_worse * limit for limit in (self.outcome.low, self.outcome.high))
+
+    @property
+    def passed(self) -> bool:
+        if self.margin is not None:
+            return self.largest_drop <= self.margin
+        return self.outcome.is_tested and self.outcome.verdict != "worse"
+
+    @property
+    def rows_needed(self) -> int | None:
+        """About how many rows would pass, if doubt alone failed the gate and the values held."""
+        if self.margin is None or not self.drop < self.margin < self.largest_drop:
+            return None
+        return rows_needed(-self.drop, -self.largest_drop, -self.margin, self.rows)
+
+    @property
+    def _towards_worse(self) -> int:
+        return 1 if find(self.metric, Prices()).measure.better == "lower" else -1
