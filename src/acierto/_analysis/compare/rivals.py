@@ -21,7 +21,7 @@ from acierto._labels.naming import class_named, is_plainly_about
 from acierto._tally.counted import Counted
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
-from acierto._types import Label
+from acierto._types import Ints, Label
 
 _OPPOSED = -0.8  # a correlation that two honest rivals do not have
 
@@ -45,11 +45,17 @@ class Rivals:
             )
             keys = (table.spread(settled.truth), first, second)
         amounts = table.entry_amounts if table else settled.amounts
-        joint = Joint.summing(keys, amounts, len(settled.labels))
+        joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
         return PairedLabels(joint, settled.positive_index, self.basis.sampling)
 
     def scores(self, place: int) -> PairedScores:
         return PairedScores(self._reference_rows, self._scored_rows(place), self.basis.sampling)
+
+    @cached_property
+    def _clusters(self) -> Ints | None:
+        """Of each entry of the scores, or else of each cell."""
+        clusters, table = self.settled.clusters, self.settled.scores
+        return clusters if clusters is None or table is None else table.spread(clusters)
 
     @cached_property
     def _reference_rows(self) -> ScoredRows:
@@ -61,7 +67,8 @@ class Rivals:
         amounts = table.entry_amounts
         is_positive = table.spread(settled.truth == settled.positive_index)
         kept = amounts.mass > 0
-        return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept])
+        clusters = None if self._clusters is None else self._clusters[kept]
+        return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept], clusters)
 
 
 def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
