@@ -36,7 +36,7 @@ bench: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 coverage: $(VENV)/has-acierto
-	$(BIN)/python -m benchmarks coverage paired_coverage
+	$(BIN)/python -m benchmarks coverage
 
 examples/campaign.csv: examples/make_campaign.py | $(VENV)/has-acierto
 	$(BIN)/python examples/make_campaign.py

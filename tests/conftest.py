@@ -18,6 +18,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def english_locale(monkeypatch):
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.delenv("LANGUAGE", raising=False)
 
 
 @pytest.fixture(scope="session")
