@@ -102,9 +102,7 @@ def _excusing_unlabelled(table: Table, rules: ReadingOptions, rows: Rows) -> Row
 def _absent(table: Table, key: Coded, rules: ReadingOptions) -> tuple[set[Label], Mask]:
     """The levels that stand for a missing label, and the entries that hold one."""
     missing = missing_levels(table, key.levels, rules)
-    if not missing:
-        return missing, np.zeros(len(key.codes), bool)
-    return missing, np.array([level in missing for level in key.levels])[key.codes]
+    return missing, key.holds(missing)
 
 
 def _summed(tables: Iterable[CountTable]) -> CountTable | None:
@@ -130,7 +128,7 @@ def _without_missing(
         for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
             levels, absent = _absent(table, key, rules)
             if rules.missing == "wrong" and role is Role.PREDICTED:
-                key = replace(key, levels=[None if x in levels else x for x in key.levels])
+                key = key.blanked(levels)
             elif rules.missing == "drop":
                 dropped |= absent
             elif absent.any():

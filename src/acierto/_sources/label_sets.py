@@ -10,6 +10,7 @@ from acierto._errors import refusal
 from acierto._labels.identity import in_order, plain, plain_levels, positions
 from acierto._labels.naming import score_classes
 from acierto._labels.spelling import Spellings, respell
+from acierto._messages import Option
 from acierto._sources import reading
 from acierto._sources.label_lists import are_indicators, check_separator, labels_in
 from acierto._sources.reading import ReadingOptions
@@ -104,6 +105,8 @@ def count_label_sets(
 def _check_options(columns: Columns, rules: ReadingOptions) -> None:
     if rules.max_bins is not None or rules.missing == "wrong" or len(columns.predicted) > 1:
         raise refusal("errors.multilabel_options")
+    if rules.missing_value:
+        raise refusal("reading.not_for_sets", option=Option("missing_value"))
     if priced := columns.names_of(*PRICE_ROLES):
         raise refusal("reading.prices_need_exact_scores", column=priced[0])
 

@@ -1,11 +1,12 @@
 """What reading single labels and sets of labels share: the options, and the wording of faults."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acierto._errors import InputError, refusal
+from acierto._labels.renaming import among
 from acierto._labels.spelling import is_missing_word, tidy
 from acierto._messages import message
 from acierto._sources.table import Table
@@ -26,6 +27,7 @@ class ReadingOptions:
     max_bins: int | None = None
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
+    missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
 
     @property
     def threshold(self) -> float:
@@ -91,19 +93,22 @@ def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
 
 def missing_labels(table: Table, column: str, levels: Collection[Label], key: str) -> InputError:
     spot = table.find_labels(column, levels)
-    word = tidy(spot.value) if isinstance(spot.value, str) else ""
+    word = "" if spot.value is None else tidy(str(spot.value))
+    may_be_label = word and table.typed_by_people and is_missing_word(word, ())
     return refusal(
         key,
         place=spot.place,
         column=column,
         rows=spot.rows,
         held=message("errors.holds" if word else "errors.holds_nothing", value=word),
-        or_label=message("errors.or_label", value=word) if word else "",
+        or_label=message("errors.or_label", value=word) if may_be_label else "",
     )
 
 
-def missing_levels(table: Table, levels: Iterable[Label], rules: ReadingOptions) -> set[Label]:
+def missing_levels(table: Table, levels: Collection[Label], rules: ReadingOptions) -> set[Label]:
+    named = among(levels, rules.missing_value, exact=rules.settings.exact_labels)
     if not table.typed_by_people:
-        return {None} if None in levels else set()
+        return named | {None} if None in levels else named
     declared = {tidy(str(label)) for label in rules.settings.labels or ()}
-    return {level for level in levels if level is None or is_missing_word(level, declared)}
+    declared |= {tidy(str(old)) for old, _ in rules.settings.rename}
+    return named | {level for level in levels if level is None or is_missing_word(level, declared)}

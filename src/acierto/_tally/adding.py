@@ -17,7 +17,7 @@ from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
 from acierto._tally.schema import PRICE_ROLES, Role
 from acierto._tally.scores import ScoreTable
-from acierto._tally.vocabulary import vocabulary
+from acierto._tally.vocabulary import vocabulary, with_new_names
 from acierto._types import Label
 
 Setting = TypeVar("Setting")
@@ -26,6 +26,7 @@ Setting = TypeVar("Setting")
 def add(parts: Sequence[Counted]) -> Counted:
     if len(parts) == 1:
         return parts[0]
+    parts = list(map(with_new_names, parts))
     settings = joint_settings(parts)
     label_cells = [part.label_cells for part in parts if part.label_cells]
     parts = [_scores_ordered_as(parts[0].layout, part) for part in parts]
@@ -55,6 +56,8 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
         any(one.from_file for one in settings),
         any(one.exact_labels for one in settings),
         any(one.score_is_confidence for one in settings),
+        rename=settings[-1].rename,  # each part is renamed on its own, before they are added
+        invalid=_agreed("invalid", [one.invalid for one in settings]),
     )
     if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
         truths = coded(distinct([part.cells.key(Role.TRUTH).levels for part in parts]))
@@ -142,7 +145,8 @@ def _shape(layout: Layout) -> dict[str, object]:
 def _agreed(option: str, values: Sequence[Setting | None]) -> Setting | None:
     given = list(dict.fromkeys(value for value in values if value is not None))
     if len(given) > 1:
-        raise refusal(f"errors.cannot_add.{option}", first=given[0], second=given[1])
+        key = "reading.cannot_add_invalid" if option == "invalid" else f"errors.cannot_add.{option}"
+        raise refusal(key, first=given[0], second=given[1])
     return given[0] if given else None
 
 
@@ -153,6 +157,7 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         dict(sum((Counter(part.skipped) for part in parts), Counter[str]())),
         tuple(dict.fromkeys(spellings for part in parts for spellings in part.merged)),
         paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
+        unused={kind: names for part in parts for kind, names in part.unused.items()},
         weightless=sum(part.weightless for part in parts),
         assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from acierto._labels.identity import has_text, positions
-from acierto._labels.spelling import as_number, tidy
+from acierto._labels.renaming import typed
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Role
 from acierto._tally.table import CountTable, used_levels
@@ -32,9 +32,4 @@ def _as_ids(levels: Sequence[Label], from_file: bool) -> list[Label]:
     """One file may spell an id 7 and the next 7.0, but 007 is another id, and so is A beside a."""
     if not (from_file and has_text(levels)):
         return list(levels)
-    return [_typed(tidy(level)) if isinstance(level, str) else level for level in levels]
-
-
-def _typed(text: str) -> Label:
-    number = as_number(text)
-    return text if number is None else number
+    return [typed(level) if isinstance(level, str) else level for level in levels]

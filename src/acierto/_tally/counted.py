@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from acierto._errors import refusal
+from acierto._labels.renaming import Renames
+from acierto._messages import Option
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.schema import (
     GROUP_ROLES,
@@ -56,6 +59,8 @@ class Settings:
     from_file: bool = False  # text labels follow the spelling rules
     exact_labels: bool = False  # unless this is set
     score_is_confidence: bool = False  # the user said that it is confidence in the predicted class
+    rename: Renames = ()
+    invalid: str | None = None  # "wrong" or "drop", for a prediction that is no class
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,8 @@ class Provenance:
     paths: tuple[str, ...] = ()  # input files, which no output may replace; never saved
     assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
     weightless: int = 0  # rows of weight 0, which count among the rows read but in no cell
+    # Columns that were not read, by kind ("labels" or "scores"); never saved.
+    unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,17 @@ class Counted:
     label_cells: CountTable | None = None  # multilabel only: each label as a yes-or-no task
     settings: Settings = Settings()
     provenance: Provenance = Provenance()
+
+    def __post_init__(self) -> None:
+        """Settings may be chosen long after the rows were read, so they are checked here."""
+        layout, settings = self.layout, self.settings
+        if layout.multilabel and (settings.rename or settings.invalid):
+            option = Option("rename" if settings.rename else "invalid")
+            raise refusal("reading.not_for_sets", option=option)
+        if settings.invalid and not layout.predicted:
+            raise refusal("reading.invalid_needs_predictions")
+        if settings.rename and layout.score_labels == () and not settings.labels:
+            raise refusal("reading.rename_moves_scores")
 
     @property
     def rows(self) -> int:

@@ -1,13 +1,13 @@
 """What a source hands over to be counted."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from acierto._tally.schema import PRICE_ROLES, SUMS, Columns, Keyed, Role
-from acierto._types import Array, Floats, Ints, Label
+from acierto._types import Array, Floats, Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,16 @@ class Coded:
 
     def take(self, chosen: Array | slice) -> "Coded":
         return Coded(self.codes[chosen], self.levels, self.declared)
+
+    def holds(self, levels: Collection[Label]) -> Mask:
+        """Which entries have one of these levels."""
+        if not levels:
+            return np.zeros(len(self.codes), bool)
+        return np.array([level in levels for level in self.levels], bool)[self.codes]
+
+    def blanked(self, levels: Collection[Label]) -> "Coded":
+        """With the missing label in place of these levels."""
+        return replace(self, levels=[None if level in levels else level for level in self.levels])
 
 
 @dataclass(frozen=True)

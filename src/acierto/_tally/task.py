@@ -20,6 +20,7 @@ from acierto._tally.counted import Counted, Layout
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.strays import Strays, find_strays, without_strays
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
 from acierto._types import Ints, Label, Mask
 
@@ -40,6 +41,18 @@ class Settled:
     shifted: Mapping[str, object] | None
     is_unanswered: tuple[Mask, ...]  # for each model, the cells that got no prediction
     clusters: Ints | None = None  # of each cell, numbered from 0
+    strays: tuple[Strays, ...] = ()  # for each model, its predictions that are no class
+    invalid: str | None = None  # what was done with them; None if they were taken as classes
+
+    @property
+    def missing_as_wrong(self) -> int:
+        """The unanswered rows of one model, less those whose answer was no class."""
+        return self.unanswered - (self.strays[0].rows if self.invalid == "wrong" else 0)
+
+    def counts_as_wrong(self, level: Label) -> bool:
+        """Whether a stored prediction with no class made its row an error, or left it out."""
+        is_stray = self.invalid and level in self.strays[0].levels
+        return self.invalid == "wrong" if is_stray else self.missing_as_wrong > 0
 
     @property
     def unanswered(self) -> int:
@@ -70,9 +83,15 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     layout, settings, cells = counted.layout, counted.settings, counted.cells
     plausibility.check_amounts(counted)
     found = vocabulary(cells.keys_of(*LABEL_ROLES), cells.amounts.rows, settings)
+    per_class = len(layout.score) > 1 and not scores_are_models
+    strays = _strays(counted, found, per_class)
+    if settings.invalid:
+        if settings.labels is None:
+            _check_not_all_stray(layout, found, counted.rows)
+        valid = settle(without_strays(counted, strays), scores_are_models=scores_are_models)
+        return replace(valid, strays=strays, invalid=settings.invalid)
     if settings.labels is None:
         _check_columns(layout, found, counted.rows)
-    per_class = len(layout.score) > 1 and not scores_are_models
     labels = _labels(counted, found, per_class)
     places = positions_of_each([key.levels for key in found.keys], labels)
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
@@ -99,13 +118,15 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),
         clusters,
+        strays,
     )
 
 
 def check_batch(counted: Counted) -> None:
     """Refuse what no further rows could mend, before a file's tally is saved for later."""
     layout, cells = counted.layout, counted.cells
-    if counted.settings.from_file and not (layout.multilabel or counted.settings.labels):
+    settings = counted.settings
+    if settings.from_file and not (layout.multilabel or settings.labels or settings.invalid):
         keys = cells.keys_of(*LABEL_ROLES)
         truth, *models = vocabulary(keys, cells.amounts.rows, counted.settings).used
         for name, predicted in zip(layout.predicted, models, strict=True):
@@ -117,6 +138,27 @@ def _check_columns(layout: Layout, found: Vocabulary, rows: int) -> None:
     for name, predicted in zip(layout.predicted, found.used[1:], strict=True):
         names = (layout.truth or "truth", name or "predicted")  # a matrix has no columns
         plausibility.check_pair(names, found.used[0], predicted, rows)
+
+
+def _check_not_all_stray(layout: Layout, found: Vocabulary, rows: int) -> None:
+    """A column with no class at all is the wrong column, or has other names for them."""
+    truth, *models = found.used
+    for name, predicted in zip(layout.predicted, models, strict=True):
+        if predicted.isdisjoint(truth):
+            plausibility.check_pair((layout.truth, name), truth, predicted, rows)
+
+
+def _strays(counted: Counted, found: Vocabulary, per_class: bool) -> tuple[Strays, ...]:
+    """The classes are the declared labels, or else those that the truth alone would give."""
+    settings, cells, (truth, *_) = counted.settings, counted.cells, found.used
+    if len(truth) == len(found.labels):
+        return (Strays(),) * len(counted.layout.predicted)
+    if settings.labels is None:
+        classes = _labels(counted, replace(found, labels=in_order(truth)), per_class)
+    else:
+        classes = with_declared(found.labels, settings.labels, settings.from_file)
+    models = zip(cells.keys_of(Role.PREDICTED), found.keys[1:], strict=True)
+    return tuple(find_strays(*keys, cells.amounts.rows, set(classes)) for keys in models)
 
 
 def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]:

@@ -1,17 +1,21 @@
 """Settling the labels and their order, once, after all batches are merged."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import distinct, has_text, in_order, plain
 from acierto._labels.naming import find_label
+from acierto._labels.renaming import renamed
 from acierto._labels.spelling import as_number, respell
 from acierto._tally.amounts import sum_by
-from acierto._tally.counted import Settings
+from acierto._tally.counted import Counted, Settings
+from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
+from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.table import used_levels
 from acierto._types import Ints, Label
 
@@ -26,6 +30,7 @@ class Vocabulary:
 
 def vocabulary(keys: Sequence[Coded], rows: Ints, settings: Settings) -> Vocabulary:
     merged: tuple[tuple[str, ...], ...] = ()
+    keys = _renamed(keys, settings)
     if settings.from_file:
         spellings = respell(
             [_rows_by_level(key, rows) for key in keys], exact=settings.exact_labels
@@ -41,6 +46,24 @@ def vocabulary(keys: Sequence[Coded], rows: Ints, settings: Settings) -> Vocabul
     for some in used:
         some.discard(None)
     return Vocabulary(keys, used, _ordered(labels, keys), merged)
+
+
+def with_new_names(counted: Counted) -> Counted:
+    """The tally with `rename` done for good, so that it cannot reach another tally's labels."""
+    cells, settings = counted.cells, counted.settings
+    if not settings.rename:
+        return counted
+    truth, *predicted = _renamed(cells.keys_of(*LABEL_ROLES), settings)
+    cells = cells.with_keys(Role.TRUTH, [truth]).with_keys(Role.PREDICTED, predicted)
+    cells = add_tables([cells], counted.layout.score_type())
+    return replace(counted, cells=cells, settings=replace(settings, rename=()))
+
+
+def _renamed(keys: Sequence[Coded], settings: Settings) -> Sequence[Coded]:
+    if not settings.rename:
+        return keys
+    columns = renamed([key.levels for key in keys], settings.rename, exact=settings.exact_labels)
+    return [replace(key, levels=levels) for key, levels in zip(keys, columns, strict=True)]
 
 
 def with_declared(found: Sequence[Label], declared: Sequence[Label], loosely: bool) -> list[Label]:
@@ -73,7 +96,10 @@ def check_all_declared(found: Sequence[Label], labels: Sequence[Label]) -> None:
 def _rows_by_level(key: Coded, rows: Ints) -> Mapping[Label, int]:
     totals = sum_by(key.codes, rows, len(key.levels))
     used = np.flatnonzero(np.bincount(key.codes, minlength=len(key.levels)))
-    return {key.levels[place]: int(totals[place]) for place in used.tolist()}
+    found = Counter[Label]()
+    for place in used.tolist():  # renamed levels may repeat
+        found[key.levels[place]] += int(totals[place])
+    return found
 
 
 def _ordered(labels: list[Label], keys: Sequence[Coded]) -> list[Label]:

@@ -69,9 +69,7 @@ class MemoryTable(Table):
         return float_type(self._data[column])
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
-        values = plainly_coded(self._labels(column))
-        wanted = np.array([level in labels for level in values.levels])
-        return self._spot(column, wanted[values.codes])
+        return self._spot(column, plainly_coded(self._labels(column)).holds(labels))
 
     def find_bad_number(self, column: str, role: Role) -> Spot:
         return self._spot(column, role.valid.rejects(self._numbers(column)))

@@ -12,11 +12,12 @@ from acierto._tally.plausibility import check_amounts
 from acierto._tally.storage.consistency import check_consistent
 from acierto._tally.storage.header import header_in, header_out
 from acierto._tally.storage.values import require
+from acierto._tally.vocabulary import with_new_names
 from acierto._types import Array
 
 VERSION = 2
 # The version that brought each header key without which a reader would give wrong figures.
-_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2, "cluster": 2}
+_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2, "cluster": 2, "invalid": 2}
 _MAGIC = b"\x89TALLY\r\n"
 _PREFIX = struct.Struct("<8sQQ")  # magic, version, length of the header
 _CHECKSUM_BYTES = 32
@@ -25,7 +26,7 @@ _CHECKSUM_BYTES = 32
 def save(counted: Counted, path: PathLike) -> None:
     check_amounts(counted)
     arrays: list[Array] = []
-    described = header_out(counted, arrays)
+    described = header_out(with_new_names(counted), arrays)
     version = max(_KEY_SINCE.get(key, 1) for key in described)
     header = json.dumps(described, separators=(",", ":"), allow_nan=False).encode()
     header += b" " * (-len(header) % 8)

@@ -40,6 +40,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "score_types": () if layout.multilabel else layout.score_types,
         "score_is_confidence": bool(settings.score_is_confidence),
         "cluster": layout.of(Role.CLUSTER),
+        "invalid": settings.invalid,
         "assumed_encoding": origin.assumed_encoding,
         "weightless": int(origin.weightless),
     }
@@ -80,7 +81,10 @@ def header_in(header: Any, body: memoryview) -> Counted:
         typed(header["from_file"], bool),
         typed(header["exact_labels"], bool),
         typed(header.get("score_is_confidence", False), bool),
+        invalid=header.get("invalid"),
     )
+    require(settings.invalid in (None, "wrong", "drop"))
+    require(layout.predicted and not layout.multilabel if settings.invalid else True)
     require(header["truth_in"] in (None, "rows", "columns"))
     require(set(header["skipped"]) <= {"title", "total", "header"})
     provenance = Provenance(
