@@ -85,7 +85,9 @@ def test_each_price_stays_with_its_score_when_batches_are_added():
     batch = counted(ROWS | {"g": [5, 6, 7, 8, 9]}, gain="g")
     table = add([batch] * 4).cells.scores
     found = {}
-    for *row, rows in zip(table.values, table.prices[Role.GAIN], table.entry_amounts.rows, strict=True):
+    for *row, rows in zip(
+        table.values, table.prices[Role.GAIN], table.entry_amounts.rows, strict=True
+    ):
         found[tuple(row)] = found.get(tuple(row), 0) + rows
     assert found == dict.fromkeys([(0.9, 5), (0.3, 6), (0.6, 7), (0.2, 8), (0.2, 9)], 4)
 
