@@ -24,6 +24,7 @@ from acierto._types import Label, Mask
 
 _MISLEADING_GAP = 0.10
 _FEW_EXAMPLES = 10
+_FEW_CLUSTERS = 20
 _MISCALIBRATED = 0.05
 _NEARLY_NONE = 0.10  # rows given an answer, as a share of those that deserve it
 _ROUNDING = 1e-12
@@ -87,6 +88,10 @@ def _about_reading(subject: Subject) -> Iterator[Finding]:
         yield warning("rows_dropped", rows=provenance.dropped, share=share)
     if provenance.assumed_encoding:
         yield note("encoding_assumed", encoding=provenance.assumed_encoding)
+    if subject.clusters is not None and subject.clusters < _FEW_CLUSTERS:
+        yield warning(
+            "few_clusters", clusters=subject.clusters, column=subject.counted.layout.cluster
+        )
     yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
     yield from _lookalikes(subject.labels)

@@ -11,6 +11,7 @@ from acierto._api.evaluation import Evaluation
 from acierto._api.inputs import Input, input_of, opened
 from acierto._api.options import (
     metrics_of,
+    prices_of,
     reading_options,
     sampling_of,
     settings_of,
@@ -36,9 +37,13 @@ def evaluate(
     weight: Any = None,
     count: Any = None,
     by: Any = None,
+    cluster: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
+    missing_value: Label | Sequence[Label] = None,
+    rename: Mapping[Label, Label] | None = None,
+    invalid: str | None = None,
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
@@ -56,7 +61,12 @@ def evaluate(
     threshold: float | None = None,
     metric: str | Sequence[str] | None = None,
     require: str | Sequence[str] | None = None,
+    gain: float | None = None,
+    cost: float | None = None,
+    miss_cost: float | None = None,
+    deciles: bool = False,
     errors: PathLike | None = None,
+    prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     lang: str | None = None,
@@ -70,8 +80,12 @@ def evaluate(
         data: a path, a list of paths, an eager or lazy frame, or a DB-API connection.
         weight, count: a sampling weight for each row; how many rows each stands for.
         by: columns whose values form slices.
+        cluster: a value shared by rows that are not independent, such as one patient's.
         positive, labels: the class of interest; all the classes, in order.
         missing: "error", "drop", or "wrong" to count a missing prediction as an error.
+        missing_value: more spellings of a missing label, such as -100.
+        rename: a dict from each label to the one that it stands for.
+        invalid: "wrong" or "drop", for a prediction that is no class.
         exact_labels: keep a file's spellings apart.
         score_is_confidence: the score is confidence in the predicted class, not the positive's.
         multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
@@ -82,7 +96,10 @@ def evaluate(
         threshold: flag the rows whose score is at least this.
         metric: more metrics to report, by name.
         require: rules such as "recall>=0.8", which decide `result.passed`.
+        gain, cost, miss_cost: prices as in `decide`; with any of them, profit is reported too.
+        deciles: add the lift table.
         errors: a CSV file to write the misclassified rows to.
+        prevalence: give the figures for a population in which this share is positive.
         confidence, seed: the level of the intervals; the seed of their draws.
         lang: "en" or "es"; by default, the locale's.
 
@@ -92,16 +109,27 @@ def evaluate(
     ([[1, 1], [1, 2]], 0.667)
     """
     with speaking(lang):
-        sampling, asked = sampling_of(confidence, seed), metrics_of(metric)
-        rules = [parse_rule(rule) for rule in several(require)]
+        prices = prices_of(gain, cost, miss_cost)
+        sampling, asked = sampling_of(confidence, seed, prevalence), metrics_of(metric, prices)
+        rules = [parse_rule(rule, prices) for rule in several(require)]
         if errors is not None:
             check_rows_target(errors)
-        roles = Roles(truth, predicted, score, by, weight, count)
+        roles = Roles(truth, predicted, score, by, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        given = input_of(roles, location, reading_options(settings, missing, max_bins, multilabel))
+        options = reading_options(
+            settings,
+            missing,
+            max_bins,
+            multilabel,
+            missing_value=missing_value,
+            rename=rename,
+            invalid=invalid,
+        )
+        given = input_of(roles, location, options)
         with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
-            assessment = assess(subject_of(source.counted, sampling), asked, rules)
+            subject = subject_of(source.counted, sampling)
+            assessment = assess(subject, asked, rules, prices=prices, deciles=bool(deciles))
             if errors is not None:
                 from acierto._api.error_rows import write_errors
 

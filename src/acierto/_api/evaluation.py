@@ -71,7 +71,8 @@ class Evaluation(Result[Assessment]):
     def table(self, kind: str, *, metric: str | Sequence[str] | None = None) -> dict[str, Any]:
         """Named columns of equal length, which pandas and Polars take as they are.
 
-        `kind` is "classes", "slices", "thresholds" or "reliability". `metric` adds columns.
+        `kind` is "classes", "slices", "thresholds", "reliability" or "deciles". `metric` adds
+        columns.
 
         >>> import acierto
         >>> table = acierto.evaluate([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9]).table("thresholds")
@@ -80,4 +81,4 @@ class Evaluation(Result[Assessment]):
         """
         with speaking(self._lang):
             one_of("kind", kind, tuple(tables.TABLES))
-            return tables.TABLES[kind](self._record, metrics_of(metric))
+            return tables.TABLES[kind](self._record, metrics_of(metric, self._record.prices))

@@ -25,6 +25,8 @@ def header(kind: str, basis: Basis, **own: Any) -> dict[str, Any]:
         "kind": kind,
         **own,
         "rows": basis.counted.rows,
+        "clusters": basis.clusters,
+        "prevalence": basis.prevalence,
         "dropped": basis.counted.provenance.dropped,
         "labels": list(basis.labels),
         "positive": basis.positive_label,
@@ -67,14 +69,22 @@ def findings_data(findings: Iterable[Finding], language: Language) -> list[dict[
 
 def requirements_data(requirements: Sequence[Requirement]) -> list[dict[str, Any]]:
     return [
-        {"rule": one.rule.text, "passed": one.passed, "value": one.value} for one in requirements
+        {
+            "rule": one.rule.text,
+            "passed": one.passed,
+            "value": one.value,
+            "low": one.low,
+            "high": one.high,
+            "rows_needed": one.rows_needed,
+        }
+        for one in requirements
     ]
 
 
 def _columns(counted: Counted) -> dict[str, Any]:
     """The columns that were read: a name for each role, or a list where it has several."""
     columns = {}
-    for role in ("truth", "predicted", "score", "weight", "count", "by"):
+    for role in ("truth", "predicted", "score", "weight", "count", "by", "cluster"):
         names = getattr(counted.layout, role)
         if isinstance(names, tuple) and len(names) == 1 and role != "by":
             names = names[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
 from acierto._analysis.evaluate.slices import Slices, slices_of
 from acierto._analysis.model.subject import Basis, Subject
@@ -12,6 +13,7 @@ from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
+from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 
 
@@ -25,6 +27,8 @@ class Assessment:
     slices: Slices | None
     requirements: tuple[Requirement, ...]
     findings: tuple[Finding, ...]
+    prices: Prices | None = None
+    deciles: Deciles | None = None
 
     @property
     def basis(self) -> Basis:
@@ -39,16 +43,23 @@ class Assessment:
 
 
 def assess(
-    subject: Subject, asked: Sequence[Metric] = (), rules: Sequence[Rule] = ()
+    subject: Subject,
+    asked: Sequence[Metric] = (),
+    rules: Sequence[Rule] = (),
+    *,
+    prices: Prices | None = None,
+    deciles: bool = False,
 ) -> Assessment:
+    asked = [find("profit", prices), *asked] if prices else asked
     for metric in (*asked, *(rule.metric for rule in rules)):
         subject.check(metric)
-    if any(_depends_on_positive(subject, rule) for rule in rules):
+    if prices or any(_depends_on_positive(subject, rule) for rule in rules):
         subject.check_positive_is_known()
     added = [overall(metric, subject.positive_index) for metric in asked]
     added += [_gated(subject, rule) for rule in rules if rule.label is None]
+    added = list(map(subject.bound, added))
     metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(subject), *added])
-    of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_one_class)]
+    of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
     estimates = {metric.name: subject.estimate(metric) for metric in metrics}
     reference = baselines(subject, [*metrics, find("accuracy")])
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
@@ -69,6 +80,8 @@ def assess(
         slices,
         tuple(_requirement(subject, rule, estimates) for rule in rules),
         findings.most_serious_first(found),
+        prices,
+        deciles_for(subject) if deciles else None,
     )
 
 
@@ -88,4 +101,4 @@ def _requirement(subject: Subject, rule: Rule, estimates: Mapping[str, Estimate]
     estimate = (
         estimates[rule.metric.name] if place is None else subject.by_class(rule.metric)[place]
     )
-    return Requirement(rule, getattr(estimate, rule.part))
+    return Requirement.of(rule, estimate, subject.counted.rows)

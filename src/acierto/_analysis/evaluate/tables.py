@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.calibration import EDGES, reliability
 from acierto._analysis.model.single_label import SingleLabel
@@ -12,7 +13,8 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimates
 from acierto._errors import refusal
-from acierto._measures.counts import ratio
+from acierto._measures.counts import Counts, ratio
+from acierto._measures.labels import benefit_at
 from acierto._measures.metric import Metric
 from acierto._types import Array, Floats
 
@@ -30,7 +32,7 @@ class Mistake(NamedTuple):
 
 def matrix_of(subject: Subject) -> Array | None:
     """Whole numbers unless the rows are weighted."""
-    confusion = subject.confusion
+    confusion = subject.as_given.confusion
     if confusion is None or confusion.classes > _MOST_CLASSES_IN_A_MATRIX:
         return None
     amounts = confusion.amounts
@@ -39,7 +41,7 @@ def matrix_of(subject: Subject) -> Array | None:
 
 
 def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
-    confusion = subject.confusion
+    confusion = subject.as_given.confusion
     if confusion is None:
         return []
     is_answered = confusion.predicted < confusion.classes
@@ -63,7 +65,7 @@ def class_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
         if not metric.of_one_class:
             raise refusal("errors.rule_not_per_class", rule=metric.name, name=metric.name)
         estimates[metric.name] = subject.by_class(metric)
-    support = as_counted(subject, subject.support)
+    support = as_counted(subject.as_given, subject.as_given.support)
     return {"label": list(subject.labels), "support": support, **_with_limits(estimates)}
 
 
@@ -115,7 +117,27 @@ def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
     shown = [
         metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
     ]
-    return threshold_table(subject.scores.main_ranking, [*shown, *asked])
+    plain = [metric for metric in asked if metric.measure.at_threshold is None]
+    table = threshold_table(subject.scores.main_ranking, [*shown, *plain])
+    if len(plain) < len(asked):  # the decision curve: each row at the odds of its own threshold
+        if not subject.scores.are_probabilities:
+            raise refusal("studies.errors.needs_threshold")
+        below_one = np.where(table["threshold"] < 1, table["threshold"], np.nan)
+        table["net_benefit"] = benefit_at(
+            Counts(*map(table.__getitem__, Counts._fields)), below_one
+        )
+    return table
+
+
+def decile_columns(deciles: Deciles) -> Columns:
+    sizes = {"rows": deciles.rows.copy(), "positives": deciles.positives.copy()}
+    return {"decile": np.arange(len(deciles.rows)) + 1, **sizes, **_with_limits(deciles.figures)}
+
+
+def decile_table(subject: Subject, asked: Sequence[Metric] = ()) -> Columns:
+    if asked:
+        raise refusal("deciles.errors.no_metrics")
+    return decile_columns(deciles_for(subject))
 
 
 def _with_limits(estimates: Mapping[str, Estimates]) -> Columns:
@@ -131,4 +153,5 @@ TABLES: Mapping[str, Callable[[Assessment, Sequence[Metric]], Columns]] = {
     "slices": slice_table,
     "thresholds": _thresholds,
     "reliability": reliability_table,
+    "deciles": lambda assessment, asked: decile_table(assessment.subject, asked),
 }

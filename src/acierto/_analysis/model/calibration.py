@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.counts import ratio
 from acierto._measures.scores import Reliability, calibration_error
 from acierto._tally.ranking import Ranking, Run
@@ -23,11 +24,26 @@ def error_by_chance(ranking: Ranking, table: Reliability, sampling: Sampling) ->
     """The calibration error that perfect probabilities would rarely exceed on this many rows."""
     runs = (ranking.positives, ranking.negatives)
     squares = sum(ratio(run.total**2, run.effective_rows) for run in runs if run.total)
+    squares *= _design_effect(ranking, table)
     rows = np.maximum(1, np.rint(table.mass * table.mass.sum() / squares)).astype(np.int64)
     chance = np.nan_to_num(ratio(table.expected, table.mass)).clip(0, 1)
     hits = sampling.generator().binomial(rows, chance, (_DRAWS, len(rows)))
     errors = calibration_error(table._replace(observed=hits / rows * table.mass))
     return float(np.quantile(errors, 1 - sampling.tail))
+
+
+def _design_effect(ranking: Ranking, table: Reliability) -> float:
+    """How many times clusters multiply the variance of the bins' gaps, or else of their sum."""
+    if ranking.positives.clusters is None:
+        return 1.0
+    rows = ScoredRows.of(ranking)
+    assert rows.clusters is not None
+    place = EDGES[1:-1].searchsorted(rows.scores, "right")
+    gaps = ratio(table.observed - table.expected, table.mass)
+    residuals = rows.is_positive - rows.scores - gaps[place]
+    by_cluster = (rows.clusters, rows.clusters * len(gaps) + place)
+    clustered = max(np.square(np.bincount(key, rows.mass * residuals)).sum() for key in by_cluster)
+    return float(np.fmax(1, ratio(clustered, rows.variance(residuals))))
 
 
 def _by_bin(run: Run) -> Floats:

@@ -17,7 +17,7 @@ from acierto._errors import refusal
 from acierto._labels.naming import says_confidence
 from acierto._tally.counted import Counted
 from acierto._tally.losses import SUMS
-from acierto._tally.scores import ScoreTable, sorted_table
+from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
 from acierto._types import Floats, Mask
 
@@ -200,7 +200,7 @@ def opposite(confidence: Floats, scale: float) -> Floats:
 
 def as_positive_score(table: ScoreTable, flagged: Mask, scale: float, mass: Floats) -> ScoreTable:
     values = np.where(table.spread(flagged), table.values, opposite(table.values, scale))
-    converted = sorted_table(table.offsets, values, table.amounts)
+    converted = table.with_values(values)
     if table.grid is None:
         return converted
     sums = table.grid.sums

@@ -8,22 +8,47 @@ from acierto._analysis.model.multilabel import multilabel
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
+from acierto._errors import refusal
+from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
 from acierto._tally.plausibility import shift_between
+from acierto._tally.prevalence import reweighted
 from acierto._tally.task import Settled, settle
 
 
 def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     """The model of a tally that holds one."""
     if counted.layout.multilabel:
+        if sampling.prevalence is not None:
+            raise refusal("studies.errors.prevalence_needs_two")
         return multilabel(counted, sampling)
-    return single_label(settle(counted), sampling)
+    return _model(settle(counted), sampling)
 
 
 def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
     """A model for each predicted column, or else for each score column, by its name."""
     names = settled.counted.layout.predicted or settled.counted.layout.score
-    return {name: single_label(_alone(settled, at), sampling) for at, name in enumerate(names)}
+    return {name: _model(_alone(settled, at), sampling) for at, name in enumerate(names)}
+
+
+def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
+    """The tally reweighted to the stated share of positives, if one was stated."""
+    if sampling.prevalence is None:
+        return settled
+    if settled.positive_index is None:
+        raise refusal("studies.errors.prevalence_needs_two")
+    if settled.positive_assumed:
+        raise refusal("errors.positive_needed", labels=settled.labels)
+    if absent := np.flatnonzero(sum_by(settled.truth, settled.amounts.mass, 2) == 0).tolist():
+        raise refusal("studies.errors.prevalence_needs_both", label=settled.labels[absent[0]])
+    return reweighted(settled, sampling.prevalence)
+
+
+def _model(settled: Settled, sampling: Sampling) -> SingleLabel:
+    model = single_label(at_prevalence(settled, sampling), sampling)
+    if sampling.prevalence is None:
+        return model
+    return replace(model, unmixed=single_label(settled, replace(sampling, prevalence=None)))
 
 
 def _alone(settled: Settled, place: int) -> Settled:

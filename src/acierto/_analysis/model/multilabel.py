@@ -1,15 +1,16 @@
 """Rows with a set of labels each, as a subject."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
 from acierto._analysis.model.confidence import check_stated_confidence
-from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to_fit
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.subject import Subject, count_clusters
 from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.uncertainty.intervals.clustered_sums import widened_for_clusters
 from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._analysis.uncertainty.leave_one_out import Summed
@@ -19,6 +20,7 @@ from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric, Terms, mean_terms
 from acierto._tally.amounts import row_weight, sum_by
+from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
@@ -31,14 +33,27 @@ from acierto._types import Array, Floats, Ints, Label
 
 @dataclass(frozen=True)
 class Multilabel(Subject):
+    label_of_cell: Ints  # of the table by label
     by_label: Counts  # slices by labels
-    squares_by_label: Counts | None  # the same sums of squared weights, if there are weights
     group_of_rows: Ints  # the slice of each cell of the table by row
 
     @property
     def per_class_confusion(self) -> Confusion:
-        squares = self.squares_by_label and self.squares_by_label.map(_summed)
-        return Confusion.of_counts(self.by_label.map(_summed), squares)
+        counted, width = self.counted, len(self.labels)
+        squares = parts = None
+        if counted.cells.amounts.weight is not None:
+            whole = (0 * self.group_of_rows, 0 * self.label_of_cell)
+            squares = _by_label(counted, self.label_of_cell, width, whole, squared=True).map(
+                _summed
+            )
+        of_labels = cluster_numbers(counted, counted.label_cells)
+        if self.cluster_of_cell is not None and of_labels is not None:
+            of_rows, of_labels = (
+                merged_to_fit(c, width) for c in (self.cluster_of_cell, of_labels)
+            )
+            by_cluster = _by_label(counted, self.label_of_cell, width, (of_rows, of_labels))
+            parts = ClusterParts.of_counts(by_cluster.map(np.transpose))
+        return Confusion.of_counts(self.by_label.map(_summed), squares, parts)
 
     @cached_property
     def by_row(self) -> Counts:
@@ -71,7 +86,9 @@ class Multilabel(Subject):
         group, groups = self._row_groups(by_group)
         is_wrong = (self.by_row.fp + self.by_row.fn > 0).astype(np.int64)
         keys = (group, np.zeros_like(group), is_wrong)
-        confusion = Confusion.summing(keys, self.counted.cells.amounts, groups, 2)
+        confusion = Confusion.summing(
+            keys, self.counted.cells.amounts, groups, 2, self.cluster_of_cell
+        )
         return LabelEstimator(confusion, 0, self.sampling)
 
     def _over_rows(self, metric: Metric, by_group: bool) -> Estimates:
@@ -97,8 +114,14 @@ class Multilabel(Subject):
             worse, better = better, worse
         below, above = (Spread(value - bias, variance + 2 * unseen) for unseen in (worse, better))
         limits = spread_limits(below, above, metric.measure.range, self.sampling.z)
-        undefined = np.flatnonzero(np.isnan(value)).tolist()
-        return Estimates.within(value, limits, dict.fromkeys(undefined, "empty_denominator"))
+        if self.cluster_of_cell is not None:
+            by_cell = (amounts.mass, self.cluster_of_cell)
+            limits = widened_for_clusters(
+                limits, metric.measure, figure, *by_cell, added / mean_unit, self.sampling.z
+            )
+        why = dict.fromkeys(np.flatnonzero(np.isnan(limits.low)).tolist(), "few_clusters")
+        why |= dict.fromkeys(np.flatnonzero(np.isnan(value)).tolist(), "empty_denominator")
+        return Estimates.within(value, limits, why)
 
     def _row_groups(self, by_group: bool) -> tuple[Ints, int]:
         if by_group and self.groups:
@@ -129,30 +152,18 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         raise refusal("errors.positive_multilabel")
     labels, label_of_cell = _labels(counted, cells)
     groups, row_group, label_group = _groups(counted, cells)
-    is_true, is_flagged = (_values(key).astype(np.int64) for key in cells.keys_of(*LABEL_ROLES))
+    is_true = _values(cells.key(Role.TRUTH)) > 0
     scores = None
     if cells.scores:
         are_probabilities, every = within_unit_range(cells.scores), np.arange(len(label_of_cell))
-        pooled = OneScore(cells.scores, is_true > 0, every, 1, are_probabilities)
+        table = replace(cells.scores, cluster_of_cell=cluster_numbers(counted, cells))
+        pooled = OneScore(table, is_true, every, 1, are_probabilities)
         scores = LabelScores(pooled, label_of_cell, len(labels), are_probabilities)
     threshold = settings.threshold
     if scores and threshold is None and not layout.predicted and scores.are_probabilities:
         threshold = DEFAULT_THRESHOLD
-    slices, width = len(groups.values) if groups else 1, len(labels)
-    places = 4 * (label_group * width + label_of_cell) + 2 * is_true + is_flagged
-
-    def by_label(of_labels: Floats, of_rows: Floats) -> Counts:
-        # The tally may leave out true negatives: they are the rest of each slice's rows.
-        table = sum_by(places, of_labels, 4 * slices * width).reshape(slices, width, 4)
-        _, fp, fn, tp = np.moveaxis(table, -1, 0)
-        total = sum_by(row_group, of_rows, slices)[:, None]
-        tn = total - tp - fp - fn
-        return Counts(tp, fp, fn, np.where(tn > total * 1e-14, tn, 0.0))
-
-    own, rows = cells.amounts, counted.cells.amounts
-    sliced = by_label(own.mass, rows.mass)
-    squares = None if rows.weight is None else by_label(own.squared_mass, rows.squared_mass)
-    counts = sliced.map(_summed)
+    sliced = _by_label(counted, label_of_cell, len(labels), (row_group, label_group))
+    counts, cluster_of_cell = sliced.map(_summed), cluster_numbers(counted)
     return Multilabel(
         counted=counted,
         task="multilabel",
@@ -163,16 +174,36 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         counts=counts if layout.predicted or threshold is not None else None,
         confusion=None,
         support=counts.support,
-        true_rows=sum_by(label_of_cell, own.rows * is_true, width),
+        true_rows=sum_by(label_of_cell, cells.amounts.rows * is_true, len(labels)),
         scores=scores,
         only_calibration=False,
         groups=groups,
         group_of_scores=label_group,
         sampling=sampling,
+        clusters=count_clusters(cluster_of_cell, counted.cells.amounts.mass),
+        cluster_of_cell=cluster_of_cell,
         by_label=sliced,
-        squares_by_label=squares,
+        label_of_cell=label_of_cell,
         group_of_rows=row_group,
     )
+
+
+def _by_label(
+    counted: Counted, label: Ints, labels: int, groups: tuple[Ints, Ints], *, squared: bool = False
+) -> Counts:
+    """Groups by labels. `groups` has the group of each cell of rows, and of each cell of labels."""
+    cells = counted.label_cells
+    assert cells is not None
+    of_rows, of_labels = (
+        one.amounts.squared_mass if squared else one.amounts.mass for one in (counted.cells, cells)
+    )
+    is_true, is_flagged = (_values(key).astype(np.int64) for key in cells.keys_of(*LABEL_ROLES))
+    total = np.bincount(groups[0], of_rows)[:, None]
+    places = 4 * (groups[1] * labels + label) + 2 * is_true + is_flagged
+    table = sum_by(places, of_labels, 4 * len(total) * labels).reshape(-1, labels, 4)
+    _, fp, fn, tp = np.moveaxis(table, -1, 0)
+    tn = total - tp - fp - fn  # which the tally may leave out
+    return Counts(tp, fp, fn, np.where(tn > total * 1e-14, tn, 0.0))
 
 
 def _labels(counted: Counted, cells: CountTable) -> tuple[list[Label], Ints]:

@@ -23,7 +23,7 @@ from acierto._analysis.model.scores import (
     sum_to_one,
     within_unit_range,
 )
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.subject import Subject, count_clusters
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
@@ -105,6 +105,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         entries.amounts,
         group_count,
         classes,
+        None if settled.clusters is None else settled.clusters[entries.cell],
     )
     confusion, amounts = grouped and grouped.pooled(), settled.amounts
     subject = SingleLabel(
@@ -123,6 +124,8 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         groups=groups,
         group_of_scores=group,
         sampling=sampling,
+        clusters=count_clusters(settled.clusters, amounts.mass),
+        cluster_of_cell=settled.clusters,
         settled=settled,
         grouped=grouped,
         rule=rule,
@@ -140,7 +143,8 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
     if settled.score_classes is not None:
         columns, are_probabilities = np.argsort(settled.score_classes), sum_to_one(table)
         if positive_index is None:
-            return ClassScores(table, truth, columns, cells, are_probabilities), None
+            clusters = None if settled.clusters is None else table.spread(settled.clusters)
+            return ClassScores(table, truth, columns, cells, are_probabilities, clusters), None
         own, is_positive = table.column(int(columns[positive_index])), truth == positive_index
         return OneScore(own, is_positive, cells, positive_index, are_probabilities), None
     check_not_marks(settled)

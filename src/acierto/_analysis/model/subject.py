@@ -149,3 +149,10 @@ class Subject(Basis, ABC):
     @cached_property
     def _class_estimator(self) -> LabelEstimator:
         return LabelEstimator(self.per_class_confusion, 1, self.sampling)
+
+
+def count_clusters(cluster_of_cell: Ints | None, mass: Floats) -> int | None:
+    """Those that hold any weight."""
+    if cluster_of_cell is None:
+        return None
+    return int(np.count_nonzero(np.bincount(cluster_of_cell, mass)))

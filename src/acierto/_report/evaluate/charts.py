@@ -16,6 +16,7 @@ from acierto._report.evaluate.metrics import metric_ranges
 from acierto._report.labels import short_names
 from acierto._report.matrix import subject_matrix
 from acierto._report.ranges import Range
+from acierto._report.thresholds import written
 
 _MOST_RANGES = 20
 _ON_SHEET = (
@@ -72,7 +73,7 @@ def _binary_lines(assessment: Assessment, language: Language) -> Lines:
     point = language.say("charts.predictions")
     if subject.threshold is not None:
         point = language.say(
-            "report.read.threshold", threshold=words.threshold_text(subject.threshold)
+            "report.read.threshold", threshold=written(subject.threshold, language)
         )
     return Lines(
         rankings, {point: subject.counts.of(subject.positive_index or 0)}, subject.threshold

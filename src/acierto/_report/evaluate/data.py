@@ -10,6 +10,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates
 from acierto._messages import Language
 from acierto._report.data import counts_data, findings_data, header, requirements_data
+from acierto._report.deciles import decile_data
 
 _MISTAKES = 20
 
@@ -21,11 +22,10 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "threshold": subject.threshold,
         "matrix": tables.matrix_of(subject),
     }
-    if subject.positive_index is not None:
-        data["counts"] = subject.counts and counts_data(
-            subject, subject.counts.of(subject.positive_index)
-        )
-    supports = tables.as_counted(subject, subject.support).tolist()
+    given = subject.as_given
+    if given.positive_index is not None:
+        data["counts"] = given.counts and counts_data(given, given.counts.of(given.positive_index))
+    supports = tables.as_counted(given, given.support).tolist()
     data |= {
         "metrics": assessment.metrics,
         "classes": [
@@ -46,6 +46,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         ],
         "baselines": assessment.baselines,
         "slices": _slices(subject, assessment.slices) if assessment.slices else [],
+        "deciles": decile_data(assessment.deciles),
         "requirements": requirements_data(assessment.requirements),
         "findings": findings_data(assessment.findings, language),
     }

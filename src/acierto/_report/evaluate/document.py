@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.evaluate.matrix_excerpt import MOST_SHOWN_WHOLE
 from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
 from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report import cells, words
+from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.evaluate import verdict
 from acierto._report.evaluate.groups import class_table, slice_table
@@ -42,8 +42,9 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         page_conclusion=lambda: verdict.headed_by_counts(assessment, language),
         requirements=words.requirement_lines(assessment.requirements, language),
         sections=[
-            Detailed(matrix, lambda: subject_matrix(subject, language)),
+            Detailed(matrix, lambda: subject_matrix(subject.as_given, language)),
             metric_section(assessment, language),
+            assessment.deciles and decile_table(assessment.deciles, subject, language),
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
         findings=words.finding_lines(verdict.other_findings(assessment), language),
@@ -56,17 +57,19 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
 def _details(assessment: Assessment, language: Language, *, has_matrix: bool) -> Iterator[Section]:
     subject = assessment.subject
     if subject.task != "binary":
-        yield class_table(assessment, language)
-        # The commonest mistakes stand in for a matrix that cannot be shown whole.
-        fits_page = len(subject.labels) <= MOST_SHOWN_WHOLE
+        classes = class_table(assessment, language)
+        yield Detailed(
+            classes, lambda: classes, lambda: class_table(assessment, language, is_whole=True)
+        )
         yield Detailed(
             None if has_matrix else _mistake_table(subject, _MISTAKES_IN_TEXT, language),
-            lambda: None if fits_page else _mistake_table(subject, _MISTAKES_ON_PAGE, language),
+            lambda: _mistake_table(subject, _MISTAKES_ON_PAGE, language),
         )
     if slices := assessment.slices:
         yield Detailed(
             slice_table(assessment, slices, _SLICES_IN_TEXT, language),
             lambda: slice_table(assessment, slices, _SLICES_ON_PAGE, language),
+            lambda: slice_table(assessment, slices, len(slices.rows), language),
         )
 
 

@@ -3,6 +3,7 @@
 import math
 
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._messages import Language
@@ -49,7 +50,7 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
     rows = [
         [
             Cell(one.label),
-            cells.figure(one.metric, one.estimate.value, language),
+            _value(assessment.subject, one, language),
             cells.interval(one.metric, one.estimate, language),
             *(cells.figure(one.metric, plan.get(one.metric, math.nan), language) for plan in plans),
         ]
@@ -58,6 +59,13 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
     interval = words.interval_heading(assessment.subject.sampling, language)
     table = Table(["", language.say("report.value"), interval, *baselines.values()], rows)
     return Detailed(table, lambda: Ranges(ranges, table))
+
+
+def _value(subject: Subject, one: Range, language: Language) -> Cell:
+    cell = cells.figure(one.metric, one.estimate.value, language)
+    if subject.task == "multilabel" and find(one.metric, Prices()).measure.counts_hits:
+        return cell  # the classes' counts do not tell how many whole sets are right
+    return cells.with_fraction(cell, one.metric, subject.counts, subject, language)
 
 
 def _key_metrics(assessment: Assessment) -> list[str]:

@@ -11,13 +11,28 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.counts import Counts
+from acierto._measures.labels import Prices
 from acierto._messages import Language
+from acierto._report.deciles import decile_sentence
 from acierto._report.words import amount, amounts, percentages, weighting
 from acierto._types import Ints
+
+_FEWEST_TOLD = 100  # of the rarer class, so that rounding to whole rows loses little
 
 
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
     """The first sentence is the verdict; the rest support it."""
+    subject, sentences = assessment.subject, _verdict(assessment, language)
+    if assessment.prices:
+        sentences.append(_profit(assessment, assessment.prices, language))
+    if assessment.deciles:
+        sentences.append(decile_sentence(assessment.deciles, subject, language))
+    if subject.prevalence is not None:
+        sentences.append(_at_prevalence(subject, subject.prevalence, language))
+    return sentences
+
+
+def _verdict(assessment: Assessment, language: Language) -> list[str]:
     subject = assessment.subject
     if subject.counts is None:
         return [_ranking(assessment, language)]
@@ -29,14 +44,14 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
         sentences += _found_and_flagged(subject, language)
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
-    sentences += weighting(subject.counted, language)
-    rows = subject.counted.rows - subject.counted.provenance.weightless
+    if subject.prevalence is None:
+        sentences += weighting(subject.counted, language)
     if no_skill := assessment.finding("no_skill"):
         is_unproven = no_skill.values["kind"] == "unproven"
-        unproven = language.say("report.unproven", rows=rows)
+        unproven = _evidence("unproven", subject, language)
         sentences.append(unproven if is_unproven else language.show(sentence_of(no_skill)))
     elif assessment.metrics["mcc"].low > 0 and not opening:
-        sentences.append(language.say("report.skilled", rows=rows))
+        sentences.append(_evidence("skilled", subject, language))
     return sentences
 
 
@@ -48,13 +63,16 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
         return sentences
     if _wasted_ranking(assessment, language):
         return sentences  # the counts would undersell the model
+    if subject.prevalence is not None:
+        headline = _found_and_flagged(subject, language)[0]
+        return [headline, *(sentence for sentence in sentences if sentence != headline)]
     if subject.positive_index is None:
         kind, counts = "many_classes", subject.counts.map(np.sum)
     else:
         kind, counts = "two_classes", _as_answered(subject)
         sentences.remove(_found_and_flagged(subject, language)[0])
     headline = language.say(
-        f"report.headline.{kind}",
+        _key(subject, f"report.headline.{kind}"),
         label=subject.positive_label,
         alarms=float(counts.fp),
         doubt=language.say("report.headline.doubt") if assessment.finding("no_skill") else "",
@@ -89,11 +107,74 @@ def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
     return [_ranking(assessment, language), language.say(f"report.answers_lag.{task}")]
 
 
+def _key(subject: Subject, key: str) -> str:
+    """Four counts have no labels of their own, so their sentences speak of positives."""
+    is_bare = not subject.counted.layout.truth and list(subject.labels) == [0, 1]
+    return f"positives.{key}" if is_bare and subject.positive_index == 1 else key
+
+
+def _evidence(kind: str, subject: Subject, language: Language) -> str:
+    counted = subject.counted
+    rows, column = counted.rows - counted.provenance.weightless, counted.layout.cluster
+    topic = "report" if subject.clusters is None else "studies"
+    return language.say(f"{topic}.{kind}", rows=rows, clusters=subject.clusters, column=column)
+
+
+def _profit(assessment: Assessment, prices: Prices, language: Language) -> str:
+    subject = assessment.subject
+    return language.say(
+        "studies.profit",
+        profit=assessment.metrics["profit"].value,
+        everybody=assessment.baselines["everybody"]["profit"],
+        nobody=-prices.miss_cost * float(subject.support[subject.positive_index]),
+    )
+
+
+def _at_prevalence(subject: Subject, prevalence: float, language: Language) -> str:
+    support = subject.as_given.support
+    return language.say(
+        _key(subject, "studies.at_prevalence" + ("" if subject.counts else "_without_matrix")),
+        prevalence=language.percent(prevalence, _decimals_of(100 * prevalence)),
+        observed=float(support[subject.positive_index] / support.sum()),
+        label=subject.positive_label,
+    )
+
+
+def _decimals_of(number: float) -> int:
+    return next((n for n in range(8) if math.isclose(round(number, n), number, rel_tol=1e-3)), 8)
+
+
+def _in_whole_rows(subject: Subject, counts: Counts, language: Language) -> str:
+    """Reweighted counts are fractions, so they are told for a round number of rows."""
+    rarer = float(min(counts.support, counts.fp + counts.tn) / counts.total)
+    people = 10 ** max(3, math.ceil(math.log10(_FEWEST_TOLD / rarer) - 1e-9))
+    tp, fp, support = (
+        round(people * float(one / counts.total)) for one in (counts.tp, counts.fp, counts.support)
+    )
+    key = "studies.found" if counts.flagged else "studies.none_flagged"
+    return language.say(
+        _key(subject, key),
+        people=people,
+        label=subject.positive_label,
+        support=support,
+        tp=tp,
+        fp=fp,
+        alarms=fp,
+    )
+
+
 def _found_and_flagged(subject: Subject, language: Language) -> list[str]:
     counts, label = _as_answered(subject), subject.positive_label
+    if subject.prevalence is not None:
+        return [
+            _in_whole_rows(subject, counts, language),
+            *_found_and_flagged(subject.as_given, language)[1:],
+        ]
     kind = "no_positives" if not counts.support else "both" if counts.flagged else "none_flagged"
     sizes = {"hits": float(counts.tp), "positives": float(counts.support)}
-    found = language.say(f"report.found.{kind}", label=label, **sizes, **amounts(counts, language))
+    found = language.say(
+        _key(subject, f"report.found.{kind}"), label=label, **sizes, **amounts(counts, language)
+    )
     if not (unanswered := _unanswered_negatives(subject)):
         return [found]
     shown = amount(unanswered, language)

@@ -1,0 +1,85 @@
+"""The lift table: the ranking in ten equal parts, from the highest scores down."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._analysis.model.confusion import ClusterParts, Confusion
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.thresholds import confusion_at
+from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._errors import refusal
+from acierto._measures.catalogue import find
+from acierto._measures.counts import Counts
+from acierto._tally.ranking import Ranking
+from acierto._types import Floats
+
+_PARTS = 10
+
+
+@dataclass(frozen=True)
+class Deciles:
+    """Intervals are for new rows that are cut at the same scores."""
+
+    rows: Floats
+    positives: Floats
+    figures: Mapping[str, Estimates]  # rate, lift, and the gain down to the end of each decile
+
+
+def deciles_for(subject: Subject) -> Deciles:
+    if subject.scores is None or subject.task != "binary" or not subject.support.all():
+        raise refusal("deciles.errors.needs_ranking")
+    if isinstance(subject, SingleLabel):
+        subject.check_cuts_are_known()
+    return deciles_of(subject.scores.main_ranking, subject.sampling)
+
+
+def deciles_of(ranking: Ranking, sampling: Sampling) -> Deciles:
+    thresholds, down_to = _cuts(ranking)
+    confusion = confusion_at(ranking, thresholds)
+    each, cumulative = (
+        LabelEstimator(_mixed(confusion, mix), 1, sampling)
+        for mix in (np.diff(down_to, axis=0, prepend=0), down_to)
+    )
+    gain = cumulative.estimate(find("recall"))
+    figures = {
+        "rate": each.estimate(find("precision")),
+        "lift": each.estimate(find("lift")),
+        # All the rows hold all the positives, in any sample.
+        "gain": replace(gain, low=np.append(gain.low[:-1], gain.high[-1])),
+    }
+    counts = each.confusion.counts.of(1)
+    rows = np.full(_PARTS, (ranking.positives.total + ranking.negatives.total) / _PARTS)
+    return Deciles(rows, np.round(counts.tp, 9), figures)
+
+
+def _cuts(ranking: Ranking) -> tuple[Floats, Floats]:
+    """Thresholds, and for each decile the mix of them that flags exactly down to its end.
+
+    A decile may end within a tie. It then takes a share of the tie, as if by lot, which is a mix
+    of the threshold just above the tie and the one at it.
+    """
+    thresholds, tp, fp = ranking.steps()
+    flagged = tp + fp
+    ends = flagged[-1] * np.arange(1, _PARTS + 1) / _PARTS
+    at = flagged.searchsorted(ends).clip(1, len(flagged) - 1)
+    share = ((ends - flagged[at - 1]) / (flagged[at] - flagged[at - 1])).clip(0, 1)
+    mix = np.hstack([np.diag(1 - share), np.diag(share)])
+    return thresholds[np.concatenate([at - 1, at])], mix
+
+
+def _mixed(confusion: Confusion, mix: Floats) -> Confusion:
+    """`confusion` has a group for each threshold, and the result one for each row of `mix`."""
+
+    def mixed(both_classes: Counts) -> Counts:
+        counts = both_classes.of(1).map(lambda values: values.reshape(confusion.groups, -1))
+        positives, negatives = counts.support[0], (counts.fp + counts.tn)[0]
+        tp, fp = (mix @ counts.tp).clip(0, positives), (mix @ counts.fp).clip(0, negatives)
+        return Counts(tp, fp, positives - tp, negatives - fp)
+
+    squares = mixed(confusion.squares).map(np.ravel) if confusion.is_weighted else None
+    parts = confusion.parts and ClusterParts.of_counts(mixed(confusion.parts.counts))
+    return Confusion.of_counts(mixed(confusion.counts).map(np.ravel), squares, parts)
