@@ -11,7 +11,10 @@ from acierto._measures.catalogue import catalogue
 from acierto._measures.titles import described
 from acierto._messages import LANGUAGES, Language
 
-OF_LABELS = [m for m in catalogue() if not m.measure.family.needs_scores and m.name != "profit"]
+OF_LABELS = [
+    m for m in catalogue() if not (m.measure.family.needs_scores or m.measure.of_positive_only)
+]
+WITH_A_DIRECTION = [metric for metric in OF_LABELS if metric.measure.better != "neither"]
 CELLS = st.tuples(*[st.sampled_from([0, 0, 1, 2, 7, 900, 10**13])] * 4).filter(any)
 
 
@@ -33,6 +36,8 @@ def evaluated(tp, fp, fn, tn):
         ("jaccard", 5 / 30),
         ("lr_positive", 2),
         ("lr_negative", 6 / 7),
+        ("lift", (1 / 3) / (20 / 100)),
+        ("flag_rate", 0.15),
         ("accuracy", 0.75),
         ("balanced_accuracy", 0.5625),
         ("mcc", 200 / math.sqrt(15 * 20 * 80 * 85)),
@@ -56,7 +61,7 @@ def test_a_value_lies_in_its_interval_and_its_range_or_has_a_reason(cells):
             assert estimate.low < estimate.high, metric.name
 
 
-@pytest.mark.parametrize("metric", OF_LABELS, ids=lambda metric: metric.name)
+@pytest.mark.parametrize("metric", WITH_A_DIRECTION, ids=lambda metric: metric.name)
 def test_the_better_direction_is_that_of_fewer_errors(metric):
     worse, better = (evaluated(40, wrong, wrong, 40)[metric.name].value for wrong in (20, 5))
     assert (better > worse) == (metric.measure.better == "higher")
