@@ -39,13 +39,15 @@ def page():
         least, most = (english.number(end, 0) for end in metric.measure.range)
         needs = "scores" if metric.measure.family.needs_scores else "labels"
         needs = "probabilities" if metric.measure.needs_probabilities else needs
+        needs += " and a threshold" if metric.measure.at_threshold else ""
+        better = "neither end" if metric.measure.better == "neither" else metric.measure.better
         others = () if metric.average else metric.measure.other_names
         also = f" Also asked for as {english.join(f'`{one}`' for one in others)}." if others else ""
         sections.append(
             f"## `{metric.name}`\n\n{question}\n\n"
             f"- Names: {name}; in Spanish, {spanish.show(described(metric.name, 'name'))}.{also}\n"
             f"- Formula: {formula}.\n"
-            f"- From {least} to {most}; {metric.measure.better} is better. Needs {needs}.\n"
+            f"- From {least} to {most}; {better} is better. Needs {needs}.\n"
             f"- {misleads}\n"
         )
     return "\n".join(sections)
