@@ -80,6 +80,6 @@ def _mixed(confusion: Confusion, mix: Floats) -> Confusion:
         tp, fp = (mix @ counts.tp).clip(0, positives), (mix @ counts.fp).clip(0, negatives)
         return Counts(tp, fp, positives - tp, negatives - fp)
 
-    squares = mixed(confusion.squares).map(np.ravel) if confusion.is_weighted else None
+    squares = mixed(confusion.squares).map(np.ravel)  # even without weights: these are fractions
     parts = confusion.parts and ClusterParts.of_counts(mixed(confusion.parts.counts))
     return Confusion.of_counts(mixed(confusion.counts).map(np.ravel), squares, parts)
