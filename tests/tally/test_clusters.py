@@ -100,7 +100,7 @@ def test_a_bad_price_is_refused_with_its_place(bad):
 
 @pytest.mark.parametrize("max_bins", [None, 4])
 def test_reweighting_keeps_the_rows_and_their_total(max_bins):
-    settled = reweighted(settle(counted(ROWS, max_bins)), 0.1)
+    settled = reweighted(settle(counted(pd.DataFrame(ROWS), max_bins)), 0.1)
     assert settled.amounts.rows.tolist() == [3, 2]
     assert settled.amounts.mass == pytest.approx([4.5, 0.5])
     assert settled.amounts.squared_mass == pytest.approx([3 * 1.5**2, 2 * 0.25**2])

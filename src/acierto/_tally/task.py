@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -43,8 +44,9 @@ class Settled:
     clusters: Ints | None = None  # of each cell, numbered from 0
     strays: tuple[Strays, ...] = ()  # for each model, its predictions that are no class
     invalid: str | None = None  # what was done with them; None if they were taken as classes
+    dropped_as_invalid: int = 0  # rows, which count among those dropped
 
-    @property
+    @cached_property
     def missing_as_wrong(self) -> int:
         """The unanswered rows of one model, less those whose answer was no class."""
         return self.unanswered - (self.strays[0].rows if self.invalid == "wrong" else 0)
@@ -89,7 +91,8 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         if settings.labels is None:
             _check_not_all_stray(layout, found, counted.rows)
         valid = settle(without_strays(counted, strays), scores_are_models=scores_are_models)
-        return replace(valid, strays=strays, invalid=settings.invalid)
+        dropped = counted.rows - valid.counted.rows
+        return replace(valid, strays=strays, invalid=settings.invalid, dropped_as_invalid=dropped)
     if settings.labels is None:
         _check_columns(layout, found, counted.rows)
     labels = _labels(counted, found, per_class)
