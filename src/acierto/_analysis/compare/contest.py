@@ -49,6 +49,7 @@ def contest(
     _check(rivals, [*priced, *asked, *gated], gated)
     added = [overall(metric, rivals.basis.positive_index) for metric in (*priced, *gated, *asked)]
     (reference, first), *others = rivals.models.items()
+    added = list(map(first.bound, added))
     # Each model is judged on what it and the reference can give, whatever the others can.
     metrics_of = {
         name: usual_metrics.distinct([*usual_metrics.for_comparison(first, model), *added])
@@ -99,6 +100,8 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
         for model in rivals.models.values():
             model.check(metric)
     for metric in gated:
+        if metric.measure.better == "neither":
+            raise refusal("compare.errors.gate_undirected", name=metric.name)
         reference = next(iter(rivals.models.values()))
         if metric.of_one_class or reference.scores:
             reference.check_positive_is_known()

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from acierto._analysis.model.models import subjects_of
+from acierto._analysis.model.models import at_prevalence, subjects_of
 from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
@@ -92,8 +92,15 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     reference, *others = models.values()
     # The threshold is only reported if some pair's predictions are compared.
     threshold = reference.threshold if any(model.counts for model in others) else None
-    basis = Basis(counted, settled.labels, settled.positive_index, threshold, sampling)
-    return Rivals(basis, settled, models)
+    basis = Basis(
+        settled.counted,
+        settled.labels,
+        settled.positive_index,
+        threshold,
+        sampling,
+        clusters=reference.clusters,
+    )
+    return Rivals(basis, at_prevalence(settled, sampling), models)
 
 
 def _check_scores(settled: Settled, table: ScoreTable) -> None:

@@ -22,11 +22,13 @@ from acierto._analysis.uncertainty.intervals.areas import (
     heavy_negative_limits,
 )
 from acierto._analysis.uncertainty.intervals.clustered_scores import clustered_estimate
+from acierto._analysis.uncertainty.intervals.recalibration import estimate_fit
+from acierto._analysis.uncertainty.intervals.separation import estimate_ks
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric, mean
-from acierto._measures.scores import Forecasts, average_precision, inner, roc_auc
+from acierto._measures.scores import Forecasts, average_precision, inner, ks, roc_auc
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import sorted_run
@@ -46,6 +48,8 @@ def estimate_scores(
     if measure.family is Family.RELIABILITY:
         value = float(measure(reliability(scores.main_ranking)))
         return Estimate(value, reason="no_rows" if math.isnan(value) else "no_valid_interval")
+    if measure.family is Family.FIT:
+        return estimate_fit(measure, scores, sampling)
     if measure.family is Family.ROWS:
         alone = _mean_over_rows(measure, scores, sampling)
         return (
@@ -68,6 +72,8 @@ def estimate_curve(measure: Measure, ranking: Ranking, sampling: Sampling) -> Es
     value = float(measure(ranking)) if ranking.size else math.nan
     if math.isnan(value):
         return Estimate(value, reason="no_negatives" if ranking.positives.total else "no_positives")
+    if measure is ks:
+        return estimate_ks(ranking, sampling)
     if measure.name not in _CURVE_LIMITS:
         return Estimate(value, reason="no_valid_interval")
     value = min(value, 1.0)  # sums of weights can round past it
