@@ -193,3 +193,9 @@ def test_confidence_in_a_label_that_is_spelt_otherwise_is_not_read_as_a_score(fu
 def test_decide_warns_of_a_score_that_the_prediction_contradicts():
     data = {"truth": 1 - TRUTH, "pred": 1 - PREDICTED, "confidence": abs(2 * P - 1)}
     assert "score_disagrees" in [finding.code for finding in acierto.decide(data=data).findings]
+
+
+def test_columns_are_detected_by_their_labels_once_renamed():
+    data = {"renewed": TRUTH, "label": WORDS, "score": CONFIDENCE}
+    result = acierto.evaluate("renewed", data=data, rename={"legit": 0, "fraud": 1})
+    assert result["roc_auc"].value == pytest.approx(AUC)

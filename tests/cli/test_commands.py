@@ -43,8 +43,8 @@ def test_spanish_has_its_own_words_and_numbers(acierto):
 
 def test_a_failed_gate_exits_1_and_still_writes_the_report(acierto):
     assert acierto(*COUNTS, "--require", "recall>=0.8", "-o", "report.json")[:2] == (1, "")
-    requirements = json.loads(Path("report.json").read_text())["requirements"]
-    assert requirements == [{"rule": "recall>=0.8", "passed": False, "value": 0.25}]
+    (gate,) = json.loads(Path("report.json").read_text())["requirements"]
+    assert (gate["rule"], gate["passed"], gate["value"]) == ("recall>=0.8", False, 0.25)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +86,7 @@ def test_bad_usage_exits_2_with_the_way_out(acierto, arguments, words):
 
 def test_a_fault_of_ours_exits_3_with_no_traceback(acierto, monkeypatch):
     monkeypatch.delenv("ACIERTO_DEBUG", raising=False)
-    monkeypatch.setattr("acierto._api.evaluate.assess", lambda *_: 1 / 0)
+    monkeypatch.setattr("acierto._api.evaluate.assess", lambda *_, **__: 1 / 0)
     code, _, err = acierto(*COUNTS)
     assert (code, "ZeroDivisionError" in err, "Traceback" in err) == (3, True, False)
 
@@ -149,3 +149,13 @@ def test_a_terminal_gets_colour_unless_it_declines(acierto, monkeypatch, no_colo
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("NO_COLOR", no_color)
     assert ("\x1b[" in acierto(*COUNTS)[1]) == coloured
+
+
+@pytest.mark.parametrize(
+    ("typed", "lang", "threshold"),
+    [("0,35", "en", 0.35), ("0.35", "es", 0.35), ("2,375", "es", 2.375)],
+)
+def test_a_threshold_takes_either_decimal_mark(typed, lang, threshold, tmp_path, capsys):
+    (path := tmp_path / "rows.csv").write_text("truth,score\n0,0.2\n1,3.5\n")
+    assert run(["evaluate", str(path), "--threshold", typed, "--lang", lang, "--format=json"]) == 0
+    assert json.loads(capsys.readouterr().out)["threshold"] == threshold

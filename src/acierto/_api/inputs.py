@@ -65,8 +65,9 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     saved, location = _saved_tallies(given.location)
     if location.is_given:
         with open_table(location, progress.get(), sets=bool(options.multilabel)) as table:
-            columns, options = choose_columns(table, roles, options, purpose)
+            table, columns, options, unused = choose_columns(table, roles, options, purpose)
             counted = read(table, columns, options)
+            counted = replace(counted, provenance=replace(counted.provenance, unused=unused))
             if saved:
                 yield Source(add([*(_with_settings(one, settings) for one in saved), counted]))
             else:
@@ -106,9 +107,13 @@ def _under_options(counted: Counted, given: Input) -> Counted:
         roles = replace(roles, by=None)
     for record in (given.location, roles):
         refuse_unused(record, tuple(f.name for f in fields(record)), "errors.option_with_tally")
-    if options.missing != "error" or options.multilabel:
-        late = Option("multilabel" if options.multilabel else "missing")
-        raise refusal("errors.option_with_tally", option=late)
+    too_late = {
+        "multilabel": options.multilabel,
+        "missing": options.missing != "error",
+        "missing_value": options.missing_value,
+    }
+    for keyword in filter(too_late.get, too_late):
+        raise refusal("errors.option_with_tally", option=Option(keyword))
     if options.max_bins and (counted.layout.multilabel or len(counted.layout.score) != 1):
         raise refusal("errors.bins_need_one_score")
     counted = _with_settings(counted, options.settings)
@@ -129,6 +134,8 @@ def _with_settings(counted: Counted, asked: Settings) -> Counted:
         labels=asked.labels or stored.labels,
         positive=stored.positive if asked.positive is None else asked.positive,
         threshold=stored.threshold if asked.threshold is None else asked.threshold,
+        rename=asked.rename or stored.rename,
+        invalid=asked.invalid or stored.invalid,
         exact_labels=asked.exact_labels or stored.exact_labels,
         score_is_confidence=asked.score_is_confidence or stored.score_is_confidence,
     )

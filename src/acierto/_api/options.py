@@ -115,12 +115,13 @@ def reading_options(
         raise refusal("errors.option.too_few_bins")
     if multilabel == "" or not isinstance(multilabel, str | bool | None):
         raise refusal("errors.option.separator")
-    options = ReadingOptions(settings, missing, max_bins and int(max_bins), multilabel or None)
-    if missing_value is not None:
-        options = replace(options, missing_value=tuple(map(_label, several(missing_value))))
-    if rename is not None or invalid:
-        settings = replace(settings, rename=_renames(rename), invalid=invalid)
-    return replace(options, settings=settings)
+    return ReadingOptions(
+        replace(settings, rename=_renames(rename), invalid=invalid),
+        missing,
+        max_bins and int(max_bins),
+        multilabel or None,
+        missing_value=tuple(map(_label, several(missing_value))),
+    )
 
 
 def _renames(rename: Any) -> tuple[tuple[Label, Label], ...]:

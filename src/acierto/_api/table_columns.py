@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from acierto._errors import refusal
 from acierto._labels.identity import plain
@@ -10,6 +10,9 @@ from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._types import Label
+
+if TYPE_CHECKING:
+    from acierto._sources.columns.column_values import Sample
 
 
 @dataclass(frozen=True)
@@ -21,34 +24,76 @@ class Purpose:
     needs_reference: bool = False  # the user must say which of the models comes first
 
 
+class Chosen(NamedTuple):
+    table: Table  # as given, unless it has a column for each label
+    columns: Columns
+    options: ReadingOptions  # with the class of each score, where that is known
+    unused: Mapping[str, tuple[str, ...]]  # what the report should mention, by kind
+
+
 def choose_columns(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
-) -> tuple[Columns, ReadingOptions]:
-    """The columns, and the options with the class of each score if the user gave it."""
+) -> Chosen:
+    from acierto._sources.columns.column_rivals import unused_scores
+    from acierto._sources.columns.column_values import Sample
+
     if not purpose.compares_models:
         score_labels, score = _scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = Request(multilabel=bool(options.multilabel))
     for role in COLUMN_ROLES:
         request = request.with_role(role, _names(role, getattr(roles, role)))
-    find = _of_several_models if purpose.compares_models else _of_one_model
-    return find(table, request, options, purpose), options
+    new_labels = dict(options.settings.rename) | dict.fromkeys(options.missing_value)
+    sample = Sample(table.sample).relabelled(new_labels)
+    if purpose.compares_models:
+        columns = _of_several_models(table, request, sample, options, purpose)
+        return Chosen(table, columns, options, {})
+    if chosen := _of_label_columns(table, request, sample, options):
+        return chosen
+    columns = _of_one_model(table, request, sample, options, purpose)
+    if columns.score or options.multilabel:
+        return Chosen(table, columns, options, {})
+    free = [name for name in table.columns if name not in columns.names_of(*COLUMN_ROLES)]
+    # When the prediction is named, no sample is fetched just for this.
+    unused = unused_scores(None if request.predicted else sample, columns, free)
+    return Chosen(table, columns, options, {"scores": unused} if unused else {})
+
+
+def _of_label_columns(
+    table: Table, request: Request, sample: "Sample", options: ReadingOptions
+) -> Chosen | None:
+    from acierto._sources.columns.detect import resolve
+    from acierto._sources.columns.indicator_table import IndicatorTable
+    from acierto._sources.columns.label_columns import find_label_columns
+
+    if isinstance(options.multilabel, str) or options.score_labels:
+        return None
+    if (found := find_label_columns(table, request, sample)) is None:
+        return None
+    labels = tuple(found.truth)
+    table = joined = IndicatorTable(table, found, always_sets=bool(options.multilabel))
+    truth, *predicted = joined.members
+    request = replace(request, truth=truth, predicted=(*predicted,), score=(*found.score.values(),))
+    # A label counts even if no row has it.
+    settings = replace(options.settings, labels=options.settings.labels or labels)
+    options = replace(options, settings=settings, score_labels=labels if found.score else None)
+    unused = {"labels": found.left_out} if found.left_out else {}
+    return Chosen(table, resolve(table, request, sample), options, unused)
 
 
 def _of_one_model(
-    table: Table, request: Request, options: ReadingOptions, purpose: Purpose
+    table: Table, request: Request, sample: "Sample", options: ReadingOptions, purpose: Purpose
 ) -> Columns:
     from acierto._api.confidence_columns import (
         with_contradicted_prediction,
         with_revealing_prediction,
         with_stated_prediction,
     )
-    from acierto._sources.columns.column_values import Sample
     from acierto._sources.columns.detect import resolve, with_detected_score
 
     if len(request.predicted) > 1:
         raise refusal("errors.several_predictions", columns=request.predicted)
-    sample, is_confidence = Sample(table.sample), options.settings.score_is_confidence
+    is_confidence = options.settings.score_is_confidence
     needs_score = purpose.needs_score or is_confidence or options.settings.threshold is not None
     columns = resolve(table, replace(request, needs_score=needs_score), sample)
     if is_confidence and not columns.score:
@@ -64,10 +109,9 @@ def _of_one_model(
 
 
 def _of_several_models(
-    table: Table, request: Request, options: ReadingOptions, purpose: Purpose
+    table: Table, request: Request, sample: "Sample", options: ReadingOptions, purpose: Purpose
 ) -> Columns:
     from acierto._api.confidence_columns import check_rival_scores
-    from acierto._sources.columns.column_values import Sample
     from acierto._sources.columns.detect import find_models, resolve
 
     if not request.predicted and not request.score:
@@ -75,7 +119,6 @@ def _of_several_models(
         if purpose.needs_reference:
             found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
-    sample = Sample(table.sample)
     columns = resolve(table, request, sample)
     check_rival_scores(table, columns, sample, options)
     return columns

@@ -125,8 +125,8 @@ def value_of(keyword: str, typed: tuple[str, ...] | bool, language: Language) ->
         return typed
     if len(typed) > 1 and not flag.repeats and len(set(typed)) > 1:
         raise refusal("cli.given_twice", flag=spelt(keyword)[-1])
-    if flag.value == "AMOUNT" and language.code == "es" and _THOUSANDS.fullmatch(typed[0]):
+    if flag.value == "AMOUNT" and language.decimal_mark == "," and _THOUSANDS.fullmatch(typed[0]):
         return typed[0]  # Spanish reads 1.200 as twelve hundred, so it is left to be refused
-    if flag.value == "SCORE" and language.code == "es":
+    if flag.value == "SCORE" and language.decimal_mark == ",":
         return flag.read(typed[0].replace(",", "."))  # as a Spanish report prints it, even 2,375
     return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])

@@ -35,6 +35,17 @@ def score_families(sample: Sample, truth: str, candidates: Sequence[str]) -> lis
     return families or _score_of_yes(sample, truth, candidates)
 
 
+def one_hot_scores(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
+    """Columns such as prediction_0 to prediction_3, of which each row sets exactly one to 1."""
+    named = [c for c in candidates if names.says_predicted(c) or names.says_score(c)]
+    flags = [c for c in named if names.subject(c) and sample.profile(c).binary]
+    if len(flags) < 2 or not all(sample.profile(c).numeric for c in flags):
+        return []
+    classes = _class_names(sample.values[truth])
+    covered = classes <= {names.subject(column) for column in flags}
+    return flags if covered and _sum_to_one(sample, flags) else []
+
+
 def _score_of_yes(sample: Sample, truth: str, candidates: Sequence[str]) -> list[list[str]]:
     """Of prob_0 and prob_1 beside a truth of yes and no, the second is the positive class's."""
     scores = [c for c in candidates if names.says_score(c) and _holds_shares(sample, c)]

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from acierto._errors import refusal
 from acierto._sources.columns import column_names as names
-from acierto._sources.columns.column_evidence import seems_predicted
+from acierto._sources.columns.column_evidence import is_cut_of, seems_predicted, surer_when_right
 from acierto._sources.columns.column_values import Sample
+from acierto._tally.schema import Columns
 
 
 def check_truth(
@@ -36,6 +37,27 @@ def possible_predictions(sample: Sample, truth: str, candidates: Sequence[str]) 
     alike = _with_same_classes(sample, truth, labels)
     alike = [c for c in alike if not names.rules_out_prediction(c)]
     return [c for c in alike if names.hints_truth(c)] or alike
+
+
+def unused_scores(
+    sample: Sample | None, columns: Columns, candidates: Sequence[str]
+) -> tuple[str, ...]:
+    """Columns that look like the prediction's score: by name, or in a sample by their values."""
+    predicted = columns.predicted[0]
+
+    def is_named(column: str) -> bool:
+        return names.says_score(column) and names.subject(column) in ((), names.subject(predicted))
+
+    def goes_with_prediction(sample: Sample, column: str) -> bool:
+        values = sample.profile(column)
+        return (values.fractional and values.probabilities) and (
+            is_cut_of(sample, predicted, column)
+            or bool(surer_when_right(sample, column, columns.truth, predicted))
+        )
+
+    if sample is None:
+        return tuple(filter(is_named, candidates))
+    return tuple(column for column in candidates if goes_with_prediction(sample, column))
 
 
 def with_other_spelling(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:

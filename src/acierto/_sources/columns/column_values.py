@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
+from typing import Any
 
-from acierto._sources.columns.column_names import fold
+from acierto._sources.columns.column_names import fold, says_count, says_score
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
 _MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
@@ -97,6 +98,17 @@ class Sample:
     @cached_property
     def values(self) -> Mapping[str, Sequence[object]]:
         return self._fetch()
+
+    def relabelled(self, new_labels: Mapping[Any, object]) -> "Sample":
+        """As the rows will be read, where some labels are renamed or stand for a missing one."""
+        new = {rough_label(old): label for old, label in new_labels.items()}
+
+        def column(name: str) -> Sequence[object]:
+            if says_count(name) or says_score(name) or self.profile(name).fractional:
+                return self.values[name]
+            return [new.get(rough_label(value), value) for value in self.values[name]]
+
+        return Sample(lambda: {name: column(name) for name in self.values}) if new else self
 
     def profile(self, column: str) -> Profile:
         if column not in self._profiles:

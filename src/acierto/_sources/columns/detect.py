@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
-from acierto._sources.columns.class_scores import score_families
+from acierto._sources.columns.class_scores import one_hot_scores, score_families
 from acierto._sources.columns.column_evidence import marks_answers
 from acierto._sources.columns.column_rivals import check_truth, possible_predictions
 from acierto._sources.columns.column_values import Profile, Sample
@@ -96,12 +96,12 @@ def unread_predictions(table: Table, columns: Columns, sample: Sample) -> list[s
     return _Detector(table, Request(), sample).unread_predictions(columns)
 
 
-def _truth_columns(table: Table) -> Mapping[str, str]:
+def truth_columns(table: Table) -> Mapping[str, str]:
     return table.truth_columns if isinstance(table, Paired) else {}
 
 
 def _find_truth(given: str | int, table: Table) -> str:
-    own = _truth_columns(table)
+    own = truth_columns(table)
     if not own or (given not in own and given in own.values()):
         return find_column(given, table.columns, table.name)
     return own[find_column(given, list(own), table.name)]
@@ -113,7 +113,7 @@ class _Detector:
     def __init__(self, table: Table, request: Request, sample: Sample) -> None:
         self._table = table
         self._request = request
-        self._truth_file = {name: own for own, name in _truth_columns(table).items()}
+        self._truth_file = {name: own for own, name in truth_columns(table).items()}
         self._sample = sample
         self._values = self._sample.profile
 
@@ -210,8 +210,10 @@ class _Detector:
     def with_outputs(self, columns: Columns) -> Columns:
         free = [c for c in self._free(columns) if c not in self._truth_file]
         truth = self._values(columns.truth)
-        predicted = self._named_predictions(free, truth)
+        flags = one_hot_scores(self._sample, columns.truth, free)
+        predicted = self._named_predictions([c for c in free if c not in flags], truth)
         scores = self._scores([c for c in free if c not in predicted], columns.truth, predicted)
+        scores = scores or flags
         if len(scores) == 1 and self._marks_answers(scores[0], columns):
             free.remove(scores.pop())
         if not predicted and (self._truth_file or not scores):

@@ -1,0 +1,108 @@
+"""A table with a column of 0 and 1 for each label, seen as one whose cells hold sets of labels."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from acierto._errors import refusal
+from acierto._sources.columns.column_values import is_missing, rough_label
+from acierto._sources.columns.label_columns import LabelColumns
+from acierto._sources.table import Listing, Spot, Table
+from acierto._tally.axes import coded
+from acierto._tally.precision import ScoreType
+from acierto._tally.rows import Coded, Rows
+from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, Columns, Role
+from acierto._types import Array, Label
+
+_MISSING = 2
+_INDICATORS = {"0": 0, "1": 1}
+
+
+class IndicatorTable(Table):
+    """Adds a column for the truth and one for the prediction, each named by its pattern."""
+
+    def __init__(self, table: Table, found: LabelColumns, *, always_sets: bool) -> None:
+        self._table, self._labels = table, list(found.truth)
+        self._may_be_classes = not (always_sets or found.predicted)
+        self.members = {
+            _pattern(side): list(side.values()) for side in (found.truth, found.predicted) if side
+        }
+        self._gaps: dict[str, set[Label]] = {}  # how each column spelt its missing values
+        self.name, self.paths = table.name, table.paths
+        self.columns = [*table.columns, *self.members]
+        self.typed_by_people, self.may_be_empty = table.typed_by_people, table.may_be_empty
+
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        return self._table.sample()
+
+    def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
+        first, *rest = (column for side in self.members.values() for column in side)
+        stored = replace(columns, truth=first, predicted=tuple(rest))
+        batches = [self._joined(rows, columns) for rows in self._table.aggregate(stored, bounded)]
+        self.assumed_encoding = self._table.assumed_encoding
+        truths = [coded(rows.key(Role.TRUTH)) for rows in batches]
+        sets = (cell for truth in truths for cell in truth.levels if cell is not None)
+        if not (self._may_be_classes and all(len(cell) == 1 for cell in sets)):
+            return iter(batches)
+        # As with arrays, scores against exactly one true label in each row are scores of classes.
+        classes = (Coded(t.codes, [cell and min(cell) for cell in t.levels]) for t in truths)
+        return (replace(r, keys=(c, *r.keys[1:])) for r, c in zip(batches, classes, strict=True))
+
+    def _joined(self, rows: Rows, columns: Columns) -> Rows:
+        keys, sides = iter(rows.keys_of(*LABEL_ROLES)), []
+        for side in self.members.values():
+            grid = np.column_stack([self._indicators(column, next(keys)) for column in side])
+            # Each row's bytes are one value, which sorts far faster than rows of numbers do.
+            as_bytes = grid.view(f"V{len(side)}").ravel()
+            _, firsts, codes = np.unique(as_bytes, return_index=True, return_inverse=True)
+            sides.append(Coded(codes, list(map(self._set_of, grid[firsts].tolist()))))
+        return replace(rows, keys=(*sides, *rows.keys_of(*GROUP_ROLES)), roles=columns.key_roles)
+
+    def _set_of(self, row: Sequence[int]) -> frozenset[str] | None:
+        return None if _MISSING in row else frozenset(compress(self._labels, row))
+
+    def _indicators(self, column: str, key: Coded | Array) -> Array:
+        key = coded(key)
+        values = [_INDICATORS.get(rough_label(level), _MISSING) for level in key.levels]
+        for code in np.flatnonzero(np.bincount(key.codes, minlength=len(values))).tolist():
+            if is_missing(level := key.levels[code]):
+                self._gaps.setdefault(column, set()).add(level)
+            elif values[code] == _MISSING:
+                place = self._table.find_labels(column, [level]).place
+                raise refusal("columns.not_indicator", place=place, column=column, value=level)
+        return np.array(values, np.uint8)[key.codes]
+
+    def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
+        gaps = [member for member in self.members.get(column, ()) if member in self._gaps]
+        if not gaps:
+            return self._table.find_labels(column, labels)
+        return self._table.find_labels(gaps[0], self._gaps[gaps[0]])
+
+    def find_bad_number(self, column: str, role: Role) -> Spot:
+        return self._table.find_bad_number(column, role)
+
+    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+        """Rows are listed only where each has one true class, which is then the only key."""
+        stored = self._table.listing(self.members[keys[0]], scores)
+        start, stop = len(stored.columns), len(stored.columns) + len(self._labels)
+
+        def with_class(row: Sequence[object]) -> Sequence[object]:
+            held = self._set_of(
+                [_INDICATORS.get(rough_label(x), _MISSING) for x in row[start:stop]]
+            )
+            return (*row[:start], min(held) if held else None, *row[stop:])
+
+        return Listing(stored.columns, map(with_class, stored.rows))
+
+    def score_type(self, column: str) -> ScoreType:
+        return self._table.score_type(column)
+
+    def skipped(self) -> Mapping[str, int]:
+        return self._table.skipped()
+
+
+def _pattern(columns: Mapping[str, str]) -> str:
+    label, column = next(iter(columns.items()))
+    return f"*{column[len(label) :]}" if column.startswith(label) else column[: -len(label)] + "*"
