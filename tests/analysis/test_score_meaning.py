@@ -276,3 +276,17 @@ def test_a_threshold_is_applied_to_the_same_decimal_in_another_type(cut, old, ne
     then, now = (frame.astype({"score": stored_as}) for stored_as in (old, new))
     acierto.decide(data=then, apply=now, selected="act.csv")
     assert first_cells("act.csv") == ["d", "c"]
+
+
+def test_an_unrelated_prediction_seldom_makes_a_high_score_pass_for_its_confidence():
+    converted = 0
+    for seed in range(30):
+        generator = np.random.default_rng(seed)
+        truth, predicted = generator.integers(0, 2, (2, 40))
+        score = 0.5 + 0.5 / (1 + np.exp(1 - 2 * truth + generator.normal(size=40)))
+        try:
+            result = acierto.evaluate(truth, predicted, score=score)
+        except acierto.InputError:
+            continue
+        converted += any(finding.code == "score_is_confidence" for finding in result.findings)
+    assert converted <= 3

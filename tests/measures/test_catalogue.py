@@ -38,6 +38,7 @@ def evaluated(tp, fp, fn, tn):
         ("lr_negative", 6 / 7),
         ("lift", (1 / 3) / (20 / 100)),
         ("flag_rate", 0.15),
+        ("prevalence", 0.2),
         ("accuracy", 0.75),
         ("balanced_accuracy", 0.5625),
         ("mcc", 200 / math.sqrt(15 * 20 * 80 * 85)),

@@ -18,6 +18,7 @@ from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
 _PARTS = 10
+FIGURES = {"rate": "precision", "lift": "lift", "gain": "recall"}  # the metric that each one is
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,16 @@ def deciles_of(ranking: Ranking, sampling: Sampling) -> Deciles:
         LabelEstimator(_mixed(confusion, mix), 1, sampling)
         for mix in (np.diff(down_to, axis=0, prepend=0), down_to)
     )
-    gain = cumulative.estimate(find("recall"))
+    rate, lift = (each.estimate(find(FIGURES[name])) for name in ("rate", "lift"))
+    gain, counts = cumulative.estimate(find(FIGURES["gain"])), each.confusion.counts.of(1)
+    # A lift of 0 gives a ratio's interval no scale, so the rate's stands in.
+    highest = np.where(np.isinf(lift.high), rate.high * counts.total / counts.support, lift.high)
     figures = {
-        "rate": each.estimate(find("precision")),
-        "lift": each.estimate(find("lift")),
+        "rate": rate,
+        "lift": replace(lift, high=highest),
         # All the rows hold all the positives, in any sample.
         "gain": replace(gain, low=np.append(gain.low[:-1], gain.high[-1])),
     }
-    counts = each.confusion.counts.of(1)
     rows = np.full(_PARTS, (ranking.positives.total + ranking.negatives.total) / _PARTS)
     return Deciles(rows, np.round(counts.tp, 9), figures)
 

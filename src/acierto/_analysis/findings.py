@@ -14,6 +14,8 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimate, Finding
+from acierto._analysis.stray_labels import about_strays
+from acierto._labels.renaming import looks_like_placeholder
 from acierto._labels.spelling import similar
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
@@ -32,8 +34,8 @@ _LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 
 # Most serious first: what may make the figures wrong, then what they say, then their limits.
 _ORDER = (
-    *("no_threshold_fits", "labels_shifted", "score_reversed", "score_disagrees"),
-    *("labels_similar", "never_true", "invalid_predictions", "amount_reveals_truth"),
+    *("no_threshold_fits", "labels_shifted", "never_true", "score_reversed", "score_disagrees"),
+    *("labels_similar", "invalid_predictions", "amount_reveals_truth"),
     *("rows_repeat", "threshold_misses", "no_skill", "rule_may_not_hold"),
     *("no_better_than_trivial", "below_baseline", "accuracy_misleads", "class_never_predicted"),
     *("weak_slice", "weak_spot", "scores_shifted", "prevalence_changed", "outcomes_unknown"),
@@ -83,15 +85,18 @@ def about_input(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator
 
 def _about_reading(subject: Subject) -> Iterator[Finding]:
     provenance = subject.counted.provenance
-    if provenance.dropped:
-        share = provenance.dropped / (provenance.dropped + subject.counted.rows)
-        yield warning("rows_dropped", rows=provenance.dropped, share=share)
+    invalid = subject.settled.dropped_as_invalid if isinstance(subject, SingleLabel) else 0
+    if missing := provenance.dropped - invalid:
+        share = missing / (provenance.dropped + subject.counted.rows)
+        yield warning("rows_dropped", rows=missing, share=share)
     if provenance.assumed_encoding:
         yield note("encoding_assumed", encoding=provenance.assumed_encoding)
     if subject.clusters is not None and subject.clusters < _FEW_CLUSTERS:
         yield warning(
             "few_clusters", clusters=subject.clusters, column=subject.counted.layout.cluster
         )
+    for kind, columns in provenance.unused.items():
+        yield note("columns_unused", kind=kind, columns=list(columns))
     yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
     yield from _lookalikes(subject.labels)
@@ -102,9 +107,10 @@ def _about_single_labels(subject: SingleLabel) -> Iterator[Finding]:
     yield from _merged(settled.merged)
     if settled.shifted:
         yield warning("labels_shifted", **settled.shifted)
-    if settled.unanswered:
+    yield from about_strays(settled)
+    if settled.missing_as_wrong:
         kind = "two_classes" if subject.task == "binary" else "many_classes"
-        yield warning("missing_as_wrong", kind=kind, rows=settled.unanswered)
+        yield warning("missing_as_wrong", kind=kind, rows=settled.missing_as_wrong)
     if subject.positive_assumed:
         yield warning("positive_assumed", positive=subject.positive_label)
     if subject.rule.confidence_scale:
@@ -138,7 +144,12 @@ def about_labels(
         return
     accuracy = estimates["accuracy"].value
     if (never := (counts.flagged == 0) & (counts.support > 0)).any():
-        yield warning("class_never_predicted", **_classes(subject, never))
+        named = _classes(subject, never)
+        marks = [label for label in named["labels"] if looks_like_placeholder(label)]
+        if marks:
+            yield warning("class_never_predicted", kind="placeholder", label=marks[0], **named)
+        if len(marks) < named["classes"]:
+            yield warning("class_never_predicted", kind="plain", **named)
     if subject.task == "multilabel":
         loss, baseline = estimates["hamming_loss"].value, baselines["nothing"]["hamming_loss"]
         if baseline <= loss + _ROUNDING:

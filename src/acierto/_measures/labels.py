@@ -85,12 +85,17 @@ def lr_negative(c: Counts) -> Floats:
 @measure(Family.CLASS, range=(0, math.inf))
 def lift(c: Counts) -> Floats:
     """How many times richer in positives the flagged rows are than all rows."""
-    return ratio(precision(c), ratio(c.support, c.total))
+    return ratio(precision(c), prevalence(c))
 
 
 @measure(Family.CLASS, better="neither", unit="share")
 def flag_rate(c: Counts) -> Share:
     return Share(c.flagged, c.total)
+
+
+@measure(Family.CLASS, better="neither", unit="share")
+def prevalence(c: Counts) -> Share:
+    return Share(c.support, c.total)
 
 
 def benefit_at(c: Counts, threshold: Floats | float) -> Floats:

@@ -62,7 +62,7 @@ def widest_gap(r: Ranking) -> tuple[float, float]:
 
     def of_stretch(s: Steps) -> Floats:
         gaps = ratio(s.tp[1:], r.positives.total) - ratio(s.fp[1:], r.negatives.total)
-        at = np.abs(gaps).argmax(keepdims=True) if len(gaps) else slice(0)
+        at = np.abs(gaps).argmax(axis=0, keepdims=True) if len(gaps) else slice(0)
         return np.array([gaps[at], s.thresholds[1:][at]])
 
     gaps, thresholds = np.concatenate(r.map_steps(of_stretch), axis=1)

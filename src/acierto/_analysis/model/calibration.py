@@ -24,8 +24,8 @@ def error_by_chance(ranking: Ranking, table: Reliability, sampling: Sampling) ->
     """The calibration error that perfect probabilities would rarely exceed on this many rows."""
     runs = (ranking.positives, ranking.negatives)
     squares = sum(ratio(run.total**2, run.effective_rows) for run in runs if run.total)
-    squares *= _design_effect(ranking, table)
-    rows = np.maximum(1, np.rint(table.mass * table.mass.sum() / squares)).astype(np.int64)
+    worth = table.mass * table.mass.sum() / squares / _design_effect(ranking, table)
+    rows = np.maximum(1, np.rint(worth)).astype(np.int64)
     chance = np.nan_to_num(ratio(table.expected, table.mass)).clip(0, 1)
     hits = sampling.generator().binomial(rows, chance, (_DRAWS, len(rows)))
     errors = calibration_error(table._replace(observed=hits / rows * table.mass))

@@ -63,6 +63,7 @@ def _alone(settled: Settled, place: int) -> Settled:
             settled,
             predicted=(predicted,),
             shifted=shift_between(*used),
+            strays=(settled.strays[place],),
             is_unanswered=(settled.is_unanswered[place],),
         )
     own = slice(place, place + 1)

@@ -44,7 +44,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         sections=[
             Detailed(matrix, lambda: subject_matrix(subject.as_given, language)),
             metric_section(assessment, language),
-            assessment.deciles and decile_table(assessment.deciles, subject, language),
+            decile_table(assessment.deciles, subject, language) if assessment.deciles else None,
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
         findings=words.finding_lines(verdict.other_findings(assessment), language),
