@@ -36,6 +36,7 @@ def random_rows(rng):
     for _ in range(rng.choice([3, 12, 60, 250])):
         truth = classes[-1] if rng.random() < share else rng.choice(classes[:-1])
         row = {"truth": truth, "region": rng.choice("NSW")}
+        row["patient"] = len(rows) // 2
         row |= {"mass": rng.choice([0, 0.5, 1, 2.25]), "times": rng.randint(1, 4)}
         for model, skill in skills.items():
             margin = rng.gauss(skill / 2 if truth == classes[-1] else -skill / 2, 1)
@@ -66,6 +67,11 @@ OPTIONS = {
     "weight": (0.2, one_of("mass")),
     "count": (0.2, one_of("times")),
     "by": (0.3, one_of("region")),
+    "cluster": (0.2, one_of("patient")),
+    "prevalence": (0.15, one_of(0.01, 0.5)),
+    "deciles": (0.1, one_of(True)),
+    "missing_value": (0.15, one_of("-100")),
+    "rename": (0.15, one_of("LABEL_1=yes")),
     "positive": (0.15, one_of("yes", "no")),
     "labels": (0.1, one_of(["yes", "no"], ["cow", "bee", "ant"])),
     "missing": (0.4, one_of("drop", "drop", "wrong")),
@@ -124,7 +130,13 @@ class Case:
 
     @property
     def columns(self):
-        return {name: [row[name] for row in self.rows] for name in self.rows[0]}
+        """The rows as they are given, with the predictions spelt as the options say they are."""
+        spellings = {None: self.options.get("missing_value")}
+        spellings |= {"yes": "LABEL_1"} if "rename" in self.options else {}
+        columns = {name: [row[name] for row in self.rows] for name in self.rows[0]}
+        for name in listed(self.options.get("predicted")):
+            columns[name] = [spellings.get(label, label) for label in columns[name]]
+        return columns
 
     def judged_rows(self):
         """Each row that counts, with its mass."""
@@ -151,9 +163,18 @@ class Case:
             counts["ft"[is_flagged == is_positive] + "np"[is_flagged]] += mass
         return counts
 
+    def restated(self, counts):
+        """As many rows, mixed at the prevalence that was asked for."""
+        tp, fp, fn, tn = (counts[name] for name in ("tp", "fp", "fn", "tn"))
+        if share := self.options.get("prevalence"):
+            rows = tp + fp + fn + tn
+            up, down = rows * share / (tp + fn), rows * (1 - share) / (fp + tn)
+            tp, fp, fn, tn = tp * up, fp * down, fn * up, tn * down
+        return {"tp": tp, "fp": fp, "fn": fn, "tn": tn}
+
     def by_hand(self, counts):
         """The commonest metrics from their definitions, with None for 0/0."""
-        tp, fp, fn, tn = (counts[name] for name in ("tp", "fp", "fn", "tn"))
+        tp, fp, fn, tn = self.restated(counts).values()
         gain, cost, miss_cost = (self.options.get(k, 0) for k in ("gain", "cost", "miss_cost"))
         margins = (tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)
         ratios = {
@@ -333,7 +354,8 @@ def no_allowed_threshold_does_better(case, report):
         if not all(holds(values[metric]) for metric, _, holds in rules):
             continue
         assert not re.search(r'No threshold meets "[^"]*"( and "[^"]*")?\.', report.text)
-        is_affordable = counts["tp"] + counts["fp"] <= case.options.get("budget", math.inf)
+        mixed = case.restated(counts)
+        is_affordable = mixed["tp"] + mixed["fp"] <= case.options.get("budget", math.inf)
         if is_affordable and values[objective] is not None:
             assert report.passed
             assert sign * (data["metrics"][objective]["value"] - values[objective]) > -1e-9
@@ -433,7 +455,7 @@ def test_files_and_saved_tallies_give_the_same_report(command, seed, tmp_path, c
     case, result = outcome(command, seed)
     rows, saved = str(tmp_path / "rows.csv"), str(tmp_path / "rows.tally")
     with open(rows, "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([case.rows[0], *(row.values() for row in case.rows)])
+        csv.writer(file).writerows([case.columns, *zip(*case.columns.values(), strict=True)])
 
     def agrees(path, options):
         code = run([command, path, *flags_of(options), "--format=json"])
