@@ -107,7 +107,10 @@ def test_the_scripts_profit_is_written_as_pythons_is(visit, samples, lang, unit)
     decision = acierto.decide(rows.truth, score=rows.score, weight=rows.weight, **prices)
     table = decision.table()
     _, *stops = visit(decision.render("html", lang=lang)).evaluate(READ_EVERY_STOP)
-    places = [np.count_nonzero(table["threshold"] >= float(stop[0])) - 1 for stop in stops]
+    places = [
+        np.count_nonzero(table["threshold"] >= float(stop[0].replace(",", "."))) - 1
+        for stop in stops
+    ]
     assert [stop[-1] for stop in stops] == list(
         map(Language(lang).money, table["profit"][places].tolist())
     )
@@ -133,7 +136,8 @@ def test_the_slider_starts_at_the_chosen_threshold_and_works_by_keyboard(visit, 
         visit(samples.page("decision")),
         samples.result("decision").to_dict()["threshold"],
     )
-    assert float(page.inner_text("#threshold-value")) == chosen
+    start = float(page.inner_text("#threshold-value"))
+    assert np.array_equal(samples.rows.score >= start, samples.rows.score >= chosen)
     for _ in range(5):
         if not page.locator("#threshold:focus").count():
             page.keyboard.press("Tab")
@@ -144,7 +148,7 @@ def test_the_slider_starts_at_the_chosen_threshold_and_works_by_keyboard(visit, 
     assert "flags 3,000 of 3,000 rows" in page.get_attribute("#threshold", "aria-valuetext")
     assert page.is_visible("#barred")
     page.press("#reset", "Enter")
-    assert float(page.inner_text("#threshold-value")) == chosen
+    assert float(page.inner_text("#threshold-value")) == start
 
 
 def test_the_rings_start_on_the_recommended_point_and_follow_the_slider(visit, samples):
@@ -164,7 +168,7 @@ def test_the_profit_line_agrees_with_its_scale(visit):
     assert page.inner_text("#profit") == "20"
     ticks = page.locator("#profit-chart .tick").all_text_contents()
     rule = page.locator("#profit-chart :is(.rule, .zero)").nth(ticks.index("20"))
-    flagged = page.locator("#profit-chart text", has_text="3").first
+    flagged = page.locator("#profit-chart .across", has_text="3").first
     point = centre(page.locator("#profit-chart .ring"))
     assert point == pytest.approx((centre(flagged)[0], centre(rule)[1]), abs=1)
 
@@ -173,9 +177,9 @@ def test_the_best_stop_follows_the_prices_and_keeps_to_the_budget(visit):
     decision = acierto.decide([1, 0, 1, 0, 1], score=[5, 4, 3, 2, 1], gain=10, cost=1, budget=4)
     page = visit(decision.render("html"))
     for cost, threshold, profit in (
-        ("6", "5.0", "4"),
+        ("6", "5", "4"),
         ("11", "none", "0"),
-        ("0.5", "3.0", "18.50"),
+        ("0.5", "3", "18.50"),
     ):
         page.fill("#cost", cost)
         page.click("#best")
@@ -183,6 +187,100 @@ def test_the_best_stop_follows_the_prices_and_keeps_to_the_budget(visit):
             threshold,
             profit,
         )
+
+
+def printed(page):
+    pdf = page.pdf(prefer_css_page_size=True)
+    return " ".join(
+        subprocess.check_output([program("pdftotext"), "-", "-"], input=pdf).decode().split()
+    )
+
+
+@pytest.mark.parametrize("budget", [None, 333])
+def test_the_best_stop_is_the_best_of_all_thresholds_at_any_prices(visit, samples, budget):
+    rows = samples.rows
+    decision = acierto.decide(rows.truth, score=rows.score, gain=60, cost=5, budget=budget)
+    page = visit(decision.render("html"))
+    found = np.r_[0, rows.truth[np.argsort(-rows.score)].cumsum()][: budget and budget + 1]
+    for gain, cost in np.random.default_rng(0).integers((10, 1), (90, 30), (12, 2)):
+        page.fill("#gain", str(gain))
+        page.fill("#cost", str(cost))
+        page.click("#best")
+        assert page.inner_text("#profit") == f"{max(gain * found - cost * np.arange(len(found))):,}"
+
+
+def test_changed_prices_are_told_at_once_and_printed(visit):
+    decision = acierto.decide([1, 0, 1, 0, 1], score=[5, 4, 3, 2, 1], gain=10, cost=1)
+    page = visit(decision.render("html"))
+    mark, ring = (page.locator(f"#profit-chart .{name}") for name in ("best", "ring"))
+    assert page.is_hidden("header .scenario")
+    assert centre(mark) == pytest.approx(centre(ring), abs=1)
+    page.fill("#cost", "7")
+    told = (
+        "With your prices (gain 10, cost 7, cost of a miss 0), the most profitable threshold on "
+        "these rows is 5, which flags 1 of 5 rows, for a profit of 3. Threshold 1, where the "
+        "slider stands, gives -5. The conclusion and the other figures are for the original prices."
+    )
+    assert page.locator(".scenario:visible").all_inner_texts() == [told, told]
+    assert centre(mark)[0] < centre(ring)[0] - 100
+    assert told in printed(page)
+    page.click("#reset")
+    assert page.is_hidden("header .scenario")
+
+
+def test_binned_scores_give_a_best_that_is_only_near(visit, samples):
+    rows = samples.rows
+    page = visit(acierto.evaluate(rows.truth, score=rows.score, max_bins=32).render("html"))
+    page.fill("#gain", "9")
+    assert "one near it may earn a little more" in page.inner_text("#live .scenario")
+
+
+def test_with_rare_positives_the_profit_chart_shows_the_rows_that_pay(visit):
+    random = np.random.default_rng(0)
+    truth = np.arange(20_000) < 60
+    score = random.normal(size=20_000) + 3 * truth
+    page = visit(acierto.decide(truth, score=score, gain=60, cost=10).render("html"))
+    origin, ring = (page.locator(f"#profit-chart .{name}").first for name in ("across", "ring"))
+    assert centre(ring)[0] - centre(origin)[0] > 25
+
+
+@pytest.mark.parametrize("extra", [0, 4, 10])
+def test_wide_tables_and_the_baselines_are_printed_whole(visit, samples, extra):
+    rows = samples.rows
+    names = [
+        "specificity",
+        "balanced_accuracy",
+        "average_precision",
+        "mcc",
+        "kappa",
+        "f2",
+        "npv",
+        "fpr",
+        "fnr",
+        "jaccard",
+    ]
+    groups = np.char.add(rows.group, " region, and all of its outlying districts")
+    result = acierto.evaluate(rows.truth, score=rows.score, by=groups, metric=names[:extra])
+    page = visit(result.render("html", lang="es"), viewport={"width": 688, "height": 900})  # A4
+    page.emulate_media(media="print")
+    assert page.is_visible(".printed table")
+    assert page.evaluate("document.documentElement.scrollWidth") == 688
+
+
+def test_on_a_phone_the_groups_names_and_a_focused_price_stay_in_sight(visit, samples):
+    page = visit(samples.page("slices", "es"), viewport={"width": 300, "height": 400})
+    table = page.locator(".listing .scroll").last
+    name = table.locator("tbody th").first
+    before = name.bounding_box()["x"]
+    assert table.evaluate("(e) => { e.scrollLeft = 999; return e.scrollLeft }") > 0
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+    on_top = """(field) => {
+      field.focus();
+      field.scrollIntoView();
+      const { x, y } = field.getBoundingClientRect();
+      return document.elementFromPoint(x + 9, y + 9) === field;
+    }"""
+    assert page.locator("#gain").evaluate(on_top)
 
 
 def test_prices_are_asked_for_and_doubtful_ones_are_refused(visit, samples):
@@ -213,7 +311,7 @@ def test_the_policy_lets_no_other_script_run(browser, samples):
 
 def test_without_scripts_the_report_is_whole_and_has_no_dead_controls(visit, samples):
     page = visit(samples.page("decision"), java_script_enabled=False)
-    assert page.locator("figure:visible").count() == 6
+    assert page.locator("figure:visible").count() == 7
     assert page.locator(".matrix:visible").count() == 1
     assert page.locator("input:visible, button:visible").count() == 0
 

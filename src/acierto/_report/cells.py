@@ -49,7 +49,8 @@ def with_fraction(
 ) -> Cell:
     """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
     found = find(metric, Prices())
-    if counts is None or basis.counted.layout.weight or not found.measure.is_share:
+    is_weighted = basis.counted.layout.weight or basis.prevalence is not None
+    if counts is None or is_weighted or not found.measure.is_share:
         return cell
     if found.of_one_class:
         share = found.measure.formula(

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
+from acierto._analysis.model.subject import Basis
 from acierto._messages import sentences
 from acierto._report import words
 from acierto._report.document import Document
@@ -26,20 +27,24 @@ class Cover:
 
 
 def cover_of(document: Document) -> Cover:
-    basis, language = document.basis, document.language
-    provenance = basis.counted.provenance
-    sources = tuple("".join(map(base_name, _BETWEEN_FILES.split(s))) for s in provenance.sources)
-    counted = replace(basis.counted, provenance=replace(provenance, sources=sources))
+    basis, language = without_folders(document.basis), document.language
     known, level = sentences(language.code, "page"), words.level(basis.sampling, language)
     used = [known.get(f"method.{name}", name) for name in dict.fromkeys(document.methods) if name]
     return Cover(
         language.say(f"page.kind.{document.kind}"),
         document.page_conclusion(),
-        language.show(sources, "names"),
-        [*words.footer(replace(basis, counted=counted), language), *document.remarks],
+        language.show(basis.counted.provenance.sources, "names"),
+        [*words.footer(basis, language), *document.remarks],
         language.say("page.methods", level=level, methods=language.join(used)) if used else "",
         level,
     )
+
+
+def without_folders(basis: Basis) -> Basis:
+    provenance = basis.counted.provenance
+    sources = tuple("".join(map(base_name, _BETWEEN_FILES.split(s))) for s in provenance.sources)
+    counted = replace(basis.counted, provenance=replace(provenance, sources=sources))
+    return replace(basis, counted=counted)
 
 
 def base_name(path: str) -> str:

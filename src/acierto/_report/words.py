@@ -54,6 +54,11 @@ def level(sampling: Sampling, language: Language) -> str:
     return language.percent(sampling.confidence, 0 if is_whole_percent else 1)
 
 
+def share(given: float, language: Language) -> str:
+    """A share that the user gave, as a percentage with all its decimals."""
+    return language.percent(given, next((n for n in range(8) if round(given, n + 2) == given), 2))
+
+
 def amount(mass: float, language: Language) -> str:
     """A count of rows, which weights can make fractional."""
     if mass == round(mass) or mass >= 1000:
@@ -97,7 +102,11 @@ def finding_lines(findings: Iterable[Finding], language: Language) -> list[Line]
     return [Line(language.show(sentence_of(finding)), finding.severity) for finding in findings]
 
 
-def requirement_lines(requirements: Sequence[Requirement], language: Language) -> list[Line]:
+def requirement_lines(
+    requirements: Sequence[Requirement], language: Language, sampling: Sampling | None = None
+) -> list[Line]:
+    """With `sampling`, each value is followed by its interval."""
+
     def line(requirement: Requirement) -> Line:
         rule, value = requirement.rule, requirement.value
         if math.isnan(value):
@@ -111,9 +120,22 @@ def requirement_lines(requirements: Sequence[Requirement], language: Language) -
             money = language.money(value)
             if value == rule.bound or money != language.money(rule.bound):
                 shown = money
+        limits = interval(
+            rule.metric.name, Estimate(value, requirement.low, requirement.high), language
+        )
+        if sampling and limits != "-":
+            shown = language.say(
+                "report.rule_interval",
+                value=shown,
+                level=level(sampling, language),
+                interval=limits,
+            )
         if requirement.passed:
             return Line(language.say("report.rule_passed", rule=rule.text, value=shown), "passed")
-        return Line(language.say("report.rule_failed", rule=rule.text, value=shown), "failed")
+        told = language.say("report.rule_failed", rule=rule.text, value=shown)
+        if requirement.rows_needed:
+            told += " " + language.say("studies.rows_needed", rows=requirement.rows_needed)
+        return Line(told, "failed")
 
     return [line(requirement) for requirement in requirements]
 
@@ -128,6 +150,15 @@ def footer(basis: Basis, language: Language) -> list[str]:
     layout, provenance = counted.layout, counted.provenance
     key = "report.read.from" if provenance.sources else "report.read.rows"
     parts = [language.say(key, rows=counted.rows, sources=provenance.sources)]
+    assumed = [language.say("report.assumption")]
+    if basis.clusters is not None:
+        sizes = {"rows": counted.rows, "clusters": basis.clusters}
+        parts = [language.say("report.read.clusters", name=layout.cluster, **sizes)]
+        if provenance.sources:
+            parts.append(language.say("report.read.sources", sources=provenance.sources))
+        assumed = [language.say("report.clustered", name=layout.cluster)]
+    if basis.prevalence is not None:
+        assumed.append(language.say("report.remixed", prevalence=share(basis.prevalence, language)))
     for role in ("truth", "predicted", "score", "weight", "count"):
         names = getattr(layout, role)
         names = [name for name in ([names] if isinstance(names, str) else names or ()) if name]
@@ -144,4 +175,4 @@ def footer(basis: Basis, language: Language) -> list[str]:
         parts.append(language.say("report.read.positive", label=positive))
     if threshold is not None:
         parts.append(language.say("report.read.threshold", threshold=written(threshold, language)))
-    return ["; ".join(parts) + ".", language.say("report.assumption")]
+    return ["; ".join(parts) + ".", *assumed]

@@ -1,25 +1,32 @@
 """A ranking in a few hundred points, however many rows it has: what charts and sliders show."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from acierto._analysis.model.calibration import EDGES, reliability
+from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import counts_at, is_weighted
 from acierto._analysis.records import Estimates, Sampling
 from acierto._analysis.uncertainty.delong import squared
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, ratio
+from acierto._measures.labels import benefit_at
 from acierto._measures.measure import Share
 from acierto._tally.ranking import Ranking, Run
-from acierto._types import Floats
+from acierto._types import Floats, Ints
 
 _CURVE_POINTS = 150  # for each class
 _SLIDER_STOPS = 60
 _TOP_POINTS = 12
 _BINS = 25
+_LAST_BENEFIT = 0.95  # nearer to 1, a single false alarm swamps the curve
 _OUTLIERS = 0.002  # of each class, at each end of a histogram
 _LARGEST_DRAWN = 1e150  # the width of an axis, and its square, must be finite
 
@@ -50,14 +57,28 @@ def curve(ranking: Ranking, through: Iterable[float | None] = ()) -> Curve:
     return _counted(ranking, [*_landmarks(ranking, _CURVE_POINTS), *through])
 
 
-def slider_stops(ranking: Ranking, kept: Iterable[float | None], *, is_binned: bool) -> Curve:
-    """Thresholds that are short to write. Each of `kept` is among them, as it is."""
+def slider_stops(
+    ranking: Ranking,
+    kept: Iterable[float | None],
+    needed: Floats,
+    shorten: Callable[[float], float],
+) -> Curve:
+    """Each of `kept` as it is; `needed` and a spread of others, each shortened."""
     given = _counted(ranking, kept)
-    landmarks = _landmarks(ranking, _SLIDER_STOPS)
+    landmarks = np.union1d(_landmarks(ranking, _SLIDER_STOPS), needed)
     fresh = landmarks[~np.isin(counts_at(ranking, landmarks).flagged, given.counts.flagged)]
-    # Within a bin the counts are not known, so a binned threshold cannot be moved.
-    short = fresh if is_binned else [_shortened(ranking, score) for score in fresh.tolist()]
-    return _counted(ranking, [*given.thresholds, *short])
+    return _counted(ranking, [*given.thresholds, *map(shorten, fresh.tolist())])
+
+
+def net_benefits(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
+    """Probabilities up to where the model stops flagging, its net benefit, and everybody's."""
+    highest = max(run.values[-1] for run in (ranking.positives, ranking.negatives))
+    cuts = np.linspace(0, min(_LAST_BENEFIT, 1.1 * highest) or _LAST_BENEFIT, _CURVE_POINTS + 1)
+    return (
+        cuts,
+        benefit_at(counts_at(ranking, cuts), cuts),
+        benefit_at(extremes(ranking).of(1), cuts),
+    )
 
 
 def extremes(ranking: Ranking) -> Counts:
@@ -88,6 +109,9 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
     table = reliability(ranking)
     held = table.mass > 0
     mass, rows = Share(table.observed[held], table.mass[held]), table.mass[held]
+    scores = ratio(table.expected[held], table.mass[held])
+    if ranking.positives.clusters is not None:
+        return scores, _clustered_shares(ranking, sampling, np.flatnonzero(held))
     if is_weighted(ranking):
         squares = squared(ranking)
         hits, misses = (
@@ -96,7 +120,19 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
         rows = effective_rows(mass, Share(hits, hits + misses), np.inf)
     share = ratio(*mass)
     observed = Estimates.within(share, wilson(share, rows, sampling.z), {})
-    return ratio(table.expected[held], table.mass[held]), observed
+    return scores, observed
+
+
+def _clustered_shares(ranking: Ranking, sampling: Sampling, bins: Ints) -> Estimates:
+    """A bin's share of positives is the accuracy of a group in which every row is flagged."""
+    rows = ScoredRows.of(ranking)
+    place = EDGES[1:-1].searchsorted(rows.scores, side="right")
+    keys = (place, rows.is_positive.astype(np.intp), np.ones_like(place))
+    confusion = Confusion.summing(keys, rows.amounts, len(EDGES) - 1, 2, rows.clusters)
+    shares = LabelEstimator(confusion, 1, replace(sampling, prevalence=None)).estimate(
+        find("accuracy")
+    )
+    return Estimates.stacked([shares[at] for at in bins])
 
 
 def _counted(ranking: Ranking, thresholds: Iterable[float | None]) -> Curve:
@@ -124,16 +160,6 @@ def _quantiles(run: Run, shares: Floats) -> Floats:
     else:
         places = np.cumsum(run.amounts.mass).searchsorted(shares * run.total)
     return run.values[np.minimum(places, len(run.values) - 1)]
-
-
-def _shortened(ranking: Ranking, score: float) -> float:
-    """A number with few digits that flags exactly the rows that this score flags."""
-    runs = (ranking.positives.values, ranking.negatives.values)
-    lower = [float(run[at - 1]) for run in runs if (at := run.searchsorted(score))]
-    below = max(lower, default=-math.inf)
-    near = (score, score / 2 + below / 2) if below > -math.inf else (score,)
-    rounded = (float(f"{one:.{digits}g}") for digits in range(1, 17) for one in near)
-    return next((one for one in rounded if below < one <= score), score)
 
 
 def _bulk(runs: Iterable[Run]) -> tuple[float, float]:

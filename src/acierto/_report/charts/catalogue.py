@@ -14,12 +14,17 @@ from acierto._report.charts.chart import Chart
 from acierto._report.charts.curve_charts import PROJECTIONS, Lines, curve_chart
 from acierto._report.charts.matrix_chart import matrix_chart
 from acierto._report.charts.range_chart import range_chart
-from acierto._report.charts.score_charts import calibration_chart, scores_chart
+from acierto._report.charts.score_charts import (
+    calibration_chart,
+    decision_curve_chart,
+    scores_chart,
+)
 from acierto._report.matrix import Matrix
 from acierto._report.ranges import Range
 from acierto._types import Array
 
-OF_SCORES = ("precision_recall", "gain", "roc", "scores", "calibration")  # in the page's order
+# In the page's order.
+OF_SCORES = ("precision_recall", "gain", "roc", "scores", "calibration", "decision_curve")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,9 @@ def scores(subject: Subject, threshold: float | None, language: Language) -> dic
     are_probabilities = subject.scores.are_probabilities
     if are_probabilities:
         charts["calibration"] = calibration_chart(ranking, subject.task, subject.sampling, language)
+    has_both_classes = ranking.positives.total and ranking.negatives.total
+    if are_probabilities and subject.task == "binary" and has_both_classes:
+        charts["decision_curve"] = decision_curve_chart(ranking, language)
     sides = _sides(subject, language)
     charts["scores"] = scores_chart(
         ranking, sides, threshold, language, are_probabilities=are_probabilities

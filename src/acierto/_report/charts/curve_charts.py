@@ -1,10 +1,11 @@
 """What happens as the threshold falls: precision-recall, ROC, cumulative gain and profit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
 
+import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
@@ -12,6 +13,7 @@ from acierto._analysis.model.curves import curve, extremes, flagged_share, preva
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, fpr, precision, profit, recall
 from acierto._messages import Language
+from acierto._report import words
 from acierto._report.charts.chart import (
     NEUTRAL,
     SERIES,
@@ -55,21 +57,43 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
     def projection(counts: Counts) -> tuple[Floats, Floats]:
         return counts.flagged, profit(prices)(counts)
 
+    (ranking,) = lines.rankings.values()
+    across, up = projection(curve(ranking, [lines.threshold]).counts)
+    marked = [float(counts.flagged) for counts in lines.points.values()]
+    reach = _useful_reach(across, up, marked)
+
     def draw(ax: Axes) -> None:
         _frame(ax, "profit", language)
         _draw_lines(ax, lines, projection)
-        (ranking,) = lines.rankings.values()
         flagged, earned = projection(extremes(ranking))
         _draw_chance(ax, flagged, earned, language)
-        if budget is not None and budget < flagged[-1]:
+        if budget is not None and budget < reach:
             ax.axvline(budget, color=WRONG, linestyle=":", **named(language.say("charts.budget")))
+        if reach < across[-1]:
+            shown = np.r_[up[across <= reach], np.interp(reach, across, up)]
+            margin = np.ptp(shown) / 20
+            ax.set(xlim=(-reach / 50, reach), ylim=(shown.min() - margin, shown.max() + margin))
         number_axis(ax.xaxis, language, ticks=4)
         number_axis(ax.yaxis, language)
         legend(ax)
 
     key = "charts.profit.caption_with_misses" if prices.miss_cost else "charts.profit.caption"
     caption = language.say(key, **{name: float(price) for name, price in vars(prices).items()})
+    if reach < across[-1]:
+        caption += " " + language.say(
+            "charts.profit.zoomed", rows=words.amount(across[-1], language)
+        )
     return Chart(language.say("charts.profit.title"), caption, draw, projection=projection)
+
+
+def _useful_reach(flagged: Floats, earned: Floats, marked: Sequence[float]) -> float:
+    """With rare positives all the profit is in the first few rows, so the axis ends soon after.
+
+    The slider's script does the same for the reader's prices.
+    """
+    paying = flagged[earned >= min(0, earned[0])]
+    reach = 1.25 * max(*paying, *marked, flagged[1])
+    return float(reach if reach < flagged[-1] / 2 else flagged[-1])
 
 
 def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:

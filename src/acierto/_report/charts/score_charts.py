@@ -2,13 +2,14 @@
 
 from matplotlib.axes import Axes
 
-from acierto._analysis.model.curves import calibration_points, histogram
+from acierto._analysis.model.curves import calibration_points, histogram, net_benefits
 from acierto._analysis.records import Sampling
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.chart import (
     NEUTRAL,
     RIGHT,
+    WRONG,
     Chart,
     frame,
     legend,
@@ -37,6 +38,26 @@ def calibration_chart(ranking: Ranking, task: str, sampling: Sampling, language:
     return Chart(
         language.say("charts.calibration.title"), language.say("charts.calibration.caption"), draw
     )
+
+
+def decision_curve_chart(ranking: Ranking, language: Language) -> Chart:
+    def say(key: str) -> str:
+        return language.say(f"charts.decision_curve.{key}")
+
+    def draw(ax: Axes) -> None:
+        cuts, model, everybody = net_benefits(ranking)
+        frame(ax, say("across"), say("up"))
+        ax.plot(cuts, model, color=RIGHT, lw=1.8, **named(language.say("charts.model")))
+        name = language.say("charts.plan.everybody")
+        ax.plot(cuts, everybody, color=WRONG, linestyle="--", lw=1.2, **named(name))
+        ax.axhline(0, color=NEUTRAL, linestyle=":", lw=1.2, **named(say("nobody")))
+        most = everybody[0]  # the share of positives, which no plan can beat
+        ax.set(xlim=(0, cuts[-1]), ylim=(-0.25 * most, 1.05 * most))
+        share_axis(ax.xaxis, language)
+        number_axis(ax.yaxis, language)
+        legend(ax)
+
+    return Chart(say("title"), say("caption"), draw)
 
 
 def scores_chart(

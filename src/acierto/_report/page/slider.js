@@ -5,10 +5,10 @@
   const data = JSON.parse(find("#stops").textContent);
   const slider = find("#threshold");
   const fields = ["gain", "cost", "miss_cost"].map((name) => find(`#${name}`));
-  const start = Number(slider.defaultValue);
   const chart = find("#profit-chart svg");
   const drawn = add(chart, "g", {});
   let profits = null; // at each stop; null while there are no usable prices
+  let best = -1; // the most profitable of the allowed stops
 
   function profitAt(stop, [gain, cost, missCost]) {
     const { tp, flagged, fn } = data.counts;
@@ -16,8 +16,8 @@
   }
 
   // Grouped digits are refused, since 1.250 is a different number in each language.
-  function priceIn(field) {
-    const text = field.value.trim();
+  function priceIn(field, property = "value") {
+    const text = field[property].trim();
     const isPlain = new RegExp(`^\\d{0,30}([${data.decimalMark}]\\d+|[${data.decimalMark}])?$`);
     return isPlain.test(text) ? Number(`0${text.replace(",", ".")}`) : NaN;
   }
@@ -47,8 +47,8 @@
     return element;
   }
 
-  function roundTicks(low, high) {
-    const rough = (high - low) / 6;
+  function roundTicks(low, high, most) {
+    const rough = (high - low) / most;
     const power = 10 ** Math.floor(Math.log10(rough));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
     const first = Math.ceil(low / step);
@@ -56,27 +56,74 @@
     return Array.from({ length }, (_, at) => (first + at) * step);
   }
 
-  function drawProfit() {
+  // With rare positives all the profit is in the first few rows, so the axis ends soon after.
+  function usefulReach(at) {
+    const { flagged } = data.counts;
+    const paying = flagged.filter((_, stop) => profits[stop] >= Math.min(0, profits[0]));
+    const reach = 1.25 * Math.max(...paying, flagged[1], flagged[at], flagged[best] ?? 0);
+    return reach < flagged.at(-1) / 2 ? reach : flagged.at(-1);
+  }
+
+  // The part of a line of [rows, profit] points that lies within reach.
+  function within(reach, points) {
+    const beyond = points.findIndex(([rows]) => rows > reach);
+    if (beyond < 0) return points;
+    const [[x0, y0], [x1, y1]] = points.slice(beyond - 1, beyond + 1);
+    return [...points.slice(0, beyond), [reach, y0 + ((y1 - y0) * (reach - x0)) / (x1 - x0)]];
+  }
+
+  function drawTick(value, range, attributes) {
+    const notation = range >= 1e8 || range < 1e-3 ? "scientific" : "standard";
+    const text = value ? written(value, { notation, maximumSignificantDigits: 4 }) : "0";
+    add(drawn, "text", attributes).textContent = text;
+  }
+
+  function drawProfit(at) {
     drawn.replaceChildren();
     data.places.live = [];
     if (!profits) return;
     const [left, top, right, bottom] = data.plot;
-    const [least, most] = [Math.min(0, ...profits), Math.max(0, ...profits)];
+    const reach = usefulReach(at);
+    const points = profits.map((profit, stop) => [data.counts.flagged[stop], profit]);
+    const lines = { chance: within(reach, [points[0], points.at(-1)]), model: within(reach, points) };
+    const shown = Object.values(lines).flatMap((line) => line.map(([, profit]) => profit));
+    const [least, most] = [Math.min(0, ...shown), Math.max(0, ...shown)];
     const margin = (most - least) / 20 || 1;
     const [low, high] = [least - margin, most + margin];
     const up = (profit) => bottom - ((profit - low) / (high - low)) * (bottom - top);
-    const notation = high - low >= 1e8 || high - low < 1e-3 ? "scientific" : "standard";
-    for (const tick of roundTicks(low, high)) {
+    const across = (rows) => left + (0.04 + (0.92 * rows) / reach) * (right - left);
+    const placed = ([rows, profit]) => [across(rows), up(profit)];
+    for (const tick of roundTicks(low, high, 6)) {
       add(drawn, "path", { class: tick ? "rule" : "zero", d: `M${left} ${up(tick)}H${right}` });
-      const label = add(drawn, "text", { class: "tick", x: left - 5, y: up(tick) + 3.5 });
-      label.textContent = tick ? written(tick, { notation, maximumSignificantDigits: 4 }) : "0";
+      drawTick(tick, high - low, { class: "tick", x: left - 5, y: up(tick) + 3.5 });
     }
-    const points = profits.map((profit, stop) => [data.across[stop], up(profit)]);
-    add(drawn, "polyline", { class: "chance", points: [points[0], points.at(-1)] });
-    add(drawn, "polyline", { class: "model", points });
-    const [cx, cy] = points[start];
-    if (data.marksStart) add(drawn, "circle", { class: "start", cx, cy, r: 3.5 });
-    data.places.live = points;
+    for (const tick of roundTicks(0, reach, 4)) {
+      drawTick(tick, reach, { class: "across", x: across(tick), y: bottom + 13 });
+    }
+    if (data.budget !== null && data.budget < reach) {
+      add(drawn, "path", { class: "budget", d: `M${across(data.budget)} ${top}V${bottom}` });
+    }
+    for (const [name, line] of Object.entries(lines)) {
+      add(drawn, "polyline", { class: name, points: line.map(placed) });
+    }
+    data.places.live = points.map(placed);
+    const [cx, cy] = data.places.live[best] ?? [];
+    if (best >= 0) add(drawn, "circle", { class: "best", cx, cy, r: 3.5 });
+  }
+
+  // The rest of the page was written for other prices, so say what the reader's give.
+  function scenario(at) {
+    if (!profits || fields.every((field) => priceIn(field) === priceIn(field, "defaultValue"))) {
+      return "";
+    }
+    const say = (key, values) => data.scenario[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+    const about = (stop) => ({ ...data.stops[stop], profit: money(profits[stop]) });
+    const plan = best < 0 ? say("barred") : say(best ? "best" : "nobody", about(best));
+    const prices = fields.map((field) => [field.id, field.value.trim() || "0"]);
+    const sentences = [say("prices", { ...Object.fromEntries(prices), plan })];
+    if (at && at !== best) sentences.push(say("tried", about(at)));
+    if (fields.some((field) => field.defaultValue)) sentences.push(say("outdated"));
+    return sentences.join(" ");
   }
 
   function showStop() {
@@ -95,6 +142,8 @@
     });
     findAll("#live .metric").forEach((value, place) => (value.textContent = stop.metrics[place]));
     find("#profit").textContent = profits ? money(profits[at]) : "-";
+    findAll(".scenario").forEach((notice) => (notice.textContent = scenario(at)));
+    drawProfit(at);
     for (const [kind, ring] of rings) {
       const [x, y] = data.places[kind][at] ?? [];
       ring.setAttribute("visibility", x === undefined ? "hidden" : "visible");
@@ -103,16 +152,17 @@
   }
 
   function showPrices() {
-    const prices = fields.map(priceIn);
+    const prices = fields.map((field) => priceIn(field));
     fields.forEach((field, at) => field.setAttribute("aria-invalid", Number.isNaN(prices[at])));
     const areValid = !prices.some(Number.isNaN);
     const areUsable = areValid && prices.some(Boolean);
     profits = areUsable ? data.stops.map((_, stop) => profitAt(stop, prices)) : null;
     find("#bad-price").hidden = areValid;
     find("#needs-prices").hidden = !areValid || areUsable;
-    find("#best").disabled = !areUsable || !data.stops.some((stop) => stop.allowed);
+    const open = (profits ?? []).map((profit, at) => (data.stops[at].allowed ? profit : NaN));
+    best = open.indexOf(Math.max(...open.filter(Number.isFinite)));
+    find("#best").disabled = best < 0;
     chart.classList.toggle("unpriced", !areUsable);
-    drawProfit();
     showStop();
   }
 
@@ -124,8 +174,7 @@
   slider.addEventListener("input", showStop);
   fields.forEach((field) => field.addEventListener("input", showPrices));
   find("#best").addEventListener("click", () => {
-    const open = profits.map((profit, at) => (data.stops[at].allowed ? profit : -Infinity));
-    slider.value = open.indexOf(Math.max(...open));
+    slider.value = best;
     showStop();
   });
   find("#reset").addEventListener("click", () => {

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at, counts_at, value_of
 from acierto._measures.catalogue import find, is_money
+from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._messages import Language
 from acierto._report import words
@@ -20,9 +22,13 @@ from acierto._report.charts.catalogue import Slider
 from acierto._report.charts.curve_charts import PROJECTIONS, Lines, profit_chart
 from acierto._report.matrix import Matrix, counts_matrix
 from acierto._report.page.figures import Drawing, drawing
+from acierto._report.page.hull import corner_thresholds
 from acierto._report.ranges import meaning
+from acierto._report.thresholds import is_binned, shortest, written
+from acierto._types import Array, Floats
 
 _METRICS = ("precision", "recall", "f1", "accuracy")
+_MOST_CORNERS = 250
 
 
 @dataclass(frozen=True)
@@ -45,36 +51,45 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         return None
     if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
         return None
-    ranking, grid = subject.scores.main_ranking, subject.scores.table.grid
-    is_binned = bool(grid and grid.dropped_bits)
-    stops = slider_stops(ranking, [lines.threshold, *slider.stops], is_binned=is_binned)
+    ranking, shorten = subject.scores.main_ranking, partial(shortest, subject=subject)
+
+    def is_allowed(cuts: Floats) -> Array:
+        if slider.allows is None:
+            return np.ones(len(cuts), bool)
+        return slider.allows(counts_at(ranking, cuts), confusion_at(ranking, cuts))
+
+    threshold = lines.threshold
+    if threshold is not None and threshold != subject.threshold:  # one that was not typed
+        threshold = shorten(threshold)
+    corners = corner_thresholds(ranking, is_allowed)
+    step = len(corners) // _MOST_CORNERS + 1
+    stops = slider_stops(ranking, [threshold, *slider.stops], corners[::step], shorten)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.
     cuts = np.array([subject.rule.cut(one) for one in stops.thresholds.tolist()])
     stops = stops._replace(counts=counts_at(ranking, cuts))
-    start = stops.place_of(lines.threshold) if has_threshold else _like_predictions(stops, lines)
+    start = stops.place_of(threshold) if has_threshold else _like_predictions(stops, lines)
     names = [name for name in dict.fromkeys([*_METRICS, *slider.metrics]) if not is_money(name)]
-    frame = _profit_frame(
-        lines if has_threshold else Lines(lines.rankings), slider.budget, language
-    )
-    is_allowed = (
-        slider.allows(stops.counts, confusion_at(ranking, cuts)).tolist()
-        if slider.allows
-        else [True] * len(cuts)
-    )
+    frame, allowed = _profit_frame(slider, language), is_allowed(cuts).tolist()
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
     data = {
         "stops": [
-            _stop(subject, stops, at, names, language, is_allowed=is_allowed[at])
+            _stop(subject, stops, at, names, language, is_allowed=allowed[at])
             for at in range(len(stops.thresholds))
         ],
         "counts": {name: getattr(stops.counts, name).tolist() for name in ("tp", "flagged", "fn")},
         "places": places,
-        "across": [point and point[0] for point in frame.places(stops.counts)],
+        "budget": slider.budget,
         "plot": frame.plot,
-        "marksStart": has_threshold,
-        "decimalMark": _decimal_mark(language),
+        "scenario": _scenario(language, is_exact=step == 1 and not is_binned(subject.scores)),
+        "decimalMark": language.decimal_mark,
     }
     remarks = words.weighting(subject.counted, language)
+    if subject.prevalence is not None:
+        remarks.append(
+            language.say(
+                "page.slider.remixed", prevalence=words.share(subject.prevalence, language)
+            )
+        )
     if subject.counts is not None and not has_threshold:
         remarks.append(language.say("page.slider.given_predictions"))
     return Panel(
@@ -110,7 +125,7 @@ def _stop(
     cells = counts_matrix(subject, counts, language).cells
     threshold = stops.thresholds[at]
     return {
-        "threshold": words.threshold_text(threshold) if at else language.say("page.slider.nobody"),
+        "threshold": written(threshold, language) if at else language.say("page.slider.nobody"),
         "flags": language.say(
             "page.slider.flags",
             flagged=words.amount(float(counts.flagged), language),
@@ -122,22 +137,33 @@ def _stop(
     }
 
 
-def _profit_frame(lines: Lines, budget: float | None, language: Language) -> Drawing:
-    chart = profit_chart(Prices(), budget, lines, language)
+def _profit_frame(slider: Slider, language: Language) -> Drawing:
+    """The titles and the legend. The script draws the rest, at the reader's prices."""
+    lines = Lines(slider.lines.rankings, {language.say("page.scenario.mark"): Counts(*np.zeros(4))})
+    chart = profit_chart(Prices(), slider.budget, lines, language)
 
     def draw(ax: Axes) -> None:
         chart.draw(ax)
         ax.yaxis.set_visible(False)
-        for line in ax.lines:  # the budget alone is not placed by the prices
-            line.set_visible(line.get_transform() != ax.transData)
+        ax.set_xticks([])
+        ax.xaxis.labelpad = 18  # room for the script's ticks
+        for line in ax.lines:
+            line.set_visible(False)
 
     return drawing(replace(chart, draw=draw), "live")
 
 
+def _scenario(language: Language, *, is_exact: bool) -> dict[str, str]:
+    """Sentences whose fields are left for the script to fill."""
+    names = ("gain", "cost", "miss_cost", "plan", "threshold", "flags", "profit")
+    say = partial(language.say, **{name: f"{{{name}}}" for name in names})
+    told = {
+        key: say(f"page.scenario.{key}")
+        for key in ("prices", "nobody", "barred", "tried", "outdated")
+    }
+    return told | {"best": say("page.scenario.best" if is_exact else "page.scenario.near")}
+
+
 def _typed(price: float, language: Language) -> str:
     digits = np.format_float_positional(float(price), trim="-")
-    return digits.replace(".", _decimal_mark(language)) if price else ""
-
-
-def _decimal_mark(language: Language) -> str:
-    return language.number(0, 1)[1]
+    return digits.replace(".", language.decimal_mark) if price else ""
