@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from acierto._analysis.deciles import Deciles
+import numpy as np
+
+from acierto._analysis.deciles import FIGURES, Deciles
 from acierto._analysis.evaluate.tables import decile_columns
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate
 from acierto._messages import Language
 from acierto._report import cells, words
-from acierto._report.cells import Cell
 from acierto._report.document import Table
 
 
@@ -18,24 +19,29 @@ def decile_sentence(deciles: Deciles, basis: Basis, language: Language) -> str:
 
 
 def decile_table(deciles: Deciles, basis: Basis, language: Language) -> Table:
-    def with_interval(name: str, estimate: Estimate) -> list[Cell]:
-        metric = "lift" if name == "lift" else "precision"  # which only sets the format
-        return [
-            cells.figure(metric, estimate.value, language),
-            cells.interval(metric, estimate, language),
-        ]
-
-    header = [language.say(f"deciles.{name}") for name in ("decile", "rows", "positives")]
-    rows = [
-        [cells.count(amount, language) for amount in (at + 1, size, positives)]
-        for at, (size, positives) in enumerate(zip(deciles.rows, deciles.positives, strict=True))
+    """The rate's interval is left to the data: the lift's tells the same, and the table is wide."""
+    level = words.level(basis.sampling, language)
+    sizes = {
+        "decile": np.arange(len(deciles.rows)) + 1,
+        "rows": deciles.rows,
+        "positives": deciles.positives,
+    }
+    columns = [
+        (language.say(f"deciles.{name}"), [cells.count(size, language) for size in values])
+        for name, values in sizes.items()
     ]
     for name, estimates in deciles.figures.items():
-        header += [language.say(f"deciles.{name}"), words.level(basis.sampling, language)]
-        for at, row in enumerate(rows):
-            row += with_interval(name, estimates[at])
-    caption = language.say("deciles.caption", level=words.level(basis.sampling, language))
-    return Table(header, rows, language.say("deciles.title"), caption, left=())
+        metric = FIGURES[name]
+        values = [cells.figure(metric, value, language) for value in estimates.value]
+        columns.append((language.say(f"deciles.{name}"), values))
+        if name != "rate":
+            each = (estimates[at] for at in range(len(values)))
+            certain = Estimate(1.0)  # the last gain, which needs no interval
+            shown = [one if one.low < one.high else certain for one in each]
+            columns.append((level, [cells.interval(metric, one, language) for one in shown]))
+    header, contents = zip(*columns, strict=True)
+    title, caption = language.say("deciles.title"), language.say("deciles.caption", level=level)
+    return Table(header, list(zip(*contents, strict=True)), title, caption, left=())
 
 
 def decile_data(deciles: Deciles | None) -> list[dict[str, Any]]:

@@ -39,7 +39,8 @@ def span(ranges: Sequence[Range]) -> tuple[float, float]:
     values = [0.0, *(value for one in ranges for value in one.extent)]
     if ranges[0].change:
         reach = max(map(abs, values)) or 1.0
-        return -reach, reach
+        step = 10.0 ** math.floor(math.log10(reach))
+        return -math.ceil(reach / step) * step, math.ceil(reach / step) * step
     if any(one.is_bounded for one in ranges) or not any(values):
         values.append(1.0)
     step = 10.0 ** math.floor(math.log10(max(map(abs, values)) / 2))

@@ -121,6 +121,7 @@
     const plan = best < 0 ? say("barred") : say(best ? "best" : "nobody", about(best));
     const prices = fields.map((field) => [field.id, field.value.trim() || "0"]);
     const sentences = [say("prices", { ...Object.fromEntries(prices), plan })];
+    if (best >= 0 && profits[best] < Math.max(...profits)) sentences.push(say("limited"));
     if (at && at !== best) sentences.push(say("tried", about(at)));
     if (fields.some((field) => field.defaultValue)) sentences.push(say("outdated"));
     return sentences.join(" ");

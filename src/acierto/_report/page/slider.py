@@ -1,6 +1,7 @@
 """The threshold slider. Each stop is worded here; the script works out only the profit."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -25,6 +26,7 @@ from acierto._report.page.figures import Drawing, drawing
 from acierto._report.page.hull import corner_thresholds
 from acierto._report.ranges import meaning
 from acierto._report.thresholds import is_binned, shortest, written
+from acierto._tally.ranking import Ranking
 from acierto._types import Array, Floats
 
 _METRICS = ("precision", "recall", "f1", "accuracy")
@@ -61,9 +63,8 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     threshold = lines.threshold
     if threshold is not None and threshold != subject.threshold:  # one that was not typed
         threshold = shorten(threshold)
-    corners = corner_thresholds(ranking, is_allowed)
-    step = len(corners) // _MOST_CORNERS + 1
-    stops = slider_stops(ranking, [threshold, *slider.stops], corners[::step], shorten)
+    corners, is_exact = _corners(ranking, slider.budget, is_allowed)
+    stops = slider_stops(ranking, [threshold, *slider.stops], corners, shorten)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.
     cuts = np.array([subject.rule.cut(one) for one in stops.thresholds.tolist()])
     stops = stops._replace(counts=counts_at(ranking, cuts))
@@ -80,7 +81,7 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         "places": places,
         "budget": slider.budget,
         "plot": frame.plot,
-        "scenario": _scenario(language, is_exact=step == 1 and not is_binned(subject.scores)),
+        "scenario": _scenario(language, is_exact=is_exact and not is_binned(subject.scores)),
         "decimalMark": language.decimal_mark,
     }
     remarks = words.weighting(subject.counted, language)
@@ -104,6 +105,20 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         remarks,
         data,
     )
+
+
+def _corners(
+    ranking: Ranking, budget: float | None, is_allowed: Callable[[Floats], Array]
+) -> tuple[Floats, bool]:
+    """Thresholds to stop at, and whether the most profitable allowed one is always among them."""
+    most = math.inf if budget is None else budget
+    corners = corner_thresholds(ranking, lambda cuts: counts_at(ranking, cuts).flagged <= most)
+    is_exact = len(corners) <= _MOST_CORNERS and bool(is_allowed(corners).all())
+    # Under clusters, judging a rule at every threshold would take thresholds times clusters.
+    if not is_exact and ranking.positives.clusters is None:
+        corners = corner_thresholds(ranking, is_allowed)
+        is_exact = len(corners) <= _MOST_CORNERS
+    return corners[:: len(corners) // (_MOST_CORNERS + 1) + 1], is_exact
 
 
 def _like_predictions(stops: Curve, lines: Lines) -> int:
@@ -159,7 +174,7 @@ def _scenario(language: Language, *, is_exact: bool) -> dict[str, str]:
     say = partial(language.say, **{name: f"{{{name}}}" for name in names})
     told = {
         key: say(f"page.scenario.{key}")
-        for key in ("prices", "nobody", "barred", "tried", "outdated")
+        for key in ("prices", "nobody", "barred", "limited", "tried", "outdated")
     }
     return told | {"best": say("page.scenario.best" if is_exact else "page.scenario.near")}
 
