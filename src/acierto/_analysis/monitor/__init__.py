@@ -1,0 +1,1 @@
+"""Is the model still as good, on other rows?"""

@@ -1,0 +1,113 @@
+"""Each metric then and now, for all the new rows and for each period, and what moved."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._analysis import findings
+from acierto._analysis.differences import Difference, difference_of
+from acierto._analysis.model.scores import Scores
+from acierto._analysis.monitor import shift
+from acierto._analysis.monitor.sides import Sides
+from acierto._analysis.monitor.unpaired import unpaired
+from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._measures.catalogue import find
+from acierto._measures.metric import Metric
+from acierto._tally.amounts import sum_by
+from acierto._types import Label
+
+Changes = Mapping[str, Difference]
+
+
+@dataclass(frozen=True)
+class Period:
+    name: Label
+    rows: int
+    changes: Changes  # with limits that hold for all periods and metrics together
+    estimates: Mapping[str, Estimate]  # each with its own interval
+    has_moved: bool
+
+
+def change_in(metric: Metric, then: Estimate, now: Estimate, sampling: Sampling) -> Difference:
+    evidence = unpaired(then, now, sampling)
+    return difference_of(metric, then.value, now.value, evidence, sampling.confidence)
+
+
+def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
+    now = sides.now
+    if now.groups is None:
+        return []
+    names = [name for (name,) in now.groups.values]
+    tests = len(names) * max(1, len(metrics))
+    strict = _stricter(now.sampling, tests)
+    careful = sides.at(strict)
+    before = {metric.name: careful.then.estimate(metric) for metric in metrics}
+    after = {metric.name: careful.now.by_group(metric) for metric in metrics}
+    shown = {metric.name: now.by_group(metric) for metric in metrics}
+    rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
+
+    def period(at: int) -> Period:
+        changes = {m.name: change_in(m, before[m.name], after[m.name][at], strict) for m in metrics}
+        changes = {
+            name: replace(one, p_value=float(np.minimum(1, one.p_value * tests)))
+            for name, one in changes.items()
+        }
+        scores = now.group_scores[at] if now.scores else None
+        moved = _shift(sides, scores, changes, strict)
+        own = {name: estimates[at] for name, estimates in shown.items()}
+        return Period(names[at], rows[at], changes, own, moved is not None)
+
+    return [period(at) for at in range(len(names))]
+
+
+def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
+    then, now = sides.then, sides.now
+    if moved := _shift(sides, now.scores, changes, _stricter(now.sampling, 2)):
+        yield moved
+    elif now.task == "multiclass" and then.counts and now.counts:
+        yield from _class_move(sides, "flag_rate", "scores_shifted")
+    if not sides.has_outcomes:
+        yield findings.warning("outcomes_unknown")
+    elif now.task != "binary":
+        yield from _class_move(sides, "prevalence", "prevalence_changed")
+    elif (mix := changes["prevalence"]).verdict != "undecided":
+        shares = {"reference": mix.reference, "now": mix.value}
+        yield findings.warning(
+            "prevalence_changed", kind="two_classes", label=then.positive_label, **shares
+        )
+
+
+def _shift(
+    sides: Sides, scores: Scores | None, changes: Changes, sampling: Sampling
+) -> Finding | None:
+    flagged = changes.get("flag_rate")
+    has_changed = flagged and flagged.verdict != "undecided"
+    if flagged and has_changed and shift.flagged_share_matters(flagged.reference, flagged.value):
+        shares = {"reference": flagged.reference, "now": flagged.value}
+        return findings.warning("scores_shifted", kind="flagged", **shares)
+    if sides.then.scores is None or scores is None:
+        return None
+    then, now = (shift.all_scores(one.main_ranking) for one in (sides.then.scores, scores))
+    return shift.score_shift(then, now, sampling)
+
+
+def _class_move(sides: Sides, name: str, code: str) -> Iterator[Finding]:
+    """Names the class whose share moved most, of those that moved beyond chance."""
+    metric, labels = find(name), sides.then.labels
+    if sides.then.counts is None or sides.now.counts is None:
+        return
+    strict = _stricter(sides.now.sampling, len(labels))
+    careful = sides.at(strict)
+    then, now = careful.then.by_class(metric), careful.now.by_class(metric)
+    changes = [change_in(metric, then[at], now[at], strict) for at in range(len(labels))]
+    moves = np.array([abs(one.difference) * (one.verdict != "undecided") for one in changes])
+    if moves.any() and (name == "prevalence" or shift.class_shares_matter(moves)):
+        most = int(moves.argmax())
+        shares = {"reference": changes[most].reference, "now": changes[most].value}
+        yield findings.warning(code, kind="classes", label=labels[most], **shares)
+
+
+def _stricter(sampling: Sampling, tests: int) -> Sampling:
+    """Bonferroni's level, at which so many intervals all hold as often as one did."""
+    return replace(sampling, confidence=1 - (1 - sampling.confidence) / tests)

@@ -1,0 +1,119 @@
+"""A tally's slices as periods: grouped by day, week or month, and in the order of time."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from numbers import Real
+from typing import Any, NamedTuple
+
+from acierto._analysis.monitor.calendar import Moment, moment_of
+from acierto._errors import refusal
+from acierto._labels.identity import positions
+from acierto._labels.spelling import fold, is_missing_word
+from acierto._tally.counted import Counted
+from acierto._tally.operations import add_tables
+from acierto._tally.rows import Coded
+from acierto._tally.schema import Role
+from acierto._tally.table import CountTable, used_levels
+from acierto._types import Label
+
+EVERY = ("day", "week", "month")
+MOST_PERIODS = 400
+
+
+class _Period(NamedTuple):
+    order: tuple[Any, ...]
+    name: Label
+
+
+def in_periods(counted: Counted, every: str | None) -> Counted:
+    """The tally's one slice column holds the period."""
+    if len(counted.layout.by) != 1:
+        raise refusal("monitor.errors.one_period", columns=counted.layout.by)
+    (column,), key = counted.layout.by, counted.cells.key(Role.BY)
+    levels = list(used_levels(key))
+    if absent := [level for level in levels if level is None or is_missing_word(level, ())]:
+        is_absent = positions(key.levels, absent)[key.codes] >= 0
+        rows = int(counted.cells.amounts.rows[is_absent].sum())
+        raise refusal("monitor.errors.no_period", column=column, rows=rows)
+    periods = _periods(levels, column, every, is_ordered=key.declared)
+    names = {period.order: period.name for period in sorted(periods, key=lambda one: one.order)}
+    if len(names) > MOST_PERIODS:
+        raise refusal("monitor.errors.many_periods", periods=len(names), limit=MOST_PERIODS)
+    place = positions([period.order for period in periods], list(names))
+
+    def regrouped(table: CountTable) -> CountTable:
+        own = table.key(Role.BY)
+        codes = place[positions(own.levels, levels)][own.codes]
+        table = table.with_keys(Role.BY, [Coded(codes, list(names.values()), declared=True)])
+        return add_tables([table], counted.layout.score_type())
+
+    by_label = counted.label_cells and regrouped(counted.label_cells)
+    return replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
+
+
+def _periods(
+    levels: Sequence[Label], column: str, every: str | None, *, is_ordered: bool
+) -> list[_Period]:
+    readings = [
+        _dated(moments, levels, column, every)
+        for day_first in (True, False)
+        if len(moments := _moments(levels, day_first)) == len(levels)
+    ]
+    if readings[1:] and readings[0] != readings[1]:
+        example = next(level for level, a, b in zip(levels, *readings, strict=True) if a != b)
+        raise refusal("monitor.errors.day_or_month", column=column, value=example)
+    if readings and not (is_ordered and every is None and not readings[0][0].order[0]):
+        return readings[0]
+    if every is not None:
+        undated = (x for x in levels if not (_moments([x], True) or _moments([x], False)))
+        if (example := next(undated, None)) is None:  # each is a date, but by different rules
+            raise refusal("monitor.errors.day_or_month", column=column, value=levels[0])
+        raise refusal("monitor.errors.not_dates", column=column, value=example)
+    if is_ordered:
+        return [_Period((place,), level) for place, level in enumerate(levels)]
+    return _numbered(levels, column)
+
+
+def _moments(levels: Sequence[Label], day_first: bool) -> list[Moment]:
+    """Those of the levels that are dates."""
+    return list(filter(None, (moment_of(level, day_first=day_first) for level in levels)))
+
+
+def _dated(
+    moments: Sequence[Moment], levels: Sequence[Label], column: str, every: str | None
+) -> list[_Period]:
+    months = {moment.month for moment in moments}
+    # Months with no year that run on from one another, as November to February do, cross a year.
+    starts = [month for month in months if (month - 2) % 12 + 1 not in months]
+    first = starts[0] if len(starts) == 1 else 1
+
+    def period(moment: Moment, level: Label) -> _Period:
+        year, month, day = moment
+        if not day and every in ("day", "week"):
+            raise refusal("monitor.errors.not_dates", column=column, value=level)
+        if not year:
+            return _Period((0, (month - first) % 12), level)
+        if every == "month" or not day:
+            return _Period((year, month), f"{year:04}-{month:02}")
+        if every == "week":
+            week = date(*moment).isocalendar()
+            return _Period(week[:2], f"{week.year:04}-W{week.week:02}")
+        return _Period(moment, date(*moment).isoformat())
+
+    return [period(*pair) for pair in zip(moments, levels, strict=True)]
+
+
+def _numbered(levels: Sequence[Label], column: str) -> list[_Period]:
+    """Numbers, or one wording around them, as in "week 9" and "Q4 2026". A year comes first."""
+
+    def order(level: Label) -> tuple[float, ...]:
+        if isinstance(level, Real) or re.fullmatch(r"-?\d+(\.\d+)?", fold(level)):
+            return (float(level),)
+        return tuple(map(float, sorted(re.findall(r"\d+", level), key=lambda n: len(n) != 4)))
+
+    wordings = {re.sub(r"^-|\d+(\.\d+)?", "", fold(level)) for level in levels}
+    if len(levels) > 1 and (len(wordings) > 1 or wordings & {"//", "--"}):
+        raise refusal("monitor.errors.no_order", column=column, values=levels)
+    return [_Period(order(x if isinstance(x, Real) else str(x)), x) for x in levels]

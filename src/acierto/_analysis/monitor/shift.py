@@ -1,0 +1,60 @@
+"""Whether a model's outputs, or the classes, have moved: beyond chance, and enough to matter."""
+
+import math
+
+import numpy as np
+
+from acierto._analysis.findings import warning
+from acierto._analysis.records import Finding, Sampling
+from acierto._analysis.uncertainty.clusters import kish
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._tally.amounts import Amounts
+from acierto._tally.ranking import Ranking, Run
+from acierto._types import Floats
+
+_MOVED_SHARE = 0.1  # of all rows, across some score or into other classes
+_FLAGGED_FACTOR = 2.0  # or the flagged rows, or the others, multiply by this
+_CUTS = 512
+
+
+def score_shift(then: Run, now: Run, sampling: Sampling) -> Finding | None:
+    """Kolmogorov and Smirnov's test, on the largest gap between the shares above a score."""
+    if not (then.total and now.total):
+        return None
+    cuts = np.concatenate([run.values[:: 1 + len(run.values) // _CUTS] for run in (then, now)])
+    before, after = (run.mass_from(cuts) / run.total for run in (then, now))
+    widest = int(np.abs(after - before).argmax())
+    rarity = math.sqrt(-math.log(sampling.tail) / 2)
+    by_chance = rarity * math.sqrt(1 / _independent_rows(then) + 1 / _independent_rows(now))
+    if abs(after - before)[widest] < max(_MOVED_SHARE, by_chance):
+        return None
+    shares = {"reference": float(before[widest]), "now": float(after[widest])}
+    return warning("scores_shifted", kind="scores", at=float(cuts[widest]), **shares)
+
+
+def flagged_share_matters(then: float, now: float) -> bool:
+    """From 1% to 3% is few rows, yet three times the work for whoever acts on them."""
+    pairs = (sorted(pair) for pair in ((then, now), (1 - then, 1 - now)))
+    is_multiplied = any(most >= _FLAGGED_FACTOR * least for least, most in pairs)
+    return is_multiplied or abs(now - then) >= _MOVED_SHARE
+
+
+def class_shares_matter(moves: Floats) -> bool:
+    """A row that leaves one class joins another, so the moves count it up to twice."""
+    return bool(max(moves.max(), moves.sum() / 2) >= _MOVED_SHARE)
+
+
+def all_scores(ranking: Ranking) -> Run:
+    """Both classes' scores as one run."""
+    rows = ScoredRows.of(ranking)
+    order = rows.scores.argsort(kind="stable")
+    clusters = None if rows.clusters is None else rows.clusters[order]
+    return Run(rows.scores[order], rows.amounts[order], clusters)
+
+
+def _independent_rows(run: Run) -> float:
+    """With clusters, the worst case: each is worth one row."""
+    if run.clusters is None:
+        return run.effective_rows
+    sizes = np.bincount(run.clusters, (run.amounts or Amounts.ones(len(run.values))).mass)
+    return float(kish(run.total, float(sizes @ sizes)))

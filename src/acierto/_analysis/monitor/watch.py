@@ -1,0 +1,182 @@
+"""The whole judgement of new rows against a reference."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from acierto._analysis import findings, usual_metrics
+from acierto._analysis.differences import Gate
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.monitor.changes import Changes, Period, about_moves, change_in, periods_of
+from acierto._analysis.monitor.sides import Sides
+from acierto._analysis.records import Estimate, Finding
+from acierto._errors import refusal
+from acierto._measures.catalogue import find, overall
+from acierto._measures.counts import Counts, ratio
+from acierto._measures.labels import precision
+from acierto._measures.metric import Metric
+
+Standing = Literal["worse", "traded", "better", "steady", "untested"]
+
+# What another mix of the classes cannot move, the most telling first.
+_MIX_PROOF = {
+    "binary": ("roc_auc", "balanced_accuracy", "recall", "specificity"),
+    "multiclass": ("balanced_accuracy",),
+    "multilabel": ("recall_micro", "f1_micro"),  # the nearest that have an interval
+}
+_WATCHED = {
+    "binary": (
+        *_MIX_PROOF["binary"],
+        "precision",
+        "f1",
+        "accuracy",
+        "mcc",
+        "average_precision",
+        "log_loss",
+        "brier",
+    ),
+    "multiclass": (
+        "balanced_accuracy",
+        "accuracy",
+        "precision_macro",
+        "recall_macro",
+        "f1_macro",
+        "mcc",
+        "roc_auc_macro",
+        "log_loss",
+    ),
+    "multilabel": ("precision_micro", "recall_micro", "f1_micro", "accuracy", "hamming_loss"),
+}
+# Findings about a side's truth, which mean nothing of a stand-in.
+_NEED_OUTCOMES = ("few_examples", "score_reversed", "labels_shifted", "never_true")
+
+
+@dataclass(frozen=True)
+class Watch:
+    sides: Sides
+    changes: Changes
+    periods: Sequence[Period]
+    asked: tuple[str, ...]  # the metrics that the user named
+    gates: tuple[Gate, ...]
+    period_gates: Sequence[tuple[Period, Gate]]
+    findings: tuple[Finding, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(gate.passed for gate in (*self.gates, *(gate for _, gate in self.period_gates)))
+
+    @property
+    def mix_proof(self) -> list[str]:
+        return [name for name in _MIX_PROOF[self.sides.then.task] if name in self.changes]
+
+    def standing(self, changes: Changes) -> Standing:
+        """Of the model itself, whatever happened to the mix."""
+        verdicts = {
+            name: changes[name].verdict for name in self.mix_proof if changes[name].is_tested
+        }
+        worse = {name for name, verdict in verdicts.items() if verdict == "worse"}
+        of_one_class = {"recall", "specificity"}
+        if worse:
+            is_made_up = any(verdicts.get(name) == "better" for name in of_one_class)
+            is_ranking_kept = verdicts.get("roc_auc") != "worse"
+            is_trade = (
+                is_made_up and is_ranking_kept and ("roc_auc" in verdicts or worse < of_one_class)
+            )
+            return "traded" if is_trade else "worse"
+        return "better" if "better" in verdicts.values() else "steady" if verdicts else "untested"
+
+    @property
+    def precision_at_old_mix(self) -> float:
+        """The new rows' recall and specificity, on as many of each class as the reference had."""
+        then, now, positive = self.sides.then, self.sides.now, self.sides.now.positive_index
+        if positive is None or now.counts is None or not now.support.all():
+            return math.nan
+        scale = ratio(then.support, now.support)
+        own, other = scale[positive], scale[1 - positive]
+        return float(
+            precision(Counts(*np.multiply(now.counts.of(positive), [own, other, own, other])))
+        )
+
+
+def watch(
+    sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric], margin: float | None
+) -> Watch:
+    then, now = sides.then, sides.now
+    _check(sides, asked, gated)
+    named = [now.bound(overall(metric, then.positive_index)) for metric in (*gated, *asked)]
+    metrics = usual_metrics.distinct([*_judged(sides), *named, *_described(sides)])
+    before, after = ({m.name: side.estimate(m) for m in metrics} for side in (then, now))
+    changes = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
+    periods = periods_of(sides, metrics)
+    on = list(dict.fromkeys(metric.name for metric in gated))
+    found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
+    return Watch(
+        sides,
+        changes,
+        periods,
+        tuple(dict.fromkeys(metric.name for metric in named)),
+        tuple(Gate("", name, changes[name], margin, now.counted.rows) for name in on),
+        [(p, Gate("", name, p.changes[name], margin, p.rows)) for p in periods for name in on],
+        findings.most_serious_first(found),
+    )
+
+
+def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> None:
+    for metric in (*gated, *asked):
+        if not sides.has_outcomes and metric.measure is not find("flag_rate").measure:
+            raise refusal("monitor.errors.needs_outcomes", name=metric.name)
+        sides.then.check(metric)
+        sides.now.check(metric)
+    for metric in gated:
+        if metric.measure.better == "neither":
+            raise refusal("monitor.errors.no_direction", name=metric.name)
+        if metric.of_one_class and sides.then.positive_index is None:
+            raise refusal("compare.errors.gate_needs_average", name=metric.name)
+        if metric.of_one_class or sides.then.scores:
+            sides.then.check_positive_is_known()
+    if not (sides.then.counts and sides.now.counts) and not (
+        sides.then.scores and sides.now.scores
+    ):
+        raise refusal("monitor.errors.nothing_shared")
+
+
+def _judged(sides: Sides) -> list[Metric]:
+    if not sides.has_outcomes:
+        return []
+    of_then, of_now = (usual_metrics.for_evaluation(side) for side in (sides.then, sides.now))
+    shared = {metric.name: metric for metric in of_then if metric in of_now}
+    if not all(side.scores and side.scores.are_probabilities for side in (sides.then, sides.now)):
+        shared = {name: m for name, m in shared.items() if not m.measure.needs_probabilities}
+    return [shared[name] for name in _WATCHED[sides.then.task] if name in shared]
+
+
+def _described(sides: Sides) -> list[Metric]:
+    """What describes the rows and the outputs, and judges nothing."""
+    if sides.then.task != "binary":
+        return []
+    flagged = ["flag_rate"] if sides.then.counts and sides.now.counts else []
+    return [find(name) for name in (*flagged, *["prevalence"] * sides.has_outcomes)]
+
+
+def _about_sides(
+    sides: Sides,
+    metrics: Sequence[Metric],
+    before: Mapping[str, Estimate],
+    after: Mapping[str, Estimate],
+) -> Iterator[Finding]:
+    """What holds of both sides is said once; what holds of the reference alone says so."""
+
+    def about(side: Subject, estimates: Mapping[str, Estimate]) -> list[Finding]:
+        return [
+            *findings.about_input(side, estimates),
+            *findings.about_metrics(side, metrics, estimates),
+        ]
+
+    own = about(sides.now, after)
+    yield from (one for one in own if sides.has_outcomes or one.code not in _NEED_OUTCOMES)
+    for one in about(sides.then, before):
+        if one not in own:
+            yield replace(one, values={**one.values, "side": "reference"})

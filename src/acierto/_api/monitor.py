@@ -1,0 +1,139 @@
+"""Is it still good?"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from acierto._analysis.differences import Difference
+from acierto._analysis.model.models import subject_of
+from acierto._analysis.monitor.periods import EVERY, in_periods
+from acierto._analysis.monitor.sides import sides_of
+from acierto._analysis.monitor.watch import Watch, watch
+from acierto._api.inputs import input_of
+from acierto._api.monitor_inputs import read_new_rows, read_reference, two_inputs, without_slices
+from acierto._api.options import (
+    metrics_of,
+    number,
+    one_of,
+    reading_options,
+    sampling_of,
+    settings_of,
+    speaking,
+)
+from acierto._api.result import Result
+from acierto._errors import refusal
+from acierto._output import PathLike
+from acierto._sources.location import Location
+from acierto._tally.schema import Roles
+from acierto._types import Label
+
+
+class Monitoring(Result[Watch]):
+    """New rows against a reference. Index it by a metric's name for that metric's change.
+
+    >>> import acierto
+    >>> then = acierto.Tally.from_counts(tp=90, fp=10, fn=10, tn=90)
+    >>> now = acierto.Tally.from_counts(tp=60, fp=10, fn=40, tn=90)
+    >>> recall = acierto.monitor(now, reference=then)["recall"]
+    >>> recall.reference, recall.value, recall.verdict
+    (0.9, 0.6, 'worse')
+    """
+
+    def __getitem__(self, name: str) -> Difference:
+        changes = self._record.changes
+        if name not in changes:
+            with speaking(self._lang):
+                raise refusal("monitor.errors.not_watched", name=name, metrics=list(changes))
+        return changes[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._record.changes)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the new rows, and each of their periods, pass the gates in `fail_if_worse`."""
+        return self._record.passed
+
+
+def monitor(
+    truth: Any = None,
+    predicted: Any = None,
+    *,
+    score: Any = None,
+    data: Any = None,
+    reference: Any = None,
+    weight: Any = None,
+    count: Any = None,
+    cluster: Any = None,
+    period: Any = None,
+    every: str | None = None,
+    positive: Label = None,
+    labels: Sequence[Label] | None = None,
+    missing: str = "error",
+    missing_value: Label | Sequence[Label] = None,
+    rename: Mapping[Label, Label] | None = None,
+    invalid: str | None = None,
+    exact_labels: bool = False,
+    score_is_confidence: bool = False,
+    multilabel: str | bool | None = None,
+    truth_file: PathLike | None = None,
+    id: str | int | None = None,
+    sheet: str | None = None,
+    database: str | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    spark: str | None = None,
+    metric: str | Sequence[str] | None = None,
+    threshold: float | None = None,
+    fail_if_worse: str | Sequence[str] | None = None,
+    margin: float | None = None,
+    confidence: float = 0.95,
+    seed: int = 0,
+    lang: str | None = None,
+) -> Monitoring:
+    """Set new rows against those of a reference. The new rows are given as to `evaluate`.
+
+    If their table has no truth yet, the result says only what moved.
+
+    Args:
+        reference: the earlier rows: a path, a frame or a Tally; beside a database, a table's name
+            or a query. Names of columns apply to both sides.
+        period, every: a column by which to judge each period; "day", "week" or "month" groups it.
+        metric: metrics to follow beside the usual ones.
+        fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
+        margin: pass only if a drop beyond this is ruled out.
+
+    >>> import acierto
+    >>> then = {"truth": [0, 1] * 50, "predicted": [0, 1] * 50}
+    >>> now = {"truth": [0, 1] * 50, "predicted": [0, 0, 0, 1] * 25}
+    >>> acierto.monitor(data=now, reference=then, fail_if_worse="recall").passed
+    False
+    """
+    with speaking(lang):
+        sampling = sampling_of(confidence, seed)
+        asked, gated = metrics_of(metric), metrics_of(fail_if_worse)
+        one_of("every", every, (None, *EVERY))
+        if every is not None and period is None:
+            raise refusal("monitor.errors.every_needs_period")
+        if margin is not None and not gated:
+            raise refusal("monitor.errors.margin_needs_gate")
+        allowed = None if margin is None else number("margin", margin, "amount")
+        roles = Roles(truth, predicted, score, period, weight, count, cluster)
+        location = Location(data, sheet, truth_file, id, database, table, query, spark)
+        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
+        options = reading_options(
+            settings,
+            missing,
+            None,
+            multilabel,
+            missing_value=missing_value,
+            rename=rename,
+            invalid=invalid,
+        )
+        earlier, later = two_inputs(input_of(roles, location, options), reference)
+        then = subject_of(read_reference(earlier), sampling)
+        now, has_outcomes = read_new_rows(later, then)
+        if cluster is not None and not (now.layout.cluster and then.counted.layout.cluster):
+            raise refusal("monitor.errors.one_side_clustered")
+        now = without_slices(now) if period is None else in_periods(now, every)
+        outcome = watch(sides_of(then, now, has_outcomes=has_outcomes), asked, gated, allowed)
+    return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

@@ -1,0 +1,134 @@
+"""Reading the two sides of `monitor`, of which the new one may have no outcomes yet."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from acierto._analysis.model.subject import Subject
+from acierto._api.inputs import Input, input_of, opened, progress
+from acierto._api.options import several
+from acierto._api.table_columns import Purpose, choose_columns
+from acierto._errors import refusal
+from acierto._sources.columns.column_names import fold, says_truth
+from acierto._sources.columns.column_values import is_missing
+from acierto._sources.columns.detect import find_column
+from acierto._sources.counting import read
+from acierto._sources.location import Location, open_table
+from acierto._sources.reading import ReadingOptions
+from acierto._sources.table import Table
+from acierto._sources.without_truth import WithoutTruth
+from acierto._tally.axes import plainly_coded
+from acierto._tally.counted import Counted
+from acierto._tally.operations import sum_out
+from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
+from acierto._tally.storage import is_tally
+from acierto._tally.table import used_levels
+
+
+def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
+    """The reference, read with the same column names, and the new rows."""
+    if reference is None:
+        raise refusal("monitor.errors.no_reference")
+    if isinstance(reference, list) and len(reference) == 1:
+        (reference,) = reference
+    where, location = now.location, Location(reference)
+    is_text = isinstance(reference, str) and not os.path.exists(reference)
+    if is_text and (where.database or where.table or where.query):
+        is_query = reference.strip().lower().startswith(("select ", "select\n", "with ", "("))
+        source = Location(None if where.database else where.data, database=where.database)
+        location = replace(source, **{"query" if is_query else "table": reference})
+        if not (where.table or where.query):  # the database holds the reference alone
+            now = replace(now, location=replace(where, database=None))
+    elif where.spark and location.paths and not _is_saved(location):
+        location = replace(location, spark=where.spark)
+    names: dict[str, Any] = {
+        r: getattr(now.roles, r) if where.is_given else None for r in COLUMN_ROLES
+    }
+    then = input_of(Roles(**names | {Role.BY: None}), location, now.options)
+    if all(_is_counted(side) for side in (then, now)):
+        return then, now
+    return _as_counted(then), _as_counted(now)
+
+
+def read_reference(given: Input) -> Counted:
+    with opened(given, Purpose()) as source:
+        return without_slices(source.counted)
+
+
+def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
+    """The tally, and whether it has outcomes."""
+    if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
+        with open_table(given.location, progress.get(), sets=then.task == "multilabel") as table:
+            given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
+            if (counted := _if_unlabelled(table, given, then)) is not None:
+                return counted, False
+            return read(table, *choose_columns(table, given.roles, given.options, Purpose())), True
+    if given.roles.truth is None and not given.location.is_given and given.counted is None:
+        raise refusal("monitor.errors.no_rows")
+    with opened(given, Purpose()) as source:
+        return source.counted, True
+
+
+def without_slices(counted: Counted) -> Counted:
+    by_label = counted.label_cells and sum_out(counted.label_cells, Role.BY)
+    layout, cells = replace(counted.layout, by=()), sum_out(counted.cells, Role.BY)
+    return replace(counted, layout=layout, cells=cells, label_cells=by_label)
+
+
+def _named_as(
+    reference: Columns, roles: Roles[Any, Any, Any], table: Table
+) -> Roles[Any, Any, Any]:
+    """Columns that the new rows share with the reference play the same roles in both."""
+    outputs = reference.names_of(Role.PREDICTED, Role.SCORE)
+    if roles.predicted is None and roles.score is None and set(outputs) <= set(table.columns):
+        roles = replace(roles, predicted=reference.predicted or None, score=reference.score or None)
+    if roles.truth is None and reference.truth in table.columns:
+        roles = replace(roles, truth=reference.truth)
+    return roles
+
+
+def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
+    """The rows under a stand-in truth, if no column could be their truth or it is wholly empty."""
+    roles, options = given.roles, given.options
+    named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
+    truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
+    if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
+        return None
+    if then.task == "multilabel" or (roles.predicted is None and roles.score is None):
+        return None  # reading it in the usual way says what is lacking
+    columns = Columns("")
+    for role in set(COLUMN_ROLES) - {Role.TRUTH}:
+        given_names = getattr(roles, role)
+        names = given_names.values() if isinstance(given_names, Mapping) else several(given_names)
+        own = then.counted.layout.score if role is Role.SCORE and then.scores else ()
+        found = own if own and set(own) <= set(table.columns) else names
+        columns = columns.with_role(
+            role, tuple(find_column(n, table.columns, table.name) for n in found)
+        )
+    options = replace(options, score_labels=then.counted.layout.score_labels)
+    return read(WithoutTruth(table, then.labels[0]), columns, options)
+
+
+def _is_empty(table: Table, column: str) -> bool:
+    if not all(map(is_missing, table.sample()[column])):
+        return False
+    batches = table.aggregate(Columns(column))
+    keys = (plainly_coded(key) for rows in batches for key in rows.keys)
+    return all(is_missing(level) for key in keys for level in used_levels(key))
+
+
+def _is_saved(location: Location) -> bool:
+    return bool(location.paths) and all(map(is_tally, location.paths or ()))
+
+
+def _is_counted(given: Input) -> bool:
+    return given.counted is not None or _is_saved(given.location)
+
+
+def _as_counted(given: Input) -> Input:
+    """Beside rows that are still to be read, a tally is spared the options about reading."""
+    if not _is_counted(given):
+        return given
+    options = ReadingOptions(given.options.settings)
+    return replace(given, roles=Roles(None, None, None, given.roles.by), options=options)

@@ -1,0 +1,1 @@
+"""A monitoring: its document, its JSON and its charts."""
