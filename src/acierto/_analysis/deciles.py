@@ -56,7 +56,7 @@ def deciles_of(ranking: Ranking, sampling: Sampling) -> Deciles:
         "gain": replace(gain, low=np.append(gain.low[:-1], gain.high[-1])),
     }
     rows = np.full(_PARTS, (ranking.positives.total + ranking.negatives.total) / _PARTS)
-    return Deciles(rows, np.round(counts.tp, 9), figures)
+    return Deciles(_without_rounding(rows), _without_rounding(counts.tp), figures)
 
 
 def _cuts(ranking: Ranking) -> tuple[Floats, Floats]:
@@ -86,3 +86,8 @@ def _mixed(confusion: Confusion, mix: Floats) -> Confusion:
     squares = mixed(confusion.squares).map(np.ravel)  # even without weights: these are fractions
     parts = confusion.parts and ClusterParts.of_counts(mixed(confusion.parts.counts))
     return Confusion.of_counts(mixed(confusion.counts).map(np.ravel), squares, parts)
+
+
+def _without_rounding(masses: Floats) -> Floats:
+    """Sums of weights and shares of ties can leave 149.99999999999997 for 150."""
+    return np.where(np.isclose(masses, masses.round(), 1e-11, 0), masses.round(), masses)

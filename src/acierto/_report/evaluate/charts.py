@@ -4,6 +4,7 @@ import math
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
+from acierto._measures.labels import Prices
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts import catalogue
@@ -45,7 +46,8 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
     if not is_binary:
         return Charts(charts, _ON_SHEET, catalogue.OF_SCORES)
     on_sheet = [kind for kind in _ON_SHEET if kind != "classes"]  # the matrix tells as much
-    slider = Slider(subject, lines, has_threshold=lines.threshold is not None)
+    prices = assessment.prices or Prices()
+    slider = Slider(subject, lines, has_threshold=lines.threshold is not None, prices=prices)
     return Charts(charts, on_sheet, catalogue.OF_SCORES, slider)
 
 

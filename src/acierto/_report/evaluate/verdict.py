@@ -132,6 +132,7 @@ def _profit(assessment: Assessment, prices: Prices, language: Language) -> str:
     subject = assessment.subject
     return language.say(
         "studies.profit",
+        rows=amount(round(float(subject.support.sum()), 9), language),
         profit=assessment.metrics["profit"].value,
         everybody=assessment.baselines["everybody"]["profit"],
         nobody=-prices.miss_cost * float(subject.support[subject.positive_index]),

@@ -1,0 +1,44 @@
+"""Advice on another prevalence, deciles, prices and net benefit."""
+
+from tests.advice import add, drop, rows, swap
+
+_BODY = "1,1,.9 1,0,.4 0,0,.2 0,1,.6 0,0,.1"
+FILES = {
+    "study.csv": rows("truth,pred,marker", _BODY, 10),
+    "study_scores.csv": rows("truth,score", "1,.9 1,.4 0,.2 0,.6", 10),
+    "study_three.csv": rows("truth,pred", "a,a b,b c,a c,c", 10),
+    "study_healthy.csv": rows("truth,pred", "0,0 0,1", 10),
+}
+_LABELS = "evaluate study.csv --truth truth --predicted pred"
+
+ERRORS = [
+    (
+        "studies.errors.prevalence_needs_two",
+        "evaluate study_three.csv --prevalence 0.1",
+        drop("--prevalence 0.1"),
+    ),
+    (
+        "studies.errors.prevalence_needs_both",
+        "evaluate study_healthy.csv --prevalence 0.1",
+        drop("--prevalence 0.1"),
+    ),
+    (
+        "studies.errors.needs_threshold",
+        f"{_LABELS} --metric net_benefit",
+        swap("--predicted pred", "--score marker --threshold 0.3"),
+    ),
+    ("studies.errors.needs_two", "evaluate study_three.csv --gain 5", drop("--gain 5")),
+    (
+        "studies.errors.positive_only",
+        "evaluate study_scores.csv --metric net_benefit_macro",
+        drop("_macro"),
+    ),
+    (
+        "deciles.errors.needs_ranking",
+        f"{_LABELS} --deciles",
+        add("--score marker"),
+        drop("--deciles"),
+    ),
+]
+
+OUT_OF_REACH = {"deciles.errors.no_metrics": "only a result's table() takes a metric"}
