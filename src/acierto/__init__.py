@@ -12,10 +12,12 @@ __all__ = [
     "Evaluation",
     "Finding",
     "InputError",
+    "Monitoring",
     "Tally",
     "compare",
     "decide",
     "evaluate",
+    "monitor",
     "tally",
 ]
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from acierto._api.decide import Decision, decide
     from acierto._api.evaluate import evaluate
     from acierto._api.evaluation import Evaluation
+    from acierto._api.monitor import Monitoring, monitor
     from acierto._api.tallies import Tally
     from acierto._api.tally import tally
     from acierto._errors import InputError
@@ -37,10 +40,12 @@ else:
         "Evaluation": "_api.evaluation",
         "Finding": "_analysis.records",
         "InputError": "_errors",
+        "Monitoring": "_api.monitor",
         "Tally": "_api.tallies",
         "compare": "_api.compare",
         "decide": "_api.decide",
         "evaluate": "_api.evaluate",
+        "monitor": "_api.monitor",
         "tally": "_api.tally",
     }
 

@@ -11,6 +11,7 @@ from acierto._api.compare import compare
 from acierto._api.decide import decide
 from acierto._api.evaluate import evaluate
 from acierto._api.explain import explain
+from acierto._api.monitor import monitor
 from acierto._api.options import one_of, several
 from acierto._api.result import TEXT_FORMATS, Report, Result, format_of
 from acierto._api.tally import tally
@@ -119,6 +120,7 @@ COMMANDS = {
     "evaluate": _command(evaluate),
     "decide": _command(decide),
     "compare": _command(compare),
+    "monitor": _command(monitor),
     "tally": _command(tally, _tally),
     "explain": Command("name", ("format", "lang"), _explain),
 }
