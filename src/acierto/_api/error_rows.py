@@ -12,6 +12,7 @@ from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.ranked_rows import Ranked, highest_first
 from acierto._sources.export.row_batches import RowBatch, row_batches
+from acierto._sources.lists_of_one import only_item
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Label
 
@@ -38,16 +39,21 @@ def _mistakes(
     subject: SingleLabel, classes: Sequence[dict[Label, int]], batch: RowBatch
 ) -> Iterator[Ranked]:
     """The batch's wrong rows, ranked by how sure the model was."""
+    sides = [
+        [label if label in known else only_item(label) for label in labels]
+        for known, labels in zip(classes, batch.labels, strict=True)
+    ]
     truth, *answers = (
         np.array([known.get(label, _MISSING) for label in labels])
-        for known, labels in zip(classes, batch.labels, strict=True)
+        for known, labels in zip(classes, sides, strict=True)
     )
     given = answers[0] if answers else None
     scores, weights = np.hsplit(batch.numbers, [len(subject.counted.layout.score)])
     # A row without a truth was dropped on request, and one of weight 0 is in no figure.
     is_judged = (truth != _MISSING) & (weights != 0).all(axis=1)
-    if given is not None and not subject.settled.unanswered:
-        is_judged &= given != _MISSING
+    if given is not None:
+        _, answered = sides
+        is_judged &= (given != _MISSING) | [subject.settled.counts_as_wrong(x) for x in answered]
     wrong = np.flatnonzero(is_judged & (subject.rule.predict(scores, given) != truth))
     with np.errstate(invalid="ignore"):  # an infinite score less an infinite threshold
         sureness = subject.rule.sureness(scores, given)[wrong]

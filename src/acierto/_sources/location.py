@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from acierto._errors import refusal
@@ -11,7 +11,7 @@ from acierto._messages import Option
 from acierto._output import PathLike
 from acierto._sources.memory.arrays import is_frame
 from acierto._sources.memory.memory_table import frame_table
-from acierto._sources.table import Table
+from acierto._sources.table import Request, Table
 
 Progress = Callable[[str, float | None], None]
 
@@ -42,7 +42,12 @@ class Location:
 
 
 def open_table(
-    where: Location, progress: Progress | None = None, *, sets: bool = False
+    where: Location,
+    progress: Progress | None = None,
+    *,
+    sets: bool = False,
+    drops_unlabelled: bool = False,
+    models: Request | None = None,
 ) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files
@@ -55,6 +60,8 @@ def open_table(
             id=where.id,
             progress=progress,
             sets=sets,
+            drops_unlabelled=drops_unlabelled,
+            models=models,
         )
     refuse_unused(where, ("sheet", "truth_file", "id"), "errors.needs_file")
     is_eager = is_frame_in_memory(where.data) or (isinstance(where.data, Mapping) and where.data)
@@ -62,8 +69,10 @@ def open_table(
         refuse_unused(where, ("table", "query"), "errors.needs_database")
         refuse_unused(where, ("spark",), "errors.needs_file")
         return nullcontext(frame_table(where.data))
-    from acierto._sources.engines.choose_engine import open_engine
+    from acierto._sources.engines.choose_engine import arrow_table, is_arrow_stream, open_engine
 
+    if where.database is None and is_arrow_stream(where.data):
+        return open_table(replace(where, data=arrow_table(where.data)))
     return open_engine(where)
 
 

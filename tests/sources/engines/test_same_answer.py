@@ -220,3 +220,14 @@ def test_scores_need_no_truth(place, ten_rows):
     assert sorted(np.repeat(groups.scores, groups.count.astype(int))) == sorted(
         ten_rows["pred"].to_pylist()
     )
+
+
+def test_clusters_give_the_interval_that_they_give_in_memory(place):
+    rng = np.random.default_rng(0)
+    truth = rng.integers(0, 2, 200)
+    rows = {"y": truth, "s": (truth + rng.normal(size=200)).round(1), "c": np.arange(200) % 40}
+    found, expected = (
+        acierto.evaluate("y", score="s", cluster="c", **where)["roc_auc"]
+        for where in (place(pa.table(rows)), {"data": rows})
+    )
+    assert (found.low, found.high) == pytest.approx((expected.low, expected.high))

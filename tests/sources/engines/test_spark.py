@@ -164,3 +164,21 @@ def test_a_collation_does_not_join_labels(spark):
 def test_a_running_session_on_another_master_is_not_taken_over(spark, tmp_path):
     with pytest.raises(acierto.InputError, match="already running"):
         acierto.evaluate("y", "pred", data=tmp_path, spark="local[1]")
+
+
+@pytest.mark.parametrize("note", ['"say \\"hi\\", twice"', '"say ""hi"", twice"', '"C:\\"'])
+def test_quotation_marks_may_be_escaped_as_spark_does(evaluate, tmp_path, note):
+    path = written(tmp_path / "a.csv", f"note,y,pred\n{note},1,1\nx,0,1\n")
+    assert evaluate(path)["accuracy"].value == 0.5
+
+
+def test_spark_ml_probabilities_are_taken_apart_in_spark(spark):
+    from pyspark.ml.functions import array_to_vector
+
+    rows = "(0, 0.1D), (0, 0.6D), (1, 0.3D), (1, 0.8D)"
+    lists = spark.sql(
+        f"SELECT label, array(1 - p, p) two, array(p) one FROM VALUES {rows} t(label, p)"
+    )
+    for column in (array_to_vector("two"), lists.two, lists.one):
+        frame = lists.select("label", column.alias("probability"))
+        assert acierto.evaluate(data=frame)["roc_auc"].value == 0.75

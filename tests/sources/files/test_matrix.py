@@ -137,3 +137,8 @@ def test_a_matrix_in_a_workbook(tmp_path):
     book.save(tmp_path / "m.xlsx")
     found = read_matrix(tmp_path / "m.xlsx", transpose=False)
     assert (found.truth, found.counts.tolist()) == (NUMBERS, COUNTS)
+
+
+def test_columns_may_be_named_predicted_as(write):
+    found = read_matrix(write(",predicted.as.a,predicted.as.b\na,3,1\nb,2,4\n"), transpose=False)
+    assert (found.predicted, found.counts.tolist()) == (["a", "b"], [[3, 1], [2, 4]])

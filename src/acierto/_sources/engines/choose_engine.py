@@ -1,5 +1,6 @@
 """Choosing the engine for what the user passed."""
 
+import importlib
 import inspect
 import os
 from collections.abc import Iterator
@@ -34,7 +35,25 @@ def open_engine(where: Location) -> AbstractContextManager[Table]:
     return _open_frame(frame) if frame else _open_with_spark(where)
 
 
+def is_arrow_stream(data: object) -> bool:
+    """A lazy frame may offer a stream too, but is better counted where it is."""
+    is_lazy = frame_kind(data) or ("narwhals", "LazyFrame") in lineage(data)
+    return hasattr(type(data), "__arrow_c_stream__") and not is_lazy
+
+
+def arrow_table(stream: object) -> Any:
+    """A stream can be read only once, so all of it is kept."""
+    try:
+        arrow = importlib.import_module("pyarrow")
+    except ImportError:
+        raise refusal("engines.needs_arrow", kind=type(stream).__name__) from None
+    with reported("data"):
+        return arrow.table(stream)
+
+
 def _is_connection(data: object) -> bool:
+    if {("sqlalchemy", "Engine"), ("sqlalchemy", "Connection")} & set(lineage(data)):
+        return True
     # Looked up on the class, since a frame offers its columns as attributes.
     if not callable(getattr(type(data), "cursor", None)):
         return False
@@ -49,6 +68,10 @@ def _open_database(where: Location) -> Iterator[Table]:
     with ExitStack() as opened:
         connection, paths = opened.enter_context(urls.connect(url)) if url else (where.data, [])
         with reported(name):
+            if ("sqlalchemy", "Engine") in lineage(connection):
+                connection = opened.enter_context(closing(connection.raw_connection()))
+            elif ("sqlalchemy", "Connection") in lineage(connection):
+                connection = connection.connection
             engine = connection_engine(connection, where.table, where.query)
         yield opened.enter_context(closing(EngineTable(engine, name, paths)))
 

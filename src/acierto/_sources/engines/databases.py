@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from typing import Any
 
+from acierto._errors import refusal
 from acierto._sources.engines.engine_table import Engine
 from acierto._sources.engines.failures import noticing_abort
 from acierto._sources.engines.frames import duckdb_enum, lineage, with_float32
@@ -157,6 +158,15 @@ class Pg8000Engine(PostgresEngine):
         return bool(self._connection._in_transaction)  # it has no public way to ask
 
 
+class MySqlEngine(SqlEngine):
+    def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
+        self._connection = connection
+        [[[mode]]] = self._fetch("SELECT @@SESSION.sql_mode")
+        if "ANSI_QUOTES" not in str(mode):  # it would take our "names" for text
+            raise refusal("engines.mysql")
+        super().__init__(connection, table, query)
+
+
 def connection_engine(connection: Any, table: str | None, query: str | None) -> Engine:
     # A pool hands out a wrapper, which would hide what database this is.
     connection = getattr(connection, "driver_connection", connection)
@@ -169,6 +179,7 @@ _ENGINES: dict[str, type[SqlEngine]] = {
     "psycopg": PostgresEngine,
     "psycopg2": PostgresEngine,
     "pg8000": Pg8000Engine,
+    **dict.fromkeys(("pymysql", "MySQLdb", "mysql", "mariadb"), MySqlEngine),
 }
 
 

@@ -11,6 +11,7 @@ from acierto._errors import refusal
 from acierto._kernel.memory import spare_memory
 from acierto._labels.identity import plain, plain_levels, positions
 from acierto._messages import message
+from acierto._sources import vectors
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
@@ -32,6 +33,12 @@ class Engine(Protocol):
 
     def head(self) -> Batch:
         """The first rows of every column; nothing if there are none."""
+
+    def is_vector(self, column: str) -> bool:
+        """Whether a column's type is a list of numbers that the engine can take apart."""
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        """Add a column for each element of such a one, after the others, and name them."""
 
     def declared_order(self, column: str) -> Sequence[Label] | None:
         """The labels of a column whose type lists them, such as an enum."""
@@ -56,8 +63,14 @@ class EngineTable(Table):
     def sample(self) -> Mapping[str, Sequence[object]]:
         with reported(self.name):
             head = self._engine.head() or [[] for _ in self.columns]
-        listed = (plain_levels(list(values)) for values in head)
-        return dict(zip(self.columns, listed, strict=True))
+        cells = dict(zip(self.columns, head, strict=False))
+        held = {name: cells[name] for name in cells if self._engine.is_vector(name)}
+        shown = {**cells, **vectors.for_detection(held)}
+        return {name: plain_levels(list(values)) for name, values in shown.items()}
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        with reported(self.name):
+            return self._engine.spread(column) if self._engine.is_vector(column) else ()
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         plan = Aggregation(columns, bounded=bounded)

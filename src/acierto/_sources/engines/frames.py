@@ -51,6 +51,14 @@ class Frame(ABC):
     def declared_order(self, place: int) -> Sequence[Label] | None:
         return None
 
+    def is_vector(self, place: int) -> bool:
+        """Whether a column holds lists, of a kind that `with_elements` takes apart."""
+        return False
+
+    def with_elements(self, place: int, names: Sequence[str]) -> Any:
+        """With a column for each element, null for another length. A lone one replaces its list."""
+        raise NotImplementedError
+
 
 class PolarsFrame(Frame):
     def _names(self) -> Iterable[object]:
@@ -78,6 +86,18 @@ class PolarsFrame(Frame):
     def declared_order(self, place: int) -> Sequence[Label] | None:
         kind = self._schema.dtypes()[place]
         return list(kind.categories) if kind == self._polars.Enum else None
+
+    def is_vector(self, place: int) -> bool:
+        kind = self._schema.dtypes()[place]
+        return kind in (self._polars.List, self._polars.Array) and kind.inner.is_float()
+
+    def with_elements(self, place: int, names: Sequence[str]) -> Any:
+        polars, inner = self._polars, self._schema.dtypes()[place].inner
+        items = polars.nth(place).cast(polars.List(inner)).list
+        whole = polars.when(items.len() == len(names))
+        return self.native.with_columns(
+            whole.then(items.get(at, null_on_oob=True)).alias(name) for at, name in enumerate(names)
+        )
 
     def _number(self, place: int) -> Any:
         polars, column = self._polars, self._polars.nth(place)
@@ -181,6 +201,21 @@ class SparkFrame(Frame):
     def few_batches(self, native: Any) -> Iterator[Batch]:
         # One job, where the iterator runs one for each partition.
         return _in_batches(iter(native.collect()), self._narrow(native))
+
+    def is_vector(self, place: int) -> bool:
+        return self.native.dtypes[place][1] in ("vector", "array<double>", "array<float>")
+
+    def with_elements(self, place: int, names: Sequence[str]) -> Any:
+        functions = importlib.import_module("pyspark.sql.functions")
+        renamed = self.native.toDF(*(f"column_{at}" for at in range(len(self.columns))))
+        items = renamed[place]
+        if self.native.dtypes[place][1] == "vector":
+            items = importlib.import_module("pyspark.ml.functions").vector_to_array(items)
+        is_whole = functions.size(items) == len(names)
+        elements = (functions.when(is_whole, items[at]) for at in range(len(names)))
+        if len(names) == 1:
+            return renamed.withColumn(f"column_{place}", *elements).toDF(*self.columns)
+        return renamed.select("*", *elements).toDF(*self.columns, *names)
 
     @staticmethod
     def _narrow(native: Any) -> list[bool]:

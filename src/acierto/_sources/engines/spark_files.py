@@ -1,5 +1,6 @@
 """Reading paths with Spark so that every row under them counts, and counts once."""
 
+import csv
 import os
 import posixpath
 import re
@@ -16,6 +17,7 @@ from acierto._sources.files.folders import TABLE_LOGS, is_parquet, walk_files, w
 
 _TEXT_FILE = re.compile(r"\.(csv|tsv|txt)(\.(gz|bz2))?/?$", re.IGNORECASE)
 _DELIMITERS = ",;\t|"
+_SNIFFED_LINES = 10_000
 _PARTITION = re.compile(r"/([^/=]+)=([^/]*)(?=/)")
 _INSIDE_A_TABLE = re.compile(r"(/data)?(/[^/]+=[^/]*)*$")  # Iceberg keeps its parts in data/
 _PADDED_NUMBER = re.compile(r"[+-]?0\d|\+\d")
@@ -27,7 +29,6 @@ _STRICT_CSV = {
     "mode": "FAILFAST",
     "enforceSchema": False,  # check each file's header against the first
     "columnPruning": False,  # or a ragged row would go unseen
-    "escape": '"',
 }
 
 
@@ -58,7 +59,7 @@ def read_files(session: Any, addresses: Sequence[str], name: str, *, is_text: bo
             raise refusal("engines.spark_passes_over", path=_path(passed_over[0]))
         options["recursiveFileLookup"] = True
     if is_text:
-        options |= {**_STRICT_CSV, "sep": _delimiter(session, addresses[0])}
+        options |= {**_STRICT_CSV, **_dialect(session, addresses[0])}
 
     def load(schema: Any = None) -> Any:
         return session.read.load(
@@ -106,10 +107,18 @@ def _refuse_repeated(files: Sequence[str]) -> None:
         seen[real] = path
 
 
-def _delimiter(session: Any, address: str) -> str:
-    first = session.read.option("recursiveFileLookup", True).text(address).first()
-    header = re.sub(r'"[^"]*"', "", first[0] if first else "")
-    return max(_DELIMITERS, key=header.count)
+def _dialect(session: Any, address: str) -> dict[str, str]:
+    """Most programs double a quotation mark inside a cell. Spark puts a backslash before it."""
+    text = session.read.option("recursiveFileLookup", True).text(address)
+    lines = [line for (line, *_) in text.take(_SNIFFED_LINES)] or [""]
+    delimiter = max(_DELIMITERS, key=re.sub(r'"[^"]*"', "", lines[0]).count)
+    try:
+        list(
+            csv.reader((line for line in lines if '\\"' in line), delimiter=delimiter, strict=True)
+        )
+    except csv.Error:
+        return {"sep": delimiter, "escape": "\\"}
+    return {"sep": delimiter, "escape": '"'}
 
 
 def _codes(files: Sequence[str]) -> set[str]:

@@ -43,6 +43,12 @@ class SqlEngine:
         selected = _named(map(self._label, self.columns))
         return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLED_ROWS}"))
 
+    def is_vector(self, column: str) -> bool:
+        return False
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        return ()
+
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return None
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from acierto._output import PathLike, atomic
+from acierto._sources.export import xlsx_rows
 
 _FORMULA = re.compile(r"\s*[-+=@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 _SIGNED_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)? *%?")
@@ -19,7 +20,13 @@ def write_rows(
     rows: Iterable[Sequence[object]],
     inputs: Iterable[PathLike],
 ) -> int:
-    """Write a UTF-8 CSV, or a TSV if the name says so, and return how many rows it holds."""
+    """Write a UTF-8 CSV, or TSV or xlsx if the name says so, and return how many rows it holds."""
+    if os.fspath(target).lower().endswith(".xlsx"):
+        rows = list(rows)
+        xlsx_rows.check_fits(os.fspath(target), columns, rows)
+        with atomic(target, inputs) as draft:
+            xlsx_rows.write_sheet(draft, columns, rows, _text)
+        return len(rows)
     delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
     written = 0
     with (

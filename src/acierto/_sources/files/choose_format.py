@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from acierto._errors import InputError, refusal
 from acierto._output import PathLike
@@ -14,12 +15,14 @@ from acierto._sources.files.file_table import FileTable
 from acierto._sources.files.folders import Partition, is_named_parquet, walk_files, walk_parts
 from acierto._sources.files.join import Join
 from acierto._sources.files.json_file import JsonPart
+from acierto._sources.files.model_files import ModelFiles, hold_one_model_each
 from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched, watching
 from acierto._sources.location import Progress
+from acierto._sources.table import Request
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
@@ -34,27 +37,47 @@ def open_files(
     id: str | int | None = None,
     progress: Progress | None = None,
     sets: bool = False,
+    drops_unlabelled: bool = False,
+    models: Request | None = None,
 ) -> Iterator[FileTable]:
-    """The files as one table, which lasts as long as the block. `sets` is for multilabel."""
+    """The files as one table, which lasts as long as the block.
+
+    `sets` is for multilabel. With a request for `models`, each file may be one of them.
+    """
     given = [os.fspath(path) for path in paths]
     truth = [] if truth_file is None else [os.fspath(truth_file)]
     if not given:
         raise refusal("files.none")
-    if id is not None and not truth:
+    if len(given) < 2:
+        models = None
+    if id is not None and not (truth or models):
         raise refusal("files.id_alone")
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine, watching() as files:
         opener = _Opener(engine, files, sheet, sets)
-        stack = opener.stack(given)
-        truths = opener.stack(truth) if truth else None
-        opener.check_nothing_is_left_out(given, stack)
-        if truths is not None:
-            opener.check_nothing_is_left_out(truth, truths)
+        each = [opener.stack(path) for path in given]
+        parts = [part for one in each for part in one.parts]
+        more = f" (+{len(given) - 1})" if given[1:] else ""
+        stack = Stack(parts, each[0].name + more, given)
+        truths = opener.stack(truth[0]) if truth else None
+        for side in filter(None, (stack, truths)):
+            opener.check_nothing_is_left_out(side)
         if sheet is not None and not opener.saw_workbook:
             raise refusal("files.sheet_alone", source=stack.name)
-        source = stack if truths is None else Join(stack, truths, id, engine)
-        yield FileTable(source, files, engine)
+        as_table = partial(FileTable, files=files, engine=engine)
+        if models and hold_one_model_each(each, models, as_table):
+            yield as_table(
+                ModelFiles(
+                    each, truths, id, models, as_table, engine, drops_unlabelled=drops_unlabelled
+                )
+            )
+        elif truths is not None:
+            yield as_table(Join(stack, truths, id, engine, drops_unlabelled=drops_unlabelled))
+        elif id is not None:
+            raise refusal("files.id_alone")
+        else:
+            yield as_table(stack)
 
 
 class _Opener:
@@ -67,15 +90,13 @@ class _Opener:
         self._files = files
         self.saw_workbook = False
 
-    def stack(self, given: Sequence[str]) -> Stack:
-        parts = [self._part(*file) for path in given for file in _files_at(path)]
-        names = [path if os.path.isdir(path) else None for path in given]
-        first = names[0] or parts[0].name
-        return Stack(parts, first if len(given) == 1 else f"{first} (+{len(given) - 1})")
+    def stack(self, path: str) -> Stack:
+        parts = [self._part(*file) for file in _files_at(path)]
+        return Stack(parts, path if os.path.isdir(path) else parts[0].name, [path])
 
-    def check_nothing_is_left_out(self, given: Sequence[str], stack: Stack) -> None:
+    def check_nothing_is_left_out(self, stack: Stack) -> None:
         """Refuse a folder that holds, beside its parts, a table that nothing reads."""
-        for folder in (path for path in given if path != "-" and os.path.isdir(path)):
+        for folder in (path for path in stack.paths if path != "-" and os.path.isdir(path)):
             read = set(map(os.path.realpath, self._files.paths))
             others = (path for path, _ in walk_files(folder) if os.path.realpath(path) not in read)
             if tables := [path for path in others if self._may_hold_rows(path, stack)]:

@@ -5,13 +5,16 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from acierto._errors import refusal
 from acierto._messages import message
+from acierto._sources import vectors
 from acierto._sources.files import numbers
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.join import Join
+from acierto._sources.files.join import Join, Pairing
+from acierto._sources.files.model_files import ModelFiles
 from acierto._sources.files.part import Field, Part, as_label, stored_values, with_repairs
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.watched import Watched
+from acierto._sources.repeats import Repeated
 from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
@@ -24,7 +27,7 @@ _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and 
 class FileTable(Table):
     typed_by_people = True
 
-    def __init__(self, source: Stack | Join, files: Watched, engine: DuckDBSession) -> None:
+    def __init__(self, source: Stack | Pairing, files: Watched, engine: DuckDBSession) -> None:
         self._source = source
         self._engine = engine
         self.name = source.name
@@ -32,21 +35,31 @@ class FileTable(Table):
         self._files = files
         self.paths = tuple(files.paths)
         self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
+        self.models = source.request if isinstance(source, ModelFiles) else None
+        self.unlabelled = source.unlabelled if isinstance(source, Pairing) else 0
+        self._repeated: Repeated | None = None
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         sample = with_repairs(self._source.sample, self._source.parts, self.name)
         if not sample[self.columns[0]]:
             raise refusal("files.no_rows", source=self.name)
-        return sample
+        return vectors.for_detection(sample)
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        return self._source.spread(column)
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         scan = Scan(self._source, columns, self._engine)
+        self._repeated = with_repairs(scan.repeated_id, self._source.parts, self.name)
         self._files.check_unchanged()
         encodings = (part.assumed_encoding() for part in self._source.parts)
         self.assumed_encoding = next(filter(None, encodings), None)
         if not bounded:
             scan.check_memory()
         return scan.batches(BOUNDED_BATCH if bounded else LARGE_BATCH)
+
+    def repeated_id(self, columns: Columns) -> Repeated | None:
+        return self._repeated
 
     def score_type(self, column: str) -> ScoreType:
         stack, own = self._source.owner(column)

@@ -1,4 +1,4 @@
-"""Predictions in some files and the truth in another, joined by id or by position."""
+"""Files side by side, such as predictions and their truth, joined by id or by position."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
@@ -18,41 +18,61 @@ from acierto._sources.files.part import (
     with_repairs,
 )
 from acierto._sources.files.stack import Stack
+from acierto._sources.vectors import element_names
 
 _EXAMPLES = 5
 
 
-class Join:
-    """Pairs the rows one to one, or refuses."""
+class Pairing:
+    """Pairs the rows of its sides one to one, or refuses. A subclass enters their columns."""
 
     def __init__(
-        self, left: Stack, truth: Stack, id: str | int | None, engine: DuckDBSession
+        self,
+        sides: Sequence[Stack],
+        id: str | int | None,
+        engine: DuckDBSession,
+        *,
+        truth_file: Stack | None,
+        drops_unlabelled: bool = False,
+        checked: bool = False,
     ) -> None:
-        self._sides = (left, truth)
-        self._engine = engine
-        self.name = f"{left.name} + {truth.name}"
-        self.parts = [*left.parts, *truth.parts]
+        """With `drops_unlabelled`, rows whose id the truth file lacks are left out, and counted."""
+        self.sides, self._id, self._engine = sides, id, engine
+        self._truth_file, self._drops_unlabelled = truth_file, drops_unlabelled
+        self.name = " + ".join(side.name for side in sides)
+        self.parts = [part for side in sides for part in side.parts]
+        self.columns: list[str] = []
+        self.unlabelled = 0
+        self._owners: dict[str, tuple[Stack, str]] = {}
         for part in self.parts:
             part.screen()  # a total or a blank row would shift or spoil the pairs
-        self._ids = (
-            None if id is None else [find_column(id, s.columns, s.name) for s in self._sides]
-        )
-        self._owners = {column: (left, column) for column in left.columns}
-        self.truth_columns: dict[str, str] = {}
-        for column in truth.columns:
-            if self._ids and column == self._ids[1]:
-                self.truth_columns[column] = self._ids[0]
-                continue
-            name = column
-            while name in self._owners:
-                name = f"{name} ({PurePath(truth.name).name})"
-            self._owners[name] = (truth, column)
-            self.truth_columns[column] = name
-        self.columns = list(self._owners)
-        with_repairs(self._check_ids if self._ids else self._check_order, self.parts, self.name)
+        self._ids = [] if id is None else [find_column(id, s.columns, s.name) for s in sides]
+        if not checked:
+            with_repairs(self._check, self.parts, self.name)
+
+    def _enter(self, side: Stack, column: str, name: str) -> str:
+        while name in self._owners:
+            name = f"{name} ({PurePath(side.name).name})"
+        self._owners[name] = (side, column)
+        self.columns.append(name)
+        return name
+
+    def _check(self) -> None:
+        if self._ids:
+            self._check_ids()
+        else:
+            for other in self.sides[1:]:
+                self._check_order(self.sides[0], other)
 
     def owner(self, column: str) -> tuple[Stack, str]:
         return self._owners[column]
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        stack, own = self.owner(column)
+        elements = stack.spread(own)
+        names = element_names(column, len(elements))
+        self._owners |= {name: (stack, one) for name, one in zip(names, elements, strict=True)}
+        return names
 
     def kind(self, column: str) -> str:
         stack, own = self.owner(column)
@@ -67,24 +87,30 @@ class Join:
         }
 
     def select(self, fields: Sequence[Field]) -> str:
-        wanted: list[list[Field]] = [
-            [Field(self._ids[n] if self._ids else side.columns[0], "id" if self._ids else "stored")]
-            for n, side in enumerate(self._sides)
+        owners = (self.owner(field.column) for field in fields)
+        return self._select(
+            [(s, Field(own, f.role)) for (s, own), f in zip(owners, fields, strict=True)]
+        )
+
+    def _select(self, fields: Sequence[tuple[Stack, Field]]) -> str:
+        wanted = [
+            [Field(self._ids[n], "id") if self._ids else Field(side.columns[0], "stored")]
+            for n, side in enumerate(self.sides)
         ]
         selected = []
-        for n, field in enumerate(fields):
-            stack, own = self.owner(field.column)
-            side = self._sides.index(stack)
-            selected.append(f"{'ab'[side]}.f{len(wanted[side])} AS f{n}")
-            wanted[side].append(Field(own, field.role))
-        left, truth = (side.select(own) for side, own in zip(self._sides, wanted, strict=True))
-        start = f"SELECT {', '.join(selected)} FROM"
-        if self._ids is None:
-            return f"{start} ({left}) a POSITIONAL JOIN ({truth}) b"
-        if all(field.role != "stored" for field in fields):
-            return f"{start} ({left}) a JOIN ({truth}) b ON a.f0 = b.f0"
-        numbered = f"SELECT *, row_number() OVER () AS n FROM ({left})"
-        return f"{start} ({numbered}) a JOIN ({truth}) b ON a.f0 = b.f0 ORDER BY a.n"
+        for n, (stack, field) in enumerate(fields):
+            at = self.sides.index(stack)
+            selected.append(f"s{at}.f{len(wanted[at])} AS f{n}")
+            wanted[at].append(field)
+        first, *others = (side.select(own) for side, own in zip(self.sides, wanted, strict=True))
+        join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
+        joins = " ".join(join.format(other, n) for n, other in enumerate(others, 1))
+        if self._ids and any(field.role == "stored" for _, field in fields):
+            first, joins = (
+                f"SELECT *, row_number() OVER () AS n FROM ({first})",
+                f"{joins} ORDER BY s0.n",
+            )
+        return f"SELECT {', '.join(selected)} FROM ({first}) s0 {joins}"
 
     def _examples(self, query: str) -> tuple[int, list[str]]:
         """How many ids a query gives, and the first few."""
@@ -95,9 +121,8 @@ class Join:
         return (found[0][1] if found else 0), [value or "" for value, _ in found]
 
     def _check_ids(self) -> None:
-        assert self._ids is not None
-        ids = [s.select([Field(c, "id")]) for s, c in zip(self._sides, self._ids, strict=True)]
-        for side, column, own in zip(self._sides, self._ids, ids, strict=True):
+        ids = [s.select([Field(c, "id")]) for s, c in zip(self.sides, self._ids, strict=True)]
+        for side, column, own in zip(self.sides, self._ids, ids, strict=True):
             [(rows, present)] = self._engine.rows(f"SELECT count(*), count(f0) FROM ({own})")
             if not rows:
                 raise refusal("files.no_rows", source=side.name)
@@ -110,18 +135,24 @@ class Join:
             )
             if count:
                 raise refusal("files.repeated_ids", source=side.name, count=count, ids=examples)
-        for here, there in ((1, 0), (0, 1)):
+        pairs = (pair for n in range(1, len(ids)) for pair in ((n, 0), (0, n)))
+        for here, there in pairs:
             count, examples = self._examples(f"({ids[here]}) EXCEPT ({ids[there]})")
-            if count:
-                source, other = self._sides[here].name, self._sides[there].name
+            may_drop = self.sides[there] is self._truth_file
+            if may_drop and self._drops_unlabelled:
+                self.unlabelled = count
+            elif count:
                 raise refusal(
-                    "files.unmatched_ids", source=source, other=other, count=count, ids=examples
+                    "files.unlabelled_ids" if may_drop else "files.unmatched_ids",
+                    source=self.sides[here].name,
+                    other=self.sides[there].name,
+                    count=count,
+                    ids=examples,
                 )
 
-    def _check_order(self) -> None:
-        left, truth = self._sides
+    def _check_order(self, left: Stack, truth: Stack) -> None:
         rows, truths = (
-            sum(self._length(side, part) for part in side.parts) for side in self._sides
+            sum(self._length(side, part) for part in side.parts) for side in (left, truth)
         )
         if rows != truths:
             raise refusal(
@@ -129,19 +160,19 @@ class Join:
             )
         if not rows:
             raise refusal("files.no_rows", source=left.name)
-        self._check_gaps(rows)
+        self._check_gaps((left, truth), rows)
         truth_ids = _id_like(truth)
         for column in _id_like(left):
             for other in truth_ids:
-                if self._contradict(column, other):
+                if self._contradict((left, truth), column, other):
                     raise refusal("files.order", source=left.name, other=truth.name, name=column)
 
-    def _check_gaps(self, rows: int) -> None:
+    def _check_gaps(self, sides: tuple[Stack, Stack], rows: int) -> None:
         """Empty rows are left out, which shifts the pairs unless both sides have them alike.
 
         Where only one side has any, they are spacing: as rows, they would make it the longer.
         """
-        left, truth = map(self._gaps, self._sides)
+        left, truth = map(self._gaps, sides)
         if not (left and truth):
             return
         for above in sorted({*left, *truth} - {rows}):
@@ -164,16 +195,38 @@ class Join:
         query = side.select_from(part, [Field(side.columns[0], "stored")])
         return int(self._engine.rows(f"SELECT count(*) FROM ({query})", side.name)[0][0])
 
-    def _contradict(self, column: str, other: str) -> bool:
+    def _contradict(self, sides: tuple[Stack, Stack], column: str, other: str) -> bool:
         """Ids of one name must agree row by row; others, only if they are the same ids."""
-        left = self._sides[0].select([Field(column, "id")])
-        truth = self._sides[1].select([Field(other, "id")])
+        left = sides[0].select([Field(column, "id")])
+        truth = sides[1].select([Field(other, "id")])
         differ = f"SELECT a.f0 FROM ({left}) a POSITIONAL JOIN ({truth}) b WHERE a.f0 <> b.f0"
         if not self._engine.rows(f"{differ} LIMIT 1", self.name):
             return False
         if fold(column) == fold(other) and not column.isdecimal():
             return True
         return not self._engine.rows(f"FROM (({left}) EXCEPT ({truth})) LIMIT 1", self.name)
+
+
+class Join(Pairing):
+    """Predictions, and the file that holds their truth."""
+
+    def __init__(
+        self,
+        left: Stack,
+        truth: Stack,
+        id: str | int | None,
+        engine: DuckDBSession,
+        **options: bool,
+    ) -> None:
+        super().__init__([left, truth], id, engine, truth_file=truth, **options)
+        for column in left.columns:
+            self._enter(left, column, column)
+        self.truth_columns = {
+            column: self._ids[0]
+            if [column] == self._ids[1:]
+            else self._enter(truth, column, column)
+            for column in truth.columns
+        }
 
 
 def _id_like(side: Stack) -> list[str]:

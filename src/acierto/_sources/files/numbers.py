@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from acierto._sources.files.duckdb_session import literal
 from acierto._sources.valid_in_sql import conditions
+from acierto._sources.vectors import SEPARATOR
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role, Valid
 
@@ -104,6 +105,14 @@ def _normalised(cell: str, style: Style) -> str:
     cases.append(f"WHEN regexp_full_match({body}, '{_EITHER}|[+]-.*') THEN NULL")
     cases += [when(_grouped(mark), mark) for mark in ".,"]
     return f"(CASE {' '.join(cases)} ELSE replace({body}, ',', '.') END) || {exponent}"
+
+
+def element(cell: str, at: int, width: int, *, is_text: bool) -> str:
+    """SQL for one score of a vector, or NULL if the cell is no vector of that width."""
+    if is_text:
+        inner = rf"trim(regexp_extract({cell}, '(?s)^\s*\[(.*)\]\s*$', 1), ' ' || chr(10))"
+        cell = f"string_split_regex({inner}, {literal(SEPARATOR)})"
+    return f"CASE WHEN len({cell}) = {width} THEN try_cast({cell}[{at + 1}] AS DOUBLE) END"
 
 
 def as_printed(number: str, stored_as: ScoreType) -> str:

@@ -1,5 +1,6 @@
 """Parquet files, with the columns that their folders' names stand for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -20,10 +21,15 @@ from acierto._tally.precision import ScoreType
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 _NATIVE = {"BOOLEAN", "FLOAT", "DOUBLE", TEXT, *_INTEGERS, *(f"U{kind}" for kind in _INTEGERS)}
+_SPARK_VECTOR = re.compile(
+    r'STRUCT\("?type"? TINYINT, "?size"? INTEGER, indices \S+ "?values"? DOUBLE\[]\)'
+)
 
 
 def _kind(stored: str) -> str:
     """The nearest type whose values are plain Python ones."""
+    if _SPARK_VECTOR.fullmatch(stored):
+        return "DOUBLE[]"
     if stored.endswith("[]"):
         return _kind(stored[:-2]) + "[]"
     if stored.startswith("DECIMAL"):
@@ -33,6 +39,8 @@ def _kind(stored: str) -> str:
 
 def _as_kind(cell: str, stored: str) -> str:
     """SQL for a cell as its `_kind`. Impala and older writers store text as plain bytes."""
+    if _SPARK_VECTOR.fullmatch(stored):  # scores are dense, which is type 1; features may not be
+        return f"CASE WHEN ({cell})['type'] = 1 THEN ({cell})['values'] END"
     if stored == "BLOB":
         return f"coalesce(try(decode({cell})), {cell}::{TEXT})"
     if stored == "BLOB[]":
@@ -87,7 +95,7 @@ class ParquetPart(Part):
         return row_of(self.name, row + 1)
 
     def score_type(self, index: int) -> ScoreType:
-        if self.kinds[index] != "FLOAT":
+        if self.kinds[index] not in ("FLOAT", "FLOAT[]"):
             return "float64"
         return "float16" if "Float16" in str(self._stored[index][1]) else "float32"
 

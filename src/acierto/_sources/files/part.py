@@ -31,10 +31,10 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Field:
-    """A column, and what to read it as."""
+    """A column, and what to read it as. An id pairs rows; a unit is only looked at for repeats."""
 
     column: str
-    role: Role | Literal["label", "id", "stored"] = "label"
+    role: Role | Literal["label", "id", "unit", "stored"] = "label"
 
 
 class Part(ABC):
@@ -47,6 +47,8 @@ class Part(ABC):
 
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
         self.source, self.name, self.engine = source, source.name, engine
+        with local_copy.reading(self.name):
+            self.size = source.path.stat().st_size
         self.skipped: Counter[str] = Counter()
         self._gaps: list[tuple[int, int]] = []
         self._decoded = False  # whether we copied its text; DuckDB reads nothing but UTF-8

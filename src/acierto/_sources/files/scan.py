@@ -10,12 +10,14 @@ from acierto._kernel.memory import spare_memory
 from acierto._labels.identity import positions
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.join import Join
+from acierto._sources.files.join import Pairing
 from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
 from acierto._sources.files.repair.layout import text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY_WORD
+from acierto._sources.files.repeated_ids import IdWatch
 from acierto._sources.files.stack import Stack
+from acierto._sources.repeats import Repeated
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
 from acierto._types import Array, Label
@@ -40,11 +42,12 @@ def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Co
 class Scan:
     """Holds what the pass found in temporary tables, which DuckDB spills to disk as they grow."""
 
-    def __init__(self, source: Stack | Join, columns: Columns, engine: DuckDBSession) -> None:
+    def __init__(self, source: Stack | Pairing, columns: Columns, engine: DuckDBSession) -> None:
         self._source = source
         self._columns = columns
         self._engine = engine
         self._table = f"scan{engine.scratch().name}"
+        self._ids = IdWatch(source, columns, engine)
         self._fields = [Field(name) for name in columns.keys]
         self._fields += [Field(name, role) for role, name in columns.named("number", "amount")]
         self._numbers = [self._alias(name, role) for role, name in columns.named("number")]
@@ -71,10 +74,11 @@ class Scan:
         sums = [
             f"{_total(term) if grouping else term} AS {name}" for name, term in self._sums.items()
         ]
-        rows = self._source.select(self._fields)
+        ids = self._ids.terms(len(self._fields), grouped=bool(grouping))
+        rows = self._source.select([*self._fields, *self._ids.fields])
         [(self._size,)] = self._engine.rows(
             f"CREATE OR REPLACE TABLE {self._table} AS"
-            f" SELECT {', '.join(keys + self._numbers + sums)} FROM ({rows}) {grouping}",
+            f" SELECT {', '.join(keys + self._numbers + sums + ids)} FROM ({rows}) {grouping}",
             self._source.name,
         )
         self._levels = [self._read_levels(n, name) for n, name in enumerate(self._columns.keys)]
@@ -105,6 +109,10 @@ class Scan:
             return True
         numbers = " OR ".join(f"isnan({name})" for name in (*self._numbers, *self._sums))
         return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))
+
+    def repeated_id(self) -> Repeated | None:
+        slices = [f"f{n}" for n, role in enumerate(self._columns.key_roles) if role is Role.BY]
+        return self._ids.find(self._table, slices, grouped=not self._numbers)
 
     def check_memory(self) -> None:
         """Refuse exact scores that would not fit, before any is fetched."""

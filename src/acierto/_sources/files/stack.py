@@ -4,18 +4,24 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from acierto._errors import refusal
+from acierto._sources import vectors
 from acierto._sources.columns.column_names import fold
 from acierto._sources.files import numbers
 from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 
+_OPTIONAL = ("stored", "unit")  # no figure depends on these, so a file may lack them
+
 
 class Stack:
-    def __init__(self, parts: Sequence[Part], name: str) -> None:
+    def __init__(self, parts: Sequence[Part], name: str, paths: Sequence[str]) -> None:
         self.parts = parts
+        self.paths = paths  # as the user gave them
+        self.sides = [self]
         self.name = name
         self.columns: list[str] = []
+        self._elements: dict[str, tuple[int, int]] = {}  # the place in its vector, and the width
         self._positions = {part: self._match(part) for part in parts}
 
     def _match(self, part: Part) -> dict[str, int]:
@@ -31,11 +37,27 @@ class Stack:
             positions[name] = position
         return positions
 
+    @property
+    def size(self) -> int:
+        return sum(part.size for part in self.parts)
+
     def owner(self, column: str) -> tuple["Stack", str]:
         return self, column
 
     def _holders(self, column: str) -> list[tuple[Part, int]]:
         return [(part, at[column]) for part, at in self._positions.items() if column in at]
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        holders = self._holders(column)
+        width = vectors.width_of(
+            list(islice((row[at] for p, at in holders for row in p.head), 100))
+        )
+        names = vectors.element_names(column, width)
+        for place, name in enumerate(names):
+            self._elements[name] = place, width
+            for part, at in holders:
+                self._positions[part][name] = at
+        return names
 
     def score_type(self, column: str) -> ScoreType:
         types = {part.score_type(index) for part, index in self._holders(column)}
@@ -79,21 +101,25 @@ class Stack:
             for n, field in enumerate(fields)
         )
         inner = ", ".join(read)
-        relation = part.relation({at[field.column] for field in fields if field.column in at})
+        used = (field.column for field in fields if field.role != "unit")
+        relation = part.relation({at[column] for column in used if column in at})
         return f"SELECT {', '.join(checked)} FROM (SELECT {inner} FROM {relation})"
 
     def _read(self, part: Part, field: Field) -> str:
         position = self._positions[part].get(field.column)
         if position is None:
-            if field.role == "stored":
+            if field.role in _OPTIONAL:
                 return "NULL"
             raise refusal(
                 "files.lacks_column", source=part.name, name=field.column, columns=part.columns
             )
-        if field.role != "stored":
+        if field.role not in _OPTIONAL:
             part.check_readable(position)
         if isinstance(field.role, Role):
-            number, stored_as = part.number(position, field.role), part.score_type(position)
+            number, stored_as = (
+                self._number(part, position, field.column, field.role),
+                part.score_type(position),
+            )
             # One type stands for all parts, so among wider scores a float32 0.7 must become 0.7.
             widens = field.role is Role.SCORE and stored_as != self.score_type(field.column)
             return numbers.as_printed(number, stored_as) if widens else number
@@ -101,3 +127,10 @@ class Stack:
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
         kind = self.kind(field.column)
         return part.text(position) if kind == TEXT else f"c{position}::{kind}"
+
+    def _number(self, part: Part, position: int, column: str, role: Role) -> str:
+        if column not in self._elements:
+            return part.number(position, role)
+        is_text = not part.kinds[position].endswith("[]")
+        cell = part.text(position) if is_text else f"c{position}"
+        return numbers.element(cell, *self._elements[column], is_text=is_text)

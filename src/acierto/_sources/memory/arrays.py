@@ -85,7 +85,10 @@ def container(values: Any, name: str) -> Any:
         return values
     if hasattr(values, "detach"):
         values = values.detach().cpu()
+        values = values.to_dense() if "sparse" in str(getattr(values, "layout", "")) else values
         values = values.float() if "bfloat16" in str(values.dtype) else values
+    elif hasattr(type(values), "todense"):
+        values = values.todense()
     if isinstance(values, np.ma.MaskedArray):
         return values.ravel() if values.shape[1:] == (1,) else values
     if hasattr(values, "__array__"):
@@ -239,8 +242,13 @@ def _from_polars(series: Any) -> Coded | Array:
 
 
 def _from_arrow(values: Any) -> Coded | Array:
-    types = sys.modules["pyarrow"].types
-    kind = values.type
+    arrow, kind = sys.modules["pyarrow"], values.type
+    types = arrow.types
+    if hasattr(kind, "storage_type"):  # an extension, such as bool8 or uuid, which has few kernels
+        return _from_objects(values.to_pylist())
+    if types.is_dictionary(kind) and getattr(values, "num_chunks", 1) > 1:
+        # Together, the chunks may have more labels than their narrow codes can number.
+        values = values.cast(arrow.dictionary(arrow.int32(), kind.value_type, kind.ordered))
     if types.is_nested(kind) or types.is_null(kind) or not len(values):
         return _from_objects(values.to_pylist())
     if (numbers := plain_numbers(values)) is not None:

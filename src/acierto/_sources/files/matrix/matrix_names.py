@@ -11,7 +11,7 @@ Axis = Literal["truth", "predicted"]
 
 _JOINT = r"[\s_:=.(\[-]"
 _AFFIXES = (
-    re.compile(r"(?P<axis>[^\W\d_]+)[\s_:=.]+(?P<name>.+)"),
+    re.compile(r"(?P<axis>[^\W\d_]+)[\s_:=.]+(?i:(as|como)[\s_.]+)?(?P<name>.+)"),
     re.compile(rf"(?P<name>.+?){_JOINT}+(?P<axis>[^\W\d_]+)[)\]]?"),
     re.compile(r"(?P<axis>[^\W\d_]+)(?P<name>\d+)"),
 )

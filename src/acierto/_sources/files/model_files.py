@@ -1,0 +1,156 @@
+"""A file for each model, as one table with a column for each."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import PurePath
+
+from acierto._errors import InputError, refusal
+from acierto._sources.columns import column_names as names
+from acierto._sources.columns.column_values import is_missing, rough_label
+from acierto._sources.columns.detect import find_models, resolve
+from acierto._sources.files.duckdb_session import DuckDBSession
+from acierto._sources.files.join import Join, Pairing
+from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
+from acierto._sources.files.stack import Stack
+from acierto._sources.table import Request, Table
+from acierto._tally.schema import Role
+
+AsTable = Callable[[Stack | Pairing], Table]
+_EXAMPLES = 5
+
+
+def hold_one_model_each(files: Sequence[Stack], request: Request, as_table: AsTable) -> bool:
+    """Otherwise they are batches of rows, each with a column for every model."""
+    if named := request.predicted + request.score:
+        return len(named) == 1
+    for file in files:
+        with suppress(InputError):
+            find_models(as_table(file), request)
+            return False
+    return True
+
+
+class ModelFiles(Pairing):
+    """`request` names the truth and the models among its columns."""
+
+    def __init__(
+        self,
+        files: Sequence[Stack],
+        truth_file: Stack | None,
+        id: str | int | None,
+        request: Request,
+        as_table: AsTable,
+        engine: DuckDBSession,
+        *,
+        drops_unlabelled: bool,
+    ) -> None:
+        sides = [*files, *([truth_file] if truth_file else [])]
+        super().__init__(
+            sides, id, engine, truth_file=truth_file, drops_unlabelled=drops_unlabelled
+        )
+        self._as_table = as_table
+        asked = Request(
+            request.truth, request.predicted, request.score, needs_score=request.needs_score
+        )
+        truths = self._find_truths(files, truth_file, asked)
+        outputs = self._find_outputs(files, truths, asked)
+        role = "predicted" if outputs[0][1] else "score"
+        models = _model_names(files)
+        for model, file, (column, _) in zip(models, files, outputs, strict=True):
+            self._enter(file, column, model)
+        holder, *others = truths
+        truth = self._enter(holder, truths[holder], truths[holder])
+        shown = {*self._owners.values(), *truths.items()}
+        shown |= set(zip(self.sides[1:], self._ids[1:], strict=False))
+        for side in self.sides:
+            for column in side.columns:
+                if (side, column) not in shown:
+                    self._enter(side, column, column)
+        for other in others:
+            self._check_same_truth((holder, truths[holder]), (other, truths[other]))
+        self.request = replace(request, truth=truth, predicted=(), score=())
+        self.request = self.request.with_role(Role(role), tuple(models))
+
+    def _find_truths(
+        self, files: Sequence[Stack], truth_file: Stack | None, request: Request
+    ) -> dict[Stack, str]:
+        """The truth's column in each file that has one. The first is the one to use."""
+        truths, faults = {}, []
+        if truth_file is not None:
+            joined = self._with_truth(files[0], truth_file)
+            truths[truth_file] = joined.owner(resolve(self._as_table(joined), request).truth)[1]
+        for file in files:
+            try:
+                column = resolve(self._as_table(file), request).truth
+            except InputError as fault:
+                faults.append(fault)
+                continue
+            # Beside a truth file, a column such as `label` is more likely the prediction.
+            if truth_file is None or names.rules_out_prediction(column):
+                truths[file] = column
+        if not truths:
+            raise faults[0]
+        return truths
+
+    def _find_outputs(
+        self, files: Sequence[Stack], truths: dict[Stack, str], request: Request
+    ) -> list[tuple[str, bool]]:
+        """Each model's column, and whether it holds labels, as it does if every file has them."""
+        holder, found = next(iter(truths)), []
+        for file in files:
+            if file in truths:
+                table, truth = self._as_table(file), truths[file]
+            else:
+                table, truth = self._as_table(self._with_truth(file, holder)), truths[holder]
+            found.append(resolve(table, replace(request, truth=truth)))
+        if all(columns.predicted for columns in found):
+            return [(columns.predicted[0], True) for columns in found]
+        for file, columns in zip(files, found, strict=True):
+            if not columns.score:
+                other = next(f for f, c in zip(files, found, strict=True) if not c.predicted)
+                raise refusal("files.models_of_two_kinds", source=file.name, other=other.name)
+            if len(columns.score) > 1:
+                raise refusal("files.model_has_class_scores", source=file.name, names=columns.score)
+        return [(columns.score[0], False) for columns in found]
+
+    def _with_truth(self, file: Stack, truth: Stack) -> Join:
+        return Join(file, truth, self._id, self._engine, checked=True)
+
+    def _check_same_truth(self, one: tuple[Stack, str], other: tuple[Stack, str]) -> None:
+        """Spellings may differ, as 1 and 1.0 do, so each pair of them is judged here."""
+        place = (self.sides[0], Field(self._ids[0], "id")) if self._ids else None
+        cells = [(side, Field(column)) for side, column in (one, other)]
+        rows = self._select([*cells, *([place] if place else [])])
+        where = "f2" if place else "row_number() OVER ()"
+        query = (
+            f"SELECT f0, f1, count(*), min(place, {_EXAMPLES}) FROM"
+            f" (SELECT f0, f1, {where} AS place FROM ({rows}))"
+            " WHERE f0::VARCHAR IS DISTINCT FROM f1::VARCHAR GROUP BY ALL"
+        )
+        pairs = with_repairs(lambda: self._engine.rows(query, self.name), self.parts, self.name)
+        differing = [p for p in pairs if _class_of(p[0], *one) != _class_of(p[1], *other)]
+        if differing:
+            raise refusal(
+                "files.truths_differ" if place else "files.truths_differ_by_position",
+                source=one[0].name,
+                other=other[0].name,
+                count=sum(rows for _, _, rows, _ in differing),
+                places=sorted(at for *_, places in differing for at in places)[:_EXAMPLES],
+            )
+
+
+def _class_of(cell: object, side: Stack, column: str) -> str | None:
+    label = as_label(*stored_values([cell], side.kind(column)))
+    return None if is_missing(label) else rough_label(label)
+
+
+def _model_names(files: Sequence[Stack]) -> list[str]:
+    """The shortest that tell the files apart: old, or v1 for v1/scores.csv, or the whole path."""
+    paths = [PurePath(file.paths[0]) for file in files]
+    stems = [re.sub(r"\.[a-z]+(\.(gz|bz2|xz|zip))?$", "", path.name, flags=re.I) for path in paths]
+    for found in (stems, [path.parent.name for path in paths], list(map(str, paths))):
+        if all(found) and len(set(found)) == len(found):
+            return ["stdin" if name == "-" else name for name in found]
+    raise refusal("files.model_twice", source=next(str(p) for p in paths if paths.count(p) > 1))
