@@ -9,6 +9,7 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
+from acierto._sources.lists_of_one import with_answers_unlisted
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
@@ -43,7 +44,9 @@ def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     if first is None:
         raise no_rows(table)
     reader = read_sets if rules.multilabel or holds_sets(first) else _read_labels
-    return reader(table, columns, rules, chain([first], batches))
+    counted = reader(table, columns, rules, chain([first], batches))
+    repeated = None if columns.cluster else table.repeated_id(columns)
+    return replace(counted, provenance=replace(counted.provenance, repeated=repeated))
 
 
 def _read_labels(
@@ -67,6 +70,7 @@ def _read_labels(
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, rules)
+    cells = with_answers_unlisted(cells, layout.score_type())
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
     check_clusters(table, columns, cells)

@@ -60,7 +60,7 @@ def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance
     sources = (table.name,) if table.name else ()
     return Provenance(
         sources,
-        dropped,
+        dropped + table.unlabelled,
         skipped,
         paths=table.paths,
         assumed_encoding=table.assumed_encoding,

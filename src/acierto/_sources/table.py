@@ -49,6 +49,8 @@ class Table(ABC):
     typed_by_people: bool = False  # true of files: text labels follow the spelling rules
     may_be_empty: bool = False  # true in memory, where a table may be one batch of many
     assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
+    unlabelled: int = 0  # rows left out, on request, since the truth file lacks their ids
+    models: Request | None = None  # the columns to compare, if each file given is one model
 
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:
@@ -75,6 +77,14 @@ class Table(ABC):
         Keys come as `aggregate` gives them. A score that is no number is NaN.
         """
         raise refusal("errors.rows_stay_in_engine")
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        """If a column holds vectors of scores, the names by which each element can now be read."""
+        return ()
+
+    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
+        """After `aggregate`, an id-like column whose values repeat, and how many it has."""
+        return None
 
     def score_type(self, column: str) -> ScoreType:
         """How a score column is stored. `aggregate` widens it to float64, without rounding."""

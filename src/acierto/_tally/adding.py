@@ -158,6 +158,7 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         tuple(dict.fromkeys(spellings for part in parts for spellings in part.merged)),
         paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
         unused={kind: names for part in parts for kind, names in part.unused.items()},
+        repeated=next(filter(None, (part.repeated for part in parts)), None),
         weightless=sum(part.weightless for part in parts),
         assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )

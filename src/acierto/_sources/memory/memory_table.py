@@ -11,6 +11,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._messages import message
+from acierto._sources import repeats, vectors
 from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.table import Listing, Spot, Table
@@ -34,9 +35,20 @@ class MemoryTable(Table):
     def __init__(self, data: Mapping[str, Any], name: str = "", index: Any = None) -> None:
         """`data` holds flat containers, or Coded columns; `index` is a pandas frame's."""
         self.name, self.columns, self._data, self._index = name, list(data), data, index
+        self._elements: dict[str, tuple[str, ...]] = {}
 
     def sample(self) -> Mapping[str, Sequence[object]]:
-        return {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
+        first = {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
+        return vectors.for_detection(first)
+
+    def spread(self, column: str) -> tuple[str, ...]:
+        if column not in self._elements:
+            elements = vectors.spread_in_memory(column, self._data[column])
+            self._data, self._elements[column] = {**self._data, **elements}, tuple(elements)
+        return self._elements[column]
+
+    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
+        return repeats.repeated_in_memory(self._data, columns) if self.name else None
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         length = _length(self._data[columns.truth])
