@@ -2,12 +2,14 @@
 
 campaign.csv has past calls: whether each client bought, and two models' scores.
 prospects.csv has clients who are yet to be called, with the newer model's score.
+llamadas.xlsx and nuevos.xlsx are smaller ones of the same kind, as a Spanish analyst keeps them.
 """
 
 import csv
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 
 REGIONS = ("north", "south", "east", "west", "islands")
 REGION_SHARES = (0.3, 0.25, 0.2, 0.15, 0.1)
@@ -31,6 +33,23 @@ def write(name, columns):
         writer.writerows(zip(*columns.values(), strict=True))
 
 
+def write_workbook(name, columns):
+    with xlsxwriter.Workbook(Path(__file__).with_name(name)) as book:
+        sheet = book.add_worksheet("Clientes")
+        for place, (heading, values) in enumerate(columns.items()):
+            sheet.write_column(0, place, [heading, *values])
+
+
+def spanish_clients(numbers, generator):
+    _, bought, _, score = clients(len(numbers), generator)
+    return {
+        "cliente": [f"{number:06}" for number in numbers],
+        "compró": np.where(bought == "yes", "sí", "no").tolist(),
+        "probabilidad": score.tolist(),
+        "margen": generator.lognormal(3.8, 0.8, len(numbers)).round(2).tolist(),
+    }
+
+
 def main():
     generator = np.random.default_rng(0)
     region, bought, old, new = clients(20_000, generator)
@@ -38,6 +57,10 @@ def main():
     write("campaign.csv", {"client": range(1, 20_001), **past})
     region, _, _, new = clients(5_000, generator)
     write("prospects.csv", {"client": range(20_001, 25_001), "region": region, "score": new})
+    write_workbook("llamadas.xlsx", spanish_clients(range(1, 2_001), generator))
+    uncalled = spanish_clients(range(2_001, 3_001), generator)
+    del uncalled["compró"]
+    write_workbook("nuevos.xlsx", uncalled)
 
 
 if __name__ == "__main__":

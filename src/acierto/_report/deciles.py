@@ -41,7 +41,7 @@ def decile_table(deciles: Deciles, basis: Basis, language: Language) -> Table:
             columns.append((level, [cells.interval(metric, one, language) for one in shown]))
     header, contents = zip(*columns, strict=True)
     title, caption = language.say("deciles.title"), language.say("deciles.caption", level=level)
-    return Table(header, list(zip(*contents, strict=True)), title, caption, left=())
+    return Table(header, list(zip(*contents, strict=True)), title, caption)
 
 
 def decile_data(deciles: Deciles | None) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from typing import Any
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.monitor.watch import Watch
 from acierto._messages import Language
 from acierto._report.compare.data import comparison_data
 from acierto._report.compare.document import comparison_document
@@ -15,13 +16,16 @@ from acierto._report.decide.document import decision_document
 from acierto._report.document import Document
 from acierto._report.evaluate.data import evaluation_data
 from acierto._report.evaluate.document import evaluation_document
+from acierto._report.monitor.data import monitoring_data
+from acierto._report.monitor.document import monitoring_document
 
-Record = Assessment | Recommendation | Contest
+Record = Assessment | Recommendation | Contest | Watch
 
 _BUILDERS: dict[type, tuple[Callable[..., Document], Callable[..., dict[str, Any]]]] = {
     Assessment: (evaluation_document, evaluation_data),
     Recommendation: (decision_document, decision_data),
     Contest: (comparison_document, comparison_data),
+    Watch: (monitoring_document, monitoring_data),
 }
 
 
