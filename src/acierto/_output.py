@@ -13,7 +13,7 @@ from acierto._messages import message
 
 PathLike = str | os.PathLike[str]
 
-_NOT_DELIMITED = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".html", ".tally")
+_NOT_FOR_ROWS = (".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".html", ".tally")
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _ANYONE_WRITES = 0o222
 
@@ -48,9 +48,9 @@ def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 
 
 def check_rows_target(target: PathLike) -> None:
-    """Rows are written as CSV or TSV, so a name that promises another format is refused."""
+    """Rows are written as CSV, TSV or .xlsx, so a name that promises otherwise is refused."""
     check_target(target)
-    if Path(target).suffix.lower() in _NOT_DELIMITED:
+    if Path(target).suffix.lower() in _NOT_FOR_ROWS:
         raise refusal("errors.rows_are_csv", path=str(target))
 
 

@@ -34,7 +34,7 @@ def test_errors_from_a_frame_keep_an_index_that_tells_something():
     assert written("ids.csv") == [["client", "y", "pred"], ["B2", "1", "0"]]
 
 
-@pytest.mark.parametrize("name", ["errors.xlsx", "errors.parquet", "-"])
+@pytest.mark.parametrize("name", ["errors.xls", "errors.parquet", "-"])
 def test_a_name_that_promises_another_format_is_refused(name, tmp_path):
     with pytest.raises(InputError, match=r"as CSV|standard output"):
         acierto.evaluate([0, 1], [0, 0], errors=name)

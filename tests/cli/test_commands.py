@@ -159,3 +159,13 @@ def test_a_threshold_takes_either_decimal_mark(typed, lang, threshold, tmp_path,
     (path := tmp_path / "rows.csv").write_text("truth,score\n0,0.2\n1,3.5\n")
     assert run(["evaluate", str(path), "--threshold", typed, "--lang", lang, "--format=json"]) == 0
     assert json.loads(capsys.readouterr().out)["threshold"] == threshold
+
+
+@pytest.mark.parametrize(
+    ("separator", "target", "is_suggested"),
+    [(";", "wrong.csv", True), (";", "wrong.xlsx", False), (",", "wrong.csv", False)],
+)
+def test_a_workbook_is_suggested_to_users_of_excel(acierto, separator, target, is_suggested):
+    Path("rows.csv").write_text("truth,pred\n0,0\n1,0\n1,1\n".replace(",", separator))
+    code, _, err = acierto("evaluate", "rows.csv", "--errors", target)
+    assert (code, ".xlsx" in err, Path(target).exists()) == (0, is_suggested, True)

@@ -65,13 +65,9 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     saved, location = _saved_tallies(given.location)
     if location.is_given:
         with open_table(location, progress.get(), sets=bool(options.multilabel)) as table:
-            table, columns, options, unused = choose_columns(table, roles, options, purpose)
-            counted = read(table, columns, options)
-            counted = replace(counted, provenance=replace(counted.provenance, unused=unused))
-            if saved:
-                yield Source(add([*(_with_settings(one, settings) for one in saved), counted]))
-            else:
-                yield Source(counted, table, columns)
+            source = read_table(table, roles, options, purpose)
+            earlier = [_with_settings(one, settings) for one in saved]
+            yield Source(add([*earlier, source.counted])) if saved else source
     elif saved:
         yield Source(_under_options(add(saved), replace(given, location=location)))
     elif roles.truth is None:
@@ -80,6 +76,15 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         refuse_unused(location, ("sheet", "truth_file", "id", "spark"), "errors.needs_file")
         refuse_unused(location, ("table", "query"), "errors.needs_database")
         yield Source(*read_arrays(roles, options, rivals=purpose.compares_models))
+
+
+def read_table(
+    table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
+) -> Source:
+    table, columns, options, unused = choose_columns(table, roles, options, purpose)
+    counted = read(table, columns, options)
+    provenance = replace(counted.provenance, unused=unused)
+    return Source(replace(counted, provenance=provenance), table, columns)
 
 
 def _sum_of_tallies(value: Any) -> Counted | None:

@@ -43,6 +43,11 @@ def _report(
     output = None if output == "-" else output
     to_file = _file_format(output, format) if output else None
     result = _call(function, files, options, output, language)
+    _suggest_workbook(options.get("errors"), files, language)
+    if result.passed:  # otherwise no rows were selected
+        _suggest_workbook(
+            options.get("selected"), [*several(options.get("apply")), *files], language
+        )
     if output and to_file:
         result._save(output, to_file, language)
         terminal.tell(language.say("cli.wrote", path=output))
@@ -92,6 +97,15 @@ def _call(
         raise refusal("errors.output_is_input", path=targets[0])
     with terminal.showing_progress(language):
         return function(data=files or None, **options)
+
+
+def _suggest_workbook(target: str | None, inputs: Sequence[str], language: Language) -> None:
+    """Excel may open a CSV file as one column with broken accents."""
+    if target and not target.lower().endswith(".xlsx"):
+        from acierto._sources.export.xlsx_rows import looks_saved_by_excel
+
+        if source := next(filter(looks_saved_by_excel, inputs), None):
+            terminal.tell(language.say("files.xlsx_hint", source=source))
 
 
 def _file_format(output: str, format: str | None) -> str:
