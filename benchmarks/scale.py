@@ -57,7 +57,7 @@ def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
     tenth = rows // 10
     big_file = samples.file(folder / f"big.{kind.lower()}", rows, "y, pred")
     small_file = samples.file(folder / f"small.{kind.lower()}", tenth, "y, pred")
-    big, small = _evaluate(big_file), _evaluate(small_file)
+    big, small = evaluate_file(big_file), evaluate_file(small_file)
     bare = _run(_BARE_GROUP_BY, big_file)
     check_agreement(_metric(big, "accuracy"), bare.answer)
     work = f"Labels in a {kind} file of {rows:,} rows"
@@ -82,8 +82,8 @@ def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
 
 def _score_figures(folder: Path, rows: int) -> Iterator[Figure]:
     path = samples.file(folder / "scores.parquet", rows, "(y = 'cat')::INTEGER y, p")
-    exact = _evaluate(path, "--score", "p", repeats=1)
-    binned = _evaluate(path, "--score", "p", "--max-bins", "100000", repeats=1)
+    exact = evaluate_file(path, "--score", "p", repeats=1)
+    binned = evaluate_file(path, "--score", "p", "--max-bins", "100000", repeats=1)
     check_agreement(_metric(binned, "log_loss"), _metric(exact, "log_loss"))
     check_agreement(_metric(binned, "roc_auc"), _metric(exact, "roc_auc"), within=1e-4)
     for how, run in (("exact", exact), ("in 100,000 bins", binned)):
@@ -92,7 +92,7 @@ def _score_figures(folder: Path, rows: int) -> Iterator[Figure]:
         yield Figure(work, "peak MB", run.megabytes)
 
 
-def _evaluate(path: Path, *flags: str, repeats: int = _REPEATS) -> Run:
+def evaluate_file(path: Path, *flags: str, repeats: int = _REPEATS) -> Run:
     return _run(_ACIERTO, "evaluate", path, "--format", "json", *flags, repeats=repeats)
 
 

@@ -1,28 +1,31 @@
 """The same metrics for each slice, and which slices do worse than chance explains."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from acierto._analysis.evaluate.baselines import always_commonest
+from acierto._analysis.evaluate.gaps import gaps_of
+from acierto._analysis.evaluate.shortfall import (
+    FEWEST_OF_A_CLASS,
+    FEWEST_ROWS,
+    Proportion,
+    is_traded,
+    shortfall,
+    tested_metrics,
+)
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Finding, Sampling
-from acierto._analysis.uncertainty.intervals.wilson import effective_rows
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
 from acierto._measures.labels import recall
-from acierto._measures.measure import Share
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.slice_groups import Groups
-from acierto._types import Floats, Ints, Mask
-
-_FEWEST_ROWS = 30
-_FEWEST_OF_A_CLASS = 10
+from acierto._types import Floats, Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -33,108 +36,117 @@ class Weakness:
     value: Floats
     rest: Floats
     is_weak: Mask
+    is_traded: Mask  # weak, but as much better on the other metric
+
+    @property
+    def is_worse(self) -> Mask:
+        return self.is_weak & ~self.is_traded
 
     @property
     def worst(self) -> int | None:
-        """The slice that a finding names."""
-        lowest = int(np.where(self.is_weak, self.value, np.inf).argmin())
-        return lowest if self.is_weak.any() else None
+        """The slice that a finding names: one that only trades, if none is plainly worse."""
+        among = self.is_worse if self.is_worse.any() else self.is_weak
+        return int(np.where(among, self.value, np.inf).argmin()) if among.any() else None
 
 
 @dataclass(frozen=True)
 class Slices:
     groups: Groups
     rows: Ints
+    class_rows: Ints | None  # slices by true classes; None for multilabel rows
     metrics: Mapping[str, Estimates]
+    gaps: Mapping[str, Estimates]
     baseline: Floats  # the accuracy of each slice's commonest class, or of predicting no label
     weaknesses: Sequence[Weakness]
     is_weak: Mask
     is_small: Mask
 
     @property
-    def weakest_first(self) -> Ints:
-        """Those that findings name, the other weak ones, the rest, and those too small to judge."""
-        main = self.weaknesses[0]
+    def only_trades(self) -> Mask:
+        is_worse: Mask = np.any([one.is_worse for one in self.weaknesses], axis=0)
+        return self.is_weak & ~is_worse
+
+    @property
+    def leading(self) -> Weakness:
+        """What the slices are sorted by: the first metric on which any is worse."""
+        return max(self.weaknesses, key=lambda one: (one.is_worse.any(), one.is_weak.any()))
+
+    def weakest_first(self, most: int) -> Ints:
+        """By the leading metric, and those too small to judge last.
+
+        Where not all fit, room goes first to those that findings name, and to other weak ones.
+        """
+        order = np.lexsort((np.nan_to_num(self.leading.value, nan=np.inf), self.is_small))
         named = [one.worst for one in self.weaknesses if one.worst is not None]
-        is_named = np.isin(np.arange(len(self.rows)), named)
-        value = np.nan_to_num(main.value, nan=np.inf)
-        return np.lexsort((value, ~main.is_weak, ~self.is_weak, ~is_named, self.is_small))
+        kept = np.lexsort((~self.is_weak[order], ~np.isin(order, named)))[:most]
+        return order[np.sort(kept)]
+
+    def where(self, place: int) -> dict[str, Label]:
+        return dict(zip(self.groups.names, self.groups.values[place], strict=True))
 
     def findings(self) -> list[Finding]:
-        found = []
-        for weakness in self.weaknesses:
-            if (worst := weakness.worst) is None:
-                continue
-            values = {
-                "by": dict(zip(self.groups.names, self.groups.values[worst], strict=True)),
-                "metric": weakness.metric,
-                "value": float(weakness.value[worst]),
-                "rest": float(weakness.rest[worst]),
-                "rows": int(self.rows[worst]),
-                "weak_slices": int(weakness.is_weak.sum()),
-                "slices": len(self.rows),
-            }
-            if "accuracy" in self.metrics and find(weakness.metric).measure is recall:
-                # Where positives are rare, a good accuracy can hide that they are missed.
-                accuracy = self.metrics["accuracy"].value
-                if accuracy[worst] > np.average(np.nan_to_num(accuracy), weights=self.rows):
-                    values |= {"kind": "hidden", "accuracy": float(accuracy[worst])}
-            found.append(Finding("weak_slice", "warning", {"kind": "plain"} | values))
-        return found
+        return [
+            Finding("weak_slice", "warning", self._values(one, one.worst))
+            for one in self.weaknesses
+            if one.worst is not None
+        ]
+
+    def _values(self, weakness: Weakness, worst: int) -> dict[str, object]:
+        values = {
+            "kind": "plain",
+            "by": self.where(worst),
+            "metric": weakness.metric,
+            "value": float(weakness.value[worst]),
+            "rest": float(weakness.rest[worst]),
+            "rows": int(self.rows[worst]),
+            "weak_slices": int(weakness.is_weak.sum()),
+            "slices": len(self.rows),
+        }
+        if "accuracy" in self.metrics and find(weakness.metric).measure is recall:
+            # Where positives are rare, a good accuracy can hide that they are missed.
+            accuracy = self.metrics["accuracy"].value
+            if accuracy[worst] > np.average(np.nan_to_num(accuracy), weights=self.rows):
+                values |= {"kind": "hidden", "accuracy": float(accuracy[worst])}
+        return values
 
 
 def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Slices:
     count, amounts = len(groups.values), subject.counted.cells.amounts
     rows = sum_by(groups.of_cell, amounts.rows, count)
     estimates = {metric.name: subject.by_group(metric) for metric in metrics}
-    is_small = rows < _FEWEST_ROWS
+    is_small, class_rows = rows < FEWEST_ROWS, None
     if isinstance(subject, SingleLabel):
         classes = len(subject.labels)
         by_class = amounts.summed(groups.of_cell * classes + subject.settled.truth, count * classes)
         baseline = find("accuracy")(always_commonest(by_class.mass.reshape(count, classes)))
+        class_rows = by_class.rows.reshape(count, classes)
         if subject.positive_index is not None:
-            is_small |= by_class.rows[subject.positive_index :: 2] < _FEWEST_OF_A_CLASS
+            is_small |= class_rows[:, subject.positive_index] < FEWEST_OF_A_CLASS
     else:
         assert isinstance(subject, Multilabel)
         empty = amounts.mass * (subject.by_row.support == 0)
         baseline = ratio(*(sum_by(groups.of_cell, mass, count) for mass in (empty, amounts.mass)))
     weaknesses = _weaknesses(subject, count)
     is_weak = np.any([weakness.is_weak for weakness in weaknesses], axis=0)
-    return Slices(groups, rows, estimates, baseline, weaknesses, is_weak, is_small & ~is_weak)
+    gaps, is_small = gaps_of(subject, count), is_small & ~is_weak
+    return Slices(
+        groups, rows, class_rows, estimates, gaps, baseline, weaknesses, is_weak, is_small
+    )
 
 
 def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
-    # Recall and specificity do not move with a slice's share of positives, as accuracy does.
-    names = ["recall", "specificity"] if subject.task == "binary" else ["accuracy"]
+    names = tested_metrics(subject.task)
     tail = (1 - subject.sampling.confidence) / (count * len(names))  # Bonferroni, one-sided
-    strict = Sampling(1 - 2 * tail, subject.sampling.seed)
+    strict = replace(subject.slice_sampling, confidence=1 - 2 * tail)
     if subject.counts is None:
         return [_ranking_weakness(subject, strict)]
-    return [_share_weakness(subject.estimator(by_group=True), name, strict.z) for name in names]
-
-
-def _share_weakness(estimator: LabelEstimator, name: str, z: float) -> Weakness:
-    """A likelihood-ratio test. Half a hit is moved to the slice, as a continuity correction."""
-    confusion = estimator.confusion
-    own, squares = (estimator.share(find(name), c) for c in (confusion.counts, confusion.squares))
-    assert own is not None
-    assert squares is not None
-    rest, rest_squares = (Share(*(part.sum() - part for part in s)) for s in (own, squares))
-    rows = np.array(
-        [effective_rows(*pair, np.inf) for pair in ((own, squares), (rest, rest_squares))]
-    )
-    shares = np.array([ratio(*own), ratio(*rest)])
-    hits = shares * rows + [[0.5], [-0.5]]
-    pooled = ratio(hits.sum(axis=0), rows.sum(axis=0))
-    deviance = 2 * (_log_ratio(hits, rows * pooled) + _log_ratio(rows - hits, rows * (1 - pooled)))
-    is_weak = (hits[0] < rows[0] * pooled) & (deviance > z * z)
-    return Weakness(name, shares[0], shares[1], is_weak)
-
-
-def _log_ratio(observed: Floats, expected: Floats) -> Floats:
-    usable = (observed > 0) & (expected > 0)
-    terms: Floats = observed * np.log(np.where(usable, ratio(observed, expected), 1))
-    return np.asarray(terms.sum(axis=0))
+    estimator = replace(subject.estimator(by_group=True), sampling=strict)
+    values, rows = np.stack([estimator.against_rest(find(name)) for name in names], axis=-1)
+    own, rest = map(Proportion, values, rows)
+    is_weak = shortfall(own, rest) > strict.z
+    traded = is_weak & is_traded(own, rest, subject.sampling.z)
+    by_metric = (part.T for part in (own.value, rest.value, is_weak, traded))
+    return list(map(Weakness, names, *by_metric))
 
 
 def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
@@ -148,4 +160,4 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     # The mean of several slices is surer than each of them, by the root of their number.
     margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
     is_weak = rest - areas.value > np.hypot(areas.high - areas.value, margin)
-    return Weakness(metric.name, areas.value, rest, is_weak)
+    return Weakness(metric.name, areas.value, rest, is_weak, np.zeros_like(is_weak))

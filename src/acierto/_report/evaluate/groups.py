@@ -45,7 +45,7 @@ def slice_ranges(
             {language.say("charts.all_rows"): assessment.metrics[name].value},
             "bad" if slices.weaknesses[0].is_weak[at] else "unsure" if slices.is_small[at] else "",
         )
-        for at in slices.weakest_first[:most]
+        for at in slices.weakest_first(most)
     ]
 
 
@@ -60,8 +60,10 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
             language.say("report.class"),
             [cells.label(language, labels[at]) for at in order],
         ),
-        "rows": _rows(assessment.subject.support[order], language),
-        **_figures(assessment, {name: estimates[name] for name in names}, leading, order, language),
+        "rows": rows_column(assessment.subject.support[order], language),
+        **figure_columns(
+            assessment, {name: estimates[name] for name in names}, leading, order, language
+        ),
     }
     for name in names:
         _, column = columns[name]
@@ -73,11 +75,11 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
         )
     key = "report.classes.weakest" if is_long else "report.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
-    return _table(columns, class_ranges(assessment, len(order), language), title)
+    return table_of(columns, class_ranges(assessment, len(order), language), title)
 
 
 def slice_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
-    leading, order = slices.weaknesses[0].metric, slices.weakest_first[:most]
+    leading, order = slices.weaknesses[0].metric, slices.weakest_first(most)
     usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
     marked = [test.metric for test in slices.weaknesses if test.is_weak[order].any()]
     wanted = (leading, *marked, usual, "accuracy", *assessment.asked)
@@ -89,8 +91,8 @@ def slice_table(assessment: Assessment, slices: Slices, most: int, language: Lan
     columns = {
         "slice": (cells.label(language, *slices.groups.names).text, groups),
         "mark": ("", marks),
-        "rows": _rows(slices.rows[order], language),
-        **_figures(assessment, estimates, leading, order, language),
+        "rows": rows_column(slices.rows[order], language),
+        **figure_columns(assessment, estimates, leading, order, language),
     }
     if "accuracy" in estimates:
         baselines = [cells.figure("accuracy", slices.baseline[at], language) for at in order]
@@ -100,15 +102,15 @@ def slice_table(assessment: Assessment, slices: Slices, most: int, language: Lan
     if len(order) < len(slices.rows):
         notes.append(language.say("report.slices.more", count=len(slices.rows) - len(order)))
     title = language.say("report.slices.title", names=slices.groups.names)
-    table = _table(columns, slice_ranges(assessment, slices, most, language), title)
+    table = table_of(columns, slice_ranges(assessment, slices, most, language), title)
     return replace(table, caption=" ".join(notes), is_grouped=True)
 
 
-def _rows(masses: Array, language: Language) -> Column:
+def rows_column(masses: Array, language: Language) -> Column:
     return language.say("report.rows"), [cells.count(mass, language) for mass in masses]
 
 
-def _figures(
+def figure_columns(
     assessment: Assessment,
     estimates: Mapping[str, Estimates],
     leading: str,
@@ -129,7 +131,7 @@ def _figures(
     return columns
 
 
-def _table(columns: Mapping[str, Column], ranges: Sequence[Range], title: str) -> Table:
+def table_of(columns: Mapping[str, Column], ranges: Sequence[Range], title: str) -> Table:
     headings, contents = zip(*columns.values(), strict=True)
     rows, drawn = list(zip(*contents, strict=True)), list(columns).index(ranges[0].metric)
     return Table(headings, rows, title, ranges=ranges, range_column=drawn)

@@ -1,0 +1,92 @@
+"""Whether some rows do worse than the others: the one test behind weak slices and weak spots."""
+
+from statistics import NormalDist
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from acierto._analysis.uncertainty.clusters import kish, rows_worth
+from acierto._analysis.uncertainty.intervals.wilson import effective_rows
+from acierto._analysis.uncertainty.student import as_student
+from acierto._measures.counts import ratio
+from acierto._measures.measure import Share
+from acierto._types import Floats, Mask
+
+FEWEST_ROWS = 30
+FEWEST_OF_A_CLASS = 10
+_REGAINED = 0.5  # of what is lost on one class, the least that a trade wins back on the other
+
+
+class Proportion(NamedTuple):
+    """A proportion, and the evidence behind it."""
+
+    value: Floats
+    rows: Floats  # how many independent rows of equal weight it is worth
+    freedom: Floats | float = np.inf  # its clusters less one
+
+    @classmethod
+    def of_rows(cls, mass: Share, squares: Share) -> Self:
+        return cls(ratio(*mass), effective_rows(mass, squares, np.inf))
+
+    def in_clusters(self, parts: Share) -> "Proportion":
+        """The same proportion, given each cluster's part of it along the first axis."""
+        hits, size = (side.sum(axis=0) for side in parts)
+        clusters = np.count_nonzero(parts.whole, axis=0)
+        changes = np.nan_to_num(ratio(hits - parts.part, size - parts.whole) - self.value)
+        variance = np.square(changes).sum(axis=0) * ratio(clusters - 1, clusters)
+        equal_clusters = kish(size, np.square(parts.whole).sum(axis=0))
+        worth = rows_worth(self.value, variance, equal_clusters, self.rows)
+        return Proportion(self.value, worth, clusters - 1.0)
+
+
+def tested_metrics(task: str) -> tuple[str, ...]:
+    """Recall and specificity do not move with a group's share of positives, as accuracy does."""
+    return ("recall", "specificity") if task == "binary" else ("accuracy",)
+
+
+def strict_deviate(confidence: float, tests: int) -> float:
+    """What one of so many one-sided tests must exceed, by Bonferroni's correction."""
+    return -NormalDist().inv_cdf((1 - confidence) / max(tests, 1))
+
+
+def shortfall(own: Proportion, rest: Proportion) -> Floats:
+    """By how many standard errors `own` is below `rest`; 0 if it is not.
+
+    A likelihood-ratio test, with half a row's grace so that small counts raise no alarm.
+    """
+    right = (own.value * own.rows + 0.5, rest.value * rest.rows - 0.5)
+    hits, rows = np.split(np.array(np.broadcast_arrays(*right, own.rows, rest.rows)), 2)
+    pooled = ratio(hits.sum(axis=0), rows.sum(axis=0))
+    deviance = 2 * (_log_ratio(hits, rows * pooled) + _log_ratio(rows - hits, rows * (1 - pooled)))
+    return np.sqrt(np.where(hits[0] < rows[0] * pooled, np.maximum(deviance, 0), 0))
+
+
+def clearance(own: Proportion, rest: Proportion, z: float) -> Floats:
+    """The shortfall over what chance explains at the deviate `z`. Above 1, `own` is worse."""
+    needed = as_student(z, np.minimum(own.freedom, rest.freedom))
+    return np.nan_to_num(ratio(shortfall(own, rest), needed))
+
+
+def is_traded(own: Proportion, rest: Proportion, z: float) -> Mask:
+    """Whether what a group loses on a metric it wins back on the other. Metrics come last.
+
+    Moving a threshold does that, and so does a score that knows where positives are commoner.
+    Near 0% or 100% a few points are a large move, so log odds may show the trade where points
+    do not.
+    """
+    gains = np.array([own.value - rest.value, _log_odds(own) - _log_odds(rest)])
+    is_regained = (gains[..., ::-1] >= -gains * _REGAINED).any(axis=0)
+    wins = clearance(rest, own, z) > 1
+    # A model that never gives one of its answers there has given up, which is no trade.
+    is_lower = (own.value < rest.value) & (own.value > 0)
+    return np.asarray(is_lower & wins[..., ::-1] & is_regained)
+
+
+def _log_odds(rate: Proportion) -> Floats:
+    return np.log((rate.value * rate.rows + 0.5) / ((1 - rate.value) * rate.rows + 0.5))
+
+
+def _log_ratio(observed: Floats, expected: Floats) -> Floats:
+    usable = (observed > 0) & (expected > 0)
+    terms: Floats = observed * np.log(np.where(usable, ratio(observed, expected), 1))
+    return np.asarray(terms.sum(axis=0))

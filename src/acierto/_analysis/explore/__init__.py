@@ -1,0 +1,1 @@
+"""Searching a table's other columns for where the model fails."""

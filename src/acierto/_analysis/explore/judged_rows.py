@@ -1,0 +1,108 @@
+"""A stream's rows with what the model made of each, as the tally counted them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._labels.identity import plain
+from acierto._tally.rows import Coded
+from acierto._tally.schema import LABEL_ROLES, Columns, Role
+from acierto._tally.slice_groups import settle_groups
+from acierto._tally.streams import Stream, Streamed, Wanted, take
+from acierto._types import Floats, Ints, Label, Mask
+
+_SAMPLED = 100_000
+_SCATTER = (5**0.5 - 1) / 2  # its multiples spread evenly, whatever cycle the rows follow
+
+
+@dataclass(frozen=True)
+class JudgedBatch:
+    features: Mapping[str, Streamed]
+    truth: Ints
+    predicted: Ints
+    count: Floats | None
+    weight: Floats | None
+    cluster: Coded | None
+
+
+def needed_columns(columns: Columns) -> list[Wanted]:
+    roles = (*LABEL_ROLES, Role.SCORE, Role.COUNT, Role.WEIGHT, Role.CLUSTER)
+    return [Wanted(name, role) for role in roles for name in columns.of(role)]
+
+
+class JudgedRows:
+    def __init__(self, subject: SingleLabel, stream: Stream, features: Sequence[Wanted]) -> None:
+        self._subject, self._stream, self._features = subject, stream, features
+        self._classes = subject.classes_by_level()
+        self._spelt: dict[Wanted, Coded] = {}
+
+    def __iter__(self) -> Iterator[JudgedBatch]:
+        return map(self._judged, self._stream.batches())
+
+    def sample(self) -> JudgedBatch:
+        """Rows from all over the table, whose first rows may be of one month or one class."""
+        parts, start = [], 0
+        for batch in self._stream.batches():
+            size = len(_of(batch, Role.TRUTH)[0].codes)
+            draws = np.arange(start, start + size) * _SCATTER % 1
+            chosen = np.flatnonzero(draws < _SAMPLED / self._stream.size)
+            parts.append({one: take(column, chosen) for one, column in batch.items()})
+            start += size
+        return self._judged({one: _joined([part[one] for part in parts]) for one in parts[0]})
+
+    @property
+    def sampled_share(self) -> float:
+        return min(1.0, _SAMPLED / self._stream.size)
+
+    def _judged(self, batch: Mapping[Wanted, Streamed]) -> JudgedBatch:
+        keys = (key for role in LABEL_ROLES for key in _of(batch, role))
+        truth, *answers = map(_class_of_rows, keys, self._classes)
+        given = answers[0] if answers else None
+        amounts = (next(iter(_of(batch, role)), None) for role in (Role.COUNT, Role.WEIGHT))
+        count, weight = amounts
+        is_judged: Mask = truth >= 0  # the other rows were dropped on request
+        if given is not None and not self._subject.settled.unanswered:
+            is_judged &= given >= 0
+        for amount in (count, weight):
+            is_judged &= amount is None or amount > 0
+        scores = np.column_stack(_of(batch, Role.SCORE) or [np.empty((len(truth), 0))])
+        kept = slice(None) if is_judged.all() else is_judged
+        clusters = [self._as_slices(one, batch) for one in batch if one.read_as is Role.CLUSTER]
+        return JudgedBatch(
+            {one.column: take(self._as_slices(one, batch), kept) for one in self._features},
+            truth[kept],
+            self._subject.rule.predict(scores, given)[kept],
+            None if count is None else count[kept],
+            None if weight is None else weight[kept],
+            clusters[0].take(kept) if clusters else None,
+        )
+
+    def _as_slices(self, wanted: Wanted, batch: Mapping[Wanted, Streamed]) -> Any:
+        """A column whose spellings of one value are joined, as `--by` joins them."""
+        column = batch[wanted]
+        if not isinstance(column, Coded):
+            return column
+        if wanted not in self._spelt:
+            settings, levels = self._subject.counted.settings, column.levels
+            each = Coded(np.arange(len(levels)), levels)
+            groups = settle_groups((), [each], settings.from_file, settings.exact_labels)
+            codes = np.append(groups.of_cell, -1).astype(np.int32)
+            self._spelt[wanted] = Coded(codes, [value for (value,) in groups.values])
+        return self._spelt[wanted].take(column.codes)
+
+
+def _of(batch: Mapping[Wanted, Streamed], role: Role) -> list[Any]:
+    return [column for wanted, column in batch.items() if wanted.read_as is role]
+
+
+def _class_of_rows(key: Coded, classes: Mapping[Label, int]) -> Ints:
+    return np.array([classes.get(plain(level), -1) for level in key.levels])[key.codes]
+
+
+def _joined(parts: Sequence[Any]) -> Streamed:
+    if isinstance(parts[0], Coded):
+        return Coded(np.concatenate([part.codes for part in parts]), parts[0].levels)
+    return np.concatenate(parts)

@@ -1,0 +1,24 @@
+"""Going back to the rows, to search their other columns for where the model fails."""
+
+from acierto._analysis.explore.exploration import Exploration, explore, nothing_to_search
+from acierto._analysis.explore.judged_rows import needed_columns
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._api.inputs import Source
+from acierto._errors import refusal
+from acierto._sources.columns.features import choose_features
+
+
+def explore_rows(source: Source, subject: Subject) -> Exploration:
+    if source.table is None or source.columns is None:
+        raise refusal("explore.needs_rows")
+    subject = subject.as_given  # no prevalence moves recall or specificity
+    if not isinstance(subject, SingleLabel):
+        raise refusal("explore.multilabel")
+    if subject.counts is None:
+        raise refusal("explore.needs_threshold")
+    features = choose_features(source.table, source.columns)
+    if not features.searched:
+        raise nothing_to_search(features.skipped)
+    stream = source.table.stream([*needed_columns(source.columns), *features.searched])
+    return explore(subject, features, stream)

@@ -1,0 +1,64 @@
+"""Slices, their gates and weak spots as JSON."""
+
+from typing import Any
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slice_gates import SliceGate
+from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.explore.exploration import Exploration
+from acierto._analysis.records import Estimate
+
+
+def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
+    if (slices := assessment.slices) is None:
+        return []
+    baseline = "nothing" if assessment.subject.task == "multilabel" else "majority"
+    return [
+        {
+            "by": slices.where(at),
+            "rows": slices.rows[at],
+            "metrics": {name: one[at] for name, one in slices.metrics.items()},
+            "gaps": {name: one[at] for name, one in slices.gaps.items()},
+            "baselines": {baseline: {"accuracy": slices.baseline[at]}},
+            "weak": slices.is_weak[at],
+            "only_trades": only_trades,
+            "small": slices.is_small[at],
+        }
+        for at, only_trades in enumerate(slices.only_trades)
+    ]
+
+
+def gates_data(assessment: Assessment) -> list[dict[str, Any]]:
+    slices = assessment.slices
+    return [_gate(gate, slices) for gate in assessment.slice_gates] if slices else []
+
+
+def _gate(gate: SliceGate, slices: Slices) -> dict[str, Any]:
+    """A requirement, whose figures are those of the worst slice that was judged."""
+    worst = Estimate(float("nan")) if gate.worst is None else gate.estimates[gate.worst]
+    return {
+        "rule": gate.rule.text,
+        "passed": gate.passed,
+        "value": getattr(worst, gate.rule.part),
+        "low": worst.low,
+        "high": worst.high,
+        "rows_needed": None,
+        "failed_slices": list(map(slices.where, gate.failed)),
+        "unjudged_slices": list(map(slices.where, gate.unjudged)),
+    }
+
+
+def exploration_data(exploration: Exploration | None) -> dict[str, Any]:
+    if exploration is None:
+        return {}
+    keys = ("where", "rows", "metric", "value", "rest", "extra_errors")
+    seen = exploration.sensitivity
+    return {
+        "weak_spots": [{key: getattr(spot, key) for key in keys} for spot in exploration.spots],
+        "explored": {
+            "columns": exploration.searched,
+            "skipped": exploration.skipped,
+            "tests": exploration.tests,
+            "would_find": {metric: one and one._asdict() for metric, one in seen.items()},
+        },
+    }

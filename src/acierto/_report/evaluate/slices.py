@@ -1,0 +1,202 @@
+"""An evaluation by slice: the figures, the gaps to the other rows, and the rules for each."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from operator import itemgetter
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.slice_gates import SliceGate
+from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.records import Estimate, Finding
+from acierto._measures.titles import title
+from acierto._messages import Language, Message, message
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Detailed, Line, Link, Table
+from acierto._report.evaluate.groups import Column, figure_columns, rows_column, table_of
+from acierto._report.ranges import Range
+from acierto._types import Ints
+
+_IN_TEXT, _ON_PAGE = 12, 30
+_MARKS = {"!": "weak", "~": "traded", "?": "small"}
+
+
+def slice_sections(assessment: Assessment, language: Language) -> list[Detailed]:
+    if (slices := assessment.slices) is None:
+        return []
+    figures = partial(_slice_table, assessment, slices, language=language)
+    gaps = partial(_gap_table, assessment, slices, language=language)
+    count = len(slices.rows)
+    sections = [Detailed(figures(_IN_TEXT), partial(figures, _ON_PAGE), partial(figures, count))]
+    if slices.gaps:
+        brief = gaps(_IN_TEXT, with_intervals=len(slices.gaps) == 1)
+        sections.append(Detailed(brief, partial(gaps, _ON_PAGE), partial(gaps, count)))
+    return sections
+
+
+def slice_title(slices: Slices, language: Language) -> str:
+    metric = title(slices.leading.metric)
+    return language.say("slices.title", names=slices.groups.names, metric=metric)
+
+
+def slice_ranges(
+    assessment: Assessment, slices: Slices, most: int, language: Language
+) -> list[Range]:
+    """The weakest first."""
+    name, is_worse = slices.leading.metric, slices.leading.is_worse
+    return [
+        Range(
+            _name(slices, at, language).text,
+            name,
+            slices.metrics[name][at],
+            {language.say("charts.all_rows"): assessment.metrics[name].value},
+            "bad" if is_worse[at] else "unsure" if slices.is_small[at] else "",
+        )
+        for at in slices.weakest_first(most)
+    ]
+
+
+def _slice_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
+    order = slices.weakest_first(most)
+    small = [Cell("?" if slices.is_small[at] else "") for at in order]
+    columns = {
+        "slice": _names(slices, order, language),
+        "small": ("", small),
+        "rows": rows_column(slices.rows[order], language),
+        **dict(_marked_figures(assessment, slices, order, language)),
+    }
+    used = {cell.text for heading, column in columns.values() if not heading for cell in column}
+    notes = [language.say(f"slices.{meaning}") for mark, meaning in _MARKS.items() if mark in used]
+    if len(order) < len(slices.rows):
+        notes.append(language.say("slices.more", count=len(slices.rows) - len(order)))
+    ranges = slice_ranges(assessment, slices, most, language)
+    table = table_of(columns, ranges, slice_title(slices, language))
+    anchors = [_anchor(at) for at in order]
+    return replace(table, caption=" ".join(notes), is_grouped=True, anchors=anchors)
+
+
+def _marked_figures(
+    assessment: Assessment, slices: Slices, order: Ints, language: Language
+) -> Iterator[tuple[str, Column]]:
+    """Each metric that a slice fails is shown, with the mark beside the figure that fails."""
+    leading, tests = slices.leading.metric, {one.metric: one for one in slices.weaknesses}
+    has_trades = any(one.is_traded[order].any() for one in tests.values())
+    failing = [name for name, one in tests.items() if has_trades or one.is_weak[order].any()]
+    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
+    first = slices.weaknesses[0].metric
+    for name in dict.fromkeys((leading, first, *failing, usual, "accuracy", *assessment.asked)):
+        if name not in slices.metrics:
+            continue
+        shown = figure_columns(assessment, {name: slices.metrics[name]}, leading, order, language)
+        heading, figures = shown.pop(name)
+        yield name, (heading, _with_fractions(assessment.subject, name, figures, order, language))
+        if (test := tests.get(name)) and test.is_weak[order].any():
+            marks = ("~" if test.is_traded[at] else "!" if test.is_weak[at] else "" for at in order)
+            yield f"{name} mark", ("", list(map(Cell, marks)))
+        yield from shown.items()
+        if name == "accuracy":
+            baselines = [cells.figure(name, slices.baseline[at], language) for at in order]
+            yield "baseline", (language.say("slices.baseline"), baselines)
+
+
+def _with_fractions(
+    subject: Subject, metric: str, figures: list[Cell], order: Ints, language: Language
+) -> list[Cell]:
+    if subject.confusion is None:
+        return figures
+    counts = subject.estimator(by_group=True).confusion.counts
+    return [
+        cells.with_fraction(cell, metric, counts.map(itemgetter(at)), subject, language)
+        for cell, at in zip(figures, order, strict=True)
+    ]
+
+
+def _gap_table(
+    assessment: Assessment,
+    slices: Slices,
+    most: int,
+    language: Language,
+    *,
+    with_intervals: bool = True,
+) -> Table:
+    """Without room for every interval, a mark tells which of them leave out zero."""
+    order = slices.weakest_first(most)
+    columns, is_any_clear = [_names(slices, order, language)], False
+    for name, estimates in slices.gaps.items():
+        gaps = [estimates[at] for at in order]
+        marks = [Cell("*" if gap.low > 0 or gap.high < 0 else "") for gap in gaps]
+        is_any_clear |= any(mark.text for mark in marks)
+        heading = words.metric_heading(name, language, with_english=False)
+        columns += [(heading, [_gap(name, gap, language) for gap in gaps]), ("", marks)]
+        if with_intervals:
+            limits = [cells.interval(name, gap, language) for gap in gaps]
+            columns.append((language.say("slices.gaps.interval"), limits))
+    headings, contents = zip(*columns, strict=True)
+    level = words.level(assessment.subject.sampling, language)
+    note = language.say("slices.gaps.clear" if is_any_clear else "slices.gaps.none", level=level)
+    rows = list(zip(*contents, strict=True))
+    return Table(headings, rows, language.say("slices.gaps.title"), note, is_grouped=True)
+
+
+def _gap(metric: str, gap: Estimate, language: Language) -> Cell:
+    cell = cells.figure(metric, gap.value, language)
+    return replace(cell, text=f"+{cell.text}") if round(gap.value, 3) > 0 else cell
+
+
+def with_link(line: Line, finding: Finding, slices: Slices | None, language: Language) -> Line:
+    """A warning about a slice leads to that slice's row."""
+    if slices is None or finding.code != "weak_slice":
+        return line
+    place = slices.groups.values.index(tuple(finding.values["by"].values()))
+    return replace(line, link=Link(language.say("slices.see"), _anchor(place)))
+
+
+def gate_lines(assessment: Assessment, language: Language) -> Iterator[Line]:
+    if (slices := assessment.slices) is None:
+        return
+    if assessment.requirements:
+        key = "slices.gate.whole" if assessment.slice_gates else "slices.gate.whole_only"
+        yield Line(language.say(key), "note")
+    for gate in assessment.slice_gates:
+        yield Line(_verdict(gate, slices, language), "passed" if gate.passed else "failed")
+        if len(gate.unjudged):
+            names = [_name(slices, at, language).whole for at in gate.unjudged]
+            unjudged = language.say("slices.gate.unjudged", rule=gate.rule.text, slices=names)
+            yield Line(unjudged, "warning")
+
+
+def _verdict(gate: SliceGate, slices: Slices, language: Language) -> str:
+    def named(place: int) -> Message:
+        name, value = _name(slices, place, language).whole, float(gate.values[place])
+        if math.isnan(value):
+            return message("slices.gate.slice_undefined", name=name)
+        shown = words.beside_bound(gate.rule, value, language)
+        return message("slices.gate.slice", name=name, value=shown)
+
+    rule, count = gate.rule.text, len(slices.rows)
+    if gate.worst is None:
+        return language.say("slices.gate.none_judged", rule=rule)
+    if gate.passed:
+        key = "slices.gate.passed" if len(gate.unjudged) else "slices.gate.passed_in_all"
+        judged = count - len(gate.unjudged)
+        return language.say(key, rule=rule, judged=judged, worst=named(gate.worst))
+    failed = list(map(named, gate.failed))
+    return language.say(
+        "slices.gate.failed", rule=rule, count=len(failed), slices=count, failed=failed
+    )
+
+
+def _name(slices: Slices, place: int, language: Language) -> Cell:
+    return cells.label(language, *slices.groups.values[place])
+
+
+def _names(slices: Slices, order: Ints, language: Language) -> Column:
+    heading = cells.label(language, *slices.groups.names).text
+    return heading, [_name(slices, at, language) for at in order]
+
+
+def _anchor(place: int) -> str:
+    return f"slice-{place}"

@@ -1,0 +1,56 @@
+"""What `--explore` found, in sentences that a manager can repeat."""
+
+from collections.abc import Iterator
+
+from acierto._analysis.explore.conditions import in_words
+from acierto._analysis.explore.exploration import Exploration, skipped_in_words
+from acierto._analysis.explore.search import WeakSpot
+from acierto._measures.titles import title
+from acierto._messages import Language, message
+from acierto._report import words
+from acierto._report.document import Sentences
+
+
+def spot_section(exploration: Exploration, language: Language) -> Sentences:
+    searched = exploration.searched
+    scope = [
+        language.say(
+            "explore.searched", columns=searched, count=len(searched), tests=exploration.tests
+        )
+    ]
+    if exploration.skipped:
+        scope.append(
+            language.say("explore.left_out", skipped=skipped_in_words(exploration.skipped))
+        )
+    told = [_spot(spot, language) for spot in exploration.spots]
+    return Sentences(
+        language.say("explore.title" if told else "explore.title_of_none"),
+        told or [" ".join(_nothing_found(exploration, language))],
+        " ".join(scope),
+    )
+
+
+def _spot(spot: WeakSpot, language: Language) -> str:
+    def said(key: str, metric: str, value: float, rest: float, **more: object) -> str:
+        own, others = words.percentages(value, rest, language)
+        return language.say(key, metric=title(metric), value=own, rest=others, **more)
+
+    extra = spot.extra_errors if spot.extra_errors < 1 else round(spot.extra_errors)
+    sentence = said(
+        "explore.spot",
+        spot.metric,
+        spot.value,
+        spot.rest,
+        where=in_words(spot.where),
+        rows=spot.rows,
+        extra=words.amount(extra, language),
+        errors=message(f"explore.errors.{spot.metric}", count=extra),
+    )
+    return f"{sentence} {said('explore.traded', *spot.traded_for)}" if spot.traded_for else sentence
+
+
+def _nothing_found(exploration: Exploration, language: Language) -> Iterator[str]:
+    yield language.say("explore.none")
+    for metric, seen in exploration.sensitivity.items():
+        key = "explore.would_see" if seen else "explore.would_not_see"
+        yield language.say(key, metric=title(metric), **(seen._asdict() if seen else {}))

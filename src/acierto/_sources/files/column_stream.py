@@ -1,0 +1,73 @@
+"""Columns of files, held by DuckDB, which spills them to disk, and fetched batch by batch."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from acierto._sources.files.duckdb_session import DuckDBSession
+from acierto._sources.files.join import Join
+from acierto._sources.files.part import JSON, Field, as_label, stored_values, with_repairs
+from acierto._sources.files.stack import Stack
+from acierto._tally.rows import Coded
+from acierto._tally.schema import Role
+from acierto._tally.streams import BATCH_ROWS, Stream, Streamed, Wanted
+from acierto._types import Label
+
+_LISTED_CATEGORIES = 2000  # far more than are searched, since several spellings may be one value
+
+
+def file_stream(source: Stack | Join, engine: DuckDBSession, wanted: Sequence[Wanted]) -> Stream:
+    table = f"stream{engine.scratch().name}"
+    cells = [f"{_cell(f'f{n}', one, source)} AS f{n}" for n, one in enumerate(wanted)]
+
+    def read() -> int:
+        rows = source.select([_field(one) for one in wanted])
+        query = f"CREATE OR REPLACE TABLE {table} AS SELECT {', '.join(cells)} FROM ({rows})"
+        return int(engine.rows(query, source.name)[0][0])
+
+    def list_levels(n: int, one: Wanted) -> list[Label]:
+        limit = f"LIMIT {_LISTED_CATEGORIES}" if one.read_as == "category" else ""
+        engine.rows(
+            f"CREATE TABLE {table}_{n} AS SELECT f{n} AS level FROM {table}"
+            f" GROUP BY 1 ORDER BY count(*) DESC, 1 {limit}"
+        )
+        found = (level for (level,) in engine.rows(f"FROM {table}_{n} ORDER BY rowid"))
+        return list(map(as_label, stored_values(found, source.kind(one.column))))
+
+    size = with_repairs(read, source.parts, source.name)
+    levels = {n: list_levels(n, one) for n, one in enumerate(wanted) if one.is_coded}
+    selected = ", ".join(
+        f"coalesce(k{n}.rowid, -1)::INTEGER AS f{n}" if n in levels else f"f{n}"
+        for n in range(len(wanted))
+    )
+    joins = " ".join(
+        f"LEFT JOIN {table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level" for n in levels
+    )
+
+    def batches() -> Iterator[Mapping[Wanted, Streamed]]:
+        for start in range(0, size, BATCH_ROWS):
+            within = f"s.rowid >= {start} AND s.rowid < {start + BATCH_ROWS}"
+            query = f"SELECT s.rowid AS place, {selected} FROM {table} s {joins} WHERE {within}"
+            place, *arrays = engine.arrays(query, source.name)
+            order = np.argsort(place, kind="stable")  # joins on several threads shuffle the rows
+            yield {
+                one: Coded(array[order], levels[n]) if n in levels else array[order]
+                for n, (one, array) in enumerate(zip(wanted, arrays, strict=True))
+            }
+
+    return Stream(size, batches)
+
+
+def _field(wanted: Wanted) -> Field:
+    if wanted.is_coded or wanted.read_as == "date":
+        return Field(wanted.column)
+    return Field(wanted.column, wanted.read_as if isinstance(wanted.read_as, Role) else Role.SCORE)
+
+
+def _cell(field: str, wanted: Wanted, source: Stack | Join) -> str:
+    if wanted.read_as != "date":
+        return field
+    kind = source.kind(wanted.column)
+    moment = f"{field} ->> '$'" if kind == JSON else field
+    moment = moment if kind.startswith("TIMESTAMP") else f"try_cast({moment} AS TIMESTAMP)"
+    return f"coalesce(epoch({moment}), 'nan'::DOUBLE)"
