@@ -4,6 +4,9 @@ from tests.advice import add, drop, rows, swap
 
 _BODY = "1,1,.9 1,0,.4 0,0,.2 0,1,.6 0,0,.1"
 FILES = {
+    "study_visits.csv": rows(
+        "patient_id,truth,pred", " ".join(f"{n},{n % 2},{int(n % 3 > 0)}" for n in range(40)), 3
+    ),
     "study.csv": rows("truth,pred,marker", _BODY, 10),
     "study_scores.csv": rows("truth,score", "1,.9 1,.4 0,.2 0,.6", 10),
     "study_three.csv": rows("truth,pred", "a,a b,b c,a c,c", 10),
@@ -40,5 +43,7 @@ ERRORS = [
         drop("--deciles"),
     ),
 ]
+
+FINDINGS = [("findings.rows_repeat", "evaluate study_visits.csv", add("--cluster patient_id"))]
 
 OUT_OF_REACH = {"deciles.errors.no_metrics": "only a result's table() takes a metric"}

@@ -123,7 +123,14 @@ def test_the_rows_needed_are_enough_and_not_far_too_many(hits, misses, bound):
 
 
 @pytest.mark.parametrize(
-    "rule", ["recall.low>=0.95", "recall.low>=0.9", "recall.low>=0.5", "recall>=0.95"]
+    "rule",
+    [
+        "recall.low>=0.95",
+        "recall.low>=0.9",
+        "recall.low>=0.89999",
+        "recall.low>=0.5",
+        "recall>=0.95",
+    ],
 )
 def test_no_rows_are_asked_for_where_more_would_change_nothing(rule):
     found = requirement(rule, 18, 2)

@@ -91,6 +91,9 @@ def _about_reading(subject: Subject) -> Iterator[Finding]:
         yield warning("rows_dropped", rows=missing, share=share)
     if provenance.assumed_encoding:
         yield note("encoding_assumed", encoding=provenance.assumed_encoding)
+    if provenance.repeated:
+        column, values = provenance.repeated
+        yield warning("rows_repeat", column=column, values=values, rows=subject.counted.rows)
     if subject.clusters is not None and subject.clusters < _FEW_CLUSTERS:
         yield warning(
             "few_clusters", clusters=subject.clusters, column=subject.counted.layout.cluster

@@ -26,6 +26,7 @@ _RULE = re.compile(
     (?P<bound>[+-]?(?:[0-9]+\.?[0-9]*|(?:0?\.|0,)[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)\s*(?P<percent>%?)\s*""",
     re.VERBOSE,
 )
+_MOST_GROWTH = 10_000  # times the rows; a value that needs more is as good as on the bound
 _ROUNDING = 1e-12  # an average that is 0.8 on paper may be 0.7999999999999999 in floating point
 
 
@@ -86,14 +87,14 @@ def rows_needed(
 ) -> int | None:
     """About how many rows like these would bring a limit to the bound, if the value held.
 
-    None unless the bound lies between the limit and the value.
+    None unless the bound lies between the limit and the value, and not all but on the value.
     """
     if not (min(limit, value) <= bound <= max(limit, value)) or math.isclose(value, bound):
         return None
     growth = ((value - limit) / (value - bound)) ** 2
     if is_share and 0 < limit < 1:  # as in Wilson's interval, the variance is that at the limit
         growth *= bound * (1 - bound) / (limit * (1 - limit))
-    if not math.isfinite(growth):
+    if not growth <= _MOST_GROWTH:
         return None
     needed = max(rows + 1, math.ceil(rows * growth))
     unit: int = 10 ** max(0, len(str(needed)) - 2)  # two digits are all that is known
