@@ -21,7 +21,8 @@ BLOCK = re.compile(r"(<!-- not run -->\n)?```(\w+)\n(.*?)```", re.DOTALL)
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
-    runpy.run_path(str(tmp_path / "examples" / "make_campaign.py"), run_name="__main__")
+    for script in sorted(tmp_path.glob("examples/make_*.py")):
+        runpy.run_path(str(script), run_name="__main__")
     monkeypatch.chdir(tmp_path)
 
 

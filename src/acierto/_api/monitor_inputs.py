@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, input_of, opened, progress
+from acierto._api.inputs import Input, input_of, opened, progress, read_table
 from acierto._api.options import several
 from acierto._api.table_columns import Purpose, choose_columns
-from acierto._errors import refusal
-from acierto._sources.columns.column_names import fold, says_truth
+from acierto._errors import InputError, refusal
+from acierto._labels.spelling import fold
+from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
 from acierto._sources.columns.column_values import is_missing
 from acierto._sources.columns.detect import find_column
 from acierto._sources.counting import read
@@ -59,11 +60,13 @@ def read_reference(given: Input) -> Counted:
 def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
     """The tally, and whether it has outcomes."""
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
-        with open_table(given.location, progress.get(), sets=then.task == "multilabel") as table:
+        with open_table(
+            given.location, progress.get(), sets=bool(given.options.multilabel)
+        ) as table:
             given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
             if (counted := _if_unlabelled(table, given, then)) is not None:
                 return counted, False
-            return read(table, *choose_columns(table, given.roles, given.options, Purpose())), True
+            return read_table(table, given.roles, given.options, Purpose()).counted, True
     if given.roles.truth is None and not given.location.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
     with opened(given, Purpose()) as source:
@@ -95,19 +98,39 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
     if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
         return None
-    if then.task == "multilabel" or (roles.predicted is None and roles.score is None):
-        return None  # reading it in the usual way says what is lacking
+    if then.task == "multilabel":
+        return None
+    if roles.truth is None and not truths:
+        _refuse_possible_truth(table, given, then)
+    if roles.predicted is None and roles.score is None:
+        roles = _with_named_outputs(roles, table)
+    if isinstance(roles.score, Mapping) or then.counted.layout.score_labels:
+        roles = replace(roles, score=then.counted.layout.score)
     columns = Columns("")
     for role in set(COLUMN_ROLES) - {Role.TRUTH}:
-        given_names = getattr(roles, role)
-        names = given_names.values() if isinstance(given_names, Mapping) else several(given_names)
-        own = then.counted.layout.score if role is Role.SCORE and then.scores else ()
-        found = own if own and set(own) <= set(table.columns) else names
-        columns = columns.with_role(
-            role, tuple(find_column(n, table.columns, table.name) for n in found)
+        found = (
+            find_column(name, table.columns, table.name) for name in several(getattr(roles, role))
         )
+        columns = columns.with_role(role, tuple(found))
     options = replace(options, score_labels=then.counted.layout.score_labels)
     return read(WithoutTruth(table, then.labels[0]), columns, options)
+
+
+def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:
+    """A column that evaluate would take for the truth, under a name that does not say so."""
+    try:
+        found = choose_columns(table, given.roles, given.options, Purpose()).columns.truth
+    except InputError:
+        return
+    raise refusal("monitor.errors.possible_truth", column=found, truth=then.counted.layout.truth)
+
+
+def _with_named_outputs(roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
+    scores = [column for column in table.columns if says_score(column)]
+    predicted = [c for c in table.columns if says_predicted(c) and c not in scores]
+    if len(scores + predicted) != 1:
+        raise refusal("monitor.errors.which_outputs", source=table.name, columns=table.columns)
+    return replace(roles, predicted=predicted, score=scores)
 
 
 def _is_empty(table: Table, column: str) -> bool:

@@ -1,0 +1,61 @@
+"""How often `monitor` raises an alarm when nothing changed, and passes a drop of the margin."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit
+
+import acierto
+from benchmarks.harness import Figure
+
+
+def calls(generator, rows, prevalence):
+    truth = generator.random(rows) < prevalence
+    return {"truth": truth, "score": expit(generator.normal(2 * truth - 1.5))}
+
+
+def steady_years(repeats: int) -> Iterator[Figure]:
+    generator = np.random.default_rng(0)
+    for month, reference, prevalence in ((100, 500, 0.1), (1500, 5000, 0.3)):
+        alarms = []
+        for _ in range(repeats):
+            year = calls(generator, 12 * month, prevalence) | {"month": np.arange(12 * month) % 12}
+            then = calls(generator, reference, prevalence)
+            result = acierto.monitor(
+                data=year, reference=then, period="month", fail_if_worse="roc_auc"
+            )
+            report = result.to_dict()
+            verdicts = [one["verdict"] for p in report["periods"] for one in p["changes"].values()]
+            is_told = not str(result).startswith(
+                ("The model is not", "The model got better", "The mix")
+            )
+            shifted = any(finding.code == "scores_shifted" for finding in result.findings)
+            alarms.append("worse" in verdicts or is_told or shifted or not result.passed)
+        work = f"monitor: a steady year of {month:,} rows a month"
+        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
+
+
+def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
+    generator = np.random.default_rng(1)
+
+    def side(positives, recall):
+        found = int(generator.binomial(positives, recall))
+        return acierto.Tally.from_counts(tp=found, fn=positives - found, fp=50, tn=500)
+
+    for positives in (30, 1000):
+        passed = [
+            acierto.monitor(
+                side(positives, 0.85),
+                reference=side(positives, 0.9),
+                fail_if_worse="recall",
+                margin=0.05,
+            ).passed
+            for _ in range(repeats)
+        ]
+        work = f"monitor: a drop of the margin, {positives:,} positives"
+        yield Figure(work, "passes", np.mean(passed), at_most=0.06)
+
+
+def figures(repeats: int) -> Iterator[Figure]:
+    yield from steady_years(repeats // 3)
+    yield from drops_of_the_margin(repeats)

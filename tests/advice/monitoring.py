@@ -1,0 +1,60 @@
+"""Advice on setting new rows against a reference."""
+
+from tests.advice import add, drop, instead, rows
+
+FILES = {
+    "then.csv": rows(
+        "who,day,truth,pred", "a,2026-01-01,0,0 b,2026-01-02,1,1 c,2026-02-01,1,0", 12
+    ),
+    "then_words.csv": rows("truth,pred", "ham,ham spam,spam spam,ham", 12),
+    "then_feature.csv": rows("owner,pred", "0,0 1,1 1,0", 12),
+    "then_margins.csv": rows("truth,score", "0,-2 1,3 1,-1.5", 12),
+    "then_days.csv": rows(
+        "day,truth,pred",
+        " ".join(f"{2000 + n // 28}-01-{1 + n % 28:02},{n % 2},{n % 2}" for n in range(450)),
+    ),
+}
+BOTH = "monitor then.csv --reference then.csv"
+
+ERRORS = [
+    (
+        "monitor.errors.possible_truth",
+        "monitor then_feature.csv --reference then.csv",
+        add("--truth truth"),
+    ),
+    ("monitor.errors.no_reference", "monitor then.csv", add("--reference then.csv")),
+    (
+        "monitor.errors.other_labels",
+        "monitor then_words.csv --reference then.csv",
+        add("--rename ham=0 --rename spam=1"),
+    ),
+    (
+        "monitor.errors.nothing_shared",
+        "monitor then_margins.csv --reference then.csv",
+        add("--threshold 0"),
+    ),
+    (
+        "monitor.errors.no_direction",
+        f"{BOTH} --fail-if-worse flag_rate",
+        instead(f"{BOTH} --fail-if-worse recall"),
+    ),
+    ("monitor.errors.every_needs_period", f"{BOTH} --every month", add("--period day")),
+    (
+        "monitor.errors.many_periods",
+        "monitor then_days.csv --reference then.csv --period day",
+        add("--every month"),
+    ),
+    ("monitor.errors.not_dates", f"{BOTH} --period truth --every day", drop("--every day")),
+    (
+        "monitor.errors.margin_needs_gate",
+        f"{BOTH} --margin 0.5",
+        add("--fail-if-worse recall"),
+        drop("--margin 0.5"),
+    ),
+    (
+        "monitor.errors.one_side_clustered",
+        "tally then.csv -o then.tally && monitor then.csv --reference then.tally --cluster who",
+        drop("--cluster who"),
+        lambda command: command.replace("-o ", "--cluster who -o "),
+    ),
+]

@@ -1,0 +1,196 @@
+import csv
+import datetime
+import sqlite3
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+import acierto
+from acierto import InputError, Tally
+from benchmarks.coverage import monitoring
+
+
+def rows(size, seed, prevalence=0.2, skill=2.0, drift=0.0):
+    generator = np.random.default_rng(seed)
+    truth = (generator.random(size) < prevalence).astype(int)
+    score = expit(generator.normal(skill * (truth - 0.5) + drift)).round(4)
+    return pd.DataFrame({"truth": truth, "score": score})
+
+
+def codes(result):
+    return {finding.code for finding in result.findings}
+
+
+THEN = rows(3000, 0)
+
+
+def test_a_change_in_a_proportion_has_newcombes_limits():
+    then = Tally.from_counts(tp=45, fp=10, fn=5, tn=90)
+    recall = acierto.monitor(Tally.from_counts(tp=21, fp=9, fn=12, tn=80), reference=then)["recall"]
+    expected = confint_proportions_2indep(21, 33, 45, 50, method="newcomb")
+    assert (recall.low, recall.high) == pytest.approx(expected)
+    assert (recall.verdict, recall.p_value < 0.05) == ("worse", True)
+
+
+def test_another_mix_is_not_called_a_worse_model():
+    then = Tally.from_counts(tp=800, fp=100, fn=200, tn=900)
+    result = acierto.monitor(Tally.from_counts(tp=80, fp=190, fn=20, tn=1710), reference=then)
+    text = " ".join(str(result).split())
+    assert text.startswith("The mix changed, and the model is not shown to be worse")
+    assert "At the old mix, precision would be 0.889, against 0.889 then and 0.296 now" in text
+    assert result["prevalence"].verdict == "lower"
+    assert "prevalence_changed" in codes(result)
+
+
+def test_scores_that_all_move_up_trade_one_error_for_another():
+    result = acierto.monitor(data=rows(3000, 1, drift=1.0), reference=THEN)
+    assert str(result).startswith("The model now errs in another way")
+    assert "scores_shifted" in codes(result)
+
+
+def test_the_bank_model_got_worse_while_buyers_rose(shared_data):
+    future, past = shared_data / "bank_future.csv", shared_data / "bank.csv"
+    result = acierto.monitor("y", score="score_boost", data=future, reference=past)
+    assert (round(result["roc_auc"].reference, 2), round(result["roc_auc"].value, 2)) == (0.8, 0.61)
+    assert str(result).startswith("The model got worse")
+    assert "11% to 31%" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("truth", ["absent", "empty"])
+@pytest.mark.parametrize("in_file", [False, True])
+def test_without_outcomes_only_the_outputs_are_reported(truth, in_file, tmp_path):
+    now = rows(2000, 2, drift=1.5)
+    now = now.drop(columns="truth") if truth == "absent" else now.assign(truth=None)
+    now.to_csv(tmp_path / "now.csv", index=False)
+    data = tmp_path / "now.csv" if in_file else now
+    result = acierto.monitor(data=data, reference=THEN)
+    assert list(result) == ["flag_rate"]
+    assert result["flag_rate"].value == pytest.approx((now.score >= 0.5).mean())
+    assert codes(result) == {"scores_shifted", "outcomes_unknown"}
+    with pytest.raises(InputError, match="needs outcomes"):
+        acierto.monitor(data=data, reference=THEN, fail_if_worse="recall")
+
+
+def test_a_sure_but_tiny_shift_is_no_finding():
+    now = rows(200_000, 3, drift=0.1)[["score"]]
+    result = acierto.monitor(data=now, reference=rows(200_000, 4))
+    assert result["flag_rate"].verdict == "higher"
+    assert codes(result) == {"outcomes_unknown"}
+
+
+def test_predicted_classes_that_move_are_named():
+    then = {"truth": list("abc") * 200, "predicted": list("abc") * 200}
+    result = acierto.monitor(data={"predicted": list("aaabc") * 100}, reference=then)
+    (moved,) = (one.values for one in result.findings if one.code == "scores_shifted")
+    assert (moved["label"], moved["now"]) == ("a", 0.6)
+
+
+def test_a_margin_needs_the_drop_ruled_out():
+    few, many = (Tally.from_counts(tp=9 * n, fp=n, fn=n, tn=9 * n) for n in (3, 3000))
+    gate = {"fail_if_worse": "recall", "margin": 0.02}
+    assert acierto.monitor(few, reference=many, fail_if_worse="recall").passed
+    (doubted,) = acierto.monitor(few, reference=many, **gate).to_dict()["requirements"]
+    assert (doubted["passed"], doubted["rows_needed"] > 60) == (False, True)
+    assert acierto.monitor(many, reference=many, **gate).passed
+
+
+def test_repeating_rows_within_clusters_adds_no_evidence():
+    then, now = (rows(150, seed).assign(who=range(150)) for seed in (5, 6))
+    once = acierto.monitor(data=now, reference=then)["accuracy"]
+    repeated = {"data": pd.concat([now] * 10), "reference": pd.concat([then] * 10)}
+    clustered = acierto.monitor(**repeated, cluster="who")["accuracy"]
+    assert clustered.high - clustered.low == pytest.approx(once.high - once.low, rel=0.05)
+    with pytest.raises(InputError, match="both sides"):
+        acierto.monitor(data=now, reference=acierto.tally(data=then), cluster="who")
+
+
+def test_every_kind_of_side_gives_the_same_changes(tmp_path):
+    now = rows(500, 7, skill=1.0)
+    expected = acierto.monitor(data=now, reference=THEN).to_dict()["changes"]
+    acierto.tally(data=THEN).save(tmp_path / "then.tally")
+    now.to_csv(tmp_path / "now.csv", index=False, quoting=csv.QUOTE_ALL)
+    connection = sqlite3.connect(tmp_path / "rows.db")
+    THEN.to_sql("past", connection, index=False)
+    now.to_sql("present", connection, index=False)
+    url = f"sqlite:///{tmp_path / 'rows.db'}"
+    for sides in (
+        {"data": tmp_path / "now.csv", "reference": tmp_path / "then.tally", "missing": "drop"},
+        {"truth": now.truth, "score": now.score, "reference": THEN},
+        {"data": connection, "table": "present", "reference": "SELECT * FROM past"},
+        {"data": tmp_path / "now.csv", "database": url, "reference": "past"},
+    ):
+        assert acierto.monitor(**sides).to_dict()["changes"] == expected
+    connection.close()
+
+
+def test_the_first_period_that_went_wrong_is_named_and_fails_the_gate():
+    months = {"marzo": 0.5, "enero": 2.0, "abril": 0.5, "febrero": 2.0}
+    parts = (
+        rows(800, at, skill=skill).assign(mes=m) for at, (m, skill) in enumerate(months.items())
+    )
+    result = acierto.monitor(
+        data=pd.concat(parts), reference=THEN, period="mes", fail_if_worse="roc_auc"
+    )
+    report = result.to_dict()
+    assert [one["period"] for one in report["periods"]] == ["enero", "febrero", "marzo", "abril"]
+    assert [one["period"] for one in report["requirements"] if not one["passed"]] == [
+        None,
+        "marzo",
+        "abril",
+    ]
+    assert "It first went wrong in marzo" in " ".join(str(result).split())
+    assert result.render("html", lang="es").count("a lo largo del tiempo</h3>") == len(list(result))
+
+
+def periods(values, every=None):
+    data = rows(20 * len(values), 8).assign(when=list(values) * 20)
+    result = acierto.monitor(data=data, reference=THEN, period="when", every=every)
+    return [one["period"] for one in result.to_dict()["periods"]]
+
+
+@pytest.mark.parametrize(
+    ("values", "every", "expected"),
+    [
+        ([10, 9, 100], None, [9, 10, 100]),
+        (["week 10", "week 9"], None, ["week 9", "week 10"]),
+        (["Q1 2027", "Q4 2026"], None, ["Q4 2026", "Q1 2027"]),
+        (["Jan", "Dec", "Nov"], None, ["Nov", "Dec", "Jan"]),
+        (["ene-27", "dic-26"], None, ["2026-12", "2027-01"]),
+        (["13/01/2026", "02/03/2026", "05/01/2026"], "month", ["2026-01", "2026-03"]),
+        (["01/13/2026", "02/03/2026"], "month", ["2026-01", "2026-02"]),
+        (["3 de marzo de 2026", "March 4, 2026"], "day", ["2026-03-03", "2026-03-04"]),
+        (
+            ["2027-01-03T23:59:00", "2026-12-28 08:00", "2027-01-04"],
+            "week",
+            ["2026-W53", "2027-W01"],
+        ),
+        ([datetime.date(2026, 2, 1), datetime.date(2026, 1, 31)], "month", ["2026-01", "2026-02"]),
+        ([20260201, 20260131], "month", ["2026-01", "2026-02"]),
+    ],
+)
+def test_periods_come_in_the_order_of_time(values, every, expected):
+    assert periods(values, every) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "every", "says"),
+    [
+        (["01/02/2026", "03/04/2026"], "month", "day first or the month first"),
+        (["13/02/2026", "02/13/2026"], "month", "day first or the month first"),
+        (["north", "south"], None, "no order in time"),
+        (["2026-01-01", "soon"], "day", "not a full date"),
+        (["2026-01", "2026-02"], "week", "not a full date"),
+        (["2026-01-01", None], None, "empty in 20 rows"),
+    ],
+)
+def test_periods_that_cannot_be_placed_are_refused(values, every, says):
+    with pytest.raises(InputError, match=says):
+        periods(values, every)
+
+
+def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
+    figures = [*monitoring.steady_years(10), *monitoring.drops_of_the_margin(60)]
+    assert max(figure.value for figure in figures) <= 0.1
