@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from acierto._api.options import several
-from acierto._api.table_columns import Purpose, choose_columns
+from acierto._api.table_columns import Purpose, choose_columns, request_of
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._messages import Option
@@ -64,7 +64,14 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         return
     saved, location = _saved_tallies(given.location)
     if location.is_given:
-        with open_table(location, progress.get(), sets=bool(options.multilabel)) as table:
+        models = request_of(roles, options) if purpose.compares_models and not saved else None
+        with open_table(
+            location,
+            progress.get(),
+            sets=bool(options.multilabel),
+            drops_unlabelled=options.missing == "drop",
+            models=models,
+        ) as table:
             source = read_table(table, roles, options, purpose)
             earlier = [_with_settings(one, settings) for one in saved]
             yield Source(add([*earlier, source.counted])) if saved else source

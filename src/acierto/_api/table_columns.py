@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from acierto._api.score_vectors import with_vectors_spread
 from acierto._errors import refusal
 from acierto._labels.identity import plain
 from acierto._sources.reading import ReadingOptions
@@ -40,9 +41,7 @@ def choose_columns(
     if not purpose.compares_models:
         score_labels, score = _scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
-    request = Request(multilabel=bool(options.multilabel))
-    for role in COLUMN_ROLES:
-        request = request.with_role(role, _names(role, getattr(roles, role)))
+    request = table.models or request_of(roles, options)
     new_labels = dict(options.settings.rename) | dict.fromkeys(options.missing_value)
     sample = Sample(table.sample).relabelled(new_labels)
     if purpose.compares_models:
@@ -51,12 +50,21 @@ def choose_columns(
     if chosen := _of_label_columns(table, request, sample, options):
         return chosen
     columns = _of_one_model(table, request, sample, options, purpose)
+    columns, options = with_vectors_spread(table, columns, options, are_models=False)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})
     free = [name for name in table.columns if name not in columns.names_of(*COLUMN_ROLES)]
     # When the prediction is named, no sample is fetched just for this.
     unused = unused_scores(None if request.predicted else sample, columns, free)
     return Chosen(table, columns, options, {"scores": unused} if unused else {})
+
+
+def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
+    has_threshold = options.settings.threshold is not None
+    request = Request(multilabel=bool(options.multilabel), needs_score=has_threshold)
+    for role in COLUMN_ROLES:
+        request = request.with_role(role, _names(role, getattr(roles, role)))
+    return request
 
 
 def _of_label_columns(
@@ -100,6 +108,8 @@ def _of_one_model(
         columns = with_detected_score(table, columns, sample)
     if columns.predicted or options.multilabel or options.score_labels or len(columns.score) != 1:
         return columns
+    if len(table.spread(columns.score[0])) > 1:  # a score for each class is no confidence
+        return columns
     if is_confidence:
         return with_stated_prediction(table, columns, sample)
     columns = with_revealing_prediction(table, columns, sample, options)
@@ -120,6 +130,7 @@ def _of_several_models(
             found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
     columns = resolve(table, request, sample)
+    columns, _ = with_vectors_spread(table, columns, options, are_models=True)
     check_rival_scores(table, columns, sample, options)
     return columns
 

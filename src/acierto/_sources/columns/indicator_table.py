@@ -31,6 +31,7 @@ class IndicatorTable(Table):
         }
         self._gaps: dict[str, set[Label]] = {}  # how each column spelt its missing values
         self.name, self.paths = table.name, table.paths
+        self.unlabelled = table.unlabelled
         self.columns = [*table.columns, *self.members]
         self.typed_by_people, self.may_be_empty = table.typed_by_people, table.may_be_empty
 
@@ -98,6 +99,9 @@ class IndicatorTable(Table):
 
     def score_type(self, column: str) -> ScoreType:
         return self._table.score_type(column)
+
+    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
+        return self._table.repeated_id(columns)
 
     def skipped(self) -> Mapping[str, int]:
         return self._table.skipped()

@@ -1,0 +1,92 @@
+import pytest
+
+import acierto
+from acierto import InputError
+
+OLD = "id,truth,pred\n1,a,a\n2,a,b\n3,b,a\n4,b,b\n"  # two of four
+NEW = "id,truth,pred\n4,b,b\n3,b,b\n2,a,b\n1,a,a\n"  # three of four
+BARE_OLD, BARE_NEW = "id,pred\n1,a\n2,b\n3,a\n4,b\n", "id,guess\n4,b\n3,b\n2,b\n1,a\n"
+KEY = "id,truth\n2,a\n1,a\n4,b\n3,b\n"
+
+
+def accuracies(files, model="new", **options):
+    found = acierto.compare(data=files, **options)[model]["accuracy"]
+    return found.reference, found.value
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [
+        (OLD, NEW, None),
+        (OLD, BARE_NEW, None),
+        (BARE_OLD, NEW, None),
+        (BARE_OLD, BARE_NEW, KEY),
+        (OLD, BARE_NEW, KEY),
+    ],
+)
+def test_the_truth_may_be_anywhere(write, old, new, key):
+    files = [write(old, "old.csv"), write(new, "new.csv")]
+    options = {"truth_file": key and write(key, "key.csv"), "fail_if_worse": "accuracy"}
+    assert accuracies(files, id="id", **options) == (0.5, 0.75)
+
+
+def test_rows_pair_by_position_and_truths_may_be_spelt_apart(write):
+    old = write("truth,score\n0,0.1\n1,0.2\n0,0.3\n1,0.9\n", "v1/scores.csv")
+    new = write(
+        '[{"y": 0.0, "p": 0.1}, {"y": 1.0, "p": 0.8}, {"y": 0, "p": 0.2}, {"y": 1, "p": 0.9}]',
+        "v2/scores.json",
+    )
+    found = acierto.compare(data=[old, new])["v2"]["roc_auc"]
+    assert (found.reference, found.value) == (0.75, 1)
+
+
+def test_a_named_column_is_taken_from_each_file(write):
+    old = write("truth,pred,score\n0,0,0.1\n1,1,0.4\n0,0,0.2\n1,1,0.9\n", "old.csv")
+    new = write("truth,pred,score\n0,0,0.1\n1,0,0.6\n0,0,0.2\n1,1,0.9\n", "new.csv")
+    assert accuracies([old, new]) == (1, 0.75)
+    assert accuracies([old, new], score="score") == (0.75, 1)
+
+
+def test_other_roles_come_from_any_file(write):
+    weighted = write("id,guess,w\n4,b,1\n3,b,5\n2,b,1\n1,a,1\n", "new.csv")
+    assert accuracies([write(OLD, "old.csv"), weighted], id="id", weight="w") == (2 / 8, 7 / 8)
+
+
+def test_files_that_hold_every_model_still_stack(write):
+    rows = "truth,pred_a,pred_b\nx,x,x\ny,x,y\n"
+    files = [write(rows, "jan.csv"), write(rows, "feb.csv")]
+    assert acierto.compare(data=files).to_dict()["rows"] == 4
+    with pytest.raises(InputError, match="truth_file"):
+        acierto.compare(data=files, id="truth")
+
+
+@pytest.mark.parametrize(
+    ("new", "id", "words"),
+    [
+        (NEW, None, "not in the same order.*id="),
+        (NEW.replace("3,b", "3,a"), "id", 'truth of 1 id, such as "3"'),
+        (NEW.replace("3,b", "3,"), "id", 'truth of 1 id, such as "3"'),
+        ("truth,pred\na,a\nb,b\na,a\nb,b\n", None, "position 2.*3.*id="),
+        (NEW + "5,a,a\n", "id", '1 id of .*new.csv is not in .*"5"'),
+        (NEW + "1,a,a\n", "id", "repeats 1 id"),
+        ("id,score\n1,0.1\n2,0.2\n3,0.3\n4,0.4\n", "id", "old.csv holds only predictions"),
+    ],
+)
+def test_files_that_do_not_pair_are_refused(write, new, id, words):
+    with pytest.raises(InputError, match=f"(?s){words}"):
+        acierto.compare(data=[write(OLD, "old.csv"), write(new, "new.csv")], id=id)
+
+
+def test_a_file_is_one_model_only_once(write):
+    with pytest.raises(InputError, match="given twice"):
+        acierto.compare(data=[write(OLD), write(OLD)])
+
+
+def test_ids_without_a_truth_are_dropped_only_on_request(write):
+    old, new = write(BARE_OLD, "old.csv"), write(BARE_NEW, "new.csv")
+    options = {"truth_file": write("id,truth\n3,b\n1,a\n", "key.csv"), "id": "id"}
+    with pytest.raises(InputError, match=r"(?s)2 ids of.*missing=.drop"):
+        acierto.evaluate(data=old, **options)
+    found = acierto.evaluate(data=old, missing="drop", **options).to_dict()
+    assert (found["rows"], found["dropped"], found["metrics"]["accuracy"]["value"]) == (2, 2, 0.5)
+    assert accuracies([old, new], missing="drop", **options) == (0.5, 1)

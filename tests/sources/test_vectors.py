@@ -1,0 +1,102 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import acierto
+
+TRUTH = [0, 0, 1, 1]
+PAIRS = [[0.9, 0.1], [0.4, 0.6], [0.7, 0.3], [0.2, 0.8]]  # three of the four pairs are in order
+
+
+def as_spark_writes(vectors):
+    fields = {
+        "type": pa.int8(),
+        "size": pa.int32(),
+        "indices": pa.list_(pa.int32()),
+        "values": pa.list_(pa.float64()),
+    }
+    return pa.array([{"type": 1, "values": one} for one in vectors], pa.struct(fields))
+
+
+@pytest.fixture(
+    params=[
+        "csv",
+        "numpy text",
+        "jsonl",
+        "parquet",
+        "spark parquet",
+        "dict",
+        "pandas",
+        "pandas text",
+        "arrow",
+        "polars",
+        "lazy",
+    ]
+)
+def place(request, tmp_path):
+    def put(truth, vectors):
+        form, path = request.param, tmp_path / "rows"
+        data = {"label": truth, "probability": vectors}
+        if form in ("numpy text", "pandas text"):
+            data["probability"] = [str(np.array(one)) for one in vectors]
+        if form in ("csv", "numpy text"):
+            pd.DataFrame(data).to_csv(path, index=False)
+        elif form == "jsonl":
+            pl.DataFrame(data).write_ndjson(path)
+        elif form.endswith("parquet"):
+            data["probability"] = vectors if form == "parquet" else as_spark_writes(vectors)
+            pq.write_table(pa.table(data), path)
+        else:
+            frames = {"dict": dict, "arrow": pa.table, "polars": pl.DataFrame, "lazy": pl.LazyFrame}
+            return frames.get(form, pd.DataFrame)(data)
+        return path
+
+    return put
+
+
+@pytest.mark.parametrize("named", [{}, {"truth": "label", "score": "probability"}])
+@pytest.mark.parametrize("vectors", [PAIRS, [pair[1:] for pair in PAIRS]], ids=["two", "one"])
+def test_a_vector_holds_a_score_for_each_class(place, vectors, named):
+    assert acierto.evaluate(data=place(TRUTH, vectors), **named)["roc_auc"].value == 0.75
+
+
+def test_the_elements_follow_the_labels(place):
+    data = place(["a", "b", "c"], [[0.8, 0.1, 0.1], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]])
+    assert acierto.evaluate(data=data)["accuracy"].value == 1
+    assert acierto.evaluate(data=data, labels=["c", "b", "a"])["accuracy"].value == 1 / 3
+
+
+def test_a_vector_of_another_length_is_refused(place):
+    with pytest.raises(acierto.InputError, match=r"probability\[0\]"):
+        acierto.evaluate(data=place(TRUTH, [*PAIRS[:3], [0.2, 0.7, 0.1]]))
+
+
+def test_a_decimal_comma_makes_no_vector():
+    with pytest.raises(acierto.InputError, match="0,06"):
+        acierto.evaluate("y", score="p", data={"y": [0, 1], "p": ["[0,06]", "[0,91]"]})
+
+
+def test_a_vector_is_no_model_among_several():
+    with pytest.raises(acierto.InputError, match="2 scores, one for each class"):
+        acierto.compare("y", score=["a", "b"], data={"y": TRUTH, "a": PAIRS, "b": PAIRS})
+
+
+def test_errors_keep_the_vector_as_it_was(tmp_path):
+    (path := tmp_path / "in.csv").write_text('y,prob\n0,"[0.9,0.1]"\n1,"[0.7,0.3]"\n')
+    acierto.evaluate(data=path, errors=tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == ["y,prob", '1,"[0.7,0.3]"']
+
+
+@pytest.mark.parametrize("form", ["jsonl", "csv", "frame", "lazy"])
+def test_an_answer_may_come_in_a_list_of_one(tmp_path, form):
+    rows = {"target": ["a", "b", "b", "a"], "prediction": [["a"], ["b"], ["a"], ["a"]]}
+    pl.DataFrame(rows).write_ndjson(tmp_path / "jsonl")
+    pd.DataFrame(rows).to_csv(tmp_path / "csv", index=False)
+    data = {"frame": pd.DataFrame(rows), "lazy": pl.LazyFrame(rows)}.get(form, tmp_path / form)
+    errors = None if form == "lazy" else tmp_path / "errors.csv"
+    found = acierto.evaluate(data=data, errors=errors).to_dict()
+    assert (found["labels"], found["metrics"]["accuracy"]["value"]) == (["a", "b"], 0.75)
+    assert errors is None or len(errors.read_text().splitlines()) == 2
