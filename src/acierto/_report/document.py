@@ -16,10 +16,31 @@ if TYPE_CHECKING:
 Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
 
 
+class Link(NamedTuple):
+    text: str
+    anchor: str  # of a table's row on the same page
+
+
 @dataclass(frozen=True)
 class Line:
     text: str
     tone: Tone = "plain"
+    link: Link | None = None
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """A section in words."""
+
+    layout: ClassVar = "sentences"
+    title: str
+    items: Sequence[str]
+    caption: str
+
+    @property
+    def paragraphs(self) -> list[list[Line]]:
+        items = (Line(item, "note") for item in self.items)
+        return [[Line(self.title, "heading"), *items], [Line(self.caption, "footer")]]
 
 
 @dataclass(frozen=True)
@@ -34,6 +55,7 @@ class Table:
     range_column: int = 0  # the column that holds their values
     marks_first_row: bool = False
     is_grouped: bool = False  # the first heading is the user's column, and keeps its case
+    anchors: Sequence[str] = ()  # one for each row, which a page's links lead to
     style: str = ""  # a class in page/report.css
 
     @property
@@ -81,7 +103,7 @@ class Detailed:
     whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
 
 
-Section = Table | Detailed | None
+Section = Table | Sentences | Detailed | None
 Block = Sequence[Line] | Table
 Blocks = Iterable[Block]  # all that text and Markdown need; a lesson is no more than this
 
@@ -109,6 +131,7 @@ class Document:
         yield [Line(lead, "lead"), *map(Line, support)]
         yield self.requirements
         for section in (*self.sections, *self.details):
-            yield (section.brief if isinstance(section, Detailed) else section) or ()
+            block = section.brief if isinstance(section, Detailed) else section
+            yield from block.paragraphs if isinstance(block, Sentences) else [block or ()]
         yield self.findings
         yield [Line(sentence, "footer") for sentence in (*self.footer, *self.remarks)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
-from acierto._analysis.rules import Requirement
+from acierto._analysis.rules import Requirement, Rule
 from acierto._measures.catalogue import is_money
 from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
@@ -111,15 +111,7 @@ def requirement_lines(
         rule, value = requirement.rule, requirement.value
         if math.isnan(value):
             return Line(language.say("report.rule_undefined", rule=rule.text), "failed")
-        # A value that only just misses must not be rounded onto the bound, or past it.
-        fair = (
-            n for n in range(3, 12) if (round(value, n) - rule.bound) * (value - rule.bound) > 0
-        )
-        shown = language.number(value, next(fair, 3))
-        if rule.metric.measure.is_money:
-            money = language.money(value)
-            if value == rule.bound or money != language.money(rule.bound):
-                shown = money
+        shown = beside_bound(rule, value, language)
         limits = interval(
             rule.metric.name, Estimate(value, requirement.low, requirement.high), language
         )
@@ -138,6 +130,16 @@ def requirement_lines(
         return Line(told, "failed")
 
     return [line(requirement) for requirement in requirements]
+
+
+def beside_bound(rule: Rule, value: float, language: Language) -> str:
+    """A value that only just misses must not be rounded onto the rule's bound, or past it."""
+    if rule.metric.measure.is_money:
+        money = language.money(value)
+        if value == rule.bound or money != language.money(rule.bound):
+            return money
+    fair = (n for n in range(3, 12) if (round(value, n) - rule.bound) * (value - rule.bound) > 0)
+    return language.number(value, next(fair, 3))
 
 
 def weighting(counted: Counted, language: Language) -> list[str]:

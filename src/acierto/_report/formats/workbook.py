@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from textwrap import wrap
 from typing import Any
 
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
@@ -14,17 +15,27 @@ from acierto._messages import Language
 from acierto._report import cells
 from acierto._report.cells import Cell
 from acierto._report.cover import cover_of
-from acierto._report.document import Changes, Detailed, Document, Line, Ranges, Section, Table
+from acierto._report.document import (
+    Changes,
+    Detailed,
+    Document,
+    Line,
+    Ranges,
+    Section,
+    Sentences,
+    Table,
+)
 from acierto._report.matrix import Matrix
 
 _LONGEST_SHEET_NAME = 31
 _BARRED_IN_NAMES = re.compile(r"[\[\]:*?/\\'\"«»]")
 _TEXT_WIDTH, _WIDEST_COLUMN, _NARROWEST_COLUMN = 100, 50, 9  # in characters
-_LINE_HEIGHT = 15  # in points
+_FONT_SIZE = 11
 _HEADER_ROW = 2
 _MARKS = {"warning": "⚠ ", "passed": "✓ ", "failed": "✗ "}
 _LOOKS: dict[str, dict[str, Any]] = {
     "lead": {"bold": True, "font_size": 14},
+    "heading": {"bold": True},
     "warning": {"font_color": "#9a4300"},
     "failed": {"font_color": "#9a4300", "bold": True},
     "footer": {"font_color": "#55606d", "font_size": 9},
@@ -48,11 +59,16 @@ def _summary(document: Document) -> Iterator[Line]:
     yield from (Line(lead, "lead"), *map(Line, support), Line(""))
     if notices := [*document.requirements, *document.findings]:
         yield from (*notices, Line(""))
+    for section in (*document.sections, *document.details):
+        if isinstance(section, Sentences):
+            yield from (line for lines in section.paragraphs for line in (*lines, Line("")))
     yield from (Line(text, "footer") for text in (*cover.footer, cover.methods))
 
 
 def _table_of(section: Section, language: Language) -> Table | None:
     block = (section.whole or section.full)() if isinstance(section, Detailed) else section
+    if isinstance(block, Sentences):
+        return None  # it is on the first sheet
     if isinstance(block, Matrix):
         rows = [
             [Cell(name), *(cells.count(square.mass, language) for square in row)]
@@ -110,6 +126,12 @@ def _number_format(kind: str, value: float) -> str:
     return "0.0E+00" if value and not round(value, decimals) else "#,##0." + "0" * decimals
 
 
+def _height(text: str, width: int, font_size: float = _FONT_SIZE) -> float:
+    """In points. Not every spreadsheet fits a row to its wrapped text."""
+    lines = wrap(text, int(0.9 * width * _FONT_SIZE / font_size))
+    return 1.35 * font_size * max(1, len(lines)) + 3
+
+
 class _Writer:
     def __init__(self, book: Any) -> None:
         self._book = book
@@ -121,6 +143,8 @@ class _Writer:
         sheet.set_column(0, 0, _TEXT_WIDTH)
         for row, line in enumerate(lines):
             look = self._look(text_wrap=True, valign="top", **_LOOKS.get(line.tone, {}))
+            size = _LOOKS.get(line.tone, {}).get("font_size", _FONT_SIZE)
+            sheet.set_row(row, _height(line.text, _TEXT_WIDTH, size))
             _write_text(sheet, row, 0, _MARKS.get(line.tone, "") + line.text, look)
 
     def add_table(self, table: Table) -> None:
@@ -136,13 +160,13 @@ class _Writer:
             texts = [*heading.split(), *(cell.whole or cell.text for cell in column)]
             widths.append(min(_WIDEST_COLUMN, max(_NARROWEST_COLUMN, *map(len, texts), 0) + 4))
             sheet.set_column(at, at, widths[-1])
+        sheet.set_row(_HEADER_ROW, max(map(_height, table.header, widths)))
         sheet.freeze_panes(_HEADER_ROW + 1, 1)
         if table.caption:
             row, look = _HEADER_ROW + len(table.rows) + 2, self._look(text_wrap=True, valign="top")
             sheet.merge_range(row, 0, row, max(1, len(widths) - 1), "", look)
             _write_text(sheet, row, 0, table.caption, look)
-            # Excel does not fit a merged row to its text.
-            sheet.set_row(row, _LINE_HEIGHT * (1 + math.ceil(len(table.caption) / sum(widths))))
+            sheet.set_row(row, _height(table.caption, sum(widths)))
 
     def _write(self, sheet: Any, row: int, column: int, cell: Cell, align: str) -> None:
         if isinstance(cell.value, int | float) and math.isfinite(cell.value):

@@ -44,6 +44,7 @@ def _filled(template: str, document: Document, **values: Any) -> str:
             notices=[*document.requirements, *document.findings],
             sections=_in_full(document.sections),
             details=_in_full(document.details),
+            has_anchors=template == "page.jinja",  # a notebook's fragment has no ids
             tracks_of=partial(tracks, language=document.language),
             legend_of=legend,
             lang=document.language.code,
