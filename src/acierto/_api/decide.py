@@ -1,11 +1,16 @@
 """Whom should we flag, and what will it earn?"""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
 from typing import Any
 
+from acierto._analysis.decide import acceptance
+from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.recommendation import Recommendation, recommend
+from acierto._analysis.deciles import deciles_for
+from acierto._analysis.evaluate.tables import decile_table
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
@@ -26,13 +31,17 @@ from acierto._api.result import Result
 from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._messages import Option
 from acierto._output import PathLike, check_rows_target
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
 
+_LIKE_A_NUMBER = re.compile(r"[-+−\s\d.,]*")  # such as 1,500, which is refused as ambiguous
 
-class Decision(Result[Recommendation]):
+
+class Decision(Result[Recommendation | Acceptance]):
     """The threshold to use, what it does on these rows, and what to expect of it on new ones.
 
     >>> import acierto
@@ -55,13 +64,20 @@ class Decision(Result[Recommendation]):
 
     @property
     def threshold(self) -> float | None:
-        """Flag the rows whose score is at least this. None flags nobody."""
+        """Flag the rows whose score is at least this. None flags nobody.
+
+        With prices per row it may be an expected profit, and with `accept` it is a confidence:
+        `to_dict()["ranked_by"]` says which.
+        """
         return self._record.chosen.threshold
 
     @property
     def flagged(self) -> float:
         """How many of the rows given it flags; their weight, if they have one."""
-        flagged = float(self._record.chosen.counts.flagged)
+        plan = self._record
+        flagged = float(
+            plan.chosen.mass if isinstance(plan, Acceptance) else plan.chosen.counts.flagged
+        )
         return int(flagged) if flagged.is_integer() else flagged
 
     @property
@@ -71,13 +87,15 @@ class Decision(Result[Recommendation]):
 
     @property
     def passed(self) -> bool:
-        """Whether any threshold meets the rules in `subject_to`."""
+        """Whether any threshold meets the rules in `subject_to` or `accept`."""
         return self._record.feasible
 
     def table(
         self, kind: str = "thresholds", *, metric: str | Sequence[str] | None = None
     ) -> dict[str, Any]:
         """The counts and metrics at each distinct score, as columns for pandas or Polars.
+
+        `kind` may also be "deciles", for the lift table.
 
         >>> import acierto
         >>> decision = acierto.decide([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9], gain=10, cost=1)
@@ -86,9 +104,15 @@ class Decision(Result[Recommendation]):
         """
         plan = self._record
         with speaking(self._lang):
-            one_of("kind", kind, ("thresholds",))
-            names = [plan.goal.objective.name, *several(metric)]
-            return threshold_table(plan.ranking, metrics_of(names, plan.prices))
+            one_of("kind", kind, ("thresholds", "deciles"))
+            if kind == "deciles":
+                return dict(decile_table(plan.subject, metrics_of(metric)))
+            if isinstance(plan, Acceptance):
+                if metric is not None:
+                    raise refusal("accept.errors.with_other", option=Option("metric"))
+                return plan.table()
+            metrics = metrics_of([plan.goal.objective.name, *several(metric)], plan.prices)
+            return threshold_table(plan.ranking, [plan.goal.priced(one) for one in metrics])
 
 
 def decide(
@@ -117,11 +141,13 @@ def decide(
     query: str | None = None,
     spark: str | None = None,
     maximize: str | None = None,
-    gain: float | None = None,
-    cost: float | None = None,
-    miss_cost: float | None = None,
+    gain: Any = None,
+    cost: Any = None,
+    miss_cost: Any = None,
     budget: int | None = None,
     subject_to: str | Sequence[str] | None = None,
+    accept: str | Sequence[str] | None = None,
+    deciles: bool = False,
     apply: Any = None,
     selected: PathLike | None = None,
     prevalence: float | None = None,
@@ -136,9 +162,13 @@ def decide(
         maximize: the metric to make best: profit if a price is given, otherwise F1. One that is
             better when lower, such as fpr, is minimised.
         gain, cost, miss_cost: what a true positive earns, a flagged row costs, and a miss costs.
+            Each is a number, or else a column or an array with an amount for each row.
         budget: the most rows that may be flagged.
         subject_to: rules such as "recall>=0.9" that the threshold must meet.
-        apply, selected: a file or frame of new rows, and a CSV file for those to act on.
+        accept: a rule such as "accuracy>=0.95". In place of flagging positives, accept the surest
+            predictions that can be promised to meet it, and leave the rest to people.
+        deciles: add the lift table.
+        apply, selected: a file or frame of new rows, and a .csv or .xlsx file for those to act on.
 
     >>> import acierto
     >>> decision = acierto.decide([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9], gain=10, cost=1)
@@ -146,10 +176,15 @@ def decide(
     (0.3, 17.0)
     """
     with speaking(lang):
-        sampling, prices = (
-            sampling_of(confidence, seed, prevalence),
-            prices_of(gain, cost, miss_cost),
-        )
+        sampling = sampling_of(confidence, seed, prevalence)
+        amounts = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
+        if promises := [parse_rule(rule, Prices()) for rule in several(accept)]:
+            others = {"maximize": maximize, "budget": budget, "subject_to": subject_to}
+            _refuse_beside_accept(
+                **amounts, **others, prevalence=prevalence, deciles=deciles or None
+            )
+        by_row = {name: amount for name, amount in amounts.items() if _is_per_row(amount)}
+        prices = prices_of(**amounts | dict.fromkeys(by_row, 0))
         objective = find(str(maximize or ("profit" if prices else "f1")), prices)
         limit = None if budget is None else number("budget", budget, "whole")
         rules = [parse_rule(rule, prices) for rule in several(subject_to)]
@@ -157,7 +192,9 @@ def decide(
             raise refusal("errors.apply_needs_selected")
         if selected is not None:
             check_rows_target(selected)
-        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
+        roles = Roles(
+            truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster, **by_row
+        )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence)
         options = reading_options(
@@ -168,10 +205,29 @@ def decide(
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
-        recommendation = recommend(subject_of(counted, sampling), objective, prices, limit, rules)
+        subject = subject_of(counted, sampling)
+        plan: Recommendation | Acceptance
+        if promises:
+            plan = acceptance.accept(subject, promises)
+        else:
+            plan = recommend(subject, objective, prices, limit, rules)
+            plan = replace(plan, deciles=deciles_for(subject) if deciles else None)
         paths = counted.provenance.paths
         if selected is not None:
             from acierto._api.selected_rows import write_selected
 
-            recommendation, paths = write_selected(recommendation, apply, selected)
-    return Decision(recommendation, paths, lang)
+            plan, paths = write_selected(plan, apply, selected)
+    return Decision(plan, paths, lang)
+
+
+def _is_per_row(price: Any) -> bool:
+    """Whether it is a column's name or an array. What reads as a number stays a number."""
+    if isinstance(price, str):
+        return not _LIKE_A_NUMBER.fullmatch(price)
+    return hasattr(price, "__len__") and getattr(price, "ndim", 1) > 0
+
+
+def _refuse_beside_accept(**options: object) -> None:
+    for keyword, value in options.items():
+        if value is not None:
+            raise refusal("accept.errors.with_other", option=Option(keyword))

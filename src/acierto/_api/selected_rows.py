@@ -1,19 +1,23 @@
 """Applying a chosen threshold to new rows, and writing out those to act on."""
 
 import math
-from array import array
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from acierto._analysis import findings
+from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.answers import confidence_of
+from acierto._analysis.decide.new_rows import NewRows, about_shift, check_same_range
 from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
+from acierto._analysis.decide.row_prices import with_fixed
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._api.inputs import progress
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
+from acierto._labels.renaming import renamed
 from acierto._labels.spelling import fold
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
@@ -24,82 +28,129 @@ from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.precision import as_printed
-from acierto._tally.ranking import Ranking
-from acierto._tally.schema import Columns, Role, Valid
-from acierto._types import Floats, Label
-
-_NUMBERS = (Role.SCORE, Role.COUNT)
-_FEWEST_TO_TELL = 20
-_BY_CHANCE = 1e-4  # new scores that would be this rare among the old are on another scale
+from acierto._tally.schema import PRICE_ROLES, Columns, Role, Valid
+from acierto._types import Ints, Label
 
 
 def write_selected(
-    plan: Recommendation, data: Any, target: PathLike
-) -> tuple[Recommendation, tuple[str, ...]]:
+    plan: Recommendation | Acceptance, data: Any, target: PathLike
+) -> tuple[Recommendation | Acceptance, tuple[str, ...]]:
     """The plan with what it selected, and every file that has now been read or written."""
-    subject, threshold = plan.subject, plan.chosen.threshold
-    assert isinstance(subject, SingleLabel)
-    paths = subject.counted.provenance.paths
+    subject, paths = plan.subject, plan.subject.counted.provenance.paths
     if not plan.feasible:
-        return replace(plan, selection=SelectedRows(str(target), 0, 0, 0)), paths
+        return replace(plan, selection=SelectedRows(str(target))), paths
     above: list[Ranked] = []
-    total, new_scores = 0, array("d")
+    parts = [NewRows(np.empty(0), np.empty(0), np.empty(0, np.int64))]
+    codes: dict[Label, int] = {}
+    clusters: list[int] = []
     with open_table(Location(data), progress.get()) as table:
-        columns = _columns_as_before(subject, table)
-        names, batches = row_batches(table, columns.predicted, columns.names_of(*_NUMBERS))
-        cut = math.nan if threshold is None else _cut(subject, table, columns, threshold)
+        columns = _columns_as_before(plan, table)
+        keys = columns.names_of(Role.PREDICTED, Role.CLUSTER)
+        numbers = [name for _, name in columns.named("number", "amount")]
+        names, batches = row_batches(table, keys, numbers)
+        cut = _cut(plan, table, columns)
         for batch in batches:
-            scores, sizes = _scores_and_sizes(subject, table, columns, batch)
-            above += (row for row in map(Ranked, scores, batch.cells, sizes) if row.rank >= cut)
-            total += sum(sizes)
-            new_scores.extend(scores)
+            parts.append(part := _judged(plan, table, columns, batch))
+            for at in np.flatnonzero(part.ranks >= cut).tolist():
+                above.append(Ranked(float(part.ranks[at]), batch.cells[at], int(part.sizes[at])))
+            if columns.cluster:
+                clusters += (codes.setdefault(value, len(codes)) for value in batch.labels[-1])
         paths += table.paths
-        skipped = findings.about_skipping(provenance_of(table, 0))
+        found = findings.about_skipping(provenance_of(table, 0))
+    new = NewRows(*map(np.concatenate, zip(*parts, strict=True)))
     if subject.scores and not subject.scores.are_probabilities:
-        _check_same_range(plan.ranking, np.asarray(new_scores), table.name)
-    chosen = highest_first(above, plan.goal.budget)
+        check_same_range(subject.scores.main_ranking, new.scores[~np.isnan(new.scores)], table.name)
+    has_weights = subject.counted.layout.weight in table.columns
+    found += about_shift(plan, new, np.array(clusters) if clusters else None, has_weights)
+    chosen = highest_first(above, plan.goal.budget if isinstance(plan, Recommendation) else None)
     write_rows(target, names, (row.cells for row in chosen), paths)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
-    selection = SelectedRows(str(target), written, reached, total)
-    plan = replace(plan, selection=selection, findings=(*plan.findings, *skipped))
-    return plan, (*paths, str(target))
+    below = float(new.ranks[new.ranks < cut].max(initial=-math.inf))
+    selection = SelectedRows(str(target), written, reached, int(new.sizes.sum()), below)
+    told = findings.most_serious_first([*plan.findings, *found])
+    return replace(plan, selection=selection, findings=told), (*paths, str(target))
 
 
-def _columns_as_before(subject: SingleLabel, table: Table) -> Columns:
-    """The new table's columns for the positive class's score. It needs no truth."""
-    old, rule = subject.counted.layout, subject.rule
-    return Columns(
+def _ranks_by_profit(plan: Recommendation | Acceptance) -> bool:
+    return isinstance(plan, Recommendation) and plan.ranked_by == "expected_profit"
+
+
+def _columns_as_before(plan: Recommendation | Acceptance, table: Table) -> Columns:
+    """The new table's columns for what the rows are ranked by. It needs no truth."""
+    old, rule = plan.subject.counted.layout, plan.subject.rule
+    accepts = isinstance(plan, Acceptance)
+    scores = old.score if accepts else (old.score[rule.positive_column],)
+    predicted = old.predicted if accepts or rule.confidence_scale else ()
+    columns = Columns(
         truth="",
-        score=(_same_column(table, old.score[rule.positive_column]),),
-        predicted=(_same_column(table, old.predicted[0]),) if rule.confidence_scale else (),
+        score=tuple(_same_column(table, name) for name in scores),
+        predicted=tuple(_same_column(table, name) for name in predicted),
         count=old.count if old.count in table.columns else None,
+        cluster=old.cluster if old.cluster in table.columns else None,
     )
+    for role in PRICE_ROLES if _ranks_by_profit(plan) else ():
+        columns = columns.with_role(role, tuple(_same_column(table, n) for n in old.of(role)))
+    return columns
 
 
-def _cut(subject: SingleLabel, table: Table, columns: Columns, threshold: float) -> float:
+def _cut(plan: Recommendation | Acceptance, table: Table, columns: Columns) -> float:
     """The old rows and the new may store one decimal in different types, and both must reach it."""
-    printed = float(as_printed(np.array([threshold]), subject.rule.stored_as)[0])
-    return subject.rule.cut(min(threshold, printed), table.score_type(columns.score[0]))
+    rule, threshold = plan.subject.rule, plan.chosen.threshold
+    if threshold is None:
+        return math.nan
+    if _ranks_by_profit(plan):
+        return threshold
+    if isinstance(plan, Acceptance) and rule.class_columns is None:
+        rule = replace(rule, confidence_scale=None if rule.confidence_scale else 1)
+    printed = float(as_printed(np.array([threshold]), rule.stored_as)[0])
+    return rule.cut(min(threshold, printed), table.score_type(columns.score[0]))
 
 
-def _scores_and_sizes(
-    subject: SingleLabel, table: Table, columns: Columns, batch: RowBatch
-) -> tuple[list[float], list[int]]:
-    """Each row's score for the positive class, and how many rows it stands for."""
-    for role, numbers in zip(_NUMBERS, batch.numbers.T, strict=False):
-        if role.valid.rejects(numbers).any():
-            raise bad_number(table, columns, BadNumberError(role))
-    stored, scale = batch.numbers[:, 0], _scale_of_old_scores(subject)
-    if len(outside := stored[scale.rejects(stored)]):
-        found = {"source": table.name, "column": columns.score[0], "value": float(outside[0])}
-        raise refusal("errors.apply_other_scale", least=scale.least, most=scale.most, **found)
-    given = None
+def _judged(
+    plan: Recommendation | Acceptance, table: Table, columns: Columns, batch: RowBatch
+) -> NewRows:
+    subject, named = plan.subject, columns.named("number", "amount")
+    numbers = dict(zip((role for role, _ in named), batch.numbers.T, strict=True))
+    stored, given = batch.numbers[:, : len(columns.score)], None
     if columns.predicted:
-        column, labels = columns.predicted[0], batch.labels[0]
-        given = np.array([_class_of(subject, table, column, label) for label in labels])
-    scores = replace(subject.rule, positive_column=0).positive_score(batch.numbers, given)
-    sizes = batch.numbers[:, 1].tolist() if columns.count else [1] * len(scores)
-    return scores.tolist(), list(map(int, sizes))
+        given = _classes(plan, table, columns.predicted[0], batch.labels[0])
+    # An answer that is no class often comes with no confidence, and is not accepted anyway.
+    answered = np.ones(len(stored), bool) if given is None else given >= 0
+    for (role, name), values in zip(named, batch.numbers.T, strict=True):
+        if role.valid.rejects(values[answered] if role is Role.SCORE else values).any():
+            at = columns.of(role).index(name)
+            raise bad_number(table, columns, BadNumberError(role, at))
+    scale = _scale_of_old_scores(subject)
+    if len(outside := np.argwhere(scale.rejects(stored) & answered[:, None])):
+        row, at = outside[0]
+        found = {"source": table.name, "column": columns.score[at], "value": float(stored[row, at])}
+        raise refusal("errors.apply_other_scale", least=scale.least, most=scale.most, **found)
+    sizes = numbers.get(Role.COUNT, np.ones(len(stored))).astype(np.int64)
+    if isinstance(plan, Acceptance):
+        confidence = confidence_of(subject, stored, given)
+        return NewRows(confidence, confidence, sizes)
+    scores = replace(subject.rule, positive_column=0).positive_score(stored, given)
+    if not (plan.prices and _ranks_by_profit(plan)):
+        return NewRows(scores, scores, sizes)
+    own = {role.value: numbers[role] for role in PRICE_ROLES if role in numbers}
+    return NewRows(scores, with_fixed(own, plan.prices, len(scores)).expected_profit(scores), sizes)
+
+
+def _classes(
+    plan: Recommendation | Acceptance, table: Table, column: str, labels: list[Label]
+) -> Ints:
+    """Each row's predicted class, or -1 where --accept meets an answer that is none."""
+    subject, levels = plan.subject, list(dict.fromkeys(labels))
+    settings = subject.counted.settings
+    names = renamed([levels], settings.rename, exact=settings.exact_labels)[0]
+    places = {}
+    for level, name in zip(levels, names, strict=True):
+        if isinstance(plan, Recommendation):
+            places[level] = _class_of(subject, table, column, name)
+        else:
+            place = None if name is None else find_label(name, subject.labels, loosely=True)
+            places[level] = -1 if place is None else place
+    return np.array([places[label] for label in labels])
 
 
 def _class_of(subject: SingleLabel, table: Table, column: str, label: Label) -> int:
@@ -121,23 +172,8 @@ def _same_column(table: Table, name: str) -> str:
 
 
 def _scale_of_old_scores(subject: SingleLabel) -> Valid:
-    if (scale := subject.rule.confidence_scale) and (stored := subject.settled.scores):
+    scale, stored = subject.rule.confidence_scale, subject.settled.scores
+    if scale and stored and subject.task == "binary":
         # Only a model that is not cut at a half gives a confidence below it.
         return Valid(scale / 2 if score_range(stored)[0] >= scale / 2 else 0, scale)
     return Valid(0, 1) if subject.scores and subject.scores.are_probabilities else Valid()
-
-
-def _check_same_range(old: Ranking, new: Floats, source: str) -> None:
-    """Refuse new scores that mostly lie beyond the old, or that alone keep within [0, 1]."""
-    runs = (old.positives, old.negatives)
-    least, most = min(run.values[0] for run in runs), max(run.values[-1] for run in runs)
-    rows = sum(run.rows for run in runs)
-    beyond = np.count_nonzero((new < least) | (new > most))
-    is_beyond = min(rows, len(new)) >= _FEWEST_TO_TELL and 2 * beyond > len(new)
-    within = sum(float(run.mass_from(0.0) - run.mass_from(math.nextafter(1, 2))) for run in runs)
-    # One more row on each side softens a small sample.
-    share = (within / sum(run.total for run in runs) * rows + 1) / (rows + 2)
-    is_crowded = share < 0.9 and ((new >= 0) & (new <= 1)).all() and share ** len(new) < _BY_CHANCE
-    if is_beyond or is_crowded:
-        ranges = {"low": new.min(), "high": new.max(), "least": least, "most": most}
-        raise refusal("errors.apply_other_range", source=source, **ranges)

@@ -1,13 +1,17 @@
-"""What a tuned threshold will do on new rows: tune on half of each class, count on the rest."""
+"""What a tuned threshold will do on new rows: tune on half of the rows, count on the rest."""
 
 import math
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from acierto._analysis.decide.search import Goal, first_best
+from acierto._analysis.decide.ledger import Earnings
+from acierto._analysis.decide.search import Goal, few_thresholds, first_best
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import counts_at, value_of
 from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.counts import Counts, ratio
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints
@@ -17,6 +21,14 @@ _HALVINGS = 10
 _TO_FULL_SIZE = 2 ** (-2 / 3)
 _MOST_STEPS = 8192  # of each class; finer steps than these hold too few rows to overfit further
 _MOST_ROWS_DEALT = 10**9  # NumPy's limit for drawing without replacement
+
+
+class _Half(NamedTuple):
+    """At the size of the whole, so that budgets and profits keep their scale."""
+
+    counts: Counts
+    goal: Goal
+    squares: Counts | None = None  # the counts of squared weights
 
 
 def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate) -> Estimate:
@@ -38,27 +50,79 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
 
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
     """For each random half: tune on it, and see how much the objective falls on the other half."""
-    runs = (ranking.positives, ranking.negatives)
-    sampled = [run.values[:: 1 + len(run.values) // _MOST_STEPS] for run in runs]
-    thresholds = np.unique(np.concatenate([*sampled, [chosen, np.nan]]))[::-1]
+    if (candidates := few_thresholds(ranking, goal)) is None:
+        runs = (ranking.positives, ranking.negatives)
+        candidates = np.concatenate([r.values[:: 1 + len(r.values) // _MOST_STEPS] for r in runs])
+    thresholds = np.unique(np.append(candidates, [chosen, np.nan]))[::-1]
     fallback = 0 if math.isnan(chosen) else int((thresholds == chosen).argmax())
-    plain = Ranking(*(run.unweighted() for run in runs))
-    mass = np.diff(counts_at(ranking, thresholds)[:2], prepend=0)
-    rows = np.diff(counts_at(plain, thresholds)[:2], prepend=0).astype(np.int64)
-    generator = goal.sampling.generator()
+    is_plain = (
+        not (goal.ledger or goal.sampling.fixed_classes) and ranking.positives.clusters is None
+    )
     values = []
-    for _ in range(_HALVINGS):
-        share = np.array([_half(part, generator) for part in rows]) / np.maximum(1, rows)
-        halves = [_doubled(mass * part, mass.sum(axis=1)) for part in (share, 1 - share)]
+    for halves in (_halves_of_steps if is_plain else _halves_of_rows)(ranking, goal, thresholds):
         for tuning, counting in (halves, halves[::-1]):
-            merit = goal.merit(
-                tuning, Confusion.of_counts(tuning, None) if goal.needs_intervals else None
-            )
+            counts, squares = tuning.counts, tuning.squares
+            confusion = Confusion.of_counts(counts, squares) if goal.needs_intervals else None
+            merit = tuning.goal.merit(counts, confusion)
             best = first_best(merit) if merit.max() > -np.inf else fallback
-            own, other = (value_of(goal.objective, half.of(best)) for half in (tuning, counting))
+            own, other = (value_of(h.goal.objective, h.counts.of(best)) for h in (tuning, counting))
             values.append(own - other)
     found = np.array(values)
     return found[~np.isnan(found)]
+
+
+def _halves_of_steps(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterator[list[_Half]]:
+    """Rows of one class between two thresholds are alike, so only their numbers are dealt."""
+    plain = Ranking(ranking.positives.unweighted(), ranking.negatives.unweighted())
+    mass = np.diff(counts_at(ranking, thresholds)[:2], prepend=0)
+    rows = np.diff(counts_at(plain, thresholds)[:2], prepend=0).astype(np.int64)
+    generator = goal.sampling.generator()
+    for _ in range(_HALVINGS):
+        share = np.array([_half(part, generator) for part in rows]) / np.maximum(1, rows)
+        yield [_Half(_doubled(mass * part, mass.sum(axis=1)), goal) for part in (share, 1 - share)]
+
+
+def _halves_of_rows(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterator[list[_Half]]:
+    """Each row takes its weight and its prices with it, and a cluster stays whole."""
+    rows, ledger, steps = ScoredRows.of(ranking), goal.ledger, len(thresholds)
+    places = (
+        steps - thresholds[:0:-1].searchsorted(rows.scores, "right") + steps * ~rows.is_positive
+    )
+
+    def by_step(values: Floats) -> Floats:
+        return np.bincount(places, values, 2 * steps).reshape(2, steps).astype(np.float64)
+
+    totals, all_squares = (by_step(v).sum(axis=1) for v in (rows.mass, rows.amounts.squared_mass))
+
+    def half(share: Floats) -> _Half:
+        mass = rows.mass * share
+        own = by_step(mass)
+        counts, priced = _doubled(own, totals), goal
+        if ledger:
+            growth = totals / own.sum(axis=1)
+            earned = by_step(mass * ledger.if_flagged).cumsum(axis=1) * growth[:, None]
+            start = float(mass @ ledger.if_left * growth[0])
+            priced = goal.priced_by(Earnings(counts[:2], list(earned), start).metric)
+        if rows.amounts.squares is None:
+            return _Half(counts, priced)
+        return _Half(counts, priced, _doubled(by_step(rows.amounts.squares * share), all_squares))
+
+    generator = goal.sampling.generator()
+    for _ in range(_HALVINGS):
+        share = _share_dealt(rows, generator)
+        if all(by_step(part).any(axis=1).all() for part in (share, 1 - share)):
+            yield [half(share), half(1 - share)]
+
+
+def _share_dealt(rows: ScoredRows, generator: "np.random.Generator") -> Floats:
+    """How much of each entry goes to the first half."""
+    if rows.clusters is None:
+        sizes = rows.amounts.rows
+        return np.asarray(generator.binomial(sizes, 0.5) / sizes)
+    present = np.flatnonzero(np.bincount(rows.clusters))
+    side = np.zeros(present[-1] + 1)
+    side[generator.permutation(present)[::2]] = 1
+    return side[rows.clusters]
 
 
 def _half(rows: Ints, generator: "np.random.Generator") -> Ints:
@@ -69,7 +133,6 @@ def _half(rows: Ints, generator: "np.random.Generator") -> Ints:
 
 
 def _doubled(mass: Floats, totals: Floats) -> Counts:
-    """A half's counts at the size of the whole, so that budgets and profits keep their scale."""
     reached = np.cumsum(mass, axis=1)
     tp, fp = ratio(reached, reached[:, -1:]) * totals[:, None]
     return Counts(tp, fp, totals[0] - tp, totals[1] - fp)

@@ -1,29 +1,28 @@
 """Choosing a threshold, and setting it beside the plans that need no model."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.decide.cautious_rules import cautious, may_not_hold
+from acierto._analysis.decide.no_fit import why_none_fits
 from acierto._analysis.decide.optimism import on_new_rows
-from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold, least_budget
+from acierto._analysis.decide.plans import Plan, Planner
+from acierto._analysis.decide.row_prices import known_afterwards, ledger_of, price_columns
+from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
+from acierto._analysis.deciles import Deciles
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis, Subject
-from acierto._analysis.model.thresholds import (
-    check_varies,
-    confusion_at,
-    counts_at,
-    is_unbounded,
-    value_of,
-)
+from acierto._analysis.model.thresholds import check_varies
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement, Rule
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
-from acierto._errors import InputError, refusal
+from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
@@ -33,53 +32,68 @@ from acierto._tally.ranking import Ranking
 
 
 @dataclass(frozen=True)
-class Plan:
-    threshold: float | None  # None flags nobody
-    counts: Counts
-    values: Mapping[str, float]
-    requirements: tuple[Requirement, ...]
-    allowed: bool  # by the budget and the rules
-    is_unbounded: bool  # the objective is infinite, as lr_positive is with no false positives
-
-
-@dataclass(frozen=True)
 class SelectedRows:
     """What applying the threshold to new rows wrote."""
 
     path: str
-    written: int
-    above_threshold: int
-    rows: int
+    written: int = 0
+    above_threshold: int = 0
+    rows: int = 0
+    highest_below: float = -math.inf  # of the new rows that miss the threshold
 
 
 @dataclass(frozen=True)
 class Recommendation:
     subject: SingleLabel
-    ranking: Ranking
-    goal: Goal
-    prices: Prices | None
+    planner: Planner
+    by_score: Planner  # the same one, unless the rows are ranked by their expected profit
+    prices: Prices | None  # those that are the same for every row
     feasible: bool
     chosen: Plan  # flags nobody if no threshold is feasible
     metrics: Mapping[str, Estimate]
     expected: Estimate
     near_optimal: tuple[float, float] | None
     plans: Mapping[str, Plan]
+    without_budget: Plan | None  # the best plan if the budget were lifted
     requirements: tuple[Requirement, ...]  # of the chosen plan, or else of the closest
+    cautious_rules: tuple[Rule, ...]  # those of the plan "cautious", if a rule may not hold
     findings: tuple[Finding, ...]
+    deciles: Deciles | None = None
     selection: SelectedRows | None = None
 
     @property
     def basis(self) -> Basis:
         return self.subject
 
+    @property
+    def ranking(self) -> Ranking:
+        return self.planner.ranking
+
+    @property
+    def goal(self) -> Goal:
+        return self.planner.goal
+
+    @property
+    def ranked_by(self) -> Literal["score", "expected_profit"]:
+        return "score" if self.planner is self.by_score else "expected_profit"
+
     def estimate(self, name: str) -> Estimate:
         """Any metric, at the chosen threshold."""
         metric = find(name, self.prices)
+        if metric.name in self.metrics:
+            return self.metrics[metric.name]
         if metric.measure.family.needs_scores or metric.average == "samples":
             self.subject.check(metric)
             return self.subject.estimate(metric)
-        threshold = math.nan if self.chosen.threshold is None else self.chosen.threshold
-        return _estimator(self.ranking, self.goal, threshold).estimate(metric)[0]
+        return self.planner.estimates(self.chosen, [metric])[metric.name]
+
+    def real_counts(self, plan: Plan) -> Counts:
+        """Those of the rows given, whatever prevalence was stated."""
+        subject, own = self.subject, self.subject.positive_index or 0
+        if subject.prevalence is None:
+            return plan.counts
+        scales = (subject.as_given.support / subject.support)[[own, 1 - own, own, 1 - own]]
+        return Counts(*(np.array(plan.counts) * scales).round(9))
 
 
 def recommend(
@@ -91,49 +105,55 @@ def recommend(
 ) -> Recommendation:
     scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
     assert isinstance(subject, SingleLabel)  # as every task of two classes is
-    ranking = scores.main_ranking
     sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive_index) for rule in rules]
-    goal = Goal(objective, budget, sides, subject.sampling)
     priced = [find("profit", prices)] if prices else []
     asked = [objective, *(rule.metric for rule in rules), *priced]
     metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
+    planner = by_score = Planner(
+        scores.main_ranking, Goal(objective, budget, sides, subject.sampling), metrics
+    )
+    found: list[Finding] = []
+    if prices and price_columns(subject.counted.layout):
+        planner, by_score, found = _with_row_prices(subject, planner, prices)
+    ranking, goal = planner.ranking, planner.goal
 
     choice = best_threshold(ranking, goal)
-    no_fit = None if choice else _why_none_fits(ranking, goal)
-    threshold = choice.threshold if choice else math.nan
-    others = _reference_thresholds(scores, prices)
+    chosen = planner.at(choice.threshold if choice else math.nan)
+    plans = _other_plans(subject, scores, planner, by_score, prices)
     if choice is None:
-        others["closest"] = closest_threshold(ranking, goal)
-    plans = {name: _plan(ranking, goal, metrics, at) for name, at in others.items()}
-    if (break_even := others.get("break_even", math.nan)) >= 0:
-        # The other thresholds are scores or 0.5, which are exact in the score's own precision.
-        counted = _plan(ranking, goal, metrics, subject.rule.cut(break_even))
-        plans["break_even"] = replace(counted, threshold=break_even)
-    chosen = _plan(ranking, goal, metrics, threshold)
+        found.append(why_none_fits(ranking, goal))
+        plans["closest"] = planner.at(closest_threshold(ranking, goal))
+    requirements = planner.requirements(plans.get("closest", chosen))
 
-    estimator = _estimator(ranking, goal, threshold)
-    estimates = {metric.name: estimator.estimate(metric)[0] for metric in metrics}
-    tuned = estimates[objective.name]
-    if chosen.is_unbounded:
-        expected = Estimate(math.nan, reason="no_false_positives")
-    else:
-        expected = on_new_rows(ranking, goal, threshold, tuned) if choice else Estimate(math.nan)
+    estimates = planner.estimates(chosen, metrics)
+    expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)
+    if choice and not chosen.is_unbounded:
+        expected = on_new_rows(ranking, goal, chosen.cut, estimates[objective.name])
     if prices:
-        estimates["profit"] = _attainable(estimates["profit"], prices, chosen)
-        expected = _attainable(expected, prices, chosen) if objective.measure.is_money else expected
+        estimates["profit"] = _attainable(estimates["profit"], prices, goal, chosen)
+        if objective.measure.is_money:
+            expected = _attainable(expected, prices, goal, chosen)
     estimates |= {one.name: subject.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
-    found = [*findings.about_input(subject, estimates)]
+    found += findings.about_input(subject, estimates)
     found += findings.about_calibration(subject, estimates)
-    if no_fit:
-        found.append(no_fit)
-    else:
+    if choice:
         allowed = (name for name in ("nobody", "everybody") if plans[name].allowed)
         trivial = {name: plans[name].values[objective.name] for name in allowed}
-        found += about_trivial_plans(ranking, goal, threshold, expected.value, trivial)
+        found += about_trivial_plans(ranking, goal, chosen.cut, expected.value, trivial)
+
+    cautious_rules: tuple[Rule, ...] = ()
+    if choice and (doubtful := list(_doubtful(requirements, chosen))):
+        found.append(findings.warning("rule_may_not_hold", rules=[rule.text for rule in doubtful]))
+        if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
+            strict = replace(goal, rules=[(cautious(rule), side) for rule, side in goal.rules])
+            cautious_rules = tuple(rule for rule, _ in strict.rules)
+            if plan := planner.best(strict):
+                plans["cautious"] = plan
+    has_budget = choice and budget is not None
     return Recommendation(
         subject,
-        ranking,
-        goal,
+        planner,
+        by_score,
         prices,
         choice is not None,
         chosen,
@@ -141,9 +161,36 @@ def recommend(
         expected,
         choice.near if choice else None,
         plans,
-        plans.get("closest", chosen).requirements,
+        planner.best(replace(goal, budget=None)) if has_budget else None,
+        requirements,
+        cautious_rules,
         findings.most_serious_first(found),
     )
+
+
+def _with_row_prices(
+    subject: SingleLabel, plain: Planner, prices: Prices
+) -> tuple[Planner, Planner, list[Finding]]:
+    """The planner to use, the one that ranks by score, and what is wrong with the prices."""
+    goal = plain.goal
+    for rule, of_negatives in goal.rules:
+        if rule.metric.measure.is_money and (rule.part != "value" or of_negatives):
+            raise refusal("decide.errors.profit_rule", rule=rule.text)
+    ledger = ledger_of(subject, prices)
+    by_score = Planner(ledger.ranking, goal.on(ledger), plain.metrics)
+    if not (
+        goal.objective.measure.is_money and subject.scores and subject.scores.are_probabilities
+    ):
+        return by_score, by_score, []
+    if revealing := list(known_afterwards(ledger, subject.counted.layout)):
+        return by_score, by_score, revealing
+    ledger = ledger.ranked_by(ledger.prices.expected_profit(ledger.rows.scores))
+    return Planner(ledger.ranking, goal.on(ledger), plain.metrics), by_score, []
+
+
+def _doubtful(requirements: Sequence[Requirement], chosen: Plan) -> Iterator[Rule]:
+    # Flagging nobody gives the same figures on any rows.
+    return (one.rule for one in requirements if chosen.threshold is not None and may_not_hold(one))
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
@@ -151,6 +198,8 @@ def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
         subject.check_cuts_are_known()
     for metric in metrics:
         check_varies(metric)
+    if metrics[0].measure.better == "neither":
+        raise refusal("decide.errors.no_direction", name=metrics[0].name)
     if subject.scores is None:
         raise refusal("errors.decide_needs_score")
     if subject.task != "binary" or not isinstance(subject.scores, OneScore):
@@ -161,10 +210,34 @@ def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
     return subject.scores
 
 
+def _other_plans(
+    subject: SingleLabel,
+    scores: OneScore,
+    planner: Planner,
+    by_score: Planner,
+    prices: Prices | None,
+) -> dict[str, Plan]:
+    has_ledger = planner.goal.ledger is not None
+    thresholds = _reference_thresholds(scores, None if has_ledger else prices)
+    plans = {name: by_score.at(threshold) for name, threshold in thresholds.items()}
+    if (break_even := thresholds.get("break_even", math.nan)) >= 0:
+        # The other thresholds are scores or 0.5, which are exact in the score's own precision.
+        counted = by_score.at(subject.rule.cut(break_even))
+        plans["break_even"] = replace(counted, threshold=break_even)
+    if planner is not by_score:
+        plans |= {"everybody": planner.at(_lowest(planner.ranking)), "break_even": planner.at(0.0)}
+    if has_ledger and (best := by_score.best()):
+        plans["by_score"] = best
+    return plans
+
+
+def _lowest(ranking: Ranking) -> float:
+    return float(min(ranking.positives.values[0], ranking.negatives.values[0]))
+
+
 def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, float]:
     ranking = scores.main_ranking
-    lowest = min(ranking.positives.values[0], ranking.negatives.values[0])
-    thresholds = {"nobody": math.nan, "everybody": float(lowest)}
+    thresholds = {"nobody": math.nan, "everybody": _lowest(ranking)}
     if scores.are_probabilities:
         thresholds["default"] = DEFAULT_THRESHOLD
         if prices:
@@ -179,51 +252,14 @@ def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, 
     return thresholds
 
 
-def _estimator(ranking: Ranking, goal: Goal, threshold: float) -> LabelEstimator:
-    return LabelEstimator(confusion_at(ranking, np.array([threshold])), 1, goal.sampling)
-
-
-def _plan(ranking: Ranking, goal: Goal, metrics: Sequence[Metric], threshold: float) -> Plan:
-    at = np.array([threshold])
-    counts, confusion = counts_at(ranking, at), confusion_at(ranking, at)
-    ruled = zip(goal.rules, goal.rule_values(counts, confusion), strict=True)
-    requirements = tuple(Requirement(rule, float(value[0])) for (rule, _), value in ruled)
-    return Plan(
-        None if math.isnan(threshold) else threshold,
-        counts.of(0),
-        {metric.name: float(value_of(metric, counts)[0]) for metric in metrics},
-        requirements,
-        bool(goal.affordable(counts)[0]) and all(one.passed for one in requirements),
-        bool(is_unbounded(goal.objective, counts)[0]),
-    )
-
-
-def _attainable(profit: Estimate, prices: Prices, plan: Plan) -> Estimate:
-    """Keep the interval to what can happen: a plan with no costs cannot lose, and so on."""
-    flags = plan.threshold is not None
-    least = -math.inf if prices.miss_cost or (flags and prices.cost) else 0.0
-    most = math.inf if flags and prices.gain > prices.cost else 0.0
-    value, low, high = np.clip([profit.value, profit.low, profit.high], least, most).tolist()
+def _attainable(profit: Estimate, prices: Prices, goal: Goal, plan: Plan) -> Estimate:
+    """Keep the interval to what can happen: no row earns more than its gain less its cost."""
+    gain, cost, miss_cost = goal.ledger.prices if goal.ledger else vars(prices).values()
+    rows = 0.0 if plan.threshold is None else float(plan.counts.total)
+    rows = rows if goal.budget is None else min(rows, goal.budget)
+    least = -rows * np.max(cost) - float(plan.counts.total) * np.max(miss_cost)
+    most = rows * max(0.0, np.max(gain - cost))
+    value, low, high = (
+        np.clip([profit.value, profit.low, profit.high], least, most) + 0.0
+    ).tolist()
     return replace(profit, value=value, low=low, high=high)
-
-
-def _why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
-    """Blame the rules, or else the budget. If both can be met, the objective has no value."""
-    rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
-    if needed is None:
-        return findings.warning("no_threshold_fits", kind="rules", rules=rules)
-    if goal.budget is not None and needed > goal.budget:
-        budgets = {"budget": int(goal.budget), "needed": needed}
-        return findings.warning("no_threshold_fits", kind="budget", rules=rules, **budgets)
-    raise _objective_undefined(ranking, goal, rules)
-
-
-def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> InputError:
-    """Say whether the objective would have a value without the budget, or without the rules."""
-    name = goal.objective.name
-    if best_threshold(ranking, replace(goal, budget=None)):
-        key = "decide.errors.undefined_under_budget" if rules else "errors.objective_undefined"
-        return refusal(key, name=name, rules=rules)
-    if best_threshold(ranking, replace(goal, budget=None, rules=())):
-        return refusal("decide.errors.undefined_under_rules", name=name, rules=rules)
-    return refusal("decide.errors.always_undefined", name=name)

@@ -2,22 +2,30 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
+from acierto._analysis.decide.ledger import Ledger
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.thresholds import confusion_at, counts_from, is_unbounded, value_of
-from acierto._analysis.records import Sampling
+from acierto._analysis.model.thresholds import (
+    confusion_at,
+    counts_at,
+    counts_from,
+    is_unbounded,
+    value_of,
+)
+from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.rules import Rule
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking, Steps
-from acierto._types import Floats, Mask
+from acierto._types import Array, Floats, Mask
 
 _NEAR = 0.01
+_COSTLY_STEPS = 200  # of each class, where every threshold's interval takes much work
 _ROUNDING = 1e-13  # objectives closer than this, relative to the best, are equal
 
 
@@ -27,6 +35,35 @@ class Goal:
     budget: float | None
     rules: Sequence[tuple[Rule, bool]]  # each with whether it is about the negative class
     sampling: Sampling
+    ledger: Ledger | None = None  # if prices differ from row to row
+
+    def priced_by(self, profit: Metric) -> "Goal":
+        """With this in place of the profit, in the objective and in the rules."""
+
+        def own(metric: Metric) -> Metric:
+            return profit if metric.measure.is_money else metric
+
+        rules = [(replace(rule, metric=own(rule.metric)), side) for rule, side in self.rules]
+        return replace(self, objective=own(self.objective), rules=rules)
+
+    def on(self, ledger: Ledger) -> "Goal":
+        return replace(self.priced_by(ledger.profit), ledger=ledger)
+
+    def priced(self, metric: Metric) -> Metric:
+        return self.ledger.profit if self.ledger and metric.measure.is_money else metric
+
+    def estimator(
+        self, ranking: Ranking, threshold: float, of_negatives: bool = False
+    ) -> Callable[[Metric], Estimate]:
+        confusion = confusion_at(ranking, np.array([threshold]))
+        of_labels = LabelEstimator(confusion, 1 - of_negatives, self.sampling)
+
+        def estimate(metric: Metric) -> Estimate:
+            if self.ledger and metric.measure.is_money:
+                return self.ledger.estimate(threshold, self.sampling)
+            return of_labels.estimate(metric)[0]
+
+        return estimate
 
     @property
     def sign(self) -> int:
@@ -92,7 +129,7 @@ def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
         falling = merit >= np.maximum.accumulate(merit[::-1])[::-1]
         return np.array([thresholds[near[rising | falling]], merit[rising | falling]])
 
-    thresholds, merit = np.concatenate(ranking.map_steps(contenders), axis=1)
+    thresholds, merit = np.concatenate(_map_steps(ranking, goal, contenders), axis=1)
     if not len(merit):
         return None
     near = thresholds[(merit >= _near_floor(merit.max())) & ~np.isnan(thresholds)]
@@ -150,8 +187,31 @@ def _least(
         costs = cost(counts, confusion)
         return np.array([thresholds[costs.argmin()], costs.min()])
 
-    thresholds, costs = np.array(ranking.map_steps(of_stretch)).T
+    thresholds, costs = np.array(_map_steps(ranking, goal, of_stretch)).T
     return float(thresholds[costs.argmin()]), float(costs.min())
+
+
+def spaced(values: Floats, most: int) -> Floats:
+    """Some of these ascending values, closer at the ends, where a proportion is known best."""
+    if len(values) <= most:
+        return values
+    shares = np.square(np.sin(np.linspace(0, np.pi / 2, most)))
+    return np.asarray(values[np.rint(shares * (len(values) - 1)).astype(np.intp)])
+
+
+def few_thresholds(ranking: Ranking, goal: Goal) -> Floats | None:
+    """The only thresholds to try, from flagging nobody down; None if all can be tried."""
+    is_costly = ranking.positives.clusters is not None or goal.sampling.fixed_classes
+    if not (goal.needs_intervals and is_costly):
+        return None
+    kept = [spaced(run.values, _COSTLY_STEPS) for run in (ranking.positives, ranking.negatives)]
+    return np.unique(np.concatenate([*kept, [np.nan]]))[::-1]
+
+
+def _map_steps(ranking: Ranking, goal: Goal, work: Callable[[Steps], Array]) -> list[Array]:
+    if (thresholds := few_thresholds(ranking, goal)) is None:
+        return ranking.map_steps(work)
+    return [work(Steps(thresholds, *counts_at(ranking, thresholds)[:2]))]
 
 
 def first_best(merit: Floats) -> int:

@@ -10,9 +10,12 @@ from acierto._analysis import findings
 from acierto._analysis.decide.search import Goal
 from acierto._analysis.model.thresholds import confusion_at, counts_at, is_unbounded, value_of
 from acierto._analysis.records import Finding
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking
+from acierto._types import Ints
 
 _ROUNDING = 1e-12
 
@@ -34,7 +37,7 @@ def about_trivial_plans(
         optimism = 0.0 if math.isnan(expected) else goal.sign * (tuned - expected)
     if goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
         yield findings.warning("no_better_than_trivial", kind=best, **values)
-    elif _least_lead(ranking, goal, threshold, best, tuned - trivial[best]) <= optimism:
+    elif not _least_lead(ranking, goal, threshold, best, tuned - trivial[best]) > optimism:
         yield findings.warning("no_better_than_trivial", kind=f"{best}_unproven", **values)
 
 
@@ -45,12 +48,25 @@ def _least_lead(
 
     Both plans are counted on the same rows, so the lead is far surer than either one's figure.
     """
+    if goal.ledger and goal.objective.measure.is_money:
+        cut = -math.inf if plan == "everybody" else math.nan
+        return goal.ledger.lead(threshold, cut, goal.sampling).low
+    truth, flagged, amounts, clusters = _cells(ranking, threshold)
+    answers = np.full_like(flagged, plan == "everybody")
+    joint = Joint.summing((truth, answers, flagged), amounts, 2, clusters)
+    evidence = PairedLabels(joint, 1, goal.sampling).evidence(goal.objective, difference)
+    if isinstance(evidence, str):  # too few clusters to tell
+        return math.nan
+    return min(goal.sign * limit for limit in evidence.limits(1 - goal.sampling.confidence))
+
+
+def _cells(ranking: Ranking, threshold: float) -> tuple[Ints, Ints, Amounts, Ints | None]:
+    """The truth and the flag of each entry, or of just four cells if there are no clusters."""
+    if ranking.positives.clusters is not None:
+        rows = ScoredRows.of(ranking)
+        return rows.is_positive * 1, (rows.scores >= threshold) * 1, rows.amounts, rows.clusters
     at = np.array([threshold])
     own = confusion_at(ranking, at)
     unweighted = Ranking(ranking.positives.unweighted(), ranking.negatives.unweighted())
     amounts = replace(own.amounts, rows=confusion_at(unweighted, at).amounts.rows)
-    answers = np.full_like(own.predicted, plan == "everybody")
-    joint = Joint.summing((own.truth, answers, own.predicted), amounts, 2)
-    evidence = PairedLabels(joint, 1, goal.sampling).evidence(goal.objective, difference)
-    assert not isinstance(evidence, str)  # two classes always have a test
-    return min(goal.sign * limit for limit in evidence.limits(1 - goal.sampling.confidence))
+    return own.truth, own.predicted, amounts, None

@@ -1,12 +1,36 @@
 """A decision's charts and slider."""
 
+from matplotlib.axes import Axes
+
+from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.model.curves import curve
+from acierto._analysis.model.thresholds import value_of
 from acierto._measures.labels import Prices
 from acierto._messages import Language
+from acierto._report import words
 from acierto._report.charts import catalogue
 from acierto._report.charts.catalogue import Charts, Slider
+from acierto._report.charts.chart import (
+    NEUTRAL,
+    RIGHT,
+    SERIES,
+    WRONG,
+    Chart,
+    frame,
+    legend,
+    named,
+    number_axis,
+    share_axis,
+)
 from acierto._report.charts.curve_charts import Lines, profit_chart
-from acierto._report.decide.plans import decision_matrix, decision_ranges, ruled_metrics
+from acierto._report.decide.plans import (
+    decision_matrix,
+    decision_ranges,
+    prices_sentence,
+    ruled_metrics,
+)
 
 _ON_SHEET = (
     "profit",
@@ -27,13 +51,19 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     lines = Lines(
         {language.say("charts.model"): plan.ranking}, {point: shown.counts}, shown.threshold
     )
-    charts = (
-        {"profit": profit_chart(plan.prices, goal.budget, lines, language)} if plan.prices else {}
-    )
+    charts = {}
+    if goal.ledger:
+        charts["profit"] = _profit_by_row_chart(plan, shown, point, language)
+    elif plan.prices:
+        charts["profit"] = profit_chart(plan.prices, goal.budget, lines, language)
     charts |= catalogue.curves(lines, language)
     charts |= catalogue.confusion(decision_matrix(plan, language), language)
     charts |= catalogue.metrics(decision_ranges(plan, language), subject.sampling, language)
-    charts |= catalogue.scores(subject, lines.threshold, language)
+    on_score = lines.threshold if plan.ranked_by == "score" else None
+    charts |= catalogue.scores(subject, on_score, language)
+    on_page = ("profit", *catalogue.OF_SCORES)
+    if goal.ledger:  # the slider works out profits from one set of prices
+        return Charts(charts, _ON_SHEET, on_page)
     slider = Slider(
         subject,
         lines,
@@ -42,6 +72,59 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
         metrics=[goal.objective.name, *ruled_metrics(plan)],
         prices=plan.prices or Prices(),
         budget=goal.budget,
-        allows=goal.allows,
+        allows=goal.allows if goal.rules or goal.budget is not None else None,
     )
-    return Charts(charts, _ON_SHEET, ("profit", *catalogue.OF_SCORES), slider)
+    return Charts(charts, _ON_SHEET, on_page, slider)
+
+
+def _profit_by_row_chart(
+    plan: Recommendation, shown: Plan, point: str, language: Language
+) -> Chart:
+    planners = {plan.ranked_by: plan.planner, "score": plan.by_score}
+
+    def draw(ax: Axes) -> None:
+        frame(ax, language.say("charts.profit.across"), language.say("charts.profit.up"))
+        for (order, planner), (colour, dashes) in zip(planners.items(), SERIES, strict=False):
+            assert planner.goal.ledger
+            counts = curve(planner.ranking, [shown.threshold]).counts
+            earned = value_of(planner.goal.ledger.profit, counts)
+            name = named(language.say(f"decide.chart.{order}"))
+            ax.plot(counts.flagged, earned, color=colour, linestyle=dashes, lw=1.8, **name)
+        ink, budget = ax.xaxis.label.get_color(), plan.goal.budget
+        ax.plot(shown.counts.flagged, shown.values["profit"], "o", color=ink, **named(point))
+        if budget is not None and budget < shown.counts.total:
+            ax.axvline(budget, color=NEUTRAL, linestyle=":", **named(language.say("charts.budget")))
+        number_axis(ax.xaxis, language, ticks=4)
+        number_axis(ax.yaxis, language)
+        legend(ax)
+
+    return Chart(language.say("charts.profit.title"), prices_sentence(plan, language), draw)
+
+
+def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
+    total, accuracy = plan.parts["everybody"].mass, plan.accuracies
+    shown = plan.chosen if plan.feasible else plan.parts["closest"]
+    point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
+    bounds = [one.rule.bound for one in plan.requirements if one.rule.metric.name == "accuracy"]
+
+    def draw(ax: Axes) -> None:
+        frame(ax, language.say("accept.chart.across"), language.say("accept.chart.up"))
+        shares, ink = plan.accepted_mass / total, ax.xaxis.label.get_color()
+        ax.fill_between(shares, accuracy.low, accuracy.high, color=RIGHT, alpha=0.2, lw=0)
+        ax.plot(shares, accuracy.value, color=RIGHT, **named(language.say("accept.chart.line")))
+        for bound in bounds:
+            ax.axhline(bound, color=WRONG, ls=":", **named(language.say("accept.chart.bound")))
+        ax.plot(shown.mass / total, shown.accuracy.value, "o", color=ink, **named(point))
+        # The first few rows have a band so wide that it would flatten the rest.
+        lowest = min(0.99, accuracy.value[-1], shown.accuracy.value, *bounds)
+        margin = (1 - lowest) / 10
+        ax.set(xlim=(-0.02, 1.02), ylim=(max(-0.02, lowest - 3 * margin), 1 + margin / 2))
+        share_axis(ax.xaxis, language)
+        share_axis(ax.yaxis, language)
+        legend(ax)
+
+    caption = language.say(
+        "accept.chart.caption", level=words.level(plan.subject.sampling, language)
+    )
+    charts = {"accepted": Chart(language.say("accept.chart.title"), caption, draw)}
+    return Charts(charts, list(charts), list(charts))

@@ -4,14 +4,19 @@ import math
 
 import numpy as np
 
-from acierto._analysis.decide.recommendation import Plan, Recommendation
+from acierto._analysis.decide.plans import Plan
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.decide.row_prices import price_columns
 from acierto._analysis.model.thresholds import counts_at
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
+from acierto._report.decide.cuts import short_cut
 from acierto._report.document import Table
 from acierto._report.matrix import Matrix, counts_matrix
 from acierto._report.ranges import Range
+
+_ON_THE_SCORE = ("default", "by_score")  # whatever the rows were ranked by
 
 
 def plan_table(plan: Recommendation, language: Language) -> Table:
@@ -19,13 +24,15 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
     names = list(dict.fromkeys(["precision", "recall", plan.goal.objective.name, *priced]))
     shown = {"chosen": plan.chosen} if plan.feasible else {}
     shown |= plan.plans
+    if plan.ranked_by == "score":
+        shown.pop("by_score", None)  # it is the chosen plan
     rows = [
         [
             Cell(language.say(f"decide.plans.{key}") + ("" if one.allowed else " *")),
-            _threshold_cell(plan, key, one),
-            cells.count(float(one.counts.flagged), language),
+            _threshold_cell(plan, key, one, language),
+            cells.count(round(float(one.counts.flagged), 9), language),
             cells.count(float(one.counts.tp), language),
-            *(figure(plan, one, name, language) for name in names),
+            *(_with_fraction(plan, one, name, language) for name in names),
         ]
         for key, one in shown.items()
     ]
@@ -37,26 +44,46 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
     notes = []
     if not all(one.allowed for one in shown.values()):
         notes.append(language.say("decide.plans.barred"))
-    if plan.prices:
-        notes.append(language.say("decide.plans.prices", **vars(plan.prices)))
-    if plan.prices and "break_even" in shown:
+    if plan.prices and not plan.feasible:  # otherwise the conclusion names them
+        notes.append(prices_sentence(plan, language))
+    if plan.ranked_by != "score":
+        notes.append(language.say("decide.plans.two_scales"))
+    elif plan.prices and "break_even" in shown:
         kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
         notes.append(language.say(f"decide.plans.{kind}"))
+    if plan.subject.prevalence is not None:
+        notes.append(language.say("decide.plans.mixed"))
     return Table(
         headings, rows, caption=" ".join(notes), marks_first_row=plan.feasible, style="plans"
     )
 
 
-def _threshold_cell(plan: Recommendation, key: str, one: Plan) -> Cell:
+def prices_sentence(plan: Recommendation, language: Language) -> str:
+    assert plan.prices
+    columns = price_columns(plan.subject.counted.layout)
+    prices = vars(plan.prices) | {name: language.quote(one) for name, one in columns.items()}
+    key = "with_misses" if prices["miss_cost"] else "plain"
+    return language.say(f"decide.prices.{key}", **prices)
+
+
+def _threshold_cell(plan: Recommendation, key: str, one: Plan, language: Language) -> Cell:
     if one.threshold is None or key == "everybody":
         return Cell("-")
-    if key != "break_even" or one.threshold != (plan.prices and plan.prices.break_even):
-        return Cell(words.threshold_text(one.threshold), one.threshold, "threshold")
-    # A ratio of prices has endless digits. Keep as few as still flag the same rows.
-    rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
-    cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
-    flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
-    return Cell(words.threshold_text(rounded[flags_same.argmax()]), one.threshold, "threshold")
+    if key == "default" or (key == "break_even" and plan.goal.ledger):
+        return cells.threshold(one.threshold, language)
+    if key == "break_even" and one.threshold == (plan.prices and plan.prices.break_even):
+        # A ratio of prices has endless digits. Keep as few as still flag the same rows.
+        rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
+        cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
+        flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
+        return cells.threshold(rounded[flags_same.argmax()], language)
+    return cells.threshold(short_cut(plan, one.threshold, of_score=key in _ON_THE_SCORE), language)
+
+
+def _with_fraction(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:
+    counts = one.counts.both_classes() if plan.subject.prevalence is None else None
+    cell = figure(plan, one, name, language)
+    return cells.with_fraction(cell, name, counts, plan.subject, language, of_class=1)
 
 
 def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:
@@ -65,7 +92,8 @@ def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Ce
 
 
 def decision_matrix(plan: Recommendation, language: Language) -> Matrix | None:
-    return counts_matrix(plan.subject, plan.chosen.counts, language) if plan.feasible else None
+    counts = plan.real_counts(plan.chosen)
+    return counts_matrix(plan.subject, counts, language) if plan.feasible else None
 
 
 def ruled_metrics(plan: Recommendation) -> list[str]:

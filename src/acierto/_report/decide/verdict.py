@@ -3,13 +3,17 @@
 import math
 from collections.abc import Iterator
 
+from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.decide.plans import figure
+from acierto._report.decide.cuts import short_cut
+from acierto._report.decide.plans import figure, prices_sentence
+from acierto._report.deciles import decile_sentence
+from acierto._report.thresholds import written
 
 _TOLD = ("no_threshold_fits", "no_better_than_trivial")
 
@@ -19,16 +23,35 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     told = [language.show(sentence_of(f)) for f in plan.findings if f.code in _TOLD]
     if not plan.feasible:
         return [*told, _closest(plan, language), *_selection(plan, language)]
-    sentences = [_recommendation(plan, language), *words.weighting(plan.subject.counted, language)]
-    sentences += [*told, *_against_others(plan, language)]
-    return [*sentences, *_outlook(plan, language), *_selection(plan, language)]
+    return [
+        *_recommendation(plan, language),
+        *words.weighting(plan.subject.counted, language),
+        *_prices(plan, language),
+        *told,
+        *_against_others(plan, language),
+        *_budget(plan, language),
+        *_outlook(plan, language),
+        *_rules(plan, language),
+        *([decile_sentence(plan.deciles, plan.subject, language)] if plan.deciles else []),
+        *_selection(plan, language),
+    ]
 
 
 def other_findings(plan: Recommendation) -> list[Finding]:
     return [finding for finding in plan.findings if finding.code not in _TOLD]
 
 
-def _recommendation(plan: Recommendation, language: Language) -> str:
+def advice(plan: Recommendation, language: Language) -> Iterator[str]:
+    """For whoever ran it: a weight is easily mistaken for what a row is worth."""
+    if plan.prices and not plan.goal.ledger and (weight := plan.subject.counted.layout.weight):
+        yield language.say("decide.prices.weight", column=weight)
+
+
+def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:
+    return "" if one.threshold is None else written(short_cut(plan, one.threshold), language)
+
+
+def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
     chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
     counts, value = chosen.counts, chosen.values[name]
     if is_money(name):
@@ -38,25 +61,55 @@ def _recommendation(plan: Recommendation, language: Language) -> str:
     if chosen.threshold is None:
         kind = "nobody"
     else:
-        kind = "some" if counts.flagged < counts.total else "everybody"
-    return language.say(
-        f"decide.recommend.{kind}",
-        **words.amounts(counts, language),
-        count=float(counts.flagged),
-        rows=words.amount(float(counts.total), language),
-        label=subject.positive_label,
-        threshold=words.threshold_text(chosen.threshold or 0),
-        outcome=language.say(
+        kind = plan.ranked_by if counts.flagged < counts.total else "everybody"
+    values = {
+        "count": float(counts.flagged),
+        "rows": words.amount(round(float(counts.total), 9), language),
+        "label": subject.positive_label,
+        "threshold": _threshold(plan, chosen, language),
+        "outcome": language.say(
             f"decide.recommend.{outcome}",
             metric=title(name),
             value=words.figure(name, abs(value) if is_money(name) else value, language),
         ),
+    }
+    if subject.prevalence is None:
+        yield language.say(f"decide.recommend.{kind}", **words.amounts(counts, language), **values)
+        return
+    people = _whole_people(subject.prevalence)
+    mixed = counts.map(lambda mass: (mass * people / counts.total).round())
+    yield language.say(
+        f"decide.mixed.{kind}", **words.amounts(mixed, language), people=people, **values
     )
+    key = "decide.mixed.money" if is_money(name) else "decide.mixed.figure"
+    yield language.say(key, **values, prevalence=float(100 * subject.prevalence))
+
+
+def _whole_people(prevalence: float) -> int:
+    """A round number of rows that holds a hundred or so of the rarer class."""
+    return int(10 ** max(4, round(2 - math.log10(min(prevalence, 1 - prevalence)))))
+
+
+def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
+    if not (prices := plan.prices):
+        return
+    yield prices_sentence(plan, language)
+    scores = plan.subject.scores
+    if plan.ranked_by == "expected_profit":
+        yield language.say("decide.prices.expected_profit")
+    elif not plan.goal.ledger:
+        if 1 < prices.break_even < math.inf:
+            yield language.say("decide.prices.never_pays", break_even=prices.break_even)
+    elif not plan.goal.objective.measure.is_money:
+        yield language.say("decide.prices.other_goal")
+    elif scores and not scores.are_probabilities:
+        yield language.say("decide.prices.not_probabilities")
 
 
 def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
     name = plan.goal.objective.name
-    rivals = {key: plan.plans[key] for key in ("everybody", "default") if key in plan.plans}
+    keys = ["by_score"] * (plan.ranked_by != "score") + ["everybody", "default"]
+    rivals = {key: plan.plans[key] for key in keys if key in plan.plans}
     shown = {
         key: figure(plan, one, name, language).text
         for key, one in rivals.items()
@@ -67,6 +120,26 @@ def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
 
 
+def _budget(plan: Recommendation, language: Language) -> Iterator[str]:
+    free, budget, name = plan.without_budget, plan.goal.budget, plan.goal.objective.name
+    if free is None or budget is None:
+        return
+    kind = "ample" if free.allowed else "costs" if is_money(name) else "limits"
+    yield language.say(
+        f"decide.budget.{kind}",
+        budget=int(budget),
+        flagged=_flagged(plan, free, language),
+        metric=title(name),
+        value=figure(plan, free, name, language).text,
+        loss=words.figure(name, free.values[name] - plan.chosen.values[name], language),
+    )
+
+
+def _flagged(plan: Recommendation, one: Plan, language: Language) -> str:
+    mass = float(one.counts.flagged)
+    return words.amount(mass if plan.subject.prevalence is None else round(mass), language)
+
+
 def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
     name, expected = plan.goal.objective.name, plan.expected
     if plan.chosen.is_unbounded:
@@ -74,15 +147,42 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
     elif math.isnan(expected.value):
         yield language.say("decide.expected.unknown")
     elif plan.chosen.threshold is not None:
-        yield language.say(
-            "decide.expected.known",
-            value=words.figure(name, expected.value, language),
-            level=words.level(plan.goal.sampling, language),
-            interval=words.interval(name, expected, language),
-        )
+        here = plan.chosen.values[name]
+        value = words.figure(name, expected.value, language)
+        is_same = value == words.figure(name, here, language)
+        kind = "same" if is_same else "lower" if expected.value < here else "higher"
+        if not math.isnan(expected.low):
+            level = words.level(plan.goal.sampling, language)
+            interval = words.interval(name, expected, language)
+            value = language.say(
+                "decide.expected.within", value=value, level=level, interval=interval
+            )
+        yield language.say(f"decide.expected.{kind}", value=value)
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
-        low, high = map(words.threshold_text, plan.near_optimal)
+        low, high = (written(short_cut(plan, one), language) for one in plan.near_optimal)
         yield language.say("decide.near_optimal", low=low, high=high)
+
+
+def _rules(plan: Recommendation, language: Language) -> Iterator[str]:
+    name = plan.goal.objective.name
+    if plan.goal.rules and plan.chosen.threshold is not None and not math.isnan(plan.expected.low):
+        rules = [rule.text for rule, _ in plan.goal.rules]
+        yield language.say("decide.rules.this_threshold", metric=title(name), rules=rules)
+    if not plan.cautious_rules:
+        return
+    rules, safe = [rule.text for rule in plan.cautious_rules], plan.plans.get("cautious")
+    if safe is None or safe.threshold is None:
+        kind = "nobody" if safe else "impossible"
+        yield language.say(f"decide.rules.{kind}", rules=rules)
+        return
+    yield language.say(
+        "decide.rules.cautious",
+        rules=rules,
+        threshold=_threshold(plan, safe, language),
+        metric=title(name),
+        value=figure(plan, safe, name, language).text,
+        chosen=figure(plan, plan.chosen, name, language).text,
+    )
 
 
 def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -99,6 +199,6 @@ def _closest(plan: Recommendation, language: Language) -> str:
     return language.say(
         "decide.closest.nobody" if closest.threshold is None else "decide.closest.some",
         within="" if plan.goal.budget is None else language.say("decide.closest.within_budget"),
-        threshold=words.threshold_text(closest.threshold or 0),
-        flagged=words.amount(float(closest.counts.flagged), language),
+        threshold=_threshold(plan, closest, language),
+        flagged=_flagged(plan, closest, language),
     )

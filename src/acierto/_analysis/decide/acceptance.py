@@ -1,0 +1,231 @@
+"""Accepting the surest answers under a promise, and sending the rest to people."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._analysis import findings, usual_metrics
+from acierto._analysis.decide.answers import Answers, with_confidence
+from acierto._analysis.decide.cautious_rules import cautious, is_cautious
+from acierto._analysis.decide.ledger import ranking_of
+from acierto._analysis.decide.promise import widest_promise
+from acierto._analysis.decide.recommendation import SelectedRows
+from acierto._analysis.decide.search import spaced
+from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Basis, Subject
+from acierto._analysis.model.thresholds import confusion_at
+from acierto._analysis.records import Estimate, Estimates, Finding, Sampling
+from acierto._analysis.rules import Requirement, Rule
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._errors import refusal
+from acierto._measures.catalogue import find, overall
+from acierto._measures.counts import Counts
+from acierto._measures.measure import Share
+from acierto._measures.metric import Metric
+from acierto._tally.scores import sorted_run
+from acierto._types import Floats, Mask
+
+_MOST_CUTS, _MOST_CLUSTERED_CUTS = 1000, 200
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of the rows: the accepted ones, or those left to people."""
+
+    threshold: float | None  # the lowest confidence accepted; None if it is no such part
+    mass: Floats
+    counts: Counts | None  # of the positive class, if there are two
+    accuracy: Estimate
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    subject: SingleLabel
+    answers: Answers
+    feasible: bool
+    chosen: Part  # empty if nothing is sure enough
+    parts: Mapping[str, Part]  # the rest, everybody, and the closest if none is chosen
+    metrics: Mapping[str, Estimate]  # of the accepted rows
+    expected: Estimate  # how many of as many new rows will be accepted
+    requirements: tuple[Requirement, ...]  # of the chosen cut, or else of the closest
+    cuts: Floats  # falling
+    accepted_mass: Floats  # at each cut
+    accuracies: Estimates  # at each cut
+    findings: tuple[Finding, ...]
+    selection: SelectedRows | None = None
+
+    @property
+    def basis(self) -> Basis:
+        return self.subject
+
+    def table(self) -> dict[str, Floats]:
+        """One row for each threshold that was tried, from the highest."""
+        accuracy = self.accuracies
+        return {
+            "threshold": self.cuts,
+            "flagged": self.accepted_mass,
+            "accuracy": accuracy.value,
+            "accuracy_low": accuracy.low,
+            "accuracy_high": accuracy.high,
+        }
+
+    def estimate(self, name: str) -> Estimate:
+        """Any metric of labels, on the accepted rows."""
+        if name in self.metrics:
+            return self.metrics[name]
+        metric = overall(find(name), self.subject.positive_index)
+        if metric.measure.family.needs_scores or metric.average == "samples":
+            raise refusal("accept.errors.not_of_labels", name=metric.name)
+        is_accepted = self.answers.accepted_at(self.chosen.threshold)
+        return _estimates(self.subject, self.answers.confusion(is_accepted), [metric])[metric.name]
+
+
+@dataclass(frozen=True)
+class _Unproven(Requirement):
+    """Its limit may meet the bound, as that of one cut among hundreds can by luck."""
+
+    @property
+    def passed(self) -> bool:
+        return False
+
+
+def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
+    subject = with_confidence(model)
+    answers, sampling = Answers.of(subject), subject.sampling
+    rules = [_as_promise(rule, subject) for rule in asked]
+    usable = ~np.isnan(answers.confidence)
+    run = sorted_run(answers.confidence[usable], answers.amounts[usable])
+    if not len(run.values):
+        raise refusal("accept.errors.no_answers")
+    most = _MOST_CUTS if answers.clusters is None else _MOST_CLUSTERED_CUTS
+    cuts = np.unique(spaced(run.values, most))[::-1]
+    shares = [_at_cuts(answers, _share_of(rule, subject, answers), cuts) for rule in rules]
+
+    def shortfalls(level: Sampling) -> Floats:
+        pairs = zip(rules, shares, strict=True)
+        return np.array([r.shortfall(getattr(_limits(at, level), r.part)) for r, at in pairs])
+
+    def holds(level: Sampling) -> Mask:
+        return np.asarray((shortfalls(level) < 0).all(axis=0))
+
+    widest = widest_promise(run.unweighted().mass_from(cuts), holds, sampling)
+    place = int(shortfalls(sampling).max(axis=0).argmin()) if widest is None else widest
+    threshold = None if widest is None else float(cuts[widest])
+    rows = subject.counted.rows
+    ruled = [_limits(at, sampling)[place] for at in shares]
+    requirements = [Requirement.of(r, one, rows) for r, one in zip(rules, ruled, strict=True)]
+    accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)
+
+    def part(chosen: Mask, cut: float | None = None) -> Part:
+        confusion = answers.confusion(chosen)
+        own = subject.positive_index
+        return Part(
+            cut,
+            confusion.amounts.mass.sum(),
+            None if own is None else first_group(confusion.counts).of(own),
+            _estimates(subject, confusion, [find("accuracy")])["accuracy"],
+        )
+
+    is_accepted = answers.accepted_at(threshold)
+    shown = part(answers.accepted_at(cuts[place]), float(cuts[place]))
+    shown = replace(shown, accuracy=accuracies[place])
+    parts = {"rest": part(~is_accepted), "everybody": part(np.ones_like(usable))}
+    usual = [m for m in usual_metrics.for_evaluation(subject) if not m.measure.family.needs_scores]
+    metrics = _estimates(subject, answers.confusion(is_accepted), usual)
+    # That a score was read as a confidence is no news here.
+    found = [f for f in findings.about_input(subject, {}) if f.code != "score_is_confidence"]
+    if widest is None:
+        parts["closest"] = shown
+        kind = "luck" if all(one.passed for one in requirements) else "accept"
+        if kind == "luck":
+            requirements = [_Unproven(**vars(one)) for one in requirements]
+        found.append(
+            findings.warning("no_threshold_fits", kind=kind, rules=[r.text for r in asked])
+        )
+    else:
+        metrics["accuracy"] = shown.accuracy
+        own = zip(rules, ruled, strict=True)
+        metrics |= {rule.metric.name: one for rule, one in own if rule.label is None}
+    return Acceptance(
+        subject,
+        answers,
+        widest is not None,
+        part(is_accepted) if widest is None else shown,
+        parts,
+        metrics,
+        Estimate(math.nan) if widest is None else _on_new_rows(answers, is_accepted, sampling),
+        tuple(requirements),
+        cuts,
+        run.mass_from(cuts),
+        accuracies,
+        findings.most_serious_first(found),
+    )
+
+
+def _as_promise(rule: Rule, subject: SingleLabel) -> Rule:
+    metric = rule.metric
+    if not metric.measure.is_share or metric.average:
+        raise refusal("accept.errors.not_a_share", rule=rule.text)
+    if rule.part != "value" and not is_cautious(rule):
+        raise refusal("accept.errors.hopeful", rule=rule.text, part=rule.part)
+    if metric.of_one_class and rule.label is None:
+        if subject.positive_index is None:
+            example = f"{metric.name}[{subject.labels[0]}]"
+            raise refusal("accept.errors.which_class", rule=rule.text, example=example)
+        subject.check_positive_is_known()
+    return cautious(rule)
+
+
+def _hits(answers: Answers) -> Share:
+    return Share((answers.truth == answers.predicted) * 1.0, np.ones(len(answers.truth)))
+
+
+def _share_of(rule: Rule, subject: SingleLabel, answers: Answers) -> Share:
+    """For each entry, 1 or 0: whether it is in the numerator, and in the denominator."""
+    measure = rule.metric.measure
+    if measure.counts_hits:
+        hits, whole = _hits(answers)
+        return Share(hits if measure.better == "higher" else 1 - hits, whole)
+    own = subject.positive_index if rule.label is None else rule.class_in(subject.labels)
+    true, said = answers.truth == own, answers.predicted == own
+    outcomes = [true & said, ~true & said, true & ~said, ~true & ~said]
+    share = measure.formula(Counts(*np.array(outcomes, np.float64)))
+    assert isinstance(share, Share)
+    return share
+
+
+def _at_cuts(answers: Answers, share: Share, cuts: Floats) -> Confusion:
+    """Any proportion of the accepted rows is the precision with which they pick its numerator."""
+    counted = (share.whole > 0) & ~np.isnan(answers.confidence)
+    rows = ScoredRows(answers.confidence, share.part > 0, answers.amounts, answers.clusters)
+    ranking = ranking_of(rows, counted)[0]
+    if not ranking.size:
+        return Confusion.of_counts(Counts(*np.zeros((4, len(cuts)))), None)
+    return confusion_at(ranking, cuts)
+
+
+def _limits(at_cuts: Confusion, sampling: Sampling) -> Estimates:
+    return LabelEstimator(at_cuts, 1, sampling).estimate(find("precision"))
+
+
+def _estimates(
+    subject: Subject, confusion: Confusion, metrics: Sequence[Metric]
+) -> dict[str, Estimate]:
+    if not confusion.amounts.mass.any():
+        return {metric.name: Estimate(math.nan, reason="no_rows") for metric in metrics}
+    estimator = LabelEstimator(confusion, subject.positive_index or 0, subject.sampling)
+    return {metric.name: estimator.estimate(metric)[0] for metric in metrics}
+
+
+def _on_new_rows(answers: Answers, is_accepted: Mask, sampling: Sampling) -> Estimate:
+    everybody = replace(answers, confidence=np.zeros(len(is_accepted)))
+    share = Share(is_accepted.astype(np.float64), np.ones(len(is_accepted)))
+    found = _limits(_at_cuts(everybody, share, np.zeros(1)), sampling)[0]
+    value, low, high = (
+        answers.amounts.mass.sum() * np.array([found.value, found.low, found.high])
+    ).tolist()
+    return replace(found, value=value, low=low, high=high)

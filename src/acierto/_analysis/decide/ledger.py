@@ -1,0 +1,125 @@
+"""Prices that differ from row to row: the order to flag rows in, and what each cut earns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from acierto._analysis.records import Estimate, Sampling
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._analysis.uncertainty.intervals.skewed_total import skewed_total
+from acierto._measures.counts import Counts, ratio
+from acierto._measures.labels import Prices, profit
+from acierto._measures.measure import Measure
+from acierto._measures.metric import Metric
+from acierto._tally.ranking import Ranking, Run
+from acierto._types import Floats, Ints, Mask
+
+
+class RowPrices(NamedTuple):
+    gain: Floats
+    cost: Floats
+    miss_cost: Floats
+
+    @property
+    def stake(self) -> Floats:
+        """What it is worth to flag a row that is positive, before the cost."""
+        return self.gain + self.miss_cost
+
+    def expected_profit(self, probability: Floats) -> Floats:
+        """What flagging each row is expected to add."""
+        return probability * self.stake - self.cost
+
+
+@dataclass(frozen=True, eq=False)
+class Earnings:
+    """The money as a ranking's threshold falls. A cut's counts say how far each class has got."""
+
+    flagged: Sequence[Floats]  # the running mass of the positives, and of the negatives
+    earned: Sequence[Floats]  # what flagging that much of each adds
+    start: float  # the profit of flagging nobody
+
+    def __call__(self, counts: Counts) -> Floats:
+        hits, alarms = map(np.interp, (counts.tp, counts.fp), self.flagged, self.earned)
+        return np.asarray(self.start + hits + alarms)
+
+    @property
+    def metric(self) -> Metric:
+        return Metric("profit", _as_measure(self))
+
+
+def _as_measure(earnings: Earnings) -> Measure:
+    return replace(profit(Prices()), formula=earnings, recipe=(_as_measure, (earnings,)))
+
+
+def ranking_of(rows: ScoredRows, chosen: Mask | bool = True) -> tuple[Ranking, Ints]:
+    """The ranking of entries in any order, and where each of its entries came from."""
+    order = np.flatnonzero((rows.mass > 0) & chosen)
+    order = order[rows.scores[order].argsort()]
+    classes = (order[rows.is_positive[order]], order[~rows.is_positive[order]])
+
+    def run(entries: Ints) -> Run:
+        clusters = None if rows.clusters is None else rows.clusters[entries]
+        return Run(rows.scores[entries], rows.amounts[entries], clusters)
+
+    return Ranking(*map(run, classes)), np.concatenate(classes)
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """A ranking with each entry's prices, in the order of `ScoredRows.of(ranking)`."""
+
+    ranking: Ranking
+    prices: RowPrices
+
+    @classmethod
+    def of(cls, rows: ScoredRows, prices: RowPrices) -> Self:
+        ranking, order = ranking_of(rows)
+        return cls(ranking, RowPrices(*(price[order] for price in prices)))
+
+    def ranked_by(self, values: Floats) -> Self:
+        return self.of(replace(self.rows, scores=values), self.prices)
+
+    @cached_property
+    def rows(self) -> ScoredRows:
+        return ScoredRows.of(self.ranking)
+
+    @cached_property
+    def if_flagged(self) -> Floats:
+        """What flagging each entry adds, for each unit of its mass."""
+        return self.prices.expected_profit(self.rows.is_positive.astype(np.float64))
+
+    @cached_property
+    def if_left(self) -> Floats:
+        return np.asarray(-self.prices.miss_cost * self.rows.is_positive)
+
+    @cached_property
+    def profit(self) -> Metric:
+        mass, classes = self.rows.mass, (self.rows.is_positive, ~self.rows.is_positive)
+        flagged, earned = (
+            [np.append(0, values[of_class][::-1].cumsum()) for of_class in classes]
+            for values in (mass, mass * self.if_flagged)
+        )
+        return Earnings(flagged, earned, float((mass * self.if_left).sum())).metric
+
+    def estimate(self, threshold: float, sampling: Sampling) -> Estimate:
+        """The profit of a cut, on as many new rows."""
+        is_flagged = (self.rows.scores >= threshold).astype(np.float64)
+        return self._total(self.if_left + is_flagged * self.if_flagged, is_flagged, sampling)
+
+    def lead(self, threshold: float, other: float, sampling: Sampling) -> Estimate:
+        """How much more one cut earns than another, on the same rows."""
+        change = (self.rows.scores >= threshold) * 1.0 - (self.rows.scores >= other)
+        return self._total(change * self.if_flagged, np.abs(change), sampling)
+
+    def _total(self, values: Floats, is_at_stake: Floats, sampling: Sampling) -> Estimate:
+        # One more row might have gone the other way. A large stake is the likelier to be missed.
+        rows, stake = self.rows, self.prices.stake
+        stakes = is_at_stake * stake
+        surprise = ratio(rows.amounts.squared_mass @ np.square(stakes), rows.mass @ stakes)
+        return skewed_total(
+            values, rows, 0.0 if math.isnan(surprise) else float(surprise), sampling
+        )

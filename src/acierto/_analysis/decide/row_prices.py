@@ -1,0 +1,64 @@
+"""Reading a tally's prices for each row, and whether the rows may be ranked by them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis import findings
+from acierto._analysis.decide.ledger import Ledger, RowPrices
+from acierto._analysis.model.scores import OneScore
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.records import Finding
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._measures.labels import Prices
+from acierto._measures.scores import inner
+from acierto._tally.counted import Layout
+from acierto._types import Floats
+
+_TELLING_AREA = 0.95  # the ROC AUC of an amount that all but gives the truth away
+_FEWEST_TO_TELL = 10  # rows of each class
+
+
+def price_columns(layout: Layout) -> dict[str, str]:
+    """The column of each price that has one."""
+    return {name: column for name in RowPrices._fields if (column := getattr(layout, name))}
+
+
+def ledger_of(subject: SingleLabel, prices: Prices) -> Ledger:
+    """The rows by their score. `prices` holds those that are the same for every row."""
+    scores = subject.scores
+    assert isinstance(scores, OneScore)
+    table, clusters = scores.table, subject.cluster_of_cell
+    rows = ScoredRows(
+        table.values,
+        table.spread(scores.is_positive),
+        table.entry_amounts,
+        None if clusters is None else table.spread(clusters),
+    )
+    own = {role.value: amounts for role, amounts in table.prices.items()}
+    return Ledger.of(rows, with_fixed(own, prices, len(table.values)))
+
+
+def with_fixed(own: dict[str, Floats], prices: Prices, rows: int) -> RowPrices:
+    fixed = {name: np.broadcast_to(float(price), rows) for name, price in vars(prices).items()}
+    return RowPrices(**{**fixed, **own})
+
+
+def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
+    """To rank by an amount that follows from the outcome would be to rank by the truth."""
+    rows = ledger.rows
+    for name, column in price_columns(layout).items():
+        amount = getattr(ledger.prices, name)
+        if amount.any() and not amount[~rows.is_positive].any():
+            yield findings.warning("amount_reveals_truth", kind="zero", column=column)
+        elif _separates_classes(replace(rows, scores=amount)):
+            yield findings.warning("amount_reveals_truth", kind="apart", column=column)
+
+
+def _separates_classes(rows: ScoredRows) -> bool:
+    sizes = np.bincount(rows.is_positive, rows.amounts.rows)
+    _, positives, negatives = rows.levels
+    above = positives.cumsum() - positives / 2
+    area = float(inner(above, negatives)) / (positives.sum() * negatives.sum())
+    return bool(sizes.min() >= _FEWEST_TO_TELL and max(area, 1 - area) >= _TELLING_AREA)

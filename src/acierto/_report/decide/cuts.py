@@ -1,0 +1,41 @@
+"""A decision's thresholds, with as few digits as still pick the same rows."""
+
+import math
+from collections.abc import Iterable
+from decimal import ROUND_FLOOR, Context
+
+from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
+from acierto._report.thresholds import shortest
+from acierto._types import Floats
+
+
+def short_cut(plan: Recommendation, threshold: float, *, of_score: bool = False) -> float:
+    """`of_score` is for a threshold on the score, whatever the rows were ranked by."""
+    is_applied = threshold == plan.chosen.threshold
+    below = _below_among_new(plan.selection if is_applied else None)
+    if of_score or plan.ranked_by == "score":
+        short = shortest(threshold, plan.subject)
+        if short > below:
+            return short
+    runs = (plan.ranking.positives.values, plan.ranking.negatives.values)
+    return _rounded_down(threshold, runs, below)
+
+
+def short_confidence(plan: Acceptance, threshold: float) -> float:
+    stored = plan.subject.settled.scores
+    if stored and stored.grid and stored.grid.dropped_bits:
+        return threshold  # within a bin, which rows another number accepts is not known
+    return _rounded_down(threshold, [plan.answers.confidence], _below_among_new(plan.selection))
+
+
+def _below_among_new(selection: SelectedRows | None) -> float:
+    return selection.highest_below if selection else -math.inf
+
+
+def _rounded_down(threshold: float, old: Iterable[Floats], below: float) -> float:
+    below = max(values[values < threshold].max(initial=below) for values in old)
+    rounded = (
+        Context(digits, ROUND_FLOOR).create_decimal(repr(threshold)) for digits in range(1, 17)
+    )
+    return next((one for one in map(float, rounded) if one > below), threshold)

@@ -1,0 +1,100 @@
+"""Accepting the surest answers."""
+
+import numpy as np
+import pytest
+
+import acierto
+from benchmarks.coverage import decisions
+
+RULE = "accuracy>=0.9"
+# 200 sure answers, all right, and 100 unsure ones, of which half are.
+TRUTH = np.arange(300) % 3
+PREDICTED = np.where(np.arange(300) < 250, TRUTH, (TRUTH + 1) % 3)
+CONFIDENCE = np.repeat([0.9, 0.6], [200, 100])
+
+
+def test_the_sure_answers_are_accepted_and_each_part_is_judged():
+    decision = acierto.decide(TRUTH, PREDICTED, score=CONFIDENCE, accept=RULE)
+    data = decision.to_dict()
+    assert (decision.threshold, decision.flagged, decision["f1_macro"].value) == (0.9, 200, 1)
+    assert data["requirements"][0]["low"] == pytest.approx(200 / (200 + 1.959964**2))  # Wilson's
+    assert (data["plans"]["rest"]["flagged"], data["plans"]["rest"]["accuracy"]) == (100, 0.5)
+    assert decision.table()["accuracy"] == pytest.approx([1, 250 / 300])
+    assert "Accuracy against the share accepted" in decision.render("html")
+
+
+def test_a_score_for_each_class_gives_the_same_answer():
+    scores = np.where(np.eye(3)[PREDICTED], CONFIDENCE[:, None], (1 - CONFIDENCE[:, None]) / 2)
+    decision = acierto.decide(TRUTH, score=scores, labels=[0, 1, 2], accept=RULE)
+    assert (decision.threshold, decision.flagged) == (0.9, 200)
+
+
+def test_one_probability_is_sure_at_both_ends():
+    score = np.repeat([0.1, 0.4, 0.6, 0.9], [100, 50, 50, 100])
+    truth = np.concatenate([[0] * 100, [0, 1] * 50, [1] * 100])
+    data = acierto.decide(truth, score=score, accept=RULE).to_dict()
+    assert (data["threshold"], data["counts"]) == (0.9, {"tp": 100, "fp": 0, "fn": 0, "tn": 100})
+
+
+def test_a_rule_may_be_about_one_class():
+    # Class 0 is predicted 67 times among the sure answers: too few to promise 0.95.
+    passed = [
+        acierto.decide(TRUTH, PREDICTED, score=CONFIDENCE, accept=f"precision[0]>={bound}").passed
+        for bound in (0.85, 0.95)
+    ]
+    assert passed == [True, False]
+
+
+def test_perfect_answers_promise_nothing_if_they_are_few_or_clustered():
+    for rows, cluster in ((slice(20), None), (slice(300), np.arange(300) // 50)):
+        decision = acierto.decide(
+            TRUTH[rows], PREDICTED[rows], score=CONFIDENCE[rows], cluster=cluster, accept=RULE
+        )
+        data = decision.to_dict()
+        assert (decision.passed, decision.flagged, data["requirements"][0]["passed"]) == (
+            False,
+            0,
+            False,
+        )
+        assert data["plans"]["closest"]["threshold"] == 0.9
+
+
+def test_answers_that_are_no_class_are_never_accepted(tmp_path):
+    names = np.array(["card", "loan", "refund", "no idea"])
+    old = {
+        "truth": names[np.append(TRUTH, [0] * 5)],
+        "predicted": names[np.append(PREDICTED, [3] * 5)],
+        "confidence": np.append(CONFIDENCE, [0.99] * 5),
+    }
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    new.write_text("predicted,confidence\ncard,0.91\nno idea,1\nloan,0.89\n,\nLOAN_1,0.95\n")
+    decision = acierto.decide(
+        data=old, invalid="wrong", rename={"LOAN_1": "loan"}, accept=RULE, apply=new, selected=out
+    )
+    assert (decision.flagged, decision.to_dict()["plans"]["rest"]["flagged"]) == (200, 105)
+    assert out.read_text().split() == ["predicted,confidence", "LOAN_1,0.95", "card,0.91"]
+
+
+@pytest.mark.parametrize(
+    ("options", "why"),
+    [
+        ({"budget": 5}, "cannot be used with budget="),
+        ({"prevalence": 0.1}, "cannot be used with prevalence="),
+        ({"accept": "f1_macro>=0.9"}, "proportion"),
+        ({"accept": "precision>=0.9"}, "needs a class"),
+        ({"accept": "accuracy.high>=0.9"}, "cautious limit"),
+        ({"score": None}, "how sure each answer is"),
+    ],
+)
+def test_what_cannot_be_promised_is_refused(options, why):
+    with pytest.raises(acierto.InputError, match=why):
+        acierto.decide(TRUTH, PREDICTED, **{"score": CONFIDENCE, "accept": RULE, **options})
+
+
+def test_luck_among_many_thresholds_makes_no_promise():
+    assert decisions.promise_fails("just short", 3000, 1, repeats=150)[0] <= 0.06
+
+
+def test_the_promise_still_accepts_most_of_what_it_could():
+    # The accuracy of the surest share s is 1 - s² / 6, which is 0.95 at s = 0.548.
+    assert decisions.promise_fails("rising", 3000, 1, repeats=20)[1] > 0.45
