@@ -106,6 +106,12 @@ def marks_answers(sample: Sample, score: str, truth: str, predicted: str) -> boo
     return agreement == 1 or agreement >= _MOSTLY > repeats
 
 
+def agreement(sample: Sample, column: str, other: str) -> float:
+    """Cohen's kappa between two columns of labels; 0 if either holds only one."""
+    (one, another), _ = _complete_rows(sample, [column, other])
+    return _kappa(one, another) if min(len(set(one)), len(set(another))) > 1 else 0.0
+
+
 def _seems_sorted_by_prediction(sample: Sample, column: str, rival: str, score: str) -> bool:
     """Rows of one true class have scores on both sides of a half; of one predicted class, not."""
     (own, other), scores = _complete_rows(sample, [column, rival], score)
