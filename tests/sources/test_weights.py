@@ -34,6 +34,7 @@ def figures(result):
 @pytest.mark.parametrize("route", ["frame", "csv", "saved"])
 def test_every_route_gives_the_figures_of_the_other_rows(frame, route, judged, tmp_path):
     options = {"truth": "y", "weight": "w", "by": "shop", **judged}
+    frame = frame[list(options.values())]  # a saved tally does not know of unread columns
     numbers, codes = figures(acierto.evaluate(data=frame[frame.w > 0], **options))
     if route == "saved":
         halves = (acierto.tally(data=half, **options) for half in (frame[:50], frame[50:]))

@@ -72,9 +72,8 @@ class Provenance:
     truth_in: str | None = None  # "rows" or "columns", for a matrix read from a file
     paths: tuple[str, ...] = ()  # input files, which no output may replace; never saved
     assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
-    repeated: tuple[str, int] | None = (
-        None  # an id-like column that repeats, and its ids; not saved
-    )
+    # An id-like column whose values repeat, and how many it has; never saved.
+    repeated: tuple[str, int] | None = None
     weightless: int = 0  # rows of weight 0, which count among the rows read but in no cell
     # Columns that were not read, by kind ("labels" or "scores"); never saved.
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
