@@ -13,6 +13,7 @@ from acierto._tally.schema import (
     Role,
     Roles,
 )
+from acierto._tally.streams import Stream, Wanted
 from acierto._types import Label
 
 
@@ -85,6 +86,10 @@ class Table(ABC):
     def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
         """After `aggregate`, an id-like column whose values repeat, and how many it has."""
         return None
+
+    def stream(self, wanted: Sequence[Wanted]) -> Stream:
+        """Every row of these columns, in batches that do not grow with the table."""
+        raise refusal("explore.in_engine")
 
     def score_type(self, column: str) -> ScoreType:
         """How a score column is stored. `aggregate` widens it to float64, without rounding."""

@@ -23,6 +23,7 @@ from acierto._tally.schema import (
     Columns,
     Role,
 )
+from acierto._tally.streams import Stream, Wanted
 from acierto._types import Array, Floats, Label, Mask
 
 _SAMPLED = 1000
@@ -91,6 +92,11 @@ class MemoryTable(Table):
         numbers = [self._numbers(name).tolist() for name in scores]
         ids = self._row_ids()
         return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *numbers, strict=True))
+
+    def stream(self, wanted: Sequence[Wanted]) -> Stream:
+        from acierto._sources.memory.column_stream import memory_stream
+
+        return memory_stream(self._data, wanted)
 
     def _row_ids(self) -> dict[str, Sequence[object]]:
         """What leads back to each row, beside its columns: a telling index, or its position."""
