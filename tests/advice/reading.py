@@ -10,6 +10,7 @@ FILES = {
     "strays.csv": rows("truth,pred", "a,a b,b c,c a,b c,x", 10),
     "many_strays.csv": rows("truth,pred", "a,a b,b c,c a,x b,y c,z", 10),
     "all_strays.csv": rows("truth,pred", "a,x b,y", 10),
+    "tagged.csv": rows("truth,pred", "a|b,a b,b", 10),
     "padded.csv": rows("truth,pred", "0,0 1,1 2,2 -100,0", 10),
 }
 
@@ -42,6 +43,11 @@ ERRORS = [
         "evaluate all_strays.csv --labels a,b --invalid drop",
         swap("a,b", "a,b,x,y --metric accuracy"),
         add("--rename x=a --rename y=b"),
+    ),
+    (
+        "reading.not_for_sets",
+        "evaluate tagged.csv --multilabel | --invalid wrong",
+        drop("--invalid wrong"),
     ),
     (
         "reading.rename_moves_scores",
