@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, Self, SupportsFloat
 
 import numpy as np
 
+from acierto._analysis.explore.conditions import in_words
 from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
 from acierto._types import Floats
@@ -89,6 +90,8 @@ def sentence_of(finding: Finding) -> Message:
 
 _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
     "metric": title,
+    "other_metric": title,
+    "where": in_words,
     "metrics": lambda names: [title(name) for name in names],
     "reason": lambda reason: message(f"findings.reasons.{reason}"),
     "by": lambda by: [

@@ -65,6 +65,8 @@ def evaluate(
     cost: float | None = None,
     miss_cost: float | None = None,
     deciles: bool = False,
+    require_each: str | Sequence[str] | None = None,
+    explore: bool = False,
     errors: PathLike | None = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
@@ -98,6 +100,8 @@ def evaluate(
         require: rules such as "recall>=0.8", which decide `result.passed`.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is reported too.
         deciles: add the lift table.
+        require_each: rules that every slice of `by` must meet.
+        explore: search the other columns of `data` for where the model fails.
         errors: a CSV file to write the misclassified rows to.
         prevalence: give the figures for a population in which this share is positive.
         confidence, seed: the level of the intervals; the seed of their draws.
@@ -112,6 +116,7 @@ def evaluate(
         prices = prices_of(gain, cost, miss_cost)
         sampling, asked = sampling_of(confidence, seed, prevalence), metrics_of(metric, prices)
         rules = [parse_rule(rule, prices) for rule in several(require)]
+        slice_rules = [parse_rule(rule, prices) for rule in several(require_each)]
         if errors is not None:
             check_rows_target(errors)
         roles = Roles(truth, predicted, score, by, weight, count, cluster)
@@ -128,8 +133,20 @@ def evaluate(
         )
         given = input_of(roles, location, options)
         with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
-            subject = subject_of(source.counted, sampling)
-            assessment = assess(subject, asked, rules, prices=prices, deciles=bool(deciles))
+            subject, exploration = subject_of(source.counted, sampling), None
+            if explore:
+                from acierto._api.exploring import explore_rows
+
+                exploration = explore_rows(source, subject)
+            assessment = assess(
+                subject,
+                asked,
+                rules,
+                prices=prices,
+                deciles=bool(deciles),
+                slice_rules=slice_rules,
+                exploration=exploration,
+            )
             if errors is not None:
                 from acierto._api.error_rows import write_errors
 

@@ -45,8 +45,9 @@ class Evaluation(Result[Assessment]):
 
     @property
     def passed(self) -> bool:
-        """Whether every rule in `require` holds."""
-        return all(requirement.passed for requirement in self._record.requirements)
+        """Whether every rule in `require` and `require_each` holds."""
+        on_slices = all(gate.passed for gate in self._record.slice_gates)
+        return on_slices and all(rule.passed for rule in self._record.requirements)
 
     @property
     def rows(self) -> int:

@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
+from acierto._analysis.evaluate.slice_gates import SliceGate, slice_gate
 from acierto._analysis.evaluate.slices import Slices, slices_of
 from acierto._analysis.model.subject import Basis, Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
@@ -15,6 +17,9 @@ from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
+
+if TYPE_CHECKING:
+    from acierto._analysis.explore.exploration import Exploration
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,8 @@ class Assessment:
     findings: tuple[Finding, ...]
     prices: Prices | None = None
     deciles: Deciles | None = None
+    slice_gates: tuple[SliceGate, ...] = ()
+    exploration: "Exploration | None" = None
 
     @property
     def basis(self) -> Basis:
@@ -49,14 +56,19 @@ def assess(
     *,
     prices: Prices | None = None,
     deciles: bool = False,
+    slice_rules: Sequence[Rule] = (),
+    exploration: "Exploration | None" = None,
 ) -> Assessment:
+    if slice_rules and subject.groups is None:
+        raise refusal("slices.gate.needs_slices")
+    all_rules = (*rules, *slice_rules)
     asked = [find("profit", prices), *asked] if prices else asked
-    for metric in (*asked, *(rule.metric for rule in rules)):
+    for metric in (*asked, *(rule.metric for rule in all_rules)):
         subject.check(metric)
-    if prices or any(_depends_on_positive(subject, rule) for rule in rules):
+    if prices or any(_depends_on_positive(subject, rule) for rule in all_rules):
         subject.check_positive_is_known()
     added = [overall(metric, subject.positive_index) for metric in asked]
-    added += [_gated(subject, rule) for rule in rules if rule.label is None]
+    added += [_gated(subject, rule) for rule in all_rules if rule.label is None]
     added = list(map(subject.bound, added))
     metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(subject), *added])
     of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
@@ -70,6 +82,7 @@ def assess(
         *findings.about_calibration(subject, estimates),
         *findings.about_default_threshold(subject, estimates),
         *(slices.findings() if slices else ()),
+        *(exploration.findings() if exploration else ()),
     ]
     return Assessment(
         subject,
@@ -82,6 +95,8 @@ def assess(
         findings.most_serious_first(found),
         prices,
         deciles_for(subject) if deciles else None,
+        slice_gates=tuple(slice_gate(subject, slices, rule) for rule in slice_rules if slices),
+        exploration=exploration,
     )
 
 

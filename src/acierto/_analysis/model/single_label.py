@@ -29,8 +29,9 @@ from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._tally.schema import LABEL_ROLES
 from acierto._tally.task import Settled
-from acierto._types import Ints
+from acierto._types import Ints, Label
 
 _MOST_GROUPS_BY_CLASSES = 5_000_000
 
@@ -67,6 +68,19 @@ class SingleLabel(Subject):
     def check_cuts_are_known(self) -> None:
         if self.is_binned_confidence:
             raise refusal("meaning.binned", column=self.counted.layout.score[0])
+
+    def classes_by_level(self) -> list[dict[Label, int]]:
+        """For the truth and the prediction, the class of each label as it is stored."""
+        keys = self.counted.cells.keys_of(*LABEL_ROLES)
+        sides = zip(keys, (self.settled.truth, *self.settled.predicted), strict=True)
+        return [
+            {
+                key.levels[code]: place
+                for code, place in zip(key.codes.tolist(), classes.tolist(), strict=True)
+                if key.levels[code] is not None
+            }
+            for key, classes in sides
+        ]
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         return self._estimators[by_group]

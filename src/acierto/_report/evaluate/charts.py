@@ -12,8 +12,9 @@ from acierto._report.charts.catalogue import Charts, Slider
 from acierto._report.charts.chart import SERIES, Chart
 from acierto._report.charts.curve_charts import Lines
 from acierto._report.charts.range_chart import range_chart
-from acierto._report.evaluate.groups import class_ranges, slice_ranges
+from acierto._report.evaluate.groups import class_ranges
 from acierto._report.evaluate.metrics import metric_ranges
+from acierto._report.evaluate.slices import slice_ranges, slice_title
 from acierto._report.labels import short_names
 from acierto._report.matrix import subject_matrix
 from acierto._report.ranges import Range
@@ -41,7 +42,7 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
         charts["classes"] = _weakest(ranges, title, len(subject.labels), subject, language)
     if slices := assessment.slices:
         ranges = slice_ranges(assessment, slices, _MOST_RANGES, language)
-        title = language.say("report.slices.title", names=slices.groups.names)
+        title = slice_title(slices, language)
         charts["slices"] = _weakest(ranges, title, len(slices.rows), subject, language)
     if not is_binary:
         return Charts(charts, _ON_SHEET, catalogue.OF_SCORES)

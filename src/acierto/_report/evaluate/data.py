@@ -5,12 +5,11 @@ from typing import Any
 
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.evaluate.slices import Slices
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates
 from acierto._messages import Language
 from acierto._report.data import counts_data, findings_data, header, requirements_data
 from acierto._report.deciles import decile_data
+from acierto._report.evaluate.slice_data import exploration_data, gates_data, slices_data
 
 _MISTAKES = 20
 
@@ -45,9 +44,10 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
             for mistake in tables.commonest_mistakes(subject, _MISTAKES)
         ],
         "baselines": assessment.baselines,
-        "slices": _slices(subject, assessment.slices) if assessment.slices else [],
+        "slices": slices_data(assessment),
         "deciles": decile_data(assessment.deciles),
-        "requirements": requirements_data(assessment.requirements),
+        **exploration_data(assessment.exploration),
+        "requirements": [*requirements_data(assessment.requirements), *gates_data(assessment)],
         "findings": findings_data(assessment.findings, language),
     }
     if subject.scores and subject.scores.are_probabilities:
@@ -60,18 +60,3 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
 
 def _metrics_at(estimates: Mapping[str, Estimates], place: int) -> dict[str, Estimate]:
     return {name: one[place] for name, one in estimates.items()}
-
-
-def _slices(subject: Subject, slices: Slices) -> list[dict[str, Any]]:
-    baseline = "nothing" if subject.task == "multilabel" else "majority"
-    return [
-        {
-            "by": dict(zip(slices.groups.names, values, strict=True)),
-            "rows": slices.rows[at],
-            "metrics": _metrics_at(slices.metrics, at),
-            "baselines": {baseline: {"accuracy": slices.baseline[at]}},
-            "weak": slices.is_weak[at],
-            "small": slices.is_small[at],
-        }
-        for at, values in enumerate(slices.groups.values)
-    ]

@@ -11,8 +11,10 @@ from acierto._report import cells, words
 from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.evaluate import verdict
-from acierto._report.evaluate.groups import class_table, slice_table
+from acierto._report.evaluate.groups import class_table
 from acierto._report.evaluate.metrics import metric_section
+from acierto._report.evaluate.slices import gate_lines, slice_sections, with_link
+from acierto._report.evaluate.spots import spot_section
 from acierto._report.matrix import binary_table, subject_matrix
 
 if TYPE_CHECKING:
@@ -21,13 +23,12 @@ if TYPE_CHECKING:
 
 _MOST_CLASSES_IN_MATRIX = 10
 _WIDEST_MATRIX = 100
-_SLICES_IN_TEXT, _SLICES_ON_PAGE = 12, 30
 _MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
 
 
 def evaluation_document(assessment: Assessment, language: Language) -> Document:
     subject = assessment.subject
-    matrix = _matrix_table(subject, language)
+    matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
 
     def charts() -> "Charts":
         from acierto._report.evaluate.charts import evaluation_charts
@@ -40,14 +41,21 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         language=language,
         conclusion=verdict.conclusion(assessment, language),
         page_conclusion=lambda: verdict.headed_by_counts(assessment, language),
-        requirements=words.requirement_lines(assessment.requirements, language),
+        requirements=[
+            *words.requirement_lines(assessment.requirements, language),
+            *gate_lines(assessment, language),
+        ],
         sections=[
             Detailed(matrix, lambda: subject_matrix(subject.as_given, language)),
             metric_section(assessment, language),
             decile_table(assessment.deciles, subject, language) if assessment.deciles else None,
+            spot_section(assessment.exploration, language) if assessment.exploration else None,
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
-        findings=words.finding_lines(verdict.other_findings(assessment), language),
+        findings=[
+            with_link(line, finding, assessment.slices, language)
+            for line, finding in zip(words.finding_lines(found, language), found, strict=True)
+        ],
         footer=words.footer(subject, language),
         methods=[one.method for one in assessment.metrics.values()],
         charts=charts,
@@ -65,12 +73,7 @@ def _details(assessment: Assessment, language: Language, *, has_matrix: bool) ->
             None if has_matrix else _mistake_table(subject, _MISTAKES_IN_TEXT, language),
             lambda: _mistake_table(subject, _MISTAKES_ON_PAGE, language),
         )
-    if slices := assessment.slices:
-        yield Detailed(
-            slice_table(assessment, slices, _SLICES_IN_TEXT, language),
-            lambda: slice_table(assessment, slices, _SLICES_ON_PAGE, language),
-            lambda: slice_table(assessment, slices, len(slices.rows), language),
-        )
+    yield from slice_sections(assessment, language)
 
 
 def _matrix_table(subject: Subject, language: Language) -> Table | None:
