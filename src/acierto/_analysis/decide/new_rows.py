@@ -9,8 +9,12 @@ import numpy as np
 from acierto._analysis import findings
 from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.recommendation import Recommendation
-from acierto._analysis.monitor.shift import _independent_rows as independent_rows
-from acierto._analysis.monitor.shift import all_scores, flagged_share_matters, score_shift
+from acierto._analysis.monitor.shift import (
+    all_scores,
+    flagged_share_matters,
+    independent_rows,
+    score_shift,
+)
 from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.intervals.wilson import wilson
 from acierto._errors import refusal

@@ -25,7 +25,7 @@ def score_shift(then: Run, now: Run, sampling: Sampling) -> Finding | None:
     before, after = (run.mass_from(cuts) / run.total for run in (then, now))
     widest = int(np.abs(after - before).argmax())
     rarity = math.sqrt(-math.log(sampling.tail) / 2)
-    by_chance = rarity * math.sqrt(1 / _independent_rows(then) + 1 / _independent_rows(now))
+    by_chance = rarity * math.sqrt(1 / independent_rows(then) + 1 / independent_rows(now))
     if abs(after - before)[widest] < max(_MOVED_SHARE, by_chance):
         return None
     shares = {"reference": float(before[widest]), "now": float(after[widest])}
@@ -52,7 +52,7 @@ def all_scores(ranking: Ranking) -> Run:
     return Run(rows.scores[order], rows.amounts[order], clusters)
 
 
-def _independent_rows(run: Run) -> float:
+def independent_rows(run: Run) -> float:
     """With clusters, the worst case: each is worth one row."""
     if run.clusters is None:
         return run.effective_rows
