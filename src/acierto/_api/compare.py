@@ -6,10 +6,11 @@ from typing import Any
 
 from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.rivals import rivals_of
-from acierto._analysis.differences import Difference
+from acierto._analysis.differences import Difference, check_margin
 from acierto._api.inputs import input_of, opened
 from acierto._api.options import (
     metrics_of,
+    number,
     prices_of,
     reading_options,
     sampling_of,
@@ -52,7 +53,7 @@ class Comparison(Result[Contest]):
 
     @property
     def passed(self) -> bool:
-        """Whether every model was tested on each metric in `fail_if_worse`, and none is worse."""
+        """Whether every model was tested on each metric in `fail_if_worse`, and passed its gate."""
         return all(gate.passed for gate in self._record.gates)
 
 
@@ -86,6 +87,7 @@ def compare(
     cost: float | None = None,
     miss_cost: float | None = None,
     fail_if_worse: str | Sequence[str] | None = None,
+    margin: float | None = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -100,6 +102,7 @@ def compare(
         threshold: where to cut every model's scores; 0.5 if all of them are probabilities.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is compared too.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
+        margin: with it, `passed` is false unless a drop larger than this is ruled out.
 
     >>> import acierto
     >>> models = {"old": [0, 0, 1, 1] * 10, "new": [0, 0, 0, 1] * 10}
@@ -112,6 +115,8 @@ def compare(
             prices_of(gain, cost, miss_cost),
         )
         asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
+        margin = None if margin is None else number("margin", margin, "amount")
+        check_margin(margin, gated)
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
         if score_is_confidence:
@@ -126,7 +131,7 @@ def compare(
         _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
         with opened(given, Purpose(compares_models=True, needs_reference=bool(gated))) as source:
             counted = source.counted
-        outcome = contest(rivals_of(counted, sampling), asked, gated, prices)
+        outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
     return Comparison(outcome, counted.provenance.paths, lang)
 
 

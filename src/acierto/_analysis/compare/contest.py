@@ -4,11 +4,14 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, difference_of
+from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, holm
@@ -19,6 +22,7 @@ from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
+from acierto._tally.ranking import Ranking
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,8 @@ class Contest:
     counts: Mapping[str, Counts]  # of each model that makes predictions, the reference too
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
+    ranking: ModelRanking
+    curves: Mapping[str, Ranking]  # of each model that has scores
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
 
     def standing(self, model: str) -> str:
@@ -43,7 +49,11 @@ class Contest:
 
 
 def contest(
-    rivals: Rivals, asked: Sequence[Metric], gated: Sequence[Metric], prices: Prices | None
+    rivals: Rivals,
+    asked: Sequence[Metric],
+    gated: Sequence[Metric],
+    prices: Prices | None,
+    margin: float | None = None,
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
@@ -63,7 +73,8 @@ def contest(
     tests: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
     sole_hits = {}
     for place, (name, model) in enumerate(others, 1):
-        labels, scores = rivals.labels(place), rivals.scores(place) if model.scores else None
+        labels = rivals.labels((0, place))
+        scores = rivals.scores((0, place)) if model.scores else None
         for metric in metrics_of[name]:
             paired = scores if metric.measure.family.needs_scores else labels
             assert paired is not None
@@ -71,15 +82,20 @@ def contest(
             tests[metric.name][name] = _test(paired, metric, *pair)
         if labels:
             sole_hits[name] = labels.joint.sole_hits
-    tests = {metric: _corrected(by_model) for metric, by_model in tests.items()}
+    corrected = {metric: _corrected(by_model) for metric, by_model in tests.items()}
+
+    confidence, rows = rivals.basis.sampling.confidence, rivals.basis.counted.rows
 
     def difference(name: str, metric: Metric) -> Difference:
         old, new = (estimates[one][metric.name].value for one in (reference, name))
-        confidence = rivals.basis.sampling.confidence
-        return difference_of(metric, old, new, tests[metric.name][name], confidence)
+        return difference_of(metric, old, new, corrected[metric.name][name], confidence)
 
     models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
     gated_names = dict.fromkeys(metric.name for metric in gated)
+    deciding = _deciding(first, [*gated, *asked])
+    values = {name: own[deciding.name] for name, own in estimates.items()}
+    test = partial(_test_of_any_two, rivals, deciding, values, tests[deciding.name])
+    from_reference = {name: own[deciding.name] for name, own in models.items()}
     return Contest(
         rivals.basis,
         reference,
@@ -87,9 +103,20 @@ def contest(
         sole_hits,
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
-        tuple(Gate(name, on, models[name][on]) for name in models for on in gated_names),
+        tuple(
+            Gate(name, on, models[name][on], margin, rows) for name in models for on in gated_names
+        ),
+        rank(deciding, values, from_reference, test, confidence),
+        {name: model.scores.main_ranking for name, model in rivals.models.items() if model.scores},
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
     )
+
+
+def _deciding(reference: SingleLabel, named: Sequence[Metric]) -> Metric:
+    """The metric that ranks the models: the first named one that can be better or worse."""
+    usual = find("roc_auc" if reference.scores else "f1")
+    chosen = next((metric for metric in named if metric.measure.better != "neither"), usual)
+    return reference.bound(overall(chosen, reference.positive_index))
 
 
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
@@ -117,7 +144,27 @@ def _test(
     """The paired test, or the reason that there is none."""
     if undefined := [one for one in (reference, rival) if math.isnan(one.value)]:
         return undefined[0].reason or "empty_denominator"
+    if "thin_classes" in (reference.reason, rival.reason):  # their biases do not cancel
+        return "thin_classes"
     return paired.evidence(metric, gap(reference.value, rival.value))
+
+
+def _test_of_any_two(
+    rivals: Rivals,
+    metric: Metric,
+    estimates: Mapping[str, Estimate],
+    against_reference: Mapping[str, Evidence | str],
+    *names: str,
+) -> Evidence | str:
+    models = list(rivals.models)
+    first, second = sorted(map(models.index, names))
+    if first == 0:
+        return against_reference[models[second]]
+    paired = (rivals.scores if metric.measure.family.needs_scores else rivals.labels)(
+        (first, second)
+    )
+    assert paired is not None
+    return _test(paired, metric, estimates[models[first]], estimates[models[second]])
 
 
 def _corrected(tests: dict[str, Evidence | str]) -> dict[str, Evidence | str]:

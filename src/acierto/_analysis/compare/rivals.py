@@ -32,24 +32,23 @@ class Rivals:
     settled: Settled
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
 
-    def labels(self, place: int) -> PairedLabels | None:
-        """None unless both that model and the reference make predictions."""
+    def labels(self, pair: tuple[int, int]) -> PairedLabels | None:
+        """Of the models at these places; None unless both make predictions."""
         settled, table, models = self.settled, self.settled.scores, list(self.models.values())
-        if not (models[0].confusion and models[place].confusion):
+        if not all(models[at].confusion for at in pair):
             return None
         if table is None:
-            keys = (settled.truth, settled.predicted[0], settled.predicted[place])
+            keys = (settled.truth, settled.predicted[pair[0]], settled.predicted[pair[1]])
         else:
-            first, second = (
-                models[at].rule.predict(table.values[:, at, None]) for at in (0, place)
-            )
+            first, second = (models[at].rule.predict(table.values[:, at, None]) for at in pair)
             keys = (table.spread(settled.truth), first, second)
         amounts = table.entry_amounts if table else settled.amounts
         joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
         return PairedLabels(joint, settled.positive_index, self.basis.sampling)
 
-    def scores(self, place: int) -> PairedScores:
-        return PairedScores(self._reference_rows, self._scored_rows(place), self.basis.sampling)
+    def scores(self, pair: tuple[int, int]) -> PairedScores:
+        first, second = (self._scored_rows(at) if at else self._reference_rows for at in pair)
+        return PairedScores(first, second, self.basis.sampling)
 
     @cached_property
     def _clusters(self) -> Ints | None:

@@ -1,4 +1,4 @@
-"""A comparison's chart."""
+"""A comparison's charts."""
 
 from dataclasses import replace
 
@@ -6,9 +6,13 @@ from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.catalogue import Charts
+from acierto._report.charts.chart import SERIES
+from acierto._report.charts.curve_charts import Lines, curve_chart
 from acierto._report.charts.range_chart import range_chart
 from acierto._report.compare.differences import difference_ranges
 from acierto._report.labels import short_names
+
+_CURVES = ("precision_recall", "roc")
 
 
 def comparison_charts(contest: Contest, language: Language) -> Charts:
@@ -25,4 +29,23 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
     axis = language.say(
         "charts.differences.axis", level=words.level(contest.basis.sampling, language)
     )
-    return Charts({"differences": range_chart(ranges, title, axis, language)}, ["differences"])
+    charts = {"differences": range_chart(ranges, title, axis, language)}
+    lines = _lines(contest, language)
+    charts |= {kind: curve_chart(kind, lines, language) for kind in _CURVES if lines.rankings}
+    return Charts(charts, ["differences", *_CURVES], _CURVES)
+
+
+def _lines(contest: Contest, language: Language) -> Lines:
+    """Each model's curve; of many models, the reference's and the leaders'."""
+    curves = contest.curves
+    if not curves or not all(
+        one.positives.total and one.negatives.total for one in curves.values()
+    ):
+        return Lines({})
+    ranked = [place.model for place in contest.ranking.places]
+    shown = list(dict.fromkeys([contest.reference, *ranked]))[: len(SERIES)]
+    rankings = dict(zip(short_names(shown, language), map(curves.__getitem__, shown), strict=True))
+    note = (
+        language.say("compare.some_curves", others=len(shown) - 1) if ranked[len(shown) :] else ""
+    )
+    return Lines(rankings, note=note)

@@ -5,6 +5,7 @@ from typing import Any
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Gate
 from acierto._messages import Language
+from acierto._report.compare.ranking import ranking_data
 from acierto._report.data import findings_data, header
 
 
@@ -16,6 +17,7 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
             model: {name: vars(difference) for name, difference in differences.items()}
             for model, differences in contest.models.items()
         },
+        "ranking": ranking_data(contest.ranking),
         "requirements": [{**gate_data(gate), "model": gate.model} for gate in contest.gates],
         "findings": findings_data(contest.findings, language),
     }

@@ -96,6 +96,11 @@ def change(name: str, one: Difference, language: Language) -> str:
     return _signed(one.difference, _decimals(name, one), language)
 
 
+def size(amount: float, name: str, one: Difference, language: Language) -> str:
+    """An amount with no sign, to as many decimals as the difference."""
+    return language.number(abs(amount), _decimals(name, one))
+
+
 def interval(name: str, one: Difference, language: Language) -> str:
     if not one.is_tested:
         return "-"
@@ -116,8 +121,10 @@ def _decimals(name: str, one: Difference) -> int:
     """Enough to tell the limits from 0 and from each other."""
     limits = [abs(limit) for limit in (one.low, one.high) if abs(limit) > 0]
     usual = 3 if not is_money(name) else 0 if max(limits, default=0) >= 100 else 2
-    gaps = [*limits, one.high - one.low] if one.high > one.low else limits
-    fitting = (n for n in range(usual, MOST_DECIMALS) if all(round(gap, n) for gap in gaps))
+    pairs = [(0.0, limit) for limit in limits] + [(one.low, one.high)] * (one.high > one.low)
+    fitting = (
+        n for n in range(usual, MOST_DECIMALS) if all(round(a, n) != round(b, n) for a, b in pairs)
+    )
     return next(fitting, MOST_DECIMALS)
 
 

@@ -7,6 +7,8 @@ from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare import verdict
 from acierto._report.compare.differences import model_section
+from acierto._report.compare.gates import gate_line
+from acierto._report.compare.ranking import ranking_section
 from acierto._report.document import Document
 
 if TYPE_CHECKING:
@@ -28,11 +30,17 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         language=language,
         conclusion=verdict.conclusion(contest, language),
         page_conclusion=lambda: verdict.headed_by_counts(contest, language),
-        requirements=verdict.gate_lines(contest, language),
-        sections=[model_section(contest, model, language) for model in models],
+        requirements=[gate_line(gate, language) for gate in contest.gates],
+        sections=[
+            ranking_section(contest, language),
+            *(model_section(contest, model, language) for model in models),
+        ],
         findings=words.finding_lines(contest.findings, language),
         footer=words.footer(basis, language),
         remarks=remarks,
-        methods=[one.method for own in models.values() for one in own.values()],
+        methods=[
+            *(one.method for own in models.values() for one in own.values()),
+            *(place.estimate.method for place in contest.ranking.places),
+        ],
         charts=charts,
     )

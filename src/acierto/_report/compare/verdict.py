@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from acierto._analysis.compare.contest import Contest
-from acierto._analysis.differences import Difference, Gate
+from acierto._analysis.differences import Difference
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._measures.titles import title
-from acierto._messages import Language, message
+from acierto._messages import Language
 from acierto._report import words
-from acierto._report.compare.differences import MOST_DECIMALS, change, interval
-from acierto._report.document import Line
+from acierto._report.compare.differences import MOST_DECIMALS, interval
+from acierto._report.compare.ranking import choice
+from acierto._report.thresholds import written
 
 # The order in which a sentence names metrics, after those that the user asked for.
 _TELLING = ("roc_auc", "accuracy", "recall", "precision", "f1", "f1_macro", "balanced_accuracy")
@@ -25,15 +26,27 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
     """The first sentence is the answer; the rest support it."""
     if len(contest.models) > 1:
         each = [_verdict(contest, model, language) for model in contest.models]
-        return [_standings(contest, language), *each]
-    (model,) = contest.models
-    return [_verdict(contest, model, language), *_support(contest, model, language)]
+        sentences = [choice(contest, language), _standings(contest, language), *each]
+    else:
+        (model,) = contest.models
+        chosen = [choice(contest, language)] if contest.standing(model) != "untested" else []
+        sentences = [
+            _verdict(contest, model, language),
+            *_support(contest, model, language),
+            *chosen,
+        ]
+    if "profit" in contest.asked and contest.basis.threshold is not None:
+        threshold = written(contest.basis.threshold, language)
+        sentences.append(language.say("compare.profit_at", threshold=threshold))
+    return sentences
 
 
 def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows or money."""
     (model, *others), sentences = contest.models, conclusion(contest, language)
     if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
+        return sentences
+    if contest.basis.sampling.prevalence is not None:  # the counts are then not of real rows
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
@@ -54,25 +67,12 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         **own,
         **{f"other_{name}": value for name, value in rival.items()},
     )
+    if contest.basis.threshold is not None:
+        threshold = written(contest.basis.threshold, language)
+        evidence = language.say("compare.headline.at", evidence=evidence[:-1], threshold=threshold)
     standing = f"compare.headline.{contest.standing(model)}"
     verdict = language.say(standing, model=model, reference=contest.reference)
     return [f"{verdict} {evidence}", *sentences]
-
-
-def gate_lines(contest: Contest, language: Language) -> list[Line]:
-    def line(gate: Gate) -> Line:
-        outcome = gate.outcome
-        sentence = language.say(
-            f"compare.gate.{outcome.verdict if outcome.is_tested else 'untested'}",
-            model=gate.model,
-            metric=title(gate.metric),
-            change=change(gate.metric, outcome, language),
-            interval=interval(gate.metric, outcome, language),
-            reason=message(f"findings.reasons.{outcome.reason}"),
-        )
-        return Line(sentence, "passed" if gate.passed else "failed")
-
-    return [line(gate) for gate in contest.gates]
 
 
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:

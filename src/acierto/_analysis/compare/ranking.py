@@ -1,0 +1,57 @@
+"""The models in order of one metric, and which of them may be the best."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from acierto._analysis.differences import Difference
+from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.paired.evidence import Evidence
+from acierto._measures.metric import Metric
+
+
+@dataclass(frozen=True)
+class Place:
+    model: str
+    estimate: Estimate
+    may_be_best: bool
+
+
+@dataclass(frozen=True)
+class ModelRanking:
+    metric: str
+    places: tuple[Place, ...]  # the best value first, and undefined ones last
+    is_tested: bool  # whether any model could be tested against the leader
+
+    @property
+    def contenders(self) -> list[str]:
+        return [place.model for place in self.places if place.may_be_best]
+
+
+def rank(
+    metric: Metric,
+    estimates: Mapping[str, Estimate],
+    from_reference: Mapping[str, Difference],
+    test: Callable[[str, str], Evidence | str],
+    confidence: float,
+) -> ModelRanking:
+    """A model is ruled out if the leader beats it, allowing for every model that could have led.
+
+    The first of `estimates` is the reference. A verdict against it rules a model out too, so that
+    the ranking never contradicts the tables.
+    """
+    sign = 1 if metric.measure.better == "lower" else -1
+
+    def order(name: str) -> tuple[bool, float]:
+        value = estimates[name].value
+        return (True, 0.0) if math.isnan(value) else (False, sign * value)
+
+    leader, *others = ordered = sorted(estimates, key=order)
+    tests = {name: test(leader, name) for name in others}
+    p_values = {name: one.p_value for name, one in tests.items() if isinstance(one, Evidence)}
+    beaten = {name for name, p in p_values.items() if p < (1 - confidence) / len(others)}
+    beaten |= {name for name, one in from_reference.items() if one.verdict == "worse"}
+    if any(one.verdict == "better" for one in from_reference.values()):
+        beaten.add(next(iter(estimates)))
+    places = tuple(Place(name, estimates[name], name not in beaten) for name in ordered)
+    return ModelRanking(metric.name, places, bool(p_values))

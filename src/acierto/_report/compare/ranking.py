@@ -1,0 +1,71 @@
+"""Which model to ship: a sentence, a table and its JSON."""
+
+from typing import Any
+
+from acierto._analysis.compare.contest import Contest
+from acierto._analysis.compare.ranking import ModelRanking
+from acierto._measures.titles import title
+from acierto._messages import Language
+from acierto._report import cells, words
+from acierto._report.cells import Cell
+from acierto._report.document import Table
+from acierto._report.ranges import Range
+
+
+def choice(contest: Contest, language: Language) -> str:
+    ranking = contest.ranking
+    leader, *others = contenders = ranking.contenders
+    if not ranking.is_tested:
+        kind = "untested"
+    elif others:
+        kind = "several"
+    elif leader == contest.reference:
+        kind = "keep"
+    else:
+        kind = "ship" if all(g.passed for g in contest.gates if g.model == leader) else "held_back"
+    return language.say(
+        f"compare.choice.{kind}", metric=title(ranking.metric), model=leader, models=contenders
+    )
+
+
+def ranking_section(contest: Contest, language: Language) -> Table:
+    ranking, name = contest.ranking, contest.ranking.metric
+    in_the_running = "best" if len(ranking.contenders) == 1 else "may_be_best"
+    rows = [
+        [
+            cells.label(language, place.model),
+            cells.figure(name, place.estimate.value, language),
+            cells.interval(name, place.estimate, language),
+            Cell(
+                language.say(f"compare.ranking.{in_the_running if place.may_be_best else 'behind'}")
+            ),
+        ]
+        for place in ranking.places
+    ]
+    return Table(
+        [
+            language.say("compare.ranking.model"),
+            words.metric_heading(name, language, with_english=False),
+            words.interval_heading(contest.basis.sampling, language),
+            "",
+        ],
+        rows,
+        language.say("compare.ranking.title", metric=title(name)),
+        language.say("compare.ranking.caption"),
+        left=(0, 3),
+        ranges=[
+            Range(place.model, name, place.estimate, tone="" if place.may_be_best else "unsure")
+            for place in ranking.places
+        ],
+        range_column=1,
+    )
+
+
+def ranking_data(ranking: ModelRanking) -> dict[str, Any]:
+    return {
+        "metric": ranking.metric,
+        "models": [
+            {"model": place.model, "value": place.estimate.value, "may_be_best": place.may_be_best}
+            for place in ranking.places
+        ],
+    }
