@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from benchmarks.coverage import labels, paired, scores, studies
+from benchmarks.coverage import choosing, labels, paired, scores, studies, study_metrics
 from benchmarks.harness import Figure
 
 PARTS = (
@@ -16,6 +16,8 @@ PARTS = (
     scores.tuning,
     paired.figures,
     studies.figures,
+    study_metrics.figures,
+    choosing.figures,
 )
 
 

@@ -15,6 +15,7 @@ from acierto._tally.amounts import row_weight
 
 _FEWEST = 10  # rows of each outcome
 _MOST_LEVERAGE = 0.9
+_MOST_UNEQUAL = 5  # times as heavy, one class's rows than the other's
 
 
 def estimate_fit(measure: Measure, scores: Scores, sampling: Sampling) -> Estimate:
@@ -28,6 +29,12 @@ def estimate_fit(measure: Measure, scores: Scores, sampling: Sampling) -> Estima
     if fewest < _FEWEST:
         return Estimate(found.value, reason="few_rows")
     rows = ScoredRows.of(ranking)
+    lighter, heavier = sorted(
+        run.total / run.rows for run in (ranking.positives, ranking.negatives)
+    )
+    if measure is calibration_slope and heavier > _MOST_UNEQUAL * lighter:
+        # A few heavy rows in the other class's range then set the slope, and samples miss them.
+        return Estimate(found.value, reason="no_valid_interval")
     # A row draws the fit towards itself. Its residual is grown to what it would be if left out.
     leverage = found.leverage * row_weight(rows.amounts.squared_mass, rows.mass)
     influences = found.pull * found.residuals / (1 - np.minimum(leverage, _MOST_LEVERAGE))
