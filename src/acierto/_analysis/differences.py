@@ -1,13 +1,11 @@
 """A metric's difference between two models or two times, and the gate on it."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
-from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -94,16 +92,3 @@ class Gate:
     @property
     def _towards_worse(self) -> int:
         return 1 if find(self.metric, Prices()).measure.better == "lower" else -1
-
-
-def check_margin(margin: float | None, gated: Sequence[Metric]) -> None:
-    if margin is None:
-        return
-    if not gated:
-        raise refusal("compare.errors.margin_alone")
-    if len({metric.measure.is_money for metric in gated}) > 1:
-        raise refusal("compare.errors.margin_of_two_units")
-    for metric in gated:
-        least, most = metric.measure.range
-        if math.isfinite(most - least) and margin >= most:
-            raise refusal("compare.errors.margin_too_large", margin=margin, name=metric.name)

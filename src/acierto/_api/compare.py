@@ -5,8 +5,9 @@ from types import MappingProxyType
 from typing import Any
 
 from acierto._analysis.compare.contest import Contest, contest
+from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.compare.rivals import rivals_of
-from acierto._analysis.differences import Difference, check_margin
+from acierto._analysis.differences import Difference
 from acierto._api.inputs import input_of, opened
 from acierto._api.options import (
     metrics_of,

@@ -19,6 +19,7 @@ from acierto._types import Floats
 
 _UNSEEN = 2.0  # rows that only one model gets right, which the sample may have missed
 _MOST_MATRIX_CELLS = 2000  # a formula of the whole matrix is worked out again for each cell
+_MOST_CLASSES_UNBIASED = 100  # with more, an average's bias is large enough to count as error
 _SMALLEST_STEP = 1e-6  # of a count; one row among billions would be lost in rounding
 
 
@@ -41,6 +42,8 @@ class PairedJackknife:
             effects.append(own[cells.searchsorted(joint.truth * width + predicted)])
             unseen = max(unseen, one_row)
         variance = joint.amounts.squared_mass @ np.square(effects[1] - effects[0])
+        if joint.classes > _MOST_CLASSES_UNBIASED and metric.average in ("macro", "weighted"):
+            variance += np.square(joint.amounts.mass @ (effects[1] - effects[0]))
         return normal("jackknife", difference, math.sqrt(variance + _UNSEEN * unseen))
 
     @cached_property
