@@ -52,7 +52,7 @@ class MemoryTable(Table):
         return repeats.repeated_in_memory(self._data, columns) if self.name else None
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
-        length = _length(self._data[columns.truth])
+        length = _length(self._data[self.columns[0]])
         if not bounded or length <= _BINNED_BATCH:
             yield self.rows(columns)
             return
