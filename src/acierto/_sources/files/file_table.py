@@ -7,6 +7,7 @@ from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import vectors
 from acierto._sources.files import numbers
+from acierto._sources.files.column_stream import file_stream
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.model_files import ModelFiles
@@ -19,6 +20,7 @@ from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role
+from acierto._tally.streams import Stream, Wanted
 from acierto._types import Label
 
 _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
@@ -108,6 +110,11 @@ class FileTable(Table):
 
     def skipped(self) -> Mapping[str, int]:
         return sum((part.skipped for part in self._source.parts), Counter[str]())
+
+    def stream(self, wanted: Sequence[Wanted]) -> Stream:
+        stream = file_stream(self._source, self._engine, wanted)
+        self._files.check_unchanged()
+        return stream
 
     def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
         for part in self._source.parts:
