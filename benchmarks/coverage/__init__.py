@@ -2,7 +2,17 @@
 
 from collections.abc import Iterator
 
-from benchmarks.coverage import choosing, labels, paired, scores, studies, study_metrics
+from benchmarks.coverage import (
+    choosing,
+    decisions,
+    labels,
+    monitoring,
+    paired,
+    scores,
+    spots,
+    studies,
+    study_metrics,
+)
 from benchmarks.harness import Figure
 
 PARTS = (
@@ -18,6 +28,9 @@ PARTS = (
     studies.figures,
     study_metrics.figures,
     choosing.figures,
+    spots.figures,
+    monitoring.figures,
+    decisions.figures,
 )
 
 
