@@ -301,7 +301,10 @@ def counts_are_those_at_the_threshold(case, report):
                 assert data["metrics"][name]["value"] == approx(value), name
     for pattern in (r"that scores? (\S+) or more", r"; threshold (\S+)\. "):
         if printed := re.search(pattern, report.text):
-            assert float(printed[1]) == data["threshold"]
+            flags = (float(printed[1]), data["threshold"])  # the shortest that flags the same rows
+            score = case.options["score"]
+            short, exact = (case.counts(data["positive"], at, score) for at in flags)
+            assert short == exact
 
 
 @check("evaluate")
@@ -335,7 +338,8 @@ def plans_count_what_their_thresholds_flag(case, report):
     for plan in (report.data, *report.data["plans"].values()):
         counts = case.counts(report.data["positive"], plan["threshold"], case.options["score"])
         assert plan["counts"] == approx(counts)
-        assert plan["flagged"] == approx(counts["tp"] + counts["fp"])
+        mixed = case.restated(counts)
+        assert plan["flagged"] == approx(mixed["tp"] + mixed["fp"])
     assert report.data["flagged"] <= case.options.get("budget", math.inf)
 
 

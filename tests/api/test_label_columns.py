@@ -130,6 +130,13 @@ def test_numbered_predictions_of_0_and_1_are_a_score_for_each_class():
     truth, predicted = [0, 1, 2, 3, 3], [0, 1, 2, 3, 0]
     data = {f"prediction_{at}": column for at, column in enumerate(np.eye(4)[predicted].T)}
     assert acierto.evaluate(data=data | {"target": truth})["accuracy"].value == 0.8
+    with pytest.raises(InputError, match="not like rival models"):
+        acierto.compare(data=data | {"target": truth})
+
+
+def test_labels_are_not_compared_as_models():
+    with pytest.raises(InputError, match="one label each"):
+        acierto.compare(data=WIDE)
 
 
 def test_a_score_that_went_unused_is_mentioned_and_a_feature_is_not():
@@ -145,3 +152,12 @@ def test_one_truth_in_two_spellings_is_not_two_labels():
     data |= {"pred_code": PREDICTED[:, 0], "pred_name": words[PREDICTED[:, 0]]}
     with pytest.raises(InputError, match="could be the truth"):
         acierto.evaluate(data=data)
+
+
+def test_a_file_of_many_labels_keeps_its_rows_together(tmp_path):
+    truth = RANDOM.random((ROWS, 12)) < 0.3
+    predicted = truth ^ (RANDOM.random(truth.shape) < 0.05)
+    sides = {"true": truth, "pred": predicted}
+    table = {f"{role}_x{at}": grid[:, at] for role, grid in sides.items() for at in range(12)}
+    result = acierto.evaluate(data=saved(tmp_path / "wide.csv", table))
+    assert result["accuracy"].value == pytest.approx(accuracy_score(truth, predicted))

@@ -122,14 +122,20 @@ def _of_several_models(
     table: Table, request: Request, sample: "Sample", options: ReadingOptions, purpose: Purpose
 ) -> Columns:
     from acierto._api.confidence_columns import check_rival_scores
+    from acierto._sources.columns.class_scores import one_hot_scores
     from acierto._sources.columns.detect import find_models, resolve
+    from acierto._sources.columns.label_columns import find_label_columns
 
-    if not request.predicted and not request.score:
+    if find_label_columns(table, request, sample):
+        raise refusal("compare.errors.multilabel")
+    if is_detected := not request.predicted and not request.score:
         request = find_models(table, request)
         if purpose.needs_reference:
             found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
     columns = resolve(table, request, sample)
+    if is_detected and (flags := one_hot_scores(sample, columns.truth, columns.predicted)):
+        raise refusal("compare.errors.scores_of_classes", columns=flags)
     columns, _ = with_vectors_spread(table, columns, options, are_models=True)
     check_rival_scores(table, columns, sample, options)
     return columns
