@@ -107,6 +107,14 @@ class Slices:
             accuracy = self.metrics["accuracy"].value
             if accuracy[worst] > np.average(np.nan_to_num(accuracy), weights=self.rows):
                 values |= {"kind": "hidden", "accuracy": float(accuracy[worst])}
+        if weakness.is_traded[worst]:
+            (other,) = (one for one in self.weaknesses if one is not weakness)
+            values |= {
+                "kind": f"{values['kind']}_trade",
+                "other_metric": other.metric,
+                "other_value": float(other.value[worst]),
+                "other_rest": float(other.rest[worst]),
+            }
         return values
 
 

@@ -1,10 +1,8 @@
-"""An evaluation by class and by slice, the weakest first."""
+"""An evaluation by class, the weakest first, and the columns that the table of slices shares."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.records import Estimates
 from acierto._messages import Language
 from acierto._report import cells, words
@@ -30,23 +28,6 @@ def class_ranges(assessment: Assessment, most: int, language: Language) -> list[
     order = weakest_classes(assessment)[:most].tolist()
     shown = short_names([labels[at] for at in order], language)
     return [Range(label, name, estimates[at]) for label, at in zip(shown, order, strict=True)]
-
-
-def slice_ranges(
-    assessment: Assessment, slices: Slices, most: int, language: Language
-) -> list[Range]:
-    """The weakest first."""
-    name = slices.weaknesses[0].metric
-    return [
-        Range(
-            " / ".join(words.cell(value, language) for value in slices.groups.values[at]),
-            name,
-            slices.metrics[name][at],
-            {language.say("charts.all_rows"): assessment.metrics[name].value},
-            "bad" if slices.weaknesses[0].is_weak[at] else "unsure" if slices.is_small[at] else "",
-        )
-        for at in slices.weakest_first(most)
-    ]
 
 
 def class_table(assessment: Assessment, language: Language, *, is_whole: bool = False) -> Table:
@@ -76,34 +57,6 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
     key = "report.classes.weakest" if is_long else "report.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
     return table_of(columns, class_ranges(assessment, len(order), language), title)
-
-
-def slice_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
-    leading, order = slices.weaknesses[0].metric, slices.weakest_first(most)
-    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
-    marked = [test.metric for test in slices.weaknesses if test.is_weak[order].any()]
-    wanted = (leading, *marked, usual, "accuracy", *assessment.asked)
-    estimates = {name: slices.metrics[name] for name in wanted if name in slices.metrics}
-    groups = [cells.label(language, *slices.groups.values[at]) for at in order]
-    marks = [
-        Cell("!" if slices.is_weak[at] else "?" if slices.is_small[at] else "") for at in order
-    ]
-    columns = {
-        "slice": (cells.label(language, *slices.groups.names).text, groups),
-        "mark": ("", marks),
-        "rows": rows_column(slices.rows[order], language),
-        **figure_columns(assessment, estimates, leading, order, language),
-    }
-    if "accuracy" in estimates:
-        baselines = [cells.figure("accuracy", slices.baseline[at], language) for at in order]
-        columns["baseline"] = (language.say("report.slices.baseline"), baselines)
-    used = {"weak": slices.is_weak[order].any(), "small": slices.is_small[order].any()}
-    notes = [language.say(f"report.slices.{mark}") for mark, is_used in used.items() if is_used]
-    if len(order) < len(slices.rows):
-        notes.append(language.say("report.slices.more", count=len(slices.rows) - len(order)))
-    title = language.say("report.slices.title", names=slices.groups.names)
-    table = table_of(columns, slice_ranges(assessment, slices, most, language), title)
-    return replace(table, caption=" ".join(notes), is_grouped=True)
 
 
 def rows_column(masses: Array, language: Language) -> Column:

@@ -124,26 +124,39 @@ def _gap_table(
 ) -> Table:
     """Without room for every interval, a mark tells which of them leave out zero."""
     order = slices.weakest_first(most)
-    columns, is_any_clear = [_names(slices, order, language)], False
+    columns = [_names(slices, order, language)]
     for name, estimates in slices.gaps.items():
         gaps = [estimates[at] for at in order]
-        marks = [Cell("*" if gap.low > 0 or gap.high < 0 else "") for gap in gaps]
-        is_any_clear |= any(mark.text for mark in marks)
         heading = words.metric_heading(name, language, with_english=False)
-        columns += [(heading, [_gap(name, gap, language) for gap in gaps]), ("", marks)]
+        columns.append((heading, [_gap(name, gap, language) for gap in gaps]))
         if with_intervals:
-            limits = [cells.interval(name, gap, language) for gap in gaps]
+            limits = [_limits(name, gap, language) for gap in gaps]
             columns.append((language.say("slices.gaps.interval"), limits))
     headings, contents = zip(*columns, strict=True)
+    is_any_clear = any(_is_clear(one[at]) for one in slices.gaps.values() for at in order)
     level = words.level(assessment.subject.sampling, language)
     note = language.say("slices.gaps.clear" if is_any_clear else "slices.gaps.none", level=level)
     rows = list(zip(*contents, strict=True))
     return Table(headings, rows, language.say("slices.gaps.title"), note, is_grouped=True)
 
 
+def _is_clear(gap: Estimate) -> bool:
+    return gap.low > 0 or gap.high < 0
+
+
 def _gap(metric: str, gap: Estimate, language: Language) -> Cell:
     cell = cells.figure(metric, gap.value, language)
-    return replace(cell, text=f"+{cell.text}") if round(gap.value, 3) > 0 else cell
+    mark, sign = "* " if _is_clear(gap) else "", "+" if round(gap.value, 3) > 0 else ""
+    return replace(cell, text=mark + sign + cell.text)
+
+
+def _limits(metric: str, gap: Estimate, language: Language) -> Cell:
+    """Always with three decimals, since which side of zero a limit is on is what matters."""
+    cell = cells.interval(metric, gap, language)
+    low, high = map(language.number, (gap.low, gap.high))
+    return (
+        replace(cell, text=language.say("report.range", low=low, high=high)) if cell.value else cell
+    )
 
 
 def with_link(line: Line, finding: Finding, slices: Slices | None, language: Language) -> Line:
