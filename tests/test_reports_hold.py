@@ -87,6 +87,7 @@ OPTIONS = {
     "budget": (0.3, one_of(0, 2, 10, 100)),
     "subject_to": (0.4, RULES),
     "fail_if_worse": (0.5, some_of("accuracy", "recall", "mcc", "roc_auc")),
+    "margin": (0.2, one_of(0.02, 0.3)),
     "confidence": (0.2, one_of(0.8, 0.99)),
     "seed": (0.2, one_of(1, 7)),
 }
