@@ -98,3 +98,11 @@ def test_luck_among_many_thresholds_makes_no_promise():
 def test_the_promise_still_accepts_most_of_what_it_could():
     # The accuracy of the surest share s is 1 - s² / 6, which is 0.95 at s = 0.548.
     assert decisions.promise_fails("rising", 3000, 1, repeats=20)[1] > 0.45
+
+
+def test_new_rows_may_hold_their_scores_in_one_cell(tmp_path):
+    old, new, out = (tmp_path / f"{name}.csv" for name in ("old", "new", "out"))
+    old.write_text("truth,probability\n" + "0,[0.9 0.1]\n1,[0.1 0.9]\n" * 100)
+    new.write_text("name,probability\na,[0.5 0.5]\nb,[0.05 0.95]\n")
+    acierto.decide(data=old, accept=RULE, apply=new, selected=out)
+    assert out.read_text().splitlines() == ["name,probability", "b,[0.05 0.95]"]

@@ -1,6 +1,7 @@
 """Applying a chosen threshold to new rows, and writing out those to act on."""
 
 import math
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -163,6 +164,9 @@ def _class_of(subject: SingleLabel, table: Table, column: str, label: Label) -> 
 
 
 def _same_column(table: Table, name: str) -> str:
+    vector = re.sub(r"\[\d+\]$", "", name)  # it may be one element of a column of vectors
+    if vector in table.columns and name in table.spread(vector):
+        return name
     found = [name] if name in table.columns else [c for c in table.columns if fold(c) == fold(name)]
     if len(found) != 1:
         raise refusal(

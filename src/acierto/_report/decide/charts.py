@@ -48,8 +48,10 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     subject, goal = plan.subject, plan.goal
     shown = plan.chosen if plan.feasible else plan.plans["closest"]
     point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
+    # The curves are the score's. A plan that ranks by expected profit lies beside them.
+    on_score = shown.threshold if plan.ranked_by == "score" else None
     lines = Lines(
-        {language.say("charts.model"): plan.ranking}, {point: shown.counts}, shown.threshold
+        {language.say("charts.model"): plan.by_score.ranking}, {point: shown.counts}, on_score
     )
     charts = {}
     if goal.ledger:
@@ -59,7 +61,6 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     charts |= catalogue.curves(lines, language)
     charts |= catalogue.confusion(decision_matrix(plan, language), language)
     charts |= catalogue.metrics(decision_ranges(plan, language), subject.sampling, language)
-    on_score = lines.threshold if plan.ranked_by == "score" else None
     charts |= catalogue.scores(subject, on_score, language)
     on_page = ("profit", *catalogue.OF_SCORES)
     if goal.ledger:  # the slider works out profits from one set of prices

@@ -39,4 +39,6 @@ def skewed_total(values: Floats, rows: ScoredRows, surprise: float, sampling: Sa
         pull = z * z * growth / 2
         return pull + math.sqrt(z * z * variance + pull * pull)
 
-    return Estimate(total, total - reach(-growth), total + reach(growth), "skewed_total")
+    # A sample that lacks its large hits also hides its skew, which the stakes of the misses show.
+    low, high = total - reach(-growth), total + reach(max(growth, surprise))
+    return Estimate(total, low, high, "skewed_total")
