@@ -1,6 +1,5 @@
 """Prices that differ from row to row: the order to flag rows in, and what each cut earns."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,7 +10,7 @@ import numpy as np
 from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.skewed_total import skewed_total
-from acierto._measures.counts import Counts, ratio
+from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, profit
 from acierto._measures.measure import Measure
 from acierto._measures.metric import Metric
@@ -116,10 +115,4 @@ class Ledger:
         return self._total(change * self.if_flagged, np.abs(change), sampling)
 
     def _total(self, values: Floats, is_at_stake: Floats, sampling: Sampling) -> Estimate:
-        # One more row might have gone the other way. A large stake is the likelier to be missed.
-        rows, stake = self.rows, self.prices.stake
-        stakes = is_at_stake * stake
-        surprise = ratio(rows.amounts.squared_mass @ np.square(stakes), rows.mass @ stakes)
-        return skewed_total(
-            values, rows, 0.0 if math.isnan(surprise) else float(surprise), sampling
-        )
+        return skewed_total(values, self.rows, is_at_stake * self.prices.stake, sampling)

@@ -10,11 +10,11 @@ from acierto._analysis.uncertainty.student import as_student
 from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
-_UNSEEN_ROWS = 0.5
+_UNSEEN = 0.5  # rows or clusters that might have gone the other way
 
 
-def skewed_total(values: Floats, rows: ScoredRows, surprise: float, sampling: Sampling) -> Estimate:
-    """The sum of `values` over as many new rows. `surprise` is the size of a row that none shows.
+def skewed_total(values: Floats, rows: ScoredRows, stakes: Floats, sampling: Sampling) -> Estimate:
+    """The sum of `values` over as many new rows. `stakes` is what each entry turns on its outcome.
 
     As in Wilson's interval, the variance is the one at each limit: it grows towards the long tail
     by the third moment over the second.
@@ -24,7 +24,10 @@ def skewed_total(values: Floats, rows: ScoredRows, surprise: float, sampling: Sa
     apart = rows.within_classes(values) if sampling.fixed_classes else values - total / mass.sum()
     variance = rows.variance(apart)
     third = float((squares * row_weight(squares, mass)) @ apart**3)
+    surprise = _size_biased_mean(squares @ np.square(stakes), mass @ stakes)
     if rows.clusters is not None:
+        own = np.bincount(rows.clusters, mass * stakes)
+        surprise = max(surprise, _size_biased_mean(own @ own, own.sum()))
         clusters = int(np.count_nonzero(np.bincount(rows.clusters)))
         if clusters < 2:
             return Estimate(total, reason="few_clusters")
@@ -33,7 +36,7 @@ def skewed_total(values: Floats, rows: ScoredRows, surprise: float, sampling: Sa
         if (between := float(sums @ sums) * clusters / (clusters - 1)) > variance:
             variance, third = between, float((sums**3).sum())
     growth = third / variance if variance else 0.0
-    variance += _UNSEEN_ROWS * surprise**2
+    variance += _UNSEEN * surprise**2
 
     def reach(growth: float) -> float:
         pull = z * z * growth / 2
@@ -42,3 +45,8 @@ def skewed_total(values: Floats, rows: ScoredRows, surprise: float, sampling: Sa
     # A sample that lacks its large hits also hides its skew, which the stakes of the misses show.
     low, high = total - reach(-growth), total + reach(max(growth, surprise))
     return Estimate(total, low, high, "skewed_total")
+
+
+def _size_biased_mean(squares: Floats, total: Floats) -> float:
+    """The stake of the row or cluster in which a typical unit of money lies."""
+    return float(squares / total) if total else 0.0
