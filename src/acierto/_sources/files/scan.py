@@ -23,6 +23,7 @@ from acierto._tally.schema import Columns, Role
 from acierto._types import Array, Label
 
 _ODD_LABEL = re.compile(rf"{SUMMARY_WORD}|{RULE_START}|.*[\n\0]|\s*$", re.I)
+_MOST_JOINS = 8  # in one query; DuckDB takes minutes to plan a few hundred
 BOUNDED_BATCH = 1 << 20
 LARGE_BATCH = 1 << 24
 _BYTES_PER_SCORE = 64  # its place in the tally, and the copies made to sort and merge it
@@ -124,19 +125,30 @@ class Scan:
         if distinct > room:
             raise refusal("files.many_scores", source=self._source.name, rows=self._size)
 
+    def _fetch(self, start: int, stop: int) -> Iterator[Array]:
+        """The codes of each key, then the numbers and the sums."""
+        keys = range(len(self._levels))
+        order = "ORDER BY s.rowid" if len(keys) > _MOST_JOINS else ""
+        for first in keys[::_MOST_JOINS]:
+            some = keys[first : first + _MOST_JOINS]
+            selected = [f"k{n}.code AS code{n}" for n in some]
+            selected += [*self._numbers, *self._sums] if keys[-1] in some else []
+            joins = (
+                f"LEFT JOIN {self._table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level"
+                for n in some
+            )
+            yield from self._engine.arrays(
+                f"SELECT {', '.join(selected)} FROM {self._table} s {' '.join(joins)}"
+                f" WHERE s.rowid >= {start} AND s.rowid < {stop} {order}",
+                self._source.name,
+            )
+
     def batches(self, size: int) -> Iterator[Rows]:
         keys = range(len(self._levels))
-        selected = [*(f"k{n}.code AS code{n}" for n in keys), *self._numbers, *self._sums]
-        joins = (
-            f"LEFT JOIN {self._table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level"
-            for n in keys
-        )
-        query = f"SELECT {', '.join(selected)} FROM {self._table} s {' '.join(joins)}"
         owners = map(self._source.owner, self._columns.keys)
         orders = [stack.declared_order(column) for stack, column in owners]
         for start in range(0, self._size, size):
-            within = f"WHERE s.rowid >= {start} AND s.rowid < {start + size}"
-            arrays = iter(self._engine.arrays(f"{query} {within}", self._source.name))
+            arrays = self._fetch(start, start + size)
             coded = tuple(_coded(next(arrays), self._levels[n], orders[n]) for n in keys)
             numbers = [next(arrays) for _ in self._numbers]
             yield Rows.of(self._columns, coded, numbers, dict(zip(self._sums, arrays, strict=True)))
