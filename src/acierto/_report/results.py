@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from acierto._analysis.compare.contest import Contest
+from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.monitor.watch import Watch
@@ -11,6 +12,7 @@ from acierto._messages import Language
 from acierto._report.compare.data import comparison_data
 from acierto._report.compare.document import comparison_document
 from acierto._report.data import plain_data
+from acierto._report.decide.acceptance import acceptance_data, acceptance_document
 from acierto._report.decide.data import decision_data
 from acierto._report.decide.document import decision_document
 from acierto._report.document import Document
@@ -19,11 +21,12 @@ from acierto._report.evaluate.document import evaluation_document
 from acierto._report.monitor.data import monitoring_data
 from acierto._report.monitor.document import monitoring_document
 
-Record = Assessment | Recommendation | Contest | Watch
+Record = Assessment | Recommendation | Acceptance | Contest | Watch
 
 _BUILDERS: dict[type, tuple[Callable[..., Document], Callable[..., dict[str, Any]]]] = {
     Assessment: (evaluation_document, evaluation_data),
     Recommendation: (decision_document, decision_data),
+    Acceptance: (acceptance_document, acceptance_data),
     Contest: (comparison_document, comparison_data),
     Watch: (monitoring_document, monitoring_data),
 }
