@@ -1,7 +1,6 @@
 """A whole `evaluate` or `decide`, intervals included, against peers that compute one figure."""
 
 import math
-import tracemalloc
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -14,7 +13,7 @@ from sklearn.metrics import f1_score
 
 import acierto
 from benchmarks import samples
-from benchmarks.harness import Figure, Race, best_times
+from benchmarks.harness import Figure, Race, best_times, peak_bytes
 
 LARGE = 10_000_000
 
@@ -26,15 +25,6 @@ def figures() -> Iterator[Figure]:
 
 def _agrees_on(metric: str) -> Callable[[acierto.Evaluation, float], bool]:
     return lambda result, value: math.isclose(result[metric].value, value, rel_tol=1e-9)
-
-
-def _peak_bytes(job: Callable[[], object]) -> int:
-    """The most that was allocated at once, beyond the inputs."""
-    tracemalloc.start()
-    job()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return peak
 
 
 def _two_classes() -> Iterator[Figure]:
@@ -65,7 +55,7 @@ def _many_classes() -> Iterator[Figure]:
         1 / 20,
         lambda result, _: _agrees_on("f1_macro")(result, f1_score(*many, average="macro")),
     ).run()
-    yield Figure(work, "peak extra MB", _peak_bytes(ours) / 1e6, at_most=500)
+    yield Figure(work, "peak extra MB", peak_bytes(ours) / 1e6, at_most=500)
 
 
 def _intervals() -> Iterator[Figure]:
@@ -86,7 +76,7 @@ def _scores() -> Iterator[Figure]:
     peer = partial(rapidstats.metrics.roc_auc, truth, score)
     yield Race(work, ours, "rapidstats' AUC", peer, 1.5, _agrees_on("roc_auc")).run()
     yield Figure(
-        work, "peak extra memory over the scores'", _peak_bytes(ours) / score.nbytes, None, 5
+        work, "peak extra memory over the scores'", peak_bytes(ours) / score.nbytes, None, 5
     )
     yield Race(
         f"{work}, `decide`",
@@ -134,5 +124,5 @@ def _growth() -> Iterator[Figure]:
         jobs = make(size), make(10 * size)
         (small, _), (large, _) = best_times(*jobs)
         yield Figure(work, "growth of the time", large / small, at_most=14)
-        small, large = map(_peak_bytes, jobs)
+        small, large = map(peak_bytes, jobs)
         yield Figure(work, "growth of the peak extra memory", large / small, at_most=11)

@@ -3,6 +3,7 @@
 import gc
 import math
 import time
+import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -67,6 +68,15 @@ def best_times(*jobs: Callable[[], object]) -> list[tuple[float, object]]:
                 result = job()
                 best[place] = min(best[place][0], time.perf_counter() - start), result
     return best
+
+
+def peak_bytes(job: Callable[[], object]) -> int:
+    """The most that was allocated at once, beyond the inputs."""
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,111 @@
+"""Beside plain labels and scores: small inputs, slices, clusters, rivals and many classes."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.metrics import classification_report, roc_auc_score
+
+import acierto
+from benchmarks import samples
+from benchmarks.harness import Figure, Race, best_times, check_agreement, peak_bytes
+
+ROWS = 1_000_000
+
+
+def figures() -> Iterator[Figure]:
+    for part in (_small, _groups, _rivals, _class_scores, _pairs_of_classes, _slices_of_classes):
+        yield from part()
+
+
+def _small() -> Iterator[Figure]:
+    for classes, at_least in ((2, 5), (10, 2)):
+        rows = samples.labels(1000, classes)
+        yield Race(
+            f"A whole `to_dict()`, 1,000 rows, {classes} classes",
+            lambda rows=rows: acierto.evaluate(*rows).to_dict(),
+            "`classification_report`",
+            partial(classification_report, *rows, output_dict=True),
+            at_least,
+            lambda ours, peer: math.isclose(ours["metrics"]["accuracy"]["value"], peer["accuracy"]),
+        ).run()
+
+
+def _groups() -> Iterator[Figure]:
+    truth, score = samples.scores(ROWS)
+    group, cluster = np.random.default_rng(1).integers(0, [[10_000], [100_000]], (2, ROWS))
+    first = roc_auc_score(truth[group == 0], score[group == 0])
+    plain = partial(acierto.evaluate, truth, score=score)
+    yield Race(
+        "1M scores in 10,000 slices",
+        partial(plain, by=group),
+        "`np.lexsort`",
+        partial(np.lexsort, (score, group)),
+        1 / 1.5,
+        lambda result, _: math.isclose(result.table("slices")["roc_auc"][0], first),
+    ).run()
+    yield Race(
+        "1M scores in 100,000 clusters",
+        partial(plain, cluster=cluster),
+        "independent rows",
+        plain,
+        1 / 10,
+        lambda ours, peer: math.isclose(ours["roc_auc"].value, peer["roc_auc"].value),
+    ).run()
+
+
+def _rivals() -> Iterator[Figure]:
+    truth, old = samples.scores(ROWS)
+    new = 0.8 * old + 0.2 * np.random.default_rng(1).random(ROWS)
+    area = roc_auc_score(truth, new)
+    yield Race(
+        "`compare`, two scores, 1M rows",
+        partial(acierto.compare, truth, score={"old": old, "new": new}),
+        "two `argsort`s",
+        lambda: (old.argsort(), new.argsort()),
+        1 / 3,
+        lambda result, _: math.isclose(result["new"]["roc_auc"].value, area),
+    ).run()
+
+
+def _scored_classes(rows: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    random = np.random.default_rng(0)
+    truth, logits = np.arange(rows) % classes, random.standard_normal((rows, classes), np.float32)
+    logits[np.arange(rows), truth] += 4
+    return truth, softmax(logits, axis=1)
+
+
+def _class_scores() -> Iterator[Figure]:
+    truth, scores = _scored_classes(50_000, 1000)
+    work, ours = (
+        "50,000 rows of 1,000 float32 scores",
+        partial(acierto.evaluate, truth, score=scores),
+    )
+    accuracy = np.mean(scores.argmax(axis=1) == truth)
+    yield Race(
+        work,
+        ours,
+        "`np.sort(axis=0)`",
+        partial(np.sort, scores, axis=0),
+        1 / 3,
+        lambda result, _: math.isclose(result["accuracy"].value, accuracy),
+    ).run()
+    yield Figure(
+        work, "peak extra memory over the input's", peak_bytes(ours) / scores.nbytes, None, 2.5
+    )
+
+
+def _pairs_of_classes() -> Iterator[Figure]:
+    few, many = (_scored_classes(10_000, classes) for classes in (30, 300))
+    jobs = (partial(acierto.evaluate, t, score=s, metric="roc_auc_ovo") for t, s in (few, many))
+    (short, result), (long, _) = best_times(*jobs)
+    check_agreement(result["roc_auc_ovo"].value, roc_auc_score(*few, multi_class="ovo"))
+    yield Figure("`roc_auc_ovo`, 30 to 300 classes", "growth of the time", long / short, at_most=15)
+
+
+def _slices_of_classes() -> Iterator[Figure]:
+    by = np.random.default_rng(1).integers(0, 5000, ROWS)
+    peak = peak_bytes(partial(acierto.evaluate, *samples.labels(ROWS, 1000), by=by))
+    yield Figure("5,000 slices of 1,000 classes", "peak extra MB", peak / 1e6, at_most=1000)
