@@ -46,12 +46,6 @@ ERRORS = [
     ),
     ("monitor.errors.not_dates", f"{BOTH} --period truth --every day", drop("--every day")),
     (
-        "monitor.errors.margin_needs_gate",
-        f"{BOTH} --margin 0.5",
-        add("--fail-if-worse recall"),
-        drop("--margin 0.5"),
-    ),
-    (
         "monitor.errors.one_side_clustered",
         "tally then.csv -o then.tally && monitor then.csv --reference then.tally --cluster who",
         drop("--cluster who"),

@@ -98,7 +98,11 @@ def test_a_margin_needs_the_drop_ruled_out():
     assert acierto.monitor(few, reference=many, fail_if_worse="recall").passed
     (doubted,) = acierto.monitor(few, reference=many, **gate).to_dict()["requirements"]
     assert (doubted["passed"], doubted["rows_needed"] > 60) == (False, True)
-    assert acierto.monitor(many, reference=many, **gate).passed
+    tenth = doubted["rows_needed"] // 20 + 1
+    enough = Tally.from_counts(tp=9 * tenth, fp=tenth, fn=tenth, tn=9 * tenth)
+    assert acierto.monitor(enough, reference=many, **gate).passed
+    (hopeless,) = acierto.monitor(many, reference=few, **gate).to_dict()["requirements"]
+    assert (hopeless["passed"], hopeless["rows_needed"]) == (False, None)
 
 
 def test_repeating_rows_within_clusters_adds_no_evidence():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.monitor.periods import EVERY, in_periods
@@ -114,9 +115,8 @@ def monitor(
         one_of("every", every, (None, *EVERY))
         if every is not None and period is None:
             raise refusal("monitor.errors.every_needs_period")
-        if margin is not None and not gated:
-            raise refusal("monitor.errors.margin_needs_gate")
         allowed = None if margin is None else number("margin", margin, "amount")
+        check_margin(allowed, gated)
         roles = Roles(truth, predicted, score, period, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)

@@ -1,8 +1,11 @@
 """The change in a figure between two samples that share no row."""
 
 import math
+from dataclasses import dataclass, field
 
+from acierto._analysis.differences import Gate
 from acierto._analysis.records import Estimate, Sampling
+from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, gap, normal_tail
 
 
@@ -24,3 +27,22 @@ def unpaired(then: Estimate, now: Estimate, sampling: Sampling) -> Evidence | st
     towards_zero = below if difference > 0 else above
     distance = abs(difference) / towards_zero if towards_zero else math.inf if difference else 0.0
     return Evidence("newcombe", 2 * normal_tail(distance), limits)
+
+
+@dataclass(frozen=True)
+class GateOverTime(Gate):
+    reference: Estimate = field(default=Estimate(math.nan))
+
+    @property
+    def rows_needed(self) -> int | None:
+        """More new rows narrow only their own side, so a small reference may leave no number."""
+        if self.margin is None or super().rows_needed is None:
+            return None
+        then = self.reference
+        fixed = then.high - then.value if self._towards_worse < 0 else then.value - then.low
+        own, allowed = (
+            (end - self.drop) ** 2 - fixed**2 for end in (self.largest_drop, self.margin)
+        )
+        if min(own, allowed) <= 0:
+            return None
+        return rows_needed(0.0, -math.sqrt(own), -math.sqrt(allowed), self.rows)

@@ -12,6 +12,7 @@ from acierto._analysis.differences import Gate
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.changes import Changes, Period, about_moves, change_in, periods_of
 from acierto._analysis.monitor.sides import Sides
+from acierto._analysis.monitor.unpaired import GateOverTime
 from acierto._analysis.records import Estimate, Finding
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
@@ -112,14 +113,18 @@ def watch(
     changes = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
     periods = periods_of(sides, metrics)
     on = list(dict.fromkeys(metric.name for metric in gated))
+
+    def gate(name: str, of: Changes, rows: int) -> Gate:
+        return GateOverTime("", name, of[name], margin, rows, before[name])
+
     found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
     return Watch(
         sides,
         changes,
         periods,
         tuple(dict.fromkeys(metric.name for metric in named)),
-        tuple(Gate("", name, changes[name], margin, now.counted.rows) for name in on),
-        [(p, Gate("", name, p.changes[name], margin, p.rows)) for p in periods for name in on],
+        tuple(gate(name, changes, now.counted.rows) for name in on),
+        [(one, gate(name, one.changes, one.rows)) for one in periods for name in on],
         findings.most_serious_first(found),
     )
 

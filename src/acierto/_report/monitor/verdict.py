@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from acierto._analysis.differences import Gate
 from acierto._analysis.monitor.changes import Changes
 from acierto._analysis.monitor.watch import Watch
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
-from acierto._report.compare.differences import change, interval
+from acierto._report.compare.gates import gate_line
 from acierto._report.document import Line
 
 _MOST_NAMED = 3
@@ -109,32 +109,8 @@ def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
 
 def gate_lines(watch: Watch, language: Language) -> list[Line]:
     """Those of all the rows, and those that a period failed."""
-    lines = [_gate_line(gate, language) for gate in watch.gates]
-    for period, gate in watch.period_gates:
-        if not gate.passed:
-            name, text = words.cell(period.name, language), _gate_line(gate, language).text
-            lines.append(
-                Line(language.say("monitor.periods.gate", period=name, line=text), "failed")
-            )
-    return lines
-
-
-def _gate_line(gate: Gate, language: Language) -> Line:
-    outcome, name = gate.outcome, gate.metric
-    if not outcome.is_tested:
-        kind = "untested"
-    elif gate.margin is None:
-        kind = "passed" if gate.passed else "worse"
-    else:
-        kind = "within" if gate.passed else "doubt"
-    text = language.say(
-        f"monitor.gate.{kind}",
-        metric=title(name),
-        margin=gate.margin,
-        change=change(name, outcome, language),
-        interval=interval(name, outcome, language),
-        reason=message(f"findings.reasons.{outcome.reason}"),
-    )
-    if rows := gate.rows_needed:
-        text += " " + language.say("monitor.gate.rows_needed", rows=rows)
-    return Line(text, "passed" if gate.passed else "failed")
+    failed = [
+        (words.cell(p.name, language), gate) for p, gate in watch.period_gates if not gate.passed
+    ]
+    named = [*((language.say("monitor.now"), gate) for gate in watch.gates), *failed]
+    return [gate_line(replace(gate, model=name), language) for name, gate in named]
