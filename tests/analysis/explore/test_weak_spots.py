@@ -104,6 +104,19 @@ def test_a_group_with_more_positives_is_not_weak_for_that(table):
     assert places(failing(table, np.where(table["truth"], 0.5, 0.02), classes=2)) == []
 
 
+def test_a_spot_that_is_weak_on_both_classes_costs_the_errors_of_both(table):
+    inside = table["plan"] == "a"
+    data = failing(table, np.where(inside, 0.3, 0.1), classes=2)
+    wrong, extra = data["truth"] != data["predicted"], 0
+    for own in (data["truth"] == 0, data["truth"] == 1):
+        extra += wrong[own & inside].sum() - wrong[own & ~inside].mean() * (own & inside).sum()
+    result = acierto.evaluate(data=data, explore=True)
+    assert [spot["extra_errors"] for spot in result.to_dict()["weak_spots"]] == pytest.approx(
+        [extra]
+    )
+    assert "also weak in recall" in " ".join(result.render().split())
+
+
 def test_a_spot_that_trades_says_so(table):
     is_positive, inside = table["truth"] % 2 == 1, table["plan"] == "a"
     errors = np.where(inside, np.where(is_positive, 0.6, 0.05), 0.25)

@@ -35,6 +35,8 @@ def slice_gate(subject: Subject, slices: Slices, rule: Rule) -> SliceGate:
     if (place := rule.class_in(subject.labels)) is not None:
         if subject.task == "multilabel":
             raise refusal("slices.gate.of_one_label", rule=rule.text)
+        if rule.metric.measure.of_positive_only:
+            raise refusal("studies.errors.positive_only", name=rule.metric.name)
         subject = replace(subject, positive_index=place)
     estimates = subject.by_group(rule.metric)
     values = getattr(estimates, rule.part)

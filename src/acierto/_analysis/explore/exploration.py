@@ -34,12 +34,12 @@ class Exploration:
     def findings(self) -> list[Finding]:
         if not self.spots:
             return []
-        spot = self.spots[0]
+        spot, figure = self.spots[0], self.spots[0].weak[0]
         values = {
             "where": list(spot.where),
-            "metric": spot.metric,
-            "value": spot.value,
-            "rest": spot.rest,
+            "metric": figure.metric,
+            "value": figure.value,
+            "rest": figure.rest,
             "rows": spot.rows,
             "spots": len(self.spots),
         }

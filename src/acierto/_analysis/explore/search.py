@@ -33,15 +33,23 @@ _SHARES = (0.05, 0.2, 0.5)  # sizes of spot, for saying what the search would ha
 _POWER = 0.84  # the normal deviate that is passed four times in five
 
 
+class Figure(NamedTuple):
+    metric: str
+    value: float
+    rest: float  # on all the other rows
+    extra_errors: float  # beyond those that the spot would have at the rest's rate
+
+
 @dataclass(frozen=True)
 class WeakSpot:
     where: tuple[Condition, ...]
     rows: int
-    metric: str
-    value: float
-    rest: float  # on all the other rows
-    extra_errors: float  # beyond those that it would have at the rest's rate
-    traded_for: tuple[str, float, float] | None  # a metric that it wins on: its value, the rest's
+    weak: Sequence[Figure]  # the costliest first
+    traded_for: Figure | None  # a metric on which it wins back what it loses
+
+    @property
+    def extra_errors(self) -> float:
+        return sum(figure.extra_errors for figure in self.weak)
 
 
 class Sensitivity(NamedTuple):
@@ -176,19 +184,18 @@ class Search:
     def _spot(self, where: Where, sums: Floats, total: Floats) -> WeakSpot:
         own, rest = self._rates(sums, total)
         extra = (rest.value - own.value) * sums[1].sum(axis=(0, 1))
-        clear = clearance(own, rest, self._deviate(len(where)))
-        shown = int(np.where((clear > 1) | (clear == clear.max()), extra, -np.inf).argmax())
-        traded_for, other = None, 1 - shown
-        if is_traded(own, rest, self.sampling.z)[shown]:
-            traded_for = self.metrics[other], float(own.value[other]), float(rest.value[other])
+        figures = list(
+            map(Figure, self.metrics, *np.array([own.value, rest.value, extra]).tolist())
+        )
+        # The search has shown one metric to be weak. The other needs no correction for it.
+        clear = clearance(own, rest, self.sampling.z)
+        weak = [figures[at] for at in np.argsort(-extra) if clear[at] >= min(1, clear.max())]
+        trades = is_traded(own, rest, self.sampling.z)
         return WeakSpot(
             tuple(self.columns[column].condition(run) for column, run in where),
             round(sums[0].sum()),
-            self.metrics[shown],
-            float(own.value[shown]),
-            float(rest.value[shown]),
-            float(extra[shown]),
-            traded_for,
+            weak,
+            figures[1 - int(trades.argmax())] if trades.any() else None,
         )
 
     def _sensitivity(self, total: Floats, place: int) -> Sensitivity | None:

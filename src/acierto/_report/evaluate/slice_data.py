@@ -51,10 +51,17 @@ def _gate(gate: SliceGate, slices: Slices) -> dict[str, Any]:
 def exploration_data(exploration: Exploration | None) -> dict[str, Any]:
     if exploration is None:
         return {}
-    keys = ("where", "rows", "metric", "value", "rest", "extra_errors")
     seen = exploration.sensitivity
     return {
-        "weak_spots": [{key: getattr(spot, key) for key in keys} for spot in exploration.spots],
+        "weak_spots": [
+            {
+                "where": spot.where,
+                "rows": spot.rows,
+                **spot.weak[0]._asdict(),
+                "extra_errors": spot.extra_errors,
+            }
+            for spot in exploration.spots
+        ],
         "explored": {
             "columns": exploration.searched,
             "skipped": exploration.skipped,

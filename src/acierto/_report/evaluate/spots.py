@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from acierto._analysis.explore.conditions import in_words
 from acierto._analysis.explore.exploration import Exploration, skipped_in_words
-from acierto._analysis.explore.search import WeakSpot
+from acierto._analysis.explore.search import Figure, WeakSpot
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -31,22 +31,26 @@ def spot_section(exploration: Exploration, language: Language) -> Sentences:
 
 
 def _spot(spot: WeakSpot, language: Language) -> str:
-    def said(key: str, metric: str, value: float, rest: float, **more: object) -> str:
-        own, others = words.percentages(value, rest, language)
-        return language.say(key, metric=title(metric), value=own, rest=others, **more)
+    def said(key: str, figure: Figure) -> str:
+        value, rest = words.percentages(figure.value, figure.rest, language)
+        extra = abs(figure.extra_errors)
+        extra = extra if extra < 1 else round(extra)  # small weights make small sums
+        return language.say(
+            key,
+            where=in_words(spot.where),
+            rows=spot.rows,
+            metric=title(figure.metric),
+            value=value,
+            rest=rest,
+            extra=words.amount(extra, language),
+            errors=message(f"explore.errors.{figure.metric}", count=extra),
+        )
 
-    extra = spot.extra_errors if spot.extra_errors < 1 else round(spot.extra_errors)
-    sentence = said(
-        "explore.spot",
-        spot.metric,
-        spot.value,
-        spot.rest,
-        where=in_words(spot.where),
-        rows=spot.rows,
-        extra=words.amount(extra, language),
-        errors=message(f"explore.errors.{spot.metric}", count=extra),
-    )
-    return f"{sentence} {said('explore.traded', *spot.traded_for)}" if spot.traded_for else sentence
+    first, *others = spot.weak
+    sentences = [said("explore.spot", first), *(said("explore.also", one) for one in others)]
+    if spot.traded_for:
+        sentences.append(said("explore.traded", spot.traded_for))
+    return " ".join(sentences)
 
 
 def _nothing_found(exploration: Exploration, language: Language) -> Iterator[str]:
