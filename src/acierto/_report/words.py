@@ -86,11 +86,6 @@ def percentages(first: float, second: float, language: Language) -> tuple[str, s
     return language.percent(first, decimals), language.percent(second, decimals)
 
 
-def threshold_text(threshold: float) -> str:
-    """Exactly the number, in the form that every program and `--threshold` accept."""
-    return repr(float(threshold))
-
-
 def cell(label: Label, language: Language) -> str:
     """A label in a table. A long one keeps both ends, which is where labels differ."""
     text = language.say("report.empty") if label is None else printable(label)

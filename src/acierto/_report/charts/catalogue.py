@@ -38,7 +38,8 @@ class Slider:
     metrics: Sequence[str] = ()  # besides the usual ones
     prices: Prices = field(default_factory=Prices)
     budget: float | None = None
-    allows: Callable[[Counts, Confusion], Array] | None = None
+    allows: Callable[[Counts, Confusion | None], Array] | None = None
+    needs_intervals: bool = True  # whether `allows` reads the confusion, which is slow to make
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Charts:
     on_sheet: Sequence[str]  # kinds, by importance; those that are not there are skipped
     on_page: Sequence[str] = ()  # matrices and ranges are not: there they are tables, which wrap
     slider: Slider | None = None
+    title: str = ""  # of those on the page, if they are not about the scores
 
     def among(self, kinds: Sequence[str]) -> dict[str, Chart]:
         return {kind: self.by_kind[kind] for kind in kinds if kind in self.by_kind}

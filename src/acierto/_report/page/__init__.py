@@ -26,7 +26,9 @@ def html_page(document: Document) -> str:
     style = _asset("report.css") + _asset("page.css")
     script = _asset("slider.js") if slider else ""
     assets = {"style": style, "script": script, "policy": _policy(style, script)}
-    return _filled("page.jinja", document, figures=figures, slider=slider, **assets)
+    return _filled(
+        "page.jinja", document, figures=figures, title=charts.title, slider=slider, **assets
+    )
 
 
 def notebook_html(document: Document) -> str:

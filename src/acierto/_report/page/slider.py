@@ -58,7 +58,8 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     def is_allowed(cuts: Floats) -> Array:
         if slider.allows is None:
             return np.ones(len(cuts), bool)
-        return slider.allows(counts_at(ranking, cuts), confusion_at(ranking, cuts))
+        confusion = confusion_at(ranking, cuts) if slider.needs_intervals else None
+        return slider.allows(counts_at(ranking, cuts), confusion)
 
     threshold = lines.threshold
     if threshold is not None and threshold != subject.threshold:  # one that was not typed
