@@ -34,7 +34,12 @@ def monitoring_charts(watch: Watch, language: Language) -> Charts:
         axis = language.say("charts.differences.axis", level=level)
         ranges = difference_ranges(watch.changes, language)
         charts["differences"] = range_chart(ranges, language.say("monitor.table"), axis, language)
-    return Charts(charts, ["differences", *watch.asked, *over_time], list(over_time))
+    return Charts(
+        charts,
+        ["differences", *watch.asked, *over_time],
+        list(over_time),
+        title=language.say("monitor.over_time"),
+    )
 
 
 def _over_time(watch: Watch, name: str, level: str, language: Language) -> Chart:
