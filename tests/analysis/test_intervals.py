@@ -131,3 +131,11 @@ def test_an_average_over_a_long_tail_of_classes_has_no_interval():
 
 def test_three_perfect_rows_of_labels_are_not_certain():
     assert acierto.evaluate([{"a", "b"}] * 3, [{"a", "b"}] * 3)["precision_micro"].low < 0.8
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_slice_with_one_cluster_and_no_flags_has_a_reason_and_no_warning():
+    truth, predicted = [0, 1] * 20, [0, 1, 1, 0] * 9 + [0] * 4
+    by, cluster = ["a"] * 36 + ["b"] * 4, np.arange(40) // 4
+    lone = acierto.evaluate(truth, predicted, by=by, cluster=cluster).to_dict()["slices"][1]
+    assert lone["metrics"]["accuracy"]["reason"] == "few_clusters"

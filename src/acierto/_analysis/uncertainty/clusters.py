@@ -34,7 +34,7 @@ class Clusters:
 
     def variance(self, changes: Floats) -> Floats:
         """The jackknife's, from how a figure moves without each part."""
-        return self.summed(np.square(changes)) * ratio(self.count - 1, self.count)
+        return self.summed(np.square(changes)) * (1 - 1 / np.maximum(self.count, 1))
 
     def deviate(self, z: float) -> Floats:
         """Student's t in place of z; NaN for a group of one cluster."""
