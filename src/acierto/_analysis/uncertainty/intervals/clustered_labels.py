@@ -51,7 +51,7 @@ class ClusterJackknife:
         figure = self.of_share(whole, own)
         held = clusters.summed(own.whole > 0)
         variance = clusters.summed(np.square(figure.changes_without_cells()))
-        variance = np.where(held > 1, variance * ratio(held - 1, held), np.inf)
+        variance = np.where(held > 1, variance * (1 - 1 / np.maximum(held, 1)), np.inf)
         effective = kish(whole.whole, clusters.summed(np.square(own.whole)))
         return rows_worth(figure.value, variance, effective, rows)
 
