@@ -37,7 +37,7 @@ def test_cells_keep_the_unrounded_number_in_any_language():
     matrix, metrics = tables_of(clients, "es")
     assert [[cell.value for cell in row[1:]] for row in matrix.rows] == [[70, 10], [15, 5]]
     precision = metrics.rows[0]
-    assert precision[1] == Cell("0,333", 5 / 15, "figure")
+    assert precision[1] == Cell("0,333", 5 / 15, "figure", fraction="5/15")
     assert precision[2].value == pytest.approx((0.1518, 0.5829), abs=1e-4)  # Wilson, 5 of 15
 
 

@@ -69,7 +69,7 @@ def test_the_headline_counts_rows_or_money(samples):
         return parsed(result.render("html")).first("h1").text
 
     assert headline(samples.result("labels")) == (
-        'This model finds 5 of the 20 "1" rows, with 10 false alarms,'
+        "This model finds 5 of the 20 positives, with 10 false alarms,"
         " and is not shown to beat guessing."
     )
     truth, models = [0, 0, 1, 1] * 10, {"old": [0, 1, 0, 1] * 10, "new": [0, 0, 1, 1] * 10}
@@ -188,8 +188,8 @@ def test_with_no_feasible_threshold_nothing_is_recommended(samples):
 @pytest.mark.parametrize(
     ("shape", "kinds"),
     [
-        ("decision", "profit precision_recall gain roc scores calibration"),
-        ("slices", "precision_recall gain roc scores calibration"),
+        ("decision", "profit precision_recall gain roc scores calibration decision_curve"),
+        ("slices", "precision_recall gain roc scores calibration decision_curve"),
         ("infinite", "precision_recall gain roc scores"),
         ("labels", ""),
     ],
@@ -214,16 +214,17 @@ def test_every_stop_has_the_exact_counts_of_the_threshold_that_it_shows(samples,
     assert data["counts"]["flagged"] == (flags @ weight).tolist()
     assert data["counts"]["tp"] == (flags @ (weight * rows.truth)).tolist()
     assert flags[-1].all()
-    assert result.to_dict()["threshold"] in [*thresholds, None]
+    if (chosen := result.to_dict()["threshold"]) is not None:
+        assert (flags == (score >= chosen)).all(axis=1).any()
     assert (case == "binned") == any(one.code == "scores_binned" for one in result.findings)
 
 
-def test_the_page_does_not_grow_with_the_rows(samples):
+def test_the_page_hardly_grows_with_the_rows(samples):
     few, many = (
         len(acierto.decide(rows.truth, score=rows.score, gain=60, cost=5).render("html").encode())
         for rows in map(samples.draw_rows, (20_000, 1_000_000))
     )
-    assert many < 1.1 * few < 200_000
+    assert many < 1.2 * few < 210_000  # only the corners of the ROC hull are more
 
 
 def test_the_bank_page_is_small(shared_data):
