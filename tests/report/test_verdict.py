@@ -157,7 +157,7 @@ def test_the_slice_called_weak_is_in_the_table():
     predicted = np.where(by == 19, 1, truth * (np.arange(800) % 40 > 0))
     result = acierto.evaluate(truth, predicted, by=by)
     assert list(findings(result)["weak_slice"]["by"].values()) == [19]
-    assert re.search(r"^ *19 +! ", result.render(), re.MULTILINE)
+    assert re.search(r"^ *19 .*\d +! ", result.render(), re.MULTILINE)
 
 
 def test_rows_of_no_weight_are_no_evidence():
