@@ -106,6 +106,28 @@ def test_a_category_that_holds_every_error_is_found(frame):
     assert explored(frame)["weak_spots"][0]["where"] == [{"column": "channel", "value": "fax"}]
 
 
+def test_answers_are_judged_as_the_report_judges_them(frame):
+    place = np.arange(ROWS) % 10
+    answers = frame.predicted.mask(place == 0, "no idea").mask(place == 1, None)
+    odd = frame.assign(predicted=answers)
+    (spot,) = explored(odd, invalid="wrong", missing="drop")["weak_spots"]
+    inside = odd[(place != 1) & (odd.day >= "2025-10-01") & (odd.channel == "shop")]
+    assert spot["rows"] == len(inside)
+    assert spot["value"] == pytest.approx((inside.truth == inside.predicted).mean())
+    listed = frame.assign(predicted=[[answer] for answer in frame.predicted])
+    assert explored(listed)["weak_spots"] == explored(frame)["weak_spots"]
+
+
+@pytest.mark.parametrize("route", ["pandas", "csv"])
+def test_scores_may_be_a_vector_in_each_cell(frame, route, tmp_path):
+    classes = ["cat", "dog", "fox"]
+    vectors = [[0.8 if name == best else 0.1 for name in classes] for best in frame.predicted]
+    scored = frame.drop(columns="predicted").assign(probs=vectors, humidity=frame.price % 1)
+    data = ROUTES[route](scored, tmp_path)
+    result = acierto.evaluate("truth", score="probs", labels=classes, data=data, explore=True)
+    assert result.to_dict()["weak_spots"] == explored(frame)["weak_spots"]
+
+
 def test_the_bank_leaves_job_and_month(shared_data):
     result = acierto.evaluate("y", "pred_boost", data=shared_data / "bank.csv", explore=True)
     assert result.to_dict()["explored"]["columns"] == ["job", "month"]

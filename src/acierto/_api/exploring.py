@@ -5,6 +5,7 @@ from acierto._analysis.explore.judged_rows import needed_columns
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Source
+from acierto._api.row_verdicts import RowJudge
 from acierto._errors import refusal
 from acierto._sources.columns.features import choose_features
 
@@ -21,4 +22,4 @@ def explore_rows(source: Source, subject: Subject) -> Exploration:
     if not features.searched:
         raise nothing_to_search(features.skipped)
     stream = source.table.stream([*needed_columns(source.columns), *features.searched])
-    return explore(subject, features, stream)
+    return explore(subject, features, stream, RowJudge(subject))

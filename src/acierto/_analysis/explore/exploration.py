@@ -8,7 +8,7 @@ import numpy as np
 from acierto._analysis.evaluate.shortfall import tested_metrics
 from acierto._analysis.explore.binned_rows import BinnedBatch, stored
 from acierto._analysis.explore.bins import Bins, Categories, bins_for
-from acierto._analysis.explore.judged_rows import JudgedBatch, JudgedRows
+from acierto._analysis.explore.judged_rows import Judge, JudgedBatch, JudgedRows
 from acierto._analysis.explore.search import Search, Sensitivity, WeakSpot
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.records import Finding
@@ -46,8 +46,8 @@ class Exploration:
         return [Finding("weak_spot", "warning", values)]
 
 
-def explore(subject: SingleLabel, features: Features, stream: Stream) -> Exploration:
-    rows = JudgedRows(subject, stream, features.searched)
+def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Judge) -> Exploration:
+    rows = JudgedRows(stream, features.searched, judge, subject.counted.settings)
     sample = rows.sample()
     counts = np.ones(len(sample.truth)) if sample.count is None else sample.count
     columns, skipped = [], dict(features.skipped)

@@ -1,21 +1,29 @@
 """A stream's rows with what the model made of each, as the tally counted them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._analysis.model.single_label import SingleLabel
-from acierto._labels.identity import plain
+from acierto._tally.counted import Settings
 from acierto._tally.rows import Coded
 from acierto._tally.schema import LABEL_ROLES, Columns, Role
 from acierto._tally.slice_groups import settle_groups
 from acierto._tally.streams import Stream, Streamed, Wanted, take
-from acierto._types import Floats, Ints, Label, Mask
+from acierto._types import Floats, Ints, Mask
 
 _SAMPLED = 100_000
 _SCATTER = (5**0.5 - 1) / 2  # its multiples spread evenly, whatever cycle the rows follow
+
+
+class Verdicts(NamedTuple):
+    is_judged: Mask  # the other rows were dropped on request
+    truth: Ints
+    predicted: Ints  # -1 where a row has no prediction, which is an error
+
+
+Judge = Callable[[Sequence[Coded], Floats], Verdicts]  # from the stored labels and the scores
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,11 @@ def needed_columns(columns: Columns) -> list[Wanted]:
 
 
 class JudgedRows:
-    def __init__(self, subject: SingleLabel, stream: Stream, features: Sequence[Wanted]) -> None:
-        self._subject, self._stream, self._features = subject, stream, features
-        self._classes = subject.classes_by_level()
+    def __init__(
+        self, stream: Stream, features: Sequence[Wanted], judge: Judge, settings: Settings
+    ) -> None:
+        self._stream, self._features = stream, features
+        self._judge, self._settings = judge, settings
         self._spelt: dict[Wanted, Coded] = {}
 
     def __iter__(self) -> Iterator[JudgedBatch]:
@@ -58,23 +68,18 @@ class JudgedRows:
         return min(1.0, _SAMPLED / self._stream.size)
 
     def _judged(self, batch: Mapping[Wanted, Streamed]) -> JudgedBatch:
-        keys = (key for role in LABEL_ROLES for key in _of(batch, role))
-        truth, *answers = map(_class_of_rows, keys, self._classes)
-        given = answers[0] if answers else None
-        amounts = (next(iter(_of(batch, role)), None) for role in (Role.COUNT, Role.WEIGHT))
-        count, weight = amounts
-        is_judged: Mask = truth >= 0  # the other rows were dropped on request
-        if given is not None and not self._subject.settled.unanswered:
-            is_judged &= given >= 0
+        labels = [key for role in LABEL_ROLES for key in _of(batch, role)]
+        scores = np.column_stack(_of(batch, Role.SCORE) or [np.empty((len(labels[0].codes), 0))])
+        is_judged, truth, predicted = self._judge(labels, scores)
+        count, weight = (next(iter(_of(batch, role)), None) for role in (Role.COUNT, Role.WEIGHT))
         for amount in (count, weight):
             is_judged &= amount is None or amount > 0
-        scores = np.column_stack(_of(batch, Role.SCORE) or [np.empty((len(truth), 0))])
         kept = slice(None) if is_judged.all() else is_judged
         clusters = [self._as_slices(one, batch) for one in batch if one.read_as is Role.CLUSTER]
         return JudgedBatch(
             {one.column: take(self._as_slices(one, batch), kept) for one in self._features},
             truth[kept],
-            self._subject.rule.predict(scores, given)[kept],
+            predicted[kept],
             None if count is None else count[kept],
             None if weight is None else weight[kept],
             clusters[0].take(kept) if clusters else None,
@@ -86,7 +91,7 @@ class JudgedRows:
         if not isinstance(column, Coded):
             return column
         if wanted not in self._spelt:
-            settings, levels = self._subject.counted.settings, column.levels
+            settings, levels = self._settings, column.levels
             each = Coded(np.arange(len(levels)), levels)
             groups = settle_groups((), [each], settings.from_file, settings.exact_labels)
             codes = np.append(groups.of_cell, -1).astype(np.int32)
@@ -96,10 +101,6 @@ class JudgedRows:
 
 def _of(batch: Mapping[Wanted, Streamed], role: Role) -> list[Any]:
     return [column for wanted, column in batch.items() if wanted.read_as is role]
-
-
-def _class_of_rows(key: Coded, classes: Mapping[Label, int]) -> Ints:
-    return np.array([classes.get(plain(level), -1) for level in key.levels])[key.codes]
 
 
 def _joined(parts: Sequence[Any]) -> Streamed:

@@ -117,7 +117,8 @@ def _is_output(sample: Sample, column: str, columns: Columns) -> bool:
     if _MODEL.intersection(names.words(column)) and (is_probability or shares_classes):
         return True
     if is_probability:
-        return any(_correlation(sample, column, own) >= _SCORES_AGREE for own in columns.score)
+        scores = (own for own in columns.score if own in sample.values)  # not parts of a vector
+        return any(_correlation(sample, column, own) >= _SCORES_AGREE for own in scores)
     least = _AGREES_IF_BINARY if profile.binary else _AGREES
     # A column that agrees on every row is the truth again, which the search tells for itself.
     return shares_classes and least <= agreement(sample, column, columns.truth) < 1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.join import Join
+from acierto._sources.files.join import Pairing
 from acierto._sources.files.part import JSON, Field, as_label, stored_values, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._tally.rows import Coded
@@ -16,7 +16,7 @@ from acierto._types import Label
 _LISTED_CATEGORIES = 2000  # far more than are searched, since several spellings may be one value
 
 
-def file_stream(source: Stack | Join, engine: DuckDBSession, wanted: Sequence[Wanted]) -> Stream:
+def file_stream(source: Stack | Pairing, engine: DuckDBSession, wanted: Sequence[Wanted]) -> Stream:
     table = f"stream{engine.scratch().name}"
     cells = [f"{_cell(f'f{n}', one, source)} AS f{n}" for n, one in enumerate(wanted)]
 
@@ -64,7 +64,7 @@ def _field(wanted: Wanted) -> Field:
     return Field(wanted.column, wanted.read_as if isinstance(wanted.read_as, Role) else Role.SCORE)
 
 
-def _cell(field: str, wanted: Wanted, source: Stack | Join) -> str:
+def _cell(field: str, wanted: Wanted, source: Stack | Pairing) -> str:
     if wanted.read_as != "date":
         return field
     kind = source.kind(wanted.column)

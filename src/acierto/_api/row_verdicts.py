@@ -1,0 +1,39 @@
+"""What the model made of single rows, by the same rules as the tally that counted them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from acierto._analysis.explore.judged_rows import Verdicts
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._labels.identity import plain
+from acierto._sources.lists_of_one import only_item
+from acierto._tally.rows import Coded
+from acierto._types import Floats, Ints, Label
+
+_NO_CLASS = -1
+
+
+class RowJudge:
+    def __init__(self, subject: SingleLabel) -> None:
+        self._subject, self._known = subject, subject.classes_by_level()
+
+    def __call__(self, labels: Sequence[Coded], scores: Floats) -> Verdicts:
+        """`labels` are the truth, and the prediction if there is one, as they are stored."""
+        keys = list(map(_as_counted, labels, self._known))
+        truth, *answers = map(_classes, keys, self._known)
+        is_judged, given = truth != _NO_CLASS, next(iter(answers), None)
+        if given is not None:
+            _, answer = keys
+            is_error = np.array(list(map(self._subject.settled.counts_as_wrong, answer.levels)))
+            is_judged &= (given != _NO_CLASS) | is_error[answer.codes]
+        return Verdicts(is_judged, truth, self._subject.rule.predict(scores, given))
+
+
+def _as_counted(key: Coded, known: Mapping[Label, int]) -> Coded:
+    levels = map(plain, key.levels)
+    return Coded(key.codes, [level if level in known else only_item(level) for level in levels])
+
+
+def _classes(key: Coded, known: Mapping[Label, int]) -> Ints:
+    return np.array([known.get(level, _NO_CLASS) for level in key.levels])[key.codes]
