@@ -129,10 +129,10 @@ class Scan:
         """The codes of each key, then the numbers and the sums."""
         keys = range(len(self._levels))
         order = "ORDER BY s.rowid" if len(keys) > _MOST_JOINS else ""
-        for first in keys[::_MOST_JOINS]:
+        for first in keys[::_MOST_JOINS] or [0]:  # scores may come with no key
             some = keys[first : first + _MOST_JOINS]
             selected = [f"k{n}.code AS code{n}" for n in some]
-            selected += [*self._numbers, *self._sums] if keys[-1] in some else []
+            selected += [*self._numbers, *self._sums] if first + _MOST_JOINS >= len(keys) else []
             joins = (
                 f"LEFT JOIN {self._table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level"
                 for n in some
