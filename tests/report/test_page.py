@@ -219,6 +219,13 @@ def test_every_stop_has_the_exact_counts_of_the_threshold_that_it_shows(samples,
     assert (case == "binned") == any(one.code == "scores_binned" for one in result.findings)
 
 
+def test_at_another_prevalence_the_slider_counts_whole_people():
+    result = acierto.evaluate([1, 0, 1, 0, 1, 0], score=[6, 5, 4, 3, 2, 1], prevalence=0.01)
+    stop = stops_of(result.render("html"))["stops"][2]  # a third of each class
+    assert stop["flags"] == "flags 3,333 of every 10,000 rows"
+    assert [count for count, *_ in stop["cells"]] == ["6,600", "3,300", "67", "33"]
+
+
 def test_the_page_hardly_grows_with_the_rows(samples):
     few, many = (
         len(acierto.decide(rows.truth, score=rows.score, gain=60, cost=5).render("html").encode())

@@ -59,6 +59,11 @@ def share(given: float, language: Language) -> str:
     return language.percent(given, next((n for n in range(8) if round(given, n + 2) == given), 2))
 
 
+def whole_people(prevalence: float) -> int:
+    """A round number of rows that holds a hundred or so of the rarer class."""
+    return int(10 ** max(4, round(2 - math.log10(min(prevalence, 1 - prevalence)))))
+
+
 def amount(mass: float, language: Language) -> str:
     """A count of rows, which weights can make fractional."""
     if mass == round(mass) or mass >= 1000:

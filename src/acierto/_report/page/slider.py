@@ -87,16 +87,19 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     }
     remarks = words.weighting(subject.counted, language)
     if subject.prevalence is not None:
+        people, share = (
+            words.whole_people(subject.prevalence),
+            words.share(subject.prevalence, language),
+        )
+        rows = words.amount(round(float(stops.counts.total[0]), 6), language)
         remarks.append(
-            language.say(
-                "page.slider.remixed", prevalence=words.share(subject.prevalence, language)
-            )
+            language.say("page.slider.remixed", people=people, prevalence=share, rows=rows)
         )
     if subject.counts is not None and not has_threshold:
         remarks.append(language.say("page.slider.given_predictions"))
     return Panel(
         start,
-        counts_matrix(subject, stops.counts.of(start), language),
+        counts_matrix(subject, _as_shown(subject, stops.counts.of(start)), language),
         [
             (words.metric_heading(name, language, with_english=False), meaning(name, language))
             for name in names
@@ -128,6 +131,16 @@ def _like_predictions(stops: Curve, lines: Lines) -> int:
     return stops.place_flagging(float(flagged[0] if flagged else stops.counts.support[0]))
 
 
+def _as_shown(subject: Subject, counts: Counts) -> Counts:
+    """At another prevalence the counts are fractions, so they are shown as whole people."""
+    if subject.prevalence is None:
+        return counts
+    people = words.whole_people(subject.prevalence)
+    scale = people / counts.total
+    tp, fp, positives = (np.round(mass * scale) for mass in (counts.tp, counts.fp, counts.support))
+    return Counts(tp, fp, positives - tp, people - positives - fp)
+
+
 def _stop(
     subject: Subject,
     stops: Curve,
@@ -138,14 +151,15 @@ def _stop(
     is_allowed: bool,
 ) -> dict[str, Any]:
     counts = stops.counts.of(at)
-    cells = counts_matrix(subject, counts, language).cells
+    shown = _as_shown(subject, counts)
+    cells = counts_matrix(subject, shown, language).cells
     threshold = stops.thresholds[at]
     return {
         "threshold": written(threshold, language) if at else language.say("page.slider.nobody"),
         "flags": language.say(
-            "page.slider.flags",
-            flagged=words.amount(float(counts.flagged), language),
-            rows=words.amount(float(counts.total), language),
+            "page.slider.flags" if subject.prevalence is None else "page.slider.flags_of_every",
+            flagged=words.amount(float(shown.flagged), language),
+            rows=words.amount(float(shown.total), language),
         ),
         "cells": [(cell.count, cell.share, cell.opacity) for row in cells for cell in row],
         "metrics": [language.number(float(value_of(find(name), counts))) for name in metrics],
