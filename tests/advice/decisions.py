@@ -18,8 +18,8 @@ ERRORS = [
     ),
     (
         "accept.errors.needs_confidence",
-        f"decide answers_only.csv {ACCEPT}",
-        add("--score x --predicted pred"),
+        f"tally answers_only.csv -o a.tally && decide a.tally {ACCEPT}",
+        swap("-o a.tally", "--score x --predicted pred -o a.tally"),
     ),
     (
         "accept.errors.needs_probability",

@@ -227,7 +227,7 @@ def test_small_prices_do_not_earn_nothing():
 
 def test_a_profit_that_just_misses_its_rule_is_not_rounded_onto_it():
     decision = acierto.decide(TRUTH, score=SCORE, gain=999.8, subject_to="profit>=2000")
-    assert "(it is 1,999.600)" in text(decision)
+    assert "(it is 1,999.600;" in text(decision)
 
 
 def test_break_even_is_compared_in_the_scores_own_precision():

@@ -73,6 +73,7 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
         metrics=[goal.objective.name, *ruled_metrics(plan)],
         prices=plan.prices or Prices(),
         budget=goal.budget,
+        needs_intervals=goal.needs_intervals,
         allows=goal.allows if goal.rules or goal.budget is not None else None,
     )
     return Charts(charts, _ON_SHEET, on_page, slider)

@@ -26,7 +26,7 @@ def skewed_total(values: Floats, rows: ScoredRows, stakes: Floats, sampling: Sam
     third = float((squares * row_weight(squares, mass)) @ apart**3)
     surprise = _size_biased_mean(squares @ np.square(stakes), mass @ stakes)
     if rows.clusters is not None:
-        own = np.bincount(rows.clusters, mass * stakes)
+        own = np.bincount(rows.clusters, mass * stakes).astype(np.float64)
         surprise = max(surprise, _size_biased_mean(own @ own, own.sum()))
         clusters = int(np.count_nonzero(np.bincount(rows.clusters)))
         if clusters < 2:
