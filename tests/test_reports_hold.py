@@ -12,8 +12,8 @@ import operator
 import random
 import re
 from collections import Counter
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
 import pytest
 
@@ -36,7 +36,8 @@ def random_rows(rng):
     for _ in range(rng.choice([3, 12, 60, 250])):
         truth = classes[-1] if rng.random() < share else rng.choice(classes[:-1])
         row = {"truth": truth, "region": rng.choice("NSW")}
-        row["patient"] = len(rows) // 2
+        row["week"] = 1 + len(rows) % 4
+        row |= {"patient": len(rows) // 2, "worth": (4, 30, 9, 120, 55)[len(rows) % 5]}
         row |= {"mass": rng.choice([0, 0.5, 1, 2.25]), "times": rng.randint(1, 4)}
         for model, skill in skills.items():
             margin = rng.gauss(skill / 2 if truth == classes[-1] else -skill / 2, 1)
@@ -71,6 +72,7 @@ OPTIONS = {
     "prevalence": (0.15, one_of(0.01, 0.5)),
     "deciles": (0.1, one_of(True)),
     "missing_value": (0.15, one_of("-100")),
+    "invalid": (0.2, one_of("wrong", "drop")),
     "rename": (0.15, one_of("LABEL_1=yes")),
     "positive": (0.15, one_of("yes", "no")),
     "labels": (0.1, one_of(["yes", "no"], ["cow", "bee", "ant"])),
@@ -80,6 +82,8 @@ OPTIONS = {
     "threshold": (0.2, one_of(0, 0.1, 0.3, 0.7, 1, 5)),
     "metric": (0.3, some_of("mcc", "kappa", "f2", "npv", "lr_positive", "brier", "f1_macro")),
     "require": (0.4, RULES),
+    "require_each": (0.2, RULES),
+    "explore": (0.15, one_of(True)),
     "maximize": (0.5, one_of("f1", "mcc", "precision", "recall", "accuracy", "lr_positive", "fpr")),
     "gain": (0.35, one_of(0.004, 3, 60)),
     "cost": (0.35, one_of(0, 0.001, 5)),
@@ -87,7 +91,8 @@ OPTIONS = {
     "budget": (0.3, one_of(0, 2, 10, 100)),
     "subject_to": (0.4, RULES),
     "fail_if_worse": (0.5, some_of("accuracy", "recall", "mcc", "roc_auc")),
-    "margin": (0.2, one_of(0.02, 0.3)),
+    "period": (0.3, one_of("week")),
+    "margin": (0.12, one_of(0.02, 0.3)),
     "confidence": (0.2, one_of(0.8, 0.99)),
     "seed": (0.2, one_of(1, 7)),
 }
@@ -102,11 +107,28 @@ COMMANDS = {
     "evaluate": [LABELS, SCORES, SCORES, LABELS | SCORES, CONFIDENCE],
     "decide": [SCORES, SCORES, SCORES, CONFIDENCE],
     "compare": [BOTH_LABELS, BOTH_SCORES],
+    "monitor": [LABELS, SCORES, CONFIDENCE],
+    "decide accept": [
+        model | {"accept": f"accuracy>={bound}"}
+        for model in (SCORES, CONFIDENCE)
+        for bound in (0.3, 0.8)
+    ],
+    "decide amounts": [SCORES | {"gain": "worth"}, CONFIDENCE | {"miss_cost": "worth"}],
+}
+# The options that a way of deciding is always refused with.
+NEVER_WITH = {
+    "decide accept": {"maximize", "gain", "cost", "miss_cost", "budget", "subject_to"}
+    | {"prevalence", "deciles"},
+    "decide amounts": {"max_bins"},
 }
 
 
+def function_of(command):
+    return getattr(acierto, command.split()[0])
+
+
 def keywords_of(command):
-    return inspect.signature(getattr(acierto, command)).parameters
+    return inspect.signature(function_of(command)).parameters.keys() - NEVER_WITH.get(command, ())
 
 
 @dataclass
@@ -123,27 +145,53 @@ class Case:
             # Each option has its own stream, so that adding one leaves the others as they were.
             own = random.Random(f"{command} {seed} {keyword}")
             if keyword in keywords_of(command) and own.random() < chance:
-                options[keyword] = draw(own)
+                options.setdefault(keyword, draw(own))
         # Only the columns that are named, so that none is detected.
         named = [name for value in options.values() for name in listed(value)]
+        named += ["region", "worth"] if "explore" in options else []
         rows = [{name: row[name] for name in row if name in named} for row in random_rows(rng)]
         return cls(command, rows, options)
 
     @property
+    def reference(self):
+        """For monitor, a case of two rows in every three."""
+        rows = [row for at, row in enumerate(self.rows) if at % 3]
+        # A class of either side is a class of both.
+        return replace(self, rows=rows, options=self.options | {"labels": self.classes})
+
+    @property
     def columns(self):
         """The rows as they are given, with the predictions spelt as the options say they are."""
-        spellings = {None: self.options.get("missing_value")}
+        stray = "unsure" if "invalid" in self.options else None
+        spellings = {None: self.options.get("missing_value", stray)}
         spellings |= {"yes": "LABEL_1"} if "rename" in self.options else {}
         columns = {name: [row[name] for row in self.rows] for name in self.rows[0]}
         for name in listed(self.options.get("predicted")):
             columns[name] = [spellings.get(label, label) for label in columns[name]]
         return columns
 
+    @cached_property
+    def classes(self):
+        return self.options.get("labels") or {row["truth"] for row in self.rows}
+
+    def answer(self, row, column):
+        """A row's prediction, or None if it is missing or invalid."""
+        is_invalid = "invalid" in self.options and row[column] not in self.classes
+        return None if is_invalid else row[column]
+
+    def is_dropped(self, row):
+        for column in listed(self.options.get("predicted")):
+            # Under invalid, a missing answer is written as a stray one, unless it has a spelling.
+            is_written = "invalid" in self.options and "missing_value" not in self.options
+            option = "missing" if row[column] is None and not is_written else "invalid"
+            if self.answer(row, column) is None and self.options.get(option) == "drop":
+                return True
+        return False
+
     def judged_rows(self):
         """Each row that counts, with its mass."""
-        models = listed(self.options.get("predicted"))
         for row in self.rows:
-            if self.options.get("missing") != "drop" or all(row[model] for model in models):
+            if not self.is_dropped(row):
                 sizes = (row[self.options[k]] for k in ("weight", "count") if k in self.options)
                 yield row, math.prod(sizes)
 
@@ -155,8 +203,9 @@ class Case:
         """The four counts of a column of labels, or of scores cut at the threshold."""
         counts = dict.fromkeys(("tp", "fp", "fn", "tn"), 0)
         for row, mass in self.judged_rows():
-            is_positive, answer = row["truth"] == positive, row[column]
+            is_positive = row["truth"] == positive
             if column.endswith("_label"):
+                answer = self.answer(row, column)
                 is_flagged = not is_positive if answer is None else answer == positive
             else:
                 score = self.score_of(row, column, positive)
@@ -219,7 +268,9 @@ def estimates(data, name=None):
         yield name, data
     elif isinstance(data, dict):
         for key, entry in data.items():
-            if key != "findings":
+            if key == "gaps":
+                yield from (("gap", gap) for gap in (entry or {}).values())
+            elif key != "findings":
                 yield from estimates(entry, data["objective"] if key == "expected" else key)
     elif isinstance(data, list):
         for entry in data:
@@ -229,9 +280,9 @@ def estimates(data, name=None):
 def range_of(metric):
     if metric == "profit":
         return -math.inf, math.inf
-    if metric.startswith(("lr_", "log_loss")):
+    if metric.startswith(("lr_", "log_loss", "accepted")):
         return 0, math.inf
-    return (-1, 1) if metric.startswith(("mcc", "kappa")) else (0, 1)
+    return (-1, 1) if metric.startswith(("mcc", "kappa", "gap")) else (0, 1)
 
 
 def parts_of(rule):
@@ -269,7 +320,11 @@ def values_lie_in_their_range(case, report):
 
 @check()
 def ticks_agree_with_passed(case, report):
-    marks = Counter(one["passed"] for one in report.data["requirements"])
+    # Of the periods, only those that fail get a line.
+    shown = (
+        one for one in report.data["requirements"] if not (one.get("period") and one["passed"])
+    )
+    marks = Counter(one["passed"] for one in shown)
     assert (report.text.count("✓"), report.text.count("✗")) == (marks[True], marks[False])
     if marks:
         assert report.passed == (not marks[False])
@@ -277,12 +332,15 @@ def ticks_agree_with_passed(case, report):
 
 @check()
 def no_placeholder_is_printed(case, report):
-    assert not re.search(r"\b(nan|None|inf)\b|[{}]|-0(\.0+)?(?![.\d])", report.text)
+    # A sentence may start with the English word None.
+    assert not re.search(r"\b(nan|None(?! needs| of)|inf)\b|[{}]|-0(\.0+)?(?![.\d])", report.text)
 
 
 @check("evaluate", "decide")
 def rules_pass_when_their_figure_does(case, report):
     for requirement in report.data["requirements"]:
+        if "failed_slices" in requirement:
+            continue
         metric, part, holds = parts_of(requirement["rule"])
         assert requirement["passed"] == holds(requirement["value"]), requirement
         if report.passed and metric in report.data["metrics"]:
@@ -392,9 +450,10 @@ def each_model_has_its_own_figures(case, report):
                 assert change[part] == approx(values[name]), (name, part)
 
 
-@check("compare")
+@check("compare", "monitor")
 def verdicts_follow_the_intervals(case, report):
-    for changes in report.data["models"].values():
+    data = report.data
+    for changes in data["models"].values() if "models" in data else [data["changes"]]:
         for name, change in changes.items():
             difference = number(change["value"]) - number(change["reference"])
             if math.isfinite(difference):
@@ -404,18 +463,92 @@ def verdicts_follow_the_intervals(case, report):
                 assert not number(change["low"]) < 0 < number(change["high"]), (name, change)
                 is_loss = name in ("brier", "log_loss", "calibration_error")
                 assert (change["verdict"] == "better") == ((difference > 0) != is_loss), name
-            else:
+            elif change["verdict"] == "undecided":
                 assert not excludes_zero, (name, change)
             if change["verdict"] == "worse" and name in case.options.get("fail_if_worse", []):
                 assert not report.passed
+
+
+@check("evaluate")
+def a_rule_for_each_slice_names_those_that_fail(case, report):
+    for requirement in report.data["requirements"]:
+        if "failed_slices" not in requirement:
+            continue
+        metric, part, holds = parts_of(requirement["rule"])
+        failed, unjudged = requirement["failed_slices"], requirement["unjudged_slices"]
+        judged = [one for one in report.data["slices"] if one["by"] not in unjudged]
+        assert requirement["passed"] == (bool(judged) and not failed)
+        for one in judged:
+            if metric in one["metrics"]:
+                assert (one["by"] in failed) != holds(one["metrics"][metric][part]), one
+
+
+@check("evaluate")
+def no_weak_spot_is_found_in_columns_that_play_no_part(case, report):
+    if "explore" in case.options:
+        assert report.data["weak_spots"] == []
+
+
+@check("decide accept")
+def the_accepted_rows_keep_the_promise(case, report):
+    data, score = report.data, case.options["score"]
+    if not report.passed or "max_bins" in case.options:
+        return
+    accepted = right = 0
+    for row, mass in case.judged_rows():
+        if "predicted" in case.options:
+            sureness, answer = row[score], case.answer(row, case.options["predicted"])
+        else:
+            (negative,) = set(data["labels"]) - {data["positive"]}
+            sureness = max(row[score], 1 - row[score])
+            answer = data["positive"] if row[score] >= 0.5 else negative
+        if answer is not None and sureness >= data["threshold"] - 1e-12:
+            accepted, right = accepted + mass, right + mass * (answer == row["truth"])
+    (promise,) = data["requirements"]
+    accuracy = data["metrics"]["accuracy"]["value"]
+    assert (data["flagged"], accuracy) == approx((accepted, right / accepted))
+    assert promise["low"] >= float(case.options["accept"].partition(">=")[2])
+
+
+@check("decide amounts")
+def profit_is_that_of_the_flagged_rows_at_their_own_prices(case, report):
+    data, flagged, profit = report.data, 0, 0
+    if "prevalence" in case.options or not report.passed:
+        return
+    for row, mass in case.judged_rows():
+        prices = (case.options.get(name, 0) for name in ("gain", "cost", "miss_cost"))
+        gain, cost, miss_cost = (row.get(price, price) for price in prices)
+        rank = case.score_of(row, case.options["score"], data["positive"])
+        if data["ranked_by"] == "expected_profit":
+            rank = rank * (gain + miss_cost) - cost
+        is_flagged = data["threshold"] is not None and rank >= data["threshold"] - 1e-9
+        is_positive = row["truth"] == data["positive"]
+        flagged += mass * is_flagged
+        profit += mass * (gain * is_positive - cost if is_flagged else -miss_cost * is_positive)
+    assert (data["flagged"], data["metrics"]["profit"]["value"]) == approx((flagged, profit))
+    assert flagged <= case.options.get("budget", math.inf)
+
+
+@check("monitor")
+def then_and_now_have_their_own_figures(case, report):
+    data = report.data
+    column = case.options.get("predicted" if data["threshold"] is None else "score")
+    if data["positive"] is None or column is None:
+        return
+    for side, part in ((case.reference, "reference"), (case, "value")):
+        values = side.by_hand(side.counts(data["positive"], data["threshold"], column))
+        for name, change in data["changes"].items():
+            if values.get(name) is not None:
+                assert change[part] == approx(values[name]), (name, part)
 
 
 @cache
 def outcome(command, seed):
     """A case and its result, which is None if it is refused. Any other exception is a fault."""
     case = Case.random(command, seed)
+    earlier = {"reference": case.reference.columns} if command == "monitor" else {}
     try:
-        return case, getattr(acierto, command)(data=case.columns, **case.options)
+        return case, function_of(command)(data=case.columns, **earlier, **case.options)
     except acierto.InputError:
         return case, None
 
@@ -425,6 +558,12 @@ def flags_of(options):
         flag = "--" + keyword.replace("_", "-")
         for one in [",".join(value)] if keyword == "labels" else listed(value):
             yield flag if one is True else f"{flag}={one}"
+
+
+def written(case, path):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([case.columns, *zip(*case.columns.values(), strict=True)])
+    return str(path)
 
 
 def figures(data):
@@ -458,19 +597,22 @@ def test_a_report_agrees_with_its_own_numbers(command, seed):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_files_and_saved_tallies_give_the_same_report(command, seed, tmp_path, capsys):
     case, result = outcome(command, seed)
-    rows, saved = str(tmp_path / "rows.csv"), str(tmp_path / "rows.tally")
-    with open(rows, "w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([case.columns, *zip(*case.columns.values(), strict=True)])
+    rows, saved = written(case, tmp_path / "rows.csv"), str(tmp_path / "rows.tally")
+    earlier = []
+    if command == "monitor":
+        earlier = ["--reference", written(case.reference, tmp_path / "then.csv")]
 
     def agrees(path, options):
-        code = run([command, path, *flags_of(options), "--format=json"])
+        code = run([command.split()[0], path, *earlier, *flags_of(options), "--format=json"])
         out, err = capsys.readouterr()
         assert code == (2 if result is None else 0 if result.passed else 1), err
         if result is not None:
             assert figures(json.loads(out)) == approx(figures(result.to_dict()), nan_ok=True)
 
     agrees(rows, case.options)
-    if result is not None and command != "compare":  # tally counts one model
+    # A tally holds one model, and no other columns.
+    needs_rows = command in ("compare", "monitor", "decide amounts") or "explore" in case.options
+    if result is not None and not needs_rows:
         reading = {k: value for k, value in case.options.items() if k in keywords_of("tally")}
         assert run(["tally", rows, *flags_of(reading), "-o", saved]) == 0
         agrees(saved, {k: value for k, value in case.options.items() if k not in reading})

@@ -169,3 +169,22 @@ def test_a_workbook_is_suggested_to_users_of_excel(acierto, separator, target, i
     Path("rows.csv").write_text("truth,pred\n0,0\n1,0\n1,1\n".replace(",", separator))
     code, _, err = acierto("evaluate", "rows.csv", "--errors", target)
     assert (code, ".xlsx" in err, Path(target).exists()) == (0, is_suggested, True)
+
+
+def test_the_help_leads_with_an_example_and_the_usual_flags_and_lists_each_once(acierto):
+    lines = acierto("decide", "--help")[1].splitlines()
+    flags = [line.split()[0] for line in lines if line.startswith("  --")]
+    assert flags[:5] == ["--truth", "--score", "--gain", "--cost", "--budget"]
+    assert len(set(flags)) == len(flags)
+    assert "--cluster" in flags
+    assert "Example:" in lines[:12]
+
+
+def test_patterns_of_files_are_expanded_where_the_shell_does_not(acierto, monkeypatch):
+    monkeypatch.setattr("acierto._cli.commands._SHELL_EXPANDS_PATTERNS", False)
+    for name in ("day[1]a.csv", "day[1]b.csv", "t_elsewhere"):
+        Path(name).write_text("t_a,t_b,p_a,p_b\n0,1,0,1\n1,1,1,0\n")
+    flags = ("--truth", "t_*", "--predicted", "p_*", "--format=json")
+    assert json.loads(acierto("evaluate", "day[1]*.csv", *flags)[1])["rows"] == 4
+    code, _, err = acierto("evaluate", "none*.csv")
+    assert (code, "none*.csv does not exist" in err) == (2, True)

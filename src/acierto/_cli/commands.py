@@ -1,5 +1,6 @@
 """What each command does with its options, and where its result goes."""
 
+import glob
 import inspect
 import os
 from collections.abc import Callable, Sequence
@@ -26,6 +27,7 @@ Runner = Callable[[list[str], Options, Language], int]
 
 _WRITING = ("output", "format", "lang")
 _OTHER_FILES = ("matrix", "truth_file", "apply", "reference")
+_SHELL_EXPANDS_PATTERNS = os.name != "nt"
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Command:
     argument: str
     flags: Sequence[str]  # by their keywords, in the order of the help
     run: Runner
+    usual: Sequence[str] = ()  # the few that most people need, which lead the help
 
 
 def _report(
@@ -88,6 +91,9 @@ def _call(
 ) -> Any:
     if not files and not options.keys() & {"counts", "matrix", "database"}:
         raise refusal("cli.no_input", command=function.__name__)
+    files = _expanded(files)
+    if "reference" in options:
+        options["reference"] = _expanded(options["reference"])
     # Checked now, so that a long read does not end in a refusal.
     inputs = [*files, *(path for name in _OTHER_FILES for path in several(options.get(name)))]
     targets = [path for path in (output, options.get("errors"), options.get("selected")) if path]
@@ -97,6 +103,14 @@ def _call(
         raise refusal("errors.output_is_input", path=targets[0])
     with terminal.showing_progress(language):
         return function(data=files or None, **options)
+
+
+def _expanded(paths: list[str]) -> list[str]:
+    """Windows leaves *.csv to the program. Click would also expand a flag's value, as true_*."""
+    if _SHELL_EXPANDS_PATTERNS:
+        return paths
+    matches = (sorted(glob.glob(path.replace("[", "[[]"))) or [path] for path in paths)
+    return [path for found in matches for path in found]
 
 
 def _suggest_workbook(target: str | None, inputs: Sequence[str], language: Language) -> None:
@@ -124,17 +138,19 @@ def _print(result: Report, format: str, language: Language) -> None:
         terminal.write(result._render(format, language))
 
 
-def _command(function: Callable[..., Any], run: Runner | None = None) -> Command:
+def _command(function: Callable[..., Any], *usual: str, run: Runner | None = None) -> Command:
     keywords = {*inspect.signature(function).parameters, *_WRITING}
     flags = [keyword for keyword in FLAGS if keyword in keywords]
-    return Command("data", flags, run or partial(_report, function))
+    return Command("data", flags, run or partial(_report, function), usual)
 
 
 COMMANDS = {
-    "evaluate": _command(evaluate),
-    "decide": _command(decide),
-    "compare": _command(compare),
-    "monitor": _command(monitor),
-    "tally": _command(tally, _tally),
+    "evaluate": _command(evaluate, "truth", "predicted", "score", "by", "require", "output"),
+    "decide": _command(
+        decide, "truth", "score", "gain", "cost", "budget", "apply", "selected", "output"
+    ),
+    "compare": _command(compare, "truth", "predicted", "score", "id", "fail_if_worse", "output"),
+    "monitor": _command(monitor, "reference", "period", "every", "fail_if_worse", "output"),
+    "tally": _command(tally, "output", "truth", "predicted", "score", "by", run=_tally),
     "explain": Command("name", ("format", "lang"), _explain),
 }

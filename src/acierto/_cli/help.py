@@ -1,4 +1,4 @@
-"""The help, wholly in the reader's language, with the options grouped by topic."""
+"""The help, wholly in the reader's language, with the usual options first and the rest by topic."""
 
 from itertools import groupby
 
@@ -20,11 +20,11 @@ def help_text(command: str | None, language: Language) -> str:
     if command:
         page.write_paragraph()
         page.write_text(say(f"cli.flag.{argument}"))
+    with page.section(say("cli.panel.example")):
+        page.write(f"  {say('cli.example.' + (command or 'evaluate'))}\n")
     for panel, entries in _panels(command, language).items():
         with page.section(say(f"cli.panel.{panel}")):
             page.write_dl(entries, col_max=24)
-    with page.section(say("cli.panel.example")):
-        page.write(f"  {say('cli.example.' + (command or 'evaluate'))}\n")
     page.write_paragraph()
     page.write_text(say("cli.exit_codes"))
     return page.getvalue()
@@ -44,5 +44,8 @@ def _panels(command: str | None, language: Language) -> dict[str, list[tuple[str
             "commands": [(name, language.say(f"cli.command.{name}")) for name in COMMANDS],
             "general": [entry("lang"), *general],
         }
-    topics = groupby(COMMANDS[command].flags, key=lambda keyword: FLAGS[keyword].panel)
-    return {panel: list(map(entry, keywords)) for panel, keywords in topics}
+    usual = COMMANDS[command].usual
+    others = (keyword for keyword in COMMANDS[command].flags if keyword not in usual)
+    topics = groupby(others, key=lambda keyword: FLAGS[keyword].panel)
+    panels = {"usual": list(map(entry, usual))} if usual else {}
+    return panels | {panel: list(map(entry, keywords)) for panel, keywords in topics}
