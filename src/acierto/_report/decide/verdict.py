@@ -76,18 +76,13 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
     if subject.prevalence is None:
         yield language.say(f"decide.recommend.{kind}", **words.amounts(counts, language), **values)
         return
-    people = _whole_people(subject.prevalence)
+    people = words.whole_people(subject.prevalence)
     mixed = counts.map(lambda mass: (mass * people / counts.total).round())
     yield language.say(
         f"decide.mixed.{kind}", **words.amounts(mixed, language), people=people, **values
     )
     key = "decide.mixed.money" if is_money(name) else "decide.mixed.figure"
     yield language.say(key, **values, prevalence=float(100 * subject.prevalence))
-
-
-def _whole_people(prevalence: float) -> int:
-    """A round number of rows that holds a hundred or so of the rarer class."""
-    return int(10 ** max(4, round(2 - math.log10(min(prevalence, 1 - prevalence)))))
 
 
 def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
