@@ -20,14 +20,20 @@ class RowJudge:
 
     def __call__(self, labels: Sequence[Coded], scores: Floats) -> Verdicts:
         """`labels` are the truth, and the prediction if there is one, as they are stored."""
-        keys = list(map(_as_counted, labels, self._known))
-        truth, *answers = map(_classes, keys, self._known)
-        is_judged, given = truth != _NO_CLASS, next(iter(answers), None)
+        truth, given = _classes(self._key(labels, 0), self._known[0]), self.given(labels)
+        is_judged = truth != _NO_CLASS
         if given is not None:
-            _, answer = keys
+            answer = self._key(labels, 1)
             is_error = np.array(list(map(self._subject.settled.counts_as_wrong, answer.levels)))
             is_judged &= (given != _NO_CLASS) | is_error[answer.codes]
         return Verdicts(is_judged, truth, self._subject.rule.predict(scores, given))
+
+    def given(self, labels: Sequence[Coded]) -> Ints | None:
+        """The class of each stored prediction, which a threshold may overrule."""
+        return _classes(self._key(labels, 1), self._known[1]) if labels[1:] else None
+
+    def _key(self, labels: Sequence[Coded], place: int) -> Coded:
+        return _as_counted(labels[place], self._known[place])
 
 
 def _as_counted(key: Coded, known: Mapping[Label, int]) -> Coded:
