@@ -8,6 +8,8 @@ FILES = {
     ),
     "then_words.csv": rows("truth,pred", "ham,ham spam,spam spam,ham", 12),
     "then_feature.csv": rows("owner,pred", "0,0 1,1 1,0", 12),
+    "then_cut.csv": rows("truth,pred,score", "0,0,.2 1,1,.9 0,0,.6 1,0,.65", 12),
+    "then_uncut.csv": rows("truth,score", "0,.2 1,.9 0,.6 1,.65", 12),
     "then_margins.csv": rows("truth,score", "0,-2 1,3 1,-1.5", 12),
     "then_days.csv": rows(
         "day,truth,pred",
@@ -17,6 +19,11 @@ FILES = {
 BOTH = "monitor then.csv --reference then.csv"
 
 ERRORS = [
+    (
+        "monitor.errors.other_cut",
+        "monitor then_uncut.csv --reference then_cut.csv",
+        add("--threshold 0.7"),
+    ),
     (
         "monitor.errors.possible_truth",
         "monitor then_feature.csv --reference then.csv",

@@ -165,6 +165,7 @@ def periods(values, every=None):
         ([10, 9, 100], None, [9, 10, 100]),
         (["week 10", "week 9"], None, ["week 9", "week 10"]),
         (["Q1 2027", "Q4 2026"], None, ["Q4 2026", "Q1 2027"]),
+        (["1T26", "4T25"], None, ["4T25", "1T26"]),
         (["Jan", "Dec", "Nov"], None, ["Nov", "Dec", "Jan"]),
         (["ene-27", "dic-26"], None, ["2026-12", "2027-01"]),
         (["13/01/2026", "02/03/2026", "05/01/2026"], "month", ["2026-01", "2026-03"]),
@@ -188,6 +189,7 @@ def test_periods_come_in_the_order_of_time(values, every, expected):
     [
         (["01/02/2026", "03/04/2026"], "month", "day first or the month first"),
         (["13/02/2026", "02/13/2026"], "month", "day first or the month first"),
+        (["W52 25", "W01 26"], None, "no order in time"),
         (["north", "south"], None, "no order in time"),
         (["2026-01-01", "soon"], "day", "not a full date"),
         (["2026-01", "2026-02"], "week", "not a full date"),
@@ -202,3 +204,62 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
     figures = [*monitoring.steady_years(4), *monitoring.drops_of_the_margin(30)]
     assert max(figure.value for figure in figures) <= 0.25
+
+
+def answers(**cells):
+    """ab=100 is a hundred rows of the truth a, predicted as b."""
+    return pd.DataFrame([list(pair) for pair in cells], columns=["truth", "predicted"]).loc[
+        np.repeat(range(len(cells)), list(cells.values()))
+    ]
+
+
+GOOD = {"aa": 900, "bb": 900, "cc": 900, "ab": 100, "bc": 100, "ca": 100}
+
+
+@pytest.mark.parametrize("invalid", ["wrong", "drop"])
+def test_invalid_answers_are_treated_alike_on_both_sides(invalid):
+    data = answers(**GOOD, ax=900)
+    result = acierto.monitor(data=data, reference=data, invalid=invalid)
+    assert {result[name].difference for name in result} == {0}
+
+
+def test_a_stray_prediction_hides_no_fall_in_recall():
+    now = answers(aa=870, bb=870, cc=870, ab=129, ax=1, bc=130, ca=130)
+    assert (
+        acierto.monitor(data=now, reference=answers(**GOOD))["balanced_accuracy"].verdict == "worse"
+    )
+
+
+def test_a_class_that_left_neither_hides_nor_fakes_a_fall():
+    then = answers(aa=900, ab=100, bb=900, ba=100, cc=100, ca=900)
+    change = acierto.monitor(data=answers(aa=600, ab=400, bb=600, ba=400), reference=then)
+    assert change["balanced_accuracy"].difference == pytest.approx(-0.3)
+    only_hard = answers(cc=100, ca=900).assign(month=1)
+    same = acierto.monitor(data=only_hard, reference=then, period="month").to_dict()
+    assert same["periods"][0]["changes"]["balanced_accuracy"]["difference"] == 0
+
+
+def test_one_class_that_falls_while_others_rise_is_named():
+    then = answers(aa=700, ab=300, bb=700, bc=300, cc=900, ca=100)
+    now = answers(aa=950, ab=50, bb=950, bc=50, cc=400, ca=600)
+    text = " ".join(str(acierto.monitor(data=now, reference=then)).split())
+    assert text.startswith(
+        'The model got worse on 1 class: the recall of "c" fell from 0.900 to 0.400'
+    )
+
+
+def test_scores_that_are_no_probabilities_are_compared_by_their_ranking():
+    logits = THEN.assign(score=10 * THEN.score - 5, month=np.arange(len(THEN)) % 2)
+    result = acierto.monitor(data=logits, reference=logits, period="month")
+    assert list(result) == ["roc_auc", "average_precision", "prevalence"]
+    assert result["prevalence"].value == THEN.truth.mean()
+
+
+def test_sets_of_labels_with_an_empty_truth_have_no_outcomes(tmp_path):
+    (tmp_path / "then.csv").write_text("truth,pred\n" + "a|b,a|b\nb,b\n" * 50)
+    (tmp_path / "now.csv").write_text("id,truth,pred\n" + "".join(f"{n},,a|b\n" for n in range(50)))
+    result = acierto.monitor(
+        data=tmp_path / "now.csv", reference=tmp_path / "then.csv", multilabel="|"
+    )
+    assert (list(result), codes(result)) == ([], {"outcomes_unknown", "scores_shifted"})
+    assert "no outcomes yet" in result.render("html")

@@ -132,6 +132,8 @@ def monitor(
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         then = subject_of(read_reference(earlier), sampling)
         now, has_outcomes = read_new_rows(later, then)
+        if threshold is not None and not (now.layout.score or then.counted.layout.score):
+            raise refusal("errors.threshold_needs_score")
         if cluster is not None and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")
         now = without_slices(now) if period is None else in_periods(now, every)

@@ -1,8 +1,9 @@
 """Reading the two sides of `monitor`, of which the new one may have no outcomes yet."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
@@ -53,8 +54,7 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
 
 
 def read_reference(given: Input) -> Counted:
-    with opened(given, Purpose()) as source:
-        return without_slices(source.counted)
+    return without_slices(_cut_if_scored(given, _read))
 
 
 def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
@@ -66,11 +66,34 @@ def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
             given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
             if (counted := _if_unlabelled(table, given, then)) is not None:
                 return counted, False
-            return read_table(table, given.roles, given.options, Purpose()).counted, True
+            return _cut_if_scored(given, partial(_read_from, table)), True
     if given.roles.truth is None and not given.location.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
+    return _cut_if_scored(given, _read), True
+
+
+def _read(given: Input) -> Counted:
     with opened(given, Purpose()) as source:
-        return source.counted, True
+        return source.counted
+
+
+def _read_from(table: Table, given: Input) -> Counted:
+    return read_table(table, given.roles, given.options, Purpose()).counted
+
+
+def _cut_if_scored(given: Input, reader: Callable[[Input], Counted]) -> Counted:
+    """The threshold is for the side that has scores, and the other may have only labels."""
+    settings = given.options.settings
+    if settings.threshold is None:
+        return reader(given)
+    try:
+        if (counted := reader(given)).layout.score:
+            return counted
+    except InputError as error:
+        if error.args[0].key != "columns.no_score":
+            raise
+    uncut = replace(given.options, settings=replace(settings, threshold=None))
+    return reader(replace(given, options=uncut))
 
 
 def without_slices(counted: Counted) -> Counted:
@@ -98,8 +121,6 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
     if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
         return None
-    if then.task == "multilabel":
-        return None
     if roles.truth is None and not truths:
         _refuse_possible_truth(table, given, then)
     if roles.predicted is None and roles.score is None:
@@ -113,7 +134,8 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
         )
         columns = columns.with_role(role, tuple(found))
     options = replace(options, score_labels=then.counted.layout.score_labels)
-    return read(WithoutTruth(table, then.labels[0]), columns, options)
+    stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
+    return read(WithoutTruth(table, stand_in), columns, options)
 
 
 def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:

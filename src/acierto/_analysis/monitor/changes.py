@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.differences import Difference, difference_of
+from acierto._analysis.differences import Difference
 from acierto._analysis.model.scores import Scores
 from acierto._analysis.monitor import shift
-from acierto._analysis.monitor.sides import Sides
-from acierto._analysis.monitor.unpaired import unpaired
+from acierto._analysis.monitor.class_recalls import balanced_change, changes_by_class
+from acierto._analysis.monitor.sides import Sides, able, stricter
+from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding, Sampling
-from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._types import Label
@@ -29,26 +29,22 @@ class Period:
     has_moved: bool
 
 
-def change_in(metric: Metric, then: Estimate, now: Estimate, sampling: Sampling) -> Difference:
-    evidence = unpaired(then, now, sampling)
-    return difference_of(metric, then.value, now.value, evidence, sampling.confidence)
-
-
 def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     now = sides.now
     if now.groups is None:
         return []
     names = [name for (name,) in now.groups.values]
     tests = len(names) * max(1, len(metrics))
-    strict = _stricter(now.sampling, tests)
-    careful = sides.at(strict)
-    before = {metric.name: careful.then.estimate(metric) for metric in metrics}
-    after = {metric.name: careful.now.by_group(metric) for metric in metrics}
-    shown = {metric.name: now.by_group(metric) for metric in metrics}
+    careful = sides.for_tests(tests)
+    strict = careful.now.sampling
+    before = {m.name: able(careful.then, m).estimate(m) for m in metrics}
+    after = {m.name: able(careful.now, m).by_group(m) for m in metrics}
+    shown = {m.name: able(now, m).by_group(m) for m in metrics}
     rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
 
     def period(at: int) -> Period:
         changes = {m.name: change_in(m, before[m.name], after[m.name][at], strict) for m in metrics}
+        changes |= over_shared_classes(careful, changes, at)
         changes = {
             name: replace(one, p_value=float(np.minimum(1, one.p_value * tests)))
             for name, one in changes.items()
@@ -61,11 +57,21 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     return [period(at) for at in range(len(names))]
 
 
+def over_shared_classes(sides: Sides, changes: Changes, period: int | None = None) -> Changes:
+    """The change in balanced accuracy, where there are more than two classes."""
+    then, now = sides.then, sides.now
+    if now.task != "multiclass" or "balanced_accuracy" not in changes:
+        return {}
+    own = now.estimator(by_group=period is not None).confusion
+    reference = then.estimator(by_group=False).confusion
+    return {"balanced_accuracy": balanced_change(reference, own, period or 0, now.sampling)}
+
+
 def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
     then, now = sides.then, sides.now
-    if moved := _shift(sides, now.scores, changes, _stricter(now.sampling, 2)):
+    if moved := _shift(sides, now.scores, changes, stricter(now.sampling, 2)):
         yield moved
-    elif now.task == "multiclass" and then.counts and now.counts:
+    elif now.task != "binary":
         yield from _class_move(sides, "flag_rate", "scores_shifted")
     if not sides.has_outcomes:
         yield findings.warning("outcomes_unknown")
@@ -94,20 +100,10 @@ def _shift(
 
 def _class_move(sides: Sides, name: str, code: str) -> Iterator[Finding]:
     """Names the class whose share moved most, of those that moved beyond chance."""
-    metric, labels = find(name), sides.then.labels
-    if sides.then.counts is None or sides.now.counts is None:
-        return
-    strict = _stricter(sides.now.sampling, len(labels))
-    careful = sides.at(strict)
-    then, now = careful.then.by_class(metric), careful.now.by_class(metric)
-    changes = [change_in(metric, then[at], now[at], strict) for at in range(len(labels))]
-    moves = np.array([abs(one.difference) * (one.verdict != "undecided") for one in changes])
-    if moves.any() and (name == "prevalence" or shift.class_shares_matter(moves)):
-        most = int(moves.argmax())
-        shares = {"reference": changes[most].reference, "now": changes[most].value}
-        yield findings.warning(code, kind="classes", label=labels[most], **shares)
-
-
-def _stricter(sampling: Sampling, tests: int) -> Sampling:
-    """Bonferroni's level, at which so many intervals all hold as often as one did."""
-    return replace(sampling, confidence=1 - (1 - sampling.confidence) / tests)
+    moved = changes_by_class(sides, name)
+    sizes = np.array([abs(one.change.difference) for one in moved])
+    if moved and (name == "prevalence" or shift.class_shares_matter(sizes)):
+        label, change = moved[0]
+        yield findings.warning(
+            code, kind="classes", label=label, reference=change.reference, now=change.value
+        )

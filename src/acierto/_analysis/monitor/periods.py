@@ -106,14 +106,16 @@ def _dated(
 
 
 def _numbered(levels: Sequence[Label], column: str) -> list[_Period]:
-    """Numbers, or one wording around them, as in "week 9" and "Q4 2026". A year comes first."""
+    """Numbers, or one wording around them, as in "week 9" and "Q4 2026". The year is the longest."""
 
     def order(level: Label) -> tuple[float, ...]:
         if isinstance(level, Real) or re.fullmatch(r"-?\d+(\.\d+)?", fold(level)):
             return (float(level),)
-        return tuple(map(float, sorted(re.findall(r"\d+", level), key=lambda n: len(n) != 4)))
+        return tuple(map(float, sorted(re.findall(r"\d+", level), key=len, reverse=True)))
 
     wordings = {re.sub(r"^-|\d+(\.\d+)?", "", fold(level)) for level in levels}
-    if len(levels) > 1 and (len(wordings) > 1 or wordings & {"//", "--"}):
+    lengths = ([len(n) for n in re.findall(r"\d+(?:\.\d+)?", fold(level))] for level in levels)
+    hides_year = any(each.count(max(each)) > 1 for each in lengths if each)
+    if len(levels) > 1 and (len(wordings) > 1 or hides_year):
         raise refusal("monitor.errors.no_order", column=column, values=levels)
     return [_Period(order(x if isinstance(x, Real) else str(x)), x) for x in levels]

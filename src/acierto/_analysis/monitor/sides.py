@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._errors import refusal
-from acierto._tally.counted import Counted
+from acierto._measures.metric import Metric
+from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.vocabulary import vocabulary, with_declared
 from acierto._types import Label
+
+_ROUNDED_SHARE = 0.005
 
 
 @dataclass(frozen=True)
@@ -19,10 +24,26 @@ class Sides:
     now: Subject
     has_outcomes: bool  # if not, the new rows' truth is a stand-in
 
-    def at(self, sampling: Sampling) -> "Sides":
-        """The same rows, for intervals at another level."""
+    def for_tests(self, tests: int) -> "Sides":
+        """The same rows, with intervals of which so many hold together."""
+        sampling = stricter(self.now.sampling, tests)
         then, now = (subject_of(side.counted, sampling) for side in (self.then, self.now))
         return replace(self, then=then, now=now)
+
+
+def stricter(sampling: Sampling, tests: int) -> Sampling:
+    """Bonferroni's level, at which so many intervals all hold as often as one did."""
+    return replace(sampling, confidence=1 - (1 - sampling.confidence) / tests)
+
+
+def able(side: Subject, metric: Metric) -> Subject:
+    """The share of positives is worked out from counts, and is the same at any threshold."""
+    return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
+
+
+def _cut_by_default(side: Subject) -> Subject:
+    settings = replace(side.counted.settings, threshold=DEFAULT_THRESHOLD)
+    return subject_of(replace(side.counted, settings=settings), side.sampling)
 
 
 def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
@@ -39,7 +60,22 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     now = _with_labels(now, [*known, *fresh])
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
-    return Sides(then, subject_of(now, then.sampling), has_outcomes)
+    sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
+    _check_cut_alike(sides.then, sides.now)
+    _check_cut_alike(sides.now, sides.then)
+    return sides
+
+
+def _check_cut_alike(given: Subject, cut: Subject) -> None:
+    """Refuse to set predictions made at some other threshold against those of the default one."""
+    is_default = cut.threshold is not None and cut.counted.settings.threshold is None
+    if not (is_default and given.task == "binary" and given.threshold is None):
+        return
+    if not (given.counts and given.scores and (default := _cut_by_default(given).counts)):
+        return
+    # A score that was rounded onto the threshold may have fallen on either side of it.
+    if np.abs(default.flagged - given.counts.flagged).max() > _ROUNDED_SHARE * given.support.sum():
+        raise refusal("monitor.errors.other_cut")
 
 
 def _read_as(then: Subject, now: Counted, *, has_outcomes: bool) -> Counted:
@@ -47,6 +83,8 @@ def _read_as(then: Subject, now: Counted, *, has_outcomes: bool) -> Counted:
     layout, settings = now.layout, now.settings
     if settings.threshold is None and then.counted.settings.threshold is not None and layout.score:
         settings = replace(settings, threshold=then.counted.settings.threshold)
+    if layout.predicted:
+        settings = replace(settings, invalid=settings.invalid or then.counted.settings.invalid)
     if not has_outcomes and isinstance(then, SingleLabel) and len(layout.score) == 1:
         if then.rule.confidence_scale:
             settings = replace(settings, score_is_confidence=True)
@@ -57,7 +95,9 @@ def _read_as(then: Subject, now: Counted, *, has_outcomes: bool) -> Counted:
 
 def _labels_in(counted: Counted) -> list[Label]:
     cells = counted.label_cells or counted.cells
-    keys = cells.keys_of(Role.LABEL) or cells.keys_of(*LABEL_ROLES)
+    # Under --invalid, a prediction makes no class of its own.
+    roles = LABEL_ROLES if counted.settings.invalid is None else (Role.TRUTH,)
+    keys = cells.keys_of(Role.LABEL) or cells.keys_of(*roles)
     return vocabulary(keys, cells.amounts.rows, counted.settings).labels
 
 

@@ -3,10 +3,11 @@
 import math
 from dataclasses import dataclass, field
 
-from acierto._analysis.differences import Gate
+from acierto._analysis.differences import Difference, Gate, difference_of
 from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, gap, normal_tail
+from acierto._measures.metric import Metric
 
 
 def unpaired(then: Estimate, now: Estimate, sampling: Sampling) -> Evidence | str:
@@ -27,6 +28,11 @@ def unpaired(then: Estimate, now: Estimate, sampling: Sampling) -> Evidence | st
     towards_zero = below if difference > 0 else above
     distance = abs(difference) / towards_zero if towards_zero else math.inf if difference else 0.0
     return Evidence("newcombe", 2 * normal_tail(distance), limits)
+
+
+def change_in(metric: Metric, then: Estimate, now: Estimate, sampling: Sampling) -> Difference:
+    evidence = unpaired(then, now, sampling)
+    return difference_of(metric, then.value, now.value, evidence, sampling.confidence)
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,16 @@ import numpy as np
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.differences import Gate
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.monitor.changes import Changes, Period, about_moves, change_in, periods_of
-from acierto._analysis.monitor.sides import Sides
-from acierto._analysis.monitor.unpaired import GateOverTime
+from acierto._analysis.monitor.changes import (
+    Changes,
+    Period,
+    about_moves,
+    over_shared_classes,
+    periods_of,
+)
+from acierto._analysis.monitor.class_recalls import ClassChange, changes_by_class
+from acierto._analysis.monitor.sides import Sides, able
+from acierto._analysis.monitor.unpaired import GateOverTime, change_in
 from acierto._analysis.records import Estimate, Finding
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
@@ -60,6 +67,7 @@ class Watch:
     sides: Sides
     changes: Changes
     periods: Sequence[Period]
+    fallen: Sequence[ClassChange]  # with many classes, those whose recall fell
     asked: tuple[str, ...]  # the metrics that the user named
     gates: tuple[Gate, ...]
     period_gates: Sequence[tuple[Period, Gate]]
@@ -109,9 +117,13 @@ def watch(
     _check(sides, asked, gated)
     named = [now.bound(overall(metric, then.positive_index)) for metric in (*gated, *asked)]
     metrics = usual_metrics.distinct([*_judged(sides), *named, *_described(sides)])
-    before, after = ({m.name: side.estimate(m) for m in metrics} for side in (then, now))
+    before, after = ({m.name: able(side, m).estimate(m) for m in metrics} for side in (then, now))
     changes = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
+    changes |= over_shared_classes(sides, changes)
     periods = periods_of(sides, metrics)
+    recalls = (
+        changes_by_class(sides, "recall") if sides.has_outcomes and now.task != "binary" else []
+    )
     on = list(dict.fromkeys(metric.name for metric in gated))
 
     def gate(name: str, of: Changes, rows: int) -> Gate:
@@ -122,6 +134,7 @@ def watch(
         sides,
         changes,
         periods,
+        [one for one in recalls if one.change.verdict == "worse"],
         tuple(dict.fromkeys(metric.name for metric in named)),
         tuple(gate(name, changes, now.counted.rows) for name in on),
         [(one, gate(name, one.changes, one.rows)) for one in periods for name in on],

@@ -44,7 +44,11 @@ def _of_all_rows(watch: Watch, language: Language) -> Iterator[str]:
     names = [
         name for verdict in shown for name in watch.mix_proof if changes[name].verdict == verdict
     ]
-    if mix and standing == "steady":
+    if watch.fallen and standing != "worse":
+        yield _fallen(watch, "monitor.conclusion.class_fell", language)
+        if mix:
+            yield language.say("monitor.mix_also", **mix)
+    elif mix and standing == "steady":
         yield language.say("monitor.conclusion.mix", **mix)
     else:
         yield language.say(
@@ -52,6 +56,11 @@ def _of_all_rows(watch: Watch, language: Language) -> Iterator[str]:
         )
         if mix and standing != "untested" and watch.sides.then.task != "multilabel":
             yield language.say("monitor.mix_also", **mix)
+    if watch.fallen and standing == "worse":
+        yield _fallen(watch, "monitor.class_fell_most", language)
+    then, now = (side.support > 0 for side in (watch.sides.then, watch.sides.now))
+    if watch.sides.now.task == "multiclass" and (then != now).any():
+        yield language.say("monitor.shared_classes", classes=int((then & now).sum()))
     if mix and not math.isnan(adjusted := watch.precision_at_old_mix) and "precision" in changes:
         one = changes["precision"]
         figures = {"adjusted": adjusted, "reference": one.reference, "value": one.value}
@@ -65,6 +74,11 @@ def _of_all_rows(watch: Watch, language: Language) -> Iterator[str]:
         if changes[name].low < 0:
             drop = language.number(-changes[name].low)
             yield language.say("monitor.could_miss", metric=title(name), drop=drop)
+
+
+def _fallen(watch: Watch, key: str, language: Language) -> str:
+    label, change = watch.fallen[0]
+    return language.say(key, label=label, classes=len(watch.fallen), **vars(change))
 
 
 def _periods(watch: Watch, language: Language) -> Iterator[str]:
