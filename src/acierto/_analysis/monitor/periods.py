@@ -106,7 +106,7 @@ def _dated(
 
 
 def _numbered(levels: Sequence[Label], column: str) -> list[_Period]:
-    """Numbers, or one wording around them, as in "week 9" and "Q4 2026". The year is the longest."""
+    """Numbers, or one wording around them, as in "week 9" or "Q4 26". The longest is the year."""
 
     def order(level: Label) -> tuple[float, ...]:
         if isinstance(level, Real) or re.fullmatch(r"-?\d+(\.\d+)?", fold(level)):
