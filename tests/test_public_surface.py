@@ -40,9 +40,23 @@ def keys(value, path):
             yield from keys(entry, path)
     elif isinstance(value, dict) and not path.endswith((".values", ".by")):
         for key, entry in value.items():
-            inner = f"{path}.{'METRIC' if key in METRICS else key}"
+            inner = f"{path}.{'METRIC' if key in METRICS and '.' in path else key}"
             yield f"json {inner}"
             yield from keys(entry, inner)
+
+
+def results_with_other_keys():
+    rows = {
+        "truth": TRUTH * 100,
+        "score": OLD * 100,
+        "kind": [*"abba"] * 100,
+        "value": [3, 9] * 200,
+    }
+    yield acierto.evaluate(data=rows, explore=True, deciles=True)
+    yield acierto.evaluate(data=rows, by="kind", require_each="f1>0")
+    yield acierto.decide(data=rows, gain="value", cost=1)
+    yield acierto.decide(data=rows, accept="accuracy>=0.8")
+    yield acierto.monitor(data=rows, reference=rows, period="value", fail_if_worse="f1")
 
 
 def surface():
@@ -58,10 +72,10 @@ def surface():
     evaluation = acierto.evaluate(TRUTH, score=OLD, by=TRUTH, require="f1>0")
     decision = acierto.decide(TRUTH, score=OLD, gain=9, cost=1, subject_to="f1>0")
     comparison = acierto.compare(TRUTH, score={"old": OLD, "MODEL": NEW}, fail_if_worse="f1")
-    for result in (evaluation, decision, comparison):
+    for result in (evaluation, decision, comparison, *results_with_other_keys()):
         yield from keys(result.to_dict(), result.to_dict()["kind"])
     yield from members("Comparison[model][metric]", type(comparison["MODEL"]["f1"]))
-    for kind in ("classes", "thresholds", "reliability"):
+    for kind in ("classes", "thresholds", "reliability", "deciles"):
         yield from (f"table {kind} {column}" for column in evaluation.table(kind))
 
 
