@@ -1,6 +1,7 @@
 """Clusters, prices and reweighting, as a tally keeps them."""
 
 from pathlib import Path
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -107,3 +108,20 @@ def test_reweighting_keeps_the_rows_and_their_total(max_bins):
     assert settled.scores.cut(0.5)[1].mass == pytest.approx([1.5, 0.25])
     if max_bins:
         assert settled.scores.grid.sums[:, 4] == pytest.approx([1.5 * 1.0, 0.25 * 1.2])
+
+
+@pytest.mark.parametrize(
+    ("ids", "again"),
+    [
+        ([7, 0], ["7", "0"]),
+        ([7, 0], ["007", "000"]),
+        (["7", "0"], ["7.0", "0.0"]),
+        ([7.5, 1], ["7.5", "1"]),
+        ([UUID(int=7), UUID(int=1)], [str(UUID(int=7)), str(UUID(int=1))]),
+    ],
+)
+def test_an_id_is_one_cluster_however_it_is_stored(ids, again):
+    batches = sum(acierto.tally([0, 1], [0, 1], cluster=own) for own in (ids, again))
+    one_column = acierto.tally([0, 1] * 2, [0, 1] * 2, cluster=[*ids, *again])
+    for total in (batches, one_column):
+        assert acierto.evaluate(total).to_dict()["clusters"] == 2

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from acierto._labels.identity import has_text, positions
+from acierto._labels.identity import positions
 from acierto._labels.renaming import typed
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Role
@@ -19,17 +19,26 @@ def cluster_numbers(counted: Counted, table: CountTable | None = None) -> Ints |
     """
     if counted.layout.cluster is None:
         return None
-    cells, from_file = counted.cells, counted.settings.from_file
+    cells = counted.cells
     with_rows = used_levels(cells.key(Role.CLUSTER).take(cells.amounts.rows > 0))
-    ids = list(dict.fromkeys(_as_ids(with_rows, from_file)))
+    id_of = _ids_of_spellings(with_rows)
+    ids: list[Label] = list(dict.fromkeys(map(id_of.get, with_rows, with_rows)))
     ids = sorted(ids) if set(map(type, ids)) == {int} else sorted(ids, key=str)
     key = (table or cells).key(Role.CLUSTER)
     # A cluster with no rows is not one more cluster, and its cells add nothing to the first.
-    return np.maximum(positions(_as_ids(key.levels, from_file), ids), 0)[key.codes]
+    places = positions(list(map(id_of.get, key.levels, key.levels)), ids)
+    return np.maximum(places, 0)[key.codes]
 
 
-def _as_ids(levels: Sequence[Label], from_file: bool) -> list[Label]:
-    """One file may spell an id 7 and the next 7.0, but 007 is another id, and so is A beside a."""
-    if not (from_file and has_text(levels)):
-        return list(levels)
-    return [typed(level) if isinstance(level, str) else level for level in levels]
+def _ids_of_spellings(levels: Sequence[Label]) -> dict[Label, Label]:
+    """The id of each level that is not a whole number already.
+
+    Batches may store one id as 7, "7" or "7.0", and splitting it would narrow every interval.
+    "007" is another id than "7", as "A" is than "a", but the number 7 may have lost those zeros.
+    """
+    texts = {level: str(level) for level in levels if not isinstance(level, int)}
+    numbers = {str(level): level for level in levels if level not in texts} if texts else {}
+    return {
+        level: numbers.get(text.lstrip("0") or text[:1], typed(text))
+        for level, text in texts.items()
+    }
