@@ -22,7 +22,7 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import inner
 from acierto._tally.counted import DEFAULT_THRESHOLD, Provenance
-from acierto._types import Label, Mask
+from acierto._types import Ints, Label, Mask
 
 _MISLEADING_GAP = 0.10
 _FEW_EXAMPLES = 10
@@ -72,8 +72,7 @@ def about_input(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator
         yield from _about_single_labels(subject)
     for values in zip(*subject.groups.values, strict=True) if subject.groups else ():
         yield from _lookalikes(list(dict.fromkeys(values)))
-    if (few := subject.true_rows < _FEW_EXAMPLES).any():
-        yield warning("few_examples", **_classes(subject, few), fewest=int(subject.true_rows.min()))
+    yield from _few_examples(subject)
     if (area := ranking_area(estimates)) and area.high < 0.5:
         yield warning("score_reversed", roc_auc=area.value)
     elif isinstance(subject, SingleLabel) and subject.disagreement is not None:
@@ -81,6 +80,36 @@ def about_input(subject: Subject, estimates: Mapping[str, Estimate]) -> Iterator
         yield warning("score_disagrees", column=column, backwards=subject.disagreement)
     if isinstance(subject.scores, OneScore):
         yield from _about_one_score(subject.scores)
+
+
+def _few_examples(subject: Subject) -> Iterator[Finding]:
+    """Ten rows of one patient are one example."""
+    examples, unit = subject.true_rows, {"kind": "rows"}
+    if (column := subject.counted.layout.cluster) is not None:
+        examples, unit = _true_clusters(subject), {"kind": "clusters", "column": column}
+    if (few := examples < _FEW_EXAMPLES).any():
+        yield warning("few_examples", **_classes(subject, few), fewest=int(examples.min()), **unit)
+
+
+def _true_clusters(subject: Subject) -> Ints:
+    """For each class, the clusters in which it is true of some row."""
+    classes = len(subject.labels)
+    if isinstance(subject, SingleLabel):
+        found = subject.clusters_in(subject.settled.truth, classes)
+        return subject.true_rows if found is None else found
+    if parts := subject.counts and subject.per_class_confusion.parts:
+        return np.bincount(parts.group[parts.counts.support[:, 1] > 0], minlength=classes)
+    return subject.true_rows
+
+
+def _few_clusters(subject: Subject) -> Iterator[Finding]:
+    if subject.clusters is None or (equal := subject.equal_clusters) is None:
+        return
+    values = {"clusters": subject.clusters, "column": subject.counted.layout.cluster}
+    if subject.clusters < _FEW_CLUSTERS:
+        yield warning("few_clusters", kind="few", **values)
+    elif round(equal) < _FEW_CLUSTERS:
+        yield warning("few_clusters", kind="uneven", effective=round(equal), **values)
 
 
 def _about_reading(subject: Subject) -> Iterator[Finding]:
@@ -94,10 +123,7 @@ def _about_reading(subject: Subject) -> Iterator[Finding]:
     if provenance.repeated:
         column, values = provenance.repeated
         yield warning("rows_repeat", column=column, values=values, rows=subject.counted.rows)
-    if subject.clusters is not None and subject.clusters < _FEW_CLUSTERS:
-        yield warning(
-            "few_clusters", clusters=subject.clusters, column=subject.counted.layout.cluster
-        )
+    yield from _few_clusters(subject.as_given)
     for kind, columns in provenance.unused.items():
         yield note("columns_unused", kind=kind, columns=list(columns))
     yield from about_skipping(provenance)

@@ -10,7 +10,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._analysis.rules import Rule
 from acierto._errors import refusal
-from acierto._types import Floats, Ints, Mask
+from acierto._types import Array, Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -51,13 +51,23 @@ def slice_gate(subject: Subject, slices: Slices, rule: Rule) -> SliceGate:
 
 
 def _is_too_small(subject: Subject, slices: Slices, rule: Rule) -> Mask:
-    """Few rows, or few of those that the metric rests on."""
-    is_small, place = slices.rows < FEWEST_ROWS, subject.positive_index
-    if subject.counts and not rule.metric.measure.family.needs_scores:
-        estimator = subject.estimator(by_group=True)
-        if share := estimator.share(rule.metric, estimator.confusion.rows):
-            return is_small | (share.whole < FEWEST_OF_A_CLASS)
-    if slices.class_rows is None or place is None:
-        return is_small
-    own = slices.class_rows[:, place]
-    return is_small | (own < FEWEST_OF_A_CLASS) | (slices.rows - own < FEWEST_OF_A_CLASS)
+    """Few rows or clusters, or few of those that the metric rests on."""
+    resting_on, place = slices.examples, subject.positive_index
+    if (behind := _behind_share(subject, rule, len(slices.rows))) is not None:
+        resting_on = behind
+    elif slices.class_examples is not None and place is not None:
+        own = slices.class_examples[:, place]
+        resting_on = np.minimum(own, slices.class_examples.sum(axis=1) - own)
+    return (slices.rows < FEWEST_ROWS) | (resting_on < FEWEST_OF_A_CLASS)
+
+
+def _behind_share(subject: Subject, rule: Rule, slices: int) -> Array | None:
+    """If the metric is a proportion, the rows or clusters in each slice's denominator."""
+    if subject.counts is None or rule.metric.measure.family.needs_scores:
+        return None
+    estimator = subject.estimator(by_group=True)
+    parts = estimator.confusion.parts
+    share = estimator.share(rule.metric, parts.counts if parts else estimator.confusion.rows)
+    if share is None:
+        return None
+    return np.bincount(parts.group[share.whole > 0], minlength=slices) if parts else share.whole

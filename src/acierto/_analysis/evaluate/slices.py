@@ -53,7 +53,8 @@ class Weakness:
 class Slices:
     groups: Groups
     rows: Ints
-    class_rows: Ints | None  # slices by true classes; None for multilabel rows
+    examples: Ints  # the rows, or else the clusters
+    class_examples: Ints | None  # the same by true class; None for multilabel rows
     metrics: Mapping[str, Estimates]
     gaps: Mapping[str, Estimates]
     baseline: Floats  # the accuracy of each slice's commonest class, or of predicting no label
@@ -122,14 +123,18 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
     count, amounts = len(groups.values), subject.counted.cells.amounts
     rows = sum_by(groups.of_cell, amounts.rows, count)
     estimates = {metric.name: subject.by_group(metric) for metric in metrics}
-    is_small, class_rows = rows < FEWEST_ROWS, None
+    clusters = subject.clusters_in(groups.of_cell, count)
+    examples, class_examples = rows if clusters is None else clusters, None
+    is_small = (rows < FEWEST_ROWS) | (examples < FEWEST_OF_A_CLASS)
     if isinstance(subject, SingleLabel):
         classes = len(subject.labels)
-        by_class = amounts.summed(groups.of_cell * classes + subject.settled.truth, count * classes)
+        cells = groups.of_cell * classes + subject.settled.truth
+        by_class = amounts.summed(cells, count * classes)
         baseline = find("accuracy")(always_commonest(by_class.mass.reshape(count, classes)))
-        class_rows = by_class.rows.reshape(count, classes)
+        clusters = subject.clusters_in(cells, count * classes)
+        class_examples = (by_class.rows if clusters is None else clusters).reshape(count, classes)
         if subject.positive_index is not None:
-            is_small |= class_rows[:, subject.positive_index] < FEWEST_OF_A_CLASS
+            is_small |= class_examples[:, subject.positive_index] < FEWEST_OF_A_CLASS
     else:
         assert isinstance(subject, Multilabel)
         empty = amounts.mass * (subject.by_row.support == 0)
@@ -138,7 +143,16 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
     is_weak = np.any([weakness.is_weak for weakness in weaknesses], axis=0)
     gaps, is_small = gaps_of(subject, count), is_small & ~is_weak
     return Slices(
-        groups, rows, class_rows, estimates, gaps, baseline, weaknesses, is_weak, is_small
+        groups,
+        rows,
+        examples,
+        class_examples,
+        estimates,
+        gaps,
+        baseline,
+        weaknesses,
+        is_weak,
+        is_small,
     )
 
 

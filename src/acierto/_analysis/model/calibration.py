@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.counts import ratio
 from acierto._measures.scores import Reliability, calibration_error
@@ -13,6 +14,7 @@ from acierto._types import Floats
 
 EDGES = np.arange(11) / 10  # a bin holds its lower edge; the last holds 1 too
 _DRAWS = 2000
+_FEW_CLUSTERS = 10
 
 
 def reliability(ranking: Ranking) -> Reliability:
@@ -25,11 +27,23 @@ def error_by_chance(ranking: Ranking, table: Reliability, sampling: Sampling) ->
     runs = (ranking.positives, ranking.negatives)
     squares = sum(ratio(run.total**2, run.effective_rows) for run in runs if run.total)
     worth = table.mass * table.mass.sum() / squares / _design_effect(ranking, table)
-    rows = np.maximum(1, np.rint(worth)).astype(np.int64)
+    rows = np.maximum(1, np.rint(np.fmin(worth, _few_clusters_by_bin(ranking)))).astype(np.int64)
     chance = np.nan_to_num(ratio(table.expected, table.mass)).clip(0, 1)
     hits = sampling.generator().binomial(rows, chance, (_DRAWS, len(rows)))
     errors = calibration_error(table._replace(observed=hits / rows * table.mass))
     return float(np.quantile(errors, 1 - sampling.tail))
+
+
+def _few_clusters_by_bin(ranking: Ranking) -> Floats | float:
+    """Kish's count of clusters, in the bins with too few for their variance to be estimated."""
+    if ranking.positives.clusters is None:
+        return np.inf
+    rows, bins = ScoredRows.of(ranking), len(EDGES) - 1
+    assert rows.clusters is not None
+    cells = rows.clusters * bins + EDGES[1:-1].searchsorted(rows.scores, "right")
+    sizes = np.bincount(cells, rows.mass, (int(rows.clusters.max()) + 1) * bins).reshape(-1, bins)
+    equal = kish(sizes.sum(axis=0), np.square(sizes).sum(axis=0))
+    return np.where(equal < _FEW_CLUSTERS, equal, np.inf)
 
 
 def _design_effect(ranking: Ranking, table: Reliability) -> float:

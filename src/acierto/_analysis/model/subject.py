@@ -11,6 +11,7 @@ import numpy as np
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import ClassScores, Scores
 from acierto._analysis.records import Estimate, Estimates, Sampling
+from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._analysis.uncertainty.score_estimator import estimate_curve, estimate_scores
 from acierto._errors import refusal
@@ -127,6 +128,30 @@ class Subject(Basis, ABC):
             raise refusal("errors.metric_needs_scores", name=metric.name)
         elif not self._scores_suffice(metric):
             raise refusal("errors.metric_needs_class_scores", name=metric.name)
+        elif family is Family.FIT and self._are_scores_binned:
+            # A bin stands at its lower edge, which shifts the fit by more than its interval.
+            raise refusal("studies.errors.binned_fit", name=metric.name)
+
+    @property
+    def _are_scores_binned(self) -> bool:
+        table = self.counted.cells.scores
+        return bool(table and table.grid and table.grid.dropped_bits)
+
+    @property
+    def equal_clusters(self) -> float | None:
+        """How many clusters of one size would tell as much as these, by Kish's formula."""
+        if self.cluster_of_cell is None:
+            return None
+        sizes = np.bincount(self.cluster_of_cell, self.counted.cells.amounts.mass)
+        return float(kish(sizes.sum(), np.square(sizes).sum()))
+
+    def clusters_in(self, key_of_cell: Ints, keys: int) -> Ints | None:
+        """For each key, such as a class or a slice, how many clusters have rows there."""
+        if self.cluster_of_cell is None:
+            return None
+        held = self.counted.cells.amounts.mass > 0
+        pairs = np.unique(self.cluster_of_cell[held].astype(np.int64) * keys + key_of_cell[held])
+        return np.bincount(pairs % keys, minlength=keys)
 
     def check_positive_is_known(self) -> None:
         """Refuse to let a gate or a threshold rest on a guess at the positive class."""

@@ -12,7 +12,7 @@ from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.evaluate import verdict
 from acierto._report.evaluate.groups import class_table
-from acierto._report.evaluate.metrics import metric_section
+from acierto._report.evaluate.metrics import absent_intervals, metric_section
 from acierto._report.evaluate.slices import gate_lines, slice_sections, with_link
 from acierto._report.evaluate.spots import spot_section
 from acierto._report.matrix import binary_table, subject_matrix
@@ -55,7 +55,8 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         findings=[
             with_link(line, finding, assessment.slices, language)
             for line, finding in zip(words.finding_lines(found, language), found, strict=True)
-        ],
+        ]
+        + absent_intervals(assessment, language),
         footer=words.footer(subject, language),
         methods=[one.method for one in assessment.metrics.values()],
         charts=charts,

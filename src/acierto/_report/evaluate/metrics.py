@@ -6,10 +6,11 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
-from acierto._messages import Language
+from acierto._measures.titles import title
+from acierto._messages import Language, Message, message
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.document import Detailed, Ranges, Table
+from acierto._report.document import Detailed, Line, Ranges, Table
 from acierto._report.ranges import Range
 
 _KEY_METRICS = {
@@ -59,6 +60,20 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
     interval = words.interval_heading(assessment.subject.sampling, language)
     table = Table(["", language.say("report.value"), interval, *baselines.values()], rows)
     return Detailed(table, lambda: Ranges(ranges, table))
+
+
+def absent_intervals(assessment: Assessment, language: Language) -> list[Line]:
+    """Why some of the figures shown have a value but no interval."""
+    by_reason: dict[str, list[Message]] = {}
+    for name in _key_metrics(assessment):
+        one = assessment.metrics[name]
+        if one.reason and math.isnan(one.low) and not math.isnan(one.value):
+            by_reason.setdefault(one.reason, []).append(title(name))
+    reasons = ((message(f"findings.reasons.{key}"), names) for key, names in by_reason.items())
+    return [
+        Line(language.say("studies.no_interval", metrics=names, reason=reason), "note")
+        for reason, names in reasons
+    ]
 
 
 def _value(subject: Subject, one: Range, language: Language) -> Cell:

@@ -69,7 +69,8 @@ def _slice_table(assessment: Assessment, slices: Slices, most: int, language: La
         **dict(_marked_figures(assessment, slices, order, language)),
     }
     used = {cell.text for heading, column in columns.values() if not heading for cell in column}
-    notes = [language.say(f"slices.{meaning}") for mark, meaning in _MARKS.items() if mark in used]
+    meanings = (f"slices.{meaning}" for mark, meaning in _MARKS.items() if mark in used)
+    notes = [language.say(key, unit=_unit(assessment)) for key in meanings]
     if len(order) < len(slices.rows):
         notes.append(language.say("slices.more", count=len(slices.rows) - len(order)))
     ranges = slice_ranges(assessment, slices, most, language)
@@ -173,15 +174,18 @@ def gate_lines(assessment: Assessment, language: Language) -> Iterator[Line]:
     if assessment.requirements:
         key = "slices.gate.whole" if assessment.slice_gates else "slices.gate.whole_only"
         yield Line(language.say(key), "note")
+    unit = _unit(assessment)
     for gate in assessment.slice_gates:
-        yield Line(_verdict(gate, slices, language), "passed" if gate.passed else "failed")
+        yield Line(_verdict(gate, slices, unit, language), "passed" if gate.passed else "failed")
         if len(gate.unjudged):
             names = [_name(slices, at, language).whole for at in gate.unjudged]
-            unjudged = language.say("slices.gate.unjudged", rule=gate.rule.text, slices=names)
+            unjudged = language.say(
+                "slices.gate.unjudged", rule=gate.rule.text, slices=names, unit=unit
+            )
             yield Line(unjudged, "warning")
 
 
-def _verdict(gate: SliceGate, slices: Slices, language: Language) -> str:
+def _verdict(gate: SliceGate, slices: Slices, unit: Message, language: Language) -> str:
     def named(place: int) -> Message:
         name, value = _name(slices, place, language).whole, float(gate.values[place])
         if math.isnan(value):
@@ -191,7 +195,7 @@ def _verdict(gate: SliceGate, slices: Slices, language: Language) -> str:
 
     rule, count = gate.rule.text, len(slices.rows)
     if gate.worst is None:
-        return language.say("slices.gate.none_judged", rule=rule)
+        return language.say("slices.gate.none_judged", rule=rule, unit=unit)
     if gate.passed:
         key = "slices.gate.passed" if len(gate.unjudged) else "slices.gate.passed_in_all"
         judged = count - len(gate.unjudged)
@@ -200,6 +204,12 @@ def _verdict(gate: SliceGate, slices: Slices, language: Language) -> str:
     return language.say(
         "slices.gate.failed", rule=rule, count=len(failed), slices=count, failed=failed
     )
+
+
+def _unit(assessment: Assessment) -> Message:
+    """What a small slice has too few of."""
+    column = assessment.subject.counted.layout.cluster
+    return message("slices.clusters", column=column) if column else message("slices.rows")
 
 
 def _name(slices: Slices, place: int, language: Language) -> Cell:
