@@ -53,9 +53,8 @@ def with_fraction(
     if counts is None or is_weighted or not found.measure.is_share:
         return cell
     if found.of_one_class:
-        share = found.measure.formula(
-            counts.of(basis.positive_index or 0 if of_class is None else of_class)
-        )
+        place = (basis.positive_index or 0) if of_class is None else of_class
+        share = found.measure.formula(counts.of(place))
     elif found.average in (None, "micro"):
         sums = (term.sum() for term in found.terms(counts))
         is_margins = found.measure.family is Family.MARGINS

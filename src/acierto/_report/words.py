@@ -50,8 +50,7 @@ def interval_heading(sampling: Sampling, language: Language) -> str:
 
 
 def level(sampling: Sampling, language: Language) -> str:
-    is_whole_percent = round(sampling.confidence, 2) == sampling.confidence
-    return language.percent(sampling.confidence, 0 if is_whole_percent else 1)
+    return share(sampling.confidence, language)
 
 
 def share(given: float, language: Language) -> str:

@@ -63,7 +63,7 @@ def slider_stops(
     needed: Floats,
     shorten: Callable[[float], float],
 ) -> Curve:
-    """Each of `kept` as it is; `needed` and a spread of others, each shortened."""
+    """The thresholds in `kept` stay as given. The others, `needed` among them, are shortened."""
     given = _counted(ranking, kept)
     landmarks = np.union1d(_landmarks(ranking, _SLIDER_STOPS), needed)
     fresh = landmarks[~np.isin(counts_at(ranking, landmarks).flagged, given.counts.flagged)]
@@ -74,25 +74,13 @@ def net_benefits(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
     """Probabilities up to where the model stops flagging, its net benefit, and everybody's."""
     highest = max(run.values[-1] for run in (ranking.positives, ranking.negatives))
     cuts = np.linspace(0, min(_LAST_BENEFIT, 1.1 * highest) or _LAST_BENEFIT, _CURVE_POINTS + 1)
-    return (
-        cuts,
-        benefit_at(counts_at(ranking, cuts), cuts),
-        benefit_at(extremes(ranking).of(1), cuts),
-    )
+    everybody = extremes(ranking).of(1)
+    return cuts, benefit_at(counts_at(ranking, cuts), cuts), benefit_at(everybody, cuts)
 
 
 def extremes(ranking: Ranking) -> Counts:
     """Flagging nobody, and flagging everybody."""
     return _counted(ranking, [-math.inf]).counts
-
-
-def flagged_share(counts: Counts) -> Floats:
-    return ratio(counts.flagged, counts.total)
-
-
-def prevalence(ranking: Ranking) -> float:
-    positives = ranking.positives.total
-    return float(ratio(positives, positives + ranking.negatives.total))
 
 
 def histogram(ranking: Ranking, *, are_probabilities: bool) -> ScoreHistogram:
@@ -119,8 +107,7 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
         )
         rows = effective_rows(mass, Share(hits, hits + misses), np.inf)
     share = ratio(*mass)
-    observed = Estimates.within(share, wilson(share, rows, sampling.z), {})
-    return scores, observed
+    return scores, Estimates.within(share, wilson(share, rows, sampling.z), {})
 
 
 def _clustered_shares(ranking: Ranking, sampling: Sampling, bins: Ints) -> Estimates:

@@ -33,7 +33,7 @@ class Slider:
 
     subject: Subject
     lines: Lines
-    has_threshold: bool  # if so it starts at that of the lines, where None flags nobody
+    has_threshold: bool  # if so, it starts at lines.threshold, where None flags nobody
     stops: Sequence[float | None] = ()  # other thresholds at which it must stop
     metrics: Sequence[str] = ()  # besides the usual ones
     prices: Prices = field(default_factory=Prices)
@@ -46,7 +46,7 @@ class Slider:
 class Charts:
     by_kind: Mapping[str, Chart]  # the main chart first
     on_sheet: Sequence[str]  # kinds, by importance; those that are not there are skipped
-    on_page: Sequence[str] = ()  # matrices and ranges are not: there they are tables, which wrap
+    on_page: Sequence[str] = ()  # kinds; a page shows matrices and ranges as tables instead
     slider: Slider | None = None
     title: str = ""  # of those on the page, if they are not about the scores
 
@@ -86,12 +86,9 @@ def scores(subject: Subject, threshold: float | None, language: Language) -> dic
     return charts
 
 
-def _sides(subject: Subject, language: Language) -> tuple[str, str]:
+def _sides(subject: Subject, language: Language) -> list[str]:
+    """What the legend calls the positives and the negatives."""
     if subject.positive_index is None:
-        first, second = (language.say(f"charts.sides.{subject.task}.{s}") for s in ("yes", "no"))
-    else:
-        labels = (subject.labels[at] for at in (subject.positive_index, 1 - subject.positive_index))
-        first, second = (
-            language.say("report.truth_is", label=words.cell(label, language)) for label in labels
-        )
-    return first, second
+        return [language.say(f"charts.sides.{subject.task}.{side}") for side in ("yes", "no")]
+    labels = (subject.labels[at] for at in (subject.positive_index, 1 - subject.positive_index))
+    return [language.say("report.truth_is", label=words.cell(one, language)) for one in labels]

@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from acierto._analysis.model.curves import curve, extremes, flagged_share, prevalence
+from acierto._analysis.model.curves import curve, extremes
 from acierto._measures.counts import Counts
-from acierto._measures.labels import Prices, fpr, precision, profit, recall
+from acierto._measures.labels import Prices, flag_rate, fpr, precision, prevalence, profit, recall
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.chart import (
@@ -32,7 +32,7 @@ from acierto._types import Floats
 PROJECTIONS: Mapping[str, Projection] = {
     "precision_recall": lambda counts: (recall(counts), precision(counts)),
     "roc": lambda counts: (fpr(counts), recall(counts)),
-    "gain": lambda counts: (flagged_share(counts), recall(counts)),
+    "gain": lambda counts: (flag_rate(counts), recall(counts)),
 }
 
 
@@ -65,8 +65,7 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
     def draw(ax: Axes) -> None:
         _frame(ax, "profit", language)
         _draw_lines(ax, lines, projection)
-        flagged, earned = projection(extremes(ranking))
-        _draw_chance(ax, flagged, earned, language)
+        _draw_chance(ax, across[[0, -1]], up[[0, -1]], language)
         if budget is not None and budget < reach:
             ax.axvline(budget, color=WRONG, linestyle=":", **named(language.say("charts.budget")))
         if reach < across[-1]:
@@ -99,9 +98,10 @@ def _useful_reach(flagged: Floats, earned: Floats, marked: Sequence[float]) -> f
 def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
     _frame(ax, kind, language)
     _draw_lines(ax, lines, PROJECTIONS[kind])
+    shares = {round(float(prevalence(extremes(one))[0]), 9) for one in lines.rankings.values()}
     if kind != "precision_recall":
         _draw_chance(ax, (0, 1), (0, 1), language)
-    elif len(shares := {round(prevalence(one), 9) for one in lines.rankings.values()}) == 1:
+    elif len(shares) == 1:  # guessing has the precision of the share of positives
         _draw_chance(ax, (0, 1), [*shares, *shares], language)
     unit_square(ax, language)
     legend(ax)

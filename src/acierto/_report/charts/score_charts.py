@@ -62,7 +62,7 @@ def decision_curve_chart(ranking: Ranking, language: Language) -> Chart:
 
 def scores_chart(
     ranking: Ranking,
-    sides: tuple[str, str],
+    sides: list[str],
     threshold: float | None,
     language: Language,
     *,

@@ -1,4 +1,4 @@
-"""Where a figure, its interval and its references fall along a line of any width."""
+"""A track is the small line on which a page draws a figure, its interval and its baselines."""
 
 import math
 from collections.abc import Mapping, Sequence
