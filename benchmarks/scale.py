@@ -1,6 +1,7 @@
 """Big files in bounded memory. The data is synthetic."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -69,7 +70,7 @@ def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
     if kind != "CSV":
         return
     yield Figure(
-        work, "times the time of a bare DuckDB GROUP BY", big.seconds / bare.seconds, at_most=1.5
+        work, "times the time of a bare DuckDB GROUP BY", big.seconds / bare.seconds, at_most=1.1
     )
     pandas = _run(_PANDAS, small_file, repeats=1)
     check_agreement(_metric(small, "accuracy"), pandas.answer)
@@ -78,6 +79,16 @@ def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
     yield Figure(work, "peak MB", small.megabytes)
     yield Figure(work, "seconds for pandas and classification_report", pandas.seconds)
     yield Figure(work, "peak MB for pandas and classification_report", pandas.megabytes)
+    with_total = Path(shutil.copyfile(small_file, folder / "with_total.csv"))
+    with with_total.open("a", encoding="utf-8") as file:
+        file.write(f"Total,{tenth}\n")
+    totalled = evaluate_file(with_total)
+    check_agreement(_metric(totalled, "accuracy"), pandas.answer)
+    yield Figure(
+        work, "times as long with a total row", totalled.seconds / small.seconds, at_most=2
+    )
+    listed = evaluate_file(small_file, "--errors", str(folder / "errors.csv"))
+    yield Figure(work, "times as long with --errors", listed.seconds / small.seconds, at_most=4)
 
 
 def _score_figures(folder: Path, rows: int) -> Iterator[Figure]:

@@ -1,12 +1,13 @@
 """Opening a database by its URL, to read it only. No message repeats the URL or its password."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from acierto._errors import refusal
 from acierto._sources.engines.failures import cause_of, optional_module, reported
@@ -44,7 +45,12 @@ def _existing(written: str) -> Path:
 def _sqlite(path: Path) -> Any:
     import sqlite3
 
-    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+    return sqlite3.connect(f"{_file_uri(path.absolute())}?mode=ro", uri=True)
+
+
+def _file_uri(path: PurePath) -> str:
+    """SQLite refuses a host in its URI, so a share's server stays in the path: file:////server."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), "/:")
 
 
 def _duckdb(path: Path, spill: str) -> Any:

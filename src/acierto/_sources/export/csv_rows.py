@@ -42,6 +42,8 @@ def write_rows(
 
 
 def _cell(value: object) -> str:
+    if type(value) is str and value[:1].isalnum():  # nearly every cell, and never a formula
+        return value
     text = _text(value)
     runs = _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text)
     return "'" + text if runs and not isinstance(value, float) else text

@@ -1,16 +1,27 @@
 """A table's rows read again, in batches, so that they can be judged as arrays and written out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from acierto._labels.identity import plain
 from acierto._sources.table import Table
-from acierto._types import Floats, Label
+from acierto._tally.streams import Stream, Wanted
+from acierto._types import Floats, Ints, Label
 
 _BATCH_ROWS = 4096
+
+
+@runtime_checkable
+class Indexed(Protocol):
+    """A table whose rows can be judged as arrays, so that only those to write out are fetched."""
+
+    def indexed(
+        self, wanted: Sequence[Wanted]
+    ) -> tuple[Stream, Callable[[Ints], Iterator[Sequence[object]]]]:
+        """After `aggregate`: these columns, and a way to fetch the rows at any places."""
 
 
 class RowBatch(NamedTuple):

@@ -16,12 +16,21 @@ from acierto._types import Label
 _LISTED_CATEGORIES = 2000  # far more than are searched, since several spellings may be one value
 
 
-def file_stream(source: Stack | Pairing, engine: DuckDBSession, wanted: Sequence[Wanted]) -> Stream:
-    table = f"stream{engine.scratch().name}"
+def file_stream(
+    source: Stack | Pairing,
+    engine: DuckDBSession,
+    wanted: Sequence[Wanted],
+    table: str = "",
+    stored: Sequence[str] = (),
+) -> Stream:
+    """The `stored` columns are kept too, in `table`, numbered after those that are streamed."""
+    table = table or f"stream{engine.scratch().name}"
+    fields = [*map(_field, wanted), *(Field(column, "stored") for column in stored)]
     cells = [f"{_cell(f'f{n}', one, source)} AS f{n}" for n, one in enumerate(wanted)]
+    cells += [f"f{n}" for n in range(len(wanted), len(fields))]
 
     def read() -> int:
-        rows = source.select([_field(one) for one in wanted])
+        rows = source.select(fields)
         query = f"CREATE OR REPLACE TABLE {table} AS SELECT {', '.join(cells)} FROM ({rows})"
         return int(engine.rows(query, source.name)[0][0])
 

@@ -1,7 +1,7 @@
 """Files behind the interface that every table offers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
 from acierto._errors import refusal
 from acierto._messages import message
@@ -21,7 +21,7 @@ from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role
 from acierto._tally.streams import Stream, Wanted
-from acierto._types import Label
+from acierto._types import Ints, Label
 
 _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
 
@@ -116,6 +116,25 @@ class FileTable(Table):
         self._files.check_unchanged()
         return stream
 
+    def indexed(
+        self, wanted: Sequence[Wanted]
+    ) -> tuple[Stream, Callable[[Ints], Iterator[Sequence[object]]]]:
+        table = f"indexed{self._engine.scratch().name}"
+        stream = file_stream(self._source, self._engine, wanted, table, self.columns)
+        self._files.check_unchanged()
+
+        def rows_at(places: Ints) -> Iterator[Sequence[object]]:
+            # As text, since an array would make DuckDB import pandas.
+            listed = f"string_split('{','.join(map(str, places.tolist()))}', ',')::BIGINT[]"
+            cells = ", ".join(f"f{len(wanted) + n}" for n in range(len(self.columns)))
+            query = (
+                f"SELECT {cells} FROM unnest({listed}) WITH ORDINALITY chosen(place, n)"
+                f" JOIN {table} t ON t.rowid = place ORDER BY n"
+            )
+            return self._listed(query, ()) if len(places) else iter(())
+
+        return stream, rows_at
+
     def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
         for part in self._source.parts:
             part.screen()
@@ -130,12 +149,12 @@ class FileTable(Table):
             self.name,
         )
         self._files.check_unchanged()
-        return Listing(self.columns, self._listed(table, keys))
+        return Listing(self.columns, self._listed(f"FROM {table}", keys))
 
-    def _listed(self, table: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:
+    def _listed(self, query: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:
         kinds = [self._source.kind(column) for column in (*self.columns, *keys)]
         width = len(self.columns)
-        for batch in self._engine.stream(f"FROM {table}"):
+        for batch in self._engine.stream(query):
             cells = list(zip(*batch, strict=True))
             values = [stored_values(*pair) for pair in zip(cells, kinds, strict=False)]
             labels = [map(as_label, column) for column in values[width:]]

@@ -56,8 +56,18 @@ class JsonPart(Part):
         plain = len({key.lower() for key in self._keys if key.isprintable()} - {""})
         nested = any(isinstance(value, dict) for entry in first for value in entry.values())
         other_form = self._document is not None or source.encoding != local_copy.UTF8
-        if other_form or nested or plain < len(self._keys):
+        if other_form or nested or plain < len(self._keys) or self._may_have_long_line():
             self.repair()
+
+    def _may_have_long_line(self) -> bool:
+        """DuckDB lets such lines pass. One covers a whole step, so few bytes need be read."""
+        step = limits.LINE_BYTES // 2
+        with local_copy.reading(self.name), self.source.path.open("rb") as file:
+            for start in range(0, self.size, step):
+                file.seek(start)
+                if len(file.readline(step)) == step:
+                    return True
+        return False
 
     def _parse(self, text: str, line: int = 1) -> Any:
         try:

@@ -1,7 +1,10 @@
 """Refusing a workbook that would exhaust the memory, before its reader is given it."""
 
+import math
 import re
 import zipfile
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import IO
 from xml.parsers import expat
 
@@ -10,6 +13,30 @@ from acierto._sources.files import limits
 from acierto._sources.files.local_copy import Input
 
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
+
+
+@dataclass
+class _Extent:
+    """The first and last row and column that hold a value, from 1, and how many cells do."""
+
+    top: float = math.inf
+    left: float = math.inf
+    bottom: int = 0
+    right: int = 0
+    filled: int = 0
+
+    def add(self, rows: Collection[int], columns: Collection[int], cells: int) -> None:
+        self.top, self.bottom = min([self.top, *rows]), max([self.bottom, *rows])
+        self.left, self.right = min([self.left, *columns]), max([self.right, *columns])
+        self.filled += cells
+
+    def check(self, source: str) -> None:
+        if self.bottom * self.right > limits.SHEET_CELLS:
+            raise refusal("files.large_sheet", source=source, limit=limits.SHEET_CELLS)
+        area = (self.bottom - self.top + 1) * (self.right - self.left + 1) if self.filled else 0
+        if area > max(limits.SPARSE_SHEET_CELLS, 100 * self.filled):
+            reach = {"row": str(self.bottom), "column": str(self.right)}
+            raise refusal("files.sparse_sheet", source=source, filled=self.filled, **reach)
 
 
 def check_size(source: Input) -> None:
@@ -22,22 +49,19 @@ def check_size(source: Input) -> None:
             raise refusal("files.large_workbook", source=source.name, limit=limit)
         for name in archive.namelist():
             with archive.open(name) as member:  # reading it all also verifies its checksum
-                cells = (
-                    _OpenSheets().span(member) if name == "content.xml" else _cells_spanned(member)
-                )
-                if cells > limits.SHEET_CELLS:
-                    raise refusal("files.large_sheet", source=source.name, limit=limits.SHEET_CELLS)
+                is_ods = name == "content.xml"
+                for sheet in _OpenSheets().measure(member) if is_ods else [_extent_of(member)]:
+                    sheet.check(source.name)
 
 
-def _cells_spanned(member: IO[bytes]) -> int:
-    rows = columns = 0
-    block = b""
+def _extent_of(member: IO[bytes]) -> _Extent:
+    extent, block = _Extent(), b""
     while more := member.read(1 << 20):
         block = block[-200:] + more
         cells = _CELL_WITH_VALUE.findall(block)
-        rows = max([rows, *map(int, {row for _, row in cells})])
-        columns = max([columns, *map(column_number, {letters for letters, _ in cells})])
-    return rows * columns
+        rows, columns = {row for _, row in cells}, {letters for letters, _ in cells}
+        extent.add(list(map(int, rows)), list(map(column_number, columns)), len(cells))
+    return extent
 
 
 def column_number(letters: bytes) -> int:
@@ -48,25 +72,29 @@ class _OpenSheets:
     """Measures OpenDocument sheets, in which one element may stand for many rows or cells."""
 
     def __init__(self) -> None:
-        self._row = self._column = self._width = self._largest = 0
+        self._row = self._column = self._height = 0
+        self._sheets = [_Extent()]
 
-    def span(self, member: IO[bytes]) -> int:
+    def measure(self, member: IO[bytes]) -> list[_Extent]:
         parser = expat.ParserCreate()
         parser.StartElementHandler = self._start
         try:
             parser.ParseFile(member)
         except (expat.ExpatError, LookupError) as error:
             raise zipfile.BadZipFile from error
-        return self._largest
+        return self._sheets
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
-            self._row = self._width = 0
+            self._row = 0
+            self._sheets.append(_Extent())
         elif tag == "table:table-row":
-            self._row += int(attributes.get("table:number-rows-repeated", 1))
-            self._column = 0
+            self._height = int(attributes.get("table:number-rows-repeated", 1))
+            self._row, self._column = self._row + self._height, 0
         elif tag.endswith("table-cell"):
-            self._column += int(attributes.get("table:number-columns-repeated", 1))
+            width = int(attributes.get("table:number-columns-repeated", 1))
+            self._column += width
             if "office:value-type" in attributes or "table:formula" in attributes:
-                self._width = max(self._width, self._column)
-                self._largest = max(self._largest, self._row * self._width)
+                rows = self._row - self._height + 1, self._row
+                columns = self._column - width + 1, self._column
+                self._sheets[-1].add(rows, columns, self._height * width)

@@ -84,9 +84,13 @@ def read_grid(source: local_copy.Input, sheet: str | None, engine: DuckDBSession
     ]
     if not grid.rows:
         raise refusal("files.empty", source=grid.name)
-    if max(len(grid.rows), grid.width) > limits.MATRIX_CLASSES:
-        raise refusal("files.matrix_large", source=grid.name, limit=limits.MATRIX_CLASSES)
+    _check_size(grid.name, max(len(grid.rows), grid.width))
     return grid
+
+
+def _check_size(name: str, lines: int) -> None:
+    if lines > limits.MATRIX_CLASSES:
+        raise refusal("files.matrix_large", source=name, limit=limits.MATRIX_CLASSES)
 
 
 def _read_sheet(source: local_copy.Input, sheet: str | None) -> MatrixGrid:
@@ -109,10 +113,13 @@ def _read_text(source: local_copy.Input, engine: DuckDBSession) -> MatrixGrid:
     if source.format == "json" or _NESTED_LISTS.search(text):
         if "{" in text:
             raise refusal("files.matrix_format", source=source.name)
+        _check_size(source.name, text.count("[") - 1)
         rows = [row.replace(",", " ").split() for row in re.findall(r"\[([^][]*)\]", text)]
         return MatrixGrid(source.name, row_of, ",", list(enumerate(rows, 1)))
     if not any(map(str.strip, lines)):
         raise refusal("files.empty", source=source.name)
+    # Before the cells are split, which takes most of a minute at this size.
+    _check_size(source.name, sum(re.search(r"\d", line) is not None for line in lines))
     dialect = sniff(lines)
     if dialect.delimiter == ONE_COLUMN:  # aligned with spaces, as pandas and R print tables
         found = [(number, _aligned(line)) for number, line in enumerate(lines, 1)]

@@ -1,12 +1,15 @@
 """Delimited text, brought to DuckDB with as little work as each file needs.
 
 A clean file is read where it lies. One that only has another encoding or lines above its table
-is copied as UTF-8. Any other is rewritten row by row, which also names its faults.
+is copied as UTF-8, and one that ends in totals or notes is copied without them. Any other is
+rewritten row by row, which also names its faults.
 """
 
 import codecs
 import csv
 import io
+import os
+import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
@@ -30,7 +33,7 @@ from acierto._sources.files.text.text_rows import TextRows, first_lines
 
 _EDGE_BYTES = 1 << 16
 _LAST_LINES = 20
-_MAY_NOT_BE_DATA = rf"(?i)^\s*$|[\n\x00]|^{SUMMARY_WORD}|^{RULE_START}"
+_MAY_NOT_BE_DATA = rf"(?i)^(\s*$|{SUMMARY_WORD}|{RULE_START})"
 
 
 class TextPart(Part):
@@ -66,9 +69,29 @@ class TextPart(Part):
         in_place = above == (rows.layout.header is not None) and self._is_plain_utf8()
         self._decoded = not in_place
         path = self.source.path if in_place else self._transcribe(above)
-        self._relation = self._read_csv(path, self.delimiter, header=in_place and above == 1)
-        last = [line.decode(errors="replace") for line in self._edges(path)[1].splitlines()[1:]]
-        return rows.is_all_data(readable_records(last[-_LAST_LINES:], Dialect(self.delimiter)))
+        has_header = in_place and above == 1
+        self._relation = self._read_csv(path, self.delimiter, header=has_header)
+        last = self._edges(path)[1].splitlines(keepends=True)[1:][-_LAST_LINES:]
+        texts = [line.rstrip(b"\r\n").decode(errors="replace") for line in last]
+        found = readable_records(texts, Dialect(self.delimiter))
+        if rows.is_all_data(found):
+            return True
+        sieve = Sieve(rows.layout)
+        data = list(sieve.data(found))
+        is_footer = data == found[: len(data)] and len(found) == len(last) and not sieve.gaps
+        if not (data and is_footer and rows.layout.width > 1):
+            return False
+        self.skipped = sieve.skipped
+        path = self._without_end(path, sum(map(len, last[len(data) :])))
+        self._relation = self._read_csv(path, self.delimiter, header=has_header)
+        self.screen()  # rows higher up could change what the last ones mean
+        return True
+
+    def _without_end(self, path: Path, size: int) -> Path:
+        with local_copy.reading(self.name):
+            copy = shutil.copyfile(path, self.engine.scratch())
+            os.truncate(copy, copy.stat().st_size - size)
+        return copy
 
     def _edges(self, path: Path) -> tuple[bytes, bytes]:
         with local_copy.reading(self.name), path.open("rb") as file:
@@ -157,11 +180,13 @@ class TextPart(Part):
         cells = [f"c{n}" for n in range(len(self.columns))]
         row = f"concat_ws(' ', {', '.join(cells)})"
         signs = [f"regexp_matches({row}, {literal(_MAY_NOT_BE_DATA)})"]
+        signs += [f"contains({row}, chr({code}))" for code in (0, 10)]
         if len(cells) > 1:
-            signs.append(f"trim(concat({', '.join(cells[1:])})) = ''")
+            signs.append(rf"regexp_matches(concat({', '.join(cells[1:])}), '^\p{{Zs}}*$')")
         if header := self._rows.layout.header:
-            names = ", ".join(literal(name.strip().lower()) for name in header)
-            named = (f"lower(trim(coalesce({c}, ''), ' \"\ufeff')) IN ({names})" for c in cells[:2])
+            names = "|".join(re.escape(name.strip()) for name in header)
+            pattern = literal(f'(?i)^[ "\ufeff]*({names})[ "\ufeff]*$')
+            named = (f"regexp_matches(coalesce({cell}, ''), {pattern})" for cell in cells[:2])
             signs.append(f"({' AND '.join(named)})")
         return " OR ".join(signs)
 

@@ -1,0 +1,26 @@
+"""Advice on files that are paired row by row."""
+
+from tests.advice import add, rows
+
+FILES = {
+    "by_class_a.csv": rows("truth,cat,dog", "cat,.8,.2 dog,.3,.7 dog,.6,.4 cat,.9,.1"),
+    "by_class_b.csv": rows("truth,cat,dog", "cat,.7,.3 dog,.2,.8 dog,.1,.9 cat,.4,.6"),
+    "turn_a.csv": rows("truth,pred,case", "0,0,a 1,1,b 1,0,c"),
+    "turn_b.csv": rows("truth,pred,case", "1,1,b 0,0,a 1,1,c"),
+    "all_cases.csv": rows("id,pred", "1,0 2,1 3,1 4,0"),
+    "some_cases.csv": rows("id,truth", "1,0 2,1"),
+}
+
+ERRORS = [
+    (
+        "files.model_has_class_scores",
+        "compare by_class_a.csv by_class_b.csv",
+        add("--score dog --positive dog"),
+    ),
+    ("files.truths_differ_by_position", "compare turn_a.csv turn_b.csv", add("--id case")),
+    (
+        "files.unlabelled_ids",
+        "evaluate all_cases.csv --truth-file some_cases.csv --id id",
+        add("--missing drop"),
+    ),
+]
