@@ -56,6 +56,8 @@ def _file_uri(path: PurePath) -> str:
 def _duckdb(path: Path, spill: str) -> Any:
     import duckdb
 
+    from acierto._sources.duckdb_progress import hide_progress_bar
+
     connection = duckdb.connect(
         path.absolute(),
         read_only=True,
@@ -65,7 +67,7 @@ def _duckdb(path: Path, spill: str) -> Any:
             "temp_directory": spill,
         },
     )
-    connection.execute("SET enable_progress_bar = false")
+    hide_progress_bar(connection)
     return connection
 
 

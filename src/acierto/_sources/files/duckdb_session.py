@@ -13,6 +13,7 @@ import duckdb
 
 from acierto._kernel.memory import spare_memory
 from acierto._kernel.threads import thread_limit
+from acierto._sources.duckdb_progress import hide_progress_bar
 from acierto._sources.location import Progress
 from acierto._types import Array
 
@@ -46,9 +47,8 @@ class DuckDBSession:
             f"SET threads = {threads}; SET memory_limit = '{160 + 24 * threads}MB';"
             # This optimiser would run the slow branch of a CASE for every row.
             "SET disabled_optimizers = 'common_subexpressions';"
-            "SET enable_progress_bar_print = false;"
-            f"SET enable_progress_bar = {progress is not None}"
         )
+        hide_progress_bar(self._connection, is_measured=progress is not None)
 
     def close(self) -> None:
         self._worker.shutdown()
@@ -82,7 +82,7 @@ class DuckDBSession:
 
     def stream(self, query: str) -> Iterator[list[tuple[Any, ...]]]:
         with self._connection.cursor() as cursor:
-            cursor.execute("SET enable_progress_bar = false")
+            hide_progress_bar(cursor)
             cursor.execute(query)
             while batch := cursor.fetchmany(10_000):
                 yield batch
