@@ -27,7 +27,7 @@ ERRORS = [
         instead(adding("visits.csv --cluster person", "visits.csv --cluster person")),
     ),
     (
-        "reading.cannot_add_invalid",
+        "errors.cannot_add.invalid",
         adding("strays.csv --invalid wrong", "strays.csv --invalid drop"),
         swap("drop", "wrong"),
         instead(adding("strays.csv", "strays.csv") + " --invalid wrong"),

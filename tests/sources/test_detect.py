@@ -13,7 +13,7 @@ IDS = [1, 2, 3, 4, 5]
 
 
 class Sampled:
-    name = "data"
+    name, truth_columns = "data", {}
 
     def __init__(self, values):
         self.columns = list(values)

@@ -119,13 +119,11 @@ def _under_options(counted: Counted, given: Input) -> Counted:
         roles = replace(roles, by=None)
     for record in (given.location, roles):
         refuse_unused(record, tuple(f.name for f in fields(record)), "errors.option_with_tally")
-    too_late = {
-        "multilabel": options.multilabel,
-        "missing": options.missing != "error",
-        "missing_value": options.missing_value,
-    }
-    for keyword in filter(too_late.get, too_late):
-        raise refusal("errors.option_with_tally", option=Option(keyword))
+    if options.multilabel or options.missing != "error":
+        late = Option("multilabel" if options.multilabel else "missing")
+        raise refusal("errors.option_with_tally", option=late)
+    if options.missing_value:
+        raise refusal("errors.option_with_tally", option=Option("missing_value"))
     if options.max_bins and (counted.layout.multilabel or len(counted.layout.score) != 1):
         raise refusal("errors.bins_need_one_score")
     counted = _with_settings(counted, options.settings)

@@ -2,18 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from acierto._api.confidence_columns import (
+    check_rival_scores,
+    with_contradicted_prediction,
+    with_revealing_prediction,
+    with_stated_prediction,
+)
 from acierto._api.score_vectors import with_vectors_spread
 from acierto._errors import refusal
 from acierto._labels.identity import plain
+from acierto._sources.columns.class_scores import one_hot_scores
+from acierto._sources.columns.column_rivals import unused_scores
+from acierto._sources.columns.column_values import Sample
+from acierto._sources.columns.detect import find_models, resolve, with_detected_score
+from acierto._sources.columns.indicator_table import IndicatorTable
+from acierto._sources.columns.label_columns import find_label_columns
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._types import Label
-
-if TYPE_CHECKING:
-    from acierto._sources.columns.column_values import Sample
 
 
 @dataclass(frozen=True)
@@ -35,8 +44,6 @@ class Chosen(NamedTuple):
 def choose_columns(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Chosen:
-    from acierto._sources.columns.column_rivals import unused_scores
-    from acierto._sources.columns.column_values import Sample
 
     if not purpose.compares_models:
         score_labels, score = _scores_by_class(roles.score, table.columns)
@@ -68,41 +75,32 @@ def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
 
 
 def _of_label_columns(
-    table: Table, request: Request, sample: "Sample", options: ReadingOptions
+    table: Table, request: Request, sample: Sample, options: ReadingOptions
 ) -> Chosen | None:
-    from acierto._sources.columns.detect import resolve
-    from acierto._sources.columns.indicator_table import IndicatorTable
-    from acierto._sources.columns.label_columns import find_label_columns
 
     if isinstance(options.multilabel, str) or options.score_labels:
         return None
     if (found := find_label_columns(table, request, sample)) is None:
         return None
     labels = tuple(found.truth)
-    table = joined = IndicatorTable(table, found, always_sets=bool(options.multilabel))
+    joined = IndicatorTable(table, found, always_sets=bool(options.multilabel))
     truth, *predicted = joined.members
     request = replace(request, truth=truth, predicted=(*predicted,), score=(*found.score.values(),))
     # A label counts even if no row has it.
     settings = replace(options.settings, labels=options.settings.labels or labels)
     options = replace(options, settings=settings, score_labels=labels if found.score else None)
     unused = {"labels": found.left_out} if found.left_out else {}
-    return Chosen(table, resolve(table, request, sample), options, unused)
+    return Chosen(joined, resolve(joined, request, sample), options, unused)
 
 
 def _of_one_model(
-    table: Table, request: Request, sample: "Sample", options: ReadingOptions, purpose: Purpose
+    table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-    from acierto._api.confidence_columns import (
-        with_contradicted_prediction,
-        with_revealing_prediction,
-        with_stated_prediction,
-    )
-    from acierto._sources.columns.detect import resolve, with_detected_score
 
     if len(request.predicted) > 1:
         raise refusal("errors.several_predictions", columns=request.predicted)
     is_confidence = options.settings.score_is_confidence
-    needs_score = purpose.needs_score or is_confidence or options.settings.threshold is not None
+    needs_score = purpose.needs_score or is_confidence or request.needs_score
     columns = resolve(table, replace(request, needs_score=needs_score), sample)
     if is_confidence and not columns.score:
         columns = with_detected_score(table, columns, sample)
@@ -110,6 +108,7 @@ def _of_one_model(
         return columns
     if len(table.spread(columns.score[0])) > 1:  # a score for each class is no confidence
         return columns
+    # The score may be confidence in a prediction that has not been read yet.
     if is_confidence:
         return with_stated_prediction(table, columns, sample)
     columns = with_revealing_prediction(table, columns, sample, options)
@@ -119,12 +118,8 @@ def _of_one_model(
 
 
 def _of_several_models(
-    table: Table, request: Request, sample: "Sample", options: ReadingOptions, purpose: Purpose
+    table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-    from acierto._api.confidence_columns import check_rival_scores
-    from acierto._sources.columns.class_scores import one_hot_scores
-    from acierto._sources.columns.detect import find_models, resolve
-    from acierto._sources.columns.label_columns import find_label_columns
 
     if find_label_columns(table, request, sample):
         raise refusal("compare.errors.multilabel")

@@ -71,7 +71,7 @@ def class_named(column: str, labels: Sequence[Label]) -> int | None:
 
 
 def class_scored_by(column: str, labels: Sequence[Label]) -> int | None:
-    """The class that a lone score's name gives it. Overruling a known pair takes a plain name."""
+    """The class that a lone score is named after. For 0 and 1, prob_0 counts; fold_0 does not."""
     place = class_named(column, labels)
     if place is None or (known_pair(labels) and not is_plainly_about(column, labels[place])):
         return None

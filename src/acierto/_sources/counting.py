@@ -33,8 +33,8 @@ from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label, Mask
 
 
-def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
-    bounded = rules.max_bins is not None
+def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
+    bounded = options.max_bins is not None
     if bounded and len(columns.score) != 1:
         raise refusal("errors.bins_need_one_score")
     if (priced := columns.names_of(*PRICE_ROLES)) and (bounded or not columns.score):
@@ -43,25 +43,25 @@ def read(table: Table, columns: Columns, rules: ReadingOptions) -> Counted:
     first = next(batches, None)
     if first is None:
         raise no_rows(table)
-    reader = read_sets if rules.multilabel or holds_sets(first) else _read_labels
-    counted = reader(table, columns, rules, chain([first], batches))
+    reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
+    counted = reader(table, columns, options, chain([first], batches))
     repeated = None if columns.cluster else table.repeated_id(columns)
     return replace(counted, provenance=replace(counted.provenance, repeated=repeated))
 
 
 def _read_labels(
-    table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
+    table: Table, columns: Columns, options: ReadingOptions, batches: Iterable[Rows]
 ) -> Counted:
-    layout, weightless = layout_of(table, columns, rules), 0
+    layout, weightless = layout_of(table, columns, options), 0
 
     def counted(rows: Rows) -> CountTable:
         nonlocal weightless
         rows, left_out = without_weightless(rows)
         weightless += left_out
-        cells = _counted(table, rules, rows)
-        if rules.max_bins is None:
+        cells = _counted(table, options, rows)
+        if options.max_bins is None:
             return cells
-        return coarsen(cells, rules.max_bins, rules.threshold, layout.score_type())
+        return coarsen(cells, options.max_bins, options.threshold, layout.score_type())
 
     try:
         cells = _summed(map(counted, batches))
@@ -69,43 +69,43 @@ def _read_labels(
         raise bad_number(table, columns, fault) from None
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
-    cells, dropped = _without_missing(table, columns, cells, rules)
+    cells, dropped = _without_missing(table, columns, cells, options)
     cells = with_answers_unlisted(cells, layout.score_type())
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
     check_clusters(table, columns, cells)
-    if table.typed_by_people and not rules.settings.labels:
+    if table.typed_by_people and not options.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
-    if rules.missing == "wrong" and not columns.predicted:
+    if options.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
     return Counted(
         layout,
         cells,
-        settings=replace(rules.settings, from_file=table.typed_by_people),
+        settings=replace(options.settings, from_file=table.typed_by_people),
         provenance=provenance_of(table, dropped, weightless),
     )
 
 
-def _counted(table: Table, rules: ReadingOptions, rows: Rows) -> CountTable:
+def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
     try:
         return count(rows)
     except BadNumberError:
-        if rules.missing != "drop":
+        if options.missing != "drop":
             raise
-        return count(_excusing_unlabelled(table, rules, rows))
+        return count(_excusing_unlabelled(table, options, rows))
 
 
-def _excusing_unlabelled(table: Table, rules: ReadingOptions, rows: Rows) -> Rows:
+def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
     keys = map(plainly_coded, rows.keys_of(*LABEL_ROLES))
-    absent = np.any([_absent(table, key, rules)[1] for key in keys], axis=0)
+    absent = np.any([_absent(table, key, options)[1] for key in keys], axis=0)
     excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
     return replace(excused, count=rows.count)  # the dropped rows are still counted
 
 
-def _absent(table: Table, key: Coded, rules: ReadingOptions) -> tuple[set[Label], Mask]:
+def _absent(table: Table, key: Coded, options: ReadingOptions) -> tuple[set[Label], Mask]:
     """The levels that stand for a missing label, and the entries that hold one."""
-    missing = missing_levels(table, key.levels, rules)
+    missing = missing_levels(table, key.levels, options)
     return missing, key.holds(missing)
 
 
@@ -124,16 +124,16 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 
 
 def _without_missing(
-    table: Table, columns: Columns, cells: CountTable, rules: ReadingOptions
+    table: Table, columns: Columns, cells: CountTable, options: ReadingOptions
 ) -> tuple[CountTable, int]:
     dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
     for role in LABEL_ROLES:
         keys = []
         for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
-            levels, absent = _absent(table, key, rules)
-            if rules.missing == "wrong" and role is Role.PREDICTED:
+            levels, absent = _absent(table, key, options)
+            if options.missing == "wrong" and role is Role.PREDICTED:
                 key = key.blanked(levels)
-            elif rules.missing == "drop":
+            elif options.missing == "drop":
                 dropped |= absent
             elif absent.any():
                 side = "truth" if role is Role.TRUTH else "prediction"

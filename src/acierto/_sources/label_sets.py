@@ -35,17 +35,17 @@ def holds_sets(rows: Rows) -> bool:
 
 
 def read_sets(
-    table: Table, columns: Columns, rules: ReadingOptions, batches: Iterable[Rows]
+    table: Table, columns: Columns, options: ReadingOptions, batches: Iterable[Rows]
 ) -> Counted:
     """From cells that are sets already, or text with a separator between the labels."""
     names = columns.names_of(*LABEL_ROLES)
-    _check_options(columns, rules)
+    _check_options(columns, options)
     held = [replace(rows, keys=tuple(map(plainly_coded, rows.keys))) for rows in batches]
     batches_of_each = zip(*(rows.keys_of(*LABEL_ROLES) for rows in held), strict=True)
-    sides = [_members(table, *side, rules) for side in zip(names, batches_of_each, strict=True)]
-    if isinstance(rules.multilabel, str):
-        check_separator([cell for side in sides for cell in side], rules.multilabel)
-    spellings = _spellings(table, sides, rules)
+    sides = [_members(table, *side, options) for side in zip(names, batches_of_each, strict=True)]
+    if isinstance(options.multilabel, str):
+        check_separator([cell for side in sides for cell in side], options.multilabel)
+    spellings = _spellings(table, sides, options)
     parts, dropped = [], 0
     for rows in held:
         keys = [coded(key) for key in rows.keys_of(*LABEL_ROLES)]
@@ -58,7 +58,7 @@ def read_sets(
         rest = replace(rows, keys=groups, roles=rows.roles_among(*GROUP_ROLES))
         parts.append((sets, rest.map_numbers(itemgetter(~absent))))
     seen = in_order(set(spellings.label_of.values()))
-    counted = add([count_label_sets(table, columns, rules, *part, seen) for part in parts])
+    counted = add([count_label_sets(table, columns, options, *part, seen) for part in parts])
     provenance = reading.provenance_of(table, dropped, counted.provenance.weightless)
     return replace(counted, provenance=replace(provenance, merged=spellings.merged))
 
@@ -66,24 +66,24 @@ def read_sets(
 def count_label_sets(
     table: Table,
     columns: Columns,
-    rules: ReadingOptions,
+    options: ReadingOptions,
     sets: Sequence[LabelSets],
     rest: Rows,
     seen: Sequence[Label],
 ) -> Counted:
     """`sets` are the truth and, if there are any, the predictions; `seen` are all their labels."""
-    _check_options(columns, rules)
-    if rest.scores is None and rules.settings.threshold is not None:
+    _check_options(columns, options)
+    if rest.scores is None and options.settings.threshold is not None:
         raise refusal("errors.threshold_needs_score")
     truth, predicted = sets[0], sets[-1]
-    layout = replace(reading.layout_of(table, columns, rules), multilabel=True)
+    layout = replace(reading.layout_of(table, columns, options), multilabel=True)
     if rest.scores is not None:
         scores = rest.scores.reshape(truth.length, -1)
-        scored = _scored_labels(table, columns, rules, seen)
+        scored = _scored_labels(table, columns, options, seen)
         members = positions(plain_levels(truth.members.levels), scored)[truth.members.codes]
         truth = replace(truth, members=Coded(members, scored, declared=True))
-        if len(sets) == 1 or rules.settings.threshold is not None:
-            cuts = [layout.cut(rules.threshold, column) for column in range(len(scored))]
+        if len(sets) == 1 or options.settings.threshold is not None:
+            cuts = [layout.cut(options.threshold, column) for column in range(len(scored))]
             predicted = LabelSets.from_indicators(scores >= cuts, scored)
         layout = replace(layout, score_labels=tuple(scored))
     rest, weightless = reading.without_weightless(rest)
@@ -96,31 +96,31 @@ def count_label_sets(
     reading.check_clusters(table, columns, cells)
     if weightless:  # such rows bring no label of their own
         label_cells = label_cells.occupied()
-    settings = replace(rules.settings, from_file=table.typed_by_people)
+    settings = replace(options.settings, from_file=table.typed_by_people)
     return Counted(
         layout, cells, label_cells, settings, reading.provenance_of(table, 0, weightless)
     )
 
 
-def _check_options(columns: Columns, rules: ReadingOptions) -> None:
-    if rules.max_bins is not None or rules.missing == "wrong" or len(columns.predicted) > 1:
+def _check_options(columns: Columns, options: ReadingOptions) -> None:
+    if options.max_bins is not None or options.missing == "wrong" or len(columns.predicted) > 1:
         raise refusal("errors.multilabel_options")
-    if rules.missing_value:
+    if options.missing_value:
         raise refusal("reading.not_for_sets", option=Option("missing_value"))
     if priced := columns.names_of(*PRICE_ROLES):
         raise refusal("reading.prices_need_exact_scores", column=priced[0])
 
 
 def _scored_labels(
-    table: Table, columns: Columns, rules: ReadingOptions, seen: Sequence[Label]
+    table: Table, columns: Columns, options: ReadingOptions, seen: Sequence[Label]
 ) -> list[Label]:
     """The label of each score column."""
-    loosely, declared = table.typed_by_people, rules.settings.labels
+    loosely, declared = table.typed_by_people, options.settings.labels
     labels = with_declared(seen, declared, loosely) if declared else list(seen)
-    if rules.score_labels is None:
+    if options.score_labels is None:
         scored = [labels[place] for place in score_classes(columns.score, labels)]
-    elif rules.score_labels:
-        scored = with_declared(labels, rules.score_labels, loosely)
+    elif options.score_labels:
+        scored = with_declared(labels, options.score_labels, loosely)
     elif len(labels) == len(columns.score):
         scored = labels
     else:
@@ -132,25 +132,25 @@ def _scored_labels(
 
 
 def _members(
-    table: Table, name: str, keys: Sequence[Coded | Array], rules: ReadingOptions
+    table: Table, name: str, keys: Sequence[Coded | Array], options: ReadingOptions
 ) -> dict[Label, list[Label] | None]:
     """The labels in each distinct cell of a column; None where the cell is missing."""
     levels = {level for key in keys for level in coded(key).levels}
-    missing = reading.missing_levels(table, levels, rules)
+    missing = reading.missing_levels(table, levels, options)
     # An empty cell is the empty set, but a list has its own way to be empty.
     if table.typed_by_people and not any(isinstance(level, _SETS) for level in levels):
         missing = {level for level in missing if level and level.strip()}
-    if missing and rules.missing != "drop":
+    if missing and options.missing != "drop":
         raise reading.missing_labels(table, name, missing, "errors.missing_truth")
-    members = {level: _split(level, name, rules) for level in levels - missing}
+    members = {level: _split(level, name, options) for level in levels - missing}
     if are_indicators([labels for cell, labels in members.items() if type(cell) is not frozenset]):
         raise refusal("errors.indicators_in_cells", column=name)
     return dict.fromkeys(missing) | members
 
 
-def _split(cell: Label, column: str, rules: ReadingOptions) -> list[Label]:
-    if isinstance(cell, str) and isinstance(rules.multilabel, str):
-        return labels_in(cell, rules.multilabel)
+def _split(cell: Label, column: str, options: ReadingOptions) -> list[Label]:
+    if isinstance(cell, str) and isinstance(options.multilabel, str):
+        return labels_in(cell, options.multilabel)
     if not isinstance(cell, _SETS):
         return [] if cell is None or cell == "" else [cell]
     labels = [plain(label) for label in cell]
@@ -160,11 +160,11 @@ def _split(cell: Label, column: str, rules: ReadingOptions) -> list[Label]:
 
 
 def _spellings(
-    table: Table, sides: Sequence[dict[Label, list[Label] | None]], rules: ReadingOptions
+    table: Table, sides: Sequence[dict[Label, list[Label] | None]], options: ReadingOptions
 ) -> Spellings:
     used = [{label: 1 for labels in side.values() for label in labels or ()} for side in sides]
     if table.typed_by_people:
-        return respell(used, exact=rules.settings.exact_labels)
+        return respell(used, exact=options.settings.exact_labels)
     return Spellings({label: label for side in used for label in side})
 
 

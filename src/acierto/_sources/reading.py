@@ -34,8 +34,8 @@ class ReadingOptions:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
 
 
-def layout_of(table: Table, columns: Columns, rules: ReadingOptions) -> Layout:
-    scored, declared = rules.score_labels, rules.settings.labels
+def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout:
+    scored, declared = options.score_labels, options.settings.labels
     if scored == () and declared and len(declared) == len(columns.score):
         scored = declared  # bound now, so that a later order of the labels cannot move them
     types = tuple(map(table.score_type, columns.score))
@@ -83,7 +83,7 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
 
 
 def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
-    """Whatever `missing` says: a row cannot be taken as independent for want of its cluster."""
+    """Refuse a missing cluster, whatever `missing` says: the row need not be independent."""
     for column, key in zip(columns.of(Role.CLUSTER), cells.keys_of(Role.CLUSTER), strict=True):
         levels = used_levels(key)
         missing = missing_levels(table, levels, ReadingOptions(Settings())) | ({""} & set(levels))
@@ -105,10 +105,10 @@ def missing_labels(table: Table, column: str, levels: Collection[Label], key: st
     )
 
 
-def missing_levels(table: Table, levels: Collection[Label], rules: ReadingOptions) -> set[Label]:
-    named = among(levels, rules.missing_value, exact=rules.settings.exact_labels)
+def missing_levels(table: Table, levels: Collection[Label], options: ReadingOptions) -> set[Label]:
+    named = among(levels, options.missing_value, exact=options.settings.exact_labels)
     if not table.typed_by_people:
         return named | {None} if None in levels else named
-    declared = {tidy(str(label)) for label in rules.settings.labels or ()}
-    declared |= {tidy(str(old)) for old, _ in rules.settings.rename}
+    declared = {tidy(str(label)) for label in options.settings.labels or ()}
+    declared |= {tidy(str(old)) for old, _ in options.settings.rename}
     return named | {level for level in levels if level is None or is_missing_word(level, declared)}

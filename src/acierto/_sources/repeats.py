@@ -55,7 +55,7 @@ def sampled_share(rows: int) -> float:
 
 
 def is_notable(rows: int, ids_by_slice: int, ids: int) -> bool:
-    """An id may come once in each slice. One id for all rows is the table's, not theirs."""
+    """An id that comes once in each slice is no repeat, and nor is one id shared by all rows."""
     least = 1 if rows <= FEW_ROWS else _NOTABLE_SHARE * rows
     return ids > 1 and rows - ids_by_slice >= least
 

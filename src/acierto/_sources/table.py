@@ -8,11 +8,7 @@ from acierto._errors import refusal
 from acierto._messages import Message
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
-from acierto._tally.schema import (
-    Columns,
-    Role,
-    Roles,
-)
+from acierto._tally.schema import Columns, Role, Roles
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Label
 
@@ -51,6 +47,7 @@ class Table(ABC):
     may_be_empty: bool = False  # true in memory, where a table may be one batch of many
     assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
     unlabelled: int = 0  # rows left out, on request, since the truth file lacks their ids
+    truth_columns: Mapping[str, str] = {}  # with a truth file: each name there, and its name here
     models: Request | None = None  # the columns to compare, if each file given is one model
 
     @abstractmethod

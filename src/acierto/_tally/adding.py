@@ -145,8 +145,7 @@ def _shape(layout: Layout) -> dict[str, object]:
 def _agreed(option: str, values: Sequence[Setting | None]) -> Setting | None:
     given = list(dict.fromkeys(value for value in values if value is not None))
     if len(given) > 1:
-        key = "reading.cannot_add_invalid" if option == "invalid" else f"errors.cannot_add.{option}"
-        raise refusal(key, first=given[0], second=given[1])
+        raise refusal(f"errors.cannot_add.{option}", first=given[0], second=given[1])
     return given[0] if given else None
 
 

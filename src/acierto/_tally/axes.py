@@ -44,8 +44,8 @@ def plainly_coded(column: Coded | Array) -> Coded:
 
 
 def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
-    """Ever costlier guesses at the columns' windows. The kernel tells whether one was right."""
-    # Sampling a short column takes longer than counting it, so zeros and ones are tried blind.
+    """Guesses at each column's range of values, cheapest first. The kernel rejects a wrong one."""
+    # Sampling a short column takes longer than counting it, so first assume 0 and 1.
     blind = [
         Key(Axis(column, 0, 1), (False, True) if column.dtype.kind == "b" else (0, 1))
         for column in columns

@@ -7,13 +7,7 @@ from acierto._errors import refusal
 from acierto._labels.renaming import Renames
 from acierto._messages import Option
 from acierto._tally.precision import ScoreType, cut_for
-from acierto._tally.schema import (
-    GROUP_ROLES,
-    LABEL_ROLES,
-    OUTCOME_ROLES,
-    Columns,
-    Role,
-)
+from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Role
 from acierto._tally.table import CountTable
 from acierto._types import Label
 

@@ -10,11 +10,7 @@ from acierto._labels.identity import plain_levels, unite
 from acierto._tally.axes import coded
 from acierto._tally.counting import count
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    LABEL_ROLES,
-    OUTCOME_ROLES,
-    Role,
-)
+from acierto._tally.schema import LABEL_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.table import CountTable
 from acierto._types import Ints, Label, Mask
 

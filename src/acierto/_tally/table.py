@@ -7,10 +7,7 @@ import numpy as np
 
 from acierto._tally.amounts import Amounts
 from acierto._tally.rows import Coded
-from acierto._tally.schema import (
-    Keyed,
-    Role,
-)
+from acierto._tally.schema import Keyed, Role
 from acierto._tally.scores import ScoreTable
 from acierto._types import Label, Mask
 

@@ -8,12 +8,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import has_text, in_order, plain, positions, positions_of_each
-from acierto._labels.naming import (
-    class_scored_by,
-    find_label,
-    known_pair,
-    score_classes,
-)
+from acierto._labels.naming import class_scored_by, find_label, known_pair, score_classes
 from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.clusters import cluster_numbers
@@ -52,7 +47,7 @@ class Settled:
         return self.unanswered - (self.strays[0].rows if self.invalid == "wrong" else 0)
 
     def counts_as_wrong(self, level: Label) -> bool:
-        """Whether a stored prediction with no class made its row an error, or left it out."""
+        """For a stored prediction that is no class: true if it is an error, false if dropped."""
         is_stray = self.invalid and level in self.strays[0].levels
         return self.invalid == "wrong" if is_stray else self.missing_as_wrong > 0
 
@@ -127,11 +122,10 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
 
 def check_batch(counted: Counted) -> None:
     """Refuse what no further rows could mend, before a file's tally is saved for later."""
-    layout, cells = counted.layout, counted.cells
-    settings = counted.settings
+    layout, settings, cells = counted.layout, counted.settings, counted.cells
     if settings.from_file and not (layout.multilabel or settings.labels or settings.invalid):
         keys = cells.keys_of(*LABEL_ROLES)
-        truth, *models = vocabulary(keys, cells.amounts.rows, counted.settings).used
+        truth, *models = vocabulary(keys, cells.amounts.rows, settings).used
         for name, predicted in zip(layout.predicted, models, strict=True):
             plausibility.check_not_scores(name, truth, predicted)
 
@@ -227,7 +221,7 @@ def _score_classes(counted: Counted, labels: Sequence[Label]) -> list[int]:
     elif not layout.score_labels:  # an unnamed grid, whose columns follow the labels
         if len(layout.score) != len(labels):
             raise refusal("errors.score_width", width=len(layout.score), labels=labels)
-        # predict_proba sorts plainly; where our order differs, either could be meant.
+        # predict_proba's columns follow sorted(); if our order differs, either could be meant.
         is_text = all(isinstance(label, str) for label in labels)
         plainly = sorted(labels) if is_text else in_order(labels)
         if counted.settings.labels is None and plainly != list(labels):

@@ -1,9 +1,8 @@
 """Settle which column plays which role: those that the user named, and the rest by detection."""
 
 import difflib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Protocol, runtime_checkable
 
 from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
@@ -12,20 +11,9 @@ from acierto._sources.columns.column_evidence import marks_answers
 from acierto._sources.columns.column_rivals import check_truth, possible_predictions
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.table import Request, Table
-from acierto._tally.schema import (
-    COLUMN_ROLES,
-    Columns,
-    Role,
-)
+from acierto._tally.schema import COLUMN_ROLES, Columns, Role
 
 _MOST_COLUMNS_WHEN_COUNTED = 5
-
-
-@runtime_checkable
-class Paired(Protocol):
-    """A table that may take its truth from a second file."""
-
-    truth_columns: Mapping[str, str]  # each name in that file, and its name in the table
 
 
 def resolve(table: Table, request: Request, sample: Sample | None = None) -> Columns:
@@ -96,12 +84,8 @@ def unread_predictions(table: Table, columns: Columns, sample: Sample) -> list[s
     return _Detector(table, Request(), sample).unread_predictions(columns)
 
 
-def truth_columns(table: Table) -> Mapping[str, str]:
-    return table.truth_columns if isinstance(table, Paired) else {}
-
-
 def _find_truth(given: str | int, table: Table) -> str:
-    own = truth_columns(table)
+    own = table.truth_columns
     if not own or (given not in own and given in own.values()):
         return find_column(given, table.columns, table.name)
     return own[find_column(given, list(own), table.name)]
@@ -113,7 +97,7 @@ class _Detector:
     def __init__(self, table: Table, request: Request, sample: Sample) -> None:
         self._table = table
         self._request = request
-        self._truth_file = {name: own for own, name in truth_columns(table).items()}
+        self._truth_file = {name: own for own, name in table.truth_columns.items()}
         self._sample = sample
         self._values = self._sample.profile
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from acierto._errors import refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_values import Sample, rough_label
-from acierto._sources.columns.detect import truth_columns
 from acierto._sources.table import Request, Table
 
 ByLabel = Mapping[str, str]  # the column of each label
@@ -32,7 +31,7 @@ def find_label_columns(table: Table, request: Request, sample: Sample) -> LabelC
     given += [*request.predicted, *request.score]
     if any(str(name).count("*") != 1 or name in table.columns for name in given):
         return None
-    in_truth_file = truth_columns(table)
+    in_truth_file = table.truth_columns
     others = [column for column in table.columns if column not in in_truth_file.values()]
     candidates = in_truth_file or {column: column for column in others}
     predicted, score = _outputs(request, others, bool(in_truth_file))

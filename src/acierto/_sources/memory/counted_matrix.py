@@ -11,10 +11,7 @@ from acierto._sources.memory import arrays
 from acierto._tally.counted import Counted, Layout
 from acierto._tally.counting import MOST_ROWS, count
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    LABEL_ROLES,
-    Role,
-)
+from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Ints, Label
 
 _CELLS = ("tn", "fp", "fn", "tp")

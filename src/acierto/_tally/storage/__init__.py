@@ -16,7 +16,7 @@ from acierto._tally.vocabulary import with_new_names
 from acierto._types import Array
 
 VERSION = 2
-# The version that brought each header key without which a reader would give wrong figures.
+# A reader that ignored one of these keys would give wrong figures, so each needs a version.
 _KEY_SINCE = {"score_types": 2, "score_is_confidence": 2, "cluster": 2, "invalid": 2}
 _MAGIC = b"\x89TALLY\r\n"
 _PREFIX = struct.Struct("<8sQQ")  # magic, version, length of the header
@@ -67,7 +67,7 @@ def is_tally(path: PathLike) -> bool:
 
 
 def _content(path: PathLike) -> memoryview:
-    """All that the checksum vouches for."""
+    """The file without its checksum, once that has been checked."""
     try:
         whole = memoryview(Path(path).read_bytes())
     except OSError as error:

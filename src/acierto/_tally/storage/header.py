@@ -84,7 +84,7 @@ def header_in(header: Any, body: memoryview) -> Counted:
         invalid=header.get("invalid"),
     )
     require(settings.invalid in (None, "wrong", "drop"))
-    require(layout.predicted and not layout.multilabel if settings.invalid else True)
+    require(not settings.invalid or (layout.predicted and not layout.multilabel))
     require(header["truth_in"] in (None, "rows", "columns"))
     require(set(header["skipped"]) <= {"title", "total", "header"})
     provenance = Provenance(
