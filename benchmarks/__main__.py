@@ -7,7 +7,17 @@ import sys
 
 from acierto._kernel import kernel_name
 
-SPEED = ("core", "drop_in", "peers", "start_up", "scale", "explore", "spark", "numpy_kernel")
+SPEED = (
+    "core",
+    "drop_in",
+    "peers",
+    "start_up",
+    "paths",
+    "scale",
+    "explore",
+    "spark",
+    "numpy_kernel",
+)
 COVERAGE = ("coverage",)
 
 

@@ -43,6 +43,10 @@ class TwoClassScores(NamedTuple):
     main_ranking: Ranking
     are_probabilities: bool = True
 
+    @property
+    def scored_rows(self):
+        return ScoredRows.of(self.main_ranking)
+
     def ranking(self, _):
         return self.main_ranking
 

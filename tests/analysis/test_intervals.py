@@ -139,3 +139,40 @@ def test_a_slice_with_one_cluster_and_no_flags_has_a_reason_and_no_warning():
     by, cluster = ["a"] * 36 + ["b"] * 4, np.arange(40) // 4
     lone = acierto.evaluate(truth, predicted, by=by, cluster=cluster).to_dict()["slices"][1]
     assert lone["metrics"]["accuracy"]["reason"] == "few_clusters"
+
+
+def patients(ill, healthy, copies=1):
+    generator = np.random.default_rng(0)
+    truth = np.arange(ill + healthy) < ill
+    score = 1 / (1 + np.exp(-generator.normal(size=len(truth)) - 2 * truth + 1))
+    patient = np.repeat(np.arange(len(truth)), copies)
+    return truth[patient], score[patient], patient
+
+
+def test_copies_of_three_patients_give_no_test_of_scores_and_no_calibration_interval():
+    truth, score, patient = patients(3, 97, copies=10)
+    slope = acierto.evaluate(truth, score=score, cluster=patient, metric="calibration_slope")
+    assert slope["calibration_slope"].reason == "few_clusters"
+    found = acierto.compare(truth, score={"old": score, "new": score**2}, cluster=patient)["new"]
+    assert {found[name].reason for name in ("roc_auc", "log_loss", "brier")} == {"few_clusters"}
+
+
+def test_the_calibration_intercept_has_no_interval_far_from_the_samples_prevalence():
+    truth, score, _ = patients(80, 80)
+    name = "calibration_intercept"
+    near, far = (
+        acierto.evaluate(truth, score=score, metric=name, prevalence=p) for p in (0.2, 0.01)
+    )
+    assert (near[name].reason, far[name].reason) == (None, "no_valid_interval")
+
+
+def test_copies_do_not_narrow_a_slices_intervals_at_a_prevalence():
+    def lows(copies):
+        truth, score, patient = patients(60, 60, copies)
+        result = acierto.evaluate(
+            truth, score=score, cluster=patient, by=patient % 2, prevalence=0.2
+        )
+        metrics = result.to_dict()["slices"][0]["metrics"]
+        return [metrics[name]["low"] for name in ("npv", "precision", "average_precision")]
+
+    assert lows(10) == pytest.approx(lows(1), abs=0.03)

@@ -110,6 +110,12 @@ class Confusion:
         keys = (np.zeros_like(cells.group), cells.truth, cells.predicted)
         return self.summing(keys, cells.amounts, 1, self.classes, cluster)
 
+    def block(self, start: int, stop: int) -> "Confusion":
+        """The groups in this range, as independent rows."""
+        kept = (self.group >= start) & (self.group < stop)
+        keys = (self.group[kept] - start, self.truth[kept], self.predicted[kept])
+        return Confusion(*keys, self.amounts[kept], min(stop, self.groups) - start, self.classes)
+
     def one_against_rest(self) -> "Confusion":
         """Each class of a single group as a two-class matrix of its own."""
         squares = self.squares.map(np.ravel) if self.is_weighted else None

@@ -8,6 +8,7 @@ from itertools import permutations
 
 import numpy as np
 
+from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts
 from acierto._tally.losses import SUMS
@@ -35,6 +36,11 @@ class Scores(ABC):
 
     @abstractmethod
     def of_cells(self, cells: Ints) -> "Scores": ...
+
+    @cached_property
+    def scored_rows(self) -> ScoredRows:
+        """The main ranking entry by entry, which every clustered interval starts from."""
+        return ScoredRows.of(self.main_ranking)
 
     def ranking(self, place: int) -> Ranking:
         return self.rankings[place]

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from acierto._measures.counts import ratio
 from acierto._measures.scores import inner
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run, Steps
@@ -15,9 +16,22 @@ def components(
 
     Each is the share of the other class that the row is ranked rightly against, less the area.
     """
-    of_positives = (steps.fp[1:] + steps.fp[:-1]) * (-0.5 / negatives) + (1 - auc)
-    of_negatives = (steps.tp[1:] + steps.tp[:-1]) * (0.5 / positives) - auc
+    tp, fp = (mass[1:] + mass[:-1] for mass in (steps.tp, steps.fp))
+    of_positives, of_negatives = ranked_rightly(tp, fp, positives, negatives)
+    of_positives -= auc
+    of_negatives -= auc
     return of_positives, of_negatives
+
+
+def ranked_rightly(
+    tp: Floats, fp: Floats, positives: Floats | float, negatives: Floats | float
+) -> tuple[Floats, Floats]:
+    """The share of the other class that a positive, and a negative, is ranked rightly against.
+
+    `tp` and `fp` count each row above the step twice, and each row at it once.
+    """
+    with np.errstate(invalid="ignore"):  # a class may be absent
+        return fp * ratio(-0.5, negatives) + 1, tp * ratio(0.5, positives)
 
 
 def delong_variance(ranking: Ranking, auc: float) -> float:

@@ -20,7 +20,13 @@ def unseen_weight(positives: Run, negatives: Run) -> float:
     positive, negative = (
         run.total / run.effective_rows if run.total else 0.0 for run in (positives, negatives)
     )
-    return _UNSEEN * negative if negative > _HEAVIER * positive else 0.0
+    if negative <= _HEAVIER * positive:
+        return 0.0
+    if negatives.clusters is not None:  # what goes unseen is then a cluster's negatives
+        ones = Amounts.ones(len(negatives.values))
+        masses = np.bincount(negatives.clusters, (negatives.amounts or ones).mass)
+        negative = float(np.square(masses).sum() / masses.sum())
+    return _UNSEEN * negative
 
 
 def led_by_negative(rows: ScoredRows, weight: float) -> ScoredRows:

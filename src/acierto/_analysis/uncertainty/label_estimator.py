@@ -18,9 +18,13 @@ from acierto._analysis.uncertainty.intervals.fixed_classes import (
     fixed_class_limits,
     plausible_counts,
 )
-from acierto._analysis.uncertainty.intervals.jackknife import Jackknife
+from acierto._analysis.uncertainty.intervals.jackknife import (
+    MOST_COUNTS_AT_ONCE,
+    Jackknife,
+    JackknifeInBlocks,
+)
 from acierto._analysis.uncertainty.intervals.normal import Normal
-from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
+from acierto._analysis.uncertainty.intervals.wilson import effective_rows, linearised_rows, wilson
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, Margins, ratio
 from acierto._measures.measure import Family, Share
@@ -86,7 +90,9 @@ class LabelEstimator:
         if not (jackknife := self._jackknife):
             return Rate(ratio(*share), rows, z)
         own = self._known_share(metric, jackknife.parts.counts)
-        worth = jackknife.rows_worth(share, own, rows)
+        # Weights make `rows` more cautious than the variance asks. Clusters keep that caution.
+        plain = linearised_rows(share, self._known_share(metric, self.confusion.squares))
+        worth = jackknife.rows_worth(share, own, plain) * np.fmin(ratio(rows, plain), 1)
         return Rate(ratio(*share), worth, jackknife.clusters.deviate(z))
 
     def against_rest(self, metric: Metric) -> tuple[Floats, Floats]:
@@ -195,10 +201,12 @@ class LabelEstimator:
         return np.asarray(thin * thin > _MOST_THIN**2 * occurs.sum(axis=-1))
 
     @cached_property
-    def _method(self) -> TiltedDraws | Normal | Jackknife:
+    def _method(self) -> TiltedDraws | Normal | Jackknife | JackknifeInBlocks:
         """For the metrics that are not proportions."""
         confusion, counts, squares = self.confusion, self.confusion.counts, self.confusion.squares
         cells = confusion.groups * confusion.classes**2
+        if confusion.groups > 1 and counts.tp.size > 2 * MOST_COUNTS_AT_ONCE:
+            return JackknifeInBlocks(confusion, self.sampling)
         if confusion.classes > _MOST_CLASSES_TILTED or cells > _MOST_CELLS_DRAWN:
             return Jackknife(kinds_of(confusion), self.sampling)
         rows = ratio(np.square(counts[:3]), np.array(squares[:3]))

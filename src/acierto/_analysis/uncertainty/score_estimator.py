@@ -11,7 +11,7 @@ from acierto._analysis.records import Estimate, Limits, Sampling
 from acierto._analysis.uncertainty.heavy_negatives import unseen_weight
 from acierto._analysis.uncertainty.influence import (
     INFLUENCES,
-    ClusterSpread,
+    ClusterSizes,
     ScoredRows,
     loss_influences,
     mean_influences,
@@ -22,6 +22,7 @@ from acierto._analysis.uncertainty.intervals.areas import (
     heavy_negative_limits,
 )
 from acierto._analysis.uncertainty.intervals.clustered_scores import clustered_estimate
+from acierto._analysis.uncertainty.intervals.losses import FEWEST_FOR_A_LOSS, loss_limits
 from acierto._analysis.uncertainty.intervals.recalibration import estimate_fit
 from acierto._analysis.uncertainty.intervals.separation import estimate_ks
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
@@ -35,7 +36,6 @@ from acierto._tally.scores import sorted_run
 from acierto._types import Floats
 
 _CURVE_LIMITS = {"roc_auc": auc_limits, "average_precision": average_precision_limits}
-_FEWEST_FOR_A_LOSS = 10  # rows of each outcome; with fewer, the costly misses have not been seen
 _BLOCK = 1 << 16
 
 
@@ -59,16 +59,23 @@ def estimate_scores(
         pairs = scores.pairs if isinstance(scores, ClassScores) else scores.rankings
         return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
     if metric.average is None:
-        return estimate_curve(measure, scores.ranking(positive_index), sampling)
+        ranking = scores.ranking(positive_index)
+        is_clustered = ranking.positives.clusters is not None
+        rows = scores.scored_rows if is_clustered and ranking is scores.main_ranking else None
+        return estimate_curve(measure, ranking, sampling, rows)
     if metric.average == "micro":
-        pooled = estimate_curve(measure, _pooled(scores.rankings), sampling)
+        each = [scores.ranking(at) for at in range(len(scores.rankings))]
+        pooled = estimate_curve(measure, _pooled(each), sampling)
         return Estimate(pooled.value, reason=pooled.reason or "no_valid_interval")
     support = [ranking.positives.total for ranking in scores.rankings]
     of_classes = [estimate_curve(measure, ranking, sampling) for ranking in scores.rankings]
     return _averaged(of_classes, np.array(support) if metric.average == "weighted" else None)
 
 
-def estimate_curve(measure: Measure, ranking: Ranking, sampling: Sampling) -> Estimate:
+def estimate_curve(
+    measure: Measure, ranking: Ranking, sampling: Sampling, rows: ScoredRows | None = None
+) -> Estimate:
+    """`rows` are the ranking's, if they are at hand."""
     value = float(measure(ranking)) if ranking.size else math.nan
     if math.isnan(value):
         return Estimate(value, reason="no_negatives" if ranking.positives.total else "no_positives")
@@ -79,7 +86,7 @@ def estimate_curve(measure: Measure, ranking: Ranking, sampling: Sampling) -> Es
     value = min(value, 1.0)  # sums of weights can round past it
     if ranking.positives.clusters is None:
         return _within(value, _CURVE_LIMITS[measure.name](ranking, value, sampling.z))
-    rows = ScoredRows.of(ranking)
+    rows = rows or ScoredRows.of(ranking)
     influences = INFLUENCES[measure.name](rows)
     spread = rows.cluster_spread(influences, fixed_classes=sampling.fixed_classes)
     found = clustered_estimate(measure, value, spread, sampling.z)
@@ -99,11 +106,11 @@ def _mean_of_clusters(
         forecasts, amounts = scores.batch
         mass = (amounts or Amounts.ones(len(scores.clusters))).mass
         influences = mean_influences(measure(forecasts), mass)
-        spread = ClusterSpread.of(influences, scores.clusters, [mass])
+        spread = ClusterSizes(scores.clusters, [mass]).spread(influences)
     elif scores.main_ranking.positives.clusters is None:
         return alone
     else:
-        rows = ScoredRows.of(scores.main_ranking)
+        rows = scores.scored_rows
         influences = loss_influences(measure, rows)
         spread = rows.cluster_spread(influences, fixed_classes=sampling.fixed_classes)
     found = clustered_estimate(measure, alone.value, spread, sampling.z)
@@ -151,17 +158,14 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
         rows = effective_rows(Share(total, mass), Share(squares_by_value, squares), np.inf)
         return _within(value, wilson(np.asarray(value), rows, sampling.z))
     outcomes = (scores.main_ranking.positives, scores.main_ranking.negatives)
-    if min(run.effective_rows for run in outcomes) < _FEWEST_FOR_A_LOSS or value <= 0:
+    if min(run.effective_rows for run in outcomes) < FEWEST_FOR_A_LOSS or value <= 0:
         return Estimate(value, reason="few_rows")
     spread = _spread(sums)
     if sampling.fixed_classes:  # each class then varies only about its own mean
         split = math.ceil(len(outcomes[0].values) / _BLOCK)
         spread = sum(_spread(np.sum(side, 0)) for side in (parts[:split], parts[split:]))
-    # The upper limit allows for one more row as costly as the worst that was seen.
-    worst = max(part[5] for part in parts) * squares / mass
-    below, above = (math.sqrt(max(0, part)) / mass / value for part in (spread, spread + worst**2))
-    high = min(value * math.exp(min(sampling.z * above, 500)), measure.range[1])
-    return Estimate(value, value * math.exp(-sampling.z * below), high, "log_normal")
+    worst = max(part[5] for part in parts) * squares / mass**2
+    return _within(value, loss_limits(value, spread / mass**2, worst, measure.range[1], sampling.z))
 
 
 def _spread(moments: Floats) -> float:

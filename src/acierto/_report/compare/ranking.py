@@ -15,17 +15,38 @@ from acierto._report.ranges import Range
 def choice(contest: Contest, language: Language) -> str:
     ranking = contest.ranking
     leader, *others = contenders = ranking.contenders
+    against = _asked_against(contest, leader)
     if not ranking.is_tested:
         kind = "untested"
     elif others:
         kind = "several"
-    elif leader == contest.reference:
-        kind = "keep"
+    elif not all(gate.passed for gate in contest.gates if gate.model == leader):
+        kind = "held_back"
+    elif against:
+        kind = "but_worse"
     else:
-        kind = "ship" if all(g.passed for g in contest.gates if g.model == leader) else "held_back"
+        kind = "keep" if leader == contest.reference else "ship"
+    rival, metric = against or (leader, ranking.metric)
     return language.say(
-        f"compare.choice.{kind}", metric=title(ranking.metric), model=leader, models=contenders
+        f"compare.choice.{kind}",
+        metric=title(ranking.metric),
+        model=leader,
+        models=contenders,
+        rival=rival,
+        other=title(metric),
     )
+
+
+def _asked_against(contest: Contest, leader: str) -> tuple[str, str] | None:
+    """A model that was shown to beat the leader on a metric that the user named or priced."""
+    for metric in contest.asked:
+        for model, differences in contest.models.items():
+            verdict = differences[metric].verdict
+            if model == leader and verdict == "worse":
+                return contest.reference, metric
+            if leader == contest.reference and verdict == "better":
+                return model, metric
+    return None
 
 
 def ranking_section(contest: Contest, language: Language) -> Table:

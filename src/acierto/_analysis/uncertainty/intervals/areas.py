@@ -13,18 +13,31 @@ from acierto._analysis.uncertainty.heavy_negatives import (
 )
 from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
 from acierto._analysis.uncertainty.student import as_student
+from acierto._measures.counts import ratio
 from acierto._tally.ranking import Ranking
+from acierto._types import Floats
+
+_FEWEST = 1.5  # rows of each class, for DeLong's variance
+
+
+Numbers = Floats | float  # of one curve, or of each of many
 
 
 def auc_limits(ranking: Ranking, auc: float, z: float) -> Limits:
-    """The union of DeLong's interval on the logit scale and the score interval."""
     positives, negatives = ranking.positives.effective_rows, ranking.negatives.effective_rows
+    variance = delong_variance(ranking, auc) if min(positives, negatives) > _FEWEST else math.nan
+    return auc_union(auc, variance, positives, negatives, z)
+
+
+def auc_union(
+    auc: Numbers, variance: Numbers, positives: Numbers, negatives: Numbers, z: float
+) -> Limits:
+    """The union of DeLong's interval on the logit scale and the score interval."""
     low = _score_limit(auc, positives, negatives, z)
     high = 1 - _score_limit(1 - auc, positives, negatives, z)
-    if 0 < auc < 1 and min(positives, negatives) > 1.5:
-        delong_low, delong_high = _on_logit_scale(auc, delong_variance(ranking, auc), z)
-        low, high = min(low, delong_low), max(high, delong_high)
-    return Limits(np.asarray(low), np.asarray(high), "delong_score")
+    has_logit = (auc > 0) & (auc < 1) & (np.minimum(positives, negatives) > _FEWEST)
+    delong_low, delong_high = _on_logit_scale(np.where(has_logit, auc, np.nan), variance, z)
+    return Limits(np.fmin(low, delong_low), np.fmax(high, delong_high), "delong_score")
 
 
 def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits:
@@ -38,7 +51,7 @@ def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits
 def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[float, float]:
     """The lower limit starts from a ranking that an unseen negative leads."""
 
-    def limits(rows: ScoredRows, centre: float) -> tuple[float, float]:
+    def limits(rows: ScoredRows, centre: float) -> tuple[Floats, Floats]:
         influences = INFLUENCES["average_precision"](rows)
         if rows.clusters is None:
             return _on_logit_scale(centre, rows.variance(influences), z)
@@ -47,35 +60,42 @@ def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[flo
 
     rows, weight = ScoredRows.of(ranking), unseen_weight(ranking.positives, ranking.negatives)
     low, _ = limits(led_by_negative(rows, weight), precision_if_led(rows, weight))
-    return low, limits(rows, value)[1] if value < 1 else 1.0
+    return float(low), float(limits(rows, value)[1]) if value < 1 else 1.0
 
 
 def _as_share_of_positives(ranking: Ranking, value: float, z: float) -> Limits:
     rows = ranking.positives.effective_rows
     if ranking.negatives.effective_rows < ranking.negatives.rows:
         rows *= ranking.negatives.effective_rows / ranking.negatives.rows
-    if not 0 < value < 1 - 1e-12:
-        # Wilson's limit is too high for one or two positives; this is Clopper and Pearson's.
-        tail = math.erfc(z / math.sqrt(2)) / 2
-        return Limits(np.asarray(value * tail ** (1 / rows)), np.asarray(1.0), "clopper_pearson")
-    low, high = _on_logit_scale(value, value * (1 - value) / rows, z)
-    return Limits(np.asarray(low), np.asarray(high), "logit")
+    return share_of_positives(value, rows, z)
 
 
-def _on_logit_scale(share: float, variance: float, z: float) -> tuple[float, float]:
-    share = min(share, 1 - 1e-16)
-    half = min(z * math.sqrt(variance) / (share * (1 - share)), 500)
+def share_of_positives(value: Numbers, rows: Numbers, z: float) -> Limits:
+    """Average precision as a proportion of the positives."""
+    is_extreme = (value <= 0) | (value >= 1 - 1e-12)
+    inside = np.where(is_extreme, np.nan, value)
+    low, high = _on_logit_scale(inside, ratio(inside * (1 - inside), rows), z)
+    # Wilson's limit is too high for one or two positives; this is Clopper and Pearson's.
+    exact = value * (math.erfc(z / math.sqrt(2)) / 2) ** ratio(1.0, rows)
+    method = "clopper_pearson" if np.isnan(inside).all() else "logit"
+    return Limits(np.where(is_extreme, exact, low), np.where(is_extreme, 1.0, high), method)
+
+
+def _on_logit_scale(share: Numbers, variance: Numbers, z: float) -> tuple[Floats, Floats]:
+    share = np.minimum(share, 1 - 1e-16)
+    half = np.minimum(z * np.sqrt(variance) / (share * (1 - share)), 500)
     odds_against = (1 - share) / share
-    return 1 / (1 + odds_against * math.exp(half)), 1 / (1 + odds_against * math.exp(-half))
+    return 1 / (1 + odds_against * np.exp(half)), 1 / (1 + odds_against * np.exp(-half))
 
 
-def _score_limit(auc: float, positives: float, negatives: float, z: float) -> float:
+def _score_limit(auc: Numbers, positives: Numbers, negatives: Numbers, z: float) -> Numbers:
     """The least area that the observed one is within z of its own standard errors of."""
-    low, high = 0.0, auc
-    for _ in range(50):
-        area = (low + high) / 2
+    low, step = 0 * auc, auc
+    for _ in range(50):  # bisection, in arithmetic that suits a plain float as well as an array
+        step = step / 2
+        area = low + step
         shape = (1 - area) / (2 - area) + area / (1 + area)
         pairs = 1 + ((positives + negatives) / 2 - 1) * shape
         variance = area * (1 - area) * pairs / (positives * negatives)
-        low, high = (low, area) if (auc - area) ** 2 <= z * z * variance else (area, high)
+        low = low + step * ((auc - area) ** 2 > z * z * variance)
     return low

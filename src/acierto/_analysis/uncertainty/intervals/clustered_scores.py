@@ -7,17 +7,16 @@ import numpy as np
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.clusters import FEWEST_CLUSTERS, UNSEEN, rows_worth
 from acierto._analysis.uncertainty.influence import ClusterSpread
+from acierto._analysis.uncertainty.intervals.losses import FEWEST_FOR_A_LOSS
 from acierto._analysis.uncertainty.intervals.wilson import wilson
 from acierto._analysis.uncertainty.student import as_student
 from acierto._measures.measure import Family, Measure
-
-_FEWEST_FOR_A_LOSS = 8  # clusters of each outcome; with fewer, the costly ones have not been seen
 
 
 def clustered_estimate(measure: Measure, value: float, spread: ClusterSpread, z: float) -> Estimate:
     """The limits of any score metric, on the scale that suits its range."""
     is_loss = measure.family is Family.ROWS and measure.needs_probabilities
-    if not spread.fewest >= (_FEWEST_FOR_A_LOSS if is_loss else FEWEST_CLUSTERS):
+    if not spread.fewest >= (FEWEST_FOR_A_LOSS if measure.needs_probabilities else FEWEST_CLUSTERS):
         return Estimate(value, reason="few_clusters")
     t = float(as_student(z, spread.clusters - 1))
     if is_loss:

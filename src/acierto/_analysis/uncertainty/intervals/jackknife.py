@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.records import Limits, Sampling
-from acierto._analysis.uncertainty.class_kinds import Kinds
+from acierto._analysis.uncertainty.class_kinds import Kinds, each_class
 from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
 from acierto._analysis.uncertainty.leave_one_out import ClassSums, one_row_less
 from acierto._measures.counts import Counts, ratio
@@ -14,8 +15,29 @@ from acierto._measures.metric import Metric
 from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
+MOST_COUNTS_AT_ONCE = 100_000  # groups by classes
 _UNSEEN = 0.5  # errors (or hits) of each class that the sample may have missed
 _UNSEEN_OF_TWO = 1.0  # two classes come here as small slices, which need more
+
+
+@dataclass(frozen=True)
+class JackknifeInBlocks:
+    """A few groups at a time, since the jackknife holds dozens of arrays of groups by classes."""
+
+    confusion: Confusion
+    sampling: Sampling
+
+    def limits(self, metric: Metric, positive_index: int) -> Limits:
+        step = max(1, MOST_COUNTS_AT_ONCE // self.confusion.classes)
+        blocks = (
+            self.confusion.block(at, at + step) for at in range(0, self.confusion.groups, step)
+        )
+        found = (
+            Jackknife(each_class(one), self.sampling).limits(metric, positive_index)
+            for one in blocks
+        )
+        lows, highs, methods = zip(*found, strict=True)
+        return Limits(np.concatenate(lows), np.concatenate(highs), methods[0])
 
 
 @dataclass(frozen=True)

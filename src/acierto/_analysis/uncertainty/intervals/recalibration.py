@@ -15,7 +15,8 @@ from acierto._tally.amounts import row_weight
 
 _FEWEST = 10  # rows of each outcome
 _MOST_LEVERAGE = 0.9
-_MOST_UNEQUAL = 5  # times as heavy, one class's rows than the other's
+# Times as heavy, one class's rows than the other's.
+_MOST_UNEQUAL_FOR_A_SLOPE, _MOST_UNEQUAL = 5, 10
 
 
 def estimate_fit(measure: Measure, scores: Scores, sampling: Sampling) -> Estimate:
@@ -32,8 +33,9 @@ def estimate_fit(measure: Measure, scores: Scores, sampling: Sampling) -> Estima
     lighter, heavier = sorted(
         run.total / run.rows for run in (ranking.positives, ranking.negatives)
     )
-    if measure is calibration_slope and heavier > _MOST_UNEQUAL * lighter:
-        # A few heavy rows in the other class's range then set the slope, and samples miss them.
+    most = _MOST_UNEQUAL_FOR_A_SLOPE if measure is calibration_slope else _MOST_UNEQUAL
+    if heavier > most * lighter:
+        # A few heavy rows in the other class's range then set the fit, and samples miss them.
         return Estimate(found.value, reason="no_valid_interval")
     # A row draws the fit towards itself. Its residual is grown to what it would be if left out.
     leverage = found.leverage * row_weight(rows.amounts.squared_mass, rows.mass)

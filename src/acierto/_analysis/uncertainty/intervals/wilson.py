@@ -21,9 +21,14 @@ def effective_rows(mass: Share, squares: Share, overall: Floats | float) -> Floa
     They are Kish's size over all rows (`overall`), Kish's size over the rows that the proportion
     is about, and the size that would give its linearised variance.
     """
+    kish = ratio(np.square(mass.whole), squares.whole)
+    rows: Floats = np.fmin(np.minimum(kish, overall), linearised_rows(mass, squares))
+    return rows
+
+
+def linearised_rows(mass: Share, squares: Share) -> Floats:
+    """The plain rows that would give a weighted proportion its variance; at 0 or 1, Kish's size."""
     share, whole_squared = ratio(*mass), np.square(mass.whole)
     spread = np.square(1 - share) * squares.part + np.square(share) * (squares.whole - squares.part)
-    linearised = ratio(share * (1 - share) * whole_squared, np.where(spread > 0, spread, np.nan))
-    kish = ratio(whole_squared, squares.whole)
-    rows: Floats = np.fmin(np.minimum(kish, overall), np.where(linearised > 0, linearised, np.nan))
-    return rows
+    rows = ratio(share * (1 - share) * whole_squared, np.where(spread > 0, spread, np.nan))
+    return np.where(rows > 0, rows, ratio(whole_squared, squares.whole))

@@ -6,18 +6,19 @@ The spread of the rows' differences in influence gives the standard error of the
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.clusters import FEWEST_CLUSTERS
+from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.heavy_negatives import precision_if_led, unseen_weight
 from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import average_precision, inner
-from acierto._tally.ranking import Run
+from acierto._types import Floats
 
 _PLENTY = 30  # rows of the rarer class; with fewer, the tails are Student's
 _UNSEEN = 0.1  # heavy negatives that lead one model only, which the sample may have missed
@@ -28,7 +29,7 @@ _ROUNDING = 1e-12
 @dataclass(frozen=True)
 class _Method:
     name: str
-    fewest: int  # rows of each class, below which it does not hold
+    fewest: int  # rows, and clusters, of each class, below which it does not hold
     is_skewed: bool  # a few rows make most of its variance, however many there are
 
 
@@ -50,11 +51,7 @@ class PairedScores:
         """The test, or the reason that there is none."""
         if (method := METHODS.get(metric.name)) is None:
             return "no_valid_interval"
-        amounts, is_positive = self.rival.amounts, self.rival.is_positive
-        mass, squares, sides = amounts.mass, amounts.squared_mass, (is_positive, ~is_positive)
-        if not all(side.any() for side in sides):
-            return "few_rows"
-        sizes = [float(mass[side].sum() ** 2 / squares[side].sum()) for side in sides]
+        sizes, weights = self._sizes_and_weights
         if (fewest := min(sizes) * (1 + _ROUNDING)) < method.fewest:
             return "few_rows"
         influences = INFLUENCES[metric.name]
@@ -62,13 +59,10 @@ class PairedScores:
         if self.sampling.fixed_classes:
             moves = self.rival.within_classes(moves)
         apart = np.square(moves)
-        variance = sum(
-            inner(squares[side], apart[side]) * size / (size - 1)
-            for side, size in zip(sides, sizes, strict=True)
-        )
+        variance = float(inner(apart, weights))
         if method.is_skewed or fewest < _PLENTY:
             # The sample may have missed a row as influential as the most influential in it.
-            variance += (apart * squares / amounts.rows).max()
+            variance += (apart * self._squares_by_row).max()
         unseen = self._unseen_negative() if metric.measure is average_precision else 0.0
         error = math.sqrt(variance + unseen)
         if error * math.sqrt(sum(sizes)) < _ROUNDING:
@@ -77,7 +71,7 @@ class PairedScores:
         if self.rival.clusters is None:
             return alone
         spread = self.rival.cluster_spread(moves, fixed_classes=False)  # centred above
-        if spread.fewest < FEWEST_CLUSTERS:
+        if spread.fewest < method.fewest:
             return "few_clusters"
         if metric.measure.family is Family.CURVE:  # near 1, the clusters seen hardly vary
             unseen += _UNSEEN_CLUSTERS / (spread.fewest + 1) ** 3
@@ -85,11 +79,26 @@ class PairedScores:
         error = math.sqrt(spread.variance + spread.largest + unseen)
         return weaker(normal(method.name, difference, error, spread.fewest - 1), alone)
 
+    @cached_property
+    def _sizes_and_weights(self) -> tuple[list[float], Floats]:
+        """Kish's size of each class, and each entry's weight in a sample variance within them."""
+        rows, squares = self.reference, self.reference.amounts.squared_mass
+        sides = (rows.is_positive.astype(np.float64), (~rows.is_positive).astype(np.float64))
+        sizes = np.nan_to_num([kish(inner(rows.mass, one), inner(squares, one)) for one in sides])
+        corrections = sizes / np.maximum(sizes - 1, 1)
+        return sizes.tolist(), squares * np.where(rows.is_positive, *corrections)
+
+    @cached_property
+    def _squares_by_row(self) -> Floats:
+        amounts = self.reference.amounts
+        return amounts.squared_mass / amounts.rows
+
     def _unseen_negative(self) -> float:
         """The variance from a heavy negative, missed by the sample, that leads one model only."""
         rows = self.reference
-        sides = (rows.is_positive, ~rows.is_positive)
-        weight = unseen_weight(*(Run(rows.scores[side], rows.amounts[side]) for side in sides))
+        if rows.amounts.weight is None:
+            return 0.0
+        weight = unseen_weight(rows.run(rows.is_positive), rows.run(~rows.is_positive))
         if not weight:
             return 0.0
         models = (self.reference, self.rival)
