@@ -16,9 +16,9 @@ def test_the_intervals_hold_the_populations_value(study):
         assert np.mean(held) >= 0.88, name
 
 
-def test_the_slope_gets_no_interval_where_one_class_is_far_heavier():
+def test_calibration_gets_no_interval_where_one_class_is_far_heavier():
     generator = np.random.default_rng(0)
     score = generator.random(400)
     result = acierto.evaluate(generator.random(400) < score, score=score, prevalence=0.01)
     assert result["calibration_slope"].reason == "no_valid_interval"
-    assert result["calibration_intercept"].method == "sandwich"
+    assert result["calibration_intercept"].reason == "no_valid_interval"

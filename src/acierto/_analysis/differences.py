@@ -1,7 +1,7 @@
 """A metric's difference between two models or two times, and the gate on it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from acierto._analysis.rules import rows_needed
@@ -64,7 +64,8 @@ class Gate:
     metric: str
     outcome: Difference
     margin: float | None = None
-    rows: int = 0  # that the outcome rests on
+    rows: int | None = None  # that the outcome rests on; None if they cannot be scaled
+    passes_at: int | None = field(default=None, kw_only=True)  # rows, if the test was tried on more
 
     @property
     def drop(self) -> float:
@@ -87,7 +88,9 @@ class Gate:
         """About how many rows would pass, if doubt alone failed the gate and the values held."""
         if self.margin is None or not self.drop < self.margin < self.largest_drop:
             return None
-        return rows_needed(-self.drop, -self.largest_drop, -self.margin, self.rows)
+        return self.passes_at or rows_needed(
+            -self.drop, -self.largest_drop, -self.margin, self.rows
+        )
 
     @property
     def _towards_worse(self) -> int:

@@ -11,7 +11,7 @@ from acierto._analysis.model.calibration import error_by_chance, reliability
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.scores import OneScore, score_range
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.subject import FEW_CLUSTERS, Subject
 from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.stray_labels import about_strays
@@ -26,7 +26,6 @@ from acierto._types import Ints, Label, Mask
 
 _MISLEADING_GAP = 0.10
 _FEW_EXAMPLES = 10
-_FEW_CLUSTERS = 20
 _MISCALIBRATED = 0.05
 _NEARLY_NONE = 0.10  # rows given an answer, as a share of those that deserve it
 _ROUNDING = 1e-12
@@ -106,9 +105,9 @@ def _few_clusters(subject: Subject) -> Iterator[Finding]:
     if subject.clusters is None or (equal := subject.equal_clusters) is None:
         return
     values = {"clusters": subject.clusters, "column": subject.counted.layout.cluster}
-    if subject.clusters < _FEW_CLUSTERS:
+    if subject.clusters < FEW_CLUSTERS:
         yield warning("few_clusters", kind="few", **values)
-    elif round(equal) < _FEW_CLUSTERS:
+    elif round(equal) < FEW_CLUSTERS:
         yield warning("few_clusters", kind="uneven", effective=round(equal), **values)
 
 

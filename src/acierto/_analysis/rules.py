@@ -67,7 +67,7 @@ class Requirement:
     rows_needed: int | None = None  # to meet the rule, if only the interval's width fails it
 
     @classmethod
-    def of(cls, rule: Rule, estimate: Estimate, rows: int) -> Self:
+    def of(cls, rule: Rule, estimate: Estimate, rows: int | None) -> Self:
         ruled = getattr(estimate, rule.part)
         needed = None
         if not rule.holds(np.asarray(ruled)) and rule.holds(np.asarray(estimate.value)):
@@ -83,7 +83,7 @@ class Requirement:
 
 
 def rows_needed(
-    value: float, limit: float, bound: float, rows: int, *, is_share: bool = False
+    value: float, limit: float, bound: float, rows: int | None, *, is_share: bool = False
 ) -> int | None:
     """About how many rows like these would bring a limit to the bound, if the value held.
 
@@ -94,7 +94,7 @@ def rows_needed(
     growth = ((value - limit) / (value - bound)) ** 2
     if is_share and 0 < limit < 1:  # as in Wilson's interval, the variance is that at the limit
         growth *= bound * (1 - bound) / (limit * (1 - limit))
-    if not growth <= _MOST_GROWTH:
+    if rows is None or not growth <= _MOST_GROWTH:
         return None
     needed = max(rows + 1, math.ceil(rows * growth))
     unit: int = 10 ** max(0, len(str(needed)) - 2)  # two digits are all that is known

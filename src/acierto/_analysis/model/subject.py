@@ -14,6 +14,7 @@ from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._analysis.uncertainty.score_estimator import estimate_curve, estimate_scores
+from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
@@ -23,6 +24,7 @@ from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label
 
 Task = Literal["binary", "multiclass", "multilabel"]
+FEW_CLUSTERS = 20
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Basis:
     @property
     def prevalence(self) -> float | None:
         return self.sampling.prevalence
+
+    @property
+    def rows_to_scale(self) -> int | None:
+        """What `rows_needed` starts from. Few clusters widen limits too much to scale them."""
+        is_few = self.clusters is not None and self.clusters < FEW_CLUSTERS
+        return None if is_few else self.counted.rows
 
     @property
     def positive_label(self) -> Label:
@@ -111,6 +119,8 @@ class Subject(Basis, ABC):
         return replace(self.sampling, prevalence=None)
 
     def scores_by_group(self, metric: Metric, sampling: Sampling) -> Estimates:
+        if self._sliced and (found := self._sliced.estimates(metric, sampling)):
+            return found
         place, parts = self.positive_index or 0, self.group_scores
         return Estimates.stacked([estimate_scores(metric, one, place, sampling) for one in parts])
 
@@ -170,6 +180,11 @@ class Subject(Basis, ABC):
         sizes = np.bincount(self.group_of_scores, minlength=len(self.groups.values))
         cells = np.split(np.argsort(self.group_of_scores, kind="stable"), np.cumsum(sizes)[:-1])
         return [self.scores.of_cells(part) for part in cells]
+
+    @cached_property
+    def _sliced(self) -> SlicedScores | None:
+        groups = len(self.groups.values) if self.groups else 0
+        return SlicedScores.of(self.scores, self.group_of_scores, groups)
 
     @cached_property
     def _class_estimator(self) -> LabelEstimator:
