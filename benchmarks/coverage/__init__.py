@@ -23,6 +23,7 @@ PARTS = (
     labels.multilabel,
     labels.weak_slices,
     scores.scores,
+    scores.deciles,
     scores.tuning,
     paired.figures,
     studies.figures,

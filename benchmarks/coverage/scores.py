@@ -7,6 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 import acierto
+from acierto._analysis.deciles import deciles_of
+from acierto._analysis.records import Sampling
+from acierto._tally.ranking import Ranking, Run
 from benchmarks.coverage.record import PREVALENCES, SIZES, Record
 from benchmarks.harness import Figure
 
@@ -47,6 +50,30 @@ def scores(repeats) -> Iterator[Figure]:
     yield from plain.figures("Average precision", names[1:2], 0.75, 0.95)
     yield from plain.figures("Log loss and Brier", names[2:], 0.85, 0.93)
     yield from with_weights.figures("Weighted: the four score metrics", names, 0.75, 0.93)
+
+
+def deciles(repeats) -> Iterator[Figure]:
+    """The intervals are for new rows that are cut at the sample's scores, so the truth is too."""
+    record, generator = Record(), np.random.default_rng(0)
+    for prevalence, area in product((0.5, 0.05), (0.65, 0.9)):
+        truth, score = scored_rows(1_000_000, prevalence, area, generator)
+        classes = [np.sort(-score[side]) for side in (truth, ~truth)]
+        for rows, _ in product((200, 2000), range(repeats // 4)):
+            truth, score = scored_rows(rows, prevalence, area, generator)
+            if not truth.any():
+                continue
+            ranking = Ranking(*(Run(np.sort(score[side])) for side in (truth, ~truth)))
+            cuts = [-np.inf, *np.sort(-score)[rows // 10 - 1 : -1 : rows // 10], np.inf]
+            tp, fp = (np.diff(one.searchsorted(cuts)) for one in classes)
+            rate, share = tp / (tp + fp), tp.sum() / (tp + fp).sum()
+            real = {"rate": rate, "lift": rate / share, "gain": np.cumsum(tp) / tp.sum()}
+            for (name, found), at in product(
+                deciles_of(ranking, Sampling()).figures.items(), range(10)
+            ):
+                scenario = (rows, prevalence, area, at)
+                record.add(scenario, name, real[name][at], found.low[at], found.high[at])
+    for name in ("rate", "lift", "gain"):
+        yield from record.figures(f"Deciles: {name}", [name], 0.85, 0.94)
 
 
 def tuning(repeats) -> Iterator[Figure]:

@@ -135,3 +135,30 @@ def test_quick_simulations_of_the_ranking_and_the_margin():
     generator = np.random.default_rng(0)
     assert best_is_marked(5, 200, "roc_auc", 100, generator) >= 0.92
     assert drop_passes(200, "roc_auc", 0.8, 0.05, 100, generator) <= 0.08
+
+
+def test_identical_models_are_asked_for_no_more_rows_than_pass():
+    def gated(copies):
+        models = dict.fromkeys(("old", "same"), np.tile(MODELS["old"], copies))
+        return acierto.compare(np.tile(TRUTH, copies), models, fail_if_worse="recall", margin=0.001)
+
+    copies = gated(1).to_dict()["requirements"][0]["rows_needed"] // 400
+    assert gated(copies).passed
+    assert not gated(copies - 2).passed
+
+
+def test_few_clusters_give_no_rows_needed():
+    models = dict.fromkeys(("old", "same"), MODELS["old"])
+    cluster = np.arange(400) % 4
+    result = acierto.compare(TRUTH, models, cluster=cluster, fail_if_worse="recall", margin=0.05)
+    (gate,) = result.to_dict()["requirements"]
+    assert (gate["passed"], gate["rows_needed"]) == (False, None)
+
+
+@pytest.mark.parametrize("order", [("old", "cold"), ("cold", "old")])
+def test_a_leader_that_earns_less_is_not_advised(order):
+    truth, scores = rivals(2000, [1.5, 2.5], np.random.default_rng(0))
+    old, sharp = (1 / (1 + np.exp(-own)) for own in scores.values())
+    scores = {"old": old, "cold": sharp / 2}  # ranks better, but never reaches 0.5
+    result = acierto.compare(truth, score={name: scores[name] for name in order}, gain=60, cost=5)
+    assert 'the best is "cold", but it is worse than "old" on profit' in words(result)

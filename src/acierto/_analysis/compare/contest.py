@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.compare.margin import tried_on_copies
 from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, difference_of
@@ -71,7 +72,7 @@ def contest(
         for name, model in rivals.models.items()
     }
     tests: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
-    sole_hits = {}
+    paired_labels = {}
     for place, (name, model) in enumerate(others, 1):
         labels = rivals.labels((0, place))
         scores = rivals.scores((0, place)) if model.scores else None
@@ -81,17 +82,24 @@ def contest(
             pair = estimates[reference][metric.name], estimates[name][metric.name]
             tests[metric.name][name] = _test(paired, metric, *pair)
         if labels:
-            sole_hits[name] = labels.joint.sole_hits
+            paired_labels[name] = labels
     corrected = {metric: _corrected(by_model) for metric, by_model in tests.items()}
 
-    confidence, rows = rivals.basis.sampling.confidence, rivals.basis.counted.rows
+    confidence, rows = rivals.basis.sampling.confidence, rivals.basis.rows_to_scale
 
     def difference(name: str, metric: Metric) -> Difference:
         old, new = (estimates[one][metric.name].value for one in (reference, name))
         return difference_of(metric, old, new, corrected[metric.name][name], confidence)
 
     models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
-    gated_names = dict.fromkeys(metric.name for metric in gated)
+
+    def gate(name: str, metric: Metric) -> Gate:
+        found = Gate(name, metric.name, models[name][metric.name], margin, rows)
+        if metric.measure.family.needs_scores:
+            return found
+        alpha = (1 - confidence) / len(others)
+        return tried_on_copies(found, paired_labels[name], first.bound(metric), alpha)
+
     deciding = _deciding(first, [*gated, *asked])
     values = {name: own[deciding.name] for name, own in estimates.items()}
     test = partial(_test_of_any_two, rivals, deciding, values, tests[deciding.name])
@@ -100,12 +108,10 @@ def contest(
         rivals.basis,
         reference,
         models,
-        sole_hits,
+        {name: labels.joint.sole_hits for name, labels in paired_labels.items()},
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
-        tuple(
-            Gate(name, on, models[name][on], margin, rows) for name in models for on in gated_names
-        ),
+        tuple(gate(name, on) for name in models for on in usual_metrics.distinct(gated)),
         rank(deciding, values, from_reference, test, confidence),
         {name: model.scores.main_ranking for name, model in rivals.models.items() if model.scores},
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),

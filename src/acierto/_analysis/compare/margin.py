@@ -1,8 +1,12 @@
-"""The margins that a gate can be meant to have."""
+"""Gates with a margin: which margins can be meant, and how many rows would settle one."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import replace
 
+from acierto._analysis.differences import Gate
+from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._errors import refusal
 from acierto._measures.metric import Metric
 
@@ -18,3 +22,25 @@ def check_margin(margin: float | None, gated: Sequence[Metric]) -> None:
         least, most = metric.measure.range
         if math.isfinite(most - least) and margin >= most:
             raise refusal("compare.errors.margin_too_large", margin=margin, name=metric.name)
+
+
+def tried_on_copies(gate: Gate, paired: PairedLabels, metric: Metric, alpha: float) -> Gate:
+    """The gate, with the fewest copies of its rows that pass it, if those are fewer than it says.
+
+    Where two models seldom disagree, the interval is mostly an allowance for unseen rows. That
+    shrinks faster than the root of the rows, which `rows_needed` assumes.
+    """
+    needed, rows, joint = gate.rows_needed, gate.rows, paired.joint
+    if not (needed and rows) or joint.clustered or metric.measure.is_money:
+        return gate
+
+    def passes(copies: int) -> bool:
+        more = replace(joint, amounts=joint.amounts.map(lambda amount: amount * copies))
+        evidence = replace(paired, joint=more).evidence(metric, gate.outcome.difference)
+        assert not isinstance(evidence, str)  # more rows take no test away
+        low, high = evidence.limits(alpha)
+        return replace(gate, outcome=replace(gate.outcome, low=low, high=high)).passed
+
+    fewer = range(2, needed // rows)
+    at = bisect_left(fewer, True, key=passes)
+    return replace(gate, passes_at=fewer[at] * rows) if at < len(fewer) else gate
