@@ -115,7 +115,7 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     widest = widest_promise(run.unweighted().mass_from(cuts), holds, sampling)
     place = int(shortfalls(sampling).max(axis=0).argmin()) if widest is None else widest
     threshold = None if widest is None else float(cuts[widest])
-    rows = subject.counted.rows
+    rows = subject.rows_to_scale
     ruled = [_limits(at, sampling)[place] for at in shares]
     requirements = [Requirement.of(r, one, rows) for r, one in zip(rules, ruled, strict=True)]
     accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)

@@ -57,8 +57,7 @@ class Planner:
         estimate = self.goal.estimator(self.ranking, plan.cut)
         return {metric.name: estimate(metric) for metric in metrics}
 
-    def requirements(self, plan: Plan) -> tuple[Requirement, ...]:
-        rows = self.ranking.positives.rows + self.ranking.negatives.rows
+    def requirements(self, plan: Plan, rows: int | None) -> tuple[Requirement, ...]:
         found = []
         for rule, of_negatives in self.goal.rules:
             estimate = self.goal.estimator(self.ranking, plan.cut, of_negatives)(rule.metric)
