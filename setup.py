@@ -1,9 +1,13 @@
-"""Builds the C kernel. Without a compiler the install goes on, with the NumPy kernel."""
+"""Builds the C kernel. Without a compiler, or on free-threaded Python, the NumPy kernel is used."""
 
 import sys
+import sysconfig
 from glob import glob
 
 from setuptools import Extension, setup
+
+# Free-threaded Python has no stable ABI, and importing the kernel would turn its lock back on.
+is_free_threaded = bool(sysconfig.get_config_var("Py_GIL_DISABLED"))
 
 kernel = Extension(
     "acierto._kernel._native",
@@ -15,4 +19,7 @@ kernel = Extension(
     optional=True,
 )
 
-setup(ext_modules=[kernel], options={"bdist_wheel": {"py_limited_api": "cp311"}})
+if is_free_threaded:
+    setup()
+else:
+    setup(ext_modules=[kernel], options={"bdist_wheel": {"py_limited_api": "cp311"}})
