@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from acierto._measures.extras import cut_curve, standardised_area
-from acierto._measures.scores import average_precision, roc_auc, roc_auc_ovo
+from acierto._measures.scores import average_precision, pairs_in_order, roc_auc, roc_auc_ovo
 from acierto._tally.ranking import Ranking
 from acierto._types import Array, Floats, Ints, Label, Mask
 from acierto.sklearn._classes import Classes, find_classes, score_columns
@@ -24,10 +24,11 @@ from acierto.sklearn._numbers import (
 )
 from acierto.sklearn._options import check_choice, check_label, is_between, read_labels
 from acierto.sklearn._problems import invalid, warn, warn_undefined
-from acierto.sklearn._runs import rank, runs_by_class, scale_of
+from acierto.sklearn._runs import rank, runs_by_class, scale_of, weighted_steps
 from acierto.sklearn._targets import Grid, length_of, listed, read_target
 
 _AVERAGES = ("micro", "macro", "weighted", "samples", None)
+_FEW_ROWS = 100_000  # with more, sorting each class on its own thread is quicker
 _Area = Callable[[Mask, Array, Floats | None], float]
 
 
@@ -133,6 +134,10 @@ def _read(
 
 
 def _roc_area(positive: Mask, scores: Array, weights: Floats | None, limit: float) -> float:
+    if limit == 1 and weights is not None and len(weights) < _FEW_ROWS and weights.min() >= 0:
+        steps = weighted_steps(positive, scale_of(scores).values, weights)
+        if 0 < (pairs := float(steps.tp[-1]) * float(steps.fp[-1])) < math.inf:
+            return float(pairs_in_order(steps)) / pairs
     ranking = rank(positive, scale_of(scores).values, weights)
     if not (len(ranking.positives.values) and len(ranking.negatives.values)):
         return _undefined_area()

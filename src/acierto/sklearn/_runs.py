@@ -7,8 +7,8 @@ import numpy as np
 
 from acierto._kernel import Axis, split_values
 from acierto._tally.amounts import Amounts
-from acierto._tally.ranking import Ranking, Run
-from acierto._tally.scores import offsets_of, sorted_table
+from acierto._tally.ranking import Ranking, Run, Steps
+from acierto._tally.scores import offsets_of, sort_in_place, sorted_table
 from acierto._types import Array, Floats, Mask
 from acierto.sklearn._numbers import EXACT_INTEGERS, check_finite
 
@@ -64,6 +64,24 @@ def runs_by_class(codes: Array, classes: int, scores: Floats, weights: Floats | 
     if not all(-np.inf < values[0] <= values[-1] < np.inf for values in filled):
         check_finite(given, "y_score")
     return runs
+
+
+def weighted_steps(positive: Mask, scores: Floats, weights: Floats) -> Steps:
+    """The counts of `rank(...).steps()` without its thresholds, from one sort and few arrays.
+
+    With few rows, asking for memory takes longer than sorting.
+    """
+    values = scores.copy()
+    falling = sort_in_place(values)[::-1]
+    if not -np.inf < values[0] <= values[-1] < np.inf:
+        check_finite(scores, "y_score")
+    is_last_of_tie = np.concatenate([[True], (values[1:] != values[:-1])[::-1], [True]])
+    tp, fp = flagged = np.zeros((2, len(values) + 1))
+    mass = weights.take(falling, out=values, mode="clip")  # any other mode makes a copy
+    np.multiply(mass, positive.take(falling), out=tp[1:])
+    np.subtract(mass, tp[1:], out=fp[1:])
+    flagged.cumsum(axis=1, out=flagged)
+    return Steps(np.empty(0), *(flagged if is_last_of_tie.all() else flagged[:, is_last_of_tie]))
 
 
 def rank(positive: Mask, scores: Floats, weights: Floats | None) -> Ranking:

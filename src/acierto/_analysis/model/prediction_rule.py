@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from acierto._analysis.model.confidence import opposite
+from acierto._analysis.model.scores import in_order
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._types import Floats, Ints
@@ -29,7 +30,7 @@ class PredictionRule:
         if self.threshold is not None and self.positive_index is not None:
             is_flagged = self.positive_score(scores, given) >= self.cut(self.threshold)
             return np.where(is_flagged, self.positive_index, 1 - self.positive_index)
-        return scores[:, self.class_columns].argmax(axis=1) if given is None else given
+        return given if given is not None else in_order(scores, self.class_columns).argmax(axis=1)
 
     def positive_score(self, scores: Floats, given: Ints | None = None) -> Floats:
         own = scores[:, self.positive_column]

@@ -9,6 +9,7 @@ from itertools import permutations
 import numpy as np
 
 from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._kernel.threads import in_parallel
 from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts
 from acierto._tally.losses import SUMS
@@ -17,6 +18,9 @@ from acierto._tally.scores import ScoreTable, entries_of, sorted_run
 from acierto._types import Floats, Ints, Mask
 
 Batch = tuple[Forecasts, Amounts | None]
+
+_FEWEST_THINNED = 2000  # rows
+_COLUMNS_AT_ONCE = 16
 
 
 class Scores(ABC):
@@ -99,7 +103,10 @@ class ClassScores(Scores):
     @cached_property
     def batch(self) -> Batch:
         table, entries = self.table, self._entries
-        scores = table.values[np.ix_(entries, self.columns)]
+        scores = table.values
+        if not np.array_equal(entries, np.arange(len(scores))):  # a copy may take gigabytes
+            scores = scores[entries]
+        scores = in_order(scores, self.columns)
         truth = np.repeat(self.truth_of_cell[self.cells], np.diff(table.offsets)[self.cells])
         own = scores[np.arange(len(truth)), truth]
         return Forecasts(own, scores, truth), table.amounts and table.amounts[entries]
@@ -116,10 +123,21 @@ class ClassScores(Scores):
 
     @cached_property
     def rankings(self) -> Sequence[Ranking]:
+        """Every class's curve is exact, but a negative's own score may not be: see `_thinned`."""
         scores, truth = self._matrix
-        return [
-            self._ranked(column, truth == at, truth != at) for at, column in enumerate(scores.T)
-        ]
+        if self.batch[1] is not None or self.clusters is not None or len(truth) < _FEWEST_THINNED:
+            return [self.ranking(place) for place in range(len(self.columns))]
+
+        def of_block(start: int) -> list[Ranking]:
+            columns = transposed(scores[:, start : start + _COLUMNS_AT_ONCE])
+            return [_thinned(one, truth == at) for at, one in enumerate(columns, start)]
+
+        blocks = in_parallel(of_block, range(0, len(self.columns), _COLUMNS_AT_ONCE), scores.size)
+        return [ranking for block in blocks for ranking in block]
+
+    def ranking(self, place: int) -> Ranking:
+        scores, truth = self._matrix
+        return self._ranked(scores[:, place], truth == place, truth != place)
 
     @property
     def pairs(self) -> Sequence[Ranking]:
@@ -198,6 +216,34 @@ def sum_to_one(table: ScoreTable) -> bool:
     """Whether each row's scores are probabilities, allowing for a file's two decimals."""
     rounding = min(0.05, 0.005 * table.values.shape[1]) + 1e-9
     return within_unit_range(table) and bool((abs(table.values.sum(axis=1) - 1) <= rounding).all())
+
+
+def in_order(scores: Floats, columns: Ints | None) -> Floats:
+    """The columns in this order, with no copy if they are in it already."""
+    is_kept = columns is None or np.array_equal(columns, np.arange(scores.shape[1]))
+    return scores if is_kept else scores[:, columns]
+
+
+def transposed(block: Floats) -> Floats:
+    """A copy with each column contiguous. Gathering the rows first is kinder to the cache."""
+    return np.ascontiguousarray(block).T.copy()
+
+
+def _thinned(scores: Floats, is_positive: Mask) -> Ranking:
+    """One class against the rest. Sorts `scores` in place.
+
+    The negatives between two positives become one entry, at the highest of their scores. No curve
+    turns there, and a class among a thousand then takes a few entries instead of every row.
+    """
+    positives = np.sort(scores[is_positive])
+    scores.sort()
+    levels, repeats = np.unique(positives, return_counts=True)
+    # A gap, the rows tied with the lowest positive, the next gap, and so on.
+    ends = np.column_stack([scores.searchsorted(levels, side) for side in ("left", "right")])
+    ends = np.append(ends, len(scores))
+    rows = np.diff(ends, prepend=0)
+    rows[1::2] -= repeats
+    return Ranking(Run(positives), Run(scores[ends[rows > 0] - 1], Amounts(rows[rows > 0])))
 
 
 def _mirrored(run: Run) -> Run:
