@@ -17,6 +17,7 @@ from acierto._tally.table import CountTable, used_levels
 from acierto._types import Array, Floats, Ints
 
 MOST_ROWS = 1 << 62
+_SCORES_AT_ONCE = 1 << 16
 _DENSE_CELLS = 1 << 12  # a histogram this small is cheap for any number of rows
 
 
@@ -177,9 +178,17 @@ def _split_scores(axes: tuple[Axis, Axis | None], sizes: Ints, unsorted: ScoreTa
         return split_values(*axes, sizes, column)
 
     values, amounts = unsorted.values, unsorted.amounts and unsorted.amounts.map(split)
-    grouped = split(values) if values.ndim == 1 else values[split(np.arange(len(values)))]
+    grouped = split(values) if values.ndim == 1 else _rows_at(values, split(np.arange(len(values))))
     prices = {role: split(column) for role, column in unsorted.prices.items()}
     return sorted_table(unsorted.offsets, grouped, amounts, prices)
+
+
+def _rows_at(grid: Array, order: Ints) -> Floats:
+    """As float64, a block at a time, so that a grid of narrower floats is copied only once."""
+    rows, step = np.empty(grid.shape), 1 + _SCORES_AT_ONCE // grid.shape[1]
+    for start in range(0, len(order), step):
+        rows[start : start + step] = grid[order[start : start + step]]
+    return rows
 
 
 def _valid_scores(cells: _Cells, rows: Rows, amounts: Amounts | None) -> ScoreTable:
@@ -194,7 +203,7 @@ def _valid_scores(cells: _Cells, rows: Rows, amounts: Amounts | None) -> ScoreTa
         highest = scores.values[scores.offsets[1:] - 1]  # NaN sorts last
         faulty = np.isnan(highest).any(keepdims=True)
     else:
-        faulty = np.isnan(scores.values).any(axis=0)
+        faulty = np.isnan(scores.values.max(axis=0, initial=-np.inf))  # NaN wins any maximum
     if faulty.any():
         raise BadNumberError(Role.SCORE, int(faulty.argmax()))
     return scores

@@ -12,6 +12,7 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import repeats, vectors
+from acierto._sources.label_sets import holds_sets
 from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.table import Listing, Spot, Table
@@ -33,8 +34,18 @@ _BINNED_BATCH = 1 << 20
 class MemoryTable(Table):
     may_be_empty = True
 
-    def __init__(self, data: Mapping[str, Any], name: str = "", index: Any = None) -> None:
-        """`data` holds flat containers, or Coded columns; `index` is a pandas frame's."""
+    def __init__(
+        self,
+        data: Mapping[str, Any],
+        name: str = "",
+        index: Any = None,
+        scores: Array | None = None,
+    ) -> None:
+        """`data` holds flat containers, or Coded columns; `index` is a pandas frame's.
+
+        `scores` is the grid that the score columns are views of, which need not be put together.
+        """
+        self._scores = scores
         self.name, self.columns, self._data, self._index = name, list(data), data, index
         self._elements: dict[str, tuple[str, ...]] = {}
 
@@ -65,8 +76,12 @@ class MemoryTable(Table):
         """Without labels, for a truth and predictions that are read as indicator matrices."""
         named = [pair for pair in columns.named("key") if with_labels or pair[0] in GROUP_ROLES]
         keys = [self._labels(name) for _, name in named]
-        numbers = [self._numbers(name) for _, name in columns.named("number")]
-        rows = Rows.of(columns, keys, numbers, self._sums(columns))
+        apart = columns if self._scores is None else replace(columns, score=())
+        numbers = [self._numbers(name) for _, name in apart.named("number")]
+        rows = Rows.of(apart, keys, numbers, self._sums(columns))
+        if self._scores is not None:  # sets of labels are counted from float64 alone
+            scores = self._scores.astype(np.float64) if holds_sets(rows) else self._scores
+            rows = replace(rows, scores=scores)
         return rows if with_labels else replace(rows, roles=rows.roles_among(*GROUP_ROLES))
 
     def _sums(self, columns: Columns) -> dict[str, Floats]:

@@ -24,7 +24,7 @@ from acierto._tally.schema import (
     Role,
     Roles,
 )
-from acierto._types import Label
+from acierto._types import Array, Label
 
 
 def read_arrays(
@@ -63,12 +63,14 @@ def read_arrays(
         and (wide := [name for name in score if _is_grid_of_scores(data[name])])
     ):
         raise refusal("errors.rival_scores_not_flat", column=wide[0])
+    grid = None
     if isinstance(given.score, Mapping) and not rivals:
         rules = replace(rules, score_labels=tuple(map(plain, given.score)))
     elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):
+        grid = _plain_grid(data[score[0]])
         score, score_labels = _spread_scores(data, score[0])
         rules = replace(rules, score_labels=score_labels)
-    return _read(data, replace(columns, score=score), rules)
+    return _read(data, replace(columns, score=score), rules, grid)
 
 
 def _named(values: Any) -> Mapping[Label, Any] | None:
@@ -84,10 +86,16 @@ def _is_grid_of_scores(values: Any) -> bool:
     return arrays.is_grid(values) or arrays.is_sparse(values)
 
 
+def _plain_grid(values: Any) -> Array | None:
+    """Floats with a column for each class, which can be counted without a copy."""
+    is_plain = type(values) is np.ndarray and values.dtype in (np.float32, np.float64)
+    return values if is_plain and values.ndim == 2 and values.shape[1] > 1 else None
+
+
 def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tuple[()] | None]:
     """A column for each of a grid's. Unless they have names, they follow the labels."""
     grid = data.pop(name)
-    numbers = arrays.number_column(grid)
+    numbers = arrays.number_column(grid) if _plain_grid(grid) is None else grid
     if numbers.ndim != 2:
         raise refusal("errors.not_flat", column=name)
     own = arrays.column_names(grid) if arrays.is_frame(grid) else []
@@ -102,7 +110,7 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
 
 
 def _read(
-    data: dict[str, Any], columns: Columns, rules: ReadingOptions
+    data: dict[str, Any], columns: Columns, rules: ReadingOptions, grid: Array | None
 ) -> tuple[Counted, MemoryTable, Columns]:
     names = columns.names_of(*LABEL_ROLES)
     nested = [name for name in names if arrays.is_grid(data[name])]
@@ -116,7 +124,7 @@ def _read(
         nested = []  # lists of labels, which are read as sets
     labels = rules.settings.labels
     sets = {name: indicators.indicator_sets(data[name], name, labels) for name in nested}
-    table = MemoryTable(data)
+    table = MemoryTable(data, scores=None if sets or rules.multilabel else grid)
     if not sets:
         return read(table, columns, rules), table, columns
     first = next(iter(sets.values())).members.levels
