@@ -54,7 +54,9 @@ class DuckDBEngine(SqlEngine):
             with noticing_abort(lambda: self._connection.execute("SELECT 1").fetchall()):
                 yield self._connection
         except GeneratorExit:
-            self._connection.abort()  # a half-read result would keep the connection busy
+            # Since DuckDB 2, a half-read result would keep the connection busy.
+            if hasattr(self._connection, "abort"):
+                self._connection.abort()
             raise
 
     def _describe(self, statement: str) -> Sequence[Sequence[Any]]:

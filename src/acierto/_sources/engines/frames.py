@@ -117,7 +117,9 @@ class DuckDBFrame(Frame):
     def batches(self, native: Any) -> Iterator[Batch]:
         narrow = [kind.id == "float" for kind in native.types]
         with noticing_abort(lambda: self.native.limit(0).fetchall()):
-            yield from _in_batches(native.iter_rows(), narrow)
+            is_new = hasattr(type(native), "iter_rows")  # since DuckDB 2
+            rows = native.iter_rows() if is_new else iter(native.fetchone, None)
+            yield from _in_batches(rows, narrow)
 
     def declared_order(self, place: int) -> Sequence[Label] | None:
         return duckdb_enum(self.native.types[place])
