@@ -127,7 +127,8 @@ def watch(
     on = list(dict.fromkeys(metric.name for metric in gated))
 
     def gate(name: str, of: Changes, rows: int) -> Gate:
-        return GateOverTime("", name, of[name], margin, rows, before[name])
+        scaled = None if now.rows_to_scale is None else rows
+        return GateOverTime("", name, of[name], margin, scaled, before[name])
 
     found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
     return Watch(
