@@ -8,6 +8,7 @@ import numpy as np
 from acierto._analysis.model.calibration import reliability
 from acierto._analysis.model.scores import Batch, ClassScores, LabelScores, Scores
 from acierto._analysis.records import Estimate, Limits, Sampling
+from acierto._analysis.uncertainty.class_pairs import mean_pair_area
 from acierto._analysis.uncertainty.heavy_negatives import unseen_weight
 from acierto._analysis.uncertainty.influence import (
     INFLUENCES,
@@ -56,6 +57,8 @@ def estimate_scores(
             alone if math.isnan(alone.low) else _mean_of_clusters(measure, scores, alone, sampling)
         )
     if measure.family is Family.PAIRS:
+        if isinstance(scores, ClassScores) and scores.clusters is None:
+            return mean_pair_area(scores.batch, sampling)
         pairs = scores.pairs if isinstance(scores, ClassScores) else scores.rankings
         return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
     if metric.average is None:
