@@ -1,5 +1,9 @@
-"""How often the 95% intervals hold the truth, and how wide they are, on synthetic samples."""
+"""How often the 95% intervals hold the truth, and how wide they are, on synthetic samples.
 
+REPEATS in the environment sets the size of the run. Below 200, scenarios have too few samples.
+"""
+
+import os
 from collections.abc import Iterator
 
 from benchmarks.coverage import (
@@ -35,6 +39,7 @@ PARTS = (
 )
 
 
-def figures(repeats: int = 1000) -> Iterator[Figure]:
+def figures() -> Iterator[Figure]:
+    repeats = int(os.environ.get("REPEATS", "1000"))
     for part in PARTS:
         yield from part(repeats)
