@@ -146,21 +146,14 @@ def _classes(
     names = renamed([levels], settings.rename, exact=settings.exact_labels)[0]
     places = {}
     for level, name in zip(levels, names, strict=True):
-        if isinstance(plan, Recommendation):
-            places[level] = _class_of(subject, table, column, name)
-        else:
-            place = None if name is None else find_label(name, subject.labels, loosely=True)
-            places[level] = -1 if place is None else place
+        is_empty = name is None or name == ""
+        place = None if is_empty else find_label(name, subject.labels, loosely=True)
+        if place is None and isinstance(plan, Recommendation):
+            if is_empty:
+                raise missing_labels(table, column, {name}, "errors.apply_lacks_prediction")
+            raise refusal("errors.label_not_declared", absent=[name], labels=subject.labels)
+        places[level] = -1 if place is None else place
     return np.array([places[label] for label in labels])
-
-
-def _class_of(subject: SingleLabel, table: Table, column: str, label: Label) -> int:
-    if label is None or label == "":
-        raise missing_labels(table, column, {label}, "errors.apply_lacks_prediction")
-    place = find_label(label, subject.labels, loosely=True)
-    if place is None:
-        raise refusal("errors.label_not_declared", absent=[label], labels=subject.labels)
-    return place
 
 
 def _same_column(table: Table, name: str) -> str:

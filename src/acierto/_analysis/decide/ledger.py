@@ -35,7 +35,10 @@ class RowPrices(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Earnings:
-    """The money as a ranking's threshold falls. A cut's counts say how far each class has got."""
+    """Profit as a formula of counts, for one ranking.
+
+    The true and false positives of a cut fix which rows it flags, and so what they are worth.
+    """
 
     flagged: Sequence[Floats]  # the running mass of the positives, and of the negatives
     earned: Sequence[Floats]  # what flagging that much of each adds
@@ -107,12 +110,11 @@ class Ledger:
     def estimate(self, threshold: float, sampling: Sampling) -> Estimate:
         """The profit of a cut, on as many new rows."""
         is_flagged = (self.rows.scores >= threshold).astype(np.float64)
-        return self._total(self.if_left + is_flagged * self.if_flagged, is_flagged, sampling)
+        values = self.if_left + is_flagged * self.if_flagged
+        return skewed_total(values, self.rows, is_flagged * self.prices.stake, sampling)
 
     def lead(self, threshold: float, other: float, sampling: Sampling) -> Estimate:
         """How much more one cut earns than another, on the same rows."""
         change = (self.rows.scores >= threshold) * 1.0 - (self.rows.scores >= other)
-        return self._total(change * self.if_flagged, np.abs(change), sampling)
-
-    def _total(self, values: Floats, is_at_stake: Floats, sampling: Sampling) -> Estimate:
-        return skewed_total(values, self.rows, is_at_stake * self.prices.stake, sampling)
+        stakes = np.abs(change) * self.prices.stake
+        return skewed_total(change * self.if_flagged, self.rows, stakes, sampling)

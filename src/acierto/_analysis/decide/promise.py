@@ -1,9 +1,9 @@
 """The widest of many nested cuts at which rules can be promised for new rows.
 
-Among hundreds of cuts, one often meets a rule's limit by luck. So the cuts are tested in order,
-from the surest rows down, and a failure ends the run. A few rows can prove nothing, so runs start
-at several sizes. Each start gets an equal part of the risk, and a run that reaches the next start
-brings its part along. This is a fallback procedure: its errors add up to the whole risk at most.
+Among hundreds of cuts, one often meets a rule's limit by luck. Testing them in order, from the
+surest rows down to the first failure, costs no more risk than one test. But the first few rows can
+prove nothing, so such runs start at several sizes, each with an equal part of the risk. A run that
+gets as far as the next start adds its part to that one's. This is known as a fallback procedure.
 """
 
 from collections.abc import Callable

@@ -1,7 +1,7 @@
 """Choosing a threshold, and setting it beside the plans that need no model."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -142,8 +142,9 @@ def recommend(
         found += about_trivial_plans(ranking, goal, chosen.cut, expected.value, trivial)
 
     cautious_rules: tuple[Rule, ...] = ()
-    if choice and (doubtful := list(_doubtful(requirements, chosen))):
-        found.append(findings.warning("rule_may_not_hold", rules=[rule.text for rule in doubtful]))
+    doubtful = [one.rule.text for one in requirements if may_not_hold(one)]
+    if doubtful and chosen.threshold is not None:  # flagging nobody does the same on any rows
+        found.append(findings.warning("rule_may_not_hold", rules=doubtful))
         if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
             strict = replace(goal, rules=[(cautious(rule), side) for rule, side in goal.rules])
             cautious_rules = tuple(rule for rule, _ in strict.rules)
@@ -186,11 +187,6 @@ def _with_row_prices(
         return by_score, by_score, revealing
     ledger = ledger.ranked_by(ledger.prices.expected_profit(ledger.rows.scores))
     return Planner(ledger.ranking, goal.on(ledger), plain.metrics), by_score, []
-
-
-def _doubtful(requirements: Sequence[Requirement], chosen: Plan) -> Iterator[Rule]:
-    # Flagging nobody gives the same figures on any rows.
-    return (one.rule for one in requirements if chosen.threshold is not None and may_not_hold(one))
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:

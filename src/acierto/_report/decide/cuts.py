@@ -10,7 +10,7 @@ from acierto._report.thresholds import shortest
 from acierto._types import Floats
 
 
-def short_cut(plan: Recommendation, threshold: float, *, of_score: bool = False) -> float:
+def short_threshold(plan: Recommendation, threshold: float, *, of_score: bool = False) -> float:
     """`of_score` is for a threshold on the score, whatever the rows were ranked by."""
     is_applied = threshold == plan.chosen.threshold
     below = _below_among_new(plan.selection if is_applied else None)

@@ -8,7 +8,7 @@ from acierto._messages import Language
 from acierto._report import words
 from acierto._report.cover import base_name
 from acierto._report.decide import verdict
-from acierto._report.decide.cuts import short_cut
+from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.plans import decision_matrix, decision_ranges, plan_table
 from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Ranges
@@ -29,7 +29,7 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
 
     return Document(
         kind="decision",
-        basis=replace(subject, threshold=on_score and short_cut(plan, on_score)),
+        basis=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
         language=language,
         conclusion=[*verdict.conclusion(plan, language), *verdict.advice(plan, language)],
         page_conclusion=lambda: verdict.conclusion(replace(plan, selection=selection), language),

@@ -11,7 +11,7 @@ from acierto._analysis.model.thresholds import counts_at
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.decide.cuts import short_cut
+from acierto._report.decide.cuts import short_threshold
 from acierto._report.document import Table
 from acierto._report.matrix import Matrix, counts_matrix
 from acierto._report.ranges import Range
@@ -77,7 +77,9 @@ def _threshold_cell(plan: Recommendation, key: str, one: Plan, language: Languag
         cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
         flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
         return cells.threshold(rounded[flags_same.argmax()], language)
-    return cells.threshold(short_cut(plan, one.threshold, of_score=key in _ON_THE_SCORE), language)
+    return cells.threshold(
+        short_threshold(plan, one.threshold, of_score=key in _ON_THE_SCORE), language
+    )
 
 
 def _with_fraction(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:

@@ -10,7 +10,7 @@ from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
-from acierto._report.decide.cuts import short_cut
+from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.plans import figure, prices_sentence
 from acierto._report.deciles import decile_sentence
 from acierto._report.thresholds import written
@@ -48,7 +48,7 @@ def advice(plan: Recommendation, language: Language) -> Iterator[str]:
 
 
 def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:
-    return "" if one.threshold is None else written(short_cut(plan, one.threshold), language)
+    return "" if one.threshold is None else written(short_threshold(plan, one.threshold), language)
 
 
 def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -154,7 +154,7 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
             )
         yield language.say(f"decide.expected.{kind}", value=value)
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
-        low, high = (written(short_cut(plan, one), language) for one in plan.near_optimal)
+        low, high = (written(short_threshold(plan, one), language) for one in plan.near_optimal)
         yield language.say("decide.near_optimal", low=low, high=high)
 
 
