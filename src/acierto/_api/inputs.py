@@ -7,7 +7,6 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from acierto._api.options import several
-from acierto._api.table_columns import Purpose, choose_columns, request_of
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._messages import Option
@@ -32,6 +31,15 @@ class Input:
     location: Location
     options: ReadingOptions
     counted: Counted | None = None  # a tally or a matrix that was given in place of rows
+
+
+@dataclass(frozen=True)
+class Purpose:
+    """What a command needs of a table."""
+
+    needs_score: bool = False
+    compares_models: bool = False  # several predictions or scores are then several models
+    needs_reference: bool = False  # the user must say which of the models comes first
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,8 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         return
     saved, location = _saved_tallies(given.location)
     if location.is_given:
+        from acierto._api.table_columns import request_of
+
         models = request_of(roles, options) if purpose.compares_models and not saved else None
         with open_table(
             location,
@@ -88,6 +98,8 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
 def read_table(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Source:
+    from acierto._api.table_columns import choose_columns  # arrays need no detection
+
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     counted = read(table, columns, options)
     provenance = replace(counted.provenance, unused=unused)

@@ -1,7 +1,7 @@
 """Which columns of a table a call reads: those that it names, and the others that it needs."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from acierto._api.confidence_columns import (
@@ -10,6 +10,7 @@ from acierto._api.confidence_columns import (
     with_revealing_prediction,
     with_stated_prediction,
 )
+from acierto._api.inputs import Purpose as Purpose
 from acierto._api.score_vectors import with_vectors_spread
 from acierto._errors import refusal
 from acierto._labels.identity import plain
@@ -23,15 +24,6 @@ from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._types import Label
-
-
-@dataclass(frozen=True)
-class Purpose:
-    """What a command needs of a table."""
-
-    needs_score: bool = False
-    compares_models: bool = False  # several predictions or scores are then several models
-    needs_reference: bool = False  # the user must say which of the models comes first
 
 
 class Chosen(NamedTuple):

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acierto._analysis.model.confidence import check_stated_confidence
-from acierto._api.inputs import input_of, opened
+from acierto._api.inputs import Purpose, input_of, opened
 from acierto._api.options import reading_options, settings_of, speaking
-from acierto._api.table_columns import Purpose
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._output import PathLike
