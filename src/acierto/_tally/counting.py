@@ -203,7 +203,8 @@ def _valid_scores(cells: _Cells, rows: Rows, amounts: Amounts | None) -> ScoreTa
         highest = scores.values[scores.offsets[1:] - 1]  # NaN sorts last
         faulty = np.isnan(highest).any(keepdims=True)
     else:
-        faulty = np.isnan(scores.values.max(axis=0, initial=-np.inf))  # NaN wins any maximum
+        faulty = np.isnan(scores.values.max(initial=-np.inf))  # NaN wins any maximum
+        faulty = np.isnan(scores.values).any(axis=0) if faulty else faulty
     if faulty.any():
         raise BadNumberError(Role.SCORE, int(faulty.argmax()))
     return scores
