@@ -15,7 +15,7 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
-from acierto._api.inputs import input_of, opened
+from acierto._api.inputs import Purpose, input_of, opened
 from acierto._api.options import (
     metrics_of,
     number,
@@ -28,7 +28,6 @@ from acierto._api.options import (
     speaking,
 )
 from acierto._api.result import Result
-from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
