@@ -176,3 +176,10 @@ def test_copies_do_not_narrow_a_slices_intervals_at_a_prevalence():
         return [metrics[name]["low"] for name in ("npv", "precision", "average_precision")]
 
     assert lows(10) == pytest.approx(lows(1), abs=0.03)
+
+
+def test_copies_do_not_give_a_long_tail_an_interval():
+    rows = np.repeat(np.arange(300), 10)
+    truth = np.r_[np.zeros(200, int), np.arange(1, 101)][rows]
+    result = acierto.evaluate(truth, truth * (truth % 2), cluster=rows)
+    assert result["f1_macro"].reason == "thin_classes"

@@ -1,6 +1,5 @@
 """Each model against the first, metric by metric, on the same rows."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +7,7 @@ from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.compare.duels import Duels
 from acierto._analysis.compare.margin import tried_on_copies
 from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
@@ -15,9 +15,8 @@ from acierto._analysis.differences import Difference, Gate, difference_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding
-from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, holm
-from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores
+from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
+from acierto._analysis.uncertainty.paired.scores import METHODS
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
@@ -58,9 +57,8 @@ def contest(
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     _check(rivals, [*priced, *asked, *gated], gated)
-    added = [overall(metric, rivals.basis.positive_index) for metric in (*priced, *gated, *asked)]
     (reference, first), *others = rivals.models.items()
-    added = list(map(first.bound, added))
+    added = [first.bound(overall(one, first.positive_index)) for one in (*priced, *gated, *asked)]
     # Each model is judged on what it and the reference can give, whatever the others can.
     metrics_of = {
         name: usual_metrics.distinct([*usual_metrics.for_comparison(first, model), *added])
@@ -71,20 +69,13 @@ def contest(
         name: {metric.name: model.estimate(metric) for metric in metrics_of[name]}
         for name, model in rivals.models.items()
     }
+    duels = Duels(rivals, estimates)
     tests: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
-    paired_labels = {}
-    for place, (name, model) in enumerate(others, 1):
-        labels = rivals.labels((0, place))
-        scores = rivals.scores((0, place)) if model.scores else None
+    for name, _ in others:
         for metric in metrics_of[name]:
-            paired = scores if metric.measure.family.needs_scores else labels
-            assert paired is not None
-            pair = estimates[reference][metric.name], estimates[name][metric.name]
-            tests[metric.name][name] = _test(paired, metric, *pair)
-        if labels:
-            paired_labels[name] = labels
+            tests[metric.name][name] = duels.test(metric, reference, name)
     corrected = {metric: _corrected(by_model) for metric, by_model in tests.items()}
-
+    labels = {name: duels.labels((0, place)) for place, (name, _) in enumerate(others, 1)}
     confidence, rows = rivals.basis.sampling.confidence, rivals.basis.rows_to_scale
 
     def difference(name: str, metric: Metric) -> Difference:
@@ -95,24 +86,23 @@ def contest(
 
     def gate(name: str, metric: Metric) -> Gate:
         found = Gate(name, metric.name, models[name][metric.name], margin, rows)
-        if metric.measure.family.needs_scores:
+        if metric.measure.family.needs_scores or (paired := labels[name]) is None:
             return found
         alpha = (1 - confidence) / len(others)
-        return tried_on_copies(found, paired_labels[name], first.bound(metric), alpha)
+        return tried_on_copies(found, paired, first.bound(metric), alpha)
 
     deciding = _deciding(first, [*gated, *asked])
     values = {name: own[deciding.name] for name, own in estimates.items()}
-    test = partial(_test_of_any_two, rivals, deciding, values, tests[deciding.name])
     from_reference = {name: own[deciding.name] for name, own in models.items()}
     return Contest(
         rivals.basis,
         reference,
         models,
-        {name: labels.joint.sole_hits for name, labels in paired_labels.items()},
+        {name: paired.joint.sole_hits for name, paired in labels.items() if paired},
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
         tuple(gate(name, on) for name in models for on in usual_metrics.distinct(gated)),
-        rank(deciding, values, from_reference, test, confidence),
+        rank(deciding, values, from_reference, partial(duels.test, deciding), confidence),
         {name: model.scores.main_ranking for name, model in rivals.models.items() if model.scores},
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
     )
@@ -142,35 +132,6 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
             raise refusal("compare.errors.gate_needs_average", name=metric.name)
         if metric.measure.family.needs_scores and metric.name not in METHODS:
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
-
-
-def _test(
-    paired: PairedLabels | PairedScores, metric: Metric, reference: Estimate, rival: Estimate
-) -> Evidence | str:
-    """The paired test, or the reason that there is none."""
-    if undefined := [one for one in (reference, rival) if math.isnan(one.value)]:
-        return undefined[0].reason or "empty_denominator"
-    if "thin_classes" in (reference.reason, rival.reason):  # their biases do not cancel
-        return "thin_classes"
-    return paired.evidence(metric, gap(reference.value, rival.value))
-
-
-def _test_of_any_two(
-    rivals: Rivals,
-    metric: Metric,
-    estimates: Mapping[str, Estimate],
-    against_reference: Mapping[str, Evidence | str],
-    *names: str,
-) -> Evidence | str:
-    models = list(rivals.models)
-    first, second = sorted(map(models.index, names))
-    if first == 0:
-        return against_reference[models[second]]
-    paired = (rivals.scores if metric.measure.family.needs_scores else rivals.labels)(
-        (first, second)
-    )
-    assert paired is not None
-    return _test(paired, metric, estimates[models[first]], estimates[models[second]])
 
 
 def _corrected(tests: dict[str, Evidence | str]) -> dict[str, Evidence | str]:

@@ -32,9 +32,14 @@ class ClusterJackknife:
         return Clusters(self.parts.group, self.confusion.groups)
 
     @cached_property
+    def holding_each_class(self) -> Floats:
+        """For each group and class, the clusters that have a row of it."""
+        return self.clusters.summed(self.parts.counts.support > 0)
+
+    @cached_property
     def fewest_of_a_class(self) -> Floats:
         """In each group, the clusters that hold its rarest class."""
-        held = self.clusters.summed(self.parts.counts.support > 0)
+        held = self.holding_each_class
         return np.asarray(np.where(held > 0, held, np.inf).min(axis=1))
 
     def is_too_large(self, metric: Metric) -> bool:
