@@ -8,7 +8,7 @@ from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.compare.rivals import rivals_of
 from acierto._analysis.differences import Difference
-from acierto._api.inputs import input_of, opened
+from acierto._api.inputs import Purpose, input_of, opened
 from acierto._api.options import (
     metrics_of,
     number,
@@ -19,7 +19,6 @@ from acierto._api.options import (
     speaking,
 )
 from acierto._api.result import Result
-from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.location import Location
