@@ -10,9 +10,13 @@ from typing import Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from acierto._report.cover import cover_of
-from acierto._report.document import Detailed, Document, Section
+from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.page.tracks import legend, tracks
 from acierto._version import VERSION
+
+_PRINT_SIZES = (100, 85, 70, 55, 40, 25)  # percentages, each with its rule in page.css
+# Widths in characters, on A4.
+_PAPER, _WIDEST_COLUMN, _GAP, _TRACK = 110, 36, 3, 18
 
 
 def html_page(document: Document) -> str:
@@ -49,6 +53,7 @@ def _filled(template: str, document: Document, **values: Any) -> str:
             has_anchors=template == "page.jinja",  # a notebook's fragment has no ids
             tracks_of=partial(tracks, language=document.language),
             legend_of=legend,
+            print_size=_print_size,
             lang=document.language.code,
             say=document.language.say,
             version=VERSION,
@@ -59,6 +64,15 @@ def _filled(template: str, document: Document, **values: Any) -> str:
 def _in_full(sections: Iterable[Section]) -> list[object]:
     blocks = (one.full() if isinstance(one, Detailed) else one for one in sections)
     return [block for block in blocks if block]
+
+
+def _print_size(table: Table) -> int:
+    """The largest size at which a table fits the paper. Headings and long names wrap."""
+    width = _TRACK if table.ranges else 0
+    for at, heading in enumerate(table.header):
+        texts = [*heading.split(), *(row[at].whole or row[at].text for row in table.rows)]
+        width += _GAP + min(_WIDEST_COLUMN, max(map(len, texts), default=0))
+    return next((size for size in _PRINT_SIZES if width * size <= _PAPER * 100), _PRINT_SIZES[-1])
 
 
 def _policy(style: str, script: str) -> str:
