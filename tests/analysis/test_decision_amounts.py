@@ -54,7 +54,8 @@ def test_no_cut_earns_more(seed):
         recall = (flags & truth) @ weight / (truth @ weight)
         return profit[(flags @ weight <= budget) & (recall >= least_recall)].max()
 
-    assert data["metrics"]["profit"]["value"] == pytest.approx(best(score * (gain + miss) - cost))
+    most = max(best(score * (gain + miss) - cost), best(score))  # under a rule, either may win
+    assert data["metrics"]["profit"]["value"] == pytest.approx(most)
     assert data["plans"]["by_score"]["profit"] == pytest.approx(best(score))
 
 
@@ -118,3 +119,26 @@ def test_the_conclusion_names_the_prices_and_what_the_budget_costs():
 
 def test_the_expectation_covers_with_log_normal_amounts():
     assert decisions.expected_profit_holds(500, 1, 1.0, None, repeats=60) >= 0.88
+
+
+def test_a_rule_that_only_the_score_can_meet_is_met_by_it():
+    # By expected profit the negative of value 100 comes first, so precision is never 1.
+    options = {"score": [0.9, 0.8, 0.3, 0.1], "gain": [10, 10, 100, 10], "cost": 1}
+    decision = acierto.decide([1, 1, 0, 0], subject_to="precision>=0.9", **options)
+    assert (decision.passed, decision.threshold, decision["profit"].value) == (True, 0.8, 18)
+    assert decision.to_dict()["ranked_by"] == "score"
+    assert "under the rules" in " ".join(decision.render().split())
+    free = acierto.decide([1, 1, 0, 0], **options)
+    assert free["profit"].value == 17
+    assert "The score alone earns more" in " ".join(free.render().split())
+
+
+@pytest.mark.parametrize("fits_the_sample", [True, False])
+def test_expected_profit_uses_the_chances_at_the_stated_prevalence(fits_the_sample, tmp_path):
+    # Half of the rows are positive. At 10% the odds of 4 and 1/4 become 4/9 and 1/36.
+    truth = np.repeat([1, 0, 1, 0], [40, 10, 10, 40])
+    score = np.repeat([0.8, 0.2] if fits_the_sample else [4 / 13, 1 / 37], 50)
+    old = {"truth": truth, "score": score, "value": np.full(100, 13.0)}
+    options = {"apply": old, "selected": tmp_path / "out.csv", "prevalence": 0.1}
+    data = acierto.decide(data=old, gain="value", cost=1, **options).to_dict()
+    assert (data["threshold"], data["selected"]) == (pytest.approx(4 - 1), 50)

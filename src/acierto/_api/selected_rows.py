@@ -12,7 +12,7 @@ from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.answers import confidence_of
 from acierto._analysis.decide.new_rows import NewRows, about_shift, check_same_range
 from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
-from acierto._analysis.decide.row_prices import with_fixed
+from acierto._analysis.decide.row_prices import chances, with_fixed
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._api.inputs import progress
@@ -134,7 +134,8 @@ def _judged(
     if not (plan.prices and _ranks_by_profit(plan)):
         return NewRows(scores, scores, sizes)
     own = {role.value: numbers[role] for role in PRICE_ROLES if role in numbers}
-    return NewRows(scores, with_fixed(own, plan.prices, len(scores)).expected_profit(scores), sizes)
+    prices = with_fixed(own, plan.prices, len(scores))
+    return NewRows(scores, prices.expected_profit(chances(scores, plan.odds_factor)), sizes)
 
 
 def _classes(

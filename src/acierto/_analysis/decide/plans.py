@@ -3,10 +3,12 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 
-from acierto._analysis.decide.search import Goal, best_threshold
+from acierto._analysis.decide.cautious_rules import cautious
+from acierto._analysis.decide.search import Goal, best_threshold, least_budget
 from acierto._analysis.model.thresholds import confusion_at, counts_at, is_unbounded, value_of
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import Requirement
@@ -14,10 +16,13 @@ from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking
 
+Order = Literal["score", "expected_profit"]
+
 
 @dataclass(frozen=True)
 class Plan:
     threshold: float | None  # None flags nobody
+    ranked_by: Order  # what the threshold is set against
     counts: Counts
     values: Mapping[str, float]
     allowed: bool  # by the budget and the rules
@@ -35,6 +40,7 @@ class Planner:
     ranking: Ranking
     goal: Goal
     metrics: Sequence[Metric]  # to report
+    ranked_by: Order = "score"
 
     def at(self, threshold: float) -> Plan:
         at, goal = np.array([threshold]), self.goal
@@ -42,16 +48,23 @@ class Planner:
         confusion = confusion_at(self.ranking, at) if goal.needs_intervals else None
         return Plan(
             None if math.isnan(threshold) else threshold,
+            self.ranked_by,
             counts.of(0),
             {one.name: float(value_of(goal.priced(one), counts)[0]) for one in self.metrics},
             bool(goal.allows(counts, confusion)[0]),
             bool(is_unbounded(goal.objective, counts)[0]),
         )
 
-    def best(self, goal: Goal | None = None) -> Plan | None:
-        """The best plan for this goal, or for another."""
-        choice = best_threshold(self.ranking, goal or self.goal)
+    def best(self) -> Plan | None:
+        choice = best_threshold(self.ranking, self.goal)
         return choice and self.at(choice.threshold)
+
+    def without_budget(self) -> "Planner":
+        return replace(self, goal=replace(self.goal, budget=None))
+
+    def with_cautious_rules(self) -> "Planner":
+        rules = [(cautious(rule), side) for rule, side in self.goal.rules]
+        return replace(self, goal=replace(self.goal, rules=rules))
 
     def estimates(self, plan: Plan, metrics: Sequence[Metric]) -> dict[str, Estimate]:
         estimate = self.goal.estimator(self.ranking, plan.cut)
@@ -66,3 +79,20 @@ class Planner:
                 estimate = replace(estimate, value=math.inf)
             found.append(Requirement.of(rule, estimate, rows))
         return tuple(found)
+
+
+def preferred(by_score: Planner, by_profit: Planner | None = None) -> Planner:
+    """Expected profit is the best order for earning, but the score may suit a rule better."""
+    if by_profit is None or not by_score.goal.rules:
+        return by_profit or by_score
+    of_score, of_profit = by_score.best(), by_profit.best()
+    if of_score and of_profit:
+        return by_score if of_score.values["profit"] > of_profit.values["profit"] else by_profit
+    if of_score or of_profit:
+        return by_score if of_score else by_profit
+
+    def budget_needed(planner: Planner) -> float:
+        needed = least_budget(planner.ranking, planner.goal)
+        return math.inf if needed is None else needed
+
+    return min(by_score, by_profit, key=budget_needed)

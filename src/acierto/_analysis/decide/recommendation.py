@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -11,8 +10,14 @@ from acierto._analysis import findings, usual_metrics
 from acierto._analysis.decide.cautious_rules import cautious, may_not_hold
 from acierto._analysis.decide.no_fit import why_none_fits
 from acierto._analysis.decide.optimism import on_new_rows
-from acierto._analysis.decide.plans import Plan, Planner
-from acierto._analysis.decide.row_prices import known_afterwards, ledger_of, price_columns
+from acierto._analysis.decide.plans import Order, Plan, Planner, preferred
+from acierto._analysis.decide.row_prices import (
+    chances,
+    known_afterwards,
+    ledger_of,
+    odds_factor,
+    price_columns,
+)
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
 from acierto._analysis.deciles import Deciles
@@ -45,8 +50,8 @@ class SelectedRows:
 @dataclass(frozen=True)
 class Recommendation:
     subject: SingleLabel
-    planner: Planner
-    by_score: Planner  # the same one, unless the rows are ranked by their expected profit
+    planners: Mapping[Order, Planner]  # each order that was considered
+    odds_factor: float  # turns scores into the chances behind an expected profit
     prices: Prices | None  # those that are the same for every row
     feasible: bool
     chosen: Plan  # flags nobody if no threshold is feasible
@@ -66,6 +71,10 @@ class Recommendation:
         return self.subject
 
     @property
+    def planner(self) -> Planner:
+        return self.planners[self.ranked_by]
+
+    @property
     def ranking(self) -> Ranking:
         return self.planner.ranking
 
@@ -74,8 +83,8 @@ class Recommendation:
         return self.planner.goal
 
     @property
-    def ranked_by(self) -> Literal["score", "expected_profit"]:
-        return "score" if self.planner is self.by_score else "expected_profit"
+    def ranked_by(self) -> Order:
+        return self.chosen.ranked_by
 
     def estimate(self, name: str) -> Estimate:
         """Any metric, at the chosen threshold."""
@@ -109,17 +118,19 @@ def recommend(
     priced = [find("profit", prices)] if prices else []
     asked = [objective, *(rule.metric for rule in rules), *priced]
     metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
-    planner = by_score = Planner(
-        scores.main_ranking, Goal(objective, budget, sides, subject.sampling), metrics
-    )
+    planners = [
+        Planner(scores.main_ranking, Goal(objective, budget, sides, subject.sampling), metrics)
+    ]
     found: list[Finding] = []
+    factor = 1.0
     if prices and price_columns(subject.counted.layout):
-        planner, by_score, found = _with_row_prices(subject, planner, prices)
+        planners, factor, found = _with_row_prices(subject, planners[0], prices)
+    planner = preferred(*planners)
     ranking, goal = planner.ranking, planner.goal
 
     choice = best_threshold(ranking, goal)
     chosen = planner.at(choice.threshold if choice else math.nan)
-    plans = _other_plans(subject, scores, planner, by_score, prices)
+    plans = _other_plans(subject, scores, prices, *planners)
     if choice is None:
         found.append(why_none_fits(ranking, goal))
         plans["closest"] = planner.at(closest_threshold(ranking, goal))
@@ -146,15 +157,14 @@ def recommend(
     if doubtful and chosen.threshold is not None:  # flagging nobody does the same on any rows
         found.append(findings.warning("rule_may_not_hold", rules=doubtful))
         if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
-            strict = replace(goal, rules=[(cautious(rule), side) for rule, side in goal.rules])
-            cautious_rules = tuple(rule for rule, _ in strict.rules)
-            if plan := planner.best(strict):
+            cautious_rules = tuple(map(cautious, rules))
+            if plan := preferred(*(one.with_cautious_rules() for one in planners)).best():
                 plans["cautious"] = plan
     has_budget = choice and budget is not None
     return Recommendation(
         subject,
-        planner,
-        by_score,
+        {one.ranked_by: one for one in planners},
+        factor,
         prices,
         choice is not None,
         chosen,
@@ -162,7 +172,7 @@ def recommend(
         expected,
         choice.near if choice else None,
         plans,
-        planner.best(replace(goal, budget=None)) if has_budget else None,
+        preferred(*(one.without_budget() for one in planners)).best() if has_budget else None,
         requirements,
         cautious_rules,
         findings.most_serious_first(found),
@@ -171,8 +181,8 @@ def recommend(
 
 def _with_row_prices(
     subject: SingleLabel, plain: Planner, prices: Prices
-) -> tuple[Planner, Planner, list[Finding]]:
-    """The planner to use, the one that ranks by score, and what is wrong with the prices."""
+) -> tuple[list[Planner], float, list[Finding]]:
+    """The orders to consider, the factor of the scores' odds, and what is wrong with the prices."""
     goal = plain.goal
     for rule, of_negatives in goal.rules:
         if rule.metric.measure.is_money and (rule.part != "value" or of_negatives):
@@ -182,11 +192,13 @@ def _with_row_prices(
     if not (
         goal.objective.measure.is_money and subject.scores and subject.scores.are_probabilities
     ):
-        return by_score, by_score, []
+        return [by_score], 1.0, []
     if revealing := list(known_afterwards(ledger, subject.counted.layout)):
-        return by_score, by_score, revealing
-    ledger = ledger.ranked_by(ledger.prices.expected_profit(ledger.rows.scores))
-    return Planner(ledger.ranking, goal.on(ledger), plain.metrics), by_score, []
+        return [by_score], 1.0, revealing
+    factor = odds_factor(subject, ledger.rows)
+    ledger = ledger.ranked_by(ledger.prices.expected_profit(chances(ledger.rows.scores, factor)))
+    by_profit = Planner(ledger.ranking, goal.on(ledger), plain.metrics, "expected_profit")
+    return [by_score, by_profit], factor, []
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
@@ -209,31 +221,28 @@ def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
 def _other_plans(
     subject: SingleLabel,
     scores: OneScore,
-    planner: Planner,
-    by_score: Planner,
     prices: Prices | None,
+    by_score: Planner,
+    by_profit: Planner | None = None,
 ) -> dict[str, Plan]:
-    has_ledger = planner.goal.ledger is not None
+    has_ledger = by_score.goal.ledger is not None
     thresholds = _reference_thresholds(scores, None if has_ledger else prices)
     plans = {name: by_score.at(threshold) for name, threshold in thresholds.items()}
     if (break_even := thresholds.get("break_even", math.nan)) >= 0:
         # The other thresholds are scores or 0.5, which are exact in the score's own precision.
         counted = by_score.at(subject.rule.cut(break_even))
         plans["break_even"] = replace(counted, threshold=break_even)
-    if planner is not by_score:
-        plans |= {"everybody": planner.at(_lowest(planner.ranking)), "break_even": planner.at(0.0)}
+    if by_profit:
+        plans["break_even"] = by_profit.at(0.0)
     if has_ledger and (best := by_score.best()):
         plans["by_score"] = best
     return plans
 
 
-def _lowest(ranking: Ranking) -> float:
-    return float(min(ranking.positives.values[0], ranking.negatives.values[0]))
-
-
 def _reference_thresholds(scores: OneScore, prices: Prices | None) -> dict[str, float]:
     ranking = scores.main_ranking
-    thresholds = {"nobody": math.nan, "everybody": _lowest(ranking)}
+    lowest = min(ranking.positives.values[0], ranking.negatives.values[0])
+    thresholds = {"nobody": math.nan, "everybody": float(lowest)}
     if scores.are_probabilities:
         thresholds["default"] = DEFAULT_THRESHOLD
         if prices:

@@ -45,6 +45,26 @@ def with_fixed(own: dict[str, Floats], prices: Prices, rows: int) -> RowPrices:
     return RowPrices(**{**fixed, **own})
 
 
+def odds_factor(subject: SingleLabel, rows: ScoredRows) -> float:
+    """What to multiply the scores' odds by, for them to be chances at a stated prevalence.
+
+    Scores may have been calibrated for the rows as sampled, or for the population already. The
+    reading that fits the mixed rows better is taken.
+    """
+    if subject.prevalence is None:
+        return 1.0
+    growth, own = subject.support / subject.as_given.support, subject.positive_index or 0
+
+    def squared_error(factor: float) -> float:
+        return float(inner(rows.mass, np.square(chances(rows.scores, factor) - rows.is_positive)))
+
+    return min(1.0, float(growth[own] / growth[1 - own]), key=squared_error)
+
+
+def chances(scores: Floats, factor: float) -> Floats:
+    return scores if factor == 1 else factor * scores / (factor * scores + (1 - scores))
+
+
 def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
     """To rank by an amount that follows from the outcome would be to rank by the truth."""
     rows = ledger.rows

@@ -51,7 +51,9 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     # The curves are the score's. A plan that ranks by expected profit lies beside them.
     on_score = shown.threshold if plan.ranked_by == "score" else None
     lines = Lines(
-        {language.say("charts.model"): plan.by_score.ranking}, {point: shown.counts}, on_score
+        {language.say("charts.model"): plan.planners["score"].ranking},
+        {point: shown.counts},
+        on_score,
     )
     charts = {}
     if goal.ledger:
@@ -82,7 +84,7 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
 def _profit_by_row_chart(
     plan: Recommendation, shown: Plan, point: str, language: Language
 ) -> Chart:
-    planners = {plan.ranked_by: plan.planner, "score": plan.by_score}
+    planners = {plan.ranked_by: plan.planner, **plan.planners}  # the chosen order first
 
     def draw(ax: Axes) -> None:
         frame(ax, language.say("charts.profit.across"), language.say("charts.profit.up"))

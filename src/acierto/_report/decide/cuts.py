@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from decimal import ROUND_FLOOR, Context
 
 from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.plans import Order
 from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
 from acierto._report.thresholds import shortest
 from acierto._types import Floats
 
 
-def short_threshold(plan: Recommendation, threshold: float, *, of_score: bool = False) -> float:
-    """`of_score` is for a threshold on the score, whatever the rows were ranked by."""
-    is_applied = threshold == plan.chosen.threshold
+def short_threshold(plan: Recommendation, threshold: float, order: Order | None = None) -> float:
+    """`order` is what the threshold is set against, if not what the chosen one is."""
+    order = order or plan.ranked_by
+    is_applied = (threshold, order) == (plan.chosen.threshold, plan.ranked_by)
     below = _below_among_new(plan.selection if is_applied else None)
-    if of_score or plan.ranked_by == "score":
-        short = shortest(threshold, plan.subject)
-        if short > below:
-            return short
-    runs = (plan.ranking.positives.values, plan.ranking.negatives.values)
-    return _rounded_down(threshold, runs, below)
+    if order == "score" and (short := shortest(threshold, plan.subject)) > below:
+        return short
+    ranking = plan.planners[order].ranking
+    return _rounded_down(threshold, (ranking.positives.values, ranking.negatives.values), below)
 
 
 def short_confidence(plan: Acceptance, threshold: float) -> float:

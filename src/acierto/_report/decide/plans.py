@@ -16,8 +16,6 @@ from acierto._report.document import Table
 from acierto._report.matrix import Matrix, counts_matrix
 from acierto._report.ranges import Range
 
-_ON_THE_SCORE = ("default", "by_score")  # whatever the rows were ranked by
-
 
 def plan_table(plan: Recommendation, language: Language) -> Table:
     priced = ["profit"] if plan.prices else []
@@ -46,8 +44,9 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
         notes.append(language.say("decide.plans.barred"))
     if plan.prices and not plan.feasible:  # otherwise the conclusion names them
         notes.append(prices_sentence(plan, language))
-    if plan.ranked_by != "score":
-        notes.append(language.say("decide.plans.two_scales"))
+    if of_profit := [key for key, one in shown.items() if one.ranked_by != "score"]:
+        titles = [language.say(f"decide.plans.{key}") for key in of_profit]
+        notes.append(language.say("decide.plans.two_scales", plans=titles))
     elif plan.prices and "break_even" in shown:
         kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
         notes.append(language.say(f"decide.plans.{kind}"))
@@ -77,9 +76,7 @@ def _threshold_cell(plan: Recommendation, key: str, one: Plan, language: Languag
         cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
         flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
         return cells.threshold(rounded[flags_same.argmax()], language)
-    return cells.threshold(
-        short_threshold(plan, one.threshold, of_score=key in _ON_THE_SCORE), language
-    )
+    return cells.threshold(short_threshold(plan, one.threshold, one.ranked_by), language)
 
 
 def _with_fraction(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:

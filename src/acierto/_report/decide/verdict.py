@@ -15,6 +15,7 @@ from acierto._report.decide.plans import figure, prices_sentence
 from acierto._report.deciles import decile_sentence
 from acierto._report.thresholds import written
 
+_CENT = 0.005  # a smaller lead is not printed
 _TOLD = ("no_threshold_fits", "no_better_than_trivial")
 
 
@@ -48,7 +49,11 @@ def advice(plan: Recommendation, language: Language) -> Iterator[str]:
 
 
 def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:
-    return "" if one.threshold is None else written(short_threshold(plan, one.threshold), language)
+    return (
+        ""
+        if one.threshold is None
+        else written(short_threshold(plan, one.threshold, one.ranked_by), language)
+    )
 
 
 def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -92,6 +97,10 @@ def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
     scores = plan.subject.scores
     if plan.ranked_by == "expected_profit":
         yield language.say("decide.prices.expected_profit")
+        if plan.odds_factor != 1:
+            yield language.say("decide.prices.corrected", factor=float(f"{plan.odds_factor:.4g}"))
+    elif "expected_profit" in plan.planners:
+        yield language.say("decide.prices.rules_favour_score")
     elif not plan.goal.ledger:
         if 1 < prices.break_even < math.inf:
             yield language.say("decide.prices.never_pays", break_even=prices.break_even)
@@ -113,6 +122,8 @@ def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
     clauses = [language.say(f"decide.rival.{key}", value=v) for key, v in shown.items() if v != "-"]
     if clauses:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
+    if "by_score" in rivals and rivals["by_score"].values[name] > plan.chosen.values[name] + _CENT:
+        yield language.say("decide.rival.score_leads")
 
 
 def _budget(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -172,6 +183,9 @@ def _rules(plan: Recommendation, language: Language) -> Iterator[str]:
         return
     yield language.say(
         "decide.rules.cautious",
+        scale=""
+        if safe.ranked_by == plan.ranked_by
+        else language.say(f"decide.rules.on_{safe.ranked_by}"),
         rules=rules,
         threshold=_threshold(plan, safe, language),
         metric=title(name),
