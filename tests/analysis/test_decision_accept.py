@@ -106,3 +106,15 @@ def test_new_rows_may_hold_their_scores_in_one_cell(tmp_path):
     new.write_text("name,probability\na,[0.5 0.5]\nb,[0.05 0.95]\n")
     acierto.decide(data=old, accept=RULE, apply=new, selected=out)
     assert out.read_text().splitlines() == ["name,probability", "b,[0.05 0.95]"]
+
+
+def test_new_answers_may_come_in_a_list_of_one(tmp_path):
+    rows = tmp_path / "rows.csv"
+    rows.write_text(
+        "label,prediction,confidence\n" + "a,['a'],0.9\nb,['b'],0.9\nc,['c'],0.9\n" * 40
+    )
+    options = {"data": rows, "accept": RULE, "apply": rows, "selected": tmp_path / "out.csv"}
+    assert (
+        acierto.decide("label", "prediction", score="confidence", **options).to_dict()["selected"]
+        == 120
+    )

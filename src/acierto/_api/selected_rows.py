@@ -24,6 +24,7 @@ from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.ranked_rows import Ranked, highest_first
 from acierto._sources.export.row_batches import RowBatch, row_batches
+from acierto._sources.lists_of_one import only_item
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
@@ -144,7 +145,7 @@ def _classes(
     """Each row's predicted class, or -1 where --accept meets an answer that is none."""
     subject, levels = plan.subject, list(dict.fromkeys(labels))
     settings = subject.counted.settings
-    names = renamed([levels], settings.rename, exact=settings.exact_labels)[0]
+    names = renamed([list(map(only_item, levels))], settings.rename, exact=settings.exact_labels)[0]
     places = {}
     for level, name in zip(levels, names, strict=True):
         is_empty = name is None or name == ""

@@ -130,7 +130,8 @@ def _budget(plan: Recommendation, language: Language) -> Iterator[str]:
     free, budget, name = plan.without_budget, plan.goal.budget, plan.goal.objective.name
     if free is None or budget is None:
         return
-    kind = "ample" if free.allowed else "costs" if is_money(name) else "limits"
+    fits = plan.goal.affordable(free.counts)
+    kind = "ample" if fits else "costs" if is_money(name) else "limits"
     yield language.say(
         f"decide.budget.{kind}",
         budget=int(budget),
