@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, input_of, opened, progress, read_table
+from acierto._api.inputs import Input, Purpose, input_of, opened, progress, read_table
 from acierto._api.options import several
-from acierto._api.table_columns import Purpose, choose_columns
+from acierto._api.table_columns import choose_columns
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
