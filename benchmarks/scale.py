@@ -1,6 +1,7 @@
 """Big files in bounded memory. The data is synthetic."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -110,7 +111,9 @@ def evaluate_file(path: Path, *flags: str, repeats: int = _REPEATS) -> Run:
 def _run(program: str, *arguments: str | Path, repeats: int = _REPEATS) -> Run:
     """The best time and the worst peak."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-c", program, *arguments]
-    runs = [json.loads(subprocess.check_output(command)) for _ in range(repeats)]
+    # An installed package has its bytecode, so a checkout must not be timed compiling it.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    runs = [json.loads(subprocess.check_output(command, env=environment)) for _ in range(repeats)]
     seconds, peaks, answers = zip(*runs, strict=True)
     return Run(min(seconds), max(peaks) / 1e6, answers[0])
 

@@ -1,8 +1,9 @@
 """Advice on files that are paired row by row."""
 
-from tests.advice import add, rows
+from tests.advice import add, drop, rows
 
 FILES = {
+    "in_cells.csv": rows("truth,prob", '0,"[0.8,0.2]" 1,"[0.3,0.7]"'),
     "by_class_a.csv": rows("truth,cat,dog", "cat,.8,.2 dog,.3,.7 dog,.6,.4 cat,.9,.1"),
     "by_class_b.csv": rows("truth,cat,dog", "cat,.7,.3 dog,.2,.8 dog,.1,.9 cat,.4,.6"),
     "turn_a.csv": rows("truth,pred,case", "0,0,a 1,1,b 1,0,c"),
@@ -12,6 +13,7 @@ FILES = {
 }
 
 ERRORS = [
+    ("files.vector_in_bins", "evaluate in_cells.csv --max-bins 99", drop("--max-bins 99")),
     (
         "files.model_has_class_scores",
         "compare by_class_a.csv by_class_b.csv",

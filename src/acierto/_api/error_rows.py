@@ -40,7 +40,7 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     ]
     find = _from_stream if isinstance(source.table, Indexed) else _from_listing
     names, rows = find(source.table, wanted, partial(_mistakes, subject, RowJudge(subject)))
-    write_rows(target, names, rows, subject.counted.provenance.paths)
+    write_rows(target, names, rows, subject.counted.provenance.paths, source.table.typed)
 
 
 def _from_stream(table: Any, wanted: Sequence[Wanted], mistakes: _Mistakes) -> _Found:
@@ -60,7 +60,8 @@ def _from_stream(table: Any, wanted: Sequence[Wanted], mistakes: _Mistakes) -> _
 
 def _from_listing(table: Table, wanted: Sequence[Wanted], mistakes: _Mistakes) -> _Found:
     keys = [one.column for one in wanted if one.is_coded]
-    names, batches = row_batches(table, keys, [one.column for one in wanted[len(keys) :]])
+    numbers = [(Role(one.read_as), one.column) for one in wanted if not one.is_coded]
+    names, batches = row_batches(table, keys, numbers)
     found: list[Ranked] = []
     for batch in batches:
         wrong, sureness = mistakes(list(map(coded, batch.labels)), batch.numbers)

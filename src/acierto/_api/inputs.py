@@ -81,6 +81,7 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
             sets=bool(options.multilabel),
             drops_unlabelled=options.missing == "drop",
             models=models,
+            new_labels=dict(options.settings.rename) | dict.fromkeys(options.missing_value),
         ) as table:
             source = read_table(table, roles, options, purpose)
             earlier = [_with_settings(one, settings) for one in saved]

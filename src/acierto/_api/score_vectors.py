@@ -17,5 +17,7 @@ def with_vectors_spread(
         if len(elements) > 1:
             if are_models or len(spread) > 1 or options.score_labels:
                 raise refusal("files.vector_among_scores", name=name, count=len(elements))
+            if options.max_bins is not None:
+                raise refusal("files.vector_in_bins", name=name, count=len(elements))
             options = replace(options, score_labels=())
     return replace(columns, score=tuple(name for names in spread for name in names)), options

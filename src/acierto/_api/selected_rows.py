@@ -48,8 +48,7 @@ def write_selected(
     with open_table(Location(data), progress.get()) as table:
         columns = _columns_as_before(plan, table)
         keys = columns.names_of(Role.PREDICTED, Role.CLUSTER)
-        numbers = [name for _, name in columns.named("number", "amount")]
-        names, batches = row_batches(table, keys, numbers)
+        names, batches = row_batches(table, keys, columns.named("number", "amount"))
         cut = _cut(plan, table, columns)
         for batch in batches:
             parts.append(part := _judged(plan, table, columns, batch))
@@ -65,7 +64,7 @@ def write_selected(
     has_weights = subject.counted.layout.weight in table.columns
     found += about_shift(plan, new, np.array(clusters) if clusters else None, has_weights)
     chosen = highest_first(above, plan.goal.budget if isinstance(plan, Recommendation) else None)
-    write_rows(target, names, (row.cells for row in chosen), paths)
+    write_rows(target, names, (row.cells for row in chosen), paths, table.typed)
     written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
     below = float(new.ranks[new.ranks < cut].max(initial=-math.inf))
     selection = SelectedRows(str(target), written, reached, int(new.sizes.sum()), below)

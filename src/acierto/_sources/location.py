@@ -12,6 +12,7 @@ from acierto._output import PathLike
 from acierto._sources.memory.arrays import is_frame
 from acierto._sources.memory.memory_table import frame_table
 from acierto._sources.table import Request, Table
+from acierto._types import Label
 
 Progress = Callable[[str, float | None], None]
 
@@ -48,6 +49,7 @@ def open_table(
     sets: bool = False,
     drops_unlabelled: bool = False,
     models: Request | None = None,
+    new_labels: Mapping[Label, Label] | None = None,
 ) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files
@@ -62,6 +64,7 @@ def open_table(
             sets=sets,
             drops_unlabelled=drops_unlabelled,
             models=models,
+            new_labels=new_labels,
         )
     refuse_unused(where, ("sheet", "truth_file", "id"), "errors.needs_file")
     is_eager = is_frame_in_memory(where.data) or (isinstance(where.data, Mapping) and where.data)

@@ -69,10 +69,10 @@ class Table(ABC):
     def find_bad_number(self, column: str, role: Role) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
 
-    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
-        """Each row in the table's order, followed by its `keys`, then its `scores` as floats.
+    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
+        """Each row in the table's order, followed by its `keys`, then its `numbers` as floats.
 
-        Keys come as `aggregate` gives them. A score that is no number is NaN.
+        Both come as `aggregate` reads them. A cell that holds no number is NaN.
         """
         raise refusal("errors.rows_stay_in_engine")
 
@@ -87,6 +87,10 @@ class Table(ABC):
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         """Every row of these columns, in batches that do not grow with the table."""
         raise refusal("explore.in_engine")
+
+    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+        """Listed rows for a workbook: numbers and dates that were listed as text get their type."""
+        return rows
 
     def score_type(self, column: str) -> ScoreType:
         """How a score column is stored. `aggregate` widens it to float64, without rounding."""

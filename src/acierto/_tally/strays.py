@@ -36,7 +36,7 @@ def find_strays(stored: Coded, spelt: Coded, rows: Ints, classes: Collection[Lab
     for place in places:
         found[spelt.levels[place]] += totals[place]
     commonest = sorted((+found).items(), key=lambda item: (-item[1], str(item[0])))
-    levels = frozenset(stored.levels[place] for place in places)
+    levels = frozenset(stored.levels[place] for place in places if totals[place])
     return Strays(dict(commonest), levels, found.total() / max(1, sum(totals)))
 
 

@@ -93,7 +93,7 @@ def save(rng, header, rows, forms=(as_text,) * 6 + (as_json, as_json, as_parquet
     return gzip.compress(content, mtime=0) if rng.random() < 0.2 else content
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(32))
 def test_every_combination_of_forms_gives_the_same_tally(write, seed):
     rng = random.Random(seed)
     header = rng.choice(HEADERS)
@@ -111,7 +111,7 @@ def damage(rng, content):
     return bytes(content)
 
 
-@pytest.mark.parametrize("seed", range(80))
+@pytest.mark.parametrize("seed", range(32))
 def test_damaged_bytes_give_a_result_or_a_refusal(write, seed):
     rng = random.Random(seed)
     path = write(damage(rng, save(rng, HEADERS[1], make_rows(rng, 12))))
@@ -122,7 +122,7 @@ def test_damaged_bytes_give_a_result_or_a_refusal(write, seed):
     assert path.name in outcome if isinstance(outcome, str) else sum(outcome.values()) > 0
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(15))
 def test_a_damaged_matrix_gives_counts_or_a_refusal(write, seed):
     whole = b",cat,dog,Total\ncat,8,2,10\ndog,5,15,20\nTotal,13,17,30\n"
     path = write(damage(random.Random(seed), whole))

@@ -90,3 +90,16 @@ def test_ids_without_a_truth_are_dropped_only_on_request(write):
     found = acierto.evaluate(data=old, missing="drop", **options).to_dict()
     assert (found["rows"], found["dropped"], found["metrics"]["accuracy"]["value"]) == (2, 2, 0.5)
     assert accuracies([old, new], missing="drop", **options) == (0.5, 1)
+
+
+def test_truths_agree_under_their_new_names(write):
+    files = [write(OLD, "old.csv"), write(NEW.replace(",a", ",0").replace(",b", ",1"), "new.csv")]
+    assert accuracies(files, id="id", rename={"0": "a", "1": "b"}) == (0.5, 0.75)
+
+
+def test_rows_without_a_truth_are_dropped_by_their_counts(write):
+    rows, key = write("id,pred,n\n1,a,2\n2,b,3\n3,a,40\n"), write("id,truth\n1,a\n2,b\n", "key.csv")
+    found = acierto.evaluate(
+        data=rows, truth_file=key, id="id", count="n", missing="drop"
+    ).to_dict()
+    assert (found["rows"], found["dropped"]) == (5, 40)

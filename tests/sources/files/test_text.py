@@ -354,7 +354,7 @@ def test_options_with_no_effect_are_refused(write, options, words):
 
 def test_listing_gives_stored_cells_then_keys_then_scores(write):
     with open_files([write("id;truth;score\n01; a;0,5\n02;;x\nTotal;;1\n")]) as table:
-        listing = table.listing(["truth"], ["score"])
+        listing = table.listing(["truth"], [(Role.SCORE, "score")])
         first, second = listing.rows
     assert listing.columns == ["id", "truth", "score"]
     assert first == ("01", " a", "0,5", " a", 0.5)

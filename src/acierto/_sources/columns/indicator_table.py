@@ -84,9 +84,9 @@ class IndicatorTable(Table):
     def find_bad_number(self, column: str, role: Role) -> Spot:
         return self._table.find_bad_number(column, role)
 
-    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
         """Rows are listed only where each has one true class, which is then the only key."""
-        stored = self._table.listing(self.members[keys[0]], scores)
+        stored = self._table.listing(self.members[keys[0]], numbers)
         start, stop = len(stored.columns), len(stored.columns) + len(self._labels)
 
         def with_class(row: Sequence[object]) -> Sequence[object]:
@@ -96,6 +96,9 @@ class IndicatorTable(Table):
             return (*row[:start], min(held) if held else None, *row[stop:])
 
         return Listing(stored.columns, map(with_class, stored.rows))
+
+    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+        return self._table.typed(rows)
 
     def score_type(self, column: str) -> ScoreType:
         return self._table.score_type(column)

@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from acierto._output import PathLike, atomic
 from acierto._sources.export import xlsx_rows
@@ -19,13 +19,14 @@ def write_rows(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     inputs: Iterable[PathLike],
+    typed: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list,
 ) -> int:
     """Write a UTF-8 CSV, or TSV or xlsx if the name says so, and return how many rows it holds."""
     if os.fspath(target).lower().endswith(".xlsx"):
         rows = list(rows)
         xlsx_rows.check_fits(os.fspath(target), columns, rows)
         with atomic(target, inputs) as draft:
-            xlsx_rows.write_sheet(draft, columns, rows, _text)
+            xlsx_rows.write_sheet(draft, columns, typed(rows), _text)
         return len(rows)
     delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
     written = 0

@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._labels.identity import plain
 from acierto._sources.table import Table
+from acierto._tally.schema import Role
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Floats, Ints, Label
 
@@ -31,7 +32,7 @@ class RowBatch(NamedTuple):
 
 
 def row_batches(
-    table: Table, keys: Sequence[str], numbers: Sequence[str]
+    table: Table, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]
 ) -> tuple[Sequence[str], Iterator[RowBatch]]:
     """The names of the cells, and the rows in the table's order."""
     listing = table.listing(keys, numbers)

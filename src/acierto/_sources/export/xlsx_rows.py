@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from datetime import date, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,15 +13,8 @@ from acierto._errors import refusal
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767  # below one row of names
 _EXACT_DIGITS = 15
 _WIDEST = 50
+_DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
 _ROWS_MEASURED = 200
-# No leading zero and no plus sign, which belong to codes and telephone numbers.
-_WRITTEN = {
-    mark: re.compile(
-        rf"-?(0|[1-9]\d{{0,{_EXACT_DIGITS - 1}}})([{mark}]\d+([eE][-+]?\d+)?|e-\d\d)?", re.A
-    )
-    for mark in ".,"
-}
-_MAY_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def check_fits(target: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -40,7 +34,6 @@ def write_sheet(
 ) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
-    are_numbers = [_holds_written_numbers([row[n] for row in rows]) for n in range(len(columns))]
     with TemporaryDirectory(prefix="acierto-") as folder, draft.open("wb") as file:
         book = xlsxwriter.Workbook(
             file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True}
@@ -49,6 +42,7 @@ def write_sheet(
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows), len(columns) - 1)
         sheet.set_row(0, None, book.add_format({"bold": True}))
+        day, moment = (book.add_format({"num_format": shown}) for shown in _DATE_FORMATS)
         try:
             for n, name in enumerate(columns):
                 longest = max(len(as_text(row[n])) for row in (columns, *rows[:_ROWS_MEASURED]))
@@ -56,8 +50,14 @@ def write_sheet(
                 _write_text(sheet, 0, n, name, name)
             for line, row in enumerate(rows, 1):
                 for n, cell in enumerate(row):
-                    if are_numbers[n] and cell:
-                        sheet.write_number(line, n, float(str(cell).replace(",", ".")))
+                    if (
+                        isinstance(cell, date)
+                        and cell.year > 1900
+                        and not getattr(cell, "tzinfo", None)
+                    ):
+                        sheet.write_datetime(
+                            line, n, cell, moment if isinstance(cell, datetime) else day
+                        )
                     elif isinstance(cell, bool):
                         sheet.write_boolean(line, n, cell)
                     elif _is_exact_number(cell):
@@ -75,20 +75,6 @@ def _is_exact_number(cell: object) -> bool:
     if isinstance(cell, float):
         return math.isfinite(cell)
     return isinstance(cell, int) and abs(cell) < 10**_EXACT_DIGITS
-
-
-def _holds_written_numbers(cells: Sequence[object]) -> bool:
-    """Whether a column of text, as all of a CSV file's are, loses nothing as numbers."""
-    if not all(cell is None or isinstance(cell, str) for cell in cells):
-        return False
-    texts = {str(cell) for cell in cells if cell}
-    if not any(all(map(pattern.fullmatch, texts)) for pattern in _WRITTEN.values()):
-        return False
-    marked = [text for text in texts if "." in text or "," in text]
-    numbers = {float(text.replace(",", ".")) for text in texts}
-    is_ambiguous = bool(marked) and all(map(_MAY_BE_THOUSANDS.fullmatch, marked))
-    are_codes = len(numbers) < len(texts) and max(numbers) > 1  # as 1.1 beside 1.10
-    return all(map(math.isfinite, numbers)) and not (is_ambiguous or are_codes)
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, name: str) -> None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -23,6 +23,7 @@ from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched, watching
 from acierto._sources.location import Progress
 from acierto._sources.table import Request
+from acierto._types import Label
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
@@ -39,10 +40,12 @@ def open_files(
     sets: bool = False,
     drops_unlabelled: bool = False,
     models: Request | None = None,
+    new_labels: Mapping[Label, Label] | None = None,
 ) -> Iterator[FileTable]:
     """The files as one table, which lasts as long as the block.
 
-    `sets` is for multilabel. With a request for `models`, each file may be one of them.
+    `sets` is for multilabel. With a request for `models`, each file may be one of them;
+    their truths must then agree once they have their `new_labels`.
     """
     given = [os.fspath(path) for path in paths]
     truth = [] if truth_file is None else [os.fspath(truth_file)]
@@ -69,7 +72,14 @@ def open_files(
         if models and hold_one_model_each(each, models, as_table):
             yield as_table(
                 ModelFiles(
-                    each, truths, id, models, as_table, engine, drops_unlabelled=drops_unlabelled
+                    each,
+                    truths,
+                    id,
+                    models,
+                    as_table,
+                    engine,
+                    drops_unlabelled=drops_unlabelled,
+                    new_labels=new_labels or {},
                 )
             )
         elif truths is not None:

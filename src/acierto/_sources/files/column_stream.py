@@ -70,7 +70,7 @@ def file_stream(
 def _field(wanted: Wanted) -> Field:
     if wanted.is_coded or wanted.read_as == "date":
         return Field(wanted.column)
-    return Field(wanted.column, wanted.read_as if isinstance(wanted.read_as, Role) else Role.SCORE)
+    return Field(wanted.column, wanted.read_as if isinstance(wanted.read_as, Role) else "quantity")
 
 
 def _cell(field: str, wanted: Wanted, source: Stack | Pairing) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import vectors
-from acierto._sources.files import numbers
 from acierto._sources.files.column_stream import file_stream
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.model_files import ModelFiles
+from acierto._sources.files.numbers import is_ambiguous
 from acierto._sources.files.part import Field, Part, as_label, stored_values, with_repairs
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan
 from acierto._sources.files.stack import Stack
+from acierto._sources.files.typed_cells import typed_column
 from acierto._sources.files.watched import Watched
 from acierto._sources.repeats import Repeated
 from acierto._sources.table import Listing, Spot, Table
@@ -53,6 +54,8 @@ class FileTable(Table):
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         scan = Scan(self._source, columns, self._engine)
         self._repeated = with_repairs(scan.repeated_id, self._source.parts, self.name)
+        if self.unlabelled and columns.count and isinstance(self._source, Pairing):
+            self.unlabelled = self._source.count_unlabelled(columns.count)
         self._files.check_unchanged()
         encodings = (part.assumed_encoding() for part in self._source.parts)
         self.assumed_encoding = next(filter(None, encodings), None)
@@ -74,7 +77,7 @@ class FileTable(Table):
 
     def find_bad_number(self, column: str, role: Role) -> Spot:
         spot = self._first(self._spots(column, role))
-        if numbers.is_ambiguous(spot.value) and not str(spot.value).strip().startswith("-"):
+        if is_ambiguous(spot.value) and not str(spot.value).strip().startswith("-"):
             raise refusal("files.ambiguous_number", place=spot.place, name=column, value=spot.value)
         return spot
 
@@ -135,11 +138,11 @@ class FileTable(Table):
 
         return stream, rows_at
 
-    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
         for part in self._source.parts:
             part.screen()
         fields = [Field(column, "stored") for column in self.columns]
-        fields += [*map(Field, keys), *(Field(score, Role.SCORE) for score in scores)]
+        fields += [*map(Field, keys), *(Field(name, role) for role, name in numbers)]
         table = f"listing{self._engine.scratch().name}"
         with_repairs(  # any fault shows now, and not after half the rows were written
             lambda: self._engine.rows(
@@ -150,6 +153,12 @@ class FileTable(Table):
         )
         self._files.check_unchanged()
         return Listing(self.columns, self._listed(f"FROM {table}", keys))
+
+    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+        owners = map(self._source.owner, self.columns)
+        columns = zip(zip(*rows, strict=True), owners, strict=False)
+        cells = (typed_column(column, stack.holders(own)) for column, (stack, own) in columns)
+        return list(zip(*cells, strict=True))
 
     def _listed(self, query: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:
         kinds = [self._source.kind(column) for column in (*self.columns, *keys)]

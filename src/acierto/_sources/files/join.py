@@ -19,6 +19,7 @@ from acierto._sources.files.part import (
 )
 from acierto._sources.files.stack import Stack
 from acierto._sources.vectors import element_names
+from acierto._tally.schema import Role
 
 _EXAMPLES = 5
 
@@ -111,6 +112,16 @@ class Pairing:
                 f"{joins} ORDER BY s0.n",
             )
         return f"SELECT {', '.join(selected)} FROM ({first}) s0 {joins}"
+
+    def count_unlabelled(self, count: str) -> int:
+        """How many rows those left out stand for. One whose count is not known stands for one."""
+        side, own = self.owner(count)
+        if self._truth_file in (None, side):
+            return self.unlabelled
+        rows = side.select([Field(self._ids[self.sides.index(side)], "id"), Field(own, Role.COUNT)])
+        known = self.sides[-1].select([Field(self._ids[-1], "id")])
+        query = f"SELECT sum(if(isnan(f1), 1, f1)) FROM ({rows}) ANTI JOIN ({known}) USING (f0)"
+        return int(self._engine.rows(query, self.name)[0][0])
 
     def _examples(self, query: str) -> tuple[int, list[str]]:
         """How many ids a query gives, and the first few."""

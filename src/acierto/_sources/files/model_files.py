@@ -1,7 +1,7 @@
 """A file for each model, as one table with a column for each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
@@ -16,6 +16,7 @@ from acierto._sources.files.part import Field, as_label, stored_values, with_rep
 from acierto._sources.files.stack import Stack
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import Role
+from acierto._types import Label
 
 AsTable = Callable[[Stack | Pairing], Table]
 _EXAMPLES = 5
@@ -45,12 +46,14 @@ class ModelFiles(Pairing):
         engine: DuckDBSession,
         *,
         drops_unlabelled: bool,
+        new_labels: Mapping[Label, Label],
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
         super().__init__(
             sides, id, engine, truth_file=truth_file, drops_unlabelled=drops_unlabelled
         )
         self._as_table = as_table
+        self._new_labels = {rough_label(old): new for old, new in new_labels.items()}
         asked = Request(
             request.truth, request.predicted, request.score, needs_score=request.needs_score
         )
@@ -130,7 +133,7 @@ class ModelFiles(Pairing):
             " WHERE f0::VARCHAR IS DISTINCT FROM f1::VARCHAR GROUP BY ALL"
         )
         pairs = with_repairs(lambda: self._engine.rows(query, self.name), self.parts, self.name)
-        differing = [p for p in pairs if _class_of(p[0], *one) != _class_of(p[1], *other)]
+        differing = [p for p in pairs if self._class_of(p[0], *one) != self._class_of(p[1], *other)]
         if differing:
             raise refusal(
                 "files.truths_differ" if place else "files.truths_differ_by_position",
@@ -140,10 +143,10 @@ class ModelFiles(Pairing):
                 places=sorted(at for *_, places in differing for at in places)[:_EXAMPLES],
             )
 
-
-def _class_of(cell: object, side: Stack, column: str) -> str | None:
-    label = as_label(*stored_values([cell], side.kind(column)))
-    return None if is_missing(label) else rough_label(label)
+    def _class_of(self, cell: object, side: Stack, column: str) -> str | None:
+        label = as_label(*stored_values([cell], side.kind(column)))
+        label = self._new_labels.get(rough_label(label), label)
+        return None if is_missing(label) else rough_label(label)
 
 
 def _model_names(files: Sequence[Stack]) -> list[str]:

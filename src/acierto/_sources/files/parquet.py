@@ -72,6 +72,7 @@ class ParquetPart(Part):
         added = {name: value for name, value in partition.items() if name not in names}
         self.columns = column_names([*names, *added], self.name)
         types += [TEXT] * len(added)
+        self._types: list[str] = types
         self.kinds = list(map(_kind, types))
         cells = [f"#{n + 1}" for n in range(len(names))]
         cells += ["NULL" if value is None else literal(value) for value in added.values()]
@@ -93,6 +94,9 @@ class ParquetPart(Part):
 
     def place(self, row: int) -> Message:
         return row_of(self.name, row + 1)
+
+    def holds_dates(self, index: int) -> bool:
+        return self._types[index].startswith(("DATE", "TIMESTAMP"))
 
     def score_type(self, index: int) -> ScoreType:
         if self.kinds[index] not in ("FLOAT", "FLOAT[]"):

@@ -31,10 +31,14 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Field:
-    """A column, and what to read it as. An id pairs rows; a unit is only looked at for repeats."""
+    """A column, and what to read it as.
+
+    An id pairs rows, and a unit is only looked at for repeats. A quantity is any number that has
+    no role; unlike a score, it may be written with thousands separators.
+    """
 
     column: str
-    role: Role | Literal["label", "id", "unit", "stored"] = "label"
+    role: Role | Literal["label", "id", "unit", "stored", "quantity"] = "label"
 
 
 class Part(ABC):
@@ -91,15 +95,21 @@ class Part(ABC):
             return f"(c{index} ->> '$')"
         return f"c{index}::VARCHAR"
 
+    def holds_dates(self, index: int) -> bool:
+        """Whether the file stores dates in a column, which DuckDB is given as text."""
+        return False
+
+    def style(self, index: int, role: Role) -> numbers.Style:
+        cells = [row[index] for row in self.head]
+        others = (value for row in self.head[:100] for value in row)
+        return numbers.style_of(cells, others, role, self.delimiter)
+
     def number(self, index: int, role: Role) -> str:
         """SQL for a column as numbers, with NULL for what is none."""
         kind, cell = self.kinds[index], f"c{index}"
         if kind not in (TEXT, JSON):
             return "NULL::DOUBLE" if kind.endswith("]") else f"try_cast({cell} AS DOUBLE)"
-        cells = [row[index] for row in self.head]
-        others = (value for row in self.head[:100] for value in row)
-        style = numbers.style_of(cells, others, role, self.delimiter)
-        written = numbers.from_text(self.text(index), style)
+        written = numbers.from_text(self.text(index), self.style(index, role))
         if kind == TEXT:
             return written
         return (

@@ -22,7 +22,9 @@ class IdWatch:
 
     def terms(self, first: int, *, grouped: bool) -> list[str]:
         """What the scan selects, if `fields` are its columns from f{first} on."""
-        kept = "true" if self._share == 1 else f"random() < {self._share}"
+        # By a hash of the row, so that every run takes the same sample.
+        row = ", ".join(f"f{n}" for n in range(first + len(self.fields)))
+        kept = "true" if self._share == 1 else f"hash({row}) < {int(self._share * 2**64)}::UBIGINT"
         term = "list({0}) FILTER ({1})" if grouped else "CASE WHEN {1} THEN {0} END"
         cells = (term.format(f"f{first + n}::VARCHAR", kept) for n in range(len(self.fields)))
         return [f"{cell} AS id{n}" for n, cell in enumerate(cells)]
@@ -32,12 +34,19 @@ class IdWatch:
         for n, field in enumerate(self.fields):
             ids = f"unnest(id{n})" if grouped else f"id{n}"
             counts = self._counts(f"SELECT {', '.join([f'{ids} AS id', *slices])} FROM {table}")
-            if self._share < 1 and counts[0] > counts[1]:
+            if self._share < 1 and (counts[0] > counts[1] or self._repeats_at_once(field.column)):
                 rows = self._source.select([field, *map(Field, self._by)])
                 counts = self._counts(f"SELECT f0::VARCHAR AS id, * FROM ({rows})")
             if repeats.is_notable(*counts):
                 return field.column, counts[-1]
         return None
+
+    def _repeats_at_once(self, column: str) -> bool:
+        """Equal rows are sampled together, so a few ids of many rows each could all be missed."""
+        stack, own = self._source.owner(column)
+        part, at = stack.holders(own)[0]
+        first = [str(row[at]) for row in part.head if row[at] not in (None, "")]
+        return len(set(first)) < len(first)
 
     def _counts(self, query: str) -> tuple[int, int, int]:
         [(rows, ids_by_slice, ids)] = self._engine.rows(

@@ -44,11 +44,11 @@ class Stack:
     def owner(self, column: str) -> tuple["Stack", str]:
         return self, column
 
-    def _holders(self, column: str) -> list[tuple[Part, int]]:
+    def holders(self, column: str) -> list[tuple[Part, int]]:
         return [(part, at[column]) for part, at in self._positions.items() if column in at]
 
     def spread(self, column: str) -> tuple[str, ...]:
-        holders = self._holders(column)
+        holders = self.holders(column)
         width = vectors.width_of(
             list(islice((row[at] for p, at in holders for row in p.head), 100))
         )
@@ -60,12 +60,12 @@ class Stack:
         return names
 
     def score_type(self, column: str) -> ScoreType:
-        types = {part.score_type(index) for part, index in self._holders(column)}
+        types = {part.score_type(index) for part, index in self.holders(column)}
         return types.pop() if len(types) == 1 else "float64"
 
     def declared_order(self, column: str) -> Sequence[str] | None:
         """The fullest order that a part declares, unless another contradicts it."""
-        orders = [part.declared_order(index) or () for part, index in self._holders(column)]
+        orders = [part.declared_order(index) or () for part, index in self.holders(column)]
         fullest = max(orders, key=len)
         rank = {label: n for n, label in enumerate(fullest)}
         ranks = [[rank.get(label, -1) for label in order] for order in orders]
@@ -74,7 +74,7 @@ class Stack:
 
     def kind(self, column: str) -> str:
         """The type that the parts agree on, or else text."""
-        kinds = {part.kinds[index] for part, index in self._holders(column)}
+        kinds = {part.kinds[index] for part, index in self.holders(column)}
         if len(kinds) == 1:
             return kinds.pop()
         return f"{TEXT}[]" if all(kind.endswith("[]") for kind in kinds) else TEXT
@@ -123,6 +123,8 @@ class Stack:
             # One type stands for all parts, so among wider scores a float32 0.7 must become 0.7.
             widens = field.role is Role.SCORE and stored_as != self.score_type(field.column)
             return numbers.as_printed(number, stored_as) if widens else number
+        if field.role == "quantity":
+            return f"coalesce({part.number(position, Role.WEIGHT)}, {numbers.NAN})"
         if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
         kind = self.kind(field.column)

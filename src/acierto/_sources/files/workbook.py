@@ -96,11 +96,15 @@ def _refusing_damage(name: str) -> Iterator[None]:
         raise
 
 
+class _Moment(str):
+    """A date or a time, as text."""
+
+
 def _value(cell: object) -> object:
     """A workbook stores every number as a float."""
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return int(cell)
-    return cell if isinstance(cell, str | int | float) else str(cell)
+    return cell if isinstance(cell, str | int | float) else _Moment(cell)
 
 
 def _find_sheet(given: str, names: list[str], source: str) -> str:
@@ -199,6 +203,9 @@ class SheetPart(Part):
         self.head = [row[: layout.width] for _, row in records[:SAMPLE_ROWS]]
         self._numbers = [number for number, _ in records]
         self._relation = store((row for _, row in records), layout.width, self.name, engine)
+
+    def holds_dates(self, index: int) -> bool:
+        return any(isinstance(row[index], _Moment) for row in self.head)
 
     def check_readable(self, index: int) -> None:
         if index in self._unsaved:

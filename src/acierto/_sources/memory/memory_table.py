@@ -102,11 +102,11 @@ class MemoryTable(Table):
     def find_bad_number(self, column: str, role: Role) -> Spot:
         return self._spot(column, role.valid.rejects(self._numbers(column)))
 
-    def listing(self, keys: Sequence[str], scores: Sequence[str]) -> Listing:
+    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
         stored = [_listed(self._data[name]) for name in (*self.columns, *keys)]
-        numbers = [self._numbers(name).tolist() for name in scores]
+        floats = [self._numbers(name).tolist() for _, name in numbers]
         ids = self._row_ids()
-        return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *numbers, strict=True))
+        return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *floats, strict=True))
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         from acierto._sources.memory.column_stream import memory_stream
