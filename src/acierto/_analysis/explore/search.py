@@ -19,9 +19,10 @@ from acierto._analysis.evaluate.shortfall import (
     strict_deviate,
 )
 from acierto._analysis.explore.binned_rows import OUTCOMES, BinnedBatch, Where
-from acierto._analysis.explore.bins import Bins, Ranges, Run
+from acierto._analysis.explore.bins import Bins
 from acierto._analysis.explore.conditions import Condition
 from acierto._analysis.explore.screening import Lead, Screening, rate_of, screen, without
+from acierto._analysis.explore.touching_ranges import join_touching
 from acierto._analysis.records import Sampling
 from acierto._measures.measure import Share
 from acierto._types import Floats, Mask
@@ -94,7 +95,7 @@ class Search:
             if len(self._taken) == MOST_SPOTS:
                 break
             screening = screen(self._left(), self.columns, len(self.metrics))
-        places = _joined([taken.where for taken in self._taken], self.columns)
+        places = join_touching([taken.where for taken in self._taken], self.columns)
         total, *sums = (each.whole for each in self._sums([(), *places]))
         spots = [self._spot(where, own, total) for where, own in zip(places, sums, strict=True)]
         return Found(
@@ -113,6 +114,7 @@ class Search:
         return strict_deviate(self.sampling.confidence, tests[conditions] * (2 if tests[2] else 1))
 
     def _clearest(self, leads: Sequence[Lead]) -> Where | None:
+        """Of the leads that still hold once clusters and all the rows count, the strongest."""
         passed = (lead.where for lead in leads if lead.shortfall > self._deviate(len(lead.where)))
         places = sorted(dict.fromkeys(passed), key=len)[: len(self.columns) + _MOST_LEADS]
         if not places:
@@ -140,6 +142,7 @@ class Search:
         return max(explains, key=explains.__getitem__, default=where)
 
     def _take(self, where: Where) -> None:
+        """Keep a spot, and note on which metrics its rows are to be set aside."""
         total, own = self._sums([(), where])
         z = min(self.sampling.z, self._deviate(len(where)))
         self._taken.append(_Taken(where, clearance(*self._rates(own.left, total.left), z) > 1))
@@ -167,6 +170,7 @@ class Search:
         return (batch.select(~self._set_aside(batch)) for batch in self.batches)
 
     def _sums(self, places: Sequence[Where]) -> list[_Sums]:
+        """One pass over the rows, for each of these spots. No conditions at all mean every row."""
         clusters = min(self.clusters or 1, _MOST_CLUSTERS)
         sums = np.zeros((len(places), 3, 2 * clusters * OUTCOMES))
         for batch in self.batches:
@@ -209,24 +213,3 @@ class Search:
             if len(seen) and rows * share >= 2 * FEWEST_OF_A_CLASS:
                 return Sensitivity(share, float(seen.max()), float(value))
         return None
-
-
-def _joined(places: Sequence[Where], columns: Sequence[Bins]) -> list[Where]:
-    """Spots that differ only in ranges that touch are one spot, which an edge happened to cut."""
-    for place, one in enumerate(places):
-        for other in places[:place]:
-            if union := _union(one, other, columns):
-                return _joined([union, *(w for w in places if w not in (one, other))], columns)
-    return list(places)
-
-
-def _union(one: Where, other: Where, columns: Sequence[Bins]) -> Where | None:
-    differing = sorted(set(one) ^ set(other))
-    if len(differing) != 2 or len(one) != len(other):
-        return None
-    (column, low), (also, high) = differing
-    run = Run(low.start, max(low.stop, high.stop))
-    touch = column == also and isinstance(columns[column], Ranges) and high.start <= low.stop
-    if not touch or run not in columns[column].runs:
-        return None
-    return tuple((at, run if at == column else own) for at, own in one)

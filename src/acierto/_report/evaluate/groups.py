@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._messages import Language
 from acierto._report import cells, words
@@ -36,24 +37,22 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
     order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
     names = [name for name in estimates if name != "average_precision" or len(estimates) < 3]
     leading = "f1" if "f1" in names else names[0]
+    subject, names_column = assessment.subject, [cells.label(language, labels[at]) for at in order]
     columns = {
-        "class": (
-            language.say("report.class"),
-            [cells.label(language, labels[at]) for at in order],
-        ),
-        "rows": rows_column(assessment.subject.support[order], language),
-        **figure_columns(
-            assessment, {name: estimates[name] for name in names}, leading, order, language
-        ),
+        "class": (language.say("report.class"), names_column),
+        "rows": rows_column(subject.support[order], language),
     }
     for name in names:
-        _, column = columns[name]
-        column[:] = (
-            cells.with_fraction(
-                cell, name, assessment.subject.counts, assessment.subject, language, at
-            )
-            for cell, at in zip(column, order, strict=True)
+        heading, figures = figure_column(name, estimates[name], order, language)
+        columns[name] = (
+            heading,
+            [
+                cells.with_fraction(cell, name, subject.counts, subject, language, at)
+                for cell, at in zip(figures, order, strict=True)
+            ],
         )
+        if name == leading:
+            columns["interval"] = interval_column(subject, name, estimates[name], order, language)
     key = "report.classes.weakest" if is_long else "report.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
     return table_of(columns, class_ranges(assessment, len(order), language), title)
@@ -63,25 +62,16 @@ def rows_column(masses: Array, language: Language) -> Column:
     return language.say("report.rows"), [cells.count(mass, language) for mass in masses]
 
 
-def figure_columns(
-    assessment: Assessment,
-    estimates: Mapping[str, Estimates],
-    leading: str,
-    order: Ints,
-    language: Language,
-) -> dict[str, Column]:
-    """A column for each metric, with an interval beside the leading one."""
-    columns = {}
-    for name, one in estimates.items():
-        heading = words.metric_heading(name, language, with_english=False)
-        columns[name] = (heading, [cells.figure(name, one.value[at], language) for at in order])
-        if name == leading:
-            heading = words.interval_heading(assessment.subject.sampling, language)
-            columns["interval"] = (
-                heading,
-                [cells.interval(name, one[at], language) for at in order],
-            )
-    return columns
+def figure_column(metric: str, estimates: Estimates, order: Ints, language: Language) -> Column:
+    heading = words.metric_heading(metric, language, with_english=False)
+    return heading, [cells.figure(metric, estimates.value[at], language) for at in order]
+
+
+def interval_column(
+    subject: Subject, metric: str, estimates: Estimates, order: Ints, language: Language
+) -> Column:
+    heading = words.interval_heading(subject.sampling, language)
+    return heading, [cells.interval(metric, estimates[at], language) for at in order]
 
 
 def table_of(columns: Mapping[str, Column], ranges: Sequence[Range], title: str) -> Table:

@@ -16,7 +16,13 @@ from acierto._messages import Language, Message, message
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Detailed, Line, Link, Table
-from acierto._report.evaluate.groups import Column, figure_columns, rows_column, table_of
+from acierto._report.evaluate.groups import (
+    Column,
+    figure_column,
+    interval_column,
+    rows_column,
+    table_of,
+)
 from acierto._report.ranges import Range
 from acierto._types import Ints
 
@@ -91,13 +97,14 @@ def _marked_figures(
     for name in dict.fromkeys((leading, first, *failing, usual, "accuracy", *assessment.asked)):
         if name not in slices.metrics:
             continue
-        shown = figure_columns(assessment, {name: slices.metrics[name]}, leading, order, language)
-        heading, figures = shown.pop(name)
+        estimates = slices.metrics[name]
+        heading, figures = figure_column(name, estimates, order, language)
         yield name, (heading, _with_fractions(assessment.subject, name, figures, order, language))
         if (test := tests.get(name)) and test.is_weak[order].any():
             marks = ("~" if test.is_traded[at] else "!" if test.is_weak[at] else "" for at in order)
             yield f"{name} mark", ("", list(map(Cell, marks)))
-        yield from shown.items()
+        if name == leading:
+            yield "interval", interval_column(assessment.subject, name, estimates, order, language)
         if name == "accuracy":
             baselines = [cells.figure(name, slices.baseline[at], language) for at in order]
             yield "baseline", (language.say("slices.baseline"), baselines)
