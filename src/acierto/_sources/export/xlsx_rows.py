@@ -50,14 +50,9 @@ def write_sheet(
                 _write_text(sheet, 0, n, name, name)
             for line, row in enumerate(rows, 1):
                 for n, cell in enumerate(row):
-                    if (
-                        isinstance(cell, date)
-                        and cell.year > 1900
-                        and not getattr(cell, "tzinfo", None)
-                    ):
-                        sheet.write_datetime(
-                            line, n, cell, moment if isinstance(cell, datetime) else day
-                        )
+                    if _is_excel_date(cell):
+                        shown = moment if isinstance(cell, datetime) else day
+                        sheet.write_datetime(line, n, cell, shown)
                     elif isinstance(cell, bool):
                         sheet.write_boolean(line, n, cell)
                     elif _is_exact_number(cell):
@@ -69,6 +64,11 @@ def write_sheet(
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None  # the OSError, which the caller words
+
+
+def _is_excel_date(cell: object) -> bool:
+    """Excel has no time zones, and no sound dates before 1901."""
+    return isinstance(cell, date) and cell.year > 1900 and not getattr(cell, "tzinfo", None)
 
 
 def _is_exact_number(cell: object) -> bool:

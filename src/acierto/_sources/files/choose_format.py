@@ -49,8 +49,6 @@ def open_files(
     """
     given = [os.fspath(path) for path in paths]
     truth = [] if truth_file is None else [os.fspath(truth_file)]
-    if not given:
-        raise refusal("files.none")
     if len(given) < 2:
         models = None
     if id is not None and not (truth or models):

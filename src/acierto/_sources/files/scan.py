@@ -106,7 +106,8 @@ class Scan:
         names -= {name.lower() for name in self._columns.score}  # they may be named after classes
         texts = (level for levels in self._levels for level in levels if isinstance(level, str))
         odd = (_ODD_LABEL.match(text) or text_of(text).lower() in names for text in texts)
-        if any(None in levels for levels in self._levels[:1]) or any(odd):
+        has_blank = bool(self._levels) and None in self._levels[0]
+        if has_blank or any(odd):
             return True
         numbers = " OR ".join(f"isnan({name})" for name in (*self._numbers, *self._sums))
         return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))
