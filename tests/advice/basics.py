@@ -82,7 +82,7 @@ FILES = {
     ),
     "unclear.csv": rows("truth,pred,score", "0,0,.9 0,0,.8 1,0,.6 1,0,.7"),
     "gaps.csv": rows("truth,pred,confidence", "0,0,.9 1,1,.8 1,0,.6 0,1,.7 1,,.55", 4),
-    "sure.csv": rows(
+    "rising.csv": rows(
         "truth,pred,confidence", " ".join(f"{n % 2},{n % 3 % 2},{0.5 + n / 99}" for n in range(40))
     ),
     "large.csv": rows("truth,pred,score,x", "0,0,900,.9 1,1,800,.8 1,0,600,.6"),
@@ -199,7 +199,7 @@ ERRORS = [
         swap("wrong", "drop"),
         add("--predicted pred"),
     ),
-    ("meaning.binned", "decide sure.csv --max-bins 4", drop("--max-bins 4")),
+    ("meaning.binned", "decide rising.csv --max-bins 4", drop("--max-bins 4")),
     (
         "meaning.other_class",
         "evaluate pet_scores.csv --score cat=p_cat --positive dog",

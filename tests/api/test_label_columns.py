@@ -161,3 +161,22 @@ def test_a_file_of_many_labels_keeps_its_rows_together(tmp_path):
     table = {f"{role}_x{at}": grid[:, at] for role, grid in sides.items() for at in range(12)}
     result = acierto.evaluate(data=saved(tmp_path / "wide.csv", table))
     assert result["accuracy"].value == pytest.approx(accuracy_score(truth, predicted))
+
+
+@pytest.mark.parametrize("least", [0, 0.1])
+def test_scores_named_after_old_labels_follow_them_to_their_new_names(least):
+    scores = least + (1 - 3 * least) * np.eye(3)[[0, 1, 2, 0]]
+    data = {f"prediction_{at}": scores[:, at] for at in range(3)} | {"target": [0, 1, 2, 2]}
+    result = acierto.evaluate(data=data, rename={0: "refund", 1: "card", 2: "loan"})
+    assert result.labels == ("card", "loan", "refund")
+    assert result.matrix.tolist() == [[1, 0, 0], [0, 1, 1], [0, 0, 1]]
+
+
+def test_a_column_with_another_role_is_no_label(tmp_path):
+    vip = {"vip": np.arange(ROWS) % 2}
+    result = acierto.evaluate(
+        data=saved(tmp_path / "p.csv", columns("*", PREDICTED) | vip),
+        truth_file=saved(tmp_path / "t.csv", columns("*", TRUTH) | vip),
+        by="vip",
+    )
+    assert figures(result) == EXPECTED

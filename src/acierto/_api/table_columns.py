@@ -1,6 +1,7 @@
 """Which columns of a table a call reads: those that it names, and the others that it needs."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -12,8 +13,9 @@ from acierto._api.confidence_columns import (
 )
 from acierto._api.inputs import Purpose as Purpose
 from acierto._api.score_vectors import with_vectors_spread
-from acierto._errors import refusal
+from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain
+from acierto._labels.naming import score_classes
 from acierto._sources.columns.class_scores import one_hot_scores
 from acierto._sources.columns.column_rivals import unused_scores
 from acierto._sources.columns.column_values import Sample
@@ -42,11 +44,14 @@ def choose_columns(
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = table.models or request_of(roles, options)
     new_labels = dict(options.settings.rename) | dict.fromkeys(options.missing_value)
-    sample = Sample(table.sample).relabelled(new_labels)
+    stored = Sample(table.sample)
+    sample = stored.relabelled(new_labels)
     if purpose.compares_models:
         columns = _of_several_models(table, request, sample, options, purpose)
         return Chosen(table, columns, options, {})
     if chosen := _of_label_columns(table, request, sample, options):
+        return chosen
+    if chosen := _with_scores_of_old_labels(table, request, stored, options, purpose):
         return chosen
     columns = _of_one_model(table, request, sample, options, purpose)
     columns, options = with_vectors_spread(table, columns, options, are_models=False)
@@ -83,6 +88,22 @@ def _of_label_columns(
     options = replace(options, settings=settings, score_labels=labels if found.score else None)
     unused = {"labels": found.left_out} if found.left_out else {}
     return Chosen(joined, resolve(joined, request, sample), options, unused)
+
+
+def _with_scores_of_old_labels(
+    table: Table, request: Request, stored: Sample, options: ReadingOptions, purpose: Purpose
+) -> Chosen | None:
+    """When 0 is renamed, the score in prob_0 follows it to its new name."""
+    if not options.settings.rename or options.score_labels or len(request.predicted) > 1:
+        return None
+    old, new = zip(*options.settings.rename, strict=True)
+    request = replace(request, needs_score=request.needs_score or purpose.needs_score)
+    with suppress(InputError):  # the columns may make sense only under the new names
+        columns = resolve(table, request, stored)
+        if len(columns.score) > 1:
+            labels = tuple(new[place] for place in score_classes(columns.score, old))
+            return Chosen(table, columns, replace(options, score_labels=labels), {})
+    return None
 
 
 def _of_one_model(

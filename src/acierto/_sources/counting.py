@@ -9,7 +9,7 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
-from acierto._sources.lists_of_one import with_answers_unlisted
+from acierto._sources.lists_of_one import listed_answers, with_answers_unlisted
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
@@ -97,15 +97,20 @@ def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
 
 def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
-    keys = map(plainly_coded, rows.keys_of(*LABEL_ROLES))
-    absent = np.any([_absent(table, key, options)[1] for key in keys], axis=0)
+    keys = list(map(plainly_coded, rows.keys_of(*LABEL_ROLES)))
+    absent = np.any([_absent(table, key, keys[0], options)[1] for key in keys], axis=0)
     excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
     return replace(excused, count=rows.count)  # the dropped rows are still counted
 
 
-def _absent(table: Table, key: Coded, options: ReadingOptions) -> tuple[set[Label], Mask]:
+def _absent(
+    table: Table, key: Coded, truth: Coded, options: ReadingOptions
+) -> tuple[set[Label], Mask]:
     """The levels that stand for a missing label, and the entries that hold one."""
     missing = missing_levels(table, key.levels, options)
+    if key is not truth and (answers := listed_answers(key, truth)):
+        no_answer = missing_levels(table, set(answers.values()), options)
+        missing |= {level for level, answer in answers.items() if answer in no_answer}
     return missing, key.holds(missing)
 
 
@@ -130,7 +135,7 @@ def _without_missing(
     for role in LABEL_ROLES:
         keys = []
         for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
-            levels, absent = _absent(table, key, options)
+            levels, absent = _absent(table, key, cells.key(Role.TRUTH), options)
             if options.missing == "wrong" and role is Role.PREDICTED:
                 key = key.blanked(levels)
             elif options.missing == "drop":

@@ -1,17 +1,20 @@
 """An answer that comes in a list of one, as ["card"], against a truth that is plain."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from acierto._labels.identity import plain
 from acierto._sources.label_lists import labels_in
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType
+from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
 from acierto._tally.table import CountTable
 from acierto._types import Label
 
 _PRINTED = re.compile(r"""\[\s*(['"].*['"]|-?\d+)\s*]""", re.DOTALL)
+_EMPTY = ((), (None,), "[]", "[None]", "[null]")
 
 
 def only_item(cell: Label) -> Label:
@@ -26,10 +29,21 @@ def _is_printed_list(cell: Label) -> bool:
     return isinstance(cell, str) and _PRINTED.fullmatch(cell.strip()) is not None
 
 
+def listed_answers(key: Coded, truth: Coded) -> dict[Label, Label]:
+    """The answer in each level, if the predictions come in lists. An empty list holds none."""
+    if not _are_listed([key], truth):
+        return {}
+    return {x: None if x in _EMPTY else only_item(x) for x in key.levels}
+
+
+def _are_listed(keys: Sequence[Coded], truth: Coded) -> bool:
+    listed = (isinstance(x, tuple) or _is_printed_list(x) for key in keys for x in key.levels)
+    return any(listed) and not any(map(_is_printed_list, truth.levels))
+
+
 def with_answers_unlisted(cells: CountTable, stored_as: ScoreType) -> CountTable:
     keys = cells.keys_of(Role.PREDICTED)
-    listed = (isinstance(x, tuple) or _is_printed_list(x) for key in keys for x in key.levels)
-    if not any(listed) or any(map(_is_printed_list, cells.key(Role.TRUTH).levels)):
+    if not _are_listed(keys, cells.key(Role.TRUTH)):
         return cells
     answers = [replace(key, levels=list(map(only_item, key.levels))) for key in keys]
     return add_tables([cells.with_keys(Role.PREDICTED, answers)], stored_as)

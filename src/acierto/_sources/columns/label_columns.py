@@ -8,6 +8,7 @@ from acierto._errors import refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_values import Sample, rough_label
 from acierto._sources.table import Request, Table
+from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Role
 
 ByLabel = Mapping[str, str]  # the column of each label
 
@@ -31,8 +32,13 @@ def find_label_columns(table: Table, request: Request, sample: Sample) -> LabelC
     given += [*request.predicted, *request.score]
     if any(str(name).count("*") != 1 or name in table.columns for name in given):
         return None
-    in_truth_file = table.truth_columns
-    others = [column for column in table.columns if column not in in_truth_file.values()]
+    other_roles = (role for role in COLUMN_ROLES if role not in (*LABEL_ROLES, Role.SCORE))
+    taken = {names.fold(str(name)) for role in other_roles for name in request.of(role)}
+    in_truth_file = {
+        own: c for own, c in table.truth_columns.items() if names.fold(own) not in taken
+    }
+    others = [c for c in table.columns if c not in table.truth_columns.values()]
+    others = [column for column in others if names.fold(column) not in taken]
     candidates = in_truth_file or {column: column for column in others}
     predicted, score = _outputs(request, others, bool(in_truth_file))
     if request.truth is not None:
