@@ -29,16 +29,22 @@ from acierto._tally.schema import Columns
 from acierto._tally.task import settle
 
 
-def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
-    """The prediction that the user says the score is confidence in."""
+def with_any_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
+    """Add the table's prediction, if it has one."""
     found = unread_predictions(table, columns, sample)
     if len(found) > 1:
         raise refusal("columns.several_predicted", source=table.name, columns=found)
-    if not found or _may_be_feature(sample, found[0]):
+    return replace(columns, predicted=tuple(c for c in found if not _may_be_feature(sample, c)))
+
+
+def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
+    """The prediction that the user says the score is confidence in."""
+    columns = with_any_prediction(table, columns, sample)
+    if not columns.predicted:
         raise refusal(
             "columns.confidence_needs_prediction", source=table.name, columns=table.columns
         )
-    return replace(columns, predicted=(found[0],))
+    return columns
 
 
 def with_revealing_prediction(

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from acierto._api.confidence_columns import (
     check_rival_scores,
+    with_any_prediction,
     with_contradicted_prediction,
     with_revealing_prediction,
     with_stated_prediction,
@@ -117,6 +118,8 @@ def _of_one_model(
     columns = resolve(table, replace(request, needs_score=needs_score), sample)
     if is_confidence and not columns.score:
         columns = with_detected_score(table, columns, sample)
+    if purpose.judges_answers and not columns.predicted:
+        columns = with_any_prediction(table, columns, sample)
     if columns.predicted or options.multilabel or options.score_labels or len(columns.score) != 1:
         return columns
     if len(table.spread(columns.score[0])) > 1:  # a score for each class is no confidence
