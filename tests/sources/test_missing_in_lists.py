@@ -32,3 +32,9 @@ def test_it_is_dropped_or_wrong_and_never_a_class(data, missing, rows, accuracy)
 def test_by_default_it_is_refused_with_its_place(data):
     with pytest.raises(acierto.InputError, match=r"(?i)(position 3|line 5|row 4)"):
         acierto.evaluate(data=data, missing_value="??")
+
+
+def test_a_column_of_listed_answers_is_found_beside_its_confidence():
+    table = {"label": TRUTH * 20, "prediction": [[label] for label in TRUTH] * 20}
+    decision = acierto.decide(data=table | {"confidence": [0.9] * 120}, accept="accuracy>=0.8")
+    assert decision.flagged == 120

@@ -23,6 +23,7 @@ from acierto._sources.columns.column_values import Sample
 from acierto._sources.columns.detect import find_models, resolve, with_detected_score
 from acierto._sources.columns.indicator_table import IndicatorTable
 from acierto._sources.columns.label_columns import find_label_columns
+from acierto._sources.lists_of_one import unlisted_for_detection
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
@@ -39,21 +40,19 @@ class Chosen(NamedTuple):
 def choose_columns(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Chosen:
-
     if not purpose.compares_models:
         score_labels, score = _scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = table.models or request_of(roles, options)
     new_labels = dict(options.settings.rename) | dict.fromkeys(options.missing_value)
-    stored = Sample(table.sample)
+    stored = Sample(lambda: unlisted_for_detection(table.sample()))
     sample = stored.relabelled(new_labels)
     if purpose.compares_models:
         columns = _of_several_models(table, request, sample, options, purpose)
         return Chosen(table, columns, options, {})
     if chosen := _of_label_columns(table, request, sample, options):
         return chosen
-    if chosen := _with_scores_of_old_labels(table, request, stored, options, purpose):
-        return chosen
+    request, options = _with_scores_of_old_labels(table, request, stored, options, purpose)
     columns = _of_one_model(table, request, sample, options, purpose)
     columns, options = with_vectors_spread(table, columns, options, are_models=False)
     if columns.score or options.multilabel:
@@ -75,7 +74,6 @@ def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
 def _of_label_columns(
     table: Table, request: Request, sample: Sample, options: ReadingOptions
 ) -> Chosen | None:
-
     if isinstance(options.multilabel, str) or options.score_labels:
         return None
     if (found := find_label_columns(table, request, sample)) is None:
@@ -93,24 +91,26 @@ def _of_label_columns(
 
 def _with_scores_of_old_labels(
     table: Table, request: Request, stored: Sample, options: ReadingOptions, purpose: Purpose
-) -> Chosen | None:
+) -> tuple[Request, ReadingOptions]:
     """When 0 is renamed, the score in prob_0 follows it to its new name."""
     if not options.settings.rename or options.score_labels or len(request.predicted) > 1:
-        return None
+        return request, options
     old, new = zip(*options.settings.rename, strict=True)
-    request = replace(request, needs_score=request.needs_score or purpose.needs_score)
+    needs_score = request.needs_score or purpose.needs_score
     with suppress(InputError):  # the columns may make sense only under the new names
-        columns = resolve(table, request, stored)
-        if len(columns.score) > 1:
-            labels = tuple(new[place] for place in score_classes(columns.score, old))
-            return Chosen(table, columns, replace(options, score_labels=labels), {})
-    return None
+        found = resolve(table, replace(request, needs_score=needs_score), stored)
+        if len(found.score) > 1:
+            labels = tuple(new[place] for place in score_classes(found.score, old))
+            request = replace(
+                request, truth=found.truth, predicted=found.predicted, score=found.score
+            )
+            options = replace(options, score_labels=labels)
+    return request, options
 
 
 def _of_one_model(
     table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-
     if len(request.predicted) > 1:
         raise refusal("errors.several_predictions", columns=request.predicted)
     is_confidence = options.settings.score_is_confidence
@@ -136,7 +136,6 @@ def _of_one_model(
 def _of_several_models(
     table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-
     if find_label_columns(table, request, sample):
         raise refusal("compare.errors.multilabel")
     if is_detected := not request.predicted and not request.score:

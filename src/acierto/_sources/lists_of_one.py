@@ -1,10 +1,11 @@
 """An answer that comes in a list of one, as ["card"], against a truth that is plain."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from acierto._labels.identity import plain
+from acierto._sources.columns.column_names import says_predicted
 from acierto._sources.label_lists import labels_in
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType
@@ -27,6 +28,14 @@ def only_item(cell: Label) -> Label:
 def _is_printed_list(cell: Label) -> bool:
     """With quotes or a number inside. [UNK] is a label."""
     return isinstance(cell, str) and _PRINTED.fullmatch(cell.strip()) is not None
+
+
+def unlisted_for_detection(sample: Mapping[str, Sequence[Label]]) -> dict[str, Sequence[Label]]:
+    """The sample, with the answers in columns named as predictions taken out of their lists."""
+    return {
+        name: list(map(only_item, cells)) if says_predicted(name) else cells
+        for name, cells in sample.items()
+    }
 
 
 def listed_answers(key: Coded, truth: Coded) -> dict[Label, Label]:
