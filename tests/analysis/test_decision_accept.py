@@ -118,3 +118,14 @@ def test_new_answers_may_come_in_a_list_of_one(tmp_path):
         acierto.decide("label", "prediction", score="confidence", **options).to_dict()["selected"]
         == 120
     )
+
+
+@pytest.mark.parametrize("named", [{}, {"score": "score"}])
+def test_the_answers_in_the_table_are_judged_and_not_the_score_s_own(tmp_path, named):
+    rows, out = tmp_path / "rows.csv", tmp_path / "out.csv"
+    rows.write_text("label,prediction,score\n" + "yes,yes,0.95\nno,no,0.05\nyes,dunno,0.95\n" * 40)
+    decision = acierto.decide(
+        data=rows, accept=RULE, invalid="wrong", apply=rows, selected=out, **named
+    )
+    assert (decision.flagged, decision.to_dict()["selected"]) == (80, 80)
+    assert "dunno" not in out.read_text()

@@ -200,7 +200,7 @@ def decide(
             settings, missing, max_bins, missing_value=missing_value, rename=rename, invalid=invalid
         )
         given = input_of(roles, location, options)
-        with opened(given, Purpose(needs_score=True)) as source:
+        with opened(given, Purpose(needs_score=True, judges_answers=bool(promises))) as source:
             counted = source.counted
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
