@@ -8,7 +8,7 @@ from acierto._analysis.evaluate.assessment import assess
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
-from acierto._api.inputs import Input, input_of, opened
+from acierto._api.inputs import Input, Purpose, input_of, opened
 from acierto._api.options import (
     metrics_of,
     prices_of,
@@ -18,7 +18,6 @@ from acierto._api.options import (
     several,
     speaking,
 )
-from acierto._api.table_columns import Purpose
 from acierto._errors import refusal
 from acierto._output import PathLike, check_rows_target
 from acierto._sources.location import Location

@@ -1,12 +1,14 @@
 """Slices, their gates and weak spots as JSON."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.slice_gates import SliceGate
 from acierto._analysis.evaluate.slices import Slices
-from acierto._analysis.explore.exploration import Exploration
 from acierto._analysis.records import Estimate
+
+if TYPE_CHECKING:
+    from acierto._analysis.explore.exploration import Exploration
 
 
 def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
@@ -48,7 +50,7 @@ def _gate(gate: SliceGate, slices: Slices) -> dict[str, Any]:
     }
 
 
-def exploration_data(exploration: Exploration | None) -> dict[str, Any]:
+def exploration_data(exploration: "Exploration | None") -> dict[str, Any]:
     if exploration is None:
         return {}
     seen = exploration.sensitivity
