@@ -12,7 +12,7 @@ from acierto._api.confidence_columns import (
     with_revealing_prediction,
     with_stated_prediction,
 )
-from acierto._api.inputs import Purpose as Purpose
+from acierto._api.inputs import Purpose
 from acierto._api.score_vectors import with_vectors_spread
 from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain
