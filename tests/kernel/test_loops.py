@@ -10,7 +10,15 @@ import numpy as np
 import pytest
 
 from acierto import _kernel
-from acierto._kernel import Axis, code_values, count_pairs, merge_runs, split_values, threads
+from acierto._kernel import (
+    Axis,
+    code_values,
+    count_pairs,
+    merge_runs,
+    rank_entries,
+    split_values,
+    threads,
+)
 
 DTYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8"]
 
@@ -103,6 +111,25 @@ def test_runs_merge_into_counts_at_each_distinct_value():
     assert merge_runs(np.empty(0), np.empty(0)).shape == (3, 1)
 
 
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(
+    ("mass", "tp", "fp"),
+    [(None, [0, 1, 2, 2], [0, 0, 1, 3]), ([1.0, 2, 4, 8, 16], [0, 8, 10, 10], [0, 0, 16, 21])],
+)
+def test_entries_are_ranked_and_tied_ones_share_a_step(layout, mass, tp, fp):
+    laid = LAYOUTS[layout]
+    scores, order = np.array([0.0, 2, -0.0, np.inf, 2]), np.array([3, 4, 1, 0, 2])
+    is_positive = np.array([False, True, False, True, False])
+    columns = map(laid, (scores[order], order, is_positive))
+    found = rank_entries(*columns, mass and laid(np.array(mass)))
+    assert [part.tolist() for part in found] == [[4, 3, 4, 1, 2], tp, fp]
+
+
+def test_no_entries_rank_into_the_start_of_a_curve():
+    found = rank_entries(np.empty(0), np.empty(0, np.int64), np.empty(0, bool), None)
+    assert [part.tolist() for part in found] == [[], [0], [0]]
+
+
 @pytest.mark.parametrize("dtype", ["U1", "U7", "S3", "S9", ">i8", "f2", "M8[s]", "O"])
 @pytest.mark.parametrize("length", [0, 5000])
 def test_codes_lead_back_to_the_values(dtype, length):
@@ -132,6 +159,9 @@ def test_buffers_of_the_wrong_size_are_refused():
         _kernel.loops.count_pairs(axis, axis, None, np.zeros(3, int), None, None)
     with pytest.raises(ValueError, match="wrong size"):
         _kernel.loops.merge_runs(np.zeros(2), np.zeros(2), *np.zeros((3, 3)))
+    for order, sides in (([0, 2], 2), ([-1, 0], 2), ([0], 2), ([0, 1], 1)):
+        with pytest.raises(ValueError, match="wrong size"):
+            rank_entries(np.zeros(2), np.array(order), np.ones(sides, bool), None)
     with pytest.raises(TypeError):
         _kernel.loops.count_pairs(axis, axis, None, "no buffer", None, None)
     assert sys.getrefcount(column) == references

@@ -11,7 +11,7 @@ import numpy as np
 from acierto._kernel import fallback
 from acierto._kernel.fallback import RawAxis
 from acierto._kernel.threads import in_parallel, threads_for
-from acierto._types import Array, Floats, Ints, Label
+from acierto._types import Array, Floats, Ints, Label, Mask
 
 if TYPE_CHECKING:
     from acierto._kernel import fallback as loops
@@ -108,6 +108,21 @@ def merge_runs(first: Floats, second: Floats) -> Floats:
     steps[:, 0] = np.nan, 0, 0
     found = loops.merge_runs(first, second, steps[0, 1:], steps[1, 1:], steps[2, 1:])
     return steps[:, : found + 1]
+
+
+def rank_entries(
+    falling: Floats, order: Ints, is_positive: Mask, mass: Floats | None
+) -> tuple[Ints, Floats, Floats]:
+    """Each entry's slot, and the positive and the negative mass at or above each distinct score.
+
+    `falling` holds the scores in descending order, and `order` the entry that each belongs to.
+    A slot is twice the entry's place among the distinct scores, plus one if it is positive.
+    The masses start with a zero, for "none yet". With no `mass`, each entry weighs one.
+    """
+    slots, (tp, fp) = np.empty(len(order), np.int64), np.empty((2, len(order) + 1))
+    tp[0] = fp[0] = 0
+    found = loops.rank_entries(falling, order, is_positive, mass, slots, tp[1:], fp[1:])
+    return slots, tp[: found + 1], fp[: found + 1]
 
 
 def code_values(column: list[Label] | Array) -> tuple[Array, list[Label] | Array]:

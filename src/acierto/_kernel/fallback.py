@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from acierto._types import Array, Floats, Ints, Label
+from acierto._types import Array, Floats, Ints, Label, Mask
 
 # A column, its dtype's kind, and a window: its values should lie in [low, low + 2**bits).
 RawAxis = tuple[Any, str, int, int]
@@ -61,6 +61,26 @@ def merge_runs(
     thresholds[:steps] = values[ends]
     in_first[:steps] = np.cumsum(order < len(first))[ends]
     in_second[:steps] = ends + 1 - in_first[:steps]
+    return steps
+
+
+def rank_entries(
+    falling: Floats,
+    order: Ints,
+    is_positive: Mask,
+    mass: Floats | None,
+    slots: Ints,
+    tp: Floats,
+    fp: Floats,
+) -> int:
+    """Fill in each entry's slot, and each class's mass down to each distinct score; count those."""
+    closes = np.ones(len(falling), bool)
+    closes[:-1] = falling[1:] != falling[:-1]
+    sides, steps = is_positive[order], int(np.count_nonzero(closes))
+    slots[order] = 2 * (np.cumsum(closes) - closes) + sides
+    weights = 1 if mass is None else mass[order]
+    tp[:steps] = np.cumsum(weights * sides)[closes]
+    fp[:steps] = np.cumsum(weights * ~sides)[closes]
     return steps
 
 

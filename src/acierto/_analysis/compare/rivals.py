@@ -21,7 +21,7 @@ from acierto._labels.naming import class_named, is_plainly_about
 from acierto._tally.counted import Counted
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
-from acierto._types import Ints, Label
+from acierto._types import Ints, Label, Mask
 
 _OPPOSED = -0.8  # a correlation that two honest rivals do not have
 
@@ -47,7 +47,12 @@ class Rivals:
         return PairedLabels(joint, settled.positive_index, self.basis.sampling)
 
     def scores(self, pair: tuple[int, int]) -> PairedScores:
-        first, second = (self._scored_rows(at) if at else self._reference_rows for at in pair)
+        table, reference = self.settled.scores, self._reference_rows
+        assert table is not None
+        first, second = (
+            replace(reference, scores=table.values[self._weighing, at]) if at else reference
+            for at in pair
+        )
         return PairedScores(first, second, self.basis.sampling)
 
     @cached_property
@@ -58,16 +63,17 @@ class Rivals:
 
     @cached_property
     def _reference_rows(self) -> ScoredRows:
-        return self._scored_rows(0)
-
-    def _scored_rows(self, place: int) -> ScoredRows:
-        settled, table = self.settled, self.settled.scores
+        settled, table, kept = self.settled, self.settled.scores, self._weighing
         assert table is not None
-        amounts = table.entry_amounts
-        is_positive = table.spread(settled.truth == settled.positive_index)
-        kept = amounts.mass > 0
+        is_positive = table.spread(settled.truth == settled.positive_index)[kept]
         clusters = None if self._clusters is None else self._clusters[kept]
-        return ScoredRows(table.values[kept, place], is_positive[kept], amounts[kept], clusters)
+        return ScoredRows(table.values[kept, 0], is_positive, table.entry_amounts[kept], clusters)
+
+    @cached_property
+    def _weighing(self) -> Mask | slice:
+        """The entries of the scores that weigh something; a slice, which copies nothing, if all."""
+        table = self.settled.scores
+        return table.amounts.mass > 0 if table and table.amounts else slice(None)
 
 
 def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:

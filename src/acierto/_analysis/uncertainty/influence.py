@@ -1,6 +1,6 @@
 """Influences of score metrics: how much a metric moves for each unit of a row's weight."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple, Self
@@ -9,11 +9,15 @@ import numpy as np
 
 from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.delong import components
+from acierto._kernel import rank_entries
 from acierto._measures.measure import Measure
 from acierto._measures.scores import Forecasts, brier, inner, log_loss, pairs_in_order
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run, Steps
+from acierto._tally.scores import sort_in_place
 from acierto._types import Floats, Ints, Mask
+
+_STRETCH = 1 << 15  # distinct scores worked on at a time, so that they stay in the cache
 
 
 class ClusterSpread(NamedTuple):
@@ -43,6 +47,24 @@ class ClusterSizes:
         return ClusterSpread(float(squares.sum()), float(squares.max()), count, self._fewest)
 
 
+class Ranks(NamedTuple):
+    """Where each entry stands on its model's curve."""
+
+    slots: Ints  # twice its place among the distinct scores, from the top, plus one if positive
+    tp: Floats  # as in `Steps`: zero, and then the mass at or above each distinct score
+    fp: Floats
+
+    def stretches(self) -> Iterator[tuple[slice, Steps]]:
+        """Some distinct scores at a time, from the lowest, each with its part of the curve."""
+        for start in reversed(range(0, len(self.tp) - 1, _STRETCH)):
+            ends = slice(start, start + _STRETCH + 1)
+            yield slice(start, start + _STRETCH), Steps(np.empty(0), self.tp[ends], self.fp[ends])
+
+    def table(self) -> Floats:
+        """Room for a value in each slot: a negative's and a positive's at each distinct score."""
+        return np.empty((len(self.tp) - 1, 2))
+
+
 @dataclass(frozen=True)
 class ScoredRows:
     """One model's score for each entry. Every entry weighs something."""
@@ -67,37 +89,19 @@ class ScoredRows:
     def mass(self) -> Floats:
         return self.amounts.mass
 
-    @cached_property
+    @property
+    def ranks(self) -> Ranks:
+        # Cached by hand: on Python 3.11, cached_property's lock makes two models take turns.
+        if "_ranks" not in vars(self):
+            vars(self)["_ranks"] = self._ranked()
+        ranks: Ranks = vars(self)["_ranks"]
+        return ranks
+
+    @property
     def levels(self) -> tuple[Ints, Floats, Floats]:
         """Each entry's place among the distinct scores, from the top; each class's mass there."""
-        order = self.scores.argsort(kind="stable" if self._is_in_runs else None)[::-1]
-        falling, places = self.scores[order], np.empty(len(order), np.int64)
-        opens = np.append(True, falling[1:] != falling[:-1])
-        places[order] = np.cumsum(opens) - 1
-        mass = self.mass[order]
-        positives = mass * self.is_positive[order]
-        negatives = mass - positives
-        if not opens.all():
-            starts = np.flatnonzero(opens)
-            positives, negatives = (np.add.reduceat(one, starts) for one in (positives, negatives))
-        return places, positives, negatives
-
-    @cached_property
-    def flagged(self) -> Steps:
-        _, positives, negatives = self.levels
-        tp, fp = np.zeros((2, len(positives) + 1))
-        np.cumsum(positives, out=tp[1:])
-        np.cumsum(negatives, out=fp[1:])
-        return Steps(np.empty(0), tp, fp)
-
-    def by_entry(self, of_positives: Floats, of_negatives: Floats) -> Floats:
-        """From a value for each class at each distinct score."""
-        return np.concatenate([of_negatives, of_positives]).take(self._places_by_class)
-
-    @cached_property
-    def _places_by_class(self) -> Ints:
-        places, positives, _ = self.levels
-        return places + len(positives) * self.is_positive
+        slots, tp, fp = self.ranks
+        return slots // 2, np.diff(tp), np.diff(fp)
 
     def run(self, chosen: Mask) -> Run:
         """These entries, in the order that they have here."""
@@ -130,38 +134,59 @@ class ScoredRows:
     def _class_masses(self) -> tuple[Floats, Floats]:
         return self.mass * self.is_positive, self.mass * ~self.is_positive
 
-    @property
-    def _is_in_runs(self) -> bool:
-        """A stable sort merges a few sorted runs in one pass."""
-        return bool(np.count_nonzero(self.scores[1:] < self.scores[:-1]) < 4)
+    def _ranked(self) -> Ranks:
+        if np.count_nonzero(self.scores[1:] < self.scores[:-1]) < 4:
+            order = self.scores.argsort(kind="stable")  # merges a few sorted runs in one pass
+            rising = self.scores.take(order).astype(np.float64, copy=False)
+        else:
+            order = sort_in_place(rising := self.scores.astype(np.float64))
+        is_plain = self.amounts.weight is None and (self.amounts.rows == 1).all()
+        mass = None if is_plain else self.mass
+        return Ranks(*rank_entries(rising[::-1], order[::-1], self.is_positive, mass))
 
 
 def _area_influences(rows: ScoredRows) -> Floats:
-    _, tp, fp = steps = rows.flagged
-    area = float(pairs_in_order(steps)) / (tp[-1] * fp[-1])
-    of_positives, of_negatives = components(steps, tp[-1], fp[-1], area)
-    return rows.by_entry(of_positives / tp[-1], of_negatives / fp[-1])
+    ranks = rows.ranks
+    positives, negatives, table = ranks.tp[-1], ranks.fp[-1], ranks.table()
+    area = sum(float(pairs_in_order(s)) for _, s in ranks.stretches()) / (positives * negatives)
+    for levels, steps in ranks.stretches():
+        of_positives, of_negatives = components(steps, positives, negatives, area)
+        table[levels, 0], table[levels, 1] = of_negatives / negatives, of_positives / positives
+    return table.take(ranks.slots)
 
 
 def _precision_influences(rows: ScoredRows) -> Floats:
     """A row moves the precision at every positive row that scores no higher."""
-    places, positives, _ = rows.levels
-    tp, fp = rows.flagged.tp[1:], rows.flagged.fp[1:]
-    flagged = tp + fp
-    # As in the jackknife, one row fewer is flagged: near the top a derivative says too little.
-    squares = rows.amounts.squares
-    unit = 1.0 if squares is None else np.cumsum(np.bincount(places, squares)) / flagged
-    pull = positives / flagged / np.maximum(flagged - unit, flagged / 2)
-    raises, lowers = (np.cumsum((pull * count)[::-1])[::-1] for count in (fp, tp))
-    precision = tp / flagged
-    own = precision - inner(positives, precision) / tp[-1]
-    influences: Floats = rows.by_entry(own + raises, -lowers) / tp[-1]
-    return influences
+    ranks, squares = rows.ranks, rows.amounts.squares
+    if squares is not None:
+        squares = np.cumsum(np.bincount(ranks.slots // 2, squares))
+    table, total = ranks.table(), ranks.tp[-1]
+    raises = lowers = np.zeros(1)
+    average = 0.0
+    for levels, steps in ranks.stretches():
+        positives, tp, fp = np.diff(steps.tp), steps.tp[1:], steps.fp[1:]
+        flagged = tp + fp
+        precision = tp / flagged
+        average += float(inner(positives, precision)) / total
+        # As in the jackknife, one row fewer is flagged: near the top a derivative says too little.
+        unit = 1.0 if squares is None else squares[levels] / flagged
+        pull = positives / flagged / np.maximum(flagged - unit, flagged / 2)
+        raises = _sums_from_below(pull * fp) + raises[0]
+        lowers = _sums_from_below(pull * tp) + lowers[0]
+        table[levels, 0], table[levels, 1] = -lowers, precision + raises
+    table[:, 1] -= average
+    table /= total
+    return table.take(ranks.slots)
+
+
+def _sums_from_below(values: Floats) -> Floats:
+    return np.cumsum(values[::-1])[::-1]
 
 
 def mean_influences(values: Floats, mass: Floats) -> Floats:
     total = mass.sum()
-    influences: Floats = (values - inner(values, mass) / total) / total
+    influences: Floats = values - inner(values, mass) / total
+    influences /= total
     return influences
 
 

@@ -25,6 +25,7 @@ int require(int promise_kept);
 PyObject *count_pairs(PyObject *module, PyObject *args);
 PyObject *split_values(PyObject *module, PyObject *args);
 PyObject *merge_runs(PyObject *module, PyObject *args);
+PyObject *rank_entries(PyObject *module, PyObject *args);
 PyObject *code_bytes(PyObject *module, PyObject *args);
 PyObject *code_objects(PyObject *module, PyObject *args);
 

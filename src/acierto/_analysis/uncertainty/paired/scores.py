@@ -15,6 +15,7 @@ from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.heavy_negatives import precision_if_led, unseen_weight
 from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
+from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import average_precision, inner
@@ -54,15 +55,16 @@ class PairedScores:
         sizes, weights = self._sizes_and_weights
         if (fewest := min(sizes) * (1 + _ROUNDING)) < method.fewest:
             return "few_rows"
-        influences = INFLUENCES[metric.name]
-        moves = influences(self.rival) - influences(self.reference)
+        models = (self.rival, self.reference)
+        moves, of_reference = in_parallel(INFLUENCES[metric.name], models, len(weights))
+        moves -= of_reference
         if self.sampling.fixed_classes:
             moves = self.rival.within_classes(moves)
-        apart = np.square(moves)
+        apart = np.square(moves, out=of_reference)
         variance = float(inner(apart, weights))
         if method.is_skewed or fewest < _PLENTY:
             # The sample may have missed a row as influential as the most influential in it.
-            variance += (apart * self._squares_by_row).max()
+            variance += np.multiply(apart, self._squares_by_row, out=apart).max()
         unseen = self._unseen_negative() if metric.measure is average_precision else 0.0
         error = math.sqrt(variance + unseen)
         if error * math.sqrt(sum(sizes)) < _ROUNDING:
@@ -89,9 +91,9 @@ class PairedScores:
         return sizes.tolist(), squares * np.where(rows.is_positive, *corrections)
 
     @cached_property
-    def _squares_by_row(self) -> Floats:
+    def _squares_by_row(self) -> Floats | float:
         amounts = self.reference.amounts
-        return amounts.squared_mass / amounts.rows
+        return 1.0 if amounts.squares is None else amounts.squares / amounts.rows
 
     def _unseen_negative(self) -> float:
         """The variance from a heavy negative, missed by the sample, that leads one model only."""
