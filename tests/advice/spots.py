@@ -6,6 +6,11 @@ _PAIRS = "1,1,a 0,0,a 1,0,b 0,0,b"
 _WIDE = ",".join(f"c{n}" for n in range(51))
 
 FILES = {
+    "unsure_answers.csv": rows(
+        "truth,predicted,confidence",
+        "yes,yes,.9 no,no,.8 yes,no,.6 no,no,.95 yes,yes,.7 no,dunno,.7",
+        10,
+    ),
     "described.csv": rows("truth,predicted,plan", _PAIRS, 20),
     "undescribed.csv": rows("truth,predicted", "1,1 0,0 1,0", 20),
     "one_plan.csv": rows("truth,predicted,plan", "1,1,a 0,0,a 1,0,a", 20),
@@ -17,6 +22,7 @@ FILES = {
 _TAGS = "evaluate described_tags.csv --multilabel '|'"
 
 ERRORS = [
+    ("meaning.invalid", "evaluate unsure_answers.csv --invalid wrong", swap("wrong", "drop")),
     ("explore.no_columns", "evaluate undescribed.csv --explore", swap("undescribed", "described")),
     ("explore.all_skipped", "evaluate one_plan.csv --explore", swap("one_plan", "described")),
     (
@@ -42,6 +48,17 @@ ERRORS = [
         "slices.gate.of_one_label",
         f"{_TAGS} --by plan --require-each 'recall[x]>=0.1'",
         swap("recall[x]", "recall_micro"),
+    ),
+]
+
+_GATED = "evaluate described.csv --by plan --require 'accuracy>=0.4'"
+
+FINDINGS = [
+    ("slices.gate.whole_only", _GATED, swap("--require", "--require-each")),
+    (
+        "slices.gate.whole",
+        f"{_GATED} --require-each 'accuracy>=0.4'",
+        swap("--require 'accuracy>=0.4' ", ""),
     ),
 ]
 

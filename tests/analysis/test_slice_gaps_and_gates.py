@@ -70,7 +70,7 @@ def test_a_trade_is_not_called_worse():
     assert "is worse than the rest" not in said(result)
 
 
-@pytest.mark.parametrize("weak", [(3000, 7000, 800, 9200), (0, 150, 0, 2000)])
+@pytest.mark.parametrize("weak", [(3000, 7000, 800, 9200), (0, 150, 0, 2000), (50, 950, 0, 1000)])
 def test_a_small_gain_does_not_excuse_a_large_loss(weak):
     result = sliced({"a": weak, "b": (9000, 1000, 1000, 9000)})
     assert not result.to_dict()["slices"][0]["only_trades"]
@@ -119,6 +119,25 @@ def test_a_rule_that_no_slice_can_be_held_to_fails():
     result = sliced({"a": (4, 0, 0, 4), "b": (5, 0, 0, 5)}, require_each="recall>=0.5")
     assert not result.passed
     assert "no slice has enough rows" in said(result)
+
+
+@pytest.mark.parametrize(
+    ("answer", "options"), [(None, {"missing": "drop"}), (7, {"invalid": "drop"})]
+)
+@pytest.mark.parametrize("is_file", [False, True])
+def test_a_slice_that_lost_every_row_is_listed(answer, options, is_file, tmp_path):
+    data = {"g": list("aabb") * 50, "truth": [1, 0] * 100, "predicted": [1, 0, answer, answer] * 50}
+    if is_file:
+        rows = (f"{g},{t},{'' if p is None else p}" for g, t, p in zip(*data.values(), strict=True))
+        (data := tmp_path / "a.csv").write_text("\n".join(["g,truth,predicted", *rows]))
+    result = acierto.evaluate(data=data, by="g", require_each="recall>=0.8", **options)
+    assert result.to_dict()["requirements"][0]["unjudged_slices"] == [{"g": "b"}]
+    assert '"b", where every row was dropped' in said(result)
+
+
+def test_a_slice_with_no_value_says_why():
+    result = sliced({"a": (0, 500, 0, 500), "b": USUAL}, require_each="precision>=0.8")
+    assert 'cannot be judged in "a": no row was flagged' in said(result)
 
 
 def test_a_rule_may_be_about_one_class():

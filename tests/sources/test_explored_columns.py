@@ -128,6 +128,60 @@ def test_scores_may_be_a_vector_in_each_cell(frame, route, tmp_path):
     assert result.to_dict()["weak_spots"] == explored(frame)["weak_spots"]
 
 
+def spots_of(values, is_weak, folder=None, separator=","):
+    """Half of the weak rows are wrong, and no other."""
+    truth = np.arange(len(values)) // 4 % 2
+    is_wrong = is_weak & (np.arange(len(values)) // 8 % 2 == 0)
+    data = pd.DataFrame({"x": values, "truth": truth, "predicted": truth ^ is_wrong})
+    if folder:
+        data.to_csv(data := folder / "a.csv", sep=separator, index=False)
+    return [(spot["where"], spot["rows"]) for spot in explored(data)["weak_spots"]]
+
+
+@pytest.mark.parametrize("separator", [None, ",", ";"])
+@pytest.mark.parametrize(
+    "values",
+    [
+        "500 900 1,500 2,500",
+        "500 900 1.500 2.500",
+        "1 2 2,5 3,5",
+        "1.1 1.2 1.9 1.10",
+        "1.1 1.2 1.3 1.4 1.5 1.6 1.7 1.10",
+    ],
+)
+def test_text_that_numbers_would_lose_or_merge_keeps_its_spelling(values, separator, tmp_path):
+    *_, last = spellings = values.split()
+    cells = np.random.default_rng(0).choice(spellings, 1200)
+    found = spots_of(cells, cells == last, separator and tmp_path, separator)
+    assert found == [([{"column": "x", "value": last}], (cells == last).sum())]
+
+
+def test_words_among_many_numbers_are_not_called_missing(tmp_path):
+    place = np.arange(1200)
+    cells = np.select([place < 40, place > 1100], ["refused", ""], (place % 97).astype(str))
+    assert spots_of(cells, place < 40, tmp_path) == [([{"column": "x", "is_not": "number"}], 40)]
+
+
+def test_times_are_cut_by_their_own_clock():
+    times = pd.date_range("2025-01-01", periods=1200, freq="5min", tz="America/Los_Angeles")
+    where = {"column": "x", "from": "2025-01-04", "below": None}
+    assert spots_of(times, times >= "2025-01-04") == [([where], 336)]
+
+
+def test_a_narrow_float_on_an_edge_is_inside_the_range():
+    numbers = np.random.default_rng(0).integers(0, 100, 1200) / 100
+    where = {"column": "x", "from": 0.7, "below": None}
+    assert spots_of(numbers.astype("float32"), numbers >= 0.7) == [
+        ([where], (numbers >= 0.7).sum())
+    ]
+
+
+def test_it_says_when_rare_values_were_pooled(frame):
+    towns = frame.assign(town=[f"t{n % 80}" for n in range(ROWS)])
+    text = acierto.evaluate("truth", "predicted", data=towns, explore=True).render()
+    assert 'The rarer values of "town" were searched only as one group' in " ".join(text.split())
+
+
 def test_the_bank_leaves_job_and_month(shared_data):
     result = acierto.evaluate("y", "pred_boost", data=shared_data / "bank.csv", explore=True)
     assert result.to_dict()["explored"]["columns"] == ["job", "month"]

@@ -91,6 +91,7 @@ def sentence_of(finding: Finding) -> Message:
 _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
     "metric": title,
     "other_metric": title,
+    "traded_slices": lambda count: message("findings.traded_slices", count=count) if count else "",
     "where": in_words,
     "metrics": lambda names: [title(name) for name in names],
     "reason": lambda reason: message(f"findings.reasons.{reason}"),

@@ -146,6 +146,10 @@ def evaluate(
                 slice_rules=slice_rules,
                 exploration=exploration,
             )
+            if slice_rules:
+                from acierto._api.dropped_slices import dropped_slices
+
+                assessment = replace(assessment, dropped_slices=dropped_slices(source, subject))
             if errors is not None:
                 from acierto._api.error_rows import write_errors
 

@@ -21,5 +21,7 @@ def explore_rows(source: Source, subject: Subject) -> Exploration:
     features = choose_features(source.table, source.columns)
     if not features.searched:
         raise nothing_to_search(features.skipped)
-    stream = source.table.stream([*needed_columns(source.columns), *features.searched])
+    stream = source.table.stream(
+        [*needed_columns(source.columns), *features.searched, *features.as_written]
+    )
     return explore(subject, features, stream, RowJudge(subject))

@@ -37,6 +37,7 @@ class Features:
     """The columns that have no role, in the table's order."""
 
     searched: Sequence[Wanted]
+    as_written: Sequence[Wanted]  # the numbers and dates that are stored as text, once more
     skipped: Mapping[str, Skip]
     may_be_outcome: frozenset[str]  # by name or by values, these could say whether a row is right
 

@@ -17,6 +17,7 @@ from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
+from acierto._types import Label
 
 if TYPE_CHECKING:
     from acierto._analysis.explore.exploration import Exploration
@@ -36,6 +37,7 @@ class Assessment:
     deciles: Deciles | None = None
     slice_gates: tuple[SliceGate, ...] = ()
     exploration: "Exploration | None" = None
+    dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
 
     @property
     def basis(self) -> Basis:

@@ -14,7 +14,6 @@ from acierto._types import Floats, Mask
 
 FEWEST_ROWS = 30
 FEWEST_OF_A_CLASS = 10
-_REGAINED = 0.5  # of what is lost on one class, the least that a trade wins back on the other
 
 
 class Proportion(NamedTuple):
@@ -67,23 +66,19 @@ def clearance(own: Proportion, rest: Proportion, z: float) -> Floats:
     return np.nan_to_num(ratio(shortfall(own, rest), needed))
 
 
-def is_traded(own: Proportion, rest: Proportion, z: float) -> Mask:
-    """Whether what a group loses on a metric it wins back on the other. Metrics come last.
+def is_traded(own: Proportion, rest: Proportion, mass: Floats, z: float) -> Mask:
+    """Whether the errors that a group adds on one class, it saves on the other.
 
-    Moving a threshold does that, and so does a score that knows where positives are commoner.
-    Near 0% or 100% a few points are a large move, so log odds may show the trade where points
-    do not.
+    Moving a threshold can do that, and so can a score that knows where positives are commoner.
+    `mass` is the group's rows of each class. Classes are along the last axis.
     """
-    gains = np.array([own.value - rest.value, _log_odds(own) - _log_odds(rest)])
-    is_regained = (gains[..., ::-1] >= -gains * _REGAINED).any(axis=0)
+    extra_errors = ((rest.value - own.value) * mass).sum(axis=-1, keepdims=True)
+    variance = sum(ratio(one.value * (1 - one.value), one.rows) for one in (own, rest))
+    is_even = extra_errors <= z * np.sqrt((variance * mass**2).sum(axis=-1, keepdims=True))
     wins = clearance(rest, own, z) > 1
     # A model that never gives one of its answers there has given up, which is no trade.
     is_lower = (own.value < rest.value) & (own.value > 0)
-    return np.asarray(is_lower & wins[..., ::-1] & is_regained)
-
-
-def _log_odds(rate: Proportion) -> Floats:
-    return np.log((rate.value * rate.rows + 0.5) / ((1 - rate.value) * rate.rows + 0.5))
+    return np.asarray(is_lower & wins[..., ::-1] & is_even)
 
 
 def _log_ratio(observed: Floats, expected: Floats) -> Floats:

@@ -36,7 +36,7 @@ class Weakness:
     value: Floats
     rest: Floats
     is_weak: Mask
-    is_traded: Mask  # weak, but as much better on the other metric
+    is_traded: Mask  # weak, but it saves as many errors on the other class
 
     @property
     def is_worse(self) -> Mask:
@@ -101,6 +101,7 @@ class Slices:
             "rest": float(weakness.rest[worst]),
             "rows": int(self.rows[worst]),
             "weak_slices": int(weakness.is_weak.sum()),
+            "traded_slices": int(weakness.is_traded.sum()),
             "slices": len(self.rows),
         }
         if "accuracy" in self.metrics and find(weakness.metric).measure is recall:
@@ -166,7 +167,9 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     values, rows = np.stack([estimator.against_rest(find(name)) for name in names], axis=-1)
     own, rest = map(Proportion, values, rows)
     is_weak = shortfall(own, rest) > strict.z
-    traded = is_weak & is_traded(own, rest, subject.sampling.z)
+    shares = (estimator.share(find(name), estimator.confusion.counts) for name in names)
+    mass = np.stack([share.whole for share in shares if share], axis=-1)
+    traded = is_weak & is_traded(own, rest, mass, subject.sampling.z)
     by_metric = (part.T for part in (own.value, rest.value, is_weak, traded))
     return list(map(Weakness, names, *by_metric))
 

@@ -1,7 +1,7 @@
 """A column as a few bins, and the conditions that those bins can express."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,11 +12,17 @@ from acierto._analysis.evaluate.shortfall import FEWEST_ROWS
 from acierto._analysis.explore.conditions import Condition
 from acierto._analysis.explore.round_edges import round_edges
 from acierto._labels.identity import plain
+from acierto._labels.spelling import is_missing_word
 from acierto._tally.rows import Coded
-from acierto._types import Array, Floats, Ints, Label
+from acierto._tally.streams import Streamed, Wanted
+from acierto._types import Array, Floats, Ints, Label, Mask
 
 MOST_VALUES = 60  # with the missing and the rare, a bin and an outcome still fit in one byte
 _FEW_NUMBERS = 6  # so few are codes or grades, and read better one by one
+
+_UNREADABLE = 0.05  # with a larger share of such cells, a column is not one of numbers
+
+Batch = Mapping[Wanted, Streamed]
 
 
 class Run(NamedTuple):
@@ -30,14 +36,18 @@ class Run(NamedTuple):
 class Bins(ABC):
     """Bin 0 holds the missing values."""
 
-    column: str
+    source: Wanted
+
+    @property
+    def column(self) -> str:
+        return self.source.column
 
     @property
     @abstractmethod
     def size(self) -> int: ...
 
     @abstractmethod
-    def of(self, values: Coded | Floats) -> Array:
+    def of(self, batch: Batch) -> Array:
         """Each row's bin, as a byte."""
 
     @abstractmethod
@@ -65,8 +75,8 @@ class Categories(Bins):
     def size(self) -> int:
         return len(self.common) + 2
 
-    def of(self, values: Coded | Floats) -> Array:
-        column, rare = _coded(values), self.size - 1
+    def of(self, batch: Batch) -> Array:
+        column, rare = _coded(batch[self.source]), self.size - 1
         places = {value: place for place, value in enumerate((None, *self.common))}
         # The last entry serves the code -1, of a value too rare for its source to list.
         of_level = [*(places.get(level, rare) for level in column.levels), rare]
@@ -80,52 +90,95 @@ class Categories(Bins):
 
 @dataclass(frozen=True)
 class Ranges(Bins):
+    """A bin between each two edges, and a last one for text that is no number or date."""
+
     edges: Floats
-    are_dates: bool
+    is_float32: bool  # whose 0.7 is a little under 0.7
 
     @property
     def size(self) -> int:
-        return len(self.edges) + 2
+        return len(self.edges) + 3
 
     @cached_property
     def runs(self) -> Sequence[Run]:
-        widths = range(1, self.size - 1)
-        spans = [Run(at, at + width) for width in widths for at in range(1, self.size - width + 1)]
-        return [Run(0, 1), *spans]
+        last = self.size - 1
+        widths = range(1, last - 1)
+        spans = [Run(at, at + width) for width in widths for at in range(1, last - width + 1)]
+        return [Run(0, 1), Run(last, self.size), *spans]
 
-    def of(self, values: Coded | Floats) -> Array:
-        assert not isinstance(values, Coded)
-        bins = (~np.isnan(values)).astype(np.uint8)
-        for edge in self.edges:  # several times as fast as a binary search among so few
-            bins += values >= edge
+    def of(self, batch: Batch) -> Array:
+        values = np.asarray(batch[self.source])
+        bins: Array = (~np.isnan(values)).astype(np.uint8)
+        for edge in self.edges.astype(np.float32) if self.is_float32 else self.edges:
+            bins += values >= edge  # several times as fast as a binary search among so few
+        bins[_is_unreadable(self.source, batch)] = self.size - 1
         return bins
 
     def condition(self, run: Run) -> Condition:
         if run.start == 0:
             return {"column": self.column, "value": None}
-        ends = [None, *map(_iso_date if self.are_dates else plain, self.edges), None]
+        if run.stop == self.size:
+            return {"column": self.column, "is_not": self.source.read_as}
+        ends = [None, *map(_iso_date if self.source.read_as == "date" else plain, self.edges), None]
         return {"column": self.column, "from": ends[run.start - 1], "below": ends[run.stop - 1]}
 
 
-def bins_for(column: str, sample: Coded | Floats, rows: Floats, *, are_dates: bool) -> Bins:
+def bins_for(source: Wanted, sample: Batch, rows: Floats) -> Bins:
     """`rows` says how many of the table's rows each of the sample's stands for."""
-    if not isinstance(sample, Coded):
-        distinct = len(np.unique(sample[np.isfinite(sample)]))
-        if are_dates or distinct > _FEW_NUMBERS:
-            return Ranges(column, round_edges(sample, rows, are_dates=are_dates), are_dates)
-    coded = _coded(sample)
+    values = sample[source]
+    if not isinstance(values, Coded) and _has_ranges(source, sample):
+        edges = round_edges(values, rows, are_dates=source.read_as == "date")
+        return Ranges(source, edges, bool(_fits_float32(values).all()))
+    source = _as_text(source) if _as_text(source) in sample else source
+    coded = _coded(sample[source])
     listed = coded.codes >= 0
     sizes = np.bincount(coded.codes[listed], rows[listed], len(coded.levels))
     commonest: Ints = np.argsort(-sizes, kind="stable")[: MOST_VALUES + 1]
     common = [coded.levels[code] for code in commonest if sizes[code] >= FEWEST_ROWS]
-    return Categories(column, tuple(value for value in common if value is not None)[:MOST_VALUES])
+    return Categories(source, tuple(value for value in common if value is not None)[:MOST_VALUES])
 
 
-def _coded(values: Coded | Floats) -> Coded:
+def _has_ranges(source: Wanted, sample: Batch) -> bool:
+    """Text is taken by value if reading it would lose cells, or make 1.1 and 1.10 one version."""
+    values = np.asarray(sample[source])
+    is_read = ~np.isnan(values)
+    distinct = len(np.unique(values[is_read]))
+    if source.read_as == "number" and distinct <= _FEW_NUMBERS:
+        return False
+    if not isinstance(text := sample.get(_as_text(source)), Coded):
+        return True
+    spellings, lost = len(np.unique(text.codes[is_read])), _is_unreadable(source, sample).mean()
+    if spellings <= MOST_VALUES:
+        return bool(spellings <= distinct and not lost)
+    return bool(lost <= _UNREADABLE)
+
+
+def _as_text(source: Wanted) -> Wanted:
+    return Wanted(source.column, "category")
+
+
+def _is_unreadable(source: Wanted, batch: Batch) -> Mask:
+    """The cells that hold something, but not a number or a date."""
+    is_absent: Mask = np.isnan(np.asarray(batch[source]))
+    if not isinstance(text := batch.get(_as_text(source)), Coded):
+        return np.zeros_like(is_absent)
+    is_filled = [level is not None and not is_missing_word(level, ()) for level in text.levels]
+    has_text: Mask = np.array([*is_filled, True])[text.codes]
+    return is_absent & has_text
+
+
+def _fits_float32(values: Floats) -> Mask:
+    with np.errstate(over="ignore"):
+        return np.asarray((values.astype(np.float32) == values) | np.isnan(values))
+
+
+def _coded(values: Streamed) -> Coded:
     if isinstance(values, Coded):
         return values
     distinct = np.unique(values)
-    return Coded(distinct.searchsorted(values), [plain(value) for value in distinct])
+    narrow = zip(distinct, _fits_float32(distinct), strict=True)
+    levels = [plain(np.float32(value) if fits else value) for value, fits in narrow]
+    return Coded(distinct.searchsorted(values), levels)
 
 
 def _iso_date(seconds: float) -> str:

@@ -27,6 +27,7 @@ _RESTATES_IF_NAMED = 0.5
 class Exploration:
     searched: Sequence[str]
     skipped: Mapping[str, Skip]
+    pooled: Sequence[str]  # those whose rare values were searched only as one group
     tests: int
     spots: Sequence[WeakSpot]  # the costliest in extra errors first
     sensitivity: Mapping[str, Sensitivity | None]
@@ -47,13 +48,14 @@ class Exploration:
 
 
 def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Judge) -> Exploration:
-    rows = JudgedRows(stream, features.searched, judge, subject.counted.settings)
+    rows = JudgedRows(
+        stream, [*features.searched, *features.as_written], judge, subject.counted.settings
+    )
     sample = rows.sample()
     counts = np.ones(len(sample.truth)) if sample.count is None else sample.count
     columns, skipped = [], dict(features.skipped)
-    for name, kind in features.searched:
-        values = sample.features[name]
-        bins = bins_for(name, values, counts / rows.sampled_share, are_dates=kind == "date")
+    for wanted in features.searched:
+        name, bins = wanted.column, bins_for(wanted, sample.features, counts / rows.sampled_share)
         if reason := _reason_to_skip(bins, sample, counts, name in features.may_be_outcome):
             skipped[name] = reason
         else:
@@ -64,7 +66,8 @@ def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Jud
     clusters = len(sample.cluster.levels) if sample.cluster else None
     with stored(_binned(batch, columns, subject.positive_index) for batch in rows) as batches:
         spots, tests, seen = Search(batches, columns, metrics, subject.sampling, clusters).run()
-    return Exploration([bins.column for bins in columns], skipped, tests, spots, seen)
+    pooled = [bins.column for bins in columns if _has_rare_values(bins, sample)]
+    return Exploration([bins.column for bins in columns], skipped, pooled, tests, spots, seen)
 
 
 def nothing_to_search(skipped: Mapping[str, Skip]) -> Exception:
@@ -87,17 +90,16 @@ def _binned(batch: JudgedBatch, columns: Sequence[Bins], positive_index: int | N
     if positive_index is not None:
         outcome[batch.truth != positive_index] += 2
     cluster = None if batch.cluster is None else batch.cluster.codes
-    bins = np.array([bins.of(batch.features[bins.column]) for bins in columns])
+    bins = np.array([bins.of(batch.features) for bins in columns])
     return BinnedBatch(bins, outcome, batch.count, batch.weight, cluster)
 
 
 def _reason_to_skip(
     bins: Bins, sample: JudgedBatch, counts: Floats, may_be_outcome: bool
 ) -> Skip | None:
-    of_row = bins.of(sample.features[bins.column])
-    if len(used := np.unique(of_row)) < 2:
-        is_rare = isinstance(bins, Categories) and bins.size - 1 in used
-        return "rare" if is_rare else "constant"
+    of_row = bins.of(sample.features)
+    if len(np.unique(of_row)) < 2:
+        return "rare" if _has_rare_values(bins, sample) else "constant"
     if _explained(sample.truth, of_row, counts) >= _RESTATES:
         return "truth"
     if _explained(sample.predicted + 1, of_row, counts) >= _RESTATES:
@@ -107,6 +109,10 @@ def _reason_to_skip(
     if may_be_outcome and _explained(is_wrong, of_row, counts) >= _RESTATES_IF_NAMED:
         return "errors"
     return None
+
+
+def _has_rare_values(bins: Bins, sample: JudgedBatch) -> bool:
+    return isinstance(bins, Categories) and bins.size - 1 in bins.of(sample.features)
 
 
 def _explained(classes: Array, bins: Array, counts: Floats) -> float:

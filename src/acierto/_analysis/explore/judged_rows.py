@@ -28,7 +28,7 @@ Judge = Callable[[Sequence[Coded], Floats], Verdicts]  # from the stored labels 
 
 @dataclass(frozen=True)
 class JudgedBatch:
-    features: Mapping[str, Streamed]
+    features: Mapping[Wanted, Streamed]
     truth: Ints
     predicted: Ints
     count: Floats | None
@@ -77,7 +77,7 @@ class JudgedRows:
         kept = slice(None) if is_judged.all() else is_judged
         clusters = [self._as_slices(one, batch) for one in batch if one.read_as is Role.CLUSTER]
         return JudgedBatch(
-            {one.column: take(self._as_slices(one, batch), kept) for one in self._features},
+            {one: take(self._as_slices(one, batch), kept) for one in self._features},
             truth[kept],
             predicted[kept],
             None if count is None else count[kept],

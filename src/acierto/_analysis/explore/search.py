@@ -187,14 +187,15 @@ class Search:
 
     def _spot(self, where: Where, sums: Floats, total: Floats) -> WeakSpot:
         own, rest = self._rates(sums, total)
-        extra = (rest.value - own.value) * sums[1].sum(axis=(0, 1))
+        mass = sums[1].sum(axis=(0, 1))
+        extra = (rest.value - own.value) * mass
         figures = list(
             map(Figure, self.metrics, *np.array([own.value, rest.value, extra]).tolist())
         )
         # The search has shown one metric to be weak. The other needs no correction for it.
         clear = clearance(own, rest, self.sampling.z)
         weak = [figures[at] for at in np.argsort(-extra) if clear[at] >= min(1, clear.max())]
-        trades = is_traded(own, rest, self.sampling.z)
+        trades = is_traded(own, rest, mass, self.sampling.z)
         return WeakSpot(
             tuple(self.columns[column].condition(run) for column, run in where),
             round(sums[0].sum()),

@@ -1,11 +1,13 @@
 """Slices, their gates and weak spots as JSON."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.slice_gates import SliceGate
 from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.records import Estimate
+from acierto._types import Label
 
 if TYPE_CHECKING:
     from acierto._analysis.explore.exploration import Exploration
@@ -32,10 +34,14 @@ def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
 
 def gates_data(assessment: Assessment) -> list[dict[str, Any]]:
     slices = assessment.slices
-    return [_gate(gate, slices) for gate in assessment.slice_gates] if slices else []
+    return (
+        [_gate(gate, slices, assessment.dropped_slices) for gate in assessment.slice_gates]
+        if slices
+        else []
+    )
 
 
-def _gate(gate: SliceGate, slices: Slices) -> dict[str, Any]:
+def _gate(gate: SliceGate, slices: Slices, dropped: Sequence[tuple[Label, ...]]) -> dict[str, Any]:
     """A requirement, whose figures are those of the worst slice that was judged."""
     worst = Estimate(float("nan")) if gate.worst is None else gate.estimates[gate.worst]
     return {
@@ -46,7 +52,10 @@ def _gate(gate: SliceGate, slices: Slices) -> dict[str, Any]:
         "high": worst.high,
         "rows_needed": None,
         "failed_slices": list(map(slices.where, gate.failed)),
-        "unjudged_slices": list(map(slices.where, gate.unjudged)),
+        "unjudged_slices": [
+            *map(slices.where, gate.unjudged),
+            *(dict(zip(slices.groups.names, one, strict=True)) for one in dropped),
+        ],
     }
 
 
@@ -67,6 +76,7 @@ def exploration_data(exploration: "Exploration | None") -> dict[str, Any]:
         "explored": {
             "columns": exploration.searched,
             "skipped": exploration.skipped,
+            "pooled": exploration.pooled,
             "tests": exploration.tests,
             "would_find": {metric: one and one._asdict() for metric, one in seen.items()},
         },

@@ -181,18 +181,31 @@ def gate_lines(assessment: Assessment, language: Language) -> Iterator[Line]:
     if assessment.requirements:
         key = "slices.gate.whole" if assessment.slice_gates else "slices.gate.whole_only"
         yield Line(language.say(key), "note")
-    unit = _unit(assessment)
     for gate in assessment.slice_gates:
-        yield Line(_verdict(gate, slices, unit, language), "passed" if gate.passed else "failed")
-        if len(gate.unjudged):
-            names = [_name(slices, at, language).whole for at in gate.unjudged]
-            unjudged = language.say(
-                "slices.gate.unjudged", rule=gate.rule.text, slices=names, unit=unit
-            )
-            yield Line(unjudged, "warning")
+        yield Line(
+            _verdict(gate, assessment, slices, language), "passed" if gate.passed else "failed"
+        )
+        for sentence in _unjudged(gate, assessment, slices, language):
+            yield Line(sentence, "warning")
 
 
-def _verdict(gate: SliceGate, slices: Slices, unit: Message, language: Language) -> str:
+def _unjudged(
+    gate: SliceGate, assessment: Assessment, slices: Slices, language: Language
+) -> Iterator[str]:
+    """Which slices were not judged: for their size, for having no value, or for having no rows."""
+    by_reason: dict[str | None, list[str]] = {}
+    for at in gate.unjudged:
+        reason = gate.estimates.reasons.get(at) if math.isnan(gate.values[at]) else None
+        by_reason.setdefault(reason, []).append(_name(slices, at, language).whole)
+    say = partial(language.say, rule=gate.rule.text, unit=_unit(assessment))
+    for reason, names in by_reason.items():
+        key = "slices.gate.undefined" if reason else "slices.gate.unjudged"
+        yield say(key, slices=names, reason=message(f"findings.reasons.{reason}"))
+    if dropped := [cells.label(language, *values).whole for values in assessment.dropped_slices]:
+        yield say("slices.gate.dropped", slices=dropped)
+
+
+def _verdict(gate: SliceGate, assessment: Assessment, slices: Slices, language: Language) -> str:
     def named(place: int) -> Message:
         name, value = _name(slices, place, language).whole, float(gate.values[place])
         if math.isnan(value):
@@ -202,9 +215,10 @@ def _verdict(gate: SliceGate, slices: Slices, unit: Message, language: Language)
 
     rule, count = gate.rule.text, len(slices.rows)
     if gate.worst is None:
-        return language.say("slices.gate.none_judged", rule=rule, unit=unit)
+        return language.say("slices.gate.none_judged", rule=rule, unit=_unit(assessment))
     if gate.passed:
-        key = "slices.gate.passed" if len(gate.unjudged) else "slices.gate.passed_in_all"
+        is_partial = len(gate.unjudged) or assessment.subject.counted.provenance.dropped
+        key = "slices.gate.passed" if is_partial else "slices.gate.passed_in_all"
         judged = count - len(gate.unjudged)
         return language.say(key, rule=rule, judged=judged, worst=named(gate.worst))
     failed = list(map(named, gate.failed))

@@ -18,6 +18,8 @@ def spot_section(exploration: Exploration, language: Language) -> Sentences:
             "explore.searched", columns=searched, count=len(searched), tests=exploration.tests
         )
     ]
+    if exploration.pooled:
+        scope.append(language.say("explore.pooled", columns=exploration.pooled))
     if exploration.skipped:
         scope.append(
             language.say("explore.left_out", skipped=skipped_in_words(exploration.skipped))

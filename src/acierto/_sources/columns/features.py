@@ -55,15 +55,20 @@ def choose_features(table: Table, columns: Columns) -> Features:
         for column, _ in searched
         if sample.profile(column).binary or _OUTCOME.intersection(names.words(column))
     )
-    return Features(searched, skipped, frozenset(outcomes))
+    written = [
+        Wanted(column, "category")
+        for column, kind in searched
+        if kind != "category" and any(isinstance(cell, str) for cell in sample.values[column])
+    ]
+    return Features(searched, written, skipped, frozenset(outcomes))
 
 
 def seconds_of(value: object) -> float:
-    """A date, or its ISO text, as seconds since 1970; NaN for anything else."""
+    """A date, or its ISO text, as seconds since 1970 on its own clock; NaN for anything else."""
     if isinstance(value, date | str) and _ISO_DATE.fullmatch(text := str(value).strip()):
         with suppress(ValueError):
             moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+            return moment.replace(tzinfo=UTC).timestamp()
     return np.nan
 
 
