@@ -160,8 +160,9 @@ class Subject(Basis, ABC):
         if self.cluster_of_cell is None:
             return None
         held = self.counted.cells.amounts.mass > 0
-        pairs = np.unique(self.cluster_of_cell[held].astype(np.int64) * keys + key_of_cell[held])
-        return np.bincount(pairs % keys, minlength=keys)
+        pairs = np.sort(self.cluster_of_cell[held].astype(np.int64) * keys + key_of_cell[held])
+        distinct = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique hashes, which is far slower
+        return np.bincount(distinct % keys, minlength=keys)
 
     def check_positive_is_known(self) -> None:
         """Refuse to let a gate or a threshold rest on a guess at the positive class."""
