@@ -31,20 +31,24 @@ from acierto._tally.task import settle
 
 def with_any_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
     """Add the table's prediction, if it has one."""
-    found = unread_predictions(table, columns, sample)
+    found = [
+        c for c in unread_predictions(table, columns, sample) if not _may_be_feature(sample, c)
+    ]
     if len(found) > 1:
         raise refusal("columns.several_predicted", source=table.name, columns=found)
-    return replace(columns, predicted=tuple(c for c in found if not _may_be_feature(sample, c)))
+    return replace(columns, predicted=tuple(found))
 
 
 def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
     """The prediction that the user says the score is confidence in."""
-    columns = with_any_prediction(table, columns, sample)
-    if not columns.predicted:
+    found = unread_predictions(table, columns, sample)
+    if len(found) > 1:
+        raise refusal("columns.several_predicted", source=table.name, columns=found)
+    if not found or _may_be_feature(sample, found[0]):
         raise refusal(
             "columns.confidence_needs_prediction", source=table.name, columns=table.columns
         )
-    return columns
+    return replace(columns, predicted=(found[0],))
 
 
 def with_revealing_prediction(
