@@ -187,7 +187,9 @@ def _rows_at(grid: Array, order: Ints) -> Floats:
     """As float64, a block at a time, so that a grid of narrower floats is copied only once."""
     rows, step = np.empty(grid.shape), 1 + _SCORES_AT_ONCE // grid.shape[1]
     for start in range(0, len(order), step):
-        rows[start : start + step] = grid[order[start : start + step]]
+        part = order[start : start + step]
+        # `take` is quicker than indexing, but would first copy a grid that is not contiguous.
+        rows[start : start + step] = grid.take(part, 0) if grid.flags.c_contiguous else grid[part]
     return rows
 
 

@@ -191,15 +191,20 @@ def sort_in_place(values: Floats) -> Ints:
         return order
     # Sorting with each row in its score's lowest bits is several times quicker than argsort.
     row_mask = (1 << len(values).bit_length()) - 1
-    order = values.view(np.int64) >> 63
-    order &= np.iinfo(np.int64).max  # negative scores count down, so their bits are flipped
-    order ^= values.view(np.int64)
-    order &= ~row_mask
-    order |= np.arange(len(values))
-    order.sort()
-    order &= row_mask
+    keys = values.view(np.int64) >> 63
+    keys &= np.iinfo(np.int64).max  # negative scores count down, so their bits are flipped
+    keys ^= values.view(np.int64)
+    keys &= ~row_mask
+    order = np.arange(len(values))
+    keys |= order
+    keys.sort()
+    np.bitwise_and(keys, row_mask, out=order)
     values[:] = values.take(order)
-    if not (values[1:] >= values[:-1]).all():  # scores that differ only in those bits
-        mended = values.argsort(kind="stable")
-        values[:], order = values.take(mended), order.take(mended)
+    if not (values[1:] >= values[:-1]).all():
+        # Sort again the scores that differ only in those bits; or all, if a signed NaN came first.
+        keys |= row_mask
+        is_close = (keys[1:] == keys[:-1]) | np.isnan(values[0])
+        unsure = np.flatnonzero(np.append(is_close, False) | np.append(False, is_close))
+        mended = unsure[values[unsure].argsort(kind="stable")]
+        values[unsure], order[unsure] = values[mended], order[mended]
     return order
