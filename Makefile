@@ -13,7 +13,8 @@ demo: $(VENV)/has-acierto examples/campaign.csv
 # The second run repeats, on the NumPy kernel, every test whose outcome could depend on it.
 test: $(VENV)/has-test
 	$(BIN)/pytest -q -n auto
-	ACIERTO_KERNEL=numpy $(BIN)/pytest -q -n auto --ignore tests/report --ignore tests/test_docs.py
+	ACIERTO_KERNEL=numpy $(BIN)/pytest -q -n auto --ignore tests/report \
+		--ignore tests/test_docs.py --ignore tests/test_advice.py
 
 test-engines: $(VENV)/has-test $(VENV)/has-engines
 	$(BIN)/pytest -q -m engine
