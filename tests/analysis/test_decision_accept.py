@@ -129,3 +129,13 @@ def test_the_answers_in_the_table_are_judged_and_not_the_score_s_own(tmp_path, n
     )
     assert (decision.flagged, decision.to_dict()["selected"]) == (80, 80)
     assert "dunno" not in out.read_text()
+
+
+def test_features_of_0_and_1_are_not_taken_for_answers():
+    rows = {
+        "truth": [0, 1] * 60,
+        "score": [0.1, 0.9] * 60,
+        "vip": [0, 0, 1] * 40,
+        "new": [1, 0, 0] * 40,
+    }
+    assert acierto.decide(data=rows, accept=RULE).flagged == 120
