@@ -141,7 +141,14 @@ class SlicedScores:
         )
 
     def _summed(self, by_step: Floats) -> Floats:
-        return np.bincount(self.group, by_step, self.groups).astype(np.float64, copy=False)
+        sums = np.zeros(self.groups)
+        sums[self.group[self._starts]] = np.add.reduceat(by_step, self._starts)
+        return sums
+
+    @cached_property
+    def _starts(self) -> Ints:
+        """The first step of each slice that has any."""
+        return np.flatnonzero(np.diff(self.group, prepend=-1))
 
     @cached_property
     def _totals(self) -> tuple[Floats, Floats]:
