@@ -29,7 +29,7 @@ class PredictionRule:
     def predict(self, scores: Floats, given: Ints | None = None) -> Ints:
         if self.threshold is not None and self.positive_index is not None:
             is_flagged = self.positive_score(scores, given) >= self.cut(self.threshold)
-            return np.where(is_flagged, self.positive_index, 1 - self.positive_index)
+            return (is_flagged if self.positive_index else ~is_flagged).astype(np.int64)
         return given if given is not None else in_order(scores, self.class_columns).argmax(axis=1)
 
     def positive_score(self, scores: Floats, given: Ints | None = None) -> Floats:
