@@ -12,6 +12,7 @@ from acierto._messages import sentences
 
 TRUTH, OLD, NEW = [0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9], [0.1, 0.7, 0.4, 0.8]
 METRICS = {metric.name for metric in catalogue()}
+PARTS_OF_FINDINGS = {"slice", "slice_empty", "traded_slices", "reasons"}
 
 
 def parameters(name, function):
@@ -68,7 +69,7 @@ def surface():
         yield from (f"flag {name} --{flag.replace('_', '-')}" for flag in command.flags)
     yield from (f"metric {name}" for name in METRICS)
     codes = {key.split(".")[0] for key in sentences("en", "findings")}
-    yield from (f"finding {code}" for code in codes - {"slice", "slice_empty", "reasons"})
+    yield from (f"finding {code}" for code in codes - PARTS_OF_FINDINGS)
     evaluation = acierto.evaluate(TRUTH, score=OLD, by=TRUTH, require="f1>0")
     decision = acierto.decide(TRUTH, score=OLD, gain=9, cost=1, subject_to="f1>0")
     comparison = acierto.compare(TRUTH, score={"old": OLD, "MODEL": NEW}, fail_if_worse="f1")
