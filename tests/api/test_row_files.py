@@ -96,3 +96,12 @@ def test_errors_leave_out_rows_of_weight_zero(output):
     table = {"id": list("abcd"), "truth": [0, 1, 0, 1], "w": [0, 2, 1, 1], **output}
     acierto.evaluate(data=table, weight="w", errors="errors.csv")
     assert [row[0] for row in written("errors.csv")] == ["id", "b"]
+
+
+@pytest.mark.parametrize("in_file", [False, True])
+def test_a_line_that_stands_for_no_row_is_no_error(tmp_path, in_file):
+    (tmp_path / "in.csv").write_text("truth,pred,n\na,a,5\na,b,0\nb,a,2\nb,b,4\n")
+    table = {"truth": [*"aabb"], "pred": [*"abab"], "n": [5, 0, 2, 4]}
+    data = tmp_path / "in.csv" if in_file else table
+    acierto.evaluate(data=data, count="n", errors=tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().split() == ["truth,pred,n", "b,a,2"]

@@ -35,7 +35,7 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
         raise refusal("errors.metric_needs_threshold", name="errors")
     wanted = [
         Wanted(name, role)
-        for role in (*LABEL_ROLES, Role.SCORE, Role.WEIGHT)
+        for role in (*LABEL_ROLES, Role.SCORE, Role.WEIGHT, Role.COUNT)
         for name in source.columns.of(role)
     ]
     find = _from_stream if isinstance(source.table, Indexed) else _from_listing
@@ -75,7 +75,7 @@ def _mistakes(
     """The places of a batch's wrong rows, and how sure the model was of each."""
     scores, weights = np.hsplit(numbers, [len(subject.counted.layout.score)])
     is_judged, truth, predicted = judge(labels, scores)
-    # A row of weight 0 is in no figure.
+    # A row of weight or count 0 is in no figure.
     wrong = np.flatnonzero(is_judged & (weights != 0).all(axis=1) & (predicted != truth))
     with np.errstate(invalid="ignore"):  # an infinite score less an infinite threshold
         sureness = subject.rule.sureness(scores, judge.given(labels))[wrong]
