@@ -57,12 +57,13 @@ def _with_pandas(frame: pd.DataFrame) -> dict[str, object]:
 
 
 def _file(path: Path, rows: int) -> Path:
-    columns = [f"'v' || hash(i, '{c}') % {3 + at} AS {c}" for at, c in enumerate(_CATEGORIES)]
-    columns += [f"hash(i, '{name}') % 100000 / 100 AS {name}" for name in _NUMBERS]
+    # Hashes of two arguments that share the first are related, so each draw hashes one text.
+    columns = [f"'v' || hash(i || '{c}') % {3 + at} AS {c}" for at, c in enumerate(_CATEGORIES)]
+    columns += [f"hash(i || '{name}') % 100000 / 100 AS {name}" for name in _NUMBERS]
     inside = " AND ".join(f"{name} = '{value}'" for name, value in _PLANTED.items())
     query = f"""
         SELECT {", ".join(columns)}, (hash(i) % 2)::INTEGER AS truth,
-               if(hash(i, 'wrong') % 100 < if({inside}, 25, 10), 1 - truth, truth) AS predicted
+               if(hash(i || 'wrong') % 100 < if({inside}, 25, 10), 1 - truth, truth) AS predicted
         FROM range({rows}) AS numbers(i)
     """
     with duckdb.connect() as connection:
