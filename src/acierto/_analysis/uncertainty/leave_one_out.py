@@ -46,17 +46,22 @@ class Summed:
 
     def bias_and_variance(self, unit: Floats, rows: Floats) -> tuple[Floats, Floats]:
         """The jackknife's, for each group, where each cell has `rows` rows that weigh `unit`."""
-        left_out = self.without(unit)
-        change = np.where(np.isnan(left_out), 0.0, left_out) - self._by_cell(self.value)
-        moved, groups = rows * change, len(self.value)
-        total, bias, variance = (
-            part.sum(keepdims=True) if groups == 1 else sum_by(self.group, part, groups)
-            for part in (rows, moved, moved * change)
-        )
-        return np.where(total < _BIAS_LOST_IN_ROUNDING, bias, 0.0), variance
+        return moments(self.without(unit), self.value, rows, self.group)
 
     def _by_cell(self, by_group: Floats) -> Floats:
         return by_group if by_group.shape[-1] == 1 else by_group.take(self.group, axis=-1)
+
+
+def moments(left_out: Floats, value: Floats, rows: Floats, group: Ints) -> tuple[Floats, Floats]:
+    """Each group's bias and variance, from its figure without one row of each of its cells."""
+    groups = len(value)
+    change = np.where(np.isnan(left_out), 0.0, left_out) - (value if groups == 1 else value[group])
+    moved = rows * change
+    total, bias, variance = (
+        part.sum(keepdims=True) if groups == 1 else sum_by(group, part, groups)
+        for part in (rows, moved, moved * change)
+    )
+    return np.where(total < _BIAS_LOST_IN_ROUNDING, bias, 0.0), variance
 
 
 def row_step(squares: Floats, mass: Floats, least_share: float) -> Floats:
