@@ -18,6 +18,7 @@ from acierto._tally.amounts import sum_by
 from acierto._types import Label
 
 Changes = Mapping[str, Difference]
+WHOLE_AND_PERIODS = 2  # each is a chance of a false alarm, so each gets half of what is allowed
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     if now.groups is None:
         return []
     names = [name for (name,) in now.groups.values]
-    tests = len(names) * max(1, len(metrics))
+    tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics))
     careful = sides.for_tests(tests)
     strict = careful.now.sampling
     before = {m.name: able(careful.then, m).estimate(m) for m in metrics}
@@ -45,16 +46,21 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     def period(at: int) -> Period:
         changes = {m.name: change_in(m, before[m.name], after[m.name][at], strict) for m in metrics}
         changes |= over_shared_classes(careful, changes, at)
-        changes = {
-            name: replace(one, p_value=float(np.minimum(1, one.p_value * tests)))
-            for name, one in changes.items()
-        }
+        changes = adjusted(changes, tests)
         scores = now.group_scores[at] if now.scores else None
         moved = _shift(sides, scores, changes, strict)
         own = {name: estimates[at] for name, estimates in shown.items()}
         return Period(names[at], rows[at], changes, own, moved is not None)
 
     return [period(at) for at in range(len(names))]
+
+
+def adjusted(changes: Changes, tests: int) -> dict[str, Difference]:
+    """With p-values that agree with limits which allow for so many tests."""
+    return {
+        name: replace(one, p_value=float(np.minimum(1, one.p_value * tests)))
+        for name, one in changes.items()
+    }
 
 
 def over_shared_classes(sides: Sides, changes: Changes, period: int | None = None) -> Changes:

@@ -11,9 +11,11 @@ from acierto._analysis import findings, usual_metrics
 from acierto._analysis.differences import Gate
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.changes import (
+    WHOLE_AND_PERIODS,
     Changes,
     Period,
     about_moves,
+    adjusted,
     over_shared_classes,
     periods_of,
 )
@@ -117,9 +119,14 @@ def watch(
     _check(sides, asked, gated)
     named = [now.bound(overall(metric, then.positive_index)) for metric in (*gated, *asked)]
     metrics = usual_metrics.distinct([*_judged(sides), *named, *_described(sides)])
-    before, after = ({m.name: able(side, m).estimate(m) for m in metrics} for side in (then, now))
-    changes = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
-    changes |= over_shared_classes(sides, changes)
+    tests = WHOLE_AND_PERIODS if now.groups else 1
+    whole = sides.for_tests(tests) if now.groups else sides
+    before, after = (
+        {m.name: able(side, m).estimate(m) for m in metrics} for side in (whole.then, whole.now)
+    )
+    level = whole.now.sampling
+    changes = {m.name: change_in(m, before[m.name], after[m.name], level) for m in metrics}
+    changes = adjusted({**changes, **over_shared_classes(whole, changes)}, tests)
     periods = periods_of(sides, metrics)
     recalls = (
         changes_by_class(sides, "recall") if sides.has_outcomes and now.task != "binary" else []
