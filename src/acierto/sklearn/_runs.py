@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._kernel import Axis, split_values
+from acierto._kernel import Axis, rank_entries, split_values
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._tally.scores import offsets_of, sort_in_place, sorted_table
@@ -71,17 +71,12 @@ def weighted_steps(positive: Mask, scores: Floats, weights: Floats) -> Steps:
 
     With few rows, asking for memory takes longer than sorting.
     """
-    values = scores.copy()
-    falling = sort_in_place(values)[::-1]
-    if not -np.inf < values[0] <= values[-1] < np.inf:
+    rising = scores.copy()
+    order = sort_in_place(rising)
+    if not -np.inf < rising[0] <= rising[-1] < np.inf:
         check_finite(scores, "y_score")
-    is_last_of_tie = np.concatenate([[True], (values[1:] != values[:-1])[::-1], [True]])
-    tp, fp = flagged = np.zeros((2, len(values) + 1))
-    mass = weights.take(falling, out=values, mode="clip")  # any other mode makes a copy
-    np.multiply(mass, positive.take(falling), out=tp[1:])
-    np.subtract(mass, tp[1:], out=fp[1:])
-    flagged.cumsum(axis=1, out=flagged)
-    return Steps(np.empty(0), *(flagged if is_last_of_tie.all() else flagged[:, is_last_of_tie]))
+    _, tp, fp = rank_entries(rising[::-1], order[::-1], positive, weights)
+    return Steps(np.empty(0), tp, fp)
 
 
 def rank(positive: Mask, scores: Floats, weights: Floats | None) -> Ranking:
