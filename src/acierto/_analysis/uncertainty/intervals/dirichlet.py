@@ -1,6 +1,5 @@
 """The tilted Dirichlet: draws that lean to errors for one limit, to hits for the other."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -46,13 +45,17 @@ class TiltedDraws:
         confusion = self.confusion
         mass = confusion.dense(confusion.amounts.mass)
         unit = row_weight_or_lightest(confusion.dense(confusion.amounts.squared_mass), mass)
-        draw = gamma_draws(self.sampling)
-        observed = draw(mass / unit, unit)
+        generator = self.sampling.generator()
+        count = min(_MOST_DRAWS, max(2000, round(_DRAWS_PER_TAIL / self.sampling.tail)))
+        tilted = np.zeros((2, *mass.shape, count))
+        _add_draws(tilted[0], mass / unit, unit, generator)
+        tilted[1] = tilted[0]
         # Nothing tells what an empty cell's rows would weigh, so they may be as heavy as any.
         seen = np.where(mass > 0, unit, 0)
         of_class, of_all = seen.max(axis=2, keepdims=True), seen.max(axis=(1, 2), keepdims=True)
         heaviest = np.where(mass > 0, of_class, of_all)
-        tilted = np.stack([observed + draw(tilt, heaviest) for tilt in _tilts(mass)])
+        for side, tilt in zip(tilted, _tilts(mass), strict=True):
+            _add_draws(side, tilt, heaviest, generator)
         totals = mass.sum(axis=(1, 2))[:, None, None, None]
         tilted *= ratio(totals, tilted.sum(axis=(2, 3), keepdims=True))
         # Draws stay contiguous in memory, so that sums over the classes run on long vectors.
@@ -66,19 +69,10 @@ def row_weight_or_lightest(squares: Floats, mass: Floats) -> Floats:
     return np.where(unit < np.inf, unit, lightest if lightest < np.inf else 1.0)
 
 
-def gamma_draws(sampling: Sampling) -> Callable[[Floats, Floats], Floats]:
-    """Draws with the mean and variance of that many rows of that weight, on a new last axis."""
-    generator = sampling.generator()
-    count = min(_MOST_DRAWS, max(2000, round(_DRAWS_PER_TAIL / sampling.tail)))
-
-    def draw(rows: Floats, unit: Floats) -> Floats:
-        draws = np.zeros((*rows.shape, count))
-        occupied = rows > 0
-        shapes = rows[occupied][:, None]
-        draws[occupied] = generator.standard_gamma(shapes, (len(shapes), count))
-        return draws * unit[..., None]
-
-    return draw
+def _add_draws(draws: Floats, rows: Floats, unit: Floats, generator: "np.random.Generator") -> None:
+    """Along the last axis, draws with the mean and variance of that many rows of that weight."""
+    for cell in zip(*rows.nonzero(), strict=True):  # one at a time stays in the cache
+        draws[cell] += generator.standard_gamma(rows[cell], draws.shape[-1]) * unit[cell]
 
 
 def quantile(draws: Floats, share: float) -> Floats:
