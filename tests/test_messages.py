@@ -91,3 +91,11 @@ def test_spanish_numbers_follow_the_region(monkeypatch, name, written, wished):
 def test_errors_in_python_speak_the_language_and_name_keywords():
     with pytest.raises(acierto.InputError, match='Usa missing="drop"'):
         acierto.evaluate([0, 1], [0, None], lang="es")
+
+
+def test_a_long_name_keeps_both_its_ends():
+    path = "/data/" + "deep/" * 30 + "february.csv"
+    shown = Language().quote(path)
+    assert shown.startswith('"/data/deep/')
+    assert shown.endswith('/february.csv"')
+    assert len(shown) < 90

@@ -113,7 +113,8 @@ class Language:
     def quote(self, name: object) -> str:
         text = printable(name)
         if len(text) > _LONGEST_NAME:
-            text = text[:_LONGEST_NAME] + "…"
+            half = _LONGEST_NAME // 2  # a path is known by its end
+            text = f"{text[:half]}…{text[-half:]}"
         return f"«{text}»" if self.code == "es" else f'"{text}"'
 
     def join(self, items: Iterable[str]) -> str:
