@@ -265,3 +265,10 @@ class TestKnownDifferences:
     def test_overflowing_integer_weights_warn(self):
         with pytest.warns(RuntimeWarning, match="limit of int64"):
             ours.confusion_matrix(TRUTH, TRUTH, sample_weight=[2**62 + 1] * 4)
+
+
+@pytest.mark.parametrize("scale", [3e-162, 1e-170, 1e160])
+def test_an_area_does_not_depend_on_the_scale_of_the_weights(scale):
+    weights = np.array([1, 2, 3, 1.5]) * scale
+    found = ours.roc_auc_score([0, 1, 0, 1], [0.1, 0.4, 0.5, 0.8], sample_weight=weights)
+    assert found == pytest.approx((2 * 1 + 1.5 * 4) / (3.5 * 4))

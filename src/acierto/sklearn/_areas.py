@@ -17,6 +17,7 @@ from acierto.sklearn._curves import roc_points
 from acierto.sklearn._numbers import (
     check_finite,
     flat,
+    near_one,
     over_rows,
     read_numbers,
     read_scores,
@@ -129,7 +130,7 @@ def _read(
     scores = read_scores(y_score, "y_score", length_of(truth))
     if scores.ndim == 2:
         check_finite(scores, "y_score")
-    weights = read_weights(sample_weight, len(scores))
+    weights = near_one(read_weights(sample_weight, len(scores)))
     return truth if isinstance(truth, Grid) else find_classes(truth), scores, weights
 
 

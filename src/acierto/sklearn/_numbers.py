@@ -1,5 +1,6 @@
 """Scores and weights: reading them, and the weighted means that they end in."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from acierto._types import Array, Floats
 from acierto.sklearn._options import check_array_like
 
 EXACT_INTEGERS = 1 << 53  # doubles hold every integer up to here
+_LARGEST_EXPONENT = 100
 
 
 class Weights(NamedTuple):
@@ -88,6 +90,14 @@ def read_weights(sample_weight: Any, length: int) -> Floats | None:
         return None
     check_weights(weights.values)
     return weights.values
+
+
+def near_one(weights: Floats | None) -> Floats | None:
+    """Rescaled, exactly, if they are so large or small that their products would lose digits."""
+    if weights is None:
+        return None
+    _, exponent = math.frexp(weights.max())
+    return np.ldexp(weights, -exponent) if abs(exponent) > _LARGEST_EXPONENT else weights
 
 
 def share(part: Any, whole: Any) -> Any:
