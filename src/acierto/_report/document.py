@@ -9,9 +9,9 @@ from acierto._messages import Language
 
 if TYPE_CHECKING:
     from acierto._report.cells import Cell
-    from acierto._report.charts.catalogue import Charts
     from acierto._report.matrix import Matrix
     from acierto._report.ranges import Range
+    from acierto._report.results import Record
 
 Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
 
@@ -112,6 +112,7 @@ Blocks = Iterable[Block]  # all that text and Markdown need; a lesson is no more
 class Document:
     """All that is shown of a result. What text does not need is built only when called."""
 
+    record: "Record"  # the result itself, from which `charts_of` draws
     kind: str  # its title is page.kind.KIND
     basis: Basis
     language: Language
@@ -124,7 +125,6 @@ class Document:
     footer: Sequence[str]
     remarks: Sequence[str] = ()  # after the footer
     methods: Sequence[str | None]  # of its intervals, which a page names
-    charts: Callable[[], "Charts"]  # imports Matplotlib
 
     def __iter__(self) -> Iterator[Block]:
         lead, *support = self.conclusion

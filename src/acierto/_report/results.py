@@ -1,7 +1,7 @@
-"""Any result as a document, or as the data of its JSON report."""
+"""Any result as a document, as the data of its JSON report, or as charts."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from acierto._messages import Language
 from acierto._report.data import plain_data
@@ -12,32 +12,36 @@ if TYPE_CHECKING:
     from acierto._analysis.decide.recommendation import Recommendation
     from acierto._analysis.evaluate.assessment import Assessment
     from acierto._analysis.monitor.watch import Watch
+    from acierto._report.charts.catalogue import Charts
     from acierto._report.document import Document
 
     Record = Assessment | Recommendation | Acceptance | Contest | Watch
 
-# The functions that build each record's document and data. They go by name, so that one report
-# does not wait for the code of all the others to load.
+# Each record's folder, and the word that starts the names of its builders: evaluate/data.py has
+# evaluation_data. They load on demand, so that a report waits for no other's code, nor for
+# Matplotlib unless it draws.
 _BUILDERS = {
-    "Assessment": ("evaluate.document.evaluation_document", "evaluate.data.evaluation_data"),
-    "Recommendation": ("decide.document.decision_document", "decide.data.decision_data"),
-    "Acceptance": ("decide.acceptance.acceptance_document", "decide.acceptance.acceptance_data"),
-    "Contest": ("compare.document.comparison_document", "compare.data.comparison_data"),
-    "Watch": ("monitor.document.monitoring_document", "monitor.data.monitoring_data"),
+    "Assessment": ("evaluate", "evaluation"),
+    "Recommendation": ("decide", "decision"),
+    "Acceptance": ("decide", "acceptance"),
+    "Contest": ("compare", "comparison"),
+    "Watch": ("monitor", "monitoring"),
 }
 
 
 def document_of(record: "Record", language: Language) -> "Document":
-    builder, _ = _BUILDERS[type(record).__name__]
-    document: Document = _function(builder)(record, language)
-    return document
+    return cast("Document", _built("document", record, language))
 
 
 def data_of(record: "Record", language: Language) -> dict[str, Any]:
-    _, builder = _BUILDERS[type(record).__name__]
-    return dict(plain_data(_function(builder)(record, language)))
+    return dict(plain_data(_built("data", record, language)))
 
 
-def _function(path: str) -> Any:
-    module, _, name = path.rpartition(".")
-    return getattr(import_module(f"acierto._report.{module}"), name)
+def charts_of(document: "Document") -> "Charts":
+    return cast("Charts", _built("charts", document.record, document.language))
+
+
+def _built(part: str, record: "Record", language: Language) -> object:
+    folder, word = _BUILDERS[type(record).__name__]
+    module = import_module(f"acierto._report.{folder}.{part}")
+    return getattr(module, f"{word}_{part}")(record, language)

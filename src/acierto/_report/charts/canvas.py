@@ -13,6 +13,7 @@ from matplotlib.text import Text
 from acierto._errors import refusal
 from acierto._report.charts.chart import Chart
 from acierto._report.document import Document
+from acierto._report.results import charts_of
 
 INK, MUTED = "#1c2530", "#55606d"
 
@@ -23,7 +24,7 @@ _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 def plot(document: Document, kind: str | None, ax: Axes | None) -> Axes:
     """One chart, in the user's own Matplotlib style. With no `kind`, the result's main chart."""
-    charts = document.charts().by_kind
+    charts = charts_of(document).by_kind
     if kind is None:
         kind = next(iter(charts))
     if not isinstance(kind, str) or kind not in charts:

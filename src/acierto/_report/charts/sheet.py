@@ -10,6 +10,7 @@ from acierto._report.charts.canvas import INK, MUTED, house_style, keep_literal,
 from acierto._report.charts.chart import Chart
 from acierto._report.cover import cover_of
 from acierto._report.document import Document, Line
+from acierto._report.results import charts_of
 from acierto._version import VERSION
 
 _WIDTH, _MARGIN, _PADDING = 11.5, 0.45, 0.18  # inches
@@ -33,7 +34,7 @@ class _Paragraph(NamedTuple):
 
 
 def sheet(document: Document, format: str) -> bytes:
-    cover, charts = cover_of(document), document.charts()
+    cover, charts = cover_of(document), charts_of(document)
     rows = _in_rows(list(charts.among(charts.on_sheet).values())[:_MOST_CHARTS])
     width = max(_WIDTH, *(row[0].size[0] + 2 * _MARGIN for row in rows))
     head = _head(cover.conclusion, [*document.requirements, *document.findings])

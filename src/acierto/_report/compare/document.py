@@ -1,7 +1,5 @@
 """A comparison as a document."""
 
-from typing import TYPE_CHECKING
-
 from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
 from acierto._report import words
@@ -11,20 +9,12 @@ from acierto._report.compare.gates import gate_line
 from acierto._report.compare.ranking import ranking_section
 from acierto._report.document import Document
 
-if TYPE_CHECKING:
-    from acierto._report.charts.catalogue import Charts
-
 
 def comparison_document(contest: Contest, language: Language) -> Document:
     models, basis = contest.models, contest.basis
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
-
-    def charts() -> "Charts":
-        from acierto._report.compare.charts import comparison_charts
-
-        return comparison_charts(contest, language)
-
     return Document(
+        record=contest,
         kind="comparison",
         basis=basis,
         language=language,
@@ -42,5 +32,4 @@ def comparison_document(contest: Contest, language: Language) -> Document:
             *(one.method for own in models.values() for one in own.values()),
             *(place.estimate.method for place in contest.ranking.places),
         ],
-        charts=charts,
     )

@@ -1,83 +1,19 @@
-"""The decision to accept the surest answers, as a document and as JSON."""
+"""The decision to accept the surest answers: its conclusion and its table."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.decide.acceptance import Acceptance, Part
-from acierto._analysis.evaluate import tables
-from acierto._analysis.records import sentence_of
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.cover import base_name
-from acierto._report.data import counts_data, findings_data, header, requirements_data
 from acierto._report.decide.cuts import short_confidence
-from acierto._report.document import Detailed, Document, Table
+from acierto._report.decide.verdict import told_findings
+from acierto._report.document import Table
 from acierto._report.thresholds import written
 
-if TYPE_CHECKING:
-    from acierto._report.charts.catalogue import Charts
 
-_TOLD = "no_threshold_fits"
-
-
-def acceptance_document(plan: Acceptance, language: Language) -> Document:
-    parts = _parts_table(plan, language)
-    selection = plan.selection and replace(plan.selection, path=base_name(plan.selection.path))
-
-    def charts() -> "Charts":
-        from acierto._report.decide.charts import acceptance_charts
-
-        return acceptance_charts(plan, language)
-
-    return Document(
-        kind="decision",
-        basis=plan.subject,
-        language=language,
-        conclusion=list(_conclusion(plan, language)),
-        page_conclusion=lambda: list(_conclusion(replace(plan, selection=selection), language)),
-        requirements=words.requirement_lines(plan.requirements, language),
-        sections=[
-            Detailed(parts, lambda: replace(parts, title=language.say("accept.parts.title")))
-        ],
-        findings=words.finding_lines((f for f in plan.findings if f.code != _TOLD), language),
-        footer=words.footer(plan.subject, language),
-        methods=[one.accuracy.method for one in (plan.chosen, *plan.parts.values())],
-        charts=charts,
-    )
-
-
-def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
-    subject = plan.subject
-
-    def summary(part: Part) -> dict[str, Any]:
-        return {
-            "threshold": part.threshold,
-            "flagged": tables.as_counted(subject, part.mass),
-            "counts": part.counts and counts_data(subject, part.counts),
-        }
-
-    return {
-        **header("decision", subject, objective="accepted"),
-        "ranked_by": "confidence",
-        "passed": plan.feasible,
-        **summary(plan.chosen),
-        "metrics": plan.metrics,
-        "expected": plan.expected,
-        "near_optimal": None,
-        "plans": {
-            name: {**summary(part), "accuracy": part.accuracy.value}
-            for name, part in plan.parts.items()
-        },
-        "requirements": requirements_data(plan.requirements),
-        "selected": plan.selection and plan.selection.written,
-        "findings": findings_data(plan.findings, language),
-    }
-
-
-def _conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
+def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
     total, rest = plan.parts["everybody"].mass, plan.parts["rest"]
 
     def told(key: str, part: Part) -> str:
@@ -102,14 +38,14 @@ def _conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
             low, high = (float(limit / total) for limit in limits)
             yield language.say("accept.expected", low=low, high=high)
     else:
-        yield from (language.show(sentence_of(f)) for f in plan.findings if f.code == _TOLD)
+        yield from told_findings(plan, language)
         yield told("accept.closest", plan.parts["closest"])
     if selection := plan.selection:
         kind = "accept.selected" if plan.feasible else "decide.selected.unwritten"
         yield language.say(kind, **vars(selection))
 
 
-def _parts_table(plan: Acceptance, language: Language) -> Table:
+def parts_table(plan: Acceptance, language: Language) -> Table:
     shown = {"chosen": plan.chosen, **plan.parts} if plan.feasible else dict(plan.parts)
     if not (plan.feasible and shown["rest"].mass):
         del shown["rest"]

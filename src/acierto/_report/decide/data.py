@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from acierto._analysis.decide.acceptance import Acceptance, Part
 from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate import tables
@@ -14,10 +15,9 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
     subject = plan.subject
 
     def summary(one: Plan) -> dict[str, Any]:
-        flagged = tables.as_counted(subject, one.counts.flagged)
         return {
             "threshold": one.threshold,
-            "flagged": flagged,
+            "flagged": tables.as_counted(subject, one.counts.flagged),
             "counts": counts_data(subject.as_given, plan.real_counts(one)),
         }
 
@@ -34,6 +34,38 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
             for name, one in plan.plans.items()
         },
         "deciles": decile_data(plan.deciles),
+        **_closing(plan, language),
+    }
+
+
+def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
+    subject = plan.subject
+
+    def summary(part: Part) -> dict[str, Any]:
+        return {
+            "threshold": part.threshold,
+            "flagged": tables.as_counted(subject, part.mass),
+            "counts": part.counts and counts_data(subject, part.counts),
+        }
+
+    return {
+        **header("decision", subject, objective="accepted"),
+        "ranked_by": "confidence",
+        "passed": plan.feasible,
+        **summary(plan.chosen),
+        "metrics": plan.metrics,
+        "expected": plan.expected,
+        "near_optimal": None,
+        "plans": {
+            name: {**summary(part), "accuracy": part.accuracy.value}
+            for name, part in plan.parts.items()
+        },
+        **_closing(plan, language),
+    }
+
+
+def _closing(plan: Recommendation | Acceptance, language: Language) -> dict[str, Any]:
+    return {
         "requirements": requirements_data(plan.requirements),
         "selected": plan.selection and plan.selection.written,
         "findings": findings_data(plan.findings, language),

@@ -1,38 +1,32 @@
-"""A decision as a document."""
+"""A decision as a document: which rows to flag, or which answers to accept."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
+from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.cover import base_name
-from acierto._report.decide import verdict
+from acierto._report.decide import acceptance, verdict
 from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.plans import decision_matrix, decision_ranges, plan_table
 from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Ranges
 
-if TYPE_CHECKING:
-    from acierto._report.charts.catalogue import Charts
+_Decision = TypeVar("_Decision", Recommendation, Acceptance)
 
 
 def decision_document(plan: Recommendation, language: Language) -> Document:
     subject, plans = plan.subject, plan_table(plan, language)
-    selection = plan.selection and replace(plan.selection, path=base_name(plan.selection.path))
     on_score = plan.chosen.threshold if plan.ranked_by == "score" else None
-
-    def charts() -> "Charts":
-        from acierto._report.decide.charts import decision_charts
-
-        return decision_charts(plan, language)
-
     return Document(
+        record=plan,
         kind="decision",
         basis=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
         language=language,
         conclusion=[*verdict.conclusion(plan, language), *verdict.advice(plan, language)],
-        page_conclusion=lambda: verdict.conclusion(replace(plan, selection=selection), language),
+        page_conclusion=lambda: verdict.conclusion(_without_folder(plan), language),
         requirements=words.requirement_lines(plan.requirements, language, subject.sampling),
         sections=[
             Detailed(None, lambda: decision_matrix(plan, language)),
@@ -45,5 +39,29 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
         findings=words.finding_lines(verdict.other_findings(plan), language),
         footer=words.footer(replace(subject, threshold=None), language),
         methods=[one.method for one in plan.metrics.values()],
-        charts=charts,
     )
+
+
+def acceptance_document(plan: Acceptance, language: Language) -> Document:
+    parts = acceptance.parts_table(plan, language)
+    return Document(
+        record=plan,
+        kind="decision",
+        basis=plan.subject,
+        language=language,
+        conclusion=list(acceptance.conclusion(plan, language)),
+        page_conclusion=lambda: list(acceptance.conclusion(_without_folder(plan), language)),
+        requirements=words.requirement_lines(plan.requirements, language),
+        sections=[
+            Detailed(parts, lambda: replace(parts, title=language.say("accept.parts.title")))
+        ],
+        findings=words.finding_lines(verdict.other_findings(plan), language),
+        footer=words.footer(plan.subject, language),
+        methods=[one.accuracy.method for one in (plan.chosen, *plan.parts.values())],
+    )
+
+
+def _without_folder(plan: _Decision) -> _Decision:
+    """For a page, which gets sent on."""
+    selection = plan.selection and replace(plan.selection, path=base_name(plan.selection.path))
+    return replace(plan, selection=selection)

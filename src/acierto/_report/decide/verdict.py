@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.records import Finding, sentence_of
@@ -21,7 +22,7 @@ _TOLD = ("no_threshold_fits", "no_better_than_trivial")
 
 def conclusion(plan: Recommendation, language: Language) -> list[str]:
     """The first sentence is the recommendation; the rest support it."""
-    told = [language.show(sentence_of(f)) for f in plan.findings if f.code in _TOLD]
+    told = told_findings(plan, language)
     if not plan.feasible:
         return [*told, _closest(plan, language), *_selection(plan, language)]
     return [
@@ -38,7 +39,12 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     ]
 
 
-def other_findings(plan: Recommendation) -> list[Finding]:
+def told_findings(plan: Recommendation | Acceptance, language: Language) -> list[str]:
+    """The findings that belong in the conclusion, and so are not repeated below it."""
+    return [language.show(sentence_of(f)) for f in plan.findings if f.code in _TOLD]
+
+
+def other_findings(plan: Recommendation | Acceptance) -> list[Finding]:
     return [finding for finding in plan.findings if finding.code not in _TOLD]
 
 

@@ -1,7 +1,6 @@
 """An evaluation as a document."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
@@ -17,10 +16,6 @@ from acierto._report.evaluate.slices import gate_lines, slice_sections, with_lin
 from acierto._report.evaluate.spots import spot_section
 from acierto._report.matrix import binary_table, subject_matrix
 
-if TYPE_CHECKING:
-    from acierto._report.charts.catalogue import Charts
-
-
 _MOST_CLASSES_IN_MATRIX = 10
 _WIDEST_MATRIX = 100
 _MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
@@ -29,13 +24,8 @@ _MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
 def evaluation_document(assessment: Assessment, language: Language) -> Document:
     subject = assessment.subject
     matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
-
-    def charts() -> "Charts":
-        from acierto._report.evaluate.charts import evaluation_charts
-
-        return evaluation_charts(assessment, language)
-
     return Document(
+        record=assessment,
         kind="evaluation",
         basis=subject,
         language=language,
@@ -59,7 +49,6 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         + absent_intervals(assessment, language),
         footer=words.footer(subject, language),
         methods=[one.method for one in assessment.metrics.values()],
-        charts=charts,
     )
 
 

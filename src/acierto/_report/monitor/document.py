@@ -1,7 +1,6 @@
 """A monitoring as a document."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from acierto._analysis.monitor.watch import Watch
 from acierto._messages import Language
@@ -11,25 +10,18 @@ from acierto._report.compare.differences import changes_section
 from acierto._report.document import Detailed, Document, Table
 from acierto._report.monitor import verdict
 
-if TYPE_CHECKING:
-    from acierto._report.charts.catalogue import Charts
-
 _MOST_LISTED = 24  # periods; the latest
 _MOST_COLUMNS = 5
 
 
 def monitoring_document(watch: Watch, language: Language) -> Document:
-    def charts() -> "Charts":
-        from acierto._report.monitor.charts import monitoring_charts
-
-        return monitoring_charts(watch, language)
-
     sides, conclusion = watch.sides, verdict.conclusion(watch, language)
     reference = words.footer(cover.without_folders(sides.then), language)[0]
     remarks = [language.say("monitor.reference_read", read=reference)]
     if watch.periods:
         remarks.append(language.say("monitor.together"))
     return Document(
+        record=watch,
         kind="monitoring",
         basis=sides.now,
         language=language,
@@ -42,7 +34,6 @@ def monitoring_document(watch: Watch, language: Language) -> Document:
         footer=words.footer(sides.now, language),
         remarks=remarks,
         methods=[one.method for one in watch.changes.values()],
-        charts=charts,
     )
 
 

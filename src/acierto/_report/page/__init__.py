@@ -12,6 +12,7 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from acierto._report.cover import cover_of
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.page.tracks import legend, tracks
+from acierto._report.results import charts_of
 from acierto._version import VERSION
 
 _PRINT_SIZES = (100, 85, 70, 55, 40, 25)  # percentages, each with its rule in page.css
@@ -24,7 +25,7 @@ def html_page(document: Document) -> str:
     from acierto._report.page.figures import drawing
     from acierto._report.page.slider import panel_of
 
-    charts = document.charts()
+    charts = charts_of(document)
     figures = {kind: drawing(chart, kind) for kind, chart in charts.among(charts.on_page).items()}
     slider = charts.slider and panel_of(charts.slider, figures, document.language)
     style = _asset("report.css") + _asset("page.css")
