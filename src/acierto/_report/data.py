@@ -69,16 +69,21 @@ def findings_data(findings: Iterable[Finding], language: Language) -> list[dict[
 
 def requirements_data(requirements: Sequence[Requirement]) -> list[dict[str, Any]]:
     return [
-        {
-            "rule": one.rule.text,
-            "passed": one.passed,
-            "value": one.value,
-            "low": one.low,
-            "high": one.high,
-            "rows_needed": one.rows_needed,
-        }
+        rule_data(one.rule.text, one.passed, one.value, one.low, one.high, one.rows_needed)
         for one in requirements
     ]
+
+
+def rule_data(
+    rule: str, passed: bool, value: float, low: float, high: float, rows_needed: int | None = None
+) -> dict[str, Any]:
+    """The keys that every entry of "requirements" has."""
+    figures = {"value": value, "low": low, "high": high}
+    return {"rule": rule, "passed": passed, **figures, "rows_needed": rows_needed}
+
+
+def as_rows(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
 def _columns(counted: Counted) -> dict[str, Any]:

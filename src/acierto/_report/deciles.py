@@ -10,6 +10,7 @@ from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate
 from acierto._messages import Language
 from acierto._report import cells, words
+from acierto._report.data import as_rows
 from acierto._report.document import Table
 
 
@@ -45,5 +46,4 @@ def decile_table(deciles: Deciles, basis: Basis, language: Language) -> Table:
 
 
 def decile_data(deciles: Deciles | None) -> list[dict[str, Any]]:
-    columns = decile_columns(deciles) if deciles else {}
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return as_rows(decile_columns(deciles)) if deciles else []

@@ -5,8 +5,7 @@ from typing import Any
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Gate
 from acierto._messages import Language
-from acierto._report.compare.ranking import ranking_data
-from acierto._report.data import findings_data, header
+from acierto._report.data import findings_data, header, rule_data
 
 
 def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
@@ -17,18 +16,18 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
             model: {name: vars(difference) for name, difference in differences.items()}
             for model, differences in contest.models.items()
         },
-        "ranking": ranking_data(contest.ranking),
+        "ranking": {
+            "metric": contest.ranking.metric,
+            "models": [
+                {"model": one.model, "value": one.estimate.value, "may_be_best": one.may_be_best}
+                for one in contest.ranking.places
+            ],
+        },
         "requirements": [{**gate_data(gate), "model": gate.model} for gate in contest.gates],
         "findings": findings_data(contest.findings, language),
     }
 
 
 def gate_data(gate: Gate) -> dict[str, Any]:
-    return {
-        "rule": gate.metric,
-        "passed": gate.passed,
-        "value": gate.outcome.difference,
-        "low": gate.outcome.low,
-        "high": gate.outcome.high,
-        "rows_needed": gate.rows_needed,
-    }
+    one = gate.outcome
+    return rule_data(gate.metric, gate.passed, one.difference, one.low, one.high, gate.rows_needed)

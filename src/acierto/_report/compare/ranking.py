@@ -1,9 +1,6 @@
-"""Which model to ship: a sentence, a table and its JSON."""
-
-from typing import Any
+"""Which model to ship: a sentence and a table."""
 
 from acierto._analysis.compare.contest import Contest
-from acierto._analysis.compare.ranking import ModelRanking
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import cells, words
@@ -80,13 +77,3 @@ def ranking_section(contest: Contest, language: Language) -> Table:
         ],
         range_column=1,
     )
-
-
-def ranking_data(ranking: ModelRanking) -> dict[str, Any]:
-    return {
-        "metric": ranking.metric,
-        "models": [
-            {"model": place.model, "value": place.estimate.value, "may_be_best": place.may_be_best}
-            for place in ranking.places
-        ],
-    }

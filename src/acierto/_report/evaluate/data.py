@@ -1,13 +1,11 @@
 """An evaluation as JSON."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.records import Estimate, Estimates
 from acierto._messages import Language
-from acierto._report.data import counts_data, findings_data, header, requirements_data
+from acierto._report.data import as_rows, counts_data, findings_data, header, requirements_data
 from acierto._report.deciles import decile_data
 from acierto._report.evaluate.slice_data import exploration_data, gates_data, slices_data
 
@@ -31,7 +29,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
             {
                 "label": label,
                 "support": supports[at],
-                "metrics": _metrics_at(assessment.classes, at),
+                "metrics": {name: one[at] for name, one in assessment.classes.items()},
             }
             for at, label in enumerate(labels)
         ],
@@ -51,12 +49,5 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "findings": findings_data(assessment.findings, language),
     }
     if subject.scores and subject.scores.are_probabilities:
-        bins = tables.reliability_table(assessment)
-        data["reliability"] = [
-            dict(zip(bins, row, strict=True)) for row in zip(*bins.values(), strict=True)
-        ]
+        data["reliability"] = as_rows(tables.reliability_table(assessment))
     return data
-
-
-def _metrics_at(estimates: Mapping[str, Estimates], place: int) -> dict[str, Estimate]:
-    return {name: one[place] for name, one in estimates.items()}

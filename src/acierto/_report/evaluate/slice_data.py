@@ -7,6 +7,7 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.slice_gates import SliceGate
 from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.records import Estimate
+from acierto._report.data import rule_data
 from acierto._types import Label
 
 if TYPE_CHECKING:
@@ -33,24 +34,17 @@ def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
 
 
 def gates_data(assessment: Assessment) -> list[dict[str, Any]]:
-    slices = assessment.slices
-    return (
-        [_gate(gate, slices, assessment.dropped_slices) for gate in assessment.slice_gates]
-        if slices
-        else []
-    )
+    if (slices := assessment.slices) is None:
+        return []
+    return [_gate(gate, slices, assessment.dropped_slices) for gate in assessment.slice_gates]
 
 
 def _gate(gate: SliceGate, slices: Slices, dropped: Sequence[tuple[Label, ...]]) -> dict[str, Any]:
     """A requirement, whose figures are those of the worst slice that was judged."""
     worst = Estimate(float("nan")) if gate.worst is None else gate.estimates[gate.worst]
+    value = getattr(worst, gate.rule.part)
     return {
-        "rule": gate.rule.text,
-        "passed": gate.passed,
-        "value": getattr(worst, gate.rule.part),
-        "low": worst.low,
-        "high": worst.high,
-        "rows_needed": None,
+        **rule_data(gate.rule.text, gate.passed, value, worst.low, worst.high),
         "failed_slices": list(map(slices.where, gate.failed)),
         "unjudged_slices": [
             *map(slices.where, gate.unjudged),

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from acierto._analysis.differences import Gate
 from acierto._analysis.monitor.changes import Changes
 from acierto._analysis.monitor.watch import Watch
 from acierto._messages import Language
 from acierto._report.compare.data import gate_data
 from acierto._report.data import findings_data, header
-from acierto._types import Label
 
 
 def monitoring_data(watch: Watch, language: Language) -> dict[str, Any]:
@@ -22,8 +20,8 @@ def monitoring_data(watch: Watch, language: Language) -> dict[str, Any]:
             for one in watch.periods
         ],
         "requirements": [
-            *(_gate(gate, None) for gate in watch.gates),
-            *(_gate(gate, period.name) for period, gate in watch.period_gates),
+            *(gate_data(gate) | {"period": None} for gate in watch.gates),
+            *(gate_data(gate) | {"period": period.name} for period, gate in watch.period_gates),
         ],
         "findings": findings_data(watch.findings, language),
     }
@@ -34,8 +32,3 @@ def monitoring_data(watch: Watch, language: Language) -> dict[str, Any]:
 
 def _changes(changes: Changes) -> dict[str, Any]:
     return {name: vars(one) for name, one in changes.items()}
-
-
-def _gate(gate: Gate, period: Label) -> dict[str, Any]:
-    own = {key: value for key, value in gate_data(gate).items() if key != "model"}
-    return own | {"period": period}
