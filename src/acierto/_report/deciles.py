@@ -40,9 +40,8 @@ def decile_table(deciles: Deciles, basis: Basis, language: Language) -> Table:
             certain = Estimate(1.0)  # the last gain, which needs no interval
             shown = [one if one.low < one.high else certain for one in each]
             columns.append((level, [cells.interval(metric, one, language) for one in shown]))
-    header, contents = zip(*columns, strict=True)
     title, caption = language.say("deciles.title"), language.say("deciles.caption", level=level)
-    return Table(header, list(zip(*contents, strict=True)), title, caption)
+    return Table.of_columns(columns, title, caption=caption)
 
 
 def decile_data(deciles: Deciles | None) -> list[dict[str, Any]]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 
 from acierto._analysis.model.subject import Basis
 from acierto._messages import Language
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from acierto._report.results import Record
 
 Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
+Column = tuple[str, list["Cell"]]  # a heading, and the cells under it
 
 
 class Link(NamedTuple):
@@ -57,6 +58,11 @@ class Table:
     is_grouped: bool = False  # the first heading is the user's column, and keeps its case
     anchors: Sequence[str] = ()  # one for each row, which a page's links lead to
     style: str = ""  # a class in page/report.css
+
+    @classmethod
+    def of_columns(cls, columns: Iterable[Column], title: str, **others: Any) -> Self:
+        header, contents = zip(*columns, strict=True)
+        return cls(header, list(zip(*contents, strict=True)), title, **others)
 
     @property
     def texts(self) -> list[list[str]]:

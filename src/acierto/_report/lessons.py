@@ -18,11 +18,9 @@ from acierto._report.matrix import binary_table
 
 def lesson_data(key: str, language: Language) -> dict[str, Any]:
     def entry(aspect: str) -> str:
-        return (
-            language.say(f"metrics.{key}.{aspect}")
-            if key == MATRIX
-            else language.show(described(key, aspect))
-        )
+        if key == MATRIX:
+            return language.say(f"metrics.{key}.{aspect}")
+        return language.show(described(key, aspect))
 
     aspects = {aspect: entry(aspect) for aspect in ("question", "formula", "misleads")}
     return {"metric": key, "names": names_of(key), **aspects, "example": _worked(key, language)}
@@ -30,10 +28,11 @@ def lesson_data(key: str, language: Language) -> dict[str, Any]:
 
 def lesson_document(key: str, language: Language) -> Blocks:
     lesson = lesson_data(key, language)
+    metric = None if key == MATRIX else find(key, teaching_example.PRICES)
     name = lesson["names"][language.code]
     facts = [language.say("explain.formula", formula=lesson["formula"])]
-    if key != MATRIX:
-        facts += _traits(find(key, teaching_example.PRICES), language)
+    if metric:
+        facts += _traits(metric, language)
     facts.append(language.say("explain.names", **lesson["names"]))
     blocks: list[Block] = [
         [Line(name[0].upper() + name[1:], "heading"), Line(lesson["question"], "lead")],
@@ -42,8 +41,8 @@ def lesson_document(key: str, language: Language) -> Blocks:
         *_example(language),
         [Line(lesson["example"])],
     ]
-    if key != MATRIX and topic_of(find(key, teaching_example.PRICES)) in ("f1", "fbeta"):
-        blocks += [_balance(find(key, teaching_example.PRICES), language), _why_f2(language)]
+    if metric and topic_of(metric) in ("f1", "fbeta"):
+        blocks += [_balance(metric, language), _why_f2(language)]
     return blocks
 
 

@@ -1,7 +1,7 @@
 """The pieces of wording that all reports share."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
@@ -9,7 +9,7 @@ from acierto._analysis.rules import Requirement, Rule
 from acierto._measures.catalogue import is_money
 from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
-from acierto._messages import Language, printable
+from acierto._messages import Language, Message, message, printable
 from acierto._report.document import Line
 from acierto._report.thresholds import written
 from acierto._tally.counted import Counted
@@ -18,13 +18,16 @@ from acierto._types import Label
 _LONGEST_CELL = 28
 
 
-def metric_heading(name: str, language: Language, *, with_english: bool = True) -> str:
-    """A metric's name for a table. Other languages add the English, which libraries use."""
-    own, english = language.show(title(name)), Language("en").show(described(name, "name"))
-    heading = own[0].upper() + own[1:]
-    if with_english and english.lower() not in own.lower():
-        return f"{heading} ({english})"
-    return heading
+def metric_name(name: str, language: Language) -> str:
+    """With a capital, to head a column or an axis."""
+    own = language.show(title(name))
+    return own[0].upper() + own[1:]
+
+
+def metric_heading(name: str, language: Language) -> str:
+    """A metric's name for a table's row. Other languages add the English, which libraries use."""
+    own, english = metric_name(name, language), Language("en").show(described(name, "name"))
+    return own if english.lower() in own.lower() else f"{own} ({english})"
 
 
 def figure(name: str, value: float, language: Language) -> str:
@@ -99,6 +102,17 @@ def cell(label: Label, language: Language) -> str:
 
 def finding_lines(findings: Iterable[Finding], language: Language) -> list[Line]:
     return [Line(language.show(sentence_of(finding)), finding.severity) for finding in findings]
+
+
+def for_each_reason(key: str, reasons: Mapping[str, str], language: Language) -> list[str]:
+    """From a reason for each metric, the sentence `key` once for all that share a reason."""
+    by_reason: dict[str, list[Message]] = {}
+    for name, reason in reasons.items():
+        by_reason.setdefault(reason, []).append(title(name))
+    return [
+        language.say(key, metrics=metrics, reason=message(f"findings.reasons.{reason}"))
+        for reason, metrics in by_reason.items()
+    ]
 
 
 def requirement_lines(

@@ -1,14 +1,12 @@
-"""One model against the reference, metric by metric."""
+"""A model, or new rows, against a reference, metric by metric. Monitor shows these too."""
 
 import math
 from collections.abc import Mapping
 
-from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Difference
 from acierto._analysis.records import Estimate, Sampling
 from acierto._measures.catalogue import is_money
-from acierto._measures.titles import title
-from acierto._messages import Language, message
+from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Change, Changes, Detailed, Table
@@ -18,12 +16,6 @@ from acierto._report.ranges import Range
 MOST_DECIMALS = 12
 _SMALLEST_P = 0.001
 _TONES = {"better": "", "higher": "", "lower": "", "worse": "bad", "undecided": "unsure"}
-
-
-def model_section(contest: Contest, model: str, language: Language) -> Detailed:
-    names = (contest.reference, model)
-    heading = language.say("charts.differences.of_one", model=model, reference=contest.reference)
-    return changes_section(contest.models[model], names, heading, contest.basis.sampling, language)
 
 
 def changes_section(
@@ -78,18 +70,12 @@ def _row(name: str, one: Difference, alpha: float, language: Language) -> Change
 
 
 def _untested(differences: Mapping[str, Difference], language: Language) -> str:
-    untested: dict[str, list[str]] = {}
-    for name, one in differences.items():
-        if one.reason and not math.isnan(one.difference):  # a finding explains an undefined value
-            untested.setdefault(one.reason, []).append(name)
-    return " ".join(
-        language.say(
-            "compare.untested",
-            metrics=[title(name) for name in names],
-            reason=message(f"findings.reasons.{reason}"),
-        )
-        for reason, names in untested.items()
-    )
+    reasons = {
+        name: one.reason
+        for name, one in differences.items()
+        if one.reason and not math.isnan(one.difference)  # a finding explains an undefined value
+    }
+    return " ".join(words.for_each_reason("compare.untested", reasons, language))
 
 
 def change(name: str, one: Difference, language: Language) -> str:

@@ -4,10 +4,10 @@ from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare import verdict
-from acierto._report.compare.differences import model_section
+from acierto._report.compare.differences import changes_section
 from acierto._report.compare.gates import gate_line
 from acierto._report.compare.ranking import ranking_section
-from acierto._report.document import Document
+from acierto._report.document import Detailed, Document
 
 
 def comparison_document(contest: Contest, language: Language) -> Document:
@@ -23,7 +23,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         requirements=[gate_line(gate, language) for gate in contest.gates],
         sections=[
             ranking_section(contest, language),
-            *(model_section(contest, model, language) for model in models),
+            *(_model_section(contest, model, language) for model in models),
         ],
         findings=words.finding_lines(contest.findings, language),
         footer=words.footer(basis, language),
@@ -33,3 +33,9 @@ def comparison_document(contest: Contest, language: Language) -> Document:
             *(place.estimate.method for place in contest.ranking.places),
         ],
     )
+
+
+def _model_section(contest: Contest, model: str, language: Language) -> Detailed:
+    names = (contest.reference, model)
+    heading = language.say("charts.differences.of_one", model=model, reference=contest.reference)
+    return changes_section(contest.models[model], names, heading, contest.basis.sampling, language)

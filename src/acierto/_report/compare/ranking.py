@@ -63,7 +63,7 @@ def ranking_section(contest: Contest, language: Language) -> Table:
     return Table(
         [
             language.say("compare.ranking.model"),
-            words.metric_heading(name, language, with_english=False),
+            words.metric_name(name, language),
             words.interval_heading(contest.basis.sampling, language),
             "",
         ],

@@ -66,7 +66,7 @@ def parts_table(plan: Acceptance, language: Language) -> Table:
     headings = [
         "",
         *(language.say(f"accept.parts.{key}") for key in ("confidence", "rows", "share")),
-        words.metric_heading("accuracy", language, with_english=False),
+        words.metric_name("accuracy", language),
         words.interval_heading(plan.subject.sampling, language),
     ]
     return Table(headings, rows, marks_first_row=plan.feasible, style="plans")

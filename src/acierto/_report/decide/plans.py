@@ -38,7 +38,7 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
         "",
         *map(language.say, ("report.threshold", "decide.flagged", "decide.found_count")),
     ]
-    headings += [words.metric_heading(name, language, with_english=False) for name in names]
+    headings += [words.metric_name(name, language) for name in names]
     notes = []
     if not all(one.allowed for one in shown.values()):
         notes.append(language.say("decide.plans.barred"))

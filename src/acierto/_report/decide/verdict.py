@@ -55,11 +55,9 @@ def advice(plan: Recommendation, language: Language) -> Iterator[str]:
 
 
 def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:
-    return (
-        ""
-        if one.threshold is None
-        else written(short_threshold(plan, one.threshold, one.ranked_by), language)
-    )
+    if one.threshold is None:
+        return ""
+    return written(short_threshold(plan, one.threshold, one.ranked_by), language)
 
 
 def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:

@@ -59,7 +59,7 @@ def _weakest(
         title = language.say("charts.some_of", title=title, shown=len(ranges), total=total)
     axis = language.say(
         "charts.metric_axis",
-        metric=words.metric_heading(ranges[0].metric, language, with_english=False),
+        metric=words.metric_name(ranges[0].metric, language),
         level=words.level(subject.sampling, language),
     )
     return range_chart(ranges, title, axis, language)

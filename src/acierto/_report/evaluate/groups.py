@@ -7,8 +7,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._messages import Language
 from acierto._report import cells, words
-from acierto._report.cells import Cell
-from acierto._report.document import Table
+from acierto._report.document import Column, Table
 from acierto._report.evaluate.verdict import weakest_classes
 from acierto._report.labels import short_names
 from acierto._report.ranges import Range
@@ -16,8 +15,6 @@ from acierto._types import Array, Ints
 
 _MOST_CLASSES_LISTED = 12
 _WEAKEST_LISTED = 8
-
-Column = tuple[str, list[Cell]]  # a heading, and the cells under it
 
 
 def class_ranges(assessment: Assessment, most: int, language: Language) -> list[Range]:
@@ -44,13 +41,11 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
     }
     for name in names:
         heading, figures = figure_column(name, estimates[name], order, language)
-        columns[name] = (
-            heading,
-            [
-                cells.with_fraction(cell, name, subject.counts, subject, language, at)
-                for cell, at in zip(figures, order, strict=True)
-            ],
-        )
+        figures = [
+            cells.with_fraction(cell, name, subject.counts, subject, language, at)
+            for cell, at in zip(figures, order, strict=True)
+        ]
+        columns[name] = heading, figures
         if name == leading:
             columns["interval"] = interval_column(subject, name, estimates[name], order, language)
     key = "report.classes.weakest" if is_long else "report.classes.all"
@@ -63,7 +58,7 @@ def rows_column(masses: Array, language: Language) -> Column:
 
 
 def figure_column(metric: str, estimates: Estimates, order: Ints, language: Language) -> Column:
-    heading = words.metric_heading(metric, language, with_english=False)
+    heading = words.metric_name(metric, language)
     return heading, [cells.figure(metric, estimates.value[at], language) for at in order]
 
 
@@ -75,6 +70,5 @@ def interval_column(
 
 
 def table_of(columns: Mapping[str, Column], ranges: Sequence[Range], title: str) -> Table:
-    headings, contents = zip(*columns.values(), strict=True)
-    rows, drawn = list(zip(*contents, strict=True)), list(columns).index(ranges[0].metric)
-    return Table(headings, rows, title, ranges=ranges, range_column=drawn)
+    drawn = list(columns).index(ranges[0].metric)
+    return Table.of_columns(columns.values(), title, ranges=ranges, range_column=drawn)

@@ -6,8 +6,7 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
-from acierto._measures.titles import title
-from acierto._messages import Language, Message, message
+from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Detailed, Line, Ranges, Table
@@ -43,10 +42,8 @@ def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
 
 
 def metric_section(assessment: Assessment, language: Language) -> Detailed:
-    ranges, baselines = (
-        metric_ranges(assessment, language),
-        _baseline_headings(assessment, language),
-    )
+    ranges = metric_ranges(assessment, language)
+    baselines = _baseline_headings(assessment, language)
     plans = [assessment.baselines[key] for key in baselines]
     rows = [
         [
@@ -64,16 +61,13 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
 
 def absent_intervals(assessment: Assessment, language: Language) -> list[Line]:
     """Why some of the figures shown have a value but no interval."""
-    by_reason: dict[str, list[Message]] = {}
+    reasons = {}
     for name in _key_metrics(assessment):
         one = assessment.metrics[name]
         if one.reason and math.isnan(one.low) and not math.isnan(one.value):
-            by_reason.setdefault(one.reason, []).append(title(name))
-    reasons = ((message(f"findings.reasons.{key}"), names) for key, names in by_reason.items())
-    return [
-        Line(language.say("studies.no_interval", metrics=names, reason=reason), "note")
-        for reason, names in reasons
-    ]
+            reasons[name] = one.reason
+    told = words.for_each_reason("studies.no_interval", reasons, language)
+    return [Line(sentence, "note") for sentence in told]
 
 
 def _value(subject: Subject, one: Range, language: Language) -> Cell:

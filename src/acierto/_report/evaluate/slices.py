@@ -15,14 +15,8 @@ from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.document import Detailed, Line, Link, Table
-from acierto._report.evaluate.groups import (
-    Column,
-    figure_column,
-    interval_column,
-    rows_column,
-    table_of,
-)
+from acierto._report.document import Column, Detailed, Line, Link, Table
+from acierto._report.evaluate.groups import figure_column, interval_column, rows_column, table_of
 from acierto._report.ranges import Range
 from acierto._types import Ints
 
@@ -135,17 +129,16 @@ def _gap_table(
     columns = [_names(slices, order, language)]
     for name, estimates in slices.gaps.items():
         gaps = [estimates[at] for at in order]
-        heading = words.metric_heading(name, language, with_english=False)
+        heading = words.metric_name(name, language)
         columns.append((heading, [_gap(name, gap, language) for gap in gaps]))
         if with_intervals:
             limits = [_limits(name, gap, language) for gap in gaps]
             columns.append((language.say("slices.gaps.interval"), limits))
-    headings, contents = zip(*columns, strict=True)
     is_any_clear = any(_is_clear(one[at]) for one in slices.gaps.values() for at in order)
     level = words.level(assessment.subject.sampling, language)
     note = language.say("slices.gaps.clear" if is_any_clear else "slices.gaps.none", level=level)
-    rows = list(zip(*contents, strict=True))
-    return Table(headings, rows, language.say("slices.gaps.title"), note, is_grouped=True)
+    heading = language.say("slices.gaps.title")
+    return Table.of_columns(columns, heading, caption=note, is_grouped=True)
 
 
 def _is_clear(gap: Estimate) -> bool:

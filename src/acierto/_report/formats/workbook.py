@@ -97,17 +97,16 @@ def _ranges_table(block: Ranges, language: Language) -> Table:
 
 def _with_limits_apart(table: Table, language: Language) -> Table:
     """A spreadsheet's cell holds one number, so an interval takes two columns."""
-    header, columns = [], []
+    columns = []
     for at, heading in enumerate(table.header):
         column = [row[at] for row in table.rows]
         if not any(isinstance(cell.value, tuple) for cell in column):
-            header.append(heading)
-            columns.append(column)
+            columns.append((heading, column))
             continue
         for side, key in enumerate(("workbook.low", "workbook.high")):
-            header.append(language.say(key, heading=heading))
-            columns.append([_limit(cell, side, language) for cell in column])
-    return replace(table, header=header, rows=list(zip(*columns, strict=True)))
+            limits = [_limit(cell, side, language) for cell in column]
+            columns.append((language.say(key, heading=heading), limits))
+    return Table.of_columns(columns, table.title, caption=table.caption)
 
 
 def _limit(cell: Cell, side: int, language: Language) -> Cell:

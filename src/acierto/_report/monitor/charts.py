@@ -43,7 +43,7 @@ def monitoring_charts(watch: Watch, language: Language) -> Charts:
 
 
 def _over_time(watch: Watch, name: str, level: str, language: Language) -> Chart:
-    heading, periods = words.metric_heading(name, language, with_english=False), watch.periods
+    heading, periods = words.metric_name(name, language), watch.periods
 
     def draw(ax: Axes) -> None:
         estimates = [period.estimates[name] for period in periods]

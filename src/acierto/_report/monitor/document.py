@@ -62,14 +62,14 @@ def _periods(watch: Watch, language: Language) -> Detailed | None:
     rows = [
         [
             cells.label(language, one.name),
-            Cell("!" if verdict.is_worse(watch, one.changes) else "~" if one.has_moved else ""),
+            Cell("!" if verdict.worsened(watch, one.changes) else "~" if one.has_moved else ""),
             cells.count(one.rows, language),
             *(cells.figure(name, one.changes[name].value, language) for name in names),
         ]
         for one in watch.periods
     ]
     (column,) = watch.sides.now.counted.layout.by
-    headings = [words.metric_heading(name, language, with_english=False) for name in names]
+    headings = [words.metric_name(name, language) for name in names]
     marks = language.say("monitor.periods.marks") if any(row[1].text for row in rows) else ""
     table = Table(
         [words.cell(column, language), "", language.say("report.rows"), *headings],

@@ -20,18 +20,14 @@ def conclusion(watch: Watch, language: Language) -> list[str]:
     if not watch.sides.has_outcomes:
         return list(_without_outcomes(watch, language))
     of_periods, of_all = list(_periods(watch, language)), list(_of_all_rows(watch, language))
-    went_wrong = any(is_worse(watch, period.changes) for period in watch.periods)
+    went_wrong = any(worsened(watch, period.changes) for period in watch.periods)
     is_hidden = went_wrong and watch.standing(watch.changes) != "worse"
     if is_hidden:  # good periods can hide a bad one in the whole
         return [*of_periods, language.say("monitor.periods.as_a_whole"), *of_all]
     return [*of_all, *of_periods]
 
 
-def is_worse(watch: Watch, changes: Changes) -> bool:
-    return bool(_worse(watch, changes))
-
-
-def _worse(watch: Watch, changes: Changes) -> list[str]:
+def worsened(watch: Watch, changes: Changes) -> list[str]:
     """The metrics that were asked for, or that the mix cannot move, and that got worse."""
     names = dict.fromkeys((*watch.asked, *watch.mix_proof))
     return [name for name in names if changes[name].verdict == "worse"]
@@ -82,10 +78,10 @@ def _fallen(watch: Watch, key: str, language: Language) -> str:
 
 
 def _periods(watch: Watch, language: Language) -> Iterator[str]:
-    worse = [period for period in watch.periods if is_worse(watch, period.changes)]
+    worse = [period for period in watch.periods if worsened(watch, period.changes)]
     if worse:
         first = worse[0]
-        moves = _moves(first.changes, _worse(watch, first.changes), language)
+        moves = _moves(first.changes, worsened(watch, first.changes), language)
         yield language.say(
             "monitor.periods.first_worse", period=words.cell(first.name, language), changes=moves
         )

@@ -100,10 +100,7 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     return Panel(
         start,
         counts_matrix(subject, _as_shown(subject, stops.counts.of(start)), language),
-        [
-            (words.metric_heading(name, language, with_english=False), meaning(name, language))
-            for name in names
-        ],
+        [(words.metric_name(name, language), meaning(name, language)) for name in names],
         {name: _typed(price, language) for name, price in vars(slider.prices).items()},
         frame,
         remarks,
