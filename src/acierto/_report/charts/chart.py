@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -33,6 +32,19 @@ class Chart:
     projection: Projection | None = None  # where on the axes a threshold's counts lie
 
 
+def chart_of(
+    topic: str, plot: Callable[[Axes], None], caption: str, language: Language, **others: Any
+) -> Chart:
+    """With a frame and a legend. `topic` holds the messages `title`, `across` and `up`."""
+
+    def draw(ax: Axes) -> None:
+        frame(ax, language.say(f"{topic}.across"), language.say(f"{topic}.up"))
+        plot(ax)
+        legend(ax)
+
+    return Chart(language.say(f"{topic}.title"), caption, draw, **others)
+
+
 def frame(ax: Axes, across: str, up: str) -> None:
     ax.set(xlabel=across, ylabel=up, axisbelow=True)
     ax.spines[["top", "right"]].set_visible(False)
@@ -42,11 +54,14 @@ def frame(ax: Axes, across: str, up: str) -> None:
 
 
 def share_axis(axis: Axis, language: Language) -> None:
-    _ticks(axis, partial(_share_text, language))
+    def text(share: float, _place: int) -> str:
+        return language.percent(round(share, 9), 0 if round(100 * share, 6) % 1 == 0 else 1)
+
+    _ticks(axis, text)
 
 
 def number_axis(axis: Axis, language: Language, ticks: int = 5) -> None:
-    _ticks(axis, partial(_number_text, language), ticks)
+    _ticks(axis, lambda value, _place: language.show(float(value) + 0.0), ticks)  # never -0
 
 
 def unit_square(ax: Axes, language: Language) -> None:
@@ -88,11 +103,3 @@ def named(label: str) -> dict[str, Any]:
 def _ticks(axis: Axis, text: Callable[[float, int], str], ticks: int = 5) -> None:
     axis.set_major_locator(MaxNLocator(ticks + 1, steps=[1, 2, 5, 10]))
     axis.set_major_formatter(FuncFormatter(text))
-
-
-def _share_text(language: Language, share: float, _place: int) -> str:
-    return language.percent(round(share, 9), 0 if round(100 * share, 6) % 1 == 0 else 1)
-
-
-def _number_text(language: Language, value: float, _place: int) -> str:
-    return language.show(float(value) + 0.0)

@@ -20,8 +20,7 @@ from acierto._report.charts.chart import (
     WRONG,
     Chart,
     Projection,
-    frame,
-    legend,
+    chart_of,
     named,
     number_axis,
     unit_square,
@@ -50,7 +49,9 @@ def curve_chart(kind: str, lines: Lines, language: Language) -> Chart:
     caption = f"{language.say(f'charts.{kind}.caption')} {lines.note}".strip()
     draw = partial(_draw_curves, kind, lines, language)
     size = (4.4, 3.5 + 0.2 * len(lines.rankings))
-    return Chart(language.say(f"charts.{kind}.title"), caption, draw, size, PROJECTIONS[kind])
+    return chart_of(
+        f"charts.{kind}", draw, caption, language, size=size, projection=PROJECTIONS[kind]
+    )
 
 
 def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: Language) -> Chart:
@@ -63,7 +64,6 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
     reach = _useful_reach(across, up, marked)
 
     def draw(ax: Axes) -> None:
-        _frame(ax, "profit", language)
         _draw_lines(ax, lines, projection)
         _draw_chance(ax, across[[0, -1]], up[[0, -1]], language)
         if budget is not None and budget < reach:
@@ -74,7 +74,6 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
             ax.set(xlim=(-reach / 50, reach), ylim=(shown.min() - margin, shown.max() + margin))
         number_axis(ax.xaxis, language, ticks=4)
         number_axis(ax.yaxis, language)
-        legend(ax)
 
     key = "charts.profit.caption_with_misses" if prices.miss_cost else "charts.profit.caption"
     caption = language.say(key, **{name: float(price) for name, price in vars(prices).items()})
@@ -82,7 +81,7 @@ def profit_chart(prices: Prices, budget: float | None, lines: Lines, language: L
         caption += " " + language.say(
             "charts.profit.zoomed", rows=words.amount(across[-1], language)
         )
-    return Chart(language.say("charts.profit.title"), caption, draw, projection=projection)
+    return chart_of("charts.profit", draw, caption, language, projection=projection)
 
 
 def _useful_reach(flagged: Floats, earned: Floats, marked: Sequence[float]) -> float:
@@ -96,7 +95,6 @@ def _useful_reach(flagged: Floats, earned: Floats, marked: Sequence[float]) -> f
 
 
 def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
-    _frame(ax, kind, language)
     _draw_lines(ax, lines, PROJECTIONS[kind])
     shares = {round(float(prevalence(extremes(one))[0]), 9) for one in lines.rankings.values()}
     if kind != "precision_recall":
@@ -104,11 +102,6 @@ def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
     elif len(shares) == 1:  # guessing has the precision of the share of positives
         _draw_chance(ax, (0, 1), [*shares, *shares], language)
     unit_square(ax, language)
-    legend(ax)
-
-
-def _frame(ax: Axes, kind: str, language: Language) -> None:
-    frame(ax, language.say(f"charts.{kind}.across"), language.say(f"charts.{kind}.up"))
 
 
 def _draw_lines(ax: Axes, lines: Lines, projection: Projection) -> None:

@@ -11,6 +11,7 @@ from acierto._report.charts.chart import (
     RIGHT,
     WRONG,
     Chart,
+    chart_of,
     frame,
     legend,
     named,
@@ -41,23 +42,22 @@ def calibration_chart(ranking: Ranking, task: str, sampling: Sampling, language:
 
 
 def decision_curve_chart(ranking: Ranking, language: Language) -> Chart:
-    def say(key: str) -> str:
-        return language.say(f"charts.decision_curve.{key}")
+    topic = "charts.decision_curve"
 
     def draw(ax: Axes) -> None:
         cuts, model, everybody = net_benefits(ranking)
-        frame(ax, say("across"), say("up"))
         ax.plot(cuts, model, color=RIGHT, lw=1.8, **named(language.say("charts.model")))
         name = language.say("charts.plan.everybody")
         ax.plot(cuts, everybody, color=WRONG, linestyle="--", lw=1.2, **named(name))
-        ax.axhline(0, color=NEUTRAL, linestyle=":", lw=1.2, **named(say("nobody")))
+        ax.axhline(
+            0, color=NEUTRAL, linestyle=":", lw=1.2, **named(language.say(f"{topic}.nobody"))
+        )
         most = everybody[0]  # the share of positives, which no plan can beat
         ax.set(xlim=(0, cuts[-1]), ylim=(-0.25 * most, 1.05 * most))
         share_axis(ax.xaxis, language)
         number_axis(ax.yaxis, language)
-        legend(ax)
 
-    return Chart(say("title"), say("caption"), draw)
+    return chart_of(topic, draw, language.say(f"{topic}.caption"), language)
 
 
 def scores_chart(
@@ -72,7 +72,6 @@ def scores_chart(
     spread = histogram(ranking, are_probabilities=are_probabilities)
 
     def draw(ax: Axes) -> None:
-        frame(ax, language.say("charts.scores.across"), language.say("charts.scores.up"))
         edges, ink = spread.edges, ax.xaxis.label.get_color()
         if ranking.negatives.total:
             ax.stairs(spread.negatives, edges, fill=True, fc=(NEUTRAL, 0.4), **named(sides[1]))
@@ -84,9 +83,8 @@ def scores_chart(
             ax.axvline(threshold, color=ink, linestyle=":", linewidth=1.2, **named(name))
         number_axis(ax.xaxis, language, ticks=5 if are_probabilities else 4)
         share_axis(ax.yaxis, language)
-        legend(ax)
 
     caption = language.say("charts.scores.caption")
     if spread.is_clipped:
         caption += " " + language.say("charts.scores.clipped")
-    return Chart(language.say("charts.scores.title"), caption, draw)
+    return chart_of("charts.scores", draw, caption, language)

@@ -18,8 +18,7 @@ from acierto._report.charts.chart import (
     SERIES,
     WRONG,
     Chart,
-    frame,
-    legend,
+    chart_of,
     named,
     number_axis,
     share_axis,
@@ -87,7 +86,6 @@ def _profit_by_row_chart(
     planners = {plan.ranked_by: plan.planner, **plan.planners}  # the chosen order first
 
     def draw(ax: Axes) -> None:
-        frame(ax, language.say("charts.profit.across"), language.say("charts.profit.up"))
         for (order, planner), (colour, dashes) in zip(planners.items(), SERIES, strict=False):
             assert planner.goal.ledger
             counts = curve(planner.ranking, [shown.threshold]).counts
@@ -100,9 +98,8 @@ def _profit_by_row_chart(
             ax.axvline(budget, color=NEUTRAL, linestyle=":", **named(language.say("charts.budget")))
         number_axis(ax.xaxis, language, ticks=4)
         number_axis(ax.yaxis, language)
-        legend(ax)
 
-    return Chart(language.say("charts.profit.title"), prices_sentence(plan, language), draw)
+    return chart_of("charts.profit", draw, prices_sentence(plan, language), language)
 
 
 def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
@@ -112,7 +109,6 @@ def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
     bounds = [one.rule.bound for one in plan.requirements if one.rule.metric.name == "accuracy"]
 
     def draw(ax: Axes) -> None:
-        frame(ax, language.say("accept.chart.across"), language.say("accept.chart.up"))
         shares, ink = plan.accepted_mass / total, ax.xaxis.label.get_color()
         ax.fill_between(shares, accuracy.low, accuracy.high, color=RIGHT, alpha=0.2, lw=0)
         ax.plot(shares, accuracy.value, color=RIGHT, **named(language.say("accept.chart.line")))
@@ -125,10 +121,9 @@ def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
         ax.set(xlim=(-0.02, 1.02), ylim=(max(-0.02, lowest - 3 * margin), 1 + margin / 2))
         share_axis(ax.xaxis, language)
         share_axis(ax.yaxis, language)
-        legend(ax)
 
     caption = language.say(
         "accept.chart.caption", level=words.level(plan.subject.sampling, language)
     )
-    charts = {"accepted": Chart(language.say("accept.chart.title"), caption, draw)}
+    charts = {"accepted": chart_of("accept.chart", draw, caption, language)}
     return Charts(charts, list(charts), list(charts))
