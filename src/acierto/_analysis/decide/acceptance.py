@@ -15,7 +15,7 @@ from acierto._analysis.decide.recommendation import SelectedRows
 from acierto._analysis.decide.search import spaced
 from acierto._analysis.model.confusion import Confusion, first_group
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Basis, Subject
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Estimate, Estimates, Finding, Sampling
 from acierto._analysis.rules import Requirement, Rule
@@ -57,10 +57,6 @@ class Acceptance:
     accuracies: Estimates  # at each cut
     findings: tuple[Finding, ...]
     selection: SelectedRows | None = None
-
-    @property
-    def basis(self) -> Basis:
-        return self.subject
 
     def table(self) -> dict[str, Floats]:
         """One row for each threshold that was tried, from the highest."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from acierto._analysis.decide.cautious_rules import cautious
 from acierto._analysis.decide.search import Goal, best_threshold, least_budget
-from acierto._analysis.model.thresholds import confusion_at, counts_at, is_unbounded, value_of
+from acierto._analysis.model.thresholds import counts_at, is_unbounded, value_of
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import Requirement
 from acierto._measures.counts import Counts
@@ -45,13 +45,12 @@ class Planner:
     def at(self, threshold: float) -> Plan:
         at, goal = np.array([threshold]), self.goal
         counts = counts_at(self.ranking, at)
-        confusion = confusion_at(self.ranking, at) if goal.needs_intervals else None
         return Plan(
             None if math.isnan(threshold) else threshold,
             self.ranked_by,
             counts.of(0),
             {one.name: float(value_of(goal.priced(one), counts)[0]) for one in self.metrics},
-            bool(goal.allows(counts, confusion)[0]),
+            bool(goal.allows_at(self.ranking, at)[0]),
             bool(is_unbounded(goal.objective, counts)[0]),
         )
 

@@ -23,7 +23,7 @@ from acierto._analysis.decide.trivial_plans import about_trivial_plans
 from acierto._analysis.deciles import Deciles
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Basis, Subject
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import check_varies
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement, Rule
@@ -65,10 +65,6 @@ class Recommendation:
     findings: tuple[Finding, ...]
     deciles: Deciles | None = None
     selection: SelectedRows | None = None
-
-    @property
-    def basis(self) -> Basis:
-        return self.subject
 
     @property
     def planner(self) -> Planner:
@@ -148,9 +144,7 @@ def recommend(
     found += findings.about_input(subject, estimates)
     found += findings.about_calibration(subject, estimates)
     if choice:
-        allowed = (name for name in ("nobody", "everybody") if plans[name].allowed)
-        trivial = {name: plans[name].values[objective.name] for name in allowed}
-        found += about_trivial_plans(ranking, goal, chosen.cut, expected.value, trivial)
+        found += about_trivial_plans(planner, chosen, expected.value, plans)
 
     cautious_rules: tuple[Rule, ...] = ()
     doubtful = [one.rule.text for one in requirements if may_not_hold(one)]

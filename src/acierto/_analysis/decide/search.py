@@ -98,6 +98,10 @@ class Goal:
         meets = self.meets_rules(counts, confusion)
         return meets if self.budget is None else meets & self.affordable(counts)
 
+    def allows_at(self, ranking: Ranking, thresholds: Floats) -> Mask:
+        confusion = confusion_at(ranking, thresholds) if self.needs_intervals else None
+        return self.allows(counts_at(ranking, thresholds), confusion)
+
     def merit(self, counts: Counts, confusion: Confusion | None) -> Floats:
         """The objective, higher being better; minus infinity where a plan is not allowed."""
         merit = value_of(self.objective, counts) * self.sign

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from acierto._analysis import findings
+from acierto._analysis.decide.plans import Plan, Planner
 from acierto._analysis.decide.search import Goal
-from acierto._analysis.model.thresholds import confusion_at, counts_at, is_unbounded, value_of
+from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.joint import Joint
@@ -21,23 +22,25 @@ _ROUNDING = 1e-12
 
 
 def about_trivial_plans(
-    ranking: Ranking, goal: Goal, threshold: float, expected: float, trivial: Mapping[str, float]
+    planner: Planner, chosen: Plan, expected: float, others: Mapping[str, Plan]
 ) -> Iterator[Finding]:
-    """`trivial` has the objective of "nobody" and "everybody", where they are allowed."""
+    """`expected` is the chosen plan's objective on new rows."""
+    ranking, goal, name = planner.ranking, planner.goal, planner.goal.objective.name
+    allowed = (plan for plan in ("nobody", "everybody") if others[plan].allowed)
+    trivial = {plan: others[plan].values[name] for plan in allowed}
     merits = {plan: goal.sign * value for plan, value in trivial.items() if not math.isnan(value)}
     if not merits:
         return
     best = max(merits, key=merits.__getitem__)
-    values = {"metric": goal.objective.name, "value": trivial[best]}
-    counts = counts_at(ranking, np.array([threshold]))
-    if is_unbounded(goal.objective, counts)[0]:
+    values = {"metric": name, "value": trivial[best]}
+    if chosen.is_unbounded:
         tuned, optimism = goal.sign * math.inf, 0.0
     else:
-        tuned = float(value_of(goal.objective, counts)[0])
+        tuned = chosen.values[name]
         optimism = 0.0 if math.isnan(expected) else goal.sign * (tuned - expected)
     if goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
         yield findings.warning("no_better_than_trivial", kind=best, **values)
-    elif not _least_lead(ranking, goal, threshold, best, tuned - trivial[best]) > optimism:
+    elif not _least_lead(ranking, goal, chosen.cut, best, tuned - trivial[best]) > optimism:
         yield findings.warning("no_better_than_trivial", kind=f"{best}_unproven", **values)
 
 

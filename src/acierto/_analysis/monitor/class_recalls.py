@@ -25,10 +25,8 @@ def balanced_change(then: Confusion, now: Confusion, period: int, sampling: Samp
     Over all classes, it would move whenever an easy or a hard one came or went.
     """
     shared = (then.counts.support[0] > 0) & (now.counts.support[period] > 0)
-    before, after = (
-        _mean_recall(then, 0, shared, sampling),
-        _mean_recall(now, period, shared, sampling),
-    )
+    before = _mean_recall(then, 0, shared, sampling)
+    after = _mean_recall(now, period, shared, sampling)
     return change_in(find("balanced_accuracy"), before, after, sampling)
 
 
@@ -38,13 +36,9 @@ def changes_by_class(sides: Sides, name: str) -> list[ClassChange]:
     if sides.then.counts is None or sides.now.counts is None:
         return []
     careful = sides.for_tests(len(labels))
-    then, now, sampling = (
-        careful.then.by_class(metric),
-        careful.now.by_class(metric),
-        careful.now.sampling,
-    )
+    then, now = careful.then.by_class(metric), careful.now.by_class(metric)
     found = (
-        ClassChange(label, change_in(metric, then[at], now[at], sampling))
+        ClassChange(label, change_in(metric, then[at], now[at], careful.now.sampling))
         for at, label in enumerate(labels)
     )
     return sorted(

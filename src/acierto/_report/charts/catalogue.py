@@ -1,12 +1,11 @@
 """What a result offers to draw, and the charts that several kinds of result share."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
-from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._messages import Language
 from acierto._report import words
@@ -21,7 +20,9 @@ from acierto._report.charts.score_charts import (
 )
 from acierto._report.matrix import Matrix
 from acierto._report.ranges import Range
-from acierto._types import Array
+
+if TYPE_CHECKING:
+    from acierto._analysis.decide.search import Goal
 
 # In the page's order.
 OF_SCORES = ("precision_recall", "gain", "roc", "scores", "calibration", "decision_curve")
@@ -37,9 +38,7 @@ class Slider:
     stops: Sequence[float | None] = ()  # other thresholds at which it must stop
     metrics: Sequence[str] = ()  # besides the usual ones
     prices: Prices = field(default_factory=Prices)
-    budget: float | None = None
-    allows: Callable[[Counts, Confusion | None], Array] | None = None
-    needs_intervals: bool = True  # whether `allows` reads the confusion, which is slow to make
+    goal: "Goal | None" = None  # whose budget and rules bar some of the stops
 
 
 @dataclass(frozen=True)

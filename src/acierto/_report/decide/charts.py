@@ -73,9 +73,7 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
         stops=[one.threshold for key, one in plan.plans.items() if key == "default"],
         metrics=[goal.objective.name, *ruled_metrics(plan)],
         prices=plan.prices or Prices(),
-        budget=goal.budget,
-        needs_intervals=goal.needs_intervals,
-        allows=goal.allows if goal.rules or goal.budget is not None else None,
+        goal=goal,
     )
     return Charts(charts, _ON_SHEET, on_page, slider)
 

@@ -13,7 +13,7 @@ from acierto._analysis.model.curves import Curve, slider_stops
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.model.thresholds import confusion_at, counts_at, value_of
+from acierto._analysis.model.thresholds import counts_at, value_of
 from acierto._measures.catalogue import find, is_money
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
@@ -54,24 +54,22 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
         return None
     ranking, shorten = subject.scores.main_ranking, partial(shortest, subject=subject)
+    goal, budget = slider.goal, slider.goal.budget if slider.goal else None
 
     def is_allowed(cuts: Floats) -> Array:
-        if slider.allows is None:
-            return np.ones(len(cuts), bool)
-        confusion = confusion_at(ranking, cuts) if slider.needs_intervals else None
-        return slider.allows(counts_at(ranking, cuts), confusion)
+        return goal.allows_at(ranking, cuts) if goal else np.ones(len(cuts), bool)
 
     threshold = lines.threshold
     if threshold is not None and threshold != subject.threshold:  # one that was not typed
         threshold = shorten(threshold)
-    corners, is_exact = _corners(ranking, slider.budget, is_allowed)
+    corners, is_exact = _corners(ranking, budget, is_allowed)
     stops = slider_stops(ranking, [threshold, *slider.stops], corners, shorten)
     # A stop shows its threshold as typed, and counts as `--threshold` would with it.
     cuts = np.array([subject.rule.cut(one) for one in stops.thresholds.tolist()])
     stops = stops._replace(counts=counts_at(ranking, cuts))
     start = stops.place_of(threshold) if has_threshold else _like_predictions(stops, lines)
     names = [name for name in dict.fromkeys([*_METRICS, *slider.metrics]) if not is_money(name)]
-    frame, allowed = _profit_frame(slider, language), is_allowed(cuts).tolist()
+    frame, allowed = _profit_frame(lines.rankings, budget, language), is_allowed(cuts).tolist()
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
     data = {
         "stops": [
@@ -80,17 +78,15 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         ],
         "counts": {name: getattr(stops.counts, name).tolist() for name in ("tp", "flagged", "fn")},
         "places": places,
-        "budget": slider.budget,
+        "budget": budget,
         "plot": frame.plot,
         "scenario": _scenario(language, is_exact=is_exact and not is_binned(subject.scores)),
         "decimalMark": language.decimal_mark,
     }
     remarks = words.weighting(subject.counted, language)
     if subject.prevalence is not None:
-        people, share = (
-            words.whole_people(subject.prevalence),
-            words.share(subject.prevalence, language),
-        )
+        people = words.whole_people(subject.prevalence)
+        share = words.share(subject.prevalence, language)
         rows = words.amount(round(float(stops.counts.total[0]), 6), language)
         remarks.append(
             language.say("page.slider.remixed", people=people, prevalence=share, rows=rows)
@@ -164,10 +160,12 @@ def _stop(
     }
 
 
-def _profit_frame(slider: Slider, language: Language) -> Drawing:
+def _profit_frame(
+    rankings: Mapping[str, Ranking], budget: float | None, language: Language
+) -> Drawing:
     """The titles and the legend. The script draws the rest, at the reader's prices."""
-    lines = Lines(slider.lines.rankings, {language.say("page.scenario.mark"): Counts(*np.zeros(4))})
-    chart = profit_chart(Prices(), slider.budget, lines, language)
+    lines = Lines(rankings, {language.say("page.scenario.mark"): Counts(*np.zeros(4))})
+    chart = profit_chart(Prices(), budget, lines, language)
 
     def draw(ax: Axes) -> None:
         chart.draw(ax)
