@@ -27,7 +27,7 @@ class Cell:
 
 def label(language: Language, *parts: Label) -> Cell:
     """A class, or a slice by its value in each column."""
-    short = " / ".join(words.cell(part, language) for part in parts)
+    short = " / ".join(words.short_label(part, language) for part in parts)
     return Cell(short, whole=" / ".join(whole_name(part, language) for part in parts))
 
 

@@ -9,7 +9,7 @@ from acierto._messages import Language
 
 if TYPE_CHECKING:
     from acierto._report.cells import Cell
-    from acierto._report.matrix import Matrix
+    from acierto._report.matrix import MatrixView
     from acierto._report.ranges import Range
     from acierto._report.results import Record
 
@@ -91,7 +91,7 @@ class Change(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Changes:
+class ChangeTable:
     """Something set against a reference, metric by metric."""
 
     layout: ClassVar = "changes"
@@ -105,13 +105,13 @@ class Detailed:
     """A section that a page has the room to show more fully than text has."""
 
     brief: Table | None
-    full: Callable[[], "Table | Matrix | Ranges | Changes | None"]
+    full: Callable[[], "Table | MatrixView | Ranges | ChangeTable | None"]
     whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
 
 
 Section = Table | Sentences | Detailed | None
 Block = Sequence[Line] | Table
-Blocks = Iterable[Block]  # all that text and Markdown need; a lesson is no more than this
+Blocks = Iterable[Block]  # what text and Markdown lay out: a Document, or a lesson
 
 
 @dataclass(frozen=True, kw_only=True)

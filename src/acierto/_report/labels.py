@@ -13,14 +13,14 @@ _LONGEST_WHOLE = 120
 
 def whole_name(label: Label, language: Language) -> str:
     fits = label is not None and len(printable(label)) <= _LONGEST_WHOLE
-    return printable(label) if fits else words.cell(label, language)
+    return printable(label) if fits else words.short_label(label, language)
 
 
 def short_names(labels: Sequence[Label], language: Language) -> list[str]:
     """Labels that would come out alike lose the words that all share, or else are numbered."""
-    names = [words.cell(label, language) for label in labels]
+    names = [words.short_label(label, language) for label in labels]
     if len(set(names)) < len(names):
-        names = [words.cell(part, language) for part in _differing_parts(labels)]
+        names = [words.short_label(part, language) for part in _differing_parts(labels)]
     numbers = {name: count(1) for name, times in Counter(names).items() if times > 1}
     return [f"{name} ({next(numbers[name])})" if name in numbers else name for name in names]
 

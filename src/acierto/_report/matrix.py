@@ -33,7 +33,7 @@ class Square:
 
 
 @dataclass(frozen=True)
-class Matrix:
+class MatrixView:
     layout: ClassVar = "confusion"
     truths: Sequence[str]
     predictions: Sequence[str]
@@ -49,17 +49,17 @@ class Matrix:
         return len(self.predictions) > 4 and max(map(len, self.whole_names)) > _LONGEST_HEADING
 
 
-def subject_matrix(subject: Subject, language: Language) -> Matrix | None:
+def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
     return _view(subject, subject.confusion, language) if subject.confusion else None
 
 
-def counts_matrix(subject: Subject, counts: Counts, language: Language) -> Matrix:
+def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:
     """The matrix of the positive class's counts, in the order of the subject's labels."""
     of_second = (counts if subject.positive_index else Counts(*counts[::-1])).map(np.atleast_1d)
     return _view(subject, Confusion.of_counts(of_second, of_second), language)
 
 
-def _view(subject: Subject, confusion: Confusion, language: Language) -> Matrix:
+def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixView:
     excerpt = excerpt_of(confusion)
     labels = [subject.labels[at] for at in excerpt.classes]
     truths = short_names(labels, language)
@@ -82,7 +82,7 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> Matrix:
     if len(truths) < confusion.classes:
         part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
     cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
-    return Matrix(
+    return MatrixView(
         truths,
         [headings[at] for at in columns],
         cells,
@@ -108,7 +108,7 @@ def binary_table(
         mass = float(matrix[truth, predicted])
         return Cell(f"{words.amount(mass, language)} {name}", mass, "count")
 
-    shown = [words.cell(label, language) for label in labels]
+    shown = [words.short_label(label, language) for label in labels]
     header = ["", *(language.say("report.predicted_as", label=label) for label in shown)]
     rows = [
         [Cell(language.say("report.truth_is", label=label)), outcome(truth, 0), outcome(truth, 1)]

@@ -15,7 +15,7 @@ from acierto._report.thresholds import written
 from acierto._tally.counted import Counted
 from acierto._types import Label
 
-_LONGEST_CELL = 28
+_LONGEST_LABEL = 28
 
 
 def metric_name(name: str, language: Language) -> str:
@@ -61,8 +61,8 @@ def share(given: float, language: Language) -> str:
     return language.percent(given, next((n for n in range(8) if round(given, n + 2) == given), 2))
 
 
-def whole_people(prevalence: float) -> int:
-    """A round number of rows that holds a hundred or so of the rarer class."""
+def round_population(prevalence: float) -> int:
+    """The N of "of every N rows": a power of ten that holds enough of the rarer class."""
     return int(10 ** max(4, round(2 - math.log10(min(prevalence, 1 - prevalence)))))
 
 
@@ -93,11 +93,11 @@ def percentages(first: float, second: float, language: Language) -> tuple[str, s
     return language.percent(first, decimals), language.percent(second, decimals)
 
 
-def cell(label: Label, language: Language) -> str:
+def short_label(label: Label, language: Language) -> str:
     """A label in a table. A long one keeps both ends, which is where labels differ."""
     text = language.say("report.empty") if label is None else printable(label)
-    half = _LONGEST_CELL // 2
-    return text if len(text) <= _LONGEST_CELL else f"{text[:half]}…{text[-half + 1 :]}"
+    half = _LONGEST_LABEL // 2
+    return text if len(text) <= _LONGEST_LABEL else f"{text[:half]}…{text[-half + 1 :]}"
 
 
 def finding_lines(findings: Iterable[Finding], language: Language) -> list[Line]:

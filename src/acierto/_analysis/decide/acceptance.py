@@ -33,10 +33,10 @@ _MOST_CUTS, _MOST_CLUSTERED_CUTS = 1000, 200
 
 
 @dataclass(frozen=True)
-class Part:
+class Portion:
     """Some of the rows: the accepted ones, or those left to people."""
 
-    threshold: float | None  # the lowest confidence accepted; None if it is no such part
+    threshold: float | None  # the lowest confidence accepted; None if no cut defines it
     mass: Floats
     counts: Counts | None  # of the positive class, if there are two
     accuracy: Estimate
@@ -47,8 +47,8 @@ class Acceptance:
     subject: SingleLabel
     answers: Answers
     feasible: bool
-    chosen: Part  # empty if nothing is sure enough
-    parts: Mapping[str, Part]  # the rest, everybody, and the closest if none is chosen
+    chosen: Portion  # empty if nothing is sure enough
+    parts: Mapping[str, Portion]  # the rest, everybody, and the closest if none is chosen
     metrics: Mapping[str, Estimate]  # of the accepted rows
     expected: Estimate  # how many of as many new rows will be accepted
     requirements: tuple[Requirement, ...]  # of the chosen cut, or else of the closest
@@ -82,7 +82,7 @@ class Acceptance:
 
 @dataclass(frozen=True)
 class _Unproven(Requirement):
-    """Its limit may meet the bound, as that of one cut among hundreds can by luck."""
+    """A rule that fails though its limit meets the bound: among so many cuts, that may be luck."""
 
     @property
     def passed(self) -> bool:
@@ -116,10 +116,10 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     requirements = [Requirement.of(r, one, rows) for r, one in zip(rules, ruled, strict=True)]
     accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)
 
-    def part(chosen: Mask, cut: float | None = None) -> Part:
+    def part(chosen: Mask, cut: float | None = None) -> Portion:
         confusion = answers.confusion(chosen)
         own = subject.positive_index
-        return Part(
+        return Portion(
             cut,
             confusion.amounts.mass.sum(),
             None if own is None else first_group(confusion.counts).of(own),
@@ -153,7 +153,9 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
         part(is_accepted) if widest is None else shown,
         parts,
         metrics,
-        Estimate(math.nan) if widest is None else _on_new_rows(answers, is_accepted, sampling),
+        Estimate(math.nan)
+        if widest is None
+        else _expected_accepted(answers, is_accepted, sampling),
         tuple(requirements),
         cuts,
         run.mass_from(cuts),
@@ -195,7 +197,10 @@ def _share_of(rule: Rule, subject: SingleLabel, answers: Answers) -> Share:
 
 
 def _at_cuts(answers: Answers, share: Share, cuts: Floats) -> Confusion:
-    """Any proportion of the accepted rows is the precision with which they pick its numerator."""
+    """A confusion for each cut, whose precision is this share of the accepted rows.
+
+    Rows in the share's numerator stand as the positives, so precision's intervals serve any rule.
+    """
     counted = (share.whole > 0) & ~np.isnan(answers.confidence)
     rows = ScoredRows(answers.confidence, share.part > 0, answers.amounts, answers.clusters)
     ranking = ranking_of(rows, counted)[0]
@@ -217,7 +222,7 @@ def _estimates(
     return {metric.name: estimator.estimate(metric)[0] for metric in metrics}
 
 
-def _on_new_rows(answers: Answers, is_accepted: Mask, sampling: Sampling) -> Estimate:
+def _expected_accepted(answers: Answers, is_accepted: Mask, sampling: Sampling) -> Estimate:
     everybody = replace(answers, confidence=np.zeros(len(is_accepted)))
     share = Share(is_accepted.astype(np.float64), np.ones(len(is_accepted)))
     found = _limits(_at_cuts(everybody, share, np.zeros(1)), sampling)[0]

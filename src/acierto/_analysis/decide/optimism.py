@@ -24,7 +24,7 @@ _MOST_ROWS_DEALT = 10**9  # NumPy's limit for drawing without replacement
 
 
 class _Half(NamedTuple):
-    """At the size of the whole, so that budgets and profits keep their scale."""
+    """Half of the rows, scaled up to the whole so that budgets and profits keep their size."""
 
     counts: Counts
     goal: Goal
@@ -78,7 +78,7 @@ def _halves_of_steps(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterat
     rows = np.diff(counts_at(plain, thresholds)[:2], prepend=0).astype(np.int64)
     generator = goal.sampling.generator()
     for _ in range(_HALVINGS):
-        share = np.array([_half(part, generator) for part in rows]) / np.maximum(1, rows)
+        share = np.array([_rows_dealt(part, generator) for part in rows]) / np.maximum(1, rows)
         yield [_Half(_doubled(mass * part, mass.sum(axis=1)), goal) for part in (share, 1 - share)]
 
 
@@ -125,7 +125,7 @@ def _share_dealt(rows: ScoredRows, generator: "np.random.Generator") -> Floats:
     return side[rows.clusters]
 
 
-def _half(rows: Ints, generator: "np.random.Generator") -> Ints:
+def _rows_dealt(rows: Ints, generator: "np.random.Generator") -> Ints:
     total = int(rows.sum())
     if total >= _MOST_ROWS_DEALT:
         return generator.binomial(rows, 0.5)
@@ -133,6 +133,7 @@ def _half(rows: Ints, generator: "np.random.Generator") -> Ints:
 
 
 def _doubled(mass: Floats, totals: Floats) -> Counts:
+    """From a half's mass by class and step, its counts at each threshold, scaled to `totals`."""
     reached = np.cumsum(mass, axis=1)
     tp, fp = ratio(reached, reached[:, -1:]) * totals[:, None]
     return Counts(tp, fp, totals[0] - tp, totals[1] - fp)

@@ -8,14 +8,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from acierto._analysis.explore.bins import Run
+from acierto._analysis.explore.bins import Span
 from acierto._types import Array, Floats, Ints, Mask
 
 OUTCOMES = 4  # right or wrong, for each of at most two tested metrics
 _IN_MEMORY = 32 << 20  # bytes; more go to a temporary file
 
-# The run of bins that a spot takes in each of its one or two columns, in the columns' order.
-Where = tuple[tuple[int, Run], ...]
+# The span of bins that a spot takes in each of its one or two columns, in the columns' order.
+Where = tuple[tuple[int, Span], ...]
 
 
 class BinnedBatch(NamedTuple):
@@ -27,8 +27,8 @@ class BinnedBatch(NamedTuple):
 
     def inside(self, where: Where) -> Mask:
         chosen = np.ones(len(self.outcome), bool)
-        for column, run in where:
-            chosen &= (self.bins[column] >= run.start) & (self.bins[column] < run.stop)
+        for column, span in where:
+            chosen &= (self.bins[column] >= span.start) & (self.bins[column] < span.stop)
         return chosen
 
     def select(self, chosen: Mask) -> "BinnedBatch":

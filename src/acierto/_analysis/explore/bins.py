@@ -25,7 +25,7 @@ _UNREADABLE = 0.05  # with a larger share of such cells, a column is not one of 
 Batch = Mapping[Wanted, Streamed]
 
 
-class Run(NamedTuple):
+class Span(NamedTuple):
     """The bins from `start` up to, and without, `stop`."""
 
     start: int
@@ -51,22 +51,22 @@ class Bins(ABC):
         """Each row's bin, as a byte."""
 
     @abstractmethod
-    def condition(self, run: Run) -> Condition: ...
+    def condition(self, span: Span) -> Condition: ...
 
     @cached_property
-    def runs(self) -> Sequence[Run]:
+    def spans(self) -> Sequence[Span]:
         """Every condition that is searched, the narrowest first."""
-        return [Run(place, place + 1) for place in range(self.size)]
+        return [Span(place, place + 1) for place in range(self.size)]
 
     @cached_property
     def membership(self) -> Floats:
-        """Runs by bins: multiplying by it turns sums for each bin into sums for each run."""
-        start, stop = np.array(self.runs).T[..., None]
+        """Spans by bins: multiplying by it turns sums for each bin into sums for each span."""
+        start, stop = np.array(self.spans).T[..., None]
         return np.asarray((start <= np.arange(self.size)) & (np.arange(self.size) < stop), float)
 
 
 @dataclass(frozen=True)
-class Categories(Bins):
+class CategoryBins(Bins):
     """A bin for each common value, and a last one for all the rare ones."""
 
     common: tuple[Label, ...]
@@ -82,14 +82,14 @@ class Categories(Bins):
         of_level = [*(places.get(level, rare) for level in column.levels), rare]
         return np.array(of_level, np.uint8).take(column.codes)
 
-    def condition(self, run: Run) -> Condition:
-        if run.stop == self.size:
+    def condition(self, span: Span) -> Condition:
+        if span.stop == self.size:
             return {"column": self.column, "other_than": list(self.common)}
-        return {"column": self.column, "value": (None, *self.common)[run.start]}
+        return {"column": self.column, "value": (None, *self.common)[span.start]}
 
 
 @dataclass(frozen=True)
-class Ranges(Bins):
+class NumberBins(Bins):
     """A bin between each two edges, and a last one for text that is no number or date."""
 
     edges: Floats
@@ -100,11 +100,11 @@ class Ranges(Bins):
         return len(self.edges) + 3
 
     @cached_property
-    def runs(self) -> Sequence[Run]:
+    def spans(self) -> Sequence[Span]:
         last = self.size - 1
         widths = range(1, last - 1)
-        spans = [Run(at, at + width) for width in widths for at in range(1, last - width + 1)]
-        return [Run(0, 1), Run(last, self.size), *spans]
+        ranges = [Span(at, at + width) for width in widths for at in range(1, last - width + 1)]
+        return [Span(0, 1), Span(last, self.size), *ranges]
 
     def of(self, batch: Batch) -> Array:
         values = np.asarray(batch[self.source])
@@ -114,13 +114,13 @@ class Ranges(Bins):
         bins[_is_unreadable(self.source, batch)] = self.size - 1
         return bins
 
-    def condition(self, run: Run) -> Condition:
-        if run.start == 0:
+    def condition(self, span: Span) -> Condition:
+        if span.start == 0:
             return {"column": self.column, "value": None}
-        if run.stop == self.size:
+        if span.stop == self.size:
             return {"column": self.column, "is_not": self.source.read_as}
         ends = [None, *map(_iso_date if self.source.read_as == "date" else plain, self.edges), None]
-        return {"column": self.column, "from": ends[run.start - 1], "below": ends[run.stop - 1]}
+        return {"column": self.column, "from": ends[span.start - 1], "below": ends[span.stop - 1]}
 
 
 def bins_for(source: Wanted, sample: Batch, rows: Floats) -> Bins:
@@ -128,14 +128,14 @@ def bins_for(source: Wanted, sample: Batch, rows: Floats) -> Bins:
     values = sample[source]
     if not isinstance(values, Coded) and _has_ranges(source, sample):
         edges = round_edges(values, rows, are_dates=source.read_as == "date")
-        return Ranges(source, edges, bool(_fits_float32(values).all()))
+        return NumberBins(source, edges, bool(_fits_float32(values).all()))
     source = _as_text(source) if _as_text(source) in sample else source
     coded = _coded(sample[source])
     listed = coded.codes >= 0
     sizes = np.bincount(coded.codes[listed], rows[listed], len(coded.levels))
     commonest: Ints = np.argsort(-sizes, kind="stable")[: MOST_VALUES + 1]
     common = [coded.levels[code] for code in commonest if sizes[code] >= FEWEST_ROWS]
-    return Categories(source, tuple(value for value in common if value is not None)[:MOST_VALUES])
+    return CategoryBins(source, tuple(value for value in common if value is not None)[:MOST_VALUES])
 
 
 def _has_ranges(source: Wanted, sample: Batch) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._analysis.evaluate.shortfall import tested_metrics
 from acierto._analysis.explore.binned_rows import BinnedBatch, stored
-from acierto._analysis.explore.bins import Bins, Categories, bins_for
+from acierto._analysis.explore.bins import Bins, CategoryBins, bins_for
 from acierto._analysis.explore.judged_rows import Judge, JudgedBatch, JudgedRows
 from acierto._analysis.explore.search import Search, Sensitivity, WeakSpot
 from acierto._analysis.model.single_label import SingleLabel
@@ -112,7 +112,7 @@ def _reason_to_skip(
 
 
 def _has_rare_values(bins: Bins, sample: JudgedBatch) -> bool:
-    return isinstance(bins, Categories) and bins.size - 1 in bins.of(sample.features)
+    return isinstance(bins, CategoryBins) and bins.size - 1 in bins.of(sample.features)
 
 
 def _explained(classes: Array, bins: Array, counts: Floats) -> float:

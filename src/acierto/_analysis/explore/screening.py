@@ -34,10 +34,12 @@ def screen(batches: Iterable[BinnedBatch], columns: Sequence[Bins], metrics: int
     for places, table in _count(batches, columns).items():
         chosen = [columns[place] for place in places]
         for metric in range(metrics):
-            tested, runs, strength = _weakest(table[:, 2 * metric : 2 * metric + 2], chosen)
+            tested, spans, strength = _weakest(table[:, 2 * metric : 2 * metric + 2], chosen)
             tests[len(places)] += tested
             if strength > 0:
-                where = tuple((at, columns[at].runs[n]) for at, n in zip(places, runs, strict=True))
+                where = tuple(
+                    (at, columns[at].spans[n]) for at, n in zip(places, spans, strict=True)
+                )
                 leads.append(Lead(where, metric, strength))
     return Screening(sorted(leads, key=lambda lead: -lead.shortfall), tests)
 
@@ -89,11 +91,11 @@ def _sums(first: Axis, second: Axis | None, weights: Floats | None) -> Array:
 
 
 def _weakest(table: Floats, columns: Sequence[Bins]) -> tuple[int, Sequence[int], float]:
-    """How many spots were large enough to test, the weakest one's runs, and its shortfall."""
-    by_run = table @ columns[-1].membership.T
+    """How many spots were large enough to test, the weakest one's spans, and its shortfall."""
+    by_span = table @ columns[-1].membership.T
     if len(columns) == 2:
-        by_run = columns[0].membership @ by_run
-    own = by_run.reshape(len(table), 2, -1)
+        by_span = columns[0].membership @ by_span
+    own = by_span.reshape(len(table), 2, -1)
     total = table.reshape(len(table), 2, -1).sum(axis=-1, keepdims=True)
     mass, squares, whole = own[0].sum(axis=0), own[-1].sum(axis=0), total[0].sum()
     is_tested = (mass * mass >= FEWEST_OF_A_CLASS * squares) & (mass > 0) & (mass < whole)
@@ -106,5 +108,5 @@ def _weakest(table: Floats, columns: Sequence[Bins]) -> tuple[int, Sequence[int]
     own, total = own[..., suspects][[0, -1]], total[[0, -1]]
     strengths = shortfall(rate_of(own), rate_of(without(total, own)))
     best = int(strengths.argmax())
-    runs = np.unravel_index(suspects[best], by_run.shape[2:])
-    return int(is_tested.sum()), [int(run) for run in runs], float(strengths[best])
+    spans = np.unravel_index(suspects[best], by_span.shape[2:])
+    return int(is_tested.sum()), [int(span) for span in spans], float(strengths[best])

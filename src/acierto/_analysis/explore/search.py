@@ -34,7 +34,7 @@ _SHARES = (0.05, 0.2, 0.5)  # sizes of spot, for saying what the search would ha
 _POWER = 0.84  # the normal deviate that is passed four times in five
 
 
-class Figure(NamedTuple):
+class SpotRate(NamedTuple):
     metric: str
     value: float
     rest: float  # on all the other rows
@@ -45,8 +45,8 @@ class Figure(NamedTuple):
 class WeakSpot:
     where: tuple[Condition, ...]
     rows: int
-    weak: Sequence[Figure]  # the costliest first
-    traded_for: Figure | None  # a metric on which it wins back what it loses
+    weak: Sequence[SpotRate]  # the costliest first
+    traded_for: SpotRate | None  # a metric on which it wins back what it loses
 
     @property
     def extra_errors(self) -> float:
@@ -190,14 +190,14 @@ class Search:
         mass = sums[1].sum(axis=(0, 1))
         extra = (rest.value - own.value) * mass
         figures = list(
-            map(Figure, self.metrics, *np.array([own.value, rest.value, extra]).tolist())
+            map(SpotRate, self.metrics, *np.array([own.value, rest.value, extra]).tolist())
         )
         # The search has shown one metric to be weak. The other needs no correction for it.
         clear = clearance(own, rest, self.sampling.z)
         weak = [figures[at] for at in np.argsort(-extra) if clear[at] >= min(1, clear.max())]
         trades = is_traded(own, rest, mass, self.sampling.z)
         return WeakSpot(
-            tuple(self.columns[column].condition(run) for column, run in where),
+            tuple(self.columns[column].condition(span) for column, span in where),
             round(sums[0].sum()),
             weak,
             figures[1 - int(trades.argmax())] if trades.any() else None,

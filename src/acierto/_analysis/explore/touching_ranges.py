@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from acierto._analysis.explore.binned_rows import Where
-from acierto._analysis.explore.bins import Bins, Ranges, Run
+from acierto._analysis.explore.bins import Bins, NumberBins, Span
 
 
 def join_touching(places: Sequence[Where], columns: Sequence[Bins]) -> list[Where]:
@@ -22,8 +22,8 @@ def _union(one: Where, other: Where, columns: Sequence[Bins]) -> Where | None:
     if len(differing) != 2 or len(one) != len(other):
         return None
     (column, low), (also, high) = differing
-    run = Run(low.start, max(low.stop, high.stop))
-    touch = column == also and isinstance(columns[column], Ranges) and high.start <= low.stop
-    if not touch or run not in columns[column].runs:
+    span = Span(low.start, max(low.stop, high.stop))
+    touch = column == also and isinstance(columns[column], NumberBins) and high.start <= low.stop
+    if not touch or span not in columns[column].spans:
         return None
-    return tuple((at, run if at == column else own) for at, own in one)
+    return tuple((at, span if at == column else own) for at, own in one)

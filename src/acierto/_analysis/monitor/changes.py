@@ -10,7 +10,7 @@ from acierto._analysis.differences import Difference
 from acierto._analysis.model.scores import Scores
 from acierto._analysis.monitor import shift
 from acierto._analysis.monitor.class_recalls import balanced_change, changes_by_class
-from acierto._analysis.monitor.sides import Sides, able, stricter
+from acierto._analysis.monitor.sides import Sides, ready_for, stricter
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._measures.metric import Metric
@@ -38,9 +38,9 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics))
     careful = sides.for_tests(tests)
     strict = careful.now.sampling
-    before = {m.name: able(careful.then, m).estimate(m) for m in metrics}
-    after = {m.name: able(careful.now, m).by_group(m) for m in metrics}
-    shown = {m.name: able(now, m).by_group(m) for m in metrics}
+    before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
+    after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
+    shown = {m.name: ready_for(now, m).by_group(m) for m in metrics}
     rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
 
     def period(at: int) -> Period:

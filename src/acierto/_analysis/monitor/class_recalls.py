@@ -1,4 +1,4 @@
-"""With many classes, what the mix cannot move is each class's recall."""
+"""Changes class by class. Unlike other figures, a class's recall does not move with the mix."""
 
 from typing import NamedTuple
 

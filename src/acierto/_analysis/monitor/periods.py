@@ -22,7 +22,7 @@ EVERY = ("day", "week", "month")
 MOST_PERIODS = 400
 
 
-class _Period(NamedTuple):
+class _Place(NamedTuple):
     order: tuple[Any, ...]
     name: Label
 
@@ -55,7 +55,7 @@ def in_periods(counted: Counted, every: str | None) -> Counted:
 
 def _periods(
     levels: Sequence[Label], column: str, every: str | None, *, is_ordered: bool
-) -> list[_Period]:
+) -> list[_Place]:
     readings = [
         _dated(moments, levels, column, every)
         for day_first in (True, False)
@@ -72,7 +72,7 @@ def _periods(
             raise refusal("monitor.errors.day_or_month", column=column, value=levels[0])
         raise refusal("monitor.errors.not_dates", column=column, value=example)
     if is_ordered:
-        return [_Period((place,), level) for place, level in enumerate(levels)]
+        return [_Place((place,), level) for place, level in enumerate(levels)]
     return _numbered(levels, column)
 
 
@@ -83,29 +83,29 @@ def _moments(levels: Sequence[Label], day_first: bool) -> list[Moment]:
 
 def _dated(
     moments: Sequence[Moment], levels: Sequence[Label], column: str, every: str | None
-) -> list[_Period]:
+) -> list[_Place]:
     months = {moment.month for moment in moments}
     # Months with no year that run on from one another, as November to February do, cross a year.
     starts = [month for month in months if (month - 2) % 12 + 1 not in months]
     first = starts[0] if len(starts) == 1 else 1
 
-    def period(moment: Moment, level: Label) -> _Period:
+    def period(moment: Moment, level: Label) -> _Place:
         year, month, day = moment
         if not day and every in ("day", "week"):
             raise refusal("monitor.errors.not_dates", column=column, value=level)
         if not year:
-            return _Period((0, (month - first) % 12), level)
+            return _Place((0, (month - first) % 12), level)
         if every == "month" or not day:
-            return _Period((year, month), f"{year:04}-{month:02}")
+            return _Place((year, month), f"{year:04}-{month:02}")
         if every == "week":
             week = date(*moment).isocalendar()
-            return _Period(week[:2], f"{week.year:04}-W{week.week:02}")
-        return _Period(moment, date(*moment).isoformat())
+            return _Place(week[:2], f"{week.year:04}-W{week.week:02}")
+        return _Place(moment, date(*moment).isoformat())
 
     return [period(*pair) for pair in zip(moments, levels, strict=True)]
 
 
-def _numbered(levels: Sequence[Label], column: str) -> list[_Period]:
+def _numbered(levels: Sequence[Label], column: str) -> list[_Place]:
     """Numbers, or one wording around them, as in "week 9" or "Q4 26". The longest is the year."""
 
     def order(level: Label) -> tuple[float, ...]:
@@ -118,4 +118,4 @@ def _numbered(levels: Sequence[Label], column: str) -> list[_Period]:
     hides_year = any(each.count(max(each)) > 1 for each in lengths if each)
     if len(levels) > 1 and (len(wordings) > 1 or hides_year):
         raise refusal("monitor.errors.no_order", column=column, values=levels)
-    return [_Period(order(x if isinstance(x, Real) else str(x)), x) for x in levels]
+    return [_Place(order(x if isinstance(x, Real) else str(x)), x) for x in levels]

@@ -36,8 +36,11 @@ def stricter(sampling: Sampling, tests: int) -> Sampling:
     return replace(sampling, confidence=1 - (1 - sampling.confidence) / tests)
 
 
-def able(side: Subject, metric: Metric) -> Subject:
-    """The share of positives is worked out from counts, and is the same at any threshold."""
+def ready_for(side: Subject, metric: Metric) -> Subject:
+    """The side, cut at the default threshold if the metric needs counts and it has none.
+
+    That serves the share of positives, which is the same at any threshold.
+    """
     return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
 
 

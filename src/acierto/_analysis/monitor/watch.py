@@ -20,7 +20,7 @@ from acierto._analysis.monitor.changes import (
     periods_of,
 )
 from acierto._analysis.monitor.class_recalls import ClassChange, changes_by_class
-from acierto._analysis.monitor.sides import Sides, able
+from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import GateOverTime, change_in
 from acierto._analysis.records import Estimate, Finding
 from acierto._errors import refusal
@@ -84,7 +84,7 @@ class Watch:
         return [name for name in _MIX_PROOF[self.sides.then.task] if name in self.changes]
 
     def standing(self, changes: Changes) -> Standing:
-        """Of the model itself, whatever happened to the mix."""
+        """The verdict on the model, from the metrics that the mix of classes cannot move."""
         verdicts = {
             name: changes[name].verdict for name in self.mix_proof if changes[name].is_tested
         }
@@ -122,7 +122,8 @@ def watch(
     tests = WHOLE_AND_PERIODS if now.groups else 1
     whole = sides.for_tests(tests) if now.groups else sides
     before, after = (
-        {m.name: able(side, m).estimate(m) for m in metrics} for side in (whole.then, whole.now)
+        {m.name: ready_for(side, m).estimate(m) for m in metrics}
+        for side in (whole.then, whole.now)
     )
     level = whole.now.sampling
     changes = {m.name: change_in(m, before[m.name], after[m.name], level) for m in metrics}

@@ -18,7 +18,7 @@ from acierto._report.charts.score_charts import (
     decision_curve_chart,
     scores_chart,
 )
-from acierto._report.matrix import Matrix
+from acierto._report.matrix import MatrixView
 from acierto._report.ranges import Range
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ class Slider:
 
     subject: Subject
     lines: Lines
-    has_threshold: bool  # if so, it starts at lines.threshold, where None flags nobody
+    has_threshold: bool  # whether it starts at lines.threshold, in which None flags nobody
     stops: Sequence[float | None] = ()  # other thresholds at which it must stop
     metrics: Sequence[str] = ()  # besides the usual ones
     prices: Prices = field(default_factory=Prices)
@@ -53,7 +53,7 @@ class Charts:
         return {kind: self.by_kind[kind] for kind in kinds if kind in self.by_kind}
 
 
-def confusion(matrix: Matrix | None, language: Language) -> dict[str, Chart]:
+def confusion(matrix: MatrixView | None, language: Language) -> dict[str, Chart]:
     return {"confusion": matrix_chart(matrix, language)} if matrix else {}
 
 
@@ -90,4 +90,6 @@ def _sides(subject: Subject, language: Language) -> list[str]:
     if subject.positive_index is None:
         return [language.say(f"charts.sides.{subject.task}.{side}") for side in ("yes", "no")]
     labels = (subject.labels[at] for at in (subject.positive_index, 1 - subject.positive_index))
-    return [language.say("report.truth_is", label=words.cell(one, language)) for one in labels]
+    return [
+        language.say("report.truth_is", label=words.short_label(one, language)) for one in labels
+    ]

@@ -7,13 +7,13 @@ from matplotlib.patches import Rectangle
 
 from acierto._messages import Language
 from acierto._report.charts.chart import NEUTRAL, RIGHT, WRONG, Chart
-from acierto._report.matrix import Matrix, Square
+from acierto._report.matrix import MatrixView, Square
 
 _INCHES_PER_CHARACTER = 0.085
 _GAP = 0.02
 
 
-def matrix_chart(view: Matrix, language: Language) -> Chart:
+def matrix_chart(view: MatrixView, language: Language) -> Chart:
     labels = _INCHES_PER_CHARACTER * max(map(len, view.predictions))
     digits = max(len(cell.count) for row in view.cells for cell in row)
     cell_width = max(0.45, _INCHES_PER_CHARACTER * digits + 0.08, 3.6 / len(view.predictions))
@@ -31,7 +31,7 @@ def matrix_chart(view: Matrix, language: Language) -> Chart:
     return Chart(title, view.caption, draw, size)
 
 
-def _draw(view: Matrix, is_slanted: bool, language: Language, ax: Axes) -> None:
+def _draw(view: MatrixView, is_slanted: bool, language: Language, ax: Axes) -> None:
     for row, cells in enumerate(view.cells):
         for column, cell in enumerate(cells):
             _draw_cell(ax, column, row, cell, is_large=len(cells) <= 3)

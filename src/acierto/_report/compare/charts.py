@@ -24,7 +24,7 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
     title = language.say(
         "charts.differences.of_many" if names[1:] else "charts.differences.of_one",
         model=names[0],
-        reference=words.cell(contest.reference, language),
+        reference=words.short_label(contest.reference, language),
     )
     axis = language.say(
         "charts.differences.axis", level=words.level(contest.basis.sampling, language)

@@ -9,7 +9,7 @@ from acierto._measures.catalogue import is_money
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.document import Change, Changes, Detailed, Table
+from acierto._report.document import Change, ChangeTable, Detailed, Table
 from acierto._report.labels import whole_name
 from acierto._report.ranges import Range
 
@@ -36,7 +36,7 @@ def changes_section(
         left=(0, 6),
         ranges=difference_ranges(differences, language),
     )
-    changes = Changes(
+    changes = ChangeTable(
         heading, (whole_name(reference, language), whole_name(model, language)), table
     )
     return Detailed(table, lambda: changes)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from acierto._analysis.decide.acceptance import Acceptance, Part
+from acierto._analysis.decide.acceptance import Acceptance, Portion
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
@@ -16,7 +16,7 @@ from acierto._report.thresholds import written
 def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
     total, rest = plan.parts["everybody"].mass, plan.parts["rest"]
 
-    def told(key: str, part: Part) -> str:
+    def told(key: str, part: Portion) -> str:
         return language.say(
             key,
             rows=words.amount(float(part.mass), language),

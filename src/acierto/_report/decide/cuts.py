@@ -12,7 +12,7 @@ from acierto._types import Floats
 
 
 def short_threshold(plan: Recommendation, threshold: float, order: Order | None = None) -> float:
-    """`order` is what the threshold is set against, if not what the chosen one is."""
+    """`order` is the threshold's scale, score or expected profit; by default, the chosen plan's."""
     order = order or plan.ranked_by
     is_applied = (threshold, order) == (plan.chosen.threshold, plan.ranked_by)
     below = _below_among_new(plan.selection if is_applied else None)
@@ -34,6 +34,7 @@ def _below_among_new(selection: SelectedRows | None) -> float:
 
 
 def _rounded_down(threshold: float, old: Iterable[Floats], below: float) -> float:
+    """To the fewest digits that stay above `below` and every `old` value under the threshold."""
     below = max(values[values < threshold].max(initial=below) for values in old)
     rounded = (
         Context(digits, ROUND_FLOOR).create_decimal(repr(threshold)) for digits in range(1, 17)

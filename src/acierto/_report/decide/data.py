@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from acierto._analysis.decide.acceptance import Acceptance, Part
+from acierto._analysis.decide.acceptance import Acceptance, Portion
 from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate import tables
@@ -41,7 +41,7 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
 def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
     subject = plan.subject
 
-    def summary(part: Part) -> dict[str, Any]:
+    def summary(part: Portion) -> dict[str, Any]:
         return {
             "threshold": part.threshold,
             "flagged": tables.as_counted(subject, part.mass),

@@ -13,7 +13,7 @@ from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.decide.cuts import short_threshold
 from acierto._report.document import Table
-from acierto._report.matrix import Matrix, counts_matrix
+from acierto._report.matrix import MatrixView, counts_matrix
 from acierto._report.ranges import Range
 
 
@@ -90,7 +90,7 @@ def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Ce
     return cells.figure(name, math.inf if is_unbounded else one.values[name], language)
 
 
-def decision_matrix(plan: Recommendation, language: Language) -> Matrix | None:
+def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | None:
     counts = plan.real_counts(plan.chosen)
     return counts_matrix(plan.subject, counts, language) if plan.feasible else None
 

@@ -85,7 +85,7 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
     if subject.prevalence is None:
         yield language.say(f"decide.recommend.{kind}", **words.amounts(counts, language), **values)
         return
-    people = words.whole_people(subject.prevalence)
+    people = words.round_population(subject.prevalence)
     mixed = counts.map(lambda mass: (mass * people / counts.total).round())
     yield language.say(
         f"decide.mixed.{kind}", **words.amounts(mixed, language), people=people, **values

@@ -101,7 +101,9 @@ def _baseline_headings(assessment: Assessment, language: Language) -> dict[str, 
     if subject.counts and subject.positive_index not in (None, commonest):
         always["everybody"] = subject.positive_index
     headings = {
-        plan: language.say("report.baseline.always", label=words.cell(subject.labels[at], language))
+        plan: language.say(
+            "report.baseline.always", label=words.short_label(subject.labels[at], language)
+        )
         for plan, at in always.items()
     }
     return headings | {"random": language.say("report.baseline.random")}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from acierto._analysis.explore.conditions import in_words
 from acierto._analysis.explore.exploration import Exploration, skipped_in_words
-from acierto._analysis.explore.search import Figure, WeakSpot
+from acierto._analysis.explore.search import SpotRate, WeakSpot
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -33,7 +33,7 @@ def spot_section(exploration: Exploration, language: Language) -> Sentences:
 
 
 def _spot(spot: WeakSpot, language: Language) -> str:
-    def said(key: str, figure: Figure) -> str:
+    def said(key: str, figure: SpotRate) -> str:
         value, rest = words.percentages(figure.value, figure.rest, language)
         extra = abs(figure.extra_errors)
         extra = extra if extra < 1 else round(extra)  # small weights make small sums

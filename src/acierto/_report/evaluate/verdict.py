@@ -110,13 +110,13 @@ def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
 
 
 def _many_strays(assessment: Assessment) -> Finding | None:
-    """So many answers are no class that the figures should not be read before this."""
+    """The warning that many predictions are no class, which must come before any figure."""
     finding = assessment.finding("never_true")
     return finding if finding and finding.values["kind"] == "many" else None
 
 
 def _key(subject: Subject, key: str) -> str:
-    """Four counts have no labels of their own, so their sentences speak of positives."""
+    """A tally of bare TP, FP, FN and TN has no labels, so its sentences say "positives" instead."""
     is_bare = not subject.counted.layout.truth and list(subject.labels) == [0, 1]
     return f"positives.{key}" if is_bare and subject.positive_index == 1 else key
 

@@ -16,7 +16,7 @@ from acierto._report import cells
 from acierto._report.cells import Cell
 from acierto._report.cover import cover_of
 from acierto._report.document import (
-    Changes,
+    ChangeTable,
     Detailed,
     Document,
     Line,
@@ -25,7 +25,7 @@ from acierto._report.document import (
     Sentences,
     Table,
 )
-from acierto._report.matrix import Matrix
+from acierto._report.matrix import MatrixView
 
 _LONGEST_SHEET_NAME = 31
 _BARRED_IN_NAMES = re.compile(r"[\[\]:*?/\\'\"«»]")
@@ -69,7 +69,7 @@ def _table_of(section: Section, language: Language) -> Table | None:
     block = (section.whole or section.full)() if isinstance(section, Detailed) else section
     if isinstance(block, Sentences):
         return None  # it is on the first sheet
-    if isinstance(block, Matrix):
+    if isinstance(block, MatrixView):
         rows = [
             [Cell(name), *(cells.count(square.mass, language) for square in row)]
             for name, row in zip(block.whole_names, block.cells, strict=True)
@@ -80,7 +80,7 @@ def _table_of(section: Section, language: Language) -> Table | None:
     if isinstance(block, Ranges):
         table = block.table or _ranges_table(block, language)
         return replace(table, title=language.say("charts.metrics.title"))
-    return block.table if isinstance(block, Changes) else block
+    return block.table if isinstance(block, ChangeTable) else block
 
 
 def _ranges_table(block: Ranges, language: Language) -> Table:

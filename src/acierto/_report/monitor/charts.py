@@ -60,7 +60,7 @@ def _over_time(watch: Watch, name: str, level: str, language: Language) -> Chart
         ax.axhline(watch.changes[name].reference, color=NEUTRAL, ls="--", lw=1, **reference)
         ticks = places[:: -(-len(places) // _MOST_TICKS)]
         ax.set_xticks(
-            ticks, [words.cell(periods[at].name, language)[:_LONGEST_TICK] for at in ticks]
+            ticks, [words.short_label(periods[at].name, language)[:_LONGEST_TICK] for at in ticks]
         )
         ax.set_xlim(-0.5, len(places) - 0.5)
         number_axis(ax.yaxis, language)

@@ -72,7 +72,7 @@ def _periods(watch: Watch, language: Language) -> Detailed | None:
     headings = [words.metric_name(name, language) for name in names]
     marks = language.say("monitor.periods.marks") if any(row[1].text for row in rows) else ""
     table = Table(
-        [words.cell(column, language), "", language.say("report.rows"), *headings],
+        [words.short_label(column, language), "", language.say("report.rows"), *headings],
         [reference, *rows],
         language.say("monitor.periods.title", column=column),
         marks,

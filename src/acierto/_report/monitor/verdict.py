@@ -83,7 +83,9 @@ def _periods(watch: Watch, language: Language) -> Iterator[str]:
         first = worse[0]
         moves = _moves(first.changes, worsened(watch, first.changes), language)
         yield language.say(
-            "monitor.periods.first_worse", period=words.cell(first.name, language), changes=moves
+            "monitor.periods.first_worse",
+            period=words.short_label(first.name, language),
+            changes=moves,
         )
         if len(watch.periods) > 1:
             yield language.say(
@@ -100,7 +102,9 @@ def _without_outcomes(watch: Watch, language: Language) -> Iterator[str]:
     if flagged := watch.changes.get("flag_rate"):
         yield language.say("monitor.conclusion.flagged", **vars(flagged))
     if first:
-        yield language.say("monitor.periods.first_moved", period=words.cell(first.name, language))
+        yield language.say(
+            "monitor.periods.first_moved", period=words.short_label(first.name, language)
+        )
 
 
 def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
@@ -120,7 +124,9 @@ def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
 def gate_lines(watch: Watch, language: Language) -> list[Line]:
     """Those of all the rows, and those that a period failed."""
     failed = [
-        (words.cell(p.name, language), gate) for p, gate in watch.period_gates if not gate.passed
+        (words.short_label(p.name, language), gate)
+        for p, gate in watch.period_gates
+        if not gate.passed
     ]
     named = [*((language.say("monitor.now"), gate) for gate in watch.gates), *failed]
     return [gate_line(replace(gate, model=name), language) for name, gate in named]

@@ -21,7 +21,7 @@ from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.catalogue import Slider
 from acierto._report.charts.curve_charts import PROJECTIONS, Lines, profit_chart
-from acierto._report.matrix import Matrix, counts_matrix
+from acierto._report.matrix import MatrixView, counts_matrix
 from acierto._report.page.figures import Drawing, drawing
 from acierto._report.page.hull import corner_thresholds
 from acierto._report.ranges import meaning
@@ -38,7 +38,7 @@ class Panel:
     """A slider, worked out for the page."""
 
     start: int
-    matrix: Matrix  # at the start
+    matrix: MatrixView  # at the start
     metrics: Sequence[tuple[str, str]]  # headings and meanings
     prices: Mapping[str, str]  # as the reader would type them
     profit: Drawing  # with the line and its scale left for the script to draw
@@ -85,7 +85,7 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     }
     remarks = words.weighting(subject.counted, language)
     if subject.prevalence is not None:
-        people = words.whole_people(subject.prevalence)
+        people = words.round_population(subject.prevalence)
         share = words.share(subject.prevalence, language)
         rows = words.amount(round(float(stops.counts.total[0]), 6), language)
         remarks.append(
@@ -128,7 +128,7 @@ def _as_shown(subject: Subject, counts: Counts) -> Counts:
     """At another prevalence the counts are fractions, so they are shown as whole people."""
     if subject.prevalence is None:
         return counts
-    people = words.whole_people(subject.prevalence)
+    people = words.round_population(subject.prevalence)
     scale = people / counts.total
     tp, fp, positives = (np.round(mass * scale) for mass in (counts.tp, counts.fp, counts.support))
     return Counts(tp, fp, positives - tp, people - positives - fp)
