@@ -163,3 +163,10 @@ def test_the_slice_called_weak_is_in_the_table():
 def test_rows_of_no_weight_are_no_evidence():
     truth = [0, 1] * 50
     assert "With 60 rows" in prose(acierto.evaluate(truth, truth, weight=[1] * 60 + [0] * 40))
+
+
+def test_a_decision_at_another_prevalence_keeps_the_number_of_positives():
+    # 1.25% of 10,000 is 125. Half are found: 62.5, which may round either way.
+    truth, score = [1, 1, 0, 0, 0, 0], [0.9, 0.1, 0.2, 0.3, 0.4, 0.5]
+    result = acierto.decide(truth, score=score, maximize="precision", prevalence=0.0125)
+    assert re.search('reaches 6[23] of the 125 "1"', prose(result))

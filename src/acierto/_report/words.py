@@ -66,6 +66,14 @@ def round_population(prevalence: float) -> int:
     return int(10 ** max(4, round(2 - math.log10(min(prevalence, 1 - prevalence)))))
 
 
+def in_population(counts: Counts, prevalence: float) -> Counts:
+    """At another prevalence the counts are fractions, so they are shown as whole people."""
+    people = round_population(prevalence)
+    scale = people / counts.total
+    tp, fp, positives = ((mass * scale).round() for mass in (counts.tp, counts.fp, counts.support))
+    return Counts(tp, fp, positives - tp, people - positives - fp)
+
+
 def amount(mass: float, language: Language) -> str:
     """A count of rows, which weights can make fractional."""
     if mass == round(mass) or mass >= 1000:

@@ -86,7 +86,7 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
         yield language.say(f"decide.recommend.{kind}", **words.amounts(counts, language), **values)
         return
     people = words.round_population(subject.prevalence)
-    mixed = counts.map(lambda mass: (mass * people / counts.total).round())
+    mixed = words.in_population(counts, subject.prevalence)
     yield language.say(
         f"decide.mixed.{kind}", **words.amounts(mixed, language), people=people, **values
     )

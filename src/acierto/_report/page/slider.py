@@ -125,13 +125,7 @@ def _like_predictions(stops: Curve, lines: Lines) -> int:
 
 
 def _as_shown(subject: Subject, counts: Counts) -> Counts:
-    """At another prevalence the counts are fractions, so they are shown as whole people."""
-    if subject.prevalence is None:
-        return counts
-    people = words.round_population(subject.prevalence)
-    scale = people / counts.total
-    tp, fp, positives = (np.round(mass * scale) for mass in (counts.tp, counts.fp, counts.support))
-    return Counts(tp, fp, positives - tp, people - positives - fp)
+    return counts if subject.prevalence is None else words.in_population(counts, subject.prevalence)
 
 
 def _stop(
