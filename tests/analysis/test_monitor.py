@@ -105,6 +105,23 @@ def test_a_margin_needs_the_drop_ruled_out():
     assert (hopeless["passed"], hopeless["rows_needed"]) == (False, None)
 
 
+def test_a_period_is_promised_no_rows_where_the_reference_alone_fails_the_margin():
+    # 2 * 4 periods * 9 metrics are 72 tests, so z is 3.39 and Wilson's limit for 900 of 1,000 is
+    # 0.928: no new rows can rule out a drop of 0.025. For the whole, z is 2.24 and it is 0.919.
+    def side(size):
+        return {
+            "truth": np.repeat([1, 0], [10 * size, 10 * size]),
+            "predicted": np.repeat([1, 0], [9 * size, 11 * size]),
+        }
+
+    now = pd.concat(pd.DataFrame(side(10)).assign(month=month) for month in range(4))
+    gate = {"fail_if_worse": "recall", "margin": 0.025}
+    result = acierto.monitor(data=now, reference=side(100), period="month", **gate)
+    whole, *of_periods = result.to_dict()["requirements"]
+    assert whole["rows_needed"] > 800
+    assert [(one["passed"], one["rows_needed"]) for one in of_periods] == [(False, None)] * 4
+
+
 def test_repeating_rows_within_clusters_adds_no_evidence():
     then, now = (rows(150, seed).assign(who=range(150)) for seed in (5, 6))
     once = acierto.monitor(data=now, reference=then)["accuracy"]

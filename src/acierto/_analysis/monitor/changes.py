@@ -26,6 +26,7 @@ class Period:
     name: Label
     rows: int
     changes: Changes  # with limits that hold for all periods and metrics together
+    references: Mapping[str, Estimate]  # the reference's figures, with the limits behind `changes`
     estimates: Mapping[str, Estimate]  # each with its own interval
     has_moved: bool
 
@@ -50,7 +51,7 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
         scores = now.group_scores[at] if now.scores else None
         moved = _shift(sides, scores, changes, strict)
         own = {name: estimates[at] for name, estimates in shown.items()}
-        return Period(names[at], rows[at], changes, own, moved is not None)
+        return Period(names[at], rows[at], changes, before, own, moved is not None)
 
     return [period(at) for at in range(len(names))]
 

@@ -134,9 +134,9 @@ def watch(
     )
     on = list(dict.fromkeys(metric.name for metric in gated))
 
-    def gate(name: str, of: Changes, rows: int) -> Gate:
+    def gate(name: str, of: Changes, reference: Estimate, rows: int) -> Gate:
         scaled = None if now.rows_to_scale is None else rows
-        return GateOverTime("", name, of[name], margin, scaled, before[name])
+        return GateOverTime("", name, of[name], margin, scaled, reference)
 
     found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
     return Watch(
@@ -145,8 +145,12 @@ def watch(
         periods,
         [one for one in recalls if one.change.verdict == "worse"],
         tuple(dict.fromkeys(metric.name for metric in named)),
-        tuple(gate(name, changes, now.counted.rows) for name in on),
-        [(one, gate(name, one.changes, one.rows)) for one in periods for name in on],
+        tuple(gate(name, changes, before[name], now.counted.rows) for name in on),
+        [
+            (one, gate(name, one.changes, one.references[name], one.rows))
+            for one in periods
+            for name in on
+        ],
         findings.most_serious_first(found),
     )
 
