@@ -312,10 +312,10 @@ def _about_one_score(scores: OneScore) -> Iterator[Finding]:
 
 
 def _are_labels(scores: OneScore) -> bool:
-    ranking, grid = scores.main_ranking, scores.table.grid
+    ranking = scores.main_ranking
     runs = (ranking.positives.values, ranking.negatives.values)
     between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
-    return scores.are_probabilities and not between and not (grid and grid.dropped_bits)
+    return scores.are_probabilities and not between and not scores.table.is_binned
 
 
 def _lookalikes(labels: Sequence[Label]) -> Iterator[Finding]:

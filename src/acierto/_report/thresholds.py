@@ -19,7 +19,7 @@ def shortest(threshold: float, subject: Subject) -> float:
     """The number with the fewest digits that flags the same rows."""
     if not (isinstance(subject, SingleLabel) and isinstance(subject.scores, OneScore)):
         return threshold
-    if is_binned(subject.scores):
+    if subject.has_binned_scores:
         return threshold  # within a bin, which rows another number flags is not known
     ranking = subject.scores.main_ranking
     runs = (ranking.positives.values, ranking.negatives.values)
@@ -36,7 +36,3 @@ def shortest(threshold: float, subject: Subject) -> float:
         for rounding in (ROUND_HALF_EVEN, ROUND_FLOOR)
     )
     return next((one for one in candidates if left_out(one) == same), threshold)
-
-
-def is_binned(scores: OneScore) -> bool:
-    return bool(scores.table.grid and scores.table.grid.dropped_bits)

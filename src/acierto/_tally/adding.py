@@ -120,7 +120,7 @@ def _scores_ordered_as(layout: Layout, part: Counted) -> Counted:
 def _in_float64(part: Counted) -> Counted:
     """A sum has one type for each score, so where they differ a float32 0.7 becomes 0.7."""
     scores, types = part.cells.scores, part.layout.score_types
-    if scores and types and not (scores.grid and scores.grid.dropped_bits):
+    if scores and types and not scores.is_binned:
         columns = scores.values.reshape(-1, len(types)).T
         printed = np.column_stack(list(map(as_printed, columns, types)))
         scores = replace(scores, values=printed.reshape(scores.values.shape))

@@ -45,6 +45,11 @@ class ScoreTable:
     def entry_amounts(self) -> Amounts:
         return self.amounts or Amounts.ones(len(self.values))
 
+    @property
+    def is_binned(self) -> bool:
+        """Whether any score was coarsened. With few enough of them, a grid changes none."""
+        return bool(self.grid and self.grid.dropped_bits)
+
     def spread(self, per_cell: Array) -> Array:
         """A value for each cell, repeated for each of its entries."""
         return np.repeat(per_cell, np.diff(self.offsets), axis=0)

@@ -58,7 +58,7 @@ def with_confidence(subject: Subject) -> SingleLabel:
     scores, stored = subject.scores, subject.settled.scores
     if scores is None or stored is None:
         raise refusal("accept.errors.needs_confidence")
-    if subject.task == "binary" and stored.grid and stored.grid.dropped_bits:
+    if subject.task == "binary" and stored.is_binned:
         raise refusal("accept.errors.binned")
     if _has_one_probability(subject) and not scores.are_probabilities:
         raise refusal("accept.errors.needs_probability", column=subject.counted.layout.score[0])

@@ -60,10 +60,7 @@ class SingleLabel(Subject):
     @property
     def is_binned_confidence(self) -> bool:
         """A bin of confidence, turned into a score, may hold rows on both sides of a cut."""
-        grid = self.settled.scores and self.settled.scores.grid
-        return bool(
-            grid and grid.dropped_bits and self.task == "binary" and self.rule.confidence_scale
-        )
+        return self.has_binned_scores and self.task == "binary" and bool(self.rule.confidence_scale)
 
     def check_cuts_are_known(self) -> None:
         if self.is_binned_confidence:

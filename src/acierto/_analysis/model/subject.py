@@ -138,14 +138,14 @@ class Subject(Basis, ABC):
             raise refusal("errors.metric_needs_scores", name=metric.name)
         elif not self._scores_suffice(metric):
             raise refusal("errors.metric_needs_class_scores", name=metric.name)
-        elif family is Family.FIT and self._are_scores_binned:
+        elif family is Family.FIT and self.has_binned_scores:
             # A bin stands at its lower edge, which shifts the fit by more than its interval.
             raise refusal("studies.errors.binned_fit", name=metric.name)
 
     @property
-    def _are_scores_binned(self) -> bool:
+    def has_binned_scores(self) -> bool:
         table = self.counted.cells.scores
-        return bool(table and table.grid and table.grid.dropped_bits)
+        return bool(table and table.is_binned)
 
     @property
     def equal_clusters(self) -> float | None:

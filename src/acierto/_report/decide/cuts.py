@@ -24,7 +24,7 @@ def short_threshold(plan: Recommendation, threshold: float, order: Order | None 
 
 def short_confidence(plan: Acceptance, threshold: float) -> float:
     stored = plan.subject.settled.scores
-    if stored and stored.grid and stored.grid.dropped_bits:
+    if stored and stored.is_binned:
         return threshold  # within a bin, which rows another number accepts is not known
     return _rounded_down(threshold, [plan.answers.confidence], _below_among_new(plan.selection))
 

@@ -25,7 +25,7 @@ from acierto._report.matrix import MatrixView, counts_matrix
 from acierto._report.page.figures import Drawing, drawing
 from acierto._report.page.hull import corner_thresholds
 from acierto._report.ranges import meaning
-from acierto._report.thresholds import is_binned, shortest, written
+from acierto._report.thresholds import shortest, written
 from acierto._tally.ranking import Ranking
 from acierto._types import Array, Floats
 
@@ -80,7 +80,7 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         "places": places,
         "budget": budget,
         "plot": frame.plot,
-        "scenario": _scenario(language, is_exact=is_exact and not is_binned(subject.scores)),
+        "scenario": _scenario(language, is_exact=is_exact and not subject.has_binned_scores),
         "decimalMark": language.decimal_mark,
     }
     remarks = words.weighting(subject.counted, language)
