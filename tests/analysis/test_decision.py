@@ -298,3 +298,16 @@ def test_misclassified_rows_from_a_score_for_each_class(tmp_path):
     score = [[0.4, 0.5, 0.1], [0.1, 0.8, 0.1], [0.9, 0.0, 0.1]]
     acierto.evaluate(["a", "b", "c"], score=score, errors=tmp_path / "errors.csv")
     assert [row[0] for row in read(tmp_path / "errors.csv")] == ["position", "2", "0"]
+
+
+def test_a_budget_that_fewer_new_rows_leave_unused_is_told(tmp_path):
+    def report(budget, new_scores):
+        truth, score = [0] * 4 + [1] * 6, [0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
+        files = {"apply": {"score": new_scores}, "selected": tmp_path / "out.csv"}
+        decision = acierto.decide(truth, score=score, gain=9, cost=1, budget=budget, **files)
+        return " ".join(decision.render().split())
+
+    # A budget of 3 raises the threshold from 0.4 to 0.7, which one of these four reaches.
+    assert "room for 2 more" in report(3, [0.9, 0.6, 0.5, 0.1])
+    assert "room for" not in report(3, [0.9, 0.8, 0.7, 0.1])
+    assert "room for" not in report(8, [0.9, 0.6, 0.5, 0.1])

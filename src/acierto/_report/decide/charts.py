@@ -47,12 +47,13 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     subject, goal = plan.subject, plan.goal
     shown = plan.chosen if plan.feasible else plan.plans["closest"]
     point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
-    # The curves are the score's. A plan that ranks by expected profit lies beside them.
-    on_score = shown.threshold if plan.ranked_by == "score" else None
+    is_on_curves = plan.ranked_by == "score"
+    on_score = shown.threshold if is_on_curves else None
     lines = Lines(
         {language.say("charts.model"): plan.planners["score"].ranking},
         {point: shown.counts},
         on_score,
+        "" if is_on_curves else language.say("decide.chart.off_the_line"),
     )
     charts = {}
     if goal.ledger:

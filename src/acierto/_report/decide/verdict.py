@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.plans import Plan
-from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
@@ -206,6 +206,18 @@ def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
         else:
             kind = "all" if selection.written == selection.above_threshold else "cut"
         yield language.say(f"decide.selected.{kind}", **vars(selection))
+        yield from _spare_budget(plan, selection, language)
+
+
+def _spare_budget(
+    plan: Recommendation, selection: SelectedRows, language: Language
+) -> Iterator[str]:
+    """A threshold that the budget raised on the old rows is too high for fewer new ones."""
+    free, budget = plan.without_budget, int(plan.goal.budget or 0)
+    is_raised = free is not None and not plan.goal.affordable(free.counts)
+    spare = min(budget, selection.rows) - selection.above_threshold
+    if is_raised and spare > 0 and not plan.goal.rules:  # filling it could break a rule
+        yield language.say("decide.selected.spare", spare=spare, budget=budget)
 
 
 def _closest(plan: Recommendation, language: Language) -> str:
