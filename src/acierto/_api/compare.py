@@ -8,7 +8,7 @@ from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.compare.rivals import rivals_of
 from acierto._analysis.differences import Difference
-from acierto._api.inputs import Purpose, input_of, opened
+from acierto._api.inputs import Purpose, count_input, input_of
 from acierto._api.options import (
     metrics_of,
     number,
@@ -110,10 +110,8 @@ def compare(
     False
     """
     with speaking(lang):
-        sampling, prices = (
-            sampling_of(confidence, seed, prevalence),
-            prices_of(gain, cost, miss_cost),
-        )
+        sampling = sampling_of(confidence, seed, prevalence)
+        prices = prices_of(gain, cost, miss_cost)
         asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
         margin = None if margin is None else number("margin", margin, "amount")
         check_margin(margin, gated)
@@ -123,14 +121,13 @@ def compare(
             raise refusal("meaning.in_compare")
         roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        options = reading_options(
-            settings, missing, missing_value=missing_value, rename=rename, invalid=invalid
+        settings = settings_of(
+            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
+        options = reading_options(settings, missing, missing_value)
         given = input_of(roles, location, options)
         _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
-        with opened(given, Purpose(compares_models=True, needs_reference=bool(gated))) as source:
-            counted = source.counted
+        counted = count_input(given, Purpose(compares_models=True, needs_reference=bool(gated)))
         outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
     return Comparison(outcome, counted.provenance.paths, lang)
 

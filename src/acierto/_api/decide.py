@@ -15,7 +15,7 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
-from acierto._api.inputs import Purpose, input_of, opened
+from acierto._api.inputs import Purpose, count_input, input_of
 from acierto._api.options import (
     metrics_of,
     number,
@@ -195,13 +195,10 @@ def decide(
             truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster, **by_row
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, score_is_confidence)
-        options = reading_options(
-            settings, missing, max_bins, missing_value=missing_value, rename=rename, invalid=invalid
-        )
+        settings = settings_of(labels, positive, exact_labels, score_is_confidence, rename, invalid)
+        options = reading_options(settings, missing, missing_value, max_bins)
         given = input_of(roles, location, options)
-        with opened(given, Purpose(needs_score=True, judges_answers=bool(promises))) as source:
-            counted = source.counted
+        counted = count_input(given, Purpose(needs_score=True, judges_answers=bool(promises)))
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
         subject = subject_of(counted, sampling)

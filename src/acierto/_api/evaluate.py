@@ -120,16 +120,10 @@ def evaluate(
             check_rows_target(errors)
         roles = Roles(truth, predicted, score, by, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        options = reading_options(
-            settings,
-            missing,
-            max_bins,
-            multilabel,
-            missing_value=missing_value,
-            rename=rename,
-            invalid=invalid,
+        settings = settings_of(
+            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
+        options = reading_options(settings, missing, missing_value, max_bins, multilabel)
         given = input_of(roles, location, options)
         with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
             subject, exploration = subject_of(source.counted, sampling), None

@@ -97,6 +97,12 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         yield Source(*read_arrays(roles, options, rivals=purpose.compares_models))
 
 
+def count_input(given: Input, purpose: Purpose) -> Counted:
+    """For a command that never goes back to the rows."""
+    with opened(given, purpose) as source:
+        return source.counted
+
+
 def read_table(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Source:

@@ -119,16 +119,10 @@ def monitor(
         check_margin(allowed, gated)
         roles = Roles(truth, predicted, score, period, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        options = reading_options(
-            settings,
-            missing,
-            None,
-            multilabel,
-            missing_value=missing_value,
-            rename=rename,
-            invalid=invalid,
+        settings = settings_of(
+            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
+        options = reading_options(settings, missing, missing_value, multilabel=multilabel)
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         then = subject_of(read_reference(earlier), sampling)
         now, has_outcomes = read_new_rows(later, then)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, Purpose, input_of, opened, progress, read_table
+from acierto._api.inputs import Input, Purpose, count_input, input_of, progress, read_table
 from acierto._api.options import several
 from acierto._api.table_columns import choose_columns
 from acierto._errors import InputError, refusal
@@ -50,11 +50,11 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
     then = input_of(Roles(**names | {Role.BY: None}), location, now.options)
     if all(_is_counted(side) for side in (then, now)):
         return then, now
-    return _as_counted(then), _as_counted(now)
+    return _without_reading_options(then), _without_reading_options(now)
 
 
 def read_reference(given: Input) -> Counted:
-    return without_slices(_cut_if_scored(given, _read))
+    return without_slices(_cut_if_scored(given, count_input))
 
 
 def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
@@ -66,34 +66,29 @@ def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
             given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
             if (counted := _if_unlabelled(table, given, then)) is not None:
                 return counted, False
-            return _cut_if_scored(given, partial(_read_from, table)), True
+            return _cut_if_scored(given, partial(_count_table, table)), True
     if given.roles.truth is None and not given.location.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
-    return _cut_if_scored(given, _read), True
+    return _cut_if_scored(given, count_input), True
 
 
-def _read(given: Input) -> Counted:
-    with opened(given, Purpose()) as source:
-        return source.counted
+def _count_table(table: Table, given: Input, purpose: Purpose) -> Counted:
+    return read_table(table, given.roles, given.options, purpose).counted
 
 
-def _read_from(table: Table, given: Input) -> Counted:
-    return read_table(table, given.roles, given.options, Purpose()).counted
-
-
-def _cut_if_scored(given: Input, reader: Callable[[Input], Counted]) -> Counted:
+def _cut_if_scored(given: Input, reader: Callable[[Input, Purpose], Counted]) -> Counted:
     """The threshold is for the side that has scores, and the other may have only labels."""
     settings = given.options.settings
     if settings.threshold is None:
-        return reader(given)
+        return reader(given, Purpose())
     try:
-        if (counted := reader(given)).layout.score:
+        if (counted := reader(given, Purpose())).layout.score:
             return counted
     except InputError as error:
         if error.args[0].key != "columns.no_score":
             raise
     uncut = replace(given.options, settings=replace(settings, threshold=None))
-    return reader(replace(given, options=uncut))
+    return reader(replace(given, options=uncut), Purpose())
 
 
 def without_slices(counted: Counted) -> Counted:
@@ -171,7 +166,7 @@ def _is_counted(given: Input) -> bool:
     return given.counted is not None or _is_saved(given.location)
 
 
-def _as_counted(given: Input) -> Input:
+def _without_reading_options(given: Input) -> Input:
     """Beside rows that are still to be read, a tally is spared the options about reading."""
     if not _is_counted(given):
         return given

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -87,36 +86,37 @@ def settings_of(
     positive: Label,
     exact_labels: bool,
     score_is_confidence: bool,
+    rename: Any,
+    invalid: str | None,
     threshold: float | None = None,
 ) -> Settings:
     """The options that a tally keeps."""
+    one_of("invalid", invalid, (None, "wrong", "drop"))
     return Settings(
         labels=_labels(labels),
         positive=_label(positive),
         threshold=None if threshold is None else number("threshold", threshold),
         exact_labels=bool(exact_labels),
         score_is_confidence=bool(score_is_confidence),
+        rename=_renames(rename),
+        invalid=invalid,
     )
 
 
 def reading_options(
     settings: Settings,
     missing: str,
+    missing_value: Any,
     max_bins: int | None = None,
     multilabel: str | bool | None = None,
-    *,
-    missing_value: Any = None,
-    rename: Any = None,
-    invalid: str | None = None,
 ) -> ReadingOptions:
     one_of("missing", missing, ("error", "drop", "wrong"))
-    one_of("invalid", invalid, (None, "wrong", "drop"))
     if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
         raise refusal("errors.option.too_few_bins")
     if multilabel == "" or not isinstance(multilabel, str | bool | None):
         raise refusal("errors.option.separator")
     return ReadingOptions(
-        replace(settings, rename=_renames(rename), invalid=invalid),
+        settings,
         missing,
         max_bins and int(max_bins),
         multilabel or None,

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acierto._analysis.model.confidence import check_stated_confidence
-from acierto._api.inputs import Purpose, input_of, opened
+from acierto._api.inputs import Purpose, count_input, input_of
 from acierto._api.options import reading_options, settings_of, speaking
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
@@ -55,19 +55,12 @@ def tally(
     with speaking(lang):
         roles = Roles(truth, predicted, score, by, weight, count, cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, score_is_confidence, threshold)
-        options = reading_options(
-            settings,
-            missing,
-            max_bins,
-            multilabel,
-            missing_value=missing_value,
-            rename=rename,
-            invalid=invalid,
+        settings = settings_of(
+            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
+        options = reading_options(settings, missing, missing_value, max_bins, multilabel)
         given = input_of(roles, location, options)
-        with opened(given, Purpose()) as source:
-            counted = source.counted
+        counted = count_input(given, Purpose())
         if threshold is not None and not counted.layout.score:
             raise refusal("errors.threshold_needs_score")
         if not counted.is_empty:
