@@ -76,14 +76,7 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         from acierto._api.table_columns import request_of
 
         models = request_of(roles, options) if purpose.compares_models and not saved else None
-        with open_table(
-            location,
-            progress.get(),
-            sets=bool(options.multilabel),
-            drops_unlabelled=options.missing == "drop",
-            models=models,
-            new_labels=dict(options.settings.rename) | dict.fromkeys(options.missing_value),
-        ) as table:
+        with open_table(location, progress.get(), options, models) as table:
             source = read_table(table, roles, options, purpose)
             earlier = [_with_settings(one, settings) for one in saved]
             yield Source(add([*earlier, source.counted])) if saved else source

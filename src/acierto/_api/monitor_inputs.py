@@ -60,9 +60,7 @@ def read_reference(given: Input) -> Counted:
 def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
     """The tally, and whether it has outcomes."""
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
-        with open_table(
-            given.location, progress.get(), sets=bool(given.options.multilabel)
-        ) as table:
+        with open_table(given.location, progress.get(), given.options) as table:
             given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
             if (counted := _if_unlabelled(table, given, then)) is not None:
                 return counted, False

@@ -44,9 +44,8 @@ def choose_columns(
         score_labels, score = _scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = table.models or request_of(roles, options)
-    new_labels = dict(options.settings.rename) | dict.fromkeys(options.missing_value)
     stored = Sample(lambda: unlisted_for_detection(table.sample()))
-    sample = stored.relabelled(new_labels)
+    sample = stored.relabelled(options.new_labels)
     if purpose.compares_models:
         columns = _of_several_models(table, request, sample, options, purpose)
         return Chosen(table, columns, options, {})

@@ -11,8 +11,8 @@ from acierto._messages import Option
 from acierto._output import PathLike
 from acierto._sources.memory.arrays import is_frame
 from acierto._sources.memory.memory_table import frame_table
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
-from acierto._types import Label
 
 Progress = Callable[[str, float | None], None]
 
@@ -45,11 +45,8 @@ class Location:
 def open_table(
     where: Location,
     progress: Progress | None = None,
-    *,
-    sets: bool = False,
-    drops_unlabelled: bool = False,
+    options: ReadingOptions | None = None,
     models: Request | None = None,
-    new_labels: Mapping[Label, Label] | None = None,
 ) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files
@@ -61,14 +58,13 @@ def open_table(
             truth_file=where.truth_file,
             id=where.id,
             progress=progress,
-            sets=sets,
-            drops_unlabelled=drops_unlabelled,
+            options=options,
             models=models,
-            new_labels=new_labels,
         )
     refuse_unused(where, ("sheet", "truth_file", "id"), "errors.needs_file")
-    is_eager = is_frame_in_memory(where.data) or (isinstance(where.data, Mapping) and where.data)
-    if is_eager and where.database is None:
+    is_eager = is_frame(where.data) and not hasattr(type(where.data), "collect")
+    is_dict = isinstance(where.data, Mapping) and bool(where.data)
+    if (is_eager or is_dict) and where.database is None:
         refuse_unused(where, ("table", "query"), "errors.needs_database")
         refuse_unused(where, ("spark",), "errors.needs_file")
         return nullcontext(frame_table(where.data))
@@ -77,10 +73,6 @@ def open_table(
     if where.database is None and is_arrow_stream(where.data):
         return open_table(replace(where, data=arrow_table(where.data)))
     return open_engine(where)
-
-
-def is_frame_in_memory(data: object) -> bool:
-    return not hasattr(type(data), "collect") and is_frame(data)
 
 
 def refuse_unused(options: object, names: tuple[str, ...], key: str) -> None:

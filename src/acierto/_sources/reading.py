@@ -1,7 +1,7 @@
 """What reading single labels and sets of labels share: the options, and the wording of faults."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from acierto._types import Label
 class ReadingOptions:
     """How a table's rows are to be taken."""
 
-    settings: Settings
+    settings: Settings = field(default_factory=Settings)
     missing: str = "error"
     max_bins: int | None = None
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
@@ -32,6 +32,11 @@ class ReadingOptions:
     @property
     def threshold(self) -> float:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
+
+    @property
+    def new_labels(self) -> dict[Label, Label]:
+        """What each label that the user renamed or called missing is read as."""
+        return dict(self.settings.rename) | dict.fromkeys(self.missing_value)
 
 
 def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout:
@@ -86,7 +91,7 @@ def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
     """Refuse a missing cluster, whatever `missing` says: the row need not be independent."""
     for column, key in zip(columns.of(Role.CLUSTER), cells.keys_of(Role.CLUSTER), strict=True):
         levels = used_levels(key)
-        missing = missing_levels(table, levels, ReadingOptions(Settings())) | ({""} & set(levels))
+        missing = missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))
         if missing:
             raise missing_labels(table, column, missing, "reading.missing_cluster")
 

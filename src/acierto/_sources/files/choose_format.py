@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 
@@ -22,8 +22,8 @@ from acierto._sources.files.stack import Stack
 from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched, watching
 from acierto._sources.location import Progress
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request
-from acierto._types import Label
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
@@ -37,16 +37,14 @@ def open_files(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     progress: Progress | None = None,
-    sets: bool = False,
-    drops_unlabelled: bool = False,
+    options: ReadingOptions | None = None,
     models: Request | None = None,
-    new_labels: Mapping[Label, Label] | None = None,
 ) -> Iterator[FileTable]:
     """The files as one table, which lasts as long as the block.
 
-    `sets` is for multilabel. With a request for `models`, each file may be one of them;
-    their truths must then agree once they have their `new_labels`.
+    With a request for `models`, each file may hold one of them.
     """
+    options = options or ReadingOptions()
     given = [os.fspath(path) for path in paths]
     truth = [] if truth_file is None else [os.fspath(truth_file)]
     if len(given) < 2:
@@ -56,7 +54,7 @@ def open_files(
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine, watching() as files:
-        opener = _Opener(engine, files, sheet, sets)
+        opener = _Opener(engine, files, sheet, sets=bool(options.multilabel))
         each = [opener.stack(path) for path in given]
         parts = [part for one in each for part in one.parts]
         more = f" (+{len(given) - 1})" if given[1:] else ""
@@ -68,20 +66,11 @@ def open_files(
             raise refusal("files.sheet_alone", source=stack.name)
         as_table = partial(FileTable, files=files, engine=engine)
         if models and hold_one_model_each(each, models, as_table):
-            yield as_table(
-                ModelFiles(
-                    each,
-                    truths,
-                    id,
-                    models,
-                    as_table,
-                    engine,
-                    drops_unlabelled=drops_unlabelled,
-                    new_labels=new_labels or {},
-                )
-            )
+            yield as_table(ModelFiles(each, truths, id, models, as_table, engine, options))
         elif truths is not None:
-            yield as_table(Join(stack, truths, id, engine, drops_unlabelled=drops_unlabelled))
+            yield as_table(
+                Join(stack, truths, id, engine, drops_unlabelled=options.missing == "drop")
+            )
         elif id is not None:
             raise refusal("files.id_alone")
         else:

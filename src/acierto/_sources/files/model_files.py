@@ -1,7 +1,7 @@
 """A file for each model, as one table with a column for each."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
@@ -14,9 +14,9 @@ from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
 from acierto._sources.files.stack import Stack
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import Role
-from acierto._types import Label
 
 AsTable = Callable[[Stack | Pairing], Table]
 _EXAMPLES = 5
@@ -44,24 +44,21 @@ class ModelFiles(Pairing):
         request: Request,
         as_table: AsTable,
         engine: DuckDBSession,
-        *,
-        drops_unlabelled: bool,
-        new_labels: Mapping[Label, Label],
+        options: ReadingOptions,
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
         super().__init__(
-            sides, id, engine, truth_file=truth_file, drops_unlabelled=drops_unlabelled
+            sides, id, engine, truth_file=truth_file, drops_unlabelled=options.missing == "drop"
         )
         self._as_table = as_table
-        self._new_labels = {rough_label(old): new for old, new in new_labels.items()}
+        self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
         asked = Request(
             request.truth, request.predicted, request.score, needs_score=request.needs_score
         )
         truths = self._find_truths(files, truth_file, asked)
-        outputs = self._find_outputs(files, truths, asked)
-        role = "predicted" if outputs[0][1] else "score"
+        role, outputs = self._find_outputs(files, truths, asked)
         models = _model_names(files)
-        for model, file, (column, _) in zip(models, files, outputs, strict=True):
+        for model, file, column in zip(models, files, outputs, strict=True):
             self._enter(file, column, model)
         holder, *others = truths
         truth = self._enter(holder, truths[holder], truths[holder])
@@ -74,7 +71,7 @@ class ModelFiles(Pairing):
         for other in others:
             self._check_same_truth((holder, truths[holder]), (other, truths[other]))
         self.request = replace(request, truth=truth, predicted=(), score=())
-        self.request = self.request.with_role(Role(role), tuple(models))
+        self.request = self.request.with_role(role, tuple(models))
 
     def _find_truths(
         self, files: Sequence[Stack], truth_file: Stack | None, request: Request
@@ -99,8 +96,8 @@ class ModelFiles(Pairing):
 
     def _find_outputs(
         self, files: Sequence[Stack], truths: dict[Stack, str], request: Request
-    ) -> list[tuple[str, bool]]:
-        """Each model's column, and whether it holds labels, as it does if every file has them."""
+    ) -> tuple[Role, list[str]]:
+        """Each model's column: its predictions if every file has them, or else its scores."""
         holder, found = next(iter(truths)), []
         for file in files:
             if file in truths:
@@ -109,14 +106,14 @@ class ModelFiles(Pairing):
                 table, truth = self._as_table(self._with_truth(file, holder)), truths[holder]
             found.append(resolve(table, replace(request, truth=truth)))
         if all(columns.predicted for columns in found):
-            return [(columns.predicted[0], True) for columns in found]
+            return Role.PREDICTED, [columns.predicted[0] for columns in found]
         for file, columns in zip(files, found, strict=True):
             if not columns.score:
                 other = next(f for f, c in zip(files, found, strict=True) if not c.predicted)
                 raise refusal("files.models_of_two_kinds", source=file.name, other=other.name)
             if len(columns.score) > 1:
                 raise refusal("files.model_has_class_scores", source=file.name, names=columns.score)
-        return [(columns.score[0], False) for columns in found]
+        return Role.SCORE, [columns.score[0] for columns in found]
 
     def _with_truth(self, file: Stack, truth: Stack) -> Join:
         return Join(file, truth, self._id, self._engine, checked=True)
