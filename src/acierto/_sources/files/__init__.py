@@ -1,6 +1,6 @@
 """Prediction files, read as people really save them."""
 
 from acierto._sources.files.choose_format import open_files
-from acierto._sources.files.matrix.reader import CountedMatrix, read_matrix
+from acierto._sources.files.matrix.reader import read_matrix
 
-__all__ = ["CountedMatrix", "open_files", "read_matrix"]
+__all__ = ["open_files", "read_matrix"]

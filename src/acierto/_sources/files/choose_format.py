@@ -20,7 +20,7 @@ from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.text.text_part import TextPart
-from acierto._sources.files.watched import Watched, watching
+from acierto._sources.files.watched import Watched
 from acierto._sources.location import Progress
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request
@@ -53,7 +53,7 @@ def open_files(
         raise refusal("files.id_alone")
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
-    with start_engine(progress) as engine, watching() as files:
+    with start_engine(progress) as engine, Watched() as files:
         opener = _Opener(engine, files, sheet, sets=bool(options.multilabel))
         each = [opener.stack(path) for path in given]
         parts = [part for one in each for part in one.parts]
@@ -88,7 +88,7 @@ class _Opener:
         self.saw_workbook = False
 
     def stack(self, path: str) -> Stack:
-        parts = [self._part(*file) for file in _files_at(path)]
+        parts = [self._watch_and_open(*file) for file in _files_at(path)]
         return Stack(parts, path if os.path.isdir(path) else parts[0].name, [path])
 
     def check_nothing_is_left_out(self, stack: Stack) -> None:
@@ -108,7 +108,7 @@ class _Opener:
                 return len(shared) >= min(2, len(stack.columns))
         return _TABLE_NAME.search(path) is not None
 
-    def _part(self, path: str, partition: Partition) -> Part:
+    def _watch_and_open(self, path: str, partition: Partition) -> Part:
         if path != "-":
             self._files.add(path)
         return self._open(path, partition)

@@ -6,7 +6,12 @@ import numpy as np
 
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Pairing
-from acierto._sources.files.part import JSON, Field, as_label, stored_values, with_repairs
+from acierto._sources.files.part import (
+    JSON,
+    Field,
+    stored_labels,
+    with_repairs,
+)
 from acierto._sources.files.stack import Stack
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
@@ -41,7 +46,7 @@ def file_stream(
             f" GROUP BY 1 ORDER BY count(*) DESC, 1 {limit}"
         )
         found = (level for (level,) in engine.rows(f"FROM {table}_{n} ORDER BY rowid"))
-        return list(map(as_label, stored_values(found, source.kind(one.column))))
+        return stored_labels(found, source.kind(one.column))
 
     size = with_repairs(read, source.parts, source.name)
     levels = {n: list_levels(n, one) for n, one in enumerate(wanted) if one.is_coded}

@@ -5,7 +5,7 @@ import itertools
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -111,9 +111,8 @@ class DuckDBSession:
 
 @contextmanager
 def start_engine(progress: Progress | None) -> Iterator[DuckDBSession]:
-    with tempfile.TemporaryDirectory(prefix="acierto-") as folder:
-        engine = DuckDBSession(Path(folder), progress)
-        try:
-            yield engine
-        finally:
-            engine.close()
+    with (
+        tempfile.TemporaryDirectory(prefix="acierto-") as folder,
+        closing(DuckDBSession(Path(folder), progress)) as engine,
+    ):
+        yield engine

@@ -11,7 +11,14 @@ from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.model_files import ModelFiles
 from acierto._sources.files.numbers import is_ambiguous
-from acierto._sources.files.part import Field, Part, as_label, stored_values, with_repairs
+from acierto._sources.files.part import (
+    Field,
+    Part,
+    as_label,
+    stored_labels,
+    stored_values,
+    with_repairs,
+)
 from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.typed_cells import typed_column
@@ -93,7 +100,7 @@ class FileTable(Table):
 
         def search() -> list[_Found]:
             return [
-                (part, row - 1, as_label(*stored_values([cell], stack.kind(own))), rows)
+                (part, row - 1, stored_labels([cell], stack.kind(own))[0], rows)
                 for part in stack.parts
                 for row, cell, rows in self._engine.rows(
                     "WITH numbered AS (SELECT *, row_number() OVER () AS n"
@@ -144,13 +151,11 @@ class FileTable(Table):
         fields = [Field(column, "stored") for column in self.columns]
         fields += [*map(Field, keys), *(Field(name, role) for role, name in numbers)]
         table = f"listing{self._engine.scratch().name}"
-        with_repairs(  # any fault shows now, and not after half the rows were written
-            lambda: self._engine.rows(
-                f"CREATE TABLE {table} AS {self._source.select(fields)}", self.name
-            ),
-            self._source.parts,
-            self.name,
-        )
+
+        def copy() -> None:  # any fault shows now, and not after half the rows were written
+            self._engine.rows(f"CREATE TABLE {table} AS {self._source.select(fields)}", self.name)
+
+        with_repairs(copy, self._source.parts, self.name)
         self._files.check_unchanged()
         return Listing(self.columns, self._listed(f"FROM {table}", keys))
 

@@ -9,14 +9,7 @@ from acierto._sources.columns.column_names import fold, hints_truth, says_id, sa
 from acierto._sources.columns.column_values import Profile
 from acierto._sources.columns.detect import find_column
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.part import (
-    SAMPLE_ROWS,
-    Field,
-    Part,
-    as_label,
-    stored_values,
-    with_repairs,
-)
+from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.vectors import element_names
 from acierto._tally.schema import Role
@@ -83,7 +76,7 @@ class Pairing:
         query = self.select([Field(column, "stored") for column in self.columns])
         cells = zip(*self._engine.rows(f"{query} LIMIT {SAMPLE_ROWS}", self.name), strict=True)
         return {
-            column: list(map(as_label, stored_values(values, self.kind(column))))
+            column: stored_labels(values, self.kind(column))
             for column, values in zip(self.columns, cells, strict=True)
         }
 
@@ -107,10 +100,8 @@ class Pairing:
         join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
         joins = " ".join(join.format(other, n) for n, other in enumerate(others, 1))
         if self._ids and any(field.role == "stored" for _, field in fields):
-            first, joins = (
-                f"SELECT *, row_number() OVER () AS n FROM ({first})",
-                f"{joins} ORDER BY s0.n",
-            )
+            first = f"SELECT *, row_number() OVER () AS n FROM ({first})"
+            joins += " ORDER BY s0.n"
         return f"SELECT {', '.join(selected)} FROM ({first}) s0 {joins}"
 
     def count_unlabelled(self, count: str) -> int:

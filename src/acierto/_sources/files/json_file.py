@@ -74,10 +74,8 @@ class JsonPart(Part):
             return json.loads(text, object_pairs_hook=self._without_repeats)
         except InputError:
             raise
-        except json.JSONDecodeError as error:
-            line += error.lineno - 1
-            raise refusal("files.bad_json", place=line_of(self.name, line)) from None
-        except ValueError:  # an integer of thousands of digits
+        except ValueError as error:
+            line += getattr(error, "lineno", 1) - 1  # an integer of thousands of digits has none
             raise refusal("files.bad_json", place=line_of(self.name, line)) from None
         except RecursionError:
             raise self._too_deep() from None
@@ -199,11 +197,9 @@ class JsonPart(Part):
 
 def _entry_text(line: str) -> str:
     """A line of JSON Lines, without the comma that it had as an item of a list."""
-    return (
-        ""
-        if local_copy.JSON_COMMENT.match(line)
-        else line.strip().lstrip("\ufeff").removesuffix(",")
-    )
+    if local_copy.JSON_COMMENT.match(line):
+        return ""
+    return line.strip().lstrip("\ufeff").removesuffix(",")
 
 
 def _is_header(first: list[Any], below: list[Any]) -> bool:

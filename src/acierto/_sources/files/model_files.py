@@ -12,7 +12,7 @@ from acierto._sources.columns.column_values import is_missing, rough_label
 from acierto._sources.columns.detect import find_models, resolve
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
-from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
+from acierto._sources.files.part import Field, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
@@ -141,7 +141,7 @@ class ModelFiles(Pairing):
             )
 
     def _class_of(self, cell: object, side: Stack, column: str) -> str | None:
-        label = as_label(*stored_values([cell], side.kind(column)))
+        [label] = stored_labels([cell], side.kind(column))
         label = self._new_labels.get(rough_label(label), label)
         return None if is_missing(label) else rough_label(label)
 

@@ -160,6 +160,10 @@ def stored_values(cells: Iterable[Any], kind: str) -> list[Any]:
     return [None if cell is None else json.loads(cell) for cell in cells]
 
 
+def stored_labels(cells: Iterable[Any], kind: str) -> list[Label]:
+    return list(map(as_label, stored_values(cells, kind)))
+
+
 def as_label(value: object) -> Label:
     if isinstance(value, list):
         return tuple(map(as_label, value))  # as a set, [0, 1, 1] would pass for two labels

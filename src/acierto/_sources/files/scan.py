@@ -11,7 +11,7 @@ from acierto._labels.identity import positions
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Pairing
-from acierto._sources.files.part import Field, as_label, stored_values, with_repairs
+from acierto._sources.files.part import Field, as_label, stored_labels, with_repairs
 from acierto._sources.files.repair.layout import text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY_WORD
@@ -95,8 +95,7 @@ class Scan:
             raise refusal("files.many_labels", source=self._source.name, name=column, limit=limit)
         found = self._engine.rows(f"SELECT level FROM {self._table}_{n} ORDER BY code")
         try:
-            values = stored_values((level for (level,) in found), self._source.kind(column))
-            return list(map(as_label, values))
+            return stored_labels((level for (level,) in found), self._source.kind(column))
         except (ValueError, RecursionError) as error:  # JSON that only DuckDB accepts
             raise duckdb.InvalidInputException(str(error)) from None
 

@@ -116,10 +116,8 @@ class Stack:
         if field.role not in _OPTIONAL:
             part.check_readable(position)
         if isinstance(field.role, Role):
-            number, stored_as = (
-                self._number(part, position, field.column, field.role),
-                part.score_type(position),
-            )
+            number = self._number(part, position, field.column, field.role)
+            stored_as = part.score_type(position)
             # One type stands for all parts, so among wider scores a float32 0.7 must become 0.7.
             widens = field.role is Role.SCORE and stored_as != self.score_type(field.column)
             return numbers.as_printed(number, stored_as) if widens else number

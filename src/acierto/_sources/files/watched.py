@@ -1,18 +1,22 @@
 """A file is opened more than once, for its header and for its rows, so it must stay the same."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 
 from acierto._errors import InputError, refusal
 
 _Stamp = tuple[int, int, int] | None
 
 
-class Watched:
+class Watched(AbstractContextManager["Watched"]):
     def __init__(self) -> None:
         self.paths: list[str] = []
         self._stamps: dict[str, _Stamp] = {}
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        """A fault that is found in a file that has changed is blamed on the change."""
+        if isinstance(error, InputError):
+            self.check_unchanged()
 
     def add(self, path: str) -> None:
         self.paths.append(path)
@@ -31,14 +35,3 @@ def _stamp(path: str) -> _Stamp:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-@contextmanager
-def watching() -> Iterator[Watched]:
-    """Blames a change for any fault that is found in a file that has changed."""
-    files = Watched()
-    try:
-        yield files
-    except InputError:
-        files.check_unchanged()
-        raise
