@@ -1,6 +1,7 @@
 """What every table of named columns offers, whether a file, a frame or a database."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role, Roles
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Label
+
+SAMPLE_ROWS = 1000  # how many of a table's first rows are looked at before it is counted
 
 
 @dataclass(frozen=True)
@@ -99,3 +102,33 @@ class Table(ABC):
     def skipped(self) -> Mapping[str, int]:
         """How many title, total and header rows `aggregate` passed over."""
         return {}
+
+
+class TableView(Table):
+    """Another table with some columns made up. What a subclass does not change is passed on."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self.name, self.columns, self.paths = table.name, table.columns, table.paths
+        self.typed_by_people, self.unlabelled = table.typed_by_people, table.unlabelled
+
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        return self._table.sample()
+
+    def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
+        return self._table.find_labels(column, labels)
+
+    def find_bad_number(self, column: str, role: Role) -> Spot:
+        return self._table.find_bad_number(column, role)
+
+    def score_type(self, column: str) -> ScoreType:
+        return self._table.score_type(column)
+
+    def skipped(self) -> Mapping[str, int]:
+        return self._table.skipped()
+
+
+def check_distinct(columns: Sequence[str]) -> None:
+    for column, times in Counter(columns).items():
+        if times > 1:
+            raise refusal("errors.repeated_column", column=column)

@@ -9,9 +9,8 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._sources.columns.column_values import is_missing, rough_label
 from acierto._sources.columns.label_columns import LabelColumns
-from acierto._sources.table import Listing, Spot, Table
+from acierto._sources.table import Listing, Spot, Table, TableView
 from acierto._tally.axes import coded
-from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, Columns, Role
 from acierto._types import Array, Label
@@ -20,23 +19,19 @@ _MISSING = 2
 _INDICATORS = {"0": 0, "1": 1}
 
 
-class IndicatorTable(Table):
+class IndicatorTable(TableView):
     """Adds a column for the truth and one for the prediction, each named by its pattern."""
 
     def __init__(self, table: Table, found: LabelColumns, *, always_sets: bool) -> None:
-        self._table, self._labels = table, list(found.truth)
+        super().__init__(table)
+        self._labels = list(found.truth)
         self._may_be_classes = not (always_sets or found.predicted)
         self.members = {
             _pattern(side): list(side.values()) for side in (found.truth, found.predicted) if side
         }
         self._gaps: dict[str, set[Label]] = {}  # how each column spelt its missing values
-        self.name, self.paths = table.name, table.paths
-        self.unlabelled = table.unlabelled
         self.columns = [*table.columns, *self.members]
-        self.typed_by_people, self.may_be_empty = table.typed_by_people, table.may_be_empty
-
-    def sample(self) -> Mapping[str, Sequence[object]]:
-        return self._table.sample()
+        self.may_be_empty = table.may_be_empty
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         first, *rest = (column for side in self.members.values() for column in side)
@@ -81,9 +76,6 @@ class IndicatorTable(Table):
             return self._table.find_labels(column, labels)
         return self._table.find_labels(gaps[0], self._gaps[gaps[0]])
 
-    def find_bad_number(self, column: str, role: Role) -> Spot:
-        return self._table.find_bad_number(column, role)
-
     def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
         """Rows are listed only where each has one true class, which is then the only key."""
         stored = self._table.listing(self.members[keys[0]], numbers)
@@ -100,14 +92,8 @@ class IndicatorTable(Table):
     def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         return self._table.typed(rows)
 
-    def score_type(self, column: str) -> ScoreType:
-        return self._table.score_type(column)
-
     def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
         return self._table.repeated_id(columns)
-
-    def skipped(self) -> Mapping[str, int]:
-        return self._table.skipped()
 
 
 def _pattern(columns: Mapping[str, str]) -> str:

@@ -15,7 +15,7 @@ from acierto._sources import vectors
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
-from acierto._sources.table import Spot, Table
+from acierto._sources.table import Spot, Table, check_distinct
 from acierto._tally.axes import coded
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
@@ -52,9 +52,7 @@ class EngineTable(Table):
         self._engine, self.name, self.paths = engine, name, tuple(paths)
         self.columns = engine.columns
         self._running = ExitStack()
-        for column, times in Counter(self.columns).items():
-            if times > 1:
-                raise refusal("errors.repeated_column", column=column)
+        check_distinct(self.columns)
 
     def close(self) -> None:
         """End the queries that an error left half read."""

@@ -10,7 +10,8 @@ import narwhals as nw
 from acierto._errors import refusal
 from acierto._sources import vectors
 from acierto._sources.engines.frames import Frame
-from acierto._sources.engines.plan import SAMPLED_ROWS, Aggregation, Batch, Batches, finite_rule
+from acierto._sources.engines.plan import Aggregation, Batch, Batches, finite_rule
+from acierto._sources.table import SAMPLE_ROWS
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._types import Label
@@ -38,14 +39,14 @@ class LazyEngine:
 
     def head(self) -> Batch:
         picked = self._frame.pick({f"label_{at}": at for at in range(len(self.columns))}, {})
-        return self._frame.head(picked, SAMPLED_ROWS)
+        return self._frame.head(picked, SAMPLE_ROWS)
 
     def is_vector(self, column: str) -> bool:
         return self._frame.is_vector(self.columns.index(column))
 
     def spread(self, column: str) -> tuple[str, ...]:
         place = self.columns.index(column)
-        first = self._frame.head(self._frame.pick({"label": place}, {}), SAMPLED_ROWS)
+        first = self._frame.head(self._frame.pick({"label": place}, {}), SAMPLE_ROWS)
         names = vectors.element_names(column, vectors.width_of(first[0]) if first else 0)
         if names == (column,) or not set(names) <= set(self.columns):
             self._frame = type(self._frame)(self._frame.with_elements(place, names))

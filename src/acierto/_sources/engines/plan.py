@@ -13,7 +13,6 @@ from typing import Any
 from acierto._tally.schema import Columns, Role, Valid
 
 BATCH_GROUPS = 1 << 16
-SAMPLED_ROWS = 1000
 
 Batch = Sequence[Any]  # columns: lists, arrays or Series
 Batches = Generator[Batch, None, None]

@@ -6,7 +6,6 @@ from typing import Any
 
 from acierto._sources.engines.plan import (
     BATCH_GROUPS,
-    SAMPLED_ROWS,
     Aggregation,
     Batch,
     Batches,
@@ -15,6 +14,7 @@ from acierto._sources.engines.plan import (
     transposed,
 )
 from acierto._sources.engines.statements import quoted, source_of
+from acierto._sources.table import SAMPLE_ROWS
 from acierto._sources.valid_in_sql import conditions
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Columns, Role
@@ -41,7 +41,7 @@ class SqlEngine:
 
     def head(self) -> Batch:
         selected = _named(map(self._label, self.columns))
-        return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLED_ROWS}"))
+        return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLE_ROWS}"))
 
     def is_vector(self, column: str) -> bool:
         return False

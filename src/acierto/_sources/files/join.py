@@ -9,8 +9,9 @@ from acierto._sources.columns.column_names import fold, hints_truth, says_id, sa
 from acierto._sources.columns.column_values import Profile
 from acierto._sources.columns.detect import find_column
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.part import SAMPLE_ROWS, Field, Part, stored_labels, with_repairs
+from acierto._sources.files.part import Field, Part, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
+from acierto._sources.table import SAMPLE_ROWS
 from acierto._sources.vectors import element_names
 from acierto._tally.schema import Role
 

@@ -12,9 +12,10 @@ from acierto._sources.columns.column_names import says_role
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import JSON, SAMPLE_ROWS, Part, column_names
+from acierto._sources.files.part import JSON, Part, column_names
 from acierto._sources.files.places import line_of, row_of
 from acierto._sources.files.repair.layout import filled, find_layout
+from acierto._sources.table import SAMPLE_ROWS
 
 Entry = dict[str, Any]
 

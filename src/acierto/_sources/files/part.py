@@ -21,7 +21,6 @@ from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._types import Label
 
-SAMPLE_ROWS = 1000
 # A column's kind is its type in DuckDB. JSON keeps each cell's own type, which sniffing would not.
 TEXT = "VARCHAR"
 JSON = "JSON"

@@ -7,7 +7,8 @@ from acierto._errors import refusal
 from acierto._sources import vectors
 from acierto._sources.columns.column_names import fold
 from acierto._sources.files import numbers
-from acierto._sources.files.part import SAMPLE_ROWS, TEXT, Field, Part, as_label
+from acierto._sources.files.part import TEXT, Field, Part, as_label
+from acierto._sources.table import SAMPLE_ROWS
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 

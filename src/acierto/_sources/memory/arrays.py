@@ -116,6 +116,8 @@ def _unpacked(item: Any) -> Any:
 
 
 def length_of(values: Any) -> int:
+    if isinstance(values, Coded):
+        return len(values.codes)
     return int(values.shape[0]) if is_sparse(values) else len(values)
 
 
@@ -132,7 +134,7 @@ def label_column(values: Any) -> Coded | Array:
         return _with_gaps(values.data, np.ma.getmaskarray(values))
     if isinstance(values, list) or (isinstance(values, np.ndarray) and values.dtype.kind == "O"):
         return _from_objects(values)
-    if isinstance(values, np.ndarray):
+    if isinstance(values, np.ndarray | Coded):
         return values
     readers = {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}
     return readers[library_of(values)](values)
@@ -185,10 +187,9 @@ def _number(cell: Any) -> float:
 
 def _from_objects(values: list[Label] | Array) -> Coded:
     try:
-        column = coded(values)
+        return coded(values)
     except TypeError:  # lists and sets cannot be hashed
-        column = coded([_hashable(value) for value in values])
-    return column
+        return coded([_hashable(value) for value in values])
 
 
 def _hashable(value: object) -> Label:

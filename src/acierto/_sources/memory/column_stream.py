@@ -14,8 +14,7 @@ from acierto._tally.streams import BATCH_ROWS, Stream, Streamed, Wanted, take
 
 def memory_stream(data: Mapping[str, Any], wanted: Sequence[Wanted]) -> Stream:
     columns = {one: _read(data[one.column], one) for one in wanted}
-    first = columns[wanted[0]]
-    size = len(first.codes if isinstance(first, Coded) else first)
+    size = arrays.length_of(columns[wanted[0]])
 
     def batches() -> Iterator[Mapping[Wanted, Streamed]]:
         for start in range(0, size, BATCH_ROWS):
@@ -28,7 +27,7 @@ def memory_stream(data: Mapping[str, Any], wanted: Sequence[Wanted]) -> Stream:
 def _read(values: Any, wanted: Wanted) -> Streamed:
     if not wanted.is_coded and wanted.read_as != "date":
         return arrays.number_column(values)
-    column = values if isinstance(values, Coded) else arrays.label_column(values)
+    column = arrays.label_column(values)
     if wanted.is_coded:
         return plainly_coded(column)
     if not isinstance(column, Coded) and column.dtype.kind == "M":

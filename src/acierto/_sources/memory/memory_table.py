@@ -15,19 +15,14 @@ from acierto._sources import repeats, vectors
 from acierto._sources.label_sets import holds_sets
 from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
-from acierto._sources.table import Listing, Spot, Table
+from acierto._sources.table import SAMPLE_ROWS, Listing, Spot, Table, check_distinct
 from acierto._tally.axes import plainly_coded
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import (
-    GROUP_ROLES,
-    Columns,
-    Role,
-)
+from acierto._tally.schema import GROUP_ROLES, Columns, Role
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Array, Floats, Label, Mask
 
-_SAMPLED = 1000
 _BINNED_BATCH = 1 << 20
 
 
@@ -50,7 +45,9 @@ class MemoryTable(Table):
         self._elements: dict[str, tuple[str, ...]] = {}
 
     def sample(self) -> Mapping[str, Sequence[object]]:
-        first = {name: _listed(_part(self._data[name], slice(_SAMPLED))) for name in self.columns}
+        first = {
+            name: _listed(_part(self._data[name], slice(SAMPLE_ROWS))) for name in self.columns
+        }
         return vectors.for_detection(first)
 
     def spread(self, column: str) -> tuple[str, ...]:
@@ -63,7 +60,7 @@ class MemoryTable(Table):
         return repeats.repeated_in_memory(self._data, columns) if self.name else None
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
-        length = _length(self._data[self.columns[0]])
+        length = arrays.length_of(self._data[self.columns[0]])
         if not bounded or length <= _BINNED_BATCH:
             yield self.rows(columns)
             return
@@ -115,7 +112,7 @@ class MemoryTable(Table):
 
     def _row_ids(self) -> dict[str, Sequence[object]]:
         """What leads back to each row, beside its columns: a telling index, or its position."""
-        positions, index = range(_length(self._data[self.columns[0]])), self._index
+        positions, index = range(arrays.length_of(self._data[self.columns[0]])), self._index
         if index is None and not self.name:
             indexes = _pandas_indexes(self._data).values()
             index = next(iter(indexes), None)
@@ -125,11 +122,10 @@ class MemoryTable(Table):
         return {} if self.name else {"position": positions}
 
     def _labels(self, name: str) -> Coded | Array:
-        values = self._data[name]
-        column = values if isinstance(values, Coded) else arrays.label_column(values)
-        if not isinstance(column, Coded) and column.dtype.kind == "f" and len(column) > _SAMPLED:
+        column = arrays.label_column(self._data[name])
+        if not isinstance(column, Coded) and column.dtype.kind == "f" and len(column) > SAMPLE_ROWS:
             # Numbering millions of scores, only to refuse them as labels, would take minutes.
-            sample = column[:: len(column) // _SAMPLED]
+            sample = column[:: len(column) // SAMPLE_ROWS]
             fractions = np.unique(sample[np.isfinite(sample) & (sample != np.rint(sample))])
             if 2 * len(fractions) > len(sample):
                 raise refusal(
@@ -156,16 +152,14 @@ def frame_table(frame: Any) -> MemoryTable:
         check_aligned(data)
         return MemoryTable(data, "data")
     names = [str(name) for name in arrays.column_names(frame)]
-    for name in names:
-        if names.count(name) > 1:
-            raise refusal("errors.repeated_column", column=name)
+    check_distinct(names)
     data = {name: arrays.frame_column(frame, place) for place, name in enumerate(names)}
     return MemoryTable(data, "data", frame.index if arrays.library_of(frame) == "pandas" else None)
 
 
 def check_aligned(data: Mapping[str, Any]) -> None:
     """Refuse columns of unequal length, and pandas objects whose rows are in different orders."""
-    (first, length), *others = ((name, _length(values)) for name, values in data.items())
+    (first, length), *others = ((name, arrays.length_of(values)) for name, values in data.items())
     for name, other in others:
         if other != length:
             raise refusal("errors.lengths", first=first, rows=length, second=name, others=other)
@@ -182,14 +176,10 @@ def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def _length(values: Any) -> int:
-    return len(values.codes) if isinstance(values, Coded) else arrays.length_of(values)
-
-
 def _part(values: Any, part: slice) -> Any:
     return values.take(part) if isinstance(values, Coded) else getattr(values, "iloc", values)[part]
 
 
 def _listed(values: Any) -> list[Label]:
-    column = plainly_coded(values if isinstance(values, Coded) else arrays.label_column(values))
+    column = plainly_coded(arrays.label_column(values))
     return [column.levels[code] for code in column.codes.tolist()]

@@ -16,19 +16,12 @@ from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.reading import ReadingOptions
 from acierto._tally.counted import Counted
 from acierto._tally.multilabel import LabelSets
-from acierto._tally.schema import (
-    COLUMN_ROLES,
-    GROUP_ROLES,
-    LABEL_ROLES,
-    Columns,
-    Role,
-    Roles,
-)
+from acierto._tally.schema import COLUMN_ROLES, GROUP_ROLES, LABEL_ROLES, Columns, Role, Roles
 from acierto._types import Array, Label
 
 
 def read_arrays(
-    given: Roles[Any, Any, Any], rules: ReadingOptions, *, rivals: bool
+    given: Roles[Any, Any, Any], options: ReadingOptions, *, rivals: bool
 ) -> tuple[Counted, MemoryTable, Columns]:
     """With `rivals`, a dict of predictions or of scores holds models, by name."""
     data: dict[str, Any] = {}
@@ -57,20 +50,17 @@ def read_arrays(
         is_table = arrays.is_frame(given.truth)
         raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
     check_aligned(data)
-    if (
-        rivals
-        and len(score) > 1
-        and (wide := [name for name in score if _is_grid_of_scores(data[name])])
-    ):
+    wide = [name for name in score if _is_grid_of_scores(data[name])]
+    if wide and rivals and len(score) > 1:
         raise refusal("errors.rival_scores_not_flat", column=wide[0])
     grid = None
     if isinstance(given.score, Mapping) and not rivals:
-        rules = replace(rules, score_labels=tuple(map(plain, given.score)))
-    elif len(score) == 1 and _is_grid_of_scores(data[score[0]]):
+        options = replace(options, score_labels=tuple(map(plain, given.score)))
+    elif wide and len(score) == 1:
         grid = _plain_grid(data[score[0]])
         score, score_labels = _spread_scores(data, score[0])
-        rules = replace(rules, score_labels=score_labels)
-    return _read(data, replace(columns, score=score), rules, grid)
+        options = replace(options, score_labels=score_labels)
+    return _read(data, replace(columns, score=score), options, grid)
 
 
 def _named(values: Any) -> Mapping[Label, Any] | None:
@@ -110,35 +100,34 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
 
 
 def _read(
-    data: dict[str, Any], columns: Columns, rules: ReadingOptions, grid: Array | None
+    data: dict[str, Any], columns: Columns, options: ReadingOptions, grid: Array | None
 ) -> tuple[Counted, MemoryTable, Columns]:
     names = columns.names_of(*LABEL_ROLES)
     nested = [name for name in names if arrays.is_grid(data[name])]
     lists = [name for name in nested if isinstance(data[name], list)]
-    if lists and not rules.multilabel and all(_is_column_vector(data[name]) for name in lists):
+    if lists and not options.multilabel and all(_is_column_vector(data[name]) for name in lists):
         data.update({name: [row[0] for row in data[name]] for name in lists})
         nested = [name for name in nested if name not in lists]
     elif not all(indicators.is_indicator_list(data[name]) for name in lists):
         if len(lists) < len(nested):
             raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
         nested = []  # lists of labels, which are read as sets
-    labels = rules.settings.labels
+    labels = options.settings.labels
     sets = {name: indicators.indicator_sets(data[name], name, labels) for name in nested}
-    table = MemoryTable(data, scores=None if sets or rules.multilabel else grid)
+    table = MemoryTable(data, scores=None if sets or options.multilabel else grid)
     if not sets:
-        return read(table, columns, rules), table, columns
+        return read(table, columns, options), table, columns
     first = next(iter(sets.values())).members.levels
     single = {name: indicators.one_label_each(one) for name, one in sets.items()}
     every_side = len(sets) == len(names)
-    if rules.multilabel or (every_side and (columns.predicted or None in single.values())):
-        if not every_side:
-            raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
-        return _read_indicators(table, columns, rules, list(sets.values())), table, columns
-    if None in single.values():
+    are_sets = options.multilabel or None in single.values()
+    if every_side and (are_sets or columns.predicted):
+        return _read_indicators(table, columns, options, list(sets.values())), table, columns
+    if are_sets:
         raise refusal("errors.mixed_shapes", truth=names[0], predicted=names[-1])
-    rules = replace(rules, settings=replace(rules.settings, labels=labels or tuple(first)))
+    options = replace(options, settings=replace(options.settings, labels=labels or tuple(first)))
     table = MemoryTable(data | single)
-    return read(table, columns, rules), table, columns
+    return read(table, columns, options), table, columns
 
 
 def _is_column_vector(rows: list[Any]) -> bool:
@@ -146,7 +135,7 @@ def _is_column_vector(rows: list[Any]) -> bool:
 
 
 def _read_indicators(
-    table: MemoryTable, columns: Columns, rules: ReadingOptions, sets: list[LabelSets]
+    table: MemoryTable, columns: Columns, options: ReadingOptions, sets: list[LabelSets]
 ) -> Counted:
     labels, others = (list(one.members.levels) for one in (sets[0], sets[-1]))
     if len(labels) == len(others) and list(range(len(labels))) in (labels, others):
@@ -155,5 +144,5 @@ def _read_indicators(
     elif set(labels) != set(others):
         raise refusal("errors.grids_differ", truth=labels, predicted=others)
     return count_label_sets(
-        table, columns, rules, sets, table.rows(columns, with_labels=False), labels
+        table, columns, options, sets, table.rows(columns, with_labels=False), labels
     )
