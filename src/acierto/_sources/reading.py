@@ -1,18 +1,19 @@
 """What reading single labels and sets of labels share: the options, and the wording of faults."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from acierto._errors import InputError, refusal
+from acierto._labels.identity import positions
 from acierto._labels.renaming import among
 from acierto._labels.spelling import is_missing_word, tidy
 from acierto._messages import message
 from acierto._sources.table import Table
 from acierto._tally.counted import DEFAULT_THRESHOLD, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError
-from acierto._tally.rows import Rows
+from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import PRICE_ROLES, Columns, Role
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label
@@ -46,6 +47,12 @@ def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout
     types = tuple(map(table.score_type, columns.score))
     is_narrow = any(kind != "float64" for kind in types)
     return Layout(**vars(columns), score_labels=scored, score_types=types if is_narrow else ())
+
+
+def in_declared_order(key: Coded, order: Iterable[Label]) -> Coded:
+    """Coded in the order that the column's type gives its labels. Any others come after those."""
+    declared = list(dict.fromkeys([*order, *key.levels]))
+    return Coded(positions(key.levels, declared)[key.codes], declared, declared=True)
 
 
 def without_weightless(rows: Rows) -> tuple[Rows, int]:

@@ -32,7 +32,16 @@ def open_engine(where: Location) -> AbstractContextManager[Table]:
         return _open_database(where)
     frame = _lazy_frame(data) if spark is None else None
     refuse_unused(where, ("table", "query"), "engines.needs_database")
-    return _open_frame(frame) if frame else _open_with_spark(where)
+    if frame is not None:
+        from acierto._sources.engines.lazy import LazyEngine
+
+        return closing(EngineTable(LazyEngine(frame), "data"))
+
+    from acierto._sources.engines.spark import open_spark
+
+    if not where.paths or "-" in where.paths:
+        raise refusal("engines.spark_needs_paths")
+    return open_spark(str(spark), [os.fspath(path) for path in where.paths])
 
 
 def is_arrow_stream(data: object) -> bool:
@@ -83,17 +92,3 @@ def _lazy_frame(data: Any) -> Frame:
         raise refusal("engines.unknown_data", kind=type(data).__name__)
     with reported("data"):
         return kind(data)
-
-
-def _open_frame(frame: Frame) -> AbstractContextManager[Table]:
-    from acierto._sources.engines.lazy import LazyEngine
-
-    return closing(EngineTable(LazyEngine(frame), "data"))
-
-
-def _open_with_spark(where: Location) -> AbstractContextManager[Table]:
-    from acierto._sources.engines.spark import open_spark
-
-    if not where.paths or "-" in where.paths:
-        raise refusal("engines.spark_needs_paths")
-    return open_spark(str(where.spark), [os.fspath(path) for path in where.paths])

@@ -1,20 +1,22 @@
 """An engine's groups, as the batches that a tally is counted from."""
 
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from acierto._errors import refusal
 from acierto._kernel.memory import spare_memory
-from acierto._labels.identity import plain, plain_levels, positions
+from acierto._labels.identity import plain, plain_levels
 from acierto._messages import message
 from acierto._sources import vectors
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
+from acierto._sources.reading import in_declared_order
 from acierto._sources.table import Spot, Table, check_distinct
 from acierto._tally.axes import coded
 from acierto._tally.precision import ScoreType
@@ -25,26 +27,32 @@ from acierto._types import Floats, Label, Mask
 _BYTES_PER_NUMBER = 40  # at the peak of a merge, which holds the parts, their sum and an order
 
 
-class Engine(Protocol):
+class Engine(ABC):
     columns: Sequence[str]
 
+    @abstractmethod
     def groups(self, plan: Aggregation) -> Batches:
         """Run the plan. Either every group comes, or an exception."""
 
+    @abstractmethod
     def head(self) -> Batch:
         """The first rows of every column; nothing if there are none."""
 
     def is_vector(self, column: str) -> bool:
         """Whether a column's type is a list of numbers that the engine can take apart."""
+        return False
 
     def spread(self, column: str) -> tuple[str, ...]:
-        """Add a column for each element of such a one, after the others, and name them."""
+        """Add a column for each element of a vector, after the others, and name them."""
+        return ()
 
     def declared_order(self, column: str) -> Sequence[Label] | None:
         """The labels of a column whose type lists them, such as an enum."""
+        return None
 
     def score_type(self, column: str) -> ScoreType:
-        """How a column of numbers is stored."""
+        """How a column of numbers is stored. DB-API gives no common name to a narrower type."""
+        return "float64"
 
 
 class EngineTable(Table):
@@ -91,9 +99,7 @@ class EngineTable(Table):
         found: Counter[Label] = Counter()
         for values, rows in self._groups(Aggregation(Columns(column))):
             key = _labels(column, values)
-            found += _rows_by_label(
-                key, rows, np.array([x in labels for x in key.levels])[key.codes]
-            )
+            found += _rows_by_label(key, rows, key.holds(labels))
         return self._spot(found)
 
     def find_bad_number(self, column: str, role: Role) -> Spot:
@@ -131,11 +137,8 @@ def _labels(column: str, values: Any, order: Sequence[Label] | None = None) -> C
     if isinstance(values, list) and any(isinstance(value, dict) for value in values):
         raise refusal("engines.not_labels", column=column)
     key = coded(label_column(values))
-    levels = [_label(level) for level in key.levels]
-    if order is None:
-        return Coded(key.codes, levels)
-    declared = list(dict.fromkeys([*plain_levels(order), *levels]))
-    return Coded(positions(levels, declared)[key.codes], declared, declared=True)
+    key = Coded(key.codes, [_label(level) for level in key.levels])
+    return key if order is None else in_declared_order(key, plain_levels(order))
 
 
 def _label(value: object) -> Label:

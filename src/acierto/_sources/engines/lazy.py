@@ -9,6 +9,7 @@ import narwhals as nw
 
 from acierto._errors import refusal
 from acierto._sources import vectors
+from acierto._sources.engines.engine_table import Engine
 from acierto._sources.engines.frames import Frame
 from acierto._sources.engines.plan import Aggregation, Batch, Batches, finite_rule
 from acierto._sources.table import SAMPLE_ROWS
@@ -19,10 +20,10 @@ from acierto._types import Label
 _NARROW: dict[str, ScoreType] = {"Float16": "float16", "Float32": "float32"}
 
 
-class LazyEngine:
+class LazyEngine(Engine):
     def __init__(self, frame: Frame) -> None:
         self._frame = frame
-        self.columns: Sequence[str] = frame.columns
+        self.columns = frame.columns
 
     def groups(self, plan: Aggregation) -> Batches:
         self._check_numbers([*plan.numbers, *plan.columns.amounts.values()])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
 
+from acierto._sources.engines.engine_table import Engine
 from acierto._sources.engines.plan import (
     BATCH_GROUPS,
     Aggregation,
@@ -16,15 +17,13 @@ from acierto._sources.engines.plan import (
 from acierto._sources.engines.statements import quoted, source_of
 from acierto._sources.table import SAMPLE_ROWS
 from acierto._sources.valid_in_sql import conditions
-from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Columns, Role
-from acierto._types import Label
 
 # PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
 _NEGLIGIBLE = 1e-150
 
 
-class SqlEngine:
+class SqlEngine(Engine):
     """Standard SQL. Subclasses hold what one database does differently."""
 
     mark = '"'
@@ -33,7 +32,7 @@ class SqlEngine:
         self._connection = connection
         self._source = f"{source_of(table, query, self.mark)} source_rows"
         description = self._describe(f"SELECT * FROM {self._source} WHERE 1 = 0")
-        self.columns: Sequence[str] = [str(column[0]) for column in description]
+        self.columns = [str(column[0]) for column in description]
         self._types = {str(column[0]): column[1] for column in description}
 
     def groups(self, plan: Aggregation) -> Batches:
@@ -42,18 +41,6 @@ class SqlEngine:
     def head(self) -> Batch:
         selected = _named(map(self._label, self.columns))
         return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLE_ROWS}"))
-
-    def is_vector(self, column: str) -> bool:
-        return False
-
-    def spread(self, column: str) -> tuple[str, ...]:
-        return ()
-
-    def declared_order(self, column: str) -> Sequence[Label] | None:
-        return None
-
-    def score_type(self, column: str) -> ScoreType:
-        return "float64"  # DB-API gives no common name to a narrower type
 
     def _cursor(self) -> AbstractContextManager[Any]:
         return closing(self._connection.cursor())

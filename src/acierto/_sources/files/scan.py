@@ -7,7 +7,6 @@ import duckdb
 
 from acierto._errors import refusal
 from acierto._kernel.memory import spare_memory
-from acierto._labels.identity import positions
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Pairing
@@ -17,6 +16,7 @@ from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.totals import SUMMARY_WORD
 from acierto._sources.files.repeated_ids import IdWatch
 from acierto._sources.files.stack import Stack
+from acierto._sources.reading import in_declared_order
 from acierto._sources.repeats import Repeated
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
@@ -36,8 +36,7 @@ def _total(term: str) -> str:
 def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Coded:
     if order is None or not {*order, None}.issuperset(levels):
         return Coded(codes, levels)
-    declared = list(dict.fromkeys([*map(as_label, order), *levels]))
-    return Coded(positions(levels, declared)[codes], declared, declared=True)
+    return in_declared_order(Coded(codes, levels), map(as_label, order))
 
 
 class Scan:
