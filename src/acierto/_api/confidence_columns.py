@@ -31,24 +31,18 @@ from acierto._tally.task import settle
 
 def with_any_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
     """Add the table's prediction, if it has one."""
-    found = [
-        c for c in unread_predictions(table, columns, sample) if not _may_be_feature(sample, c)
-    ]
-    if len(found) > 1:
-        raise refusal("columns.several_predicted", source=table.name, columns=found)
-    return replace(columns, predicted=tuple(found))
+    found = unread_predictions(table, columns, sample)
+    return _with_prediction(table, columns, [c for c in found if not _may_be_feature(sample, c)])
 
 
 def with_stated_prediction(table: Table, columns: Columns, sample: Sample) -> Columns:
     """The prediction that the user says the score is confidence in."""
-    found = unread_predictions(table, columns, sample)
-    if len(found) > 1:
-        raise refusal("columns.several_predicted", source=table.name, columns=found)
-    if not found or _may_be_feature(sample, found[0]):
+    columns = _with_prediction(table, columns, unread_predictions(table, columns, sample))
+    if not columns.predicted or _may_be_feature(sample, columns.predicted[0]):
         raise refusal(
             "columns.confidence_needs_prediction", source=table.name, columns=table.columns
         )
-    return replace(columns, predicted=(found[0],))
+    return columns
 
 
 def with_revealing_prediction(
@@ -57,12 +51,9 @@ def with_revealing_prediction(
     """Add the prediction if the score is, or may well be, confidence in it."""
     readings = _readings(table, columns, sample, options, columns.score[0])
     found = [column for column, reading in readings.items() if reading == "confidence"]
-    found = found or list(readings)
-    if len(found) > 1:
-        raise refusal("columns.several_predicted", source=table.name, columns=found)
-    if not found:
+    if not readings:
         _refuse_confidence_in_other_spelling(table, columns, sample)
-    return replace(columns, predicted=tuple(found))
+    return _with_prediction(table, columns, found or list(readings))
 
 
 def with_contradicted_prediction(
@@ -86,6 +77,12 @@ def check_rival_scores(
         for predicted, reading in _readings(table, columns, sample, options, score).items():
             if reading == "confidence":
                 raise refusal("columns.confidence_in_compare", column=score, predicted=predicted)
+
+
+def _with_prediction(table: Table, columns: Columns, found: list[str]) -> Columns:
+    if len(found) > 1:
+        raise refusal("columns.several_predicted", source=table.name, columns=found)
+    return replace(columns, predicted=tuple(found))
 
 
 def _refuse_confidence_in_other_spelling(table: Table, columns: Columns, sample: Sample) -> None:

@@ -8,13 +8,12 @@ from typing import Any
 
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, count_input, input_of, progress, read_table
-from acierto._api.options import several
-from acierto._api.table_columns import choose_columns
+from acierto._api.table_columns import choose_columns, request_of
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
 from acierto._sources.columns.column_values import is_missing
-from acierto._sources.columns.detect import find_column
+from acierto._sources.columns.detect import named_columns
 from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
@@ -120,12 +119,7 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
         roles = _with_named_outputs(roles, table)
     if isinstance(roles.score, Mapping) or then.counted.layout.score_labels:
         roles = replace(roles, score=then.counted.layout.score)
-    columns = Columns("")
-    for role in set(COLUMN_ROLES) - {Role.TRUTH}:
-        found = (
-            find_column(name, table.columns, table.name) for name in several(getattr(roles, role))
-        )
-        columns = columns.with_role(role, tuple(found))
+    columns = named_columns(table, request_of(roles, options), truth="")
     options = replace(options, score_labels=then.counted.layout.score_labels)
     stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
     return read(WithoutTruth(table, stand_in), columns, options)

@@ -53,10 +53,8 @@ def run(arguments: Sequence[str]) -> int:
 
 def _asked_language(arguments: Sequence[str]) -> str | None:
     """Found before parsing, so that help and errors of usage are translated too."""
-    words = [
-        part
-        for word in arguments
-        for part in (word.split("=", 1) if word[:7] == "--lang=" else [word])
-    ]
+    words: list[str] = []
+    for word in arguments:
+        words += word.split("=", 1) if word.startswith("--lang=") else [word]
     asked = [code for flag, code in pairwise(words) if flag == "--lang"]
     return asked[-1] if asked and asked[-1] in LANGUAGES else None

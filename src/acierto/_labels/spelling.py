@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import combinations
 from typing import Literal
 
 from acierto._labels.identity import has_text
@@ -127,7 +126,7 @@ def _meant_apart(spellings: set[str], columns: Sequence[Mapping[str, int]]) -> b
     if all(len(text) == 1 for text in spellings):
         return True
     everywhere = [text for text in spellings if all(text in column for column in columns)]
-    return len(columns) > 1 and any(combinations(everywhere, 2))
+    return len(columns) > 1 and len(everywhere) > 1
 
 
 def _of_one_type(label_of: dict[Label, Label]) -> dict[Label, Label]:

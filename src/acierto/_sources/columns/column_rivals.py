@@ -9,7 +9,7 @@ from acierto._sources.columns.column_values import Sample
 from acierto._tally.schema import Columns
 
 
-def check_truth(
+def refuse_predicted_truth(
     sample: Sample,
     source: str,
     truth: str,

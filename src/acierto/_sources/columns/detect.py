@@ -8,7 +8,7 @@ from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.class_scores import one_hot_scores, score_families
 from acierto._sources.columns.column_evidence import marks_answers
-from acierto._sources.columns.column_rivals import check_truth, possible_predictions
+from acierto._sources.columns.column_rivals import possible_predictions, refuse_predicted_truth
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.table import Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role
@@ -18,11 +18,7 @@ _MOST_COLUMNS_WHEN_COUNTED = 5
 
 def resolve(table: Table, request: Request, sample: Sample | None = None) -> Columns:
     truth = None if request.truth is None else _find_truth(request.truth, table)
-    columns = Columns(truth or "")
-    for role in COLUMN_ROLES:
-        if role is not Role.TRUTH:
-            found = (find_column(given, table.columns, table.name) for given in request.of(role))
-            columns = columns.with_role(role, tuple(found))
+    columns = named_columns(table, request, truth or "")
     detector = _Detector(table, request, sample or Sample(table.sample))
     if truth is None:
         columns = replace(columns, truth=detector.truth(columns))
@@ -33,6 +29,16 @@ def resolve(table: Table, request: Request, sample: Sample | None = None) -> Col
         raise refusal("columns.same", column=columns.truth)
     if columns.count is None and columns.weight is None:
         columns = replace(columns, count=detector.count(columns))
+    return columns
+
+
+def named_columns(table: Table, request: Request, truth: str) -> Columns:
+    """The columns that the user named for every role but the truth. Nothing is detected."""
+    columns = Columns(truth)
+    for role in COLUMN_ROLES:
+        if role is not Role.TRUTH:
+            found = (find_column(given, table.columns, table.name) for given in request.of(role))
+            columns = columns.with_role(role, tuple(found))
     return columns
 
 
@@ -99,7 +105,7 @@ class _Detector:
         self._request = request
         self._truth_file = {name: own for own, name in table.truth_columns.items()}
         self._sample = sample
-        self._values = self._sample.profile
+        self._profile = sample.profile
 
     def _free(self, columns: Columns) -> list[str]:
         taken = set(columns.names_of(*COLUMN_ROLES))
@@ -109,7 +115,7 @@ class _Detector:
         return [c for c in candidates if not names.says_id(c) and not self._is_index(c)]
 
     def _is_index(self, column: str) -> bool:
-        values = self._values(column)
+        values = self._profile(column)
         firsts = (self._table.columns[0], next(iter(self._truth_file), None))
         first = column in firsts and len(self._table.columns) > 2
         return values.unique and not values.fractional and (first or values.filled > 20)
@@ -129,15 +135,15 @@ class _Detector:
         ]
         if len(named) == 1:
             return named[0]
-        predictions = [self._values(c) for c in outputs if not self._values(c).fractional]
+        predictions = [self._profile(c) for c in outputs if not self._profile(c).fractional]
 
         def agrees(column: str) -> bool:
-            return any(self._values(column).labels & other.labels for other in predictions)
+            return any(self._profile(column).labels & other.labels for other in predictions)
 
         if named:
-            named = [c for c in named if not self._values(c).fractional] or named
+            named = [c for c in named if not self._profile(c).fractional] or named
             return self._only("truth", [c for c in named if agrees(c)] or named)
-        labels = [c for c in self._without_ids(rest) if not self._values(c).fractional]
+        labels = [c for c in self._without_ids(rest) if not self._profile(c).fractional]
         hinted = [c for c in labels if names.hints_truth(c) and (agrees(c) or not predictions)]
         return self._only("truth", hinted or self._truth_by_values(labels, predictions, rest))
 
@@ -146,12 +152,12 @@ class _Detector:
         truth, free = columns.truth, self._free(columns)
         if self._truth_file or self._request.multilabel or names.rules_out_prediction(truth):
             return
-        if columns.predicted or self._named_predictions(free, self._values(truth)):
+        if columns.predicted or self._named_predictions(free, self._profile(truth)):
             return
         models = [[score] for score in columns.score or self._named_scores(free, ())]
         models += score_families(self._sample, truth, columns.score or free)
         rivals = self._without_ids([*free, *columns.by])
-        check_truth(self._sample, self._table.name, truth, rivals, models)
+        refuse_predicted_truth(self._sample, self._table.name, truth, rivals, models)
 
     def unread_predictions(self, columns: Columns) -> list[str]:
         free = [c for c in (*self._free(columns), *columns.by) if c not in self._truth_file]
@@ -159,9 +165,9 @@ class _Detector:
 
     def _is_base(self, column: str, outputs: Sequence[str]) -> bool:
         """Whether this is the X of X_pred. That of credit_score is no truth unless it is binary."""
-        return not self._values(column).fractional and any(
+        return not self._profile(column).fractional and any(
             names.subject(output) == names.subject(column)
-            and (names.says_predicted(output) or self._values(column).binary)
+            and (names.says_predicted(output) or self._profile(column).binary)
             for output in outputs
         )
 
@@ -172,15 +178,15 @@ class _Detector:
             return self._lookalikes(labels, predictions)
         # Nothing but one column of 0 and 1 beside the scores.
         if len(labels) == 1 and len(self._without_ids(rest)) <= 2:
-            return [c for c in labels if self._values(c).binary]
+            return [c for c in labels if self._profile(c).binary]
         return []
 
     def _lookalikes(self, candidates: Sequence[str], known: Sequence[Profile]) -> list[str]:
         """Columns with the same classes. Any feature may hold 0 and 1, so those must be alone."""
-        alike = [c for c in candidates if any(map(self._values(c).resembles, known))]
+        alike = [c for c in candidates if any(map(self._profile(c).resembles, known))]
         if len(candidates) == 1:
             return alike
-        return [c for c in alike if not self._values(c).numeric and not self._values(c).binary]
+        return [c for c in alike if not self._profile(c).numeric and not self._profile(c).binary]
 
     def _truth_in_own_file(self, free: Sequence[str]) -> str:
         own = self._truth_file
@@ -193,7 +199,7 @@ class _Detector:
 
     def with_outputs(self, columns: Columns) -> Columns:
         free = [c for c in self._free(columns) if c not in self._truth_file]
-        truth = self._values(columns.truth)
+        truth = self._profile(columns.truth)
         flags = one_hot_scores(self._sample, columns.truth, free)
         predicted = self._named_predictions([c for c in free if c not in flags], truth)
         scores = self._scores([c for c in free if c not in predicted], columns.truth, predicted)
@@ -226,16 +232,16 @@ class _Detector:
         others = self._without_ids(free)
         if len(others) != 1 or self._request.multilabel:
             return []
-        values = self._values(others[0])
+        values = self._profile(others[0])
         return others if values.fractional and (values.probabilities or self._truth_file) else []
 
     def _may_predict(self, column: str, truth: Profile) -> bool:
-        values = self._values(column)
+        values = self._profile(column)
         is_id = "id" in names.words(column) and values.unique
         return not is_id and bool(values.labels & truth.labels)
 
     def _holds_labels(self, column: str, truth: Profile) -> bool:
-        values = self._values(column)
+        values = self._profile(column)
         return self._request.multilabel or truth.fractional or not values.fractional
 
     def _unnamed_predictions(self, free: Sequence[str], truth: Profile) -> list[str]:
@@ -262,12 +268,12 @@ class _Detector:
         named = [
             c
             for c in free
-            if (names.says_score(c) or (names.says_predicted(c) and self._values(c).fractional))
-            and self._values(c).numeric
+            if (names.says_score(c) or (names.says_predicted(c) and self._profile(c).fractional))
+            and self._profile(c).numeric
             and not (names.says_id(c) or names.says_detail(c))
         ]
         # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
-        likely = [c for c in named if not names.subject(c) or self._values(c).probabilities]
+        likely = [c for c in named if not names.subject(c) or self._profile(c).probabilities]
         return likely or ([] if predicted else named)
 
     def count(self, columns: Columns) -> str | None:
@@ -279,9 +285,9 @@ class _Detector:
             return None
         groups = [*columns.keys, *self._without_ids(c for c in free if c != named[0])]
         rows = list(zip(*(map(str, self._sample.values[column]) for column in groups), strict=True))
-        values = self._values(named[0])
+        values = self._profile(named[0])
         numbering = any(values.numbers == tuple(range(n, len(rows) + n)) for n in (0, 1))
-        measured = any(self._values(c).fractional for c in groups)
+        measured = any(self._profile(c).fractional for c in groups)
         once_each = len(set(rows)) == len(rows)
         return named[0] if once_each and values.numeric and not (numbering or measured) else None
 
