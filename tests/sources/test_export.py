@@ -22,9 +22,9 @@ def test_negative_numbers_stay_numbers(tmp_path):
     assert read(tmp_path / "out.csv")[1] == ["-1", "-2.5e-07", "-3", "-0,5", "+1e-3"]
 
 
-def test_cells_survive_and_rows_are_counted(tmp_path):
+def test_cells_survive(tmp_path):
     rows = [['a\t"b"\nc', "ñ"], [None, float("nan")], [frozenset("ba"), True]]
-    assert write_rows(tmp_path / "out.tsv", ["x", "y"], iter(rows), []) == 3
+    write_rows(tmp_path / "out.tsv", ["x", "y"], iter(rows), [])
     expected = [['a\t"b"\nc', "ñ"], ["", ""], ['["a", "b"]', "True"]]
     assert read(tmp_path / "out.tsv", "\t")[1:] == expected
 

@@ -20,26 +20,22 @@ def write_rows(
     rows: Iterable[Sequence[object]],
     inputs: Iterable[PathLike],
     typed: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list,
-) -> int:
-    """Write a UTF-8 CSV, or TSV or xlsx if the name says so, and return how many rows it holds."""
+) -> None:
+    """Write a UTF-8 CSV, or TSV or xlsx if the name says so."""
     if os.fspath(target).lower().endswith(".xlsx"):
         rows = list(rows)
         xlsx_rows.check_fits(os.fspath(target), columns, rows)
         with atomic(target, inputs) as draft:
             xlsx_rows.write_sheet(draft, columns, typed(rows), _text)
-        return len(rows)
+        return
     delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
-    written = 0
     with (
         atomic(target, inputs) as draft,
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(map(_cell, columns))
-        for row in rows:
-            writer.writerow(map(_cell, row))
-            written += 1
-    return written
+        writer.writerows(map(_cell, row) for row in rows)
 
 
 def _cell(value: object) -> str:
