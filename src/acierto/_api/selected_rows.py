@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -22,61 +23,64 @@ from acierto._labels.renaming import renamed
 from acierto._labels.spelling import fold
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
-from acierto._sources.export.ranked_rows import Ranked, highest_first
-from acierto._sources.export.row_batches import RowBatch, row_batches
 from acierto._sources.lists_of_one import only_item
 from acierto._sources.location import Location, open_table
+from acierto._sources.memory.arrays import label_list
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.precision import as_printed
 from acierto._tally.schema import PRICE_ROLES, Columns, Role, Valid
+from acierto._tally.streams import Stream, Wanted
 from acierto._types import Ints, Label
 
+Plan = Recommendation | Acceptance
 
-def write_selected(
-    plan: Recommendation | Acceptance, data: Any, target: PathLike
-) -> tuple[Recommendation | Acceptance, tuple[str, ...]]:
+
+def write_selected(plan: Plan, data: Any, target: PathLike) -> tuple[Plan, tuple[str, ...]]:
     """The plan with what it selected, and every file that has now been read or written."""
     subject, paths = plan.subject, plan.subject.counted.provenance.paths
     if not plan.feasible:
         return replace(plan, selection=SelectedRows(str(target))), paths
-    above: list[Ranked] = []
-    parts = [NewRows(np.empty(0), np.empty(0), np.empty(0, np.int64))]
-    codes: dict[Label, int] = {}
-    clusters: list[int] = []
     with open_table(Location(data), progress.get()) as table:
         columns = _columns_as_before(plan, table)
-        keys = columns.names_of(Role.PREDICTED, Role.CLUSTER)
-        names, batches = row_batches(table, keys, columns.named("number", "amount"))
+        named = columns.named("key", "number", "amount")
+        listing = table.listing(
+            [Wanted(name, role) for role, name in named if role is not Role.TRUTH]
+        )
         cut = _cut(plan, table, columns)
-        for batch in batches:
-            parts.append(part := _judged(plan, table, columns, batch))
-            for at in np.flatnonzero(part.ranks >= cut).tolist():
-                above.append(Ranked(float(part.ranks[at]), batch.cells[at], int(part.sizes[at])))
-            if columns.cluster:
-                clusters += (codes.setdefault(value, len(codes)) for value in batch.labels[-1])
-        paths += table.paths
+        new, clusters = _judged_rows(plan, table, columns, listing.stream)
+        if subject.scores and not subject.scores.are_probabilities:
+            scores = new.scores[~np.isnan(new.scores)]
+            check_same_range(subject.scores.main_ranking, scores, table.name)
         found = findings.about_skipping(provenance_of(table, 0))
-    new = NewRows(*map(np.concatenate, zip(*parts, strict=True)))
-    if subject.scores and not subject.scores.are_probabilities:
-        check_same_range(subject.scores.main_ranking, new.scores[~np.isnan(new.scores)], table.name)
-    has_weights = subject.counted.layout.weight in table.columns
-    found += about_shift(plan, new, np.array(clusters) if clusters else None, has_weights)
-    chosen = highest_first(above, plan.goal.budget if isinstance(plan, Recommendation) else None)
-    write_rows(target, names, (row.cells for row in chosen), paths, table.typed)
-    written, reached = (sum(row.size for row in rows) for rows in (chosen, above))
+        found += about_shift(plan, new, clusters, subject.counted.layout.weight in table.columns)
+        chosen = _highest_first(
+            new, cut, plan.goal.budget if isinstance(plan, Recommendation) else None
+        )
+        paths += table.paths
+        write_rows(target, listing.columns, listing.rows_at(chosen), paths, table.typed)
+    written, reached = int(new.sizes[chosen].sum()), int(new.sizes[new.ranks >= cut].sum())
     below = float(new.ranks[new.ranks < cut].max(initial=-math.inf))
     selection = SelectedRows(str(target), written, reached, int(new.sizes.sum()), below)
     told = findings.most_serious_first([*plan.findings, *found])
     return replace(plan, selection=selection, findings=told), (*paths, str(target))
 
 
-def _ranks_by_profit(plan: Recommendation | Acceptance) -> bool:
+def _highest_first(new: NewRows, cut: float, budget: float | None) -> Ints:
+    """The places of the rows to write. A budget leaves out the whole of a tie that it splits."""
+    above = np.flatnonzero(new.ranks >= cut)
+    order = above[np.argsort(-new.ranks[above], kind="stable")]
+    if budget is not None and len(beyond := order[np.cumsum(new.sizes[order]) > budget]):
+        order = order[new.ranks[order] > new.ranks[beyond[0]]]
+    return order
+
+
+def _ranks_by_profit(plan: Plan) -> bool:
     return isinstance(plan, Recommendation) and plan.ranked_by == "expected_profit"
 
 
-def _columns_as_before(plan: Recommendation | Acceptance, table: Table) -> Columns:
+def _columns_as_before(plan: Plan, table: Table) -> Columns:
     """The new table's columns for what the rows are ranked by. It needs no truth."""
     old, rule = plan.subject.counted.layout, plan.subject.rule
     accepts = isinstance(plan, Acceptance)
@@ -94,7 +98,7 @@ def _columns_as_before(plan: Recommendation | Acceptance, table: Table) -> Colum
     return columns
 
 
-def _cut(plan: Recommendation | Acceptance, table: Table, columns: Columns) -> float:
+def _cut(plan: Plan, table: Table, columns: Columns) -> float:
     """The old rows and the new may store one decimal in different types, and both must reach it."""
     rule, threshold = plan.subject.rule, plan.chosen.threshold
     if threshold is None:
@@ -107,17 +111,34 @@ def _cut(plan: Recommendation | Acceptance, table: Table, columns: Columns) -> f
     return rule.cut(min(threshold, printed), table.score_type(columns.score[0]))
 
 
-def _judged(
-    plan: Recommendation | Acceptance, table: Table, columns: Columns, batch: RowBatch
-) -> NewRows:
+def _judged_rows(
+    plan: Plan, table: Table, columns: Columns, stream: Stream
+) -> tuple[NewRows, Ints | None]:
+    """All the rows, and a number for the cluster of each if they have one."""
+    parts = [NewRows(np.empty(0), np.empty(0), np.empty(0, np.int64))]
+    codes: dict[Label, int] = {}
+    clusters: list[int] = []
+    for batch in stream.batches():
+        parts.append(_judged(plan, table, columns, batch))
+        if columns.cluster:
+            labels = label_list(batch[Wanted(columns.cluster, Role.CLUSTER)])
+            clusters += (codes.setdefault(label, len(codes)) for label in labels)
+    new = NewRows(*map(np.concatenate, zip(*parts, strict=True)))
+    return new, np.array(clusters) if clusters else None
+
+
+def _judged(plan: Plan, table: Table, columns: Columns, batch: Mapping[Wanted, Any]) -> NewRows:
     subject, named = plan.subject, columns.named("number", "amount")
-    numbers = dict(zip((role for role, _ in named), batch.numbers.T, strict=True))
-    stored, given = batch.numbers[:, : len(columns.score)], None
+    numbers = {role: batch[Wanted(name, role)] for role, name in named}
+    stored = np.column_stack([batch[Wanted(name, Role.SCORE)] for name in columns.score])
+    given = None
     if columns.predicted:
-        given = _classes(plan, table, columns.predicted[0], batch.labels[0])
+        answers = label_list(batch[Wanted(columns.predicted[0], Role.PREDICTED)])
+        given = _classes(plan, table, columns.predicted[0], answers)
     # An answer that is no class often comes with no confidence, and is not accepted anyway.
     answered = np.ones(len(stored), bool) if given is None else given >= 0
-    for (role, name), values in zip(named, batch.numbers.T, strict=True):
+    for role, name in named:
+        values = batch[Wanted(name, role)]
         if role.valid.rejects(values[answered] if role is Role.SCORE else values).any():
             at = columns.of(role).index(name)
             raise bad_number(table, columns, BadNumberError(role, at))
@@ -138,9 +159,7 @@ def _judged(
     return NewRows(scores, prices.expected_profit(chances(scores, plan.odds_factor)), sizes)
 
 
-def _classes(
-    plan: Recommendation | Acceptance, table: Table, column: str, labels: list[Label]
-) -> Ints:
+def _classes(plan: Plan, table: Table, column: str, labels: list[Label]) -> Ints:
     """Each row's predicted class, or -1 where --accept meets an answer that is none."""
     subject, levels = plan.subject, list(dict.fromkeys(labels))
     settings = subject.counted.settings

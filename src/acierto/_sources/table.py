@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from acierto._errors import refusal
@@ -11,7 +11,7 @@ from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role, Roles
 from acierto._tally.streams import Stream, Wanted
-from acierto._types import Label
+from acierto._types import Ints, Label
 
 SAMPLE_ROWS = 1000  # how many of a table's first rows are looked at before it is counted
 
@@ -36,10 +36,11 @@ class Spot:
 
 @dataclass(frozen=True)
 class Listing:
-    """A table's rows with all their columns, as they were stored."""
+    """A table's rows, to be judged as arrays so that only those to write out are fetched whole."""
 
-    columns: Sequence[str]
-    rows: Iterator[Sequence[object]]
+    stream: Stream  # the columns to judge by, as `aggregate` reads them
+    columns: Sequence[str]  # the names of a whole row's cells
+    rows_at: Callable[[Ints], Iterator[Sequence[object]]]  # whole rows as stored, by place from 0
 
 
 class Table(ABC):
@@ -72,11 +73,8 @@ class Table(ABC):
     def find_bad_number(self, column: str, role: Role) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
 
-    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
-        """Each row in the table's order, followed by its `keys`, then its `numbers` as floats.
-
-        Both come as `aggregate` reads them. A cell that holds no number is NaN.
-        """
+    def listing(self, wanted: Sequence[Wanted]) -> Listing:
+        """Every row in the table's order, for choosing some to write out."""
         raise refusal("errors.rows_stay_in_engine")
 
     def spread(self, column: str) -> tuple[str, ...]:

@@ -2,8 +2,11 @@
 
 from collections import Counter
 
+import numpy as np
+
 from acierto._sources.columns.detect import resolve
 from acierto._sources.files import open_files
+from acierto._sources.memory.arrays import label_list
 from acierto._sources.table import Request
 
 
@@ -23,3 +26,13 @@ def counted(table, columns, bounded=False):
 def read(*paths, request=None, **options):
     with open_files(paths, **options) as table:
         return counted(table, resolve(table, request or Request()))
+
+
+def listed(table, *wanted):
+    """The names of the stored cells, and each row of them followed by the wanted columns."""
+    listing = table.listing(wanted)
+    stored = listing.rows_at(np.arange(listing.stream.size))
+    (batch,) = listing.stream.batches()
+    read = [label_list(batch[one]) if one.is_coded else batch[one].tolist() for one in wanted]
+    rows = [(*cells, *(column[at] for column in read)) for at, cells in enumerate(stored)]
+    return listing.columns, rows

@@ -11,7 +11,8 @@ import acierto
 from acierto._sources.files import open_files
 from acierto._sources.table import Request
 from acierto._tally.schema import Role
-from tests.sources.files.reading import read
+from acierto._tally.streams import Wanted
+from tests.sources.files.reading import listed, read
 
 ORDER = ["low", "mid", "high"]
 GRADES = {"truth": ["high", "low", "high", "low"], "pred": ["mid", "low", "high", "high"]}
@@ -106,5 +107,5 @@ def test_among_wider_scores_a_narrow_one_is_read_as_it_prints(path, write, kind)
     scores = np.array([*rng.random(500), *rng.normal(0, 300, 500), 0, 1, 1e-6, -np.inf], kind)
     pq.write_table(pa.table({"truth": ["a"] * len(scores), "score": scores}), path)
     with open_files([path, write("truth,score\na,0.5\n")]) as table:
-        found = [row[-1] for row in table.listing([], [(Role.SCORE, "score")]).rows]
+        found = [row[-1] for row in listed(table, Wanted("score", Role.SCORE))[1]]
     assert found == [*(float(str(score)) for score in scores), 0.5]

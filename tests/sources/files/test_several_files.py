@@ -6,7 +6,7 @@ from acierto._messages import Language
 from acierto._sources.files import open_files
 from acierto._sources.table import Request
 from acierto._tally.schema import Columns
-from tests.sources.files.reading import counted, read
+from tests.sources.files.reading import counted, listed, read
 
 KEY = "id,target\n1,a\n2,a\n3,b\n"
 PAIRS = {("a", "a"): 1, ("a", "b"): 1, ("b", "b"): 1}
@@ -63,7 +63,7 @@ def test_a_joined_table_keeps_its_order_and_its_places(write):
     paths = write("id,pred\n3,b\n1,a\n2,b\n"), write(KEY, "key.csv")
     with open_files(paths[:1], truth_file=paths[1], id="id") as table:
         assert table.paths == tuple(map(str, paths))
-        assert list(table.listing([], []).rows) == [
+        assert listed(table)[1] == [
             ("3", "b", "b"),
             ("1", "a", "a"),
             ("2", "b", "a"),

@@ -17,7 +17,8 @@ from acierto._messages import Language
 from acierto._sources.files import duckdb_session, limits, local_copy, open_files, read_matrix, scan
 from acierto._sources.table import Request
 from acierto._tally.schema import Columns, Role
-from tests.sources.files.reading import counted, read
+from acierto._tally.streams import Wanted
+from tests.sources.files.reading import counted, listed, read
 
 PLAIN = "truth,predicted\na,a\na,b\nb,b\nb,b\n"
 PAIRS = {("a", "a"): 1, ("a", "b"): 1, ("b", "b"): 2}
@@ -354,9 +355,9 @@ def test_options_with_no_effect_are_refused(write, options, words):
 
 def test_listing_gives_stored_cells_then_keys_then_scores(write):
     with open_files([write("id;truth;score\n01; a;0,5\n02;;x\nTotal;;1\n")]) as table:
-        listing = table.listing(["truth"], [(Role.SCORE, "score")])
-        first, second = listing.rows
-    assert listing.columns == ["id", "truth", "score"]
+        wanted = Wanted("truth", Role.TRUTH), Wanted("score", Role.SCORE)
+        names, (first, second) = listed(table, *wanted)
+    assert names == ["id", "truth", "score"]
     assert first == ("01", " a", "0,5", " a", 0.5)
     assert second[:4] == ("02", None, "x", None)
     assert math.isnan(second[4])

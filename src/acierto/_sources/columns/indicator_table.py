@@ -13,6 +13,7 @@ from acierto._sources.table import Listing, Spot, Table, TableView
 from acierto._tally.axes import coded
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, Columns, Role
+from acierto._tally.streams import Stream, Streamed, Wanted
 from acierto._types import Array, Label
 
 _MISSING = 2
@@ -76,18 +77,33 @@ class IndicatorTable(TableView):
             return self._table.find_labels(column, labels)
         return self._table.find_labels(gaps[0], self._gaps[gaps[0]])
 
-    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
-        """Rows are listed only where each has one true class, which is then the only key."""
-        stored = self._table.listing(self.members[keys[0]], numbers)
-        start, stop = len(stored.columns), len(stored.columns) + len(self._labels)
+    def listing(self, wanted: Sequence[Wanted]) -> Listing:
+        stored = self._table.listing(self._as_stored(wanted))
+        return replace(stored, stream=self._with_classes(stored.stream, wanted))
 
-        def with_class(row: Sequence[object]) -> Sequence[object]:
-            held = self._set_of(
-                [_INDICATORS.get(rough_label(x), _MISSING) for x in row[start:stop]]
-            )
-            return (*row[:start], min(held) if held else None, *row[stop:])
+    def _as_stored(self, wanted: Sequence[Wanted]) -> list[Wanted]:
+        """With the truth's indicators in the place of its pattern."""
+        return [
+            Wanted(name, read_as)
+            for column, read_as in wanted
+            for name in self.members.get(column, [column])
+        ]
 
-        return Listing(stored.columns, map(with_class, stored.rows))
+    def _with_classes(self, stored: Stream, wanted: Sequence[Wanted]) -> Stream:
+        """Rows are read again only where each has one true class, and no column of predictions."""
+        [(truth, members)] = self.members.items()
+
+        def classes(batch: Mapping[Wanted, Streamed]) -> Coded:
+            flags = [self._indicators(name, batch[Wanted(name, Role.TRUTH)]) for name in members]
+            grid = np.column_stack(flags)
+            codes = np.where((grid == _MISSING).any(axis=1), len(members), grid.argmax(axis=1))
+            return Coded(codes, [*self._labels, None])
+
+        def batches() -> Iterator[Mapping[Wanted, Streamed]]:
+            for batch in stored.batches():
+                yield {one: classes(batch) if one.column == truth else batch[one] for one in wanted}
+
+        return Stream(stored.size, batches)
 
     def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         return self._table.typed(rows)

@@ -1,7 +1,8 @@
 """Files behind the interface that every table offers."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import partial
 
 from acierto._errors import refusal
 from acierto._messages import message
@@ -14,7 +15,6 @@ from acierto._sources.files.numbers import is_ambiguous
 from acierto._sources.files.part import (
     Field,
     Part,
-    as_label,
     stored_labels,
     stored_values,
     with_repairs,
@@ -31,6 +31,7 @@ from acierto._tally.schema import Columns, Role
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Ints, Label
 
+_PLACES_PER_QUERY = 1 << 20  # DuckDB cannot spill the list that holds them
 _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
 
 
@@ -48,6 +49,7 @@ class FileTable(Table):
         self.models = source.request if isinstance(source, ModelFiles) else None
         self.unlabelled = source.unlabelled if isinstance(source, Pairing) else 0
         self._repeated: Repeated | None = None
+        self._is_scanned = False
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         sample = with_repairs(self._source.sample, self._source.parts, self.name)
@@ -60,6 +62,7 @@ class FileTable(Table):
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         scan = Scan(self._source, columns, self._engine)
+        self._is_scanned = True
         self._repeated = with_repairs(scan.repeated_id, self._source.parts, self.name)
         if self.unlabelled and columns.count and isinstance(self._source, Pairing):
             self.unlabelled = self._source.count_unlabelled(columns.count)
@@ -126,50 +129,31 @@ class FileTable(Table):
         self._files.check_unchanged()
         return stream
 
-    def indexed(
-        self, wanted: Sequence[Wanted]
-    ) -> tuple[Stream, Callable[[Ints], Iterator[Sequence[object]]]]:
-        table = f"indexed{self._engine.scratch().name}"
+    def listing(self, wanted: Sequence[Wanted]) -> Listing:
+        if not self._is_scanned:  # a scan has already set aside the rows that are no data
+            for part in self._source.parts:
+                part.screen()
+        table = f"listing{self._engine.scratch().name}"
         stream = file_stream(self._source, self._engine, wanted, table, self.columns)
         self._files.check_unchanged()
+        return Listing(stream, self.columns, partial(self._rows_at, table, len(wanted)))
 
-        def rows_at(places: Ints) -> Iterator[Sequence[object]]:
+    def _rows_at(self, table: str, first: int, places: Ints) -> Iterator[Sequence[object]]:
+        """`table` holds the stored cells in its columns from f{first} on."""
+        kinds = list(map(self._source.kind, self.columns))
+        cells = ", ".join(f"f{first + n}" for n in range(len(kinds)))
+        for start in range(0, len(places), _PLACES_PER_QUERY):
             # As text, since an array would make DuckDB import pandas.
-            listed = f"string_split('{','.join(map(str, places.tolist()))}', ',')::BIGINT[]"
-            cells = ", ".join(f"f{len(wanted) + n}" for n in range(len(self.columns)))
+            listed = ",".join(map(str, places[start : start + _PLACES_PER_QUERY].tolist()))
             query = (
-                f"SELECT {cells} FROM unnest({listed}) WITH ORDINALITY chosen(place, n)"
-                f" JOIN {table} t ON t.rowid = place ORDER BY n"
+                f"SELECT {cells} FROM unnest(string_split('{listed}', ',')::BIGINT[])"
+                f" WITH ORDINALITY chosen(place, n) JOIN {table} t ON t.rowid = place ORDER BY n"
             )
-            return self._listed(query, ()) if len(places) else iter(())
-
-        return stream, rows_at
-
-    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
-        for part in self._source.parts:
-            part.screen()
-        fields = [Field(column, "stored") for column in self.columns]
-        fields += [*map(Field, keys), *(Field(name, role) for role, name in numbers)]
-        table = f"listing{self._engine.scratch().name}"
-
-        def copy() -> None:  # any fault shows now, and not after half the rows were written
-            self._engine.rows(f"CREATE TABLE {table} AS {self._source.select(fields)}", self.name)
-
-        with_repairs(copy, self._source.parts, self.name)
-        self._files.check_unchanged()
-        return Listing(self.columns, self._listed(f"FROM {table}", keys))
+            for batch in self._engine.stream(query):
+                yield from zip(*map(stored_values, zip(*batch, strict=True), kinds), strict=True)
 
     def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         owners = map(self._source.owner, self.columns)
         columns = zip(zip(*rows, strict=True), owners, strict=False)
         cells = (typed_column(column, stack.holders(own)) for column, (stack, own) in columns)
         return list(zip(*cells, strict=True))
-
-    def _listed(self, query: str, keys: Sequence[str]) -> Iterator[Sequence[object]]:
-        kinds = [self._source.kind(column) for column in (*self.columns, *keys)]
-        width = len(self.columns)
-        for batch in self._engine.stream(query):
-            cells = list(zip(*batch, strict=True))
-            values = [stored_values(*pair) for pair in zip(cells, kinds, strict=False)]
-            labels = [map(as_label, column) for column in values[width:]]
-            yield from zip(*values[:width], *labels, *cells[len(kinds) :], strict=True)

@@ -10,7 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._tally.axes import coded
+from acierto._tally.axes import coded, plainly_coded
 from acierto._tally.rows import Coded
 from acierto._types import Array, Floats, Label, Mask
 
@@ -140,6 +140,12 @@ def label_column(values: Any) -> Coded | Array:
     return readers[library_of(values)](values)
 
 
+def label_list(values: Any) -> list[Label]:
+    """The same, with a plain Python value for each row."""
+    column = plainly_coded(label_column(values))
+    return [column.levels[code] for code in column.codes.tolist()]
+
+
 def number_column(values: Any) -> Floats:
     """A container as float64, flat or a grid. What is no number becomes NaN."""
     if (plain := plain_numbers(values)) is not None:
@@ -164,6 +170,13 @@ def number_column(values: Any) -> Floats:
         return number_column([list(row) if isinstance(row, _NESTED) else row for row in array])
     cells = np.asarray(values, object) if isinstance(values, list) else array
     return np.array([_number(cell) for cell in cells.flat], np.float64).reshape(array.shape)
+
+
+def flat_numbers(values: Any, name: str) -> Floats:
+    numbers = number_column(values)
+    if numbers.ndim != 1:
+        raise refusal("errors.not_flat", column=name)
+    return numbers
 
 
 def decoded(values: Any) -> Any:

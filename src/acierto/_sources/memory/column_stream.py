@@ -26,7 +26,7 @@ def memory_stream(data: Mapping[str, Any], wanted: Sequence[Wanted]) -> Stream:
 
 def _read(values: Any, wanted: Wanted) -> Streamed:
     if not wanted.is_coded and wanted.read_as != "date":
-        return arrays.number_column(values)
+        return arrays.flat_numbers(values, wanted.column)
     column = arrays.label_column(values)
     if wanted.is_coded:
         return plainly_coded(column)

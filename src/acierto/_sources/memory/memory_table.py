@@ -21,7 +21,7 @@ from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import GROUP_ROLES, Columns, Role
 from acierto._tally.streams import Stream, Wanted
-from acierto._types import Array, Floats, Label, Mask
+from acierto._types import Array, Floats, Ints, Label, Mask
 
 _BINNED_BATCH = 1 << 20
 
@@ -46,7 +46,8 @@ class MemoryTable(Table):
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         first = {
-            name: _listed(_part(self._data[name], slice(SAMPLE_ROWS))) for name in self.columns
+            name: arrays.label_list(_part(self._data[name], slice(SAMPLE_ROWS)))
+            for name in self.columns
         }
         return vectors.for_detection(first)
 
@@ -99,11 +100,14 @@ class MemoryTable(Table):
     def find_bad_number(self, column: str, role: Role) -> Spot:
         return self._spot(column, role.valid.rejects(self._numbers(column)))
 
-    def listing(self, keys: Sequence[str], numbers: Sequence[tuple[Role, str]]) -> Listing:
-        stored = [_listed(self._data[name]) for name in (*self.columns, *keys)]
-        floats = [self._numbers(name).tolist() for _, name in numbers]
+    def listing(self, wanted: Sequence[Wanted]) -> Listing:
         ids = self._row_ids()
-        return Listing([*ids, *self.columns], zip(*ids.values(), *stored, *floats, strict=True))
+        stored = [*ids.values(), *(arrays.label_list(self._data[name]) for name in self.columns)]
+
+        def rows_at(places: Ints) -> Iterator[Sequence[object]]:
+            return (tuple(cells[at] for cells in stored) for at in places.tolist())
+
+        return Listing(self.stream(wanted), [*ids, *self.columns], rows_at)
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         from acierto._sources.memory.column_stream import memory_stream
@@ -134,14 +138,11 @@ class MemoryTable(Table):
         return column
 
     def _numbers(self, name: str) -> Floats:
-        numbers = arrays.number_column(self._data[name])
-        if numbers.ndim != 1:
-            raise refusal("errors.not_flat", column=name)
-        return numbers
+        return arrays.flat_numbers(self._data[name], name)
 
     def _spot(self, column: str, faulty: Mask) -> Spot:
         first = int(faulty.argmax())
-        value = _listed(_part(self._data[column], slice(first, first + 1)))[0]
+        value = arrays.label_list(_part(self._data[column], slice(first, first + 1)))[0]
         return Spot(message("common.position", number=str(first)), value, int(faulty.sum()))
 
 
@@ -178,8 +179,3 @@ def _pandas_indexes(data: Mapping[str, Any]) -> dict[str, Any]:
 
 def _part(values: Any, part: slice) -> Any:
     return values.take(part) if isinstance(values, Coded) else getattr(values, "iloc", values)[part]
-
-
-def _listed(values: Any) -> list[Label]:
-    column = plainly_coded(arrays.label_column(values))
-    return [column.levels[code] for code in column.codes.tolist()]
