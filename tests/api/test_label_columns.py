@@ -180,3 +180,21 @@ def test_a_column_with_another_role_is_no_label(tmp_path):
         by="vip",
     )
     assert figures(result) == EXPECTED
+
+
+def one_hot(truth, answers):
+    """A column of 0 and 1 for each class, beside scores that give the answer 0.8."""
+    flags, scores = np.eye(3, dtype=int)[truth], 0.1 + 0.7 * np.eye(3)[answers]
+    return columns("true_*", flags) | columns("prob_*", scores.round(1))
+
+
+def test_rows_with_a_column_for_each_class_are_explored(tmp_path):
+    # Each class is always missed in the 150 rows of the north, and never in the other 450.
+    truth, is_north = np.arange(600) % 3, np.arange(600) < 150
+    table = one_hot(truth, (truth + is_north) % 3) | {
+        "region": np.where(is_north, "north", "south")
+    }
+    for data in (table, saved(tmp_path / "wide.csv", table)):
+        (spot,) = acierto.evaluate(data=data, explore=True).to_dict()["weak_spots"]
+        assert spot["where"] == [{"column": "region", "value": "north"}]
+        assert (spot["rows"], spot["value"], spot["rest"]) == (150, 0, 1)

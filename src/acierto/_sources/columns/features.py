@@ -17,6 +17,7 @@ from acierto._sources.columns.column_values import (
     is_number,
     rough_number,
 )
+from acierto._sources.columns.indicator_table import IndicatorTable
 from acierto._sources.table import Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role
 from acierto._tally.streams import FeatureKind, Features, Skip, Wanted
@@ -40,6 +41,8 @@ _OUTCOME = frozenset(
 
 def choose_features(table: Table, columns: Columns) -> Features:
     used = columns.names_of(*(role for role in COLUMN_ROLES if role is not Role.BY))
+    if isinstance(table, IndicatorTable):
+        used += tuple(table.members[columns.truth])
     sample = Sample(table.sample)
     searched, skipped = [], {}
     for column in (column for column in table.columns if column not in used):

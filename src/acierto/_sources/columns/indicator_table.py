@@ -34,6 +34,13 @@ class IndicatorTable(TableView):
         self.columns = [*table.columns, *self.members]
         self.may_be_empty = table.may_be_empty
 
+    def sample(self) -> Mapping[str, Sequence[object]]:
+        """With each row's class under the truth's pattern, or its first label if it has several."""
+        stored, (truth, members) = self._table.sample(), next(iter(self.members.items()))
+        rows = zip(*(map(rough_label, stored[column]) for column in members), strict=True)
+        classes = [self._labels[row.index("1")] if "1" in row else None for row in rows]
+        return {**stored, truth: classes}
+
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         first, *rest = (column for side in self.members.values() for column in side)
         stored = replace(columns, truth=first, predicted=tuple(rest))
@@ -76,6 +83,9 @@ class IndicatorTable(TableView):
         if not gaps:
             return self._table.find_labels(column, labels)
         return self._table.find_labels(gaps[0], self._gaps[gaps[0]])
+
+    def stream(self, wanted: Sequence[Wanted]) -> Stream:
+        return self._with_classes(self._table.stream(self._as_stored(wanted)), wanted)
 
     def listing(self, wanted: Sequence[Wanted]) -> Listing:
         stored = self._table.listing(self._as_stored(wanted))
