@@ -198,3 +198,24 @@ def test_rows_with_a_column_for_each_class_are_explored(tmp_path):
         (spot,) = acierto.evaluate(data=data, explore=True).to_dict()["weak_spots"]
         assert spot["where"] == [{"column": "region", "value": "north"}]
         assert (spot["rows"], spot["value"], spot["rest"]) == (150, 0, 1)
+
+
+@pytest.mark.parametrize("names", [{}, {"truth": "true_*", "score": "prob_*"}])
+def test_monitor_sees_outcomes_in_a_column_for_each_class(names):
+    truth = np.arange(300) % 3
+    then, now = one_hot(truth, truth), one_hot(truth, (truth + (np.arange(300) < 75)) % 3)
+    change = acierto.monitor(data=now, reference=then, **names)["accuracy"]
+    assert (change.reference, change.value, change.verdict) == (1, 225 / 300, "worse")
+
+    scores = {name: values for name, values in now.items() if name.startswith("prob_")}
+    assert "accuracy" not in acierto.monitor(data=scores, reference=then, **names)
+
+
+@pytest.mark.parametrize("names", [{}, {"truth": "true_*", "predicted": "pred_*"}])
+def test_monitor_sees_outcomes_in_a_column_for_each_label(names):
+    truth = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 0], [0, 0, 1]] * 50)
+    answers = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 0], [1, 0, 1]] * 50)  # one wrong in four
+    then = columns("true_*", truth) | columns("pred_*", truth)
+    now = then | columns("pred_*", answers)
+    change = acierto.monitor(data=now, reference=then, metric="accuracy", **names)["accuracy"]
+    assert (change.reference, change.value) == (1, 0.75)

@@ -12,8 +12,9 @@ from acierto._api.table_columns import choose_columns, request_of
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
-from acierto._sources.columns.column_values import is_missing
+from acierto._sources.columns.column_values import Sample, is_missing
 from acierto._sources.columns.detect import named_columns
+from acierto._sources.columns.label_columns import find_label_columns
 from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
@@ -60,9 +61,10 @@ def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
     """The tally, and whether it has outcomes."""
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
         with open_table(given.location, progress.get(), given.options) as table:
-            given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
-            if (counted := _if_unlabelled(table, given, then)) is not None:
-                return counted, False
+            if not _has_outcomes_by_label(table, given, then):
+                given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
+                if (counted := _if_unlabelled(table, given, then)) is not None:
+                    return counted, False
             return _cut_if_scored(given, partial(_count_table, table)), True
     if given.roles.truth is None and not given.location.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
@@ -92,6 +94,18 @@ def without_slices(counted: Counted) -> Counted:
     by_label = counted.label_cells and sum_out(counted.label_cells, Role.BY)
     layout, cells = replace(counted.layout, by=()), sum_out(counted.cells, Role.BY)
     return replace(counted, layout=layout, cells=cells, label_cells=by_label)
+
+
+def _has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
+    """Whether the truth is in a column for each label, which no single name would find."""
+    if then.counted.layout.truth in table.columns or isinstance(given.options.multilabel, str):
+        return False
+    try:
+        request = request_of(given.roles, given.options)
+        found = find_label_columns(table, request, Sample(table.sample))
+    except InputError:  # the patterns match nothing, as they would with no outcomes yet
+        return False
+    return found is not None and not all(_is_empty(table, c) for c in found.truth.values())
 
 
 def _named_as(
