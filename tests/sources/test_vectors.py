@@ -100,3 +100,11 @@ def test_an_answer_may_come_in_a_list_of_one(tmp_path, form):
     found = acierto.evaluate(data=data, errors=errors).to_dict()
     assert (found["labels"], found["metrics"]["accuracy"]["value"]) == (["a", "b"], 0.75)
     assert errors is None or len(errors.read_text().splitlines()) == 2
+
+
+@pytest.mark.parametrize("labels", [None, [0, 1]])
+def test_monitor_reads_vectors_in_rows_with_no_outcomes(labels):
+    then = {"truth": TRUTH * 25, "probability": PAIRS * 25}
+    now = {"probability": [[0.9, 0.1], [0.4, 0.6], [0.3, 0.7], [0.2, 0.8]] * 25}
+    change = acierto.monitor(data=now, reference=then, labels=labels)["flag_rate"]
+    assert (change.reference, change.value) == (2 / 4, 3 / 4)

@@ -8,6 +8,7 @@ from typing import Any
 
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, count_input, input_of, progress, read_table
+from acierto._api.score_vectors import with_vectors_spread
 from acierto._api.table_columns import choose_columns, request_of
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
@@ -19,6 +20,7 @@ from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
+from acierto._sources.vectors import vector_of
 from acierto._sources.without_truth import WithoutTruth
 from acierto._tally.axes import plainly_coded
 from acierto._tally.counted import Counted
@@ -132,8 +134,10 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     if roles.predicted is None and roles.score is None:
         roles = _with_named_outputs(roles, table)
     if isinstance(roles.score, Mapping) or then.counted.layout.score_labels:
-        roles = replace(roles, score=then.counted.layout.score)
+        scores = (c if c in table.columns else vector_of(c) for c in then.counted.layout.score)
+        roles = replace(roles, score=tuple(dict.fromkeys(scores)))
     columns = named_columns(table, request_of(roles, options), truth="")
+    columns, _ = with_vectors_spread(table, columns, options, are_models=False)
     options = replace(options, score_labels=then.counted.layout.score_labels)
     stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
     return read(WithoutTruth(table, stand_in), columns, options)

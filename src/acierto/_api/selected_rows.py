@@ -1,7 +1,6 @@
 """Applying a chosen threshold to new rows, and writing out those to act on."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -28,6 +27,7 @@ from acierto._sources.location import Location, open_table
 from acierto._sources.memory.arrays import label_list
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
+from acierto._sources.vectors import vector_of
 from acierto._tally.counting import BadNumberError
 from acierto._tally.precision import as_printed
 from acierto._tally.schema import PRICE_ROLES, Columns, Role, Valid
@@ -177,7 +177,7 @@ def _classes(plan: Plan, table: Table, column: str, labels: list[Label]) -> Ints
 
 
 def _same_column(table: Table, name: str) -> str:
-    vector = re.sub(r"\[\d+\]$", "", name)  # it may be one element of a column of vectors
+    vector = vector_of(name)
     if vector in table.columns and name in table.spread(vector):
         return name
     found = [name] if name in table.columns else [c for c in table.columns if fold(c) == fold(name)]

@@ -20,6 +20,11 @@ def element_names(column: str, width: int) -> tuple[str, ...]:
     return (column,) if width == 1 else tuple(f"{column}[{at}]" for at in range(width))
 
 
+def vector_of(name: str) -> str:
+    """The column that holds an element such as probability[1]. Any other name stays as it is."""
+    return re.sub(r"\[\d+\]$", "", name)
+
+
 def _items(cell: Any) -> list[Any]:
     if isinstance(cell, str):
         text = cell.strip()
