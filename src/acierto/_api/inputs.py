@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
@@ -11,7 +10,7 @@ from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._messages import Option
 from acierto._sources.counting import read
-from acierto._sources.location import Location, Progress, open_table, refuse_unused
+from acierto._sources.location import Location, open_table, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
@@ -19,8 +18,6 @@ from acierto._tally.adding import add
 from acierto._tally.binning import coarsen
 from acierto._tally.counted import Counted, Settings
 from acierto._tally.schema import Columns, Roles
-
-progress: ContextVar[Progress | None] = ContextVar("progress", default=None)
 
 
 @dataclass(frozen=True)
@@ -76,7 +73,7 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         from acierto._api.table_columns import request_of
 
         models = request_of(roles, options) if purpose.compares_models and not saved else None
-        with open_table(location, progress.get(), options, models) as table:
+        with open_table(location, options, models) as table:
             source = read_table(table, roles, options, purpose)
             earlier = [_with_settings(one, settings) for one in saved]
             yield Source(add([*earlier, source.counted])) if saved else source

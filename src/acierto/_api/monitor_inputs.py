@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, Purpose, count_input, input_of, progress, read_table
+from acierto._api.inputs import Input, Purpose, count_input, input_of, read_table
 from acierto._api.score_vectors import with_vectors_spread
 from acierto._api.table_columns import choose_columns, request_of
 from acierto._errors import InputError, refusal
@@ -62,7 +62,7 @@ def read_reference(given: Input) -> Counted:
 def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
     """The tally, and whether it has outcomes."""
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
-        with open_table(given.location, progress.get(), given.options) as table:
+        with open_table(given.location, given.options) as table:
             if not _has_outcomes_by_label(table, given, then):
                 given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
                 if (counted := _if_unlabelled(table, given, then)) is not None:

@@ -15,7 +15,6 @@ from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
 from acierto._analysis.decide.row_prices import chances, with_fixed
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._api.inputs import progress
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._labels.renaming import renamed
@@ -42,7 +41,7 @@ def write_selected(plan: Plan, data: Any, target: PathLike) -> tuple[Plan, tuple
     subject, paths = plan.subject, plan.subject.counted.provenance.paths
     if not plan.feasible:
         return replace(plan, selection=SelectedRows(str(target))), paths
-    with open_table(Location(data), progress.get()) as table:
+    with open_table(Location(data)) as table:
         columns = _columns_as_before(plan, table)
         named = columns.named("key", "number", "amount")
         listing = table.listing(

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
-from acierto._api.inputs import progress
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import write_failure
+from acierto._sources.location import progress
 
 if TYPE_CHECKING:
     from acierto._report.document import Blocks

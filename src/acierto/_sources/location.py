@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +15,8 @@ from acierto._sources.memory.memory_table import frame_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request, Table
 
-Progress = Callable[[str, float | None], None]
+Progress = Callable[[str, float | None], None]  # told a file's name and the share that was read
+progress: ContextVar[Progress | None] = ContextVar("progress", default=None)  # set by the CLI
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,7 @@ class Location:
 
 
 def open_table(
-    where: Location,
-    progress: Progress | None = None,
-    options: ReadingOptions | None = None,
-    models: Request | None = None,
+    where: Location, options: ReadingOptions | None = None, models: Request | None = None
 ) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files
@@ -57,7 +56,7 @@ def open_table(
             sheet=where.sheet,
             truth_file=where.truth_file,
             id=where.id,
-            progress=progress,
+            progress=progress.get(),
             options=options,
             models=models,
         )
