@@ -86,7 +86,7 @@ def _with_prediction(table: Table, columns: Columns, found: list[str]) -> Column
 
 
 def _refuse_confidence_in_other_spelling(table: Table, columns: Columns, sample: Sample) -> None:
-    """Against a truth of 1 and 0, a label of POSITIVE or NEGATIVE still shows a confidence."""
+    """Refuse a confidence whose prediction is spelt unlike the truth, as POSITIVE is unlike 1."""
     truth, score = columns.truth, columns.score[0]
     named = [c for c in table.columns if names.says_predicted(c) or names.hints_truth(c)]
     for column in with_other_spelling(sample, truth, named):
@@ -122,7 +122,7 @@ def _readings(
 
 
 def _is_worth_counting(sample: Sample, score: str, truth: str, predicted: str) -> bool:
-    """The column may be another model's, or a feature, so the truth has to bear the pair out."""
+    """Whether the sample suggests enough that the score is confidence to check on all rows."""
     if not may_be_confidence(sample, score, truth, predicted):
         return False
     surer = surer_when_right(sample, score, truth, predicted)

@@ -10,7 +10,7 @@ from acierto._types import Label
 
 
 def dropped_slices(source: Source, subject: Subject) -> list[tuple[Label, ...]]:
-    """A tally does not keep them, so the table's slices are read once more."""
+    """The slices with no row left. A tally does not keep them, so the table is read again."""
     table, columns, groups = source.table, source.columns, subject.groups
     if not (table and columns and groups and subject.counted.provenance.dropped):
         return []

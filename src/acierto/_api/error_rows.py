@@ -34,7 +34,7 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     is_wrong, sureness = map(np.concatenate, zip(*found, strict=True))
     surest_first = np.flatnonzero(is_wrong)[np.argsort(-sureness, kind="stable")]
     rows, paths = listing.rows_at(surest_first), subject.counted.provenance.paths
-    write_rows(target, listing.columns, rows, paths, source.table.typed)
+    write_rows(target, listing.columns, rows, paths, source.table.with_cell_types)
 
 
 def _mistakes(

@@ -78,7 +78,7 @@ def _count_table(table: Table, given: Input, purpose: Purpose) -> Counted:
 
 
 def _cut_if_scored(given: Input, reader: Callable[[Input, Purpose], Counted]) -> Counted:
-    """The threshold is for the side that has scores, and the other may have only labels."""
+    """Read a side with the threshold, or without it if that side has no scores to cut."""
     settings = given.options.settings
     if settings.threshold is None:
         return reader(given, Purpose())
@@ -144,7 +144,7 @@ def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
 
 
 def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:
-    """A column that evaluate would take for the truth, under a name that does not say so."""
+    """Refuse if `evaluate` would take some column for the truth, though its name is another."""
     try:
         found = choose_columns(table, given.roles, given.options, Purpose()).columns.truth
     except InputError:
@@ -177,7 +177,7 @@ def _is_counted(given: Input) -> bool:
 
 
 def _without_reading_options(given: Input) -> Input:
-    """Beside rows that are still to be read, a tally is spared the options about reading."""
+    """Drop a tally's column names and reading options, which are meant for the other side."""
     if not _is_counted(given):
         return given
     options = ReadingOptions(given.options.settings)

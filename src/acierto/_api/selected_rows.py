@@ -58,7 +58,7 @@ def write_selected(plan: Plan, data: Any, target: PathLike) -> tuple[Plan, tuple
             new, cut, plan.goal.budget if isinstance(plan, Recommendation) else None
         )
         paths += table.paths
-        write_rows(target, listing.columns, listing.rows_at(chosen), paths, table.typed)
+        write_rows(target, listing.columns, listing.rows_at(chosen), paths, table.with_cell_types)
     written, reached = int(new.sizes[chosen].sum()), int(new.sizes[new.ranks >= cut].sum())
     below = float(new.ranks[new.ranks < cut].max(initial=-math.inf))
     selection = SelectedRows(str(target), written, reached, int(new.sizes.sum()), below)
@@ -98,7 +98,7 @@ def _columns_as_before(plan: Plan, table: Table) -> Columns:
 
 
 def _cut(plan: Plan, table: Table, columns: Columns) -> float:
-    """The old rows and the new may store one decimal in different types, and both must reach it."""
+    """The least rank to select. A score of 0.7 must reach 0.7, as float32 or as float64."""
     rule, threshold = plan.subject.rule, plan.chosen.threshold
     if threshold is None:
         return math.nan

@@ -80,7 +80,7 @@ class Tally:
             if one._parts[-1].is_empty:  # it has no shape to agree on
                 return rest
         settings = joint_settings([self._parts[-1], other._parts[-1]])
-        # The last part speaks for the sum, so that the next addition checks only two.
+        # The last part keeps the sum's settings, so that the next addition compares only two.
         parts = [*self._parts, *other._parts[:-1], replace(other._parts[-1], settings=settings)]
         return self._of(*_partly_merged(parts))
 

@@ -37,7 +37,7 @@ def accept_any_text() -> None:
 
 
 def tell(text: str) -> None:
-    """An aside that cannot be delivered does not change the exit code."""
+    """Print to standard error. A failure to do so does not change the exit code."""
     if sys.stderr is None:
         return
     try:
@@ -68,7 +68,7 @@ def show(document: "Blocks") -> None:
 
 @contextmanager
 def _standard_output() -> Iterator[TextIO]:
-    """Failures leave as refusals. Click would turn a closed pipe into 1, a failed gate's code."""
+    """Raises InputError on failure. For a closed pipe Click would exit 1, as a failed gate does."""
     if sys.stdout is None:
         raise refusal("output.stdout_closed")
     try:

@@ -95,7 +95,7 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
 
 
 def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
-    """Refuse a missing cluster, whatever `missing` says: the row need not be independent."""
+    """Refuse a row with no cluster, whatever `missing` says: it may belong to any of them."""
     for column, key in zip(columns.of(Role.CLUSTER), cells.keys_of(Role.CLUSTER), strict=True):
         levels = used_levels(key)
         missing = missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))

@@ -89,7 +89,7 @@ class Table(ABC):
         """Every row of these columns, in batches that do not grow with the table."""
         raise refusal("explore.in_engine")
 
-    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+    def with_cell_types(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         """Listed rows for a workbook: numbers and dates that were listed as text get their type."""
         return rows
 

@@ -48,7 +48,7 @@ _POSITION_SUFFIX = re.compile(r" \(\d+\)$")  # tells apart columns that share a 
 
 
 def words(name: str) -> tuple[str, ...]:
-    """To look up in the vocabularies above. Unlike in a label, every sign parts two words."""
+    """A name's words, folded. Unlike in a label, every punctuation mark parts two words."""
     spaced = _WORD_BREAK.sub(" ", _POSITION_SUFFIX.sub("", name))
     return tuple(re.findall(r"[^\W_]+", fold(spaced)))
 
@@ -71,7 +71,7 @@ def says_predicted(name: str) -> bool:
 
 
 def hints_truth(name: str) -> bool:
-    """True of true_species, but also of real_estate."""
+    """Whether some word of it may mean the truth, as in true_species, but also real_estate."""
     if (_TRUTH | _LABEL).isdisjoint(words(name)):
         return False
     return not (says_predicted(name) or says_score(name))

@@ -28,7 +28,7 @@ def refuse_predicted_truth(
 
 
 def possible_predictions(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
-    """Those named as predictions; failing that as labels; failing that, any with the classes."""
+    """Columns with the truth's classes: those named as predictions, or as labels, or else any."""
     labels = [c for c in candidates if not (names.says_score(c) or names.says_detail(c))]
     classes = sample.profile(truth).labels
     named = [c for c in labels if names.says_predicted(c) and not sample.profile(c).fractional]

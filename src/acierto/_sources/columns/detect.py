@@ -62,7 +62,7 @@ def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
 
 
 def find_models(table: Table, request: Request) -> Request:
-    """The models are plain when several columns are named as labels or as scores, but not both."""
+    """The models to compare: several columns named as predictions, or else several as scores."""
     taken = {str(given) for role in COLUMN_ROLES if not role.repeats for given in request.of(role)}
     profile = Sample(table.sample).profile
     outputs = [
@@ -164,7 +164,7 @@ class _Detector:
         return possible_predictions(self._sample, columns.truth, self._without_ids(free))
 
     def _is_base(self, column: str, outputs: Sequence[str]) -> bool:
-        """Whether this is the X of X_pred. That of credit_score is no truth unless it is binary."""
+        """Whether an output is named after it, as churn_pred is. For X_score, X must be binary."""
         return not self._profile(column).fractional and any(
             names.subject(output) == names.subject(column)
             and (names.says_predicted(output) or self._profile(column).binary)

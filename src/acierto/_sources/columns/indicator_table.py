@@ -115,8 +115,8 @@ class IndicatorTable(TableView):
 
         return Stream(stored.size, batches)
 
-    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
-        return self._table.typed(rows)
+    def with_cell_types(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+        return self._table.with_cell_types(rows)
 
     def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
         return self._table.repeated_id(columns)

@@ -56,7 +56,10 @@ class Frame(ABC):
         return False
 
     def with_elements(self, place: int, names: Sequence[str]) -> Any:
-        """With a column for each element, null for another length. A lone one replaces its list."""
+        """Add a column for each element, null if a list has another length.
+
+        With lists of one, the element takes the place of its list.
+        """
         raise NotImplementedError
 
 

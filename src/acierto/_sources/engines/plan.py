@@ -40,7 +40,7 @@ class Aggregation:
 
 
 def finite_rule(role: Role) -> Valid:
-    """Engines put NaN above infinity, below it or nowhere, but never between two finite ends."""
+    """A role's rule with finite ends, which NaN fails however an engine orders it."""
     valid, largest = role.valid, sys.float_info.max
     return valid._replace(least=max(valid.least, -largest), most=min(valid.most, largest))
 

@@ -19,14 +19,14 @@ def write_rows(
     columns: Sequence[str],
     rows: Iterable[Sequence[object]],
     inputs: Iterable[PathLike],
-    typed: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list,
+    with_cell_types: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list,
 ) -> None:
     """Write a UTF-8 CSV, or TSV or xlsx if the name says so."""
     if os.fspath(target).lower().endswith(".xlsx"):
         rows = list(rows)
         xlsx_rows.check_fits(os.fspath(target), columns, rows)
         with atomic(target, inputs) as draft:
-            xlsx_rows.write_sheet(draft, columns, typed(rows), _text)
+            xlsx_rows.write_sheet(draft, columns, with_cell_types(rows), _text)
         return
     delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
     with (

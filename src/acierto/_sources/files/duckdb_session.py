@@ -17,7 +17,7 @@ from acierto._sources.duckdb_progress import hide_progress_bar
 from acierto._sources.location import Progress
 from acierto._types import Array
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 _PROGRESS_SECONDS = 0.2
 
@@ -87,14 +87,14 @@ class DuckDBSession:
             while batch := cursor.fetchmany(10_000):
                 yield batch
 
-    def _run(self, work: Callable[[], Result], name: str) -> Result:
+    def _run(self, work: Callable[[], Returned], name: str) -> Returned:
         try:
             return self._watch(work, name)
         except duckdb.OutOfMemoryException:  # very wide rows or row groups need more at once
             self._connection.execute(f"SET memory_limit = '{spare_memory()}B'")
             return self._watch(work, name)
 
-    def _watch(self, work: Callable[[], Result], name: str) -> Result:
+    def _watch(self, work: Callable[[], Returned], name: str) -> Returned:
         """Work on another thread, so that this one can report progress and hear Ctrl-C."""
         future = self._worker.submit(work)
         try:

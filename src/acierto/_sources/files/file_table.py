@@ -152,7 +152,7 @@ class FileTable(Table):
             for batch in self._engine.stream(query):
                 yield from zip(*map(stored_values, zip(*batch, strict=True), kinds), strict=True)
 
-    def typed(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
+    def with_cell_types(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         owners = map(self._source.owner, self.columns)
         columns = zip(zip(*rows, strict=True), owners, strict=False)
         cells = (typed_column(column, stack.holders(own)) for column, (stack, own) in columns)

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from acierto._errors import refusal
-from acierto._sources.files.local_copy import reading
+from acierto._sources.files.local_copy import refusing_faults
 
 Partition = Mapping[str, str | None]  # the values that the names of a part's folders give
 
@@ -31,7 +31,7 @@ def refuse_versioned_table(folder: str) -> None:
 
 def walk_files(folder: str) -> list[tuple[str, Partition]]:
     """Every file under a folder that is not hidden, in the order of their names."""
-    with reading(folder):
+    with refusing_faults(folder):
         return list(_walk(folder, {}, {}))
 
 
@@ -73,12 +73,12 @@ def is_parquet(path: str) -> bool:
     """Hive and Trino give their parts no extension, so a file's content counts too."""
     if is_named_parquet(path):
         return True
-    with reading(path), open(path, "rb") as file:
+    with refusing_faults(path), open(path, "rb") as file:
         return file.read(4) == b"PAR1"
 
 
 def _is_part(path: str) -> bool:
-    with reading(path):  # a broken link is refused, since it may stand for a partition
+    with refusing_faults(path):  # a broken link is refused, since it may stand for a partition
         if not (is_named_parquet(path) or os.path.getsize(path)):
             return False
     return bool(_PART_NAME.match(os.path.basename(path))) or is_parquet(path)

@@ -19,7 +19,7 @@ _EXAMPLES = 5
 
 
 class Pairing:
-    """Pairs the rows of its sides one to one, or refuses. A subclass enters their columns."""
+    """Pairs the rows of several stacks one to one, or refuses. Subclasses choose the columns."""
 
     def __init__(
         self,
@@ -84,7 +84,7 @@ class Pairing:
     def select(self, fields: Sequence[Field]) -> str:
         owners = (self.owner(field.column) for field in fields)
         return self._select(
-            [(s, Field(own, f.role)) for (s, own), f in zip(owners, fields, strict=True)]
+            [(s, Field(own, f.read_as)) for (s, own), f in zip(owners, fields, strict=True)]
         )
 
     def _select(self, fields: Sequence[tuple[Stack, Field]]) -> str:
@@ -100,7 +100,7 @@ class Pairing:
         first, *others = (side.select(own) for side, own in zip(self.sides, wanted, strict=True))
         join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
         joins = " ".join(join.format(other, n) for n, other in enumerate(others, 1))
-        if self._ids and any(field.role == "stored" for _, field in fields):
+        if self._ids and any(field.read_as == "stored" for _, field in fields):
             first = f"SELECT *, row_number() OVER () AS n FROM ({first})"
             joins += " ORDER BY s0.n"
         return f"SELECT {', '.join(selected)} FROM ({first}) s0 {joins}"
@@ -199,7 +199,7 @@ class Pairing:
         return int(self._engine.rows(f"SELECT count(*) FROM ({query})", side.name)[0][0])
 
     def _contradict(self, sides: tuple[Stack, Stack], column: str, other: str) -> bool:
-        """Ids of one name must agree row by row; others, only if they are the same ids."""
+        """Whether two columns of ids differ on some row, though they share a name or their ids."""
         left = sides[0].select([Field(column, "id")])
         truth = sides[1].select([Field(other, "id")])
         differ = f"SELECT a.f0 FROM ({left}) a POSITIONAL JOIN ({truth}) b WHERE a.f0 <> b.f0"

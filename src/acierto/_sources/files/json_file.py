@@ -12,7 +12,7 @@ from acierto._sources.columns.column_names import says_role
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import JSON, Part, column_names
+from acierto._sources.files.part import JSON, Part, header_names
 from acierto._sources.files.places import line_of, row_of
 from acierto._sources.files.repair.layout import filled, find_layout
 from acierto._sources.table import SAMPLE_ROWS
@@ -35,7 +35,7 @@ def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: DuckD
     """Write rows of typed cells where DuckDB can read them, and give the SQL that does."""
     keys = [f"c{n}" for n in range(width)]
     target, encode = engine.scratch(), json.JSONEncoder(default=str, ensure_ascii=False).encode
-    with local_copy.reading(name), target.open("w", encoding="utf-8") as file:
+    with local_copy.refusing_faults(name), target.open("w", encoding="utf-8") as file:
         file.writelines(encode(dict(zip(keys, row, strict=False))) + "\n" for row in rows)
     return read_json(engine.file(target), keys)
 
@@ -49,7 +49,7 @@ class JsonPart(Part):
         self._keys = list(dict.fromkeys(key for entry in flat for key in entry))
         if not self._keys:
             raise refusal("files.no_rows", source=self.name)
-        self.columns = column_names(self._keys, self.name)
+        self.columns = header_names(self._keys, self.name)
         self.kinds = [JSON] * len(self._keys)
         self.head = [[entry.get(key) for key in self._keys] for entry in flat]
         self._relation = read_json(engine.file(source.path), self._keys)
@@ -63,7 +63,7 @@ class JsonPart(Part):
     def _may_have_long_line(self) -> bool:
         """DuckDB lets such lines pass. One covers a whole step, so few bytes need be read."""
         step = limits.LINE_BYTES // 2
-        with local_copy.reading(self.name), self.source.path.open("rb") as file:
+        with local_copy.refusing_faults(self.name), self.source.path.open("rb") as file:
             for start in range(0, self.size, step):
                 file.seek(start)
                 if len(file.readline(step)) == step:
@@ -129,7 +129,7 @@ class JsonPart(Part):
 
     def _from_rows(self, rows: list[Any], names: Sequence[str] = ()) -> list[Entry]:
         if not names and rows and isinstance(rows[0], list) and _is_header(rows[0], rows[1:]):
-            return self._from_rows(rows[1:], column_names(list(map(str, rows[0])), self.name))
+            return self._from_rows(rows[1:], header_names(list(map(str, rows[0])), self.name))
         entries = []
         for number, row in enumerate(rows, 1):
             if isinstance(row, dict) != isinstance(rows[0], dict):

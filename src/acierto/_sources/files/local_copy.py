@@ -47,7 +47,7 @@ class Input:
 
 def prepare(given: str, engine: DuckDBSession) -> Input:
     name = "stdin" if given == "-" else given
-    with reading(name):
+    with refusing_faults(name):
         path = _on_disk(given, name, engine)
         for _ in range(_MOST_WRAPPERS):
             path = _unpack(path, name, engine)
@@ -61,7 +61,7 @@ def prepare(given: str, engine: DuckDBSession) -> Input:
 
 
 @contextmanager
-def reading(name: str) -> Iterator[None]:
+def refusing_faults(name: str) -> Iterator[None]:
     """Turn what the system says about a file into a refusal."""
     try:
         yield
@@ -211,7 +211,10 @@ codecs.register_error("acierto.cp1252", _as_windows_text)
 @contextmanager
 def open_text(source: Input) -> Iterator[TextIO]:
     errors = "acierto.cp1252" if source.encoding == UTF8 else "strict"
-    with reading(source.name), source.path.open(encoding=source.encoding, errors=errors) as file:
+    with (
+        refusing_faults(source.name),
+        source.path.open(encoding=source.encoding, errors=errors) as file,
+    ):
         yield file
 
 
@@ -225,7 +228,7 @@ def first_entries(source: Input, entry_in: Callable[[str], str], count: int) -> 
 def assumed_encoding(source: Input) -> str | None:
     """The encoding in which `open_text` reads a file's bytes that are not UTF-8, if it has any."""
     source = source.original or source
-    with reading(source.name), source.path.open(encoding=source.encoding) as file:
+    with refusing_faults(source.name), source.path.open(encoding=source.encoding) as file:
         try:
             while file.read(_BLOCK):
                 pass

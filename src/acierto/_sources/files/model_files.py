@@ -23,7 +23,7 @@ _EXAMPLES = 5
 
 
 def hold_one_model_each(files: Sequence[Stack], request: Request, as_table: AsTable) -> bool:
-    """Otherwise they are batches of rows, each with a column for every model."""
+    """Whether each file is one model, and not a batch of rows with a column for every model."""
     if named := request.predicted + request.score:
         return len(named) == 1
     for file in files:
@@ -34,7 +34,7 @@ def hold_one_model_each(files: Sequence[Stack], request: Request, as_table: AsTa
 
 
 class ModelFiles(Pairing):
-    """`request` names the truth and the models among its columns."""
+    """The files side by side. Its `request` names the columns of the truth and of the models."""
 
     def __init__(
         self,

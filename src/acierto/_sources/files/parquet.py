@@ -15,7 +15,7 @@ from acierto._messages import Message
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.folders import Partition
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import TEXT, Part, column_names
+from acierto._sources.files.part import TEXT, Part, header_names
 from acierto._sources.files.places import row_of
 from acierto._sources.table import SAMPLE_ROWS
 from acierto._tally.precision import ScoreType
@@ -71,7 +71,7 @@ class ParquetPart(Part):
         self._stored = list(_top_level(self._rows(schema)))
         names = [name for name, _ in self._stored]
         added = {name: value for name, value in partition.items() if name not in names}
-        self.columns = column_names([*names, *added], self.name)
+        self.columns = header_names([*names, *added], self.name)
         types += [TEXT] * len(added)
         self._types: list[str] = types
         self.kinds = list(map(_kind, types))

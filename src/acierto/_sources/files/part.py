@@ -25,19 +25,20 @@ from acierto._types import Label
 TEXT = "VARCHAR"
 JSON = "JSON"
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 
 @dataclass(frozen=True)
 class Field:
     """A column, and what to read it as.
 
-    An id pairs rows, and a unit is only looked at for repeats. A quantity is any number that has
-    no role; unlike a score, it may be written with thousands separators.
+    A Role is a number that must be valid in that role, and a "quantity" is any other number, which
+    may have thousands separators. An "id" pairs the rows of two files. A "unit" is an id that is
+    only checked for repeats, and "stored" is a cell to copy out; a file may lack these two.
     """
 
     column: str
-    role: Role | Literal["label", "id", "unit", "stored", "quantity"] = "label"
+    read_as: Role | Literal["label", "id", "unit", "stored", "quantity"] = "label"
 
 
 class Part(ABC):
@@ -50,7 +51,7 @@ class Part(ABC):
 
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
         self.source, self.name, self.engine = source, source.name, engine
-        with local_copy.reading(self.name):
+        with local_copy.refusing_faults(self.name):
             self.size = source.path.stat().st_size
         self.skipped: Counter[str] = Counter()
         self._gaps: list[tuple[int, int]] = []
@@ -68,7 +69,7 @@ class Part(ABC):
         """Read the file with care, and either mend it for DuckDB or name its fault."""
 
     def screen(self) -> bool:
-        """Repair the file if it has rows that may not be data. Whether it was repaired."""
+        """Look for totals and other rows that are no data. Return whether it had to be repaired."""
         return False
 
     def gaps(self) -> list[tuple[int, Message]]:
@@ -117,7 +118,7 @@ class Part(ABC):
         )
 
 
-def with_repairs(work: Callable[[], Result], parts: Sequence[Part], name: str) -> Result:
+def with_repairs(work: Callable[[], Returned], parts: Sequence[Part], name: str) -> Returned:
     """Run a query. If DuckDB gives up, our own readers mend the files or name the fault."""
     with suppress(duckdb.Error, UnicodeError):
         return work()
@@ -134,7 +135,7 @@ def with_repairs(work: Callable[[], Result], parts: Sequence[Part], name: str) -
         raise refusal("files.unreadable", source=name, cause=cause) from None
 
 
-def column_names(header: Sequence[str], source: str) -> list[str]:
+def header_names(header: Sequence[str], source: str) -> list[str]:
     """A column with no name is called by its position, which also tells repeated names apart."""
     if len(header) > limits.COLUMNS:
         raise refusal("files.many_columns", source=source, limit=limits.COLUMNS)

@@ -42,7 +42,7 @@ class IdWatch:
         return None
 
     def _repeats_at_once(self, column: str) -> bool:
-        """Equal rows are sampled together, so a few ids of many rows each could all be missed."""
+        """Whether the first rows repeat an id. The sample keeps or drops equal rows together."""
         stack, own = self._source.owner(column)
         part, at = stack.holders(own)[0]
         first = [str(row[at]) for row in part.head if row[at] not in (None, "")]

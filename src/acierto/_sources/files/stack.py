@@ -96,35 +96,35 @@ class Stack:
         at = self._positions[part]
         read = (f"{self._read(part, field)} AS f{n}" for n, field in enumerate(fields))
         checked = (
-            f"{numbers.checked(f'f{n}', field.role)} AS f{n}"
-            if isinstance(field.role, Role)
+            f"{numbers.checked(f'f{n}', field.read_as)} AS f{n}"
+            if isinstance(field.read_as, Role)
             else f"f{n}"
             for n, field in enumerate(fields)
         )
         inner = ", ".join(read)
-        used = (field.column for field in fields if field.role != "unit")
+        used = (field.column for field in fields if field.read_as != "unit")
         relation = part.relation({at[column] for column in used if column in at})
         return f"SELECT {', '.join(checked)} FROM (SELECT {inner} FROM {relation})"
 
     def _read(self, part: Part, field: Field) -> str:
         position = self._positions[part].get(field.column)
         if position is None:
-            if field.role in _OPTIONAL:
+            if field.read_as in _OPTIONAL:
                 return "NULL"
             raise refusal(
                 "files.lacks_column", source=part.name, name=field.column, columns=part.columns
             )
-        if field.role not in _OPTIONAL:
+        if field.read_as not in _OPTIONAL:
             part.check_readable(position)
-        if isinstance(field.role, Role):
-            number = self._number(part, position, field.column, field.role)
+        if isinstance(field.read_as, Role):
+            number = self._number(part, position, field.column, field.read_as)
             stored_as = part.score_type(position)
             # One type stands for all parts, so among wider scores a float32 0.7 must become 0.7.
-            widens = field.role is Role.SCORE and stored_as != self.score_type(field.column)
+            widens = field.read_as is Role.SCORE and stored_as != self.score_type(field.column)
             return numbers.as_printed(number, stored_as) if widens else number
-        if field.role == "quantity":
+        if field.read_as == "quantity":
             return f"coalesce({part.number(position, Role.WEIGHT)}, {numbers.NAN})"
-        if field.role == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
+        if field.read_as == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
             return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
         kind = self.kind(field.column)
         return part.text(position) if kind == TEXT else f"c{position}::{kind}"

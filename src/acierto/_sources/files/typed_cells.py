@@ -33,7 +33,7 @@ def typed_column(cells: Sequence[Any], holders: Sequence[tuple[Part, int]]) -> S
 
 
 def _has_versions(texts: set[str]) -> bool:
-    """As 1.1 beside 1.10, which are two things."""
+    """Whether there are texts such as 1.1 and 1.10, which as numbers would become one."""
     return any(re.fullmatch(r"[1-9]\d*\.\d+", text) and f"{text}0" in texts for text in texts)
 
 

@@ -14,7 +14,7 @@ from acierto._sources.columns.column_names import fold
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.json_file import store
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import JSON, Part, column_names
+from acierto._sources.files.part import JSON, Part, header_names
 from acierto._sources.files.places import row_of
 from acierto._sources.files.repair.layout import (
     Record,
@@ -199,7 +199,7 @@ class SheetPart(Part):
         if not records:
             for index in self._unsaved:
                 self.check_readable(index)
-        self.columns = column_names(list(map(str, layout.header or [""] * layout.width)), self.name)
+        self.columns = header_names(list(map(str, layout.header or [""] * layout.width)), self.name)
         self.kinds = [JSON] * layout.width
         self.head = [row[: layout.width] for _, row in records[:SAMPLE_ROWS]]
         self._numbers = [number for number, _ in records]

@@ -23,7 +23,7 @@ from acierto._messages import Message, message
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import TEXT, Part, column_names
+from acierto._sources.files.part import TEXT, Part, header_names
 from acierto._sources.files.places import line_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.sieve import Sieve
@@ -53,7 +53,7 @@ class TextPart(Part):
     def _adopt(self, dialect: Dialect) -> None:
         self._rows = TextRows(self.name, self._lines, dialect, sets=self._sets)
         layout = self._rows.layout
-        self.columns = column_names(layout.header or [""] * layout.width, self.name)
+        self.columns = header_names(layout.header or [""] * layout.width, self.name)
         self.kinds = [TEXT] * layout.width
         self.head = self._rows.head
         self.skipped = Sieve(layout).skipped
@@ -88,13 +88,13 @@ class TextPart(Part):
         return True
 
     def _without_end(self, path: Path, size: int) -> Path:
-        with local_copy.reading(self.name):
+        with local_copy.refusing_faults(self.name):
             copy = shutil.copyfile(path, self.engine.scratch())
             os.truncate(copy, copy.stat().st_size - size)
         return copy
 
     def _edges(self, path: Path) -> tuple[bytes, bytes]:
-        with local_copy.reading(self.name), path.open("rb") as file:
+        with local_copy.refusing_faults(self.name), path.open("rb") as file:
             start = file.read(_EDGE_BYTES)
             file.seek(max(0, file.seek(0, io.SEEK_END) - _EDGE_BYTES))
             return start, file.read()
@@ -134,7 +134,10 @@ class TextPart(Part):
         self._adopt(dialect)
         sieve, target = Sieve(self._rows.layout), self.engine.scratch()
         found = self._rows.walk(local_copy.lines(self.source, self.engine), sieve)
-        with local_copy.reading(self.name), target.open("w", encoding="utf-8", newline="") as file:
+        with (
+            local_copy.refusing_faults(self.name),
+            target.open("w", encoding="utf-8", newline="") as file,
+        ):
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerow(range(len(self.columns)))
             writer.writerows(row for _, row in found)
@@ -152,7 +155,7 @@ class TextPart(Part):
         )
 
     def relation(self, used: Collection[int] = ()) -> str:
-        """Fails on what the columns in use cannot show: swallowed rows, and subtotals."""
+        """The query fails if an unused column shows a subtotal, or rows swallowed by a quote."""
         holds_text = self._rows.layout.holds_text
         others = [n for n in range(len(self.columns)) if n not in used]
         signs = [f"contains(c{n}, chr(10))" for n in others if holds_text(n)]
