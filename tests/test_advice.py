@@ -54,11 +54,13 @@ ERRORS, FINDINGS = gathered("ERRORS"), gathered("FINDINGS")
 def write_inputs():
     for name, text in FILES.items():
         Path(name).write_text(text, encoding="utf-8")
-    book = openpyxl.Workbook()
-    for sheet in (book.active, book.create_sheet("second")):
-        for row in (("truth", "pred"), (0, 0), (1, 1), (1, 0)):
-            sheet.append(row)
-    book.save("book.xlsx")
+    tables = {"book": [("truth", "pred"), (0, 0), (1, 1), (1, 0)], "matrices": [(7, 1), (2, 5)]}
+    for name, rows in tables.items():
+        book = openpyxl.Workbook()
+        for sheet in (book.active, book.create_sheet("second")):
+            for row in rows:
+                sheet.append(row)
+        book.save(f"{name}.xlsx")
     with closing(sqlite3.connect("rows.db")) as database:
         database.executescript(
             "CREATE TABLE t (truth, pred); INSERT INTO t VALUES (0, 0), (1, 1), (1, 0);"

@@ -646,7 +646,13 @@ ERRORS = [
     ("output.stdout_closed", "evaluate two.csv >closed", swap(">", "-o report.txt >")),
     ("output.stdout_failed", "evaluate two.csv >unwritable", swap(">", "-o report.txt >")),
     ("files.sheet_alone", "evaluate two.csv --sheet second", drop("--sheet second")),
-    ("files.several_sheets", "evaluate book.xlsx", add("--sheet second")),
+    (
+        "files.several_tables",
+        "evaluate book.xlsx",
+        add("--sheet second"),
+        swap("book.xlsx", "book.xlsx[second]"),
+    ),
+    ("files.several_sheets", "evaluate --matrix matrices.xlsx", add("--sheet second")),
     ("files.id_alone", "evaluate keyed.csv --id id", add("--truth-file shuffled.csv")),
     ("files.id_alone", "evaluate ids.csv --id key", drop("--id key")),
     (

@@ -26,6 +26,7 @@ from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
+_WITH_SHEET = re.compile(r"(?P<book>.+\.(xls[xmb]?|ods)) ?\[(?P<sheet>[^][]+)\]", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
 
 
@@ -88,7 +89,11 @@ class _Opener:
         self.saw_workbook = False
 
     def stack(self, path: str) -> Stack:
-        parts = [self._watch_and_open(*file) for file in _files_at(path)]
+        named = None if os.path.exists(path) else _WITH_SHEET.fullmatch(path)
+        if named:
+            parts = [self._watch_and_open(named["book"], {}, named["sheet"])]
+        else:
+            parts = [self._watch_and_open(*file, self._sheet) for file in _files_at(path)]
         return Stack(parts, path if os.path.isdir(path) else parts[0].name, [path])
 
     def check_nothing_is_left_out(self, stack: Stack) -> None:
@@ -104,22 +109,23 @@ class _Opener:
             return False
         if _TABLE_OR_NOTES_NAME.search(path):
             with suppress(InputError):
-                shared = {*map(fold, self._open(path, {}).columns)} & {*map(fold, stack.columns)}
+                own = self._open(path, {}, None)
+                shared = {*map(fold, own.columns)} & {*map(fold, stack.columns)}
                 return len(shared) >= min(2, len(stack.columns))
         return _TABLE_NAME.search(path) is not None
 
-    def _watch_and_open(self, path: str, partition: Partition) -> Part:
+    def _watch_and_open(self, path: str, partition: Partition, sheet: str | None) -> Part:
         if path != "-":
             self._files.add(path)
-        return self._open(path, partition)
+        return self._open(path, partition, sheet)
 
-    def _open(self, path: str, partition: Partition) -> Part:
+    def _open(self, path: str, partition: Partition, sheet: str | None) -> Part:
         source = local_copy.prepare(path, self._engine)
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart
 
-            self.saw_workbook = True
-            return SheetPart(source, self._engine, self._sheet, sets=self._sets)
+            self.saw_workbook |= sheet == self._sheet
+            return SheetPart(source, self._engine, sheet, sets=self._sets)
         if source.format == "parquet":
             return ParquetPart(source, self._engine, partition)
         if is_named_parquet(path):

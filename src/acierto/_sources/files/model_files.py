@@ -150,7 +150,8 @@ def _model_names(files: Sequence[Stack]) -> list[str]:
     """The shortest that tell the files apart: old, or v1 for v1/scores.csv, or the whole path."""
     paths = [PurePath(file.paths[0]) for file in files]
     stems = [re.sub(r"\.[a-z]+(\.(gz|bz2|xz|zip))?$", "", path.name, flags=re.I) for path in paths]
-    for found in (stems, [path.parent.name for path in paths], list(map(str, paths))):
+    sheets = ["".join(re.findall(r"\[([^][]+)\]$", path.name)) for path in paths]
+    for found in (sheets, stems, [path.parent.name for path in paths], list(map(str, paths))):
         if all(found) and len(set(found)) == len(found):
             return ["stdin" if name == "-" else name for name in found]
     raise refusal("files.model_twice", source=next(str(p) for p in paths if paths.count(p) > 1))

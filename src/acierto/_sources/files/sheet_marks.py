@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse, parse
 
-from acierto._sources.files.workbook_size import column_number
-
 Position = tuple[int, int]  # a row and a column, from 0
 _ERROR_OR_FORMULA = re.compile(rb"""t=["']e["']|[<:]f[ />]""")
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")
@@ -32,7 +30,7 @@ def read_marks(path: Path, sheet: str) -> Marks:
             with archive.open("content.xml") as content:
                 return _ods_marks(content, sheet)
         if "xl/workbook.xml" in archive.namelist():
-            with archive.open(_xlsx_member(archive, sheet)) as content:
+            with archive.open(xlsx_member(archive, sheet)) as content:
                 return _xlsx_marks(content)
     return Marks()
 
@@ -55,6 +53,10 @@ def _xls_marks(path: Path, sheet: str) -> Marks:
     )
 
 
+def column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters)))
+
+
 def _local(name: str) -> str:
     return name.rpartition("}")[2]
 
@@ -63,7 +65,7 @@ def _attributes(element: Element) -> dict[str, str]:
     return {_local(name): value for name, value in element.items()}
 
 
-def _xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:
+def xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:
     def listed(member: str, tag: str) -> Iterator[dict[str, str]]:
         with archive.open(member) as content:
             return map(_attributes, parse(content).iterfind(f".//{{*}}{tag}"))

@@ -26,7 +26,7 @@ from acierto._sources.files.repair.layout import (
 )
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.sheet_marks import Marks, Position, read_marks
-from acierto._sources.files.workbook_size import check_size
+from acierto._sources.files.workbook_size import check_sheet, check_size
 from acierto._sources.table import SAMPLE_ROWS
 
 _SLOW_BYTES = 1 << 20
@@ -67,6 +67,7 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, Sheet]:
             names = [_find_sheet(sheet, [each.name for each in sheets], source.name)]
         grids = {}
         for name in names:
+            check_sheet(source, name)
             cells = book.get_sheet_by_name(name)
             top, left = cells.start or (0, 0)
             above: list[Row] = [[]] * top
@@ -128,7 +129,7 @@ def _sheet_with_data(grids: dict[str, Sheet], source: str) -> str:
     merits = {name: merit(grid.rows) for name, grid in grids.items()}
     best = [name for name in grids if merits[name] == max(merits.values())]
     if len(best) > 1:
-        raise refusal("files.several_sheets", source=source, names=best)
+        raise refusal("files.several_tables", source=source, names=best, example=best[-1])
     return best[0]
 
 

@@ -9,8 +9,10 @@ from typing import IO
 from xml.parsers import expat
 
 from acierto._errors import refusal
+from acierto._messages import Message, message
 from acierto._sources.files import limits
 from acierto._sources.files.local_copy import Input
+from acierto._sources.files.sheet_marks import column_number, xlsx_member
 
 _CELL_WITH_VALUE = re.compile(rb'c r="([A-Z]{1,7})(\d{1,10})"[^>/]*>')
 
@@ -30,7 +32,7 @@ class _Extent:
         self.left, self.right = min([self.left, *columns]), max([self.right, *columns])
         self.filled += cells
 
-    def check(self, source: str) -> None:
+    def check(self, source: str | Message) -> None:
         if self.bottom * self.right > limits.SHEET_CELLS:
             raise refusal("files.large_sheet", source=source, limit=limits.SHEET_CELLS)
         area = (self.bottom - self.top + 1) * (self.right - self.left + 1) if self.filled else 0
@@ -49,9 +51,21 @@ def check_size(source: Input) -> None:
             raise refusal("files.large_workbook", source=source.name, limit=limit)
         for name in archive.namelist():
             with archive.open(name) as member:  # reading it all also verifies its checksum
-                is_ods = name == "content.xml"
-                for sheet in _OpenSheets().measure(member) if is_ods else [_extent_of(member)]:
-                    sheet.check(source.name)
+                # OpenDocument's sheets are all loaded at once, used or not.
+                for sheet in _OpenSheets().measure(member) if name == "content.xml" else ():
+                    sheet.check(message("files.some_sheet", source=source.name))
+                while member.read(1 << 20):
+                    pass
+
+
+def check_sheet(source: Input, sheet: str) -> None:
+    """The same for one sheet of an .xlsx file, whose other sheets need never be loaded."""
+    if not zipfile.is_zipfile(source.path):
+        return
+    with zipfile.ZipFile(source.path) as archive:
+        if "xl/workbook.xml" in archive.namelist():
+            with archive.open(xlsx_member(archive, sheet)) as member:
+                _extent_of(member).check(f"{source.name} [{sheet}]")
 
 
 def _extent_of(member: IO[bytes]) -> _Extent:
@@ -62,10 +76,6 @@ def _extent_of(member: IO[bytes]) -> _Extent:
         rows, columns = {row for _, row in cells}, {letters for letters, _ in cells}
         extent.add(list(map(int, rows)), list(map(column_number, columns)), len(cells))
     return extent
-
-
-def column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**n for n, letter in enumerate(reversed(letters)))
 
 
 class _OpenSheets:
