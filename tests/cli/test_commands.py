@@ -188,3 +188,9 @@ def test_patterns_of_files_are_expanded_where_the_shell_does_not(acierto, monkey
     assert json.loads(acierto("evaluate", "day[1]*.csv", *flags)[1])["rows"] == 4
     code, _, err = acierto("evaluate", "none*.csv")
     assert (code, "none*.csv does not exist" in err) == (2, True)
+
+
+@pytest.mark.parametrize(("typed", "share"), [("1%", 0.01), ("0,5 %", 0.005), ("7%", 0.07)])
+def test_a_share_may_be_typed_as_a_percentage(acierto, typed, share):
+    out = acierto(*COUNTS, "--prevalence", typed, "--format", "json")[1]
+    assert json.loads(out)["prevalence"] == share

@@ -27,6 +27,11 @@ def _number(value: str) -> object:
         return value
 
 
+def _share(value: str) -> object:
+    percent = _number(value.removesuffix("%").strip()) if value.endswith("%") else None
+    return round(percent / 100, 15) if isinstance(percent, float) else _number(value)
+
+
 def _whole(value: str) -> object:
     return int(value) if re.fullmatch(r"-?[0-9]{1,30}", value.strip()) else value
 
@@ -73,7 +78,7 @@ FLAGS = {
     "require_each": Flag("goal", "RULE", repeats=True),
     "fail_if_worse": Flag("goal", "METRIC", repeats=True),
     "margin": Flag("goal", "DROP", _number),
-    "prevalence": Flag("goal", "SHARE", _number),
+    "prevalence": Flag("goal", "SHARE", _share),
     "deciles": Flag("goal", None),
     "explore": Flag("goal", None),
     "errors": Flag("goal", "FILE"),
@@ -109,7 +114,7 @@ FLAGS = {
     "output": Flag("writing", "FILE"),
     "format": Flag("writing", "text|json|markdown|html"),
     "lang": Flag("writing", "en|es"),
-    "confidence": Flag("writing", "LEVEL", _number),
+    "confidence": Flag("writing", "LEVEL", _share),
     "seed": Flag("writing", "N", _whole),
 }
 
