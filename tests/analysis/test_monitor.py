@@ -280,3 +280,20 @@ def test_sets_of_labels_with_an_empty_truth_have_no_outcomes(tmp_path):
     )
     assert (list(result), codes(result)) == ([], {"outcomes_unknown", "scores_shifted"})
     assert "no outcomes yet" in result.render("html")
+
+
+@pytest.mark.parametrize("truth_apart", [False, True])
+def test_a_period_that_lost_every_row_is_named(tmp_path, truth_apart):
+    now = rows(300, 1).assign(id=range(300), day=["2026-04-09", "2026-05-02", "2026-06-30"] * 100)
+    is_known = (now.day < "2026-06") & (now.id > 5)
+    options = {"reference": rows(300, 2), "period": "day", "every": "month", "missing": "drop"}
+    if truth_apart:
+        now[is_known][["id", "truth"]].to_csv(tmp_path / "truth.csv", index=False)
+        now.drop(columns="truth").to_csv(tmp_path / "now.csv", index=False)
+        options |= {"data": tmp_path / "now.csv", "truth_file": tmp_path / "truth.csv", "id": "id"}
+    else:
+        options["data"] = now.assign(truth=now.truth.where(is_known))
+    result = acierto.monitor(**options)
+    assert [one["period"] for one in result.to_dict()["periods"]] == ["2026-04", "2026-05"]
+    (told,) = (one for one in result.findings if one.code == "outcomes_unknown")
+    assert str(told).startswith('"2026-06" is not judged')

@@ -1,10 +1,11 @@
 """Reading the two sides of `monitor`, of which the new one may have no outcomes yet."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, count_input, input_of, read_table
@@ -28,6 +29,7 @@ from acierto._tally.operations import sum_out
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._tally.storage import is_tally
 from acierto._tally.table import used_levels
+from acierto._types import Label
 
 
 def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
@@ -59,18 +61,38 @@ def read_reference(given: Input) -> Counted:
     return without_slices(_cut_if_scored(given, count_input))
 
 
-def read_new_rows(given: Input, then: Subject) -> tuple[Counted, bool]:
-    """The tally, and whether it has outcomes."""
+class NewSide(NamedTuple):
+    counted: Counted
+    has_outcomes: bool = True
+    periods_given: Sequence[Label] = ()  # if rows were dropped, the periods before that
+
+
+def read_new_rows(given: Input, then: Subject) -> NewSide:
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
         with open_table(given.location, given.options) as table:
             if not _has_outcomes_by_label(table, given, then):
                 given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
                 if (counted := _if_unlabelled(table, given, then)) is not None:
-                    return counted, False
-            return _cut_if_scored(given, partial(_count_table, table)), True
+                    return NewSide(counted, False, _periods_given(table, counted))
+            counted = _cut_if_scored(given, partial(_count_table, table))
+            return NewSide(counted, True, _periods_given(table, counted))
     if given.roles.truth is None and not given.location.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
-    return _cut_if_scored(given, count_input), True
+    counted, where = _cut_if_scored(given, count_input), given.location
+    can_be_reread = "-" not in (where.paths or ()) and all(
+        map(os.path.isfile, counted.provenance.paths)
+    )
+    if where.truth_file and counted.layout.by and counted.provenance.dropped and can_be_reread:
+        # The join has left out the rows that have no truth, so their file is read by itself.
+        with suppress(InputError), open_table(Location(where.data, where.sheet)) as table:
+            return NewSide(counted, True, _periods_given(table, counted))
+    return NewSide(counted)
+
+
+def _periods_given(table: Table, counted: Counted) -> list[Label]:
+    """A period may have lost all its rows, as the latest does while its outcomes are awaited."""
+    columns = [name for name in counted.layout.by if name in table.columns]
+    return list(_values_in(table, columns[0])) if columns and counted.provenance.dropped else []
 
 
 def _count_table(table: Table, given: Input, purpose: Purpose) -> Counted:
@@ -163,9 +185,13 @@ def _with_named_outputs(roles: Roles[Any, Any, Any], table: Table) -> Roles[Any,
 def _is_empty(table: Table, column: str) -> bool:
     if not all(map(is_missing, table.sample()[column])):
         return False
+    return all(map(is_missing, _values_in(table, column)))
+
+
+def _values_in(table: Table, column: str) -> Iterator[Label]:
     batches = table.aggregate(Columns(column))
     keys = (plainly_coded(key) for rows in batches for key in rows.keys)
-    return all(is_missing(level) for key in keys for level in used_levels(key))
+    return (level for key in keys for level in used_levels(key))
 
 
 def _is_saved(location: Location) -> bool:

@@ -81,7 +81,7 @@ def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
     elif now.task != "binary":
         yield from _class_move(sides, "flag_rate", "scores_shifted")
     if not sides.has_outcomes:
-        yield findings.warning("outcomes_unknown")
+        yield findings.warning("outcomes_unknown", kind="all")
     elif now.task != "binary":
         yield from _class_move(sides, "prevalence", "prevalence_changed")
     elif (mix := changes["prevalence"]).verdict != "undecided":

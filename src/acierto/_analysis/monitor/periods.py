@@ -33,7 +33,7 @@ def in_periods(counted: Counted, every: str | None) -> Counted:
         raise refusal("monitor.errors.one_period", columns=counted.layout.by)
     (column,), key = counted.layout.by, counted.cells.key(Role.BY)
     levels = list(used_levels(key))
-    if absent := [level for level in levels if level is None or is_missing_word(level, ())]:
+    if absent := [level for level in levels if _is_absent(level)]:
         is_absent = positions(key.levels, absent)[key.codes] >= 0
         rows = int(counted.cells.amounts.rows[is_absent].sum())
         raise refusal("monitor.errors.no_period", column=column, rows=rows)
@@ -51,6 +51,21 @@ def in_periods(counted: Counted, every: str | None) -> Counted:
 
     by_label = counted.label_cells and regrouped(counted.label_cells)
     return replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
+
+
+def lost_periods(counted: Counted, given: Sequence[Label], every: str | None) -> list[Label]:
+    """Of the periods that the rows were given with, those in which no row was counted."""
+    key = counted.cells.key(Role.BY)
+    kept = [level for level in used_levels(key) if not _is_absent(level)]
+    levels = list(dict.fromkeys([*kept, *(level for level in given if not _is_absent(level))]))
+    periods = _periods(levels, counted.layout.by[0], every, is_ordered=key.declared)
+    judged = {period.order for period in periods[: len(kept)]}
+    lost = {period.order: period.name for period in periods if period.order not in judged}
+    return [lost[order] for order in sorted(lost)]
+
+
+def _is_absent(level: Label) -> bool:
+    return level is None or is_missing_word(level, ())
 
 
 def _periods(

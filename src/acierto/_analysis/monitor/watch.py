@@ -28,6 +28,7 @@ from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.labels import precision
 from acierto._measures.metric import Metric
+from acierto._types import Label
 
 Standing = Literal["worse", "traded", "better", "steady", "untested"]
 
@@ -113,7 +114,11 @@ class Watch:
 
 
 def watch(
-    sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric], margin: float | None
+    sides: Sides,
+    asked: Sequence[Metric],
+    gated: Sequence[Metric],
+    margin: float | None,
+    lost_periods: Sequence[Label] = (),
 ) -> Watch:
     then, now = sides.then, sides.now
     _check(sides, asked, gated)
@@ -139,6 +144,9 @@ def watch(
         return GateOverTime("", name, of[name], margin, scaled, reference)
 
     found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
+    if lost_periods:
+        lost = {"periods": list(lost_periods), "count": len(lost_periods)}
+        found.append(findings.warning("outcomes_unknown", kind="periods", **lost))
     return Watch(
         sides,
         changes,
