@@ -8,11 +8,19 @@ FILES = {
     "by_class_b.csv": rows("truth,cat,dog", "cat,.7,.3 dog,.2,.8 dog,.1,.9 cat,.4,.6"),
     "turn_a.csv": rows("truth,pred,case", "0,0,a 1,1,b 1,0,c"),
     "turn_b.csv": rows("truth,pred,case", "1,1,b 0,0,a 1,1,c"),
+    "cut_high.csv": rows("truth,pred,score", "0,0,.2 1,0,.6 1,1,.9", 10),
+    "cut_low.csv": rows("truth,pred,score", "0,0,.2 1,1,.6 1,1,.9", 10),
     "all_cases.csv": rows("id,pred", "1,0 2,1 3,1 4,0"),
     "some_cases.csv": rows("id,truth", "1,0 2,1"),
 }
 
 ERRORS = [
+    (
+        "compare.errors.gate_on_other_cut",
+        "compare cut_high.csv cut_low.csv --score score --fail-if-worse recall",
+        drop("--score score"),
+        add("--threshold 0.5"),
+    ),
     ("files.vector_in_bins", "evaluate in_cells.csv --max-bins 99", drop("--max-bins 99")),
     (
         "files.model_has_class_scores",

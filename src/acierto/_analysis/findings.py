@@ -124,7 +124,8 @@ def _about_reading(subject: Subject) -> Iterator[Finding]:
         yield warning("rows_repeat", column=column, values=values, rows=subject.counted.rows)
     yield from _few_clusters(subject.as_given)
     for kind, columns in provenance.unused.items():
-        yield note("columns_unused", kind=kind, columns=list(columns))
+        tell = warning if kind == "predictions" else note
+        yield tell("columns_unused", kind=kind, columns=list(columns))
     yield from about_skipping(provenance)
     yield from _merged(provenance.merged)
     yield from _lookalikes(subject.labels)

@@ -127,7 +127,12 @@ def compare(
         options = reading_options(settings, missing, missing_value)
         given = input_of(roles, location, options)
         _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
-        counted = count_input(given, Purpose(compares_models=True, needs_reference=bool(gated)))
+        purpose = Purpose(
+            compares_models=True,
+            needs_reference=bool(gated),
+            gates_predictions=not all(one.measure.family.needs_scores for one in gated),
+        )
+        counted = count_input(given, purpose)
         outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
     return Comparison(outcome, counted.provenance.paths, lang)
 

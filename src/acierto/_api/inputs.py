@@ -38,6 +38,7 @@ class Purpose:
     judges_answers: bool = False  # so a prediction must be read beside the score, if there is one
     compares_models: bool = False  # several predictions or scores are then several models
     needs_reference: bool = False  # the user must say which of the models comes first
+    gates_predictions: bool = False  # the exit code depends on where the scores are cut
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain
 from acierto._labels.naming import score_classes
 from acierto._sources.columns.class_scores import one_hot_scores
-from acierto._sources.columns.column_rivals import unused_scores
+from acierto._sources.columns.column_rivals import otherwise_cut, unused_scores
 from acierto._sources.columns.column_values import Sample
 from acierto._sources.columns.detect import find_models, resolve, with_detected_score
 from acierto._sources.columns.indicator_table import IndicatorTable
@@ -48,7 +48,8 @@ def choose_columns(
     sample = stored.relabelled(options.new_labels)
     if purpose.compares_models:
         columns = _of_several_models(table, request, sample, options, purpose)
-        return Chosen(table, columns, options, {})
+        unused = _unread_predictions(table, columns, sample, options, purpose)
+        return Chosen(table, columns, options, {"predictions": unused} if unused else {})
     if chosen := _of_label_columns(table, request, sample, options):
         return chosen
     request, options = _with_scores_of_old_labels(table, request, stored, options, purpose)
@@ -56,9 +57,8 @@ def choose_columns(
     columns, options = with_vectors_spread(table, columns, options, are_models=False)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})
-    free = [name for name in table.columns if name not in columns.names_of(*COLUMN_ROLES)]
     # When the prediction is named, no sample is fetched just for this.
-    unused = unused_scores(None if request.predicted else sample, columns, free)
+    unused = unused_scores(None if request.predicted else sample, columns, _free(table, columns))
     return Chosen(table, columns, options, {"scores": unused} if unused else {})
 
 
@@ -148,6 +148,22 @@ def _of_several_models(
     columns, _ = with_vectors_spread(table, columns, options, are_models=True)
     check_rival_scores(table, columns, sample, options)
     return columns
+
+
+def _unread_predictions(
+    table: Table, columns: Columns, sample: Sample, options: ReadingOptions, purpose: Purpose
+) -> tuple[str, ...]:
+    """Compared scores are all cut at one threshold, which may not be where the models cut them."""
+    if not columns.score or options.settings.threshold is not None:
+        return ()
+    found = otherwise_cut(sample, columns, _free(table, columns))
+    if found and table.models and purpose.gates_predictions:
+        raise refusal("compare.errors.gate_on_other_cut")
+    return found
+
+
+def _free(table: Table, columns: Columns) -> list[str]:
+    return [name for name in table.columns if name not in columns.names_of(*COLUMN_ROLES)]
 
 
 def _scores_by_class(score: Any, columns: Sequence[str]) -> tuple[tuple[Label, ...] | None, Any]:

@@ -103,3 +103,17 @@ def test_rows_without_a_truth_are_dropped_by_their_counts(write):
         data=rows, truth_file=key, id="id", count="n", missing="drop"
     ).to_dict()
     assert (found["rows"], found["dropped"]) == (5, 40)
+
+
+def test_scores_are_not_cut_anew_in_silence_where_the_files_hold_predictions(write):
+    def release(name, middle):
+        return write("truth,pred,score\n" + f"0,0,.2\n1,{middle},.6\n1,1,.9\n" * 20, name)
+
+    old, same, strict = release("old.csv", 1), release("same.csv", 1), release("strict.csv", 0)
+    assert acierto.compare(data=[old, strict])["strict"]["recall"].difference == -0.5
+    with pytest.raises(acierto.InputError, match="were not made there"):
+        acierto.compare(data=[old, strict], score="score", fail_if_worse="recall")
+    ranked = acierto.compare(data=[old, strict], score="score", fail_if_worse="roc_auc")
+    assert ("columns_unused", "warning") in {(one.code, one.severity) for one in ranked.findings}
+    agreed = acierto.compare(data=[old, same], score="score", fail_if_worse="recall")
+    assert "columns_unused" not in {one.code for one in agreed.findings}

@@ -92,6 +92,13 @@ def is_cut_of(sample: Sample, column: str, score: str) -> bool:
     return _margin(sample, column, score) >= 0
 
 
+def is_cut_at(sample: Sample, column: str, score: str, threshold: float) -> bool:
+    """Whether this threshold gives the column, but for scores that were rounded onto it."""
+    (classes,), scores = _complete_rows(sample, [column], score)
+    sides = (set(classes[scores > threshold]), set(classes[scores < threshold]))
+    return max(map(len, sides)) < 2 and sides[0].isdisjoint(sides[1])
+
+
 def marks_answers(sample: Sample, score: str, truth: str, predicted: str) -> bool:
     """Whether a score is only 1 where the prediction is right and 0 where it is wrong."""
     if not set(sample.profile(score).numbers) <= {0, 1, 100}:

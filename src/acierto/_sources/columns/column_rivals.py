@@ -4,8 +4,14 @@ from collections.abc import Sequence
 
 from acierto._errors import refusal
 from acierto._sources.columns import column_names as names
-from acierto._sources.columns.column_evidence import is_cut_of, seems_predicted, surer_when_right
+from acierto._sources.columns.column_evidence import (
+    is_cut_at,
+    is_cut_of,
+    seems_predicted,
+    surer_when_right,
+)
 from acierto._sources.columns.column_values import Sample
+from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import Columns
 
 
@@ -58,6 +64,20 @@ def unused_scores(
     if sample is None:
         return tuple(filter(is_named, candidates))
     return tuple(column for column in candidates if goes_with_prediction(sample, column))
+
+
+def otherwise_cut(sample: Sample, columns: Columns, candidates: Sequence[str]) -> tuple[str, ...]:
+    """The columns named as predictions that none of these scores gives at the default threshold."""
+    named = [c for c in candidates if names.says_predicted(c)]
+    if not named or not all(
+        score in sample.values and sample.profile(score).probabilities for score in columns.score
+    ):
+        return ()
+    return tuple(
+        column
+        for column in possible_predictions(sample, columns.truth, named)
+        if not any(is_cut_at(sample, column, score, DEFAULT_THRESHOLD) for score in columns.score)
+    )
 
 
 def with_other_spelling(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
