@@ -1,5 +1,6 @@
 """The command line: flags in, exit codes out."""
 
+import gc
 import os
 import signal
 import sys
@@ -22,7 +23,11 @@ def main() -> NoReturn:
         if stop.name in ("SIGTERM", "SIGHUP") and not is_ignored:
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
     terminal.accept_any_text()
-    sys.exit(run(sys.argv[1:]))
+    # Most objects here are modules' and last until the end, so looking for garbage can wait.
+    gc.set_threshold(100_000)
+    code = run(sys.argv[1:])
+    gc.freeze()  # or they are all searched once more on the way out
+    sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -1,6 +1,6 @@
 """The Click application. A command's flags are its function's keywords, so they cannot drift."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -20,8 +20,9 @@ def dispatch(arguments: Sequence[str], language: Language) -> int:
     first = arguments[0] if arguments else "--help"
     if not first.startswith("-") and first not in COMMANDS:
         raise refusal("cli.unknown_command", name=first, commands=list(COMMANDS))
+    program = application(language, [first] if first in COMMANDS else COMMANDS)
     try:
-        code = application(language).main([first, *arguments[1:]], "acierto", standalone_mode=False)
+        code = program.main([first, *arguments[1:]], "acierto", standalone_mode=False)
     except click.UsageError as error:
         raise _usage_error(error) from None
     except click.Abort:
@@ -29,11 +30,11 @@ def dispatch(arguments: Sequence[str], language: Language) -> int:
     return int(code or 0)
 
 
-def application(language: Language) -> click.Group:
+def application(language: Language, names: Iterable[str] = COMMANDS) -> click.Group:
     kernel = "C" if kernel_name() == "c" else "NumPy"
     version = _printing(["--version"], lambda: f"acierto {VERSION} (kernel: {kernel})\n")
     return click.Group(
-        commands=[_command(name, command, language) for name, command in COMMANDS.items()],
+        commands=[_command(name, COMMANDS[name], language) for name in names],
         # The language is read before parsing; here the flag only has to be allowed.
         params=[click.Option(["--lang"], expose_value=False), _help(None, language), version],
         add_help_option=False,

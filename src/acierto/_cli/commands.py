@@ -5,17 +5,12 @@ import inspect
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
+from importlib import import_module
 from typing import Any
 
-from acierto._api.compare import compare
-from acierto._api.decide import decide
-from acierto._api.evaluate import evaluate
-from acierto._api.explain import explain
-from acierto._api.monitor import monitor
 from acierto._api.options import one_of, several
-from acierto._api.result import TEXT_FORMATS, Report, Result, format_of
-from acierto._api.tally import tally
+from acierto._api.result import TEXT_FORMATS, Report, format_of
 from acierto._cli import terminal
 from acierto._cli.flags import FLAGS
 from acierto._errors import refusal
@@ -23,24 +18,38 @@ from acierto._messages import LANGUAGES, Language
 from acierto._output import check_target
 
 Options = dict[str, Any]
-Runner = Callable[[list[str], Options, Language], int]
+Function = Callable[..., Any]
+Runner = Callable[[Function, list[str], Options, Language], int]
 
-_WRITING = ("output", "format", "lang")
 _OTHER_FILES = ("matrix", "truth_file", "apply", "reference")
 _SHELL_EXPANDS_PATTERNS = os.name != "nt"
 
 
 @dataclass(frozen=True)
 class Command:
-    argument: str
-    flags: Sequence[str]  # by their keywords, in the order of the help
-    run: Runner
-    usual: Sequence[str] = ()  # the few that most people need, which lead the help
+    name: str  # of its function too
+    runner: Runner
+    usual: Sequence[str] = ()  # the few flags that most people need, which lead the help
+    argument: str = "data"
+
+    @cached_property
+    def function(self) -> Function:
+        """Loaded only when needed, so that no command waits for the others' code."""
+        found: Function = getattr(import_module(f"acierto._api.{self.name}"), self.name)
+        return found
+
+    @property
+    def flags(self) -> list[str]:
+        """By their keywords, in the order of the help."""
+        keywords = {*inspect.signature(self.function).parameters, "format", "lang"}
+        keywords |= {"output"} if self.argument == "data" else set()
+        return [keyword for keyword in FLAGS if keyword in keywords]
+
+    def run(self, given: list[str], options: Options, language: Language) -> int:
+        return self.runner(self.function, given, options, language)
 
 
-def _report(
-    function: Callable[..., Result[Any]], files: list[str], options: Options, language: Language
-) -> int:
+def _report(function: Function, files: list[str], options: Options, language: Language) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, *TEXT_FORMATS))
     output = None if output == "-" else output
@@ -59,7 +68,7 @@ def _report(
     return 0 if result.passed else 1
 
 
-def _tally(files: list[str], options: Options, language: Language) -> int:
+def _tally(tally: Function, files: list[str], options: Options, language: Language) -> int:
     output, format = options.pop("output", None), options.pop("format", None)
     one_of("format", format, (None, "text", "json"))
     if output is None:
@@ -75,7 +84,7 @@ def _tally(files: list[str], options: Options, language: Language) -> int:
     return 0
 
 
-def _explain(words: list[str], options: Options, language: Language) -> int:
+def _explain(explain: Function, words: list[str], options: Options, language: Language) -> int:
     one_of("lang", options.get("lang"), (None, *LANGUAGES))
     one_of("format", format := options.get("format", "text"), ("text", "json", "markdown"))
     _print(explain(" ".join(words) or None), format, language)
@@ -83,7 +92,7 @@ def _explain(words: list[str], options: Options, language: Language) -> int:
 
 
 def _call(
-    function: Callable[..., Any],
+    function: Function,
     files: list[str],
     options: Options,
     output: str | None,
@@ -138,19 +147,20 @@ def _print(result: Report, format: str, language: Language) -> None:
         terminal.write(result._render(format, language))
 
 
-def _command(function: Callable[..., Any], *usual: str, run: Runner | None = None) -> Command:
-    keywords = {*inspect.signature(function).parameters, *_WRITING}
-    flags = [keyword for keyword in FLAGS if keyword in keywords]
-    return Command("data", flags, run or partial(_report, function), usual)
-
-
 COMMANDS = {
-    "evaluate": _command(evaluate, "truth", "predicted", "score", "by", "require", "output"),
-    "decide": _command(
-        decide, "truth", "score", "gain", "cost", "budget", "apply", "selected", "output"
-    ),
-    "compare": _command(compare, "truth", "predicted", "score", "id", "fail_if_worse", "output"),
-    "monitor": _command(monitor, "reference", "period", "every", "fail_if_worse", "output"),
-    "tally": _command(tally, "output", "truth", "predicted", "score", "by", run=_tally),
-    "explain": Command("name", ("format", "lang"), _explain),
+    command.name: command
+    for command in (
+        Command("evaluate", _report, ("truth", "predicted", "score", "by", "require", "output")),
+        Command(
+            "decide",
+            _report,
+            ("truth", "score", "gain", "cost", "budget", "apply", "selected", "output"),
+        ),
+        Command(
+            "compare", _report, ("truth", "predicted", "score", "id", "fail_if_worse", "output")
+        ),
+        Command("monitor", _report, ("reference", "period", "every", "fail_if_worse", "output")),
+        Command("tally", _tally, ("output", "truth", "predicted", "score", "by")),
+        Command("explain", _explain, argument="name"),
+    )
 }
