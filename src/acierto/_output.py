@@ -1,6 +1,7 @@
 """Writing a file so that it is whole or absent, and never over an input."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -14,6 +15,7 @@ from acierto._messages import message
 PathLike = str | os.PathLike[str]
 
 _NOT_FOR_ROWS = (".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".html", ".tally")
+_WITH_SHEET = re.compile(r"(.+\.(?:xls[xmb]?|ods)) ?\[([^][]+)\]", re.I)
 _STDIN, _STDOUT, _STDERR = 0, 1, 2
 _ANYONE_WRITES = 0o222
 
@@ -27,12 +29,18 @@ def write_failure(error: OSError, key: str, **values: object) -> InputError:
     return kind(message(key, cause=error.strerror or str(error), **values))
 
 
+def split_sheet(path: PathLike) -> tuple[str, str | None]:
+    """The file and the sheet of a name such as book.xlsx[New], unless a file has that name."""
+    named = _WITH_SHEET.fullmatch(text := os.fspath(path))
+    return (named[1], named[2]) if named and not os.path.exists(text) else (text, None)
+
+
 def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Refuse a target that is an input, read-only, a folder, or in no folder."""
     path = Path(target)
     for source in inputs:
         with suppress(OSError):
-            if path.samefile(source):
+            if path.samefile(split_sheet(source)[0]):
                 raise refusal("errors.output_is_input", path=str(target))
     if str(target) == "-":
         raise refusal("errors.output_is_dash")
@@ -50,7 +58,7 @@ def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
 def check_rows_target(target: PathLike) -> None:
     """Rows are written as CSV, TSV or .xlsx, so a name that promises otherwise is refused."""
     check_target(target)
-    if Path(target).suffix.lower() in _NOT_FOR_ROWS:
+    if Path(target).suffix.lower() in _NOT_FOR_ROWS or split_sheet(target)[1]:
         raise refusal("errors.rows_are_csv", path=str(target))
 
 

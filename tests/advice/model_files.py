@@ -10,11 +10,13 @@ FILES = {
     "turn_b.csv": rows("truth,pred,case", "1,1,b 0,0,a 1,1,c"),
     "cut_high.csv": rows("truth,pred,score", "0,0,.2 1,0,.6 1,1,.9", 10),
     "cut_low.csv": rows("truth,pred,score", "0,0,.2 1,1,.6 1,1,.9", 10),
+    "one_hot.csv": rows("true_a,true_b,prob_a,prob_b", "1,0,.8,.2 0,1,.3,.7 0,1,.6,.4"),
     "all_cases.csv": rows("id,pred", "1,0 2,1 3,1 4,0"),
     "some_cases.csv": rows("id,truth", "1,0 2,1"),
 }
 
 ERRORS = [
+    ("reading.rename_of_columns", "evaluate one_hot.csv --rename a=b", drop("--rename a=b")),
     (
         "compare.errors.gate_on_other_cut",
         "compare cut_high.csv cut_low.csv --score score --fail-if-worse recall",

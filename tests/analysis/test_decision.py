@@ -311,3 +311,11 @@ def test_a_budget_that_fewer_new_rows_leave_unused_is_told(tmp_path):
     assert "room for 2 more" in report(3, [0.9, 0.6, 0.5, 0.1])
     assert "room for" not in report(3, [0.9, 0.8, 0.7, 0.1])
     assert "room for" not in report(8, [0.9, 0.6, 0.5, 0.1])
+
+
+def test_new_rows_must_have_as_many_scores_as_the_old(tmp_path):
+    old, new = tmp_path / "old.csv", tmp_path / "new.csv"
+    old.write_text('truth,prob\n0,"[0.8,0.2]"\n1,"[0.3,0.7]"\n')
+    new.write_text('id,prob\n1,"[0.1,0.8,0.1]"\n')
+    with pytest.raises(InputError, match="has 3 scores, but the old rows had 2"):
+        acierto.decide(data=old, apply=new, selected=tmp_path / "out.csv")

@@ -297,3 +297,30 @@ def test_a_period_that_lost_every_row_is_named(tmp_path, truth_apart):
     assert [one["period"] for one in result.to_dict()["periods"]] == ["2026-04", "2026-05"]
     (told,) = (one for one in result.findings if one.code == "outcomes_unknown")
     assert str(told).startswith('"2026-06" is not judged')
+
+
+def by_label(side, **labels):
+    return {f"{side}_{label}": values * 50 for label, values in labels.items()}
+
+
+def test_columns_for_each_label_are_followed_with_no_outcomes_and_must_match():
+    predicted = by_label("pred", a=[1, 0, 1, 0], b=[0, 1, 1, 0], c=[1, 0, 0, 0])
+    then = by_label("true", a=[1, 0, 1, 1], b=[0, 1, 1, 0], c=[1, 0, 0, 1]) | predicted
+    assert codes(acierto.monitor(data=predicted, reference=then)) == {"outcomes_unknown"}
+    moved = predicted | by_label("pred", c=[1, 1, 1, 1])
+    assert "scores_shifted" in codes(acierto.monitor(data=moved, reference=then))
+    for now in (then, predicted):
+        without_c = {name: values for name, values in now.items() if not name.endswith("_c")}
+        with pytest.raises(InputError, match='Only one side has columns for "c"'):
+            acierto.monitor(data=without_c, reference=then)
+
+
+def test_fewer_labels_in_a_row_are_another_mix_and_no_worse_a_model():
+    # Each true label is found and half of the others are flagged, then and now.
+    then = by_label("true", a=[1, 1, 1, 1], b=[1, 1, 0, 0])
+    then |= by_label("prob", a=[0.9, 0.9, 0.9, 0.9], b=[0.9, 0.9, 0.9, 0.1])
+    now = by_label("true", a=[1, 1, 0, 0], b=[0, 0, 1, 1])
+    now |= by_label("prob", a=[0.9, 0.9, 0.9, 0.1], b=[0.9, 0.1, 0.9, 0.9])
+    result = acierto.monitor(data=now, reference=then)
+    assert result["precision_micro"].difference == pytest.approx(4 / 6 - 6 / 7)
+    assert result.render().startswith("The mix changed, and the model is not shown to be worse")

@@ -19,7 +19,7 @@ from acierto._api.options import (
     speaking,
 )
 from acierto._errors import refusal
-from acierto._output import PathLike, check_rows_target
+from acierto._output import PathLike, check_rows_target, split_sheet
 from acierto._sources.location import Location
 from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
@@ -184,7 +184,10 @@ def _four_counts(counts: object, positive: Label) -> Counted:
 def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
     from acierto._sources.files import read_matrix
 
-    found = read_matrix(path, transpose=transpose, sheet=sheet)
+    book, own = split_sheet(path)
+    if own and sheet:
+        raise refusal("files.sheet_twice", source=str(path))
+    found = read_matrix(book, transpose=transpose, sheet=own or sheet)
     return replace(
         from_cells(found.counts, found.truth, found.predicted),
         settings=Settings(from_file=True),

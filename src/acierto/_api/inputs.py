@@ -101,7 +101,7 @@ def read_table(
 
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     counted = read(table, columns, options)
-    provenance = replace(counted.provenance, unused=unused)
+    provenance = replace(counted.provenance, unused=unused, own_scores=table.own_scores)
     return Source(replace(counted, provenance=provenance), table, columns)
 
 

@@ -1,7 +1,7 @@
 """Reading the two sides of `monitor`, of which the new one may have no outcomes yet."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -9,26 +9,15 @@ from typing import Any, NamedTuple
 
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, count_input, input_of, read_table
-from acierto._api.score_vectors import with_vectors_spread
-from acierto._api.table_columns import choose_columns, request_of
+from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled, values_in
 from acierto._errors import InputError, refusal
-from acierto._labels.spelling import fold
-from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
-from acierto._sources.columns.column_values import Sample, is_missing
-from acierto._sources.columns.detect import named_columns
-from acierto._sources.columns.label_columns import find_label_columns
-from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
-from acierto._sources.vectors import vector_of
-from acierto._sources.without_truth import WithoutTruth
-from acierto._tally.axes import plainly_coded
 from acierto._tally.counted import Counted
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._tally.storage import is_tally
-from acierto._tally.table import used_levels
 from acierto._types import Label
 
 
@@ -70,9 +59,13 @@ class NewSide(NamedTuple):
 def read_new_rows(given: Input, then: Subject) -> NewSide:
     if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
         with open_table(given.location, given.options) as table:
-            if not _has_outcomes_by_label(table, given, then):
+            if has_outcomes_by_label(table, given, then):
+                # Rows that happen to have one label each are still the reference's kind of rows.
+                is_multilabel = given.options.multilabel or then.task == "multilabel"
+                given = replace(given, options=replace(given.options, multilabel=is_multilabel))
+            else:
                 given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
-                if (counted := _if_unlabelled(table, given, then)) is not None:
+                if (counted := if_unlabelled(table, given, then)) is not None:
                     return NewSide(counted, False, _periods_given(table, counted))
             counted = _cut_if_scored(given, partial(_count_table, table))
             return NewSide(counted, True, _periods_given(table, counted))
@@ -92,7 +85,7 @@ def read_new_rows(given: Input, then: Subject) -> NewSide:
 def _periods_given(table: Table, counted: Counted) -> list[Label]:
     """A period may have lost all its rows, as the latest does while its outcomes are awaited."""
     columns = [name for name in counted.layout.by if name in table.columns]
-    return list(_values_in(table, columns[0])) if columns and counted.provenance.dropped else []
+    return list(values_in(table, columns[0])) if columns and counted.provenance.dropped else []
 
 
 def _count_table(table: Table, given: Input, purpose: Purpose) -> Counted:
@@ -120,18 +113,6 @@ def without_slices(counted: Counted) -> Counted:
     return replace(counted, layout=layout, cells=cells, label_cells=by_label)
 
 
-def _has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
-    """Whether the truth is in a column for each label, which no single name would find."""
-    if then.counted.layout.truth in table.columns or isinstance(given.options.multilabel, str):
-        return False
-    try:
-        request = request_of(given.roles, given.options)
-        found = find_label_columns(table, request, Sample(table.sample))
-    except InputError:  # the patterns match nothing, as they would with no outcomes yet
-        return False
-    return found is not None and not all(_is_empty(table, c) for c in found.truth.values())
-
-
 def _named_as(
     reference: Columns, roles: Roles[Any, Any, Any], table: Table
 ) -> Roles[Any, Any, Any]:
@@ -142,56 +123,6 @@ def _named_as(
     if roles.truth is None and reference.truth in table.columns:
         roles = replace(roles, truth=reference.truth)
     return roles
-
-
-def _if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
-    """The rows under a stand-in truth, if no column could be their truth or it is wholly empty."""
-    roles, options = given.roles, given.options
-    named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
-    truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
-    if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
-        return None
-    if roles.truth is None and not truths:
-        _refuse_possible_truth(table, given, then)
-    if roles.predicted is None and roles.score is None:
-        roles = _with_named_outputs(roles, table)
-    if isinstance(roles.score, Mapping) or then.counted.layout.score_labels:
-        scores = (c if c in table.columns else vector_of(c) for c in then.counted.layout.score)
-        roles = replace(roles, score=tuple(dict.fromkeys(scores)))
-    columns = named_columns(table, request_of(roles, options), truth="")
-    columns, _ = with_vectors_spread(table, columns, options, are_models=False)
-    options = replace(options, score_labels=then.counted.layout.score_labels)
-    stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
-    return read(WithoutTruth(table, stand_in), columns, options)
-
-
-def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:
-    """Refuse if `evaluate` would take some column for the truth, though its name is another."""
-    try:
-        found = choose_columns(table, given.roles, given.options, Purpose()).columns.truth
-    except InputError:
-        return
-    raise refusal("monitor.errors.possible_truth", column=found, truth=then.counted.layout.truth)
-
-
-def _with_named_outputs(roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
-    scores = [column for column in table.columns if says_score(column)]
-    predicted = [c for c in table.columns if says_predicted(c) and c not in scores]
-    if len(scores + predicted) != 1:
-        raise refusal("monitor.errors.which_outputs", source=table.name, columns=table.columns)
-    return replace(roles, predicted=predicted, score=scores)
-
-
-def _is_empty(table: Table, column: str) -> bool:
-    if not all(map(is_missing, table.sample()[column])):
-        return False
-    return all(map(is_missing, _values_in(table, column)))
-
-
-def _values_in(table: Table, column: str) -> Iterator[Label]:
-    batches = table.aggregate(Columns(column))
-    keys = (plainly_coded(key) for rows in batches for key in rows.keys)
-    return (level for key in keys for level in used_levels(key))
 
 
 def _is_saved(location: Location) -> bool:

@@ -87,7 +87,7 @@ def _columns_as_before(plan: Plan, table: Table) -> Columns:
     predicted = old.predicted if accepts or rule.confidence_scale else ()
     columns = Columns(
         truth="",
-        score=tuple(_same_column(table, name) for name in scores),
+        score=tuple(_same_column(table, name, len(old.score)) for name in scores),
         predicted=tuple(_same_column(table, name) for name in predicted),
         count=old.count if old.count in table.columns else None,
         cluster=old.cluster if old.cluster in table.columns else None,
@@ -170,14 +170,19 @@ def _classes(plan: Plan, table: Table, column: str, labels: list[Label]) -> Ints
         if place is None and isinstance(plan, Recommendation):
             if is_empty:
                 raise missing_labels(table, column, {name}, "errors.apply_lacks_prediction")
-            raise refusal("errors.label_not_declared", absent=[name], labels=subject.labels)
+            spot = {"place": table.find_labels(column, [level]).place, "column": column}
+            raise refusal("errors.apply_other_answer", value=name, labels=subject.labels, **spot)
         places[level] = -1 if place is None else place
     return np.array([places[label] for label in labels])
 
 
-def _same_column(table: Table, name: str) -> str:
+def _same_column(table: Table, name: str, width: int = 0) -> str:
+    """`width` is how many scores each old row had, if the name is that of one of them."""
     vector = vector_of(name)
-    if vector in table.columns and name in table.spread(vector):
+    if vector != name and vector in table.columns and (elements := table.spread(vector)):
+        if len(elements) != width:
+            sizes = {"count": len(elements), "width": width}
+            raise refusal("errors.apply_other_width", source=table.name, column=vector, **sizes)
         return name
     found = [name] if name in table.columns else [c for c in table.columns if fold(c) == fold(name)]
     if len(found) != 1:

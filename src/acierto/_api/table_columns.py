@@ -77,6 +77,8 @@ def _of_label_columns(
         return None
     if (found := find_label_columns(table, request, sample)) is None:
         return None
+    if options.settings.rename:
+        raise refusal("reading.rename_of_columns")
     labels = tuple(found.truth)
     joined = IndicatorTable(table, found, always_sets=bool(options.multilabel))
     truth, *predicted = joined.members

@@ -78,6 +78,18 @@ def class_scored_by(column: str, labels: Sequence[Label]) -> int | None:
     return place
 
 
+def check_one_class_scored(columns: Sequence[str], labels: Sequence[Label], positive: int) -> None:
+    """Refuse to set prob_no against prob_yes, or against a score of the positive class."""
+    by_class = {}
+    for column in columns:
+        place = class_named(column, labels)
+        is_named = place is not None and is_plainly_about(column, labels[place])
+        by_class[place if is_named else positive] = column
+    if len(by_class) > 1:
+        other = {"column": by_class[1 - positive], "label": labels[1 - positive]}
+        raise refusal("meaning.scores_of_two_classes", rival=by_class[positive], **other)
+
+
 def says_confidence(column: str) -> bool:
     return any(word in fold(column) for word in ("confi", "conf_", "certainty", "certeza"))
 

@@ -53,6 +53,7 @@ class Table(ABC):
     unlabelled: int = 0  # rows left out, on request, since the truth file lacks their ids
     truth_columns: Mapping[str, str] = {}  # with a truth file: each name there, and its name here
     models: Request | None = None  # the columns to compare, if each file given is one model
+    own_scores: tuple[str, ...] = ()  # and what each of those files calls its score
 
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:

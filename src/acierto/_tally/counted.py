@@ -69,8 +69,9 @@ class Provenance:
     # An id-like column whose values repeat, and how many it has; never saved.
     repeated: tuple[str, int] | None = None
     weightless: int = 0  # rows of weight 0, which count among the rows read but in no cell
-    # Columns that were not read, by kind ("labels" or "scores"); never saved.
+    # Columns that were not read, by kind ("labels", "predictions" or "scores"); never saved.
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    own_scores: tuple[str, ...] = ()  # with a file for each model, each one's name for its score
 
 
 @dataclass(frozen=True)

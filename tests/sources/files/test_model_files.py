@@ -117,3 +117,35 @@ def test_scores_are_not_cut_anew_in_silence_where_the_files_hold_predictions(wri
     assert ("columns_unused", "warning") in {(one.code, one.severity) for one in ranked.findings}
     agreed = acierto.compare(data=[old, same], score="score", fail_if_worse="recall")
     assert "columns_unused" not in {one.code for one in agreed.findings}
+
+
+@pytest.mark.parametrize("truth_apart", [False, True])
+def test_a_feature_beside_the_score_is_neither_the_prediction_nor_the_truth(write, truth_apart):
+    truth, female = [0, 0, 1, 1] * 10, [0, 1, 0, 1] * 10
+
+    def table(name, **columns):
+        rows = zip(range(40), *columns.values(), strict=True)
+        return write("\n".join(",".join(map(str, row)) for row in [("id", *columns), *rows]), name)
+
+    outcomes = {} if truth_apart else {"truth": truth}
+    old = table("old.csv", **outcomes, score=[0.1, 0.2, 0.8, 0.9] * 10, female=female)
+    new = table("new.csv", score=[0.1, 0.2, 0.3, 0.9] * 10, female=female)
+    joined = {"id": "id", "truth_file": table("truth.csv", truth=truth) if truth_apart else None}
+    assert acierto.compare(data=[old, new], **joined)["new"]["accuracy"].difference == -0.25
+    if truth_apart:
+        assert acierto.evaluate(data=new, **joined)["accuracy"].value == 0.75
+
+
+def test_the_class_that_a_score_is_named_after_is_kept(write):
+    def scored(name, column, scores):
+        rows = (f"{y},{p}\n" for y, p in zip(["no", "no", "yes", "yes"], scores, strict=True))
+        return write(f"truth,{column}\n" + "".join(rows) * 10, name)
+
+    old = scored("old.csv", "prob_no", [0.9, 0.8, 0.2, 0.1])
+    new = scored("new.csv", "prob_no", [0.9, 0.3, 0.4, 0.1])
+    assert acierto.compare(data=[old, new])["new"]["roc_auc"].difference == -0.25
+    other = scored("other.csv", "prob_yes", [0.1, 0.7, 0.3, 0.4])
+    with pytest.raises(acierto.InputError, match="backwards"):
+        acierto.compare(data=[old, other])
+    with pytest.raises(acierto.InputError, match="backwards"):
+        acierto.monitor(data=old, reference=other)

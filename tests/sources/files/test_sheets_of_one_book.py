@@ -50,3 +50,12 @@ def test_a_stray_cell_stops_only_its_own_sheet(book):
     assert acierto.evaluate(data=book, sheet="Old")["roc_auc"].value == 1
     with pytest.raises(acierto.InputError, match=r"book.xlsx \[Sheet\] reaches row 90000"):
         acierto.evaluate(data=book)
+
+
+def test_a_matrix_may_name_its_sheet(book):
+    sheets = openpyxl.load_workbook(book)
+    counts = sheets.create_sheet("Counts")
+    for row in ((70, 10), (15, 5)):
+        counts.append(row)
+    sheets.save(book)
+    assert acierto.evaluate(matrix=f"{book}[Counts]")["accuracy"].value == 0.75

@@ -17,7 +17,7 @@ from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._errors import refusal
-from acierto._labels.naming import class_named, is_plainly_about
+from acierto._labels.naming import check_one_class_scored, class_named, is_plainly_about
 from acierto._tally.counted import Counted
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
@@ -93,6 +93,9 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     if settled.scores is not None:
         _check_scores(settled, settled.scores)
         settled = _with_scored_class(settled)
+        if settled.positive_index is not None:
+            own = counted.provenance.own_scores
+            check_one_class_scored(own, settled.labels, settled.positive_index)
     models = subjects_of(settled, sampling)
     reference, *others = models.values()
     # The threshold is only reported if some pair's predictions are compared.
@@ -138,7 +141,8 @@ def _are_of_classes(pair: ScoreTable, columns: Sequence[str], labels: Sequence[L
 def _with_scored_class(settled: Settled) -> Settled:
     """The positive class is known too when every model's column names the same one."""
     counted = settled.counted
-    layouts = (replace(counted.layout, score=(name,)) for name in counted.layout.score)
+    names = counted.provenance.own_scores or counted.layout.score
+    layouts = (replace(counted.layout, score=(name,)) for name in names)
     each = (settle(replace(counted, layout=layout)) for layout in layouts)
     (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
     return settled if others else replace(settled, positive_index=index, positive_assumed=assumed)

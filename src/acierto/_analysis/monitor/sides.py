@@ -9,6 +9,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._errors import refusal
+from acierto._labels.naming import check_one_class_scored
 from acierto._measures.metric import Metric
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import LABEL_ROLES, Role
@@ -52,6 +53,7 @@ def _cut_by_default(side: Subject) -> Subject:
 def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     if then.counted.layout.multilabel != now.layout.multilabel:
         raise refusal("monitor.errors.other_task")
+    _check_same_label_columns(then.counted, now)
     now = _read_as(then, now, has_outcomes=has_outcomes)
     loosely = now.settings.from_file or then.counted.settings.from_file
     own = _labels_in(now)
@@ -64,9 +66,27 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
     sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
+    _check_same_class_scored(sides.then, sides.now)
     _check_cut_alike(sides.then, sides.now)
     _check_cut_alike(sides.now, sides.then)
     return sides
+
+
+def _check_same_label_columns(then: Counted, now: Counted) -> None:
+    """A label with no column on one side is not known there, which is not the same as absent."""
+    if then.layout.multilabel and then.settings.labels and now.settings.labels:
+        before, after = (
+            {str(label) for label in side.settings.labels or ()} for side in (then, now)
+        )
+        if lone := sorted(before ^ after):
+            raise refusal("monitor.errors.label_on_one_side", labels=lone)
+
+
+def _check_same_class_scored(then: Subject, now: Subject) -> None:
+    if then.positive_index is not None:
+        scored = (side for side in (then, now) if isinstance(side, SingleLabel) and side.scores)
+        columns = [side.counted.layout.score[side.rule.positive_column] for side in scored]
+        check_one_class_scored(columns, then.labels, then.positive_index)
 
 
 def _check_cut_alike(given: Subject, cut: Subject) -> None:

@@ -36,7 +36,7 @@ Standing = Literal["worse", "traded", "better", "steady", "untested"]
 _MIX_PROOF = {
     "binary": ("roc_auc", "balanced_accuracy", "recall", "specificity"),
     "multiclass": ("balanced_accuracy",),
-    "multilabel": ("recall_micro", "f1_micro"),  # the nearest that have an interval
+    "multilabel": ("recall_micro", "specificity_micro"),
 }
 _WATCHED = {
     "binary": (
@@ -59,7 +59,13 @@ _WATCHED = {
         "roc_auc_macro",
         "log_loss",
     ),
-    "multilabel": ("precision_micro", "recall_micro", "f1_micro", "accuracy", "hamming_loss"),
+    "multilabel": (
+        *_MIX_PROOF["multilabel"],
+        "precision_micro",
+        "f1_micro",
+        "accuracy",
+        "hamming_loss",
+    ),
 }
 # Findings about a side's truth, which mean nothing of a stand-in.
 _NEED_OUTCOMES = ("few_examples", "score_reversed", "labels_shifted", "never_true")
@@ -90,12 +96,12 @@ class Watch:
             name: changes[name].verdict for name in self.mix_proof if changes[name].is_tested
         }
         worse = {name for name, verdict in verdicts.items() if verdict == "worse"}
-        of_one_class = {"recall", "specificity"}
+        of_one_class = {"recall", "specificity", *_MIX_PROOF["multilabel"]}
         if worse:
             is_made_up = any(verdicts.get(name) == "better" for name in of_one_class)
             is_ranking_kept = verdicts.get("roc_auc") != "worse"
             is_trade = (
-                is_made_up and is_ranking_kept and ("roc_auc" in verdicts or worse < of_one_class)
+                is_made_up and is_ranking_kept and ("roc_auc" in verdicts or worse <= of_one_class)
             )
             return "traded" if is_trade else "worse"
         return "better" if "better" in verdicts.values() else "steady" if verdicts else "untested"
@@ -187,6 +193,8 @@ def _judged(sides: Sides) -> list[Metric]:
         return []
     of_then, of_now = (usual_metrics.for_evaluation(side) for side in (sides.then, sides.now))
     shared = {metric.name: metric for metric in of_then if metric in of_now}
+    if sides.then.task == "multilabel":
+        shared["specificity_micro"] = find("specificity_micro")
     if not all(side.scores and side.scores.are_probabilities for side in (sides.then, sides.now)):
         shared = {name: m for name, m in shared.items() if not m.measure.needs_probabilities}
     return [shared[name] for name in _WATCHED[sides.then.task] if name in shared]

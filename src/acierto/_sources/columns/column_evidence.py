@@ -65,6 +65,14 @@ def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[st
     return _seems_confidence_in(sample, column, rival, scores[0], related)
 
 
+def may_come_from(sample: Sample, column: str, scores: Sequence[str], truth: str) -> bool:
+    """Whether the model behind these scores could have given this column as its prediction."""
+    if len(scores) > 1:
+        return _follows_best_score(sample, column, scores)
+    is_confidence = may_be_confidence(sample, scores[0], truth, column)
+    return is_cut_of(sample, column, scores[0]) or is_confidence
+
+
 def class_pairs(sample: Sample, column: str, like: str) -> dict[str, str]:
     """Each class of one column, with the class of another that it most often shares a row with."""
     (own, other), _ = _complete_rows(sample, [column, like])

@@ -7,7 +7,7 @@ from dataclasses import replace
 from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.class_scores import one_hot_scores, score_families
-from acierto._sources.columns.column_evidence import marks_answers
+from acierto._sources.columns.column_evidence import marks_answers, may_come_from
 from acierto._sources.columns.column_rivals import possible_predictions, refuse_predicted_truth
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.table import Request, Table
@@ -208,6 +208,7 @@ class _Detector:
             free.remove(scores.pop())
         if not predicted and (self._truth_file or not scores):
             predicted = self._unnamed_predictions([c for c in free if c not in scores], truth)
+            predicted = [c for c in predicted if self._goes_with(c, scores, columns.truth)]
         if not predicted and not scores:
             scores = self._unnamed_score(free)
         if self._request.needs_score:
@@ -216,6 +217,15 @@ class _Detector:
         elif predicted or not scores:
             columns = replace(columns, predicted=(self._only("predicted", predicted),))
         return replace(columns, score=tuple(scores))
+
+    def _goes_with(self, column: str, scores: Sequence[str], truth: str) -> bool:
+        """Beside scores, a column whose name says nothing is as likely to be a feature."""
+        if not scores or column == self._truth_file.get(truth) or names.hints_truth(column):
+            return True
+        if not self._may_predict(column, self._profile(truth)):
+            return False
+        holds_names = not (self._profile(column).numeric or self._profile(column).binary)
+        return holds_names or may_come_from(self._sample, column, scores, truth)
 
     def _marks_answers(self, score: str, columns: Columns) -> bool:
         answers = self.unread_predictions(replace(columns, score=(score,)))

@@ -46,9 +46,11 @@ class IndicatorTable(TableView):
         stored = replace(columns, truth=first, predicted=tuple(rest))
         batches = [self._joined(rows, columns) for rows in self._table.aggregate(stored, bounded)]
         self.assumed_encoding = self._table.assumed_encoding
+        if not self._may_be_classes:
+            return iter(batches)
         truths = [coded(rows.key(Role.TRUTH)) for rows in batches]
         sets = (cell for truth in truths for cell in truth.levels if cell is not None)
-        if not (self._may_be_classes and all(len(cell) == 1 for cell in sets)):
+        if not all(len(cell) == 1 for cell in sets):
             return iter(batches)
         # As with arrays, scores against exactly one true label in each row are scores of classes.
         classes = (Coded(t.codes, [cell and min(cell) for cell in t.levels]) for t in truths)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 from acierto._errors import InputError, refusal
-from acierto._output import PathLike
+from acierto._output import PathLike, split_sheet
 from acierto._sources.columns.column_names import fold
 from acierto._sources.files import local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, start_engine
@@ -26,7 +26,6 @@ from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Request
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
-_WITH_SHEET = re.compile(r"(?P<book>.+\.(xls[xmb]?|ods)) ?\[(?P<sheet>[^][]+)\]", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
 
 
@@ -64,9 +63,13 @@ def open_files(
         for side in filter(None, (stack, truths)):
             opener.check_nothing_is_left_out(side)
         if sheet is not None and not opener.saw_workbook:
-            raise refusal("files.sheet_alone", source=stack.name)
+            is_named = any(split_sheet(path)[1] for path in given + truth)
+            raise refusal(
+                "files.sheet_twice" if is_named else "files.sheet_alone", source=stack.name
+            )
         as_table = partial(FileTable, files=files, engine=engine)
-        if models and hold_one_model_each(each, models, as_table):
+        are_paired = id is not None and truths is None
+        if models and hold_one_model_each(each, models, as_table, are_paired=are_paired):
             yield as_table(ModelFiles(each, truths, id, models, as_table, engine, options))
         elif truths is not None:
             yield as_table(
@@ -89,11 +92,8 @@ class _Opener:
         self.saw_workbook = False
 
     def stack(self, path: str) -> Stack:
-        named = None if os.path.exists(path) else _WITH_SHEET.fullmatch(path)
-        if named:
-            parts = [self._watch_and_open(named["book"], {}, named["sheet"])]
-        else:
-            parts = [self._watch_and_open(*file, self._sheet) for file in _files_at(path)]
+        book, own = split_sheet(path)
+        parts = [self._watch_and_open(*file, own or self._sheet) for file in _files_at(book)]
         return Stack(parts, path if os.path.isdir(path) else parts[0].name, [path])
 
     def check_nothing_is_left_out(self, stack: Stack) -> None:

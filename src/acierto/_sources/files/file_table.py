@@ -46,7 +46,8 @@ class FileTable(Table):
         self._files = files
         self.paths = tuple(files.paths)
         self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
-        self.models = source.request if isinstance(source, ModelFiles) else None
+        if isinstance(source, ModelFiles):
+            self.models, self.own_scores = source.request, source.own_scores
         self.unlabelled = source.unlabelled if isinstance(source, Pairing) else 0
         self._repeated: Repeated | None = None
         self._is_scanned = False

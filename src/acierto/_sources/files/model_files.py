@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from acierto._errors import InputError, refusal
+from acierto._output import split_sheet
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_values import is_missing, rough_label
 from acierto._sources.columns.detect import find_models, resolve
@@ -22,14 +23,17 @@ AsTable = Callable[[Stack | Pairing], Table]
 _EXAMPLES = 5
 
 
-def hold_one_model_each(files: Sequence[Stack], request: Request, as_table: AsTable) -> bool:
+def hold_one_model_each(
+    files: Sequence[Stack], request: Request, as_table: AsTable, *, are_paired: bool
+) -> bool:
     """Whether each file is one model, and not a batch of rows with a column for every model."""
     if named := request.predicted + request.score:
         return len(named) == 1
     for file in files:
         with suppress(InputError):
-            find_models(as_table(file), request)
-            return False
+            # In files that are paired by an id, several scores are those of one model's classes.
+            if find_models(as_table(file), request).predicted or not are_paired:
+                return False
     return True
 
 
@@ -57,6 +61,7 @@ class ModelFiles(Pairing):
         )
         truths = self._find_truths(files, truth_file, asked)
         role, outputs = self._find_outputs(files, truths, asked)
+        self.own_scores = tuple(outputs) if role is Role.SCORE else ()
         models = _model_names(files)
         for model, file, column in zip(models, files, outputs, strict=True):
             self._enter(file, column, model)
@@ -92,6 +97,9 @@ class ModelFiles(Pairing):
                 truths[file] = column
         if not truths:
             raise faults[0]
+        if request.truth is None and any(map(names.says_truth, truths.values())):
+            # A file without the truth may have offered any column of 0 and 1 in its place.
+            return {f: c for f, c in truths.items() if f is truth_file or names.hints_truth(c)}
         return truths
 
     def _find_outputs(
@@ -150,7 +158,7 @@ def _model_names(files: Sequence[Stack]) -> list[str]:
     """The shortest that tell the files apart: old, or v1 for v1/scores.csv, or the whole path."""
     paths = [PurePath(file.paths[0]) for file in files]
     stems = [re.sub(r"\.[a-z]+(\.(gz|bz2|xz|zip))?$", "", path.name, flags=re.I) for path in paths]
-    sheets = ["".join(re.findall(r"\[([^][]+)\]$", path.name)) for path in paths]
+    sheets = [split_sheet(file.paths[0])[1] or "" for file in files]
     for found in (sheets, stems, [path.parent.name for path in paths], list(map(str, paths))):
         if all(found) and len(set(found)) == len(found):
             return ["stdin" if name == "-" else name for name in found]

@@ -1,0 +1,100 @@
+"""Whether the new rows of `monitor` have outcomes yet, and reading them if they have none."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from acierto._analysis.model.subject import Subject
+from acierto._api.inputs import Input, Purpose
+from acierto._api.score_vectors import with_vectors_spread
+from acierto._api.table_columns import choose_columns, request_of
+from acierto._errors import InputError, refusal
+from acierto._labels.spelling import fold
+from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
+from acierto._sources.columns.column_values import Sample, is_missing
+from acierto._sources.columns.detect import named_columns
+from acierto._sources.columns.indicator_table import IndicatorTable
+from acierto._sources.columns.label_columns import LabelColumns, find_label_columns
+from acierto._sources.counting import read
+from acierto._sources.table import Table
+from acierto._sources.vectors import vector_of
+from acierto._sources.without_truth import WithoutTruth
+from acierto._tally.axes import plainly_coded
+from acierto._tally.counted import Counted
+from acierto._tally.schema import Columns, Roles
+from acierto._tally.table import used_levels
+from acierto._types import Label
+
+
+def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
+    """Whether the truth is in a column for each label, which no single name would find."""
+    if then.counted.layout.truth in table.columns or isinstance(given.options.multilabel, str):
+        return False
+    try:
+        request = request_of(given.roles, given.options)
+        found = find_label_columns(table, request, Sample(table.sample))
+    except InputError:  # the patterns match nothing, as they would with no outcomes yet
+        return False
+    return found is not None and not all(_is_empty(table, c) for c in found.truth.values())
+
+
+def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
+    """The rows under a stand-in truth, if no column could be their truth or it is wholly empty."""
+    roles, options = given.roles, given.options
+    named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
+    truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
+    if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
+        return None
+    if roles.truth is None and not truths:
+        _refuse_possible_truth(table, given, then)
+    if by_label := _predictions_by_label(table, then):
+        table = IndicatorTable(table, LabelColumns(by_label, {}, {}, ()), always_sets=True)
+        roles = replace(roles, predicted=list(table.members), score=then.counted.layout.score)
+        options = replace(options, settings=replace(options.settings, labels=tuple(by_label)))
+    if roles.predicted is None and roles.score is None:
+        roles = _with_named_outputs(roles, table)
+    if isinstance(roles.score, Mapping) or then.counted.layout.score_labels:
+        scores = (c if c in table.columns else vector_of(c) for c in then.counted.layout.score)
+        roles = replace(roles, score=tuple(dict.fromkeys(scores)))
+    columns = named_columns(table, request_of(roles, options), truth="")
+    columns, _ = with_vectors_spread(table, columns, options, are_models=False)
+    options = replace(options, score_labels=then.counted.layout.score_labels)
+    stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
+    return read(WithoutTruth(table, stand_in), columns, options)
+
+
+def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:
+    """The new rows' columns, if the reference had one of predictions for each label."""
+    layout, labels = then.counted.layout, then.counted.settings.labels or ()
+    patterns = [name for name in layout.predicted if "*" in name and name not in table.columns]
+    named = {str(label): one.replace("*", str(label)) for one in patterns for label in labels}
+    return {label: column for label, column in named.items() if column in table.columns}
+
+
+def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:
+    """Refuse if `evaluate` would take some column for the truth, though its name is another."""
+    try:
+        found = choose_columns(table, given.roles, given.options, Purpose()).columns.truth
+    except InputError:
+        return
+    raise refusal("monitor.errors.possible_truth", column=found, truth=then.counted.layout.truth)
+
+
+def _with_named_outputs(roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
+    scores = [column for column in table.columns if says_score(column)]
+    predicted = [c for c in table.columns if says_predicted(c) and c not in scores]
+    if len(scores + predicted) != 1:
+        raise refusal("monitor.errors.which_outputs", source=table.name, columns=table.columns)
+    return replace(roles, predicted=predicted, score=scores)
+
+
+def _is_empty(table: Table, column: str) -> bool:
+    if not all(map(is_missing, table.sample()[column])):
+        return False
+    return all(map(is_missing, values_in(table, column)))
+
+
+def values_in(table: Table, column: str) -> Iterator[Label]:
+    batches = table.aggregate(Columns(column))
+    keys = (plainly_coded(key) for rows in batches for key in rows.keys)
+    return (level for key in keys for level in used_levels(key))
