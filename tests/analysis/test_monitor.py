@@ -324,3 +324,13 @@ def test_fewer_labels_in_a_row_are_another_mix_and_no_worse_a_model():
     result = acierto.monitor(data=now, reference=then)
     assert result["precision_micro"].difference == pytest.approx(4 / 6 - 6 / 7)
     assert result.render().startswith("The mix changed, and the model is not shown to be worse")
+
+
+def test_a_models_own_label_is_not_taken_for_the_outcomes():
+    then, now = rows(200, 1), rows(200, 2)
+    own = pd.DataFrame({"label": (now.score >= 0.5).astype(int), "score": now.score})
+    with pytest.raises(InputError, match="may or may not hold their outcomes"):
+        acierto.monitor(data=own, reference=then)
+    assert "outcomes_unknown" in codes(acierto.monitor("truth", data=own, reference=then))
+    awaited = now.assign(target=now.truth, truth=None)
+    assert "outcomes_unknown" in codes(acierto.monitor(data=awaited, reference=then))

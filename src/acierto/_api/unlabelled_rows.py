@@ -1,7 +1,8 @@
 """Whether the new rows of `monitor` have outcomes yet, and reading them if they have none."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
@@ -10,7 +11,13 @@ from acierto._api.score_vectors import with_vectors_spread
 from acierto._api.table_columns import choose_columns, request_of
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
-from acierto._sources.columns.column_names import says_predicted, says_score, says_truth
+from acierto._sources.columns.column_evidence import is_cut_of
+from acierto._sources.columns.column_names import (
+    rules_out_prediction,
+    says_predicted,
+    says_score,
+    says_truth,
+)
 from acierto._sources.columns.column_values import Sample, is_missing
 from acierto._sources.columns.detect import named_columns
 from acierto._sources.columns.indicator_table import IndicatorTable
@@ -42,7 +49,12 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     """The rows under a stand-in truth, if no column could be their truth or it is wholly empty."""
     roles, options = given.roles, given.options
     named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
-    truths = [c for c in table.columns if fold(c) in named or says_truth(c)]
+    truths = [c for c in table.columns if fold(c) in named]
+    if not truths:
+        # Once the user has named the truth, a column such as `label` is not taken in its place.
+        is_truth = says_truth if roles.truth is None else _is_plainly_truth
+        truths = list(filter(is_truth, table.columns))
+        _refuse_cut_of_score(table, truths, then)
     if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
         return None
     if roles.truth is None and not truths:
@@ -61,6 +73,19 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     options = replace(options, score_labels=then.counted.layout.score_labels)
     stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
     return read(WithoutTruth(table, stand_in), columns, options)
+
+
+def _is_plainly_truth(column: str) -> bool:
+    return says_truth(column) and rules_out_prediction(column)
+
+
+def _refuse_cut_of_score(table: Table, truths: Sequence[str], then: Subject) -> None:
+    """Without outcomes, a model's own `label` would pass for them, and the model for perfect."""
+    sample = Sample(table.sample)
+    for column, score in product(truths, filter(says_score, table.columns)):
+        if not _is_plainly_truth(column) and is_cut_of(sample, column, score):
+            truth = then.counted.layout.truth
+            raise refusal("monitor.errors.possible_truth", column=column, truth=truth)
 
 
 def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:

@@ -23,6 +23,7 @@ class Request(Roles[str | int | None, str | int, tuple[str | int, ...]]):
     truth: str | int | None = None
     needs_score: bool = False  # look for a score, and for no prediction
     multilabel: bool = False
+    hides_names: bool = False  # the report will not say which column was taken, so never guess
 
 
 @dataclass(frozen=True)

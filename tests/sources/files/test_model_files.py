@@ -149,3 +149,18 @@ def test_the_class_that_a_score_is_named_after_is_kept(write):
         acierto.compare(data=[old, other])
     with pytest.raises(acierto.InputError, match="backwards"):
         acierto.monitor(data=old, reference=other)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "accuracy"),
+    [
+        ("answer,prob_0,prob_1", "0,.9,.1 1,.6,.4 1,.3,.7 1,.1,.9", 0.75),  # cut at 0.3
+        ("answer,score", "0,.1 0,.2 0,.8 0,.9", 0.5),  # it never says yes
+        ("smoker,answer", "1,0 0,0 1,1 0,0", 0.75),  # the truth file has the feature too
+        ("label,score", "0,.1 0,.7 1,.6 1,.9", 0.75),  # a copy of the truth
+    ],
+)
+def test_which_column_is_judged_against_a_truth_file(write, header, rows, accuracy):
+    truth = write("smoker,label\n" + "1,0\n0,0\n1,1\n0,1\n" * 10, "truth.csv")
+    model = write("\n".join([header, *rows.split() * 10]), "model.csv")
+    assert acierto.evaluate(data=model, truth_file=truth)["accuracy"].value == accuracy

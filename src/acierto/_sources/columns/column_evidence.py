@@ -14,6 +14,8 @@ _RELATED = 0.3  # a kappa that an unrelated feature seldom reaches
 _CLEAR = 2.0  # standard errors
 _FEWEST_FOR_MARGIN = 30
 _NARROW_MARGIN = 0.05  # as a share of the scores' range
+# How well a score must tell the classes of a column apart, as a ROC AUC.
+_AS_A_PREDICTION, _AS_A_FEATURE = 0.85, 0.7
 _MOSTLY = 0.9  # a grader may accept an answer that is spelt otherwise
 
 
@@ -65,12 +67,10 @@ def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[st
     return _seems_confidence_in(sample, column, rival, scores[0], related)
 
 
-def may_come_from(sample: Sample, column: str, scores: Sequence[str], truth: str) -> bool:
-    """Whether the model behind these scores could have given this column as its prediction."""
-    if len(scores) > 1:
-        return _follows_best_score(sample, column, scores)
-    is_confidence = may_be_confidence(sample, scores[0], truth, column)
-    return is_cut_of(sample, column, scores[0]) or is_confidence
+def follows_scores(sample: Sample, column: str, scores: Sequence[str]) -> bool | None:
+    """Whether a column goes with these scores as a prediction does; None if that is unclear."""
+    order = max(_pairs_in_order(sample, column, score) for score in scores)
+    return True if order >= _AS_A_PREDICTION else False if order < _AS_A_FEATURE else None
 
 
 def class_pairs(sample: Sample, column: str, like: str) -> dict[str, str]:
@@ -168,6 +168,16 @@ def _follows_best_score(sample: Sample, column: str, scores: Sequence[str]) -> b
     rows = zip(grid.argmax(axis=0).tolist(), sample.values[column], clear, strict=True)
     pairs = {(best, rough_label(v)) for best, v, is_clear in rows if is_clear and not is_missing(v)}
     return len(pairs) == len({best for best, _ in pairs}) == len({label for _, label in pairs}) > 1
+
+
+def _pairs_in_order(sample: Sample, column: str, score: str) -> float:
+    """The ROC AUC of the score, either way up, for the column's class that it tells best."""
+    (classes,), scores = _complete_rows(sample, [column], score)
+    rising = np.sort(scores)
+    ranks = (rising.searchsorted(scores) + rising.searchsorted(scores, "right")) / 2
+    sides = (classes == label for label in np.unique(classes))
+    gaps = (abs(ranks[own].mean() - ranks[~own].mean()) for own in sides if not own.all())
+    return 0.5 + max((float(gap) / len(scores) for gap in gaps), default=0.0)
 
 
 def _kappa(one: Array, other: Array) -> float:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from acierto._errors import refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_evidence import (
+    agreement,
+    follows_scores,
     is_cut_at,
     is_cut_of,
     seems_predicted,
@@ -67,16 +69,16 @@ def unused_scores(
 
 
 def otherwise_cut(sample: Sample, columns: Columns, candidates: Sequence[str]) -> tuple[str, ...]:
-    """The columns named as predictions that none of these scores gives at the default threshold."""
-    named = [c for c in candidates if names.says_predicted(c)]
-    if not named or not all(
-        score in sample.values and sample.profile(score).probabilities for score in columns.score
-    ):
+    """The predictions that none of these scores gives at the default threshold."""
+    scores = columns.score
+    if not all(score in sample.values and sample.profile(score).probabilities for score in scores):
         return ()
     return tuple(
         column
-        for column in possible_predictions(sample, columns.truth, named)
-        if not any(is_cut_at(sample, column, score, DEFAULT_THRESHOLD) for score in columns.score)
+        for column in possible_predictions(sample, columns.truth, candidates)
+        if names.says_predicted(column)
+        or (follows_scores(sample, column, scores) and agreement(sample, column, columns.truth) < 1)
+        if not any(is_cut_at(sample, column, score, DEFAULT_THRESHOLD) for score in scores)
     )
 
 

@@ -7,7 +7,13 @@ from dataclasses import replace
 from acierto._errors import InputError, refusal
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.class_scores import one_hot_scores, score_families
-from acierto._sources.columns.column_evidence import marks_answers, may_come_from
+from acierto._sources.columns.column_evidence import (
+    agreement,
+    follows_scores,
+    is_cut_of,
+    marks_answers,
+    may_be_confidence,
+)
 from acierto._sources.columns.column_rivals import possible_predictions, refuse_predicted_truth
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.table import Request, Table
@@ -207,7 +213,9 @@ class _Detector:
         if len(scores) == 1 and self._marks_answers(scores[0], columns):
             free.remove(scores.pop())
         if not predicted and (self._truth_file or not scores):
-            predicted = self._unnamed_predictions([c for c in free if c not in scores], truth)
+            predicted = self._unnamed_predictions(
+                [c for c in free if c not in scores], columns.truth
+            )
             predicted = [c for c in predicted if self._goes_with(c, scores, columns.truth)]
         if not predicted and not scores:
             scores = self._unnamed_score(free)
@@ -219,13 +227,24 @@ class _Detector:
         return replace(columns, score=tuple(scores))
 
     def _goes_with(self, column: str, scores: Sequence[str], truth: str) -> bool:
-        """Beside scores, a column whose name says nothing is as likely to be a feature."""
-        if not scores or column == self._truth_file.get(truth) or names.hints_truth(column):
+        """Beside scores, a column that is not named as a prediction may be a feature, or a copy."""
+        sample, values = self._sample, self._profile(column)
+        if not scores:
+            return True
+        if len(scores) == 1 and may_be_confidence(sample, scores[0], truth, column):
+            return True
+        if agreement(sample, column, truth) == 1:
+            return any(is_cut_of(sample, column, score) for score in scores)
+        if column == self._truth_file.get(truth) or names.hints_truth(column):
             return True
         if not self._may_predict(column, self._profile(truth)):
             return False
-        holds_names = not (self._profile(column).numeric or self._profile(column).binary)
-        return holds_names or may_come_from(self._sample, column, scores, truth)
+        if not (values.varies and (values.numeric or values.binary)):
+            return True  # no feature holds the names of the classes by chance
+        follows = follows_scores(sample, column, scores)
+        if follows is None and self._request.hides_names:
+            raise refusal("columns.prediction_or_feature", source=self._table.name, column=column)
+        return follows is not False
 
     def _marks_answers(self, score: str, columns: Columns) -> bool:
         answers = self.unread_predictions(replace(columns, score=(score,)))
@@ -254,14 +273,17 @@ class _Detector:
         values = self._profile(column)
         return self._request.multilabel or truth.fractional or not values.fractional
 
-    def _unnamed_predictions(self, free: Sequence[str], truth: Profile) -> list[str]:
+    def _unnamed_predictions(self, free: Sequence[str], truth_column: str) -> list[str]:
+        truth, own_name = self._profile(truth_column), self._truth_file.get(truth_column)
         labels = [c for c in self._without_ids(free) if self._holds_labels(c, truth)]
         if not self._truth_file:
             return self._lookalikes([c for c in labels if not names.says_truth(c)], [truth])
         # A competition entry names its predictions as the answers are named.
-        shared = [c for c in labels if c in self._truth_file.values() or names.says_truth(c)]
-        shared = [c for c in shared if self._may_predict(c, truth)]
-        return labels if len(labels) == 1 else shared or self._lookalikes(labels, [truth])
+        alike = [c for c in labels if c == own_name or names.says_truth(c)]
+        alike = [c for c in alike if self._may_predict(c, truth)]
+        # Any other column that both files have is a feature.
+        unshared = [c for c in labels if c not in self._truth_file.values()] or labels
+        return alike or (unshared if len(unshared) == 1 else self._lookalikes(unshared, [truth]))
 
     def _scores(self, free: Sequence[str], truth: str, predicted: Sequence[str]) -> list[str]:
         if self._request.multilabel:

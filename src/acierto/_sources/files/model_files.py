@@ -57,7 +57,11 @@ class ModelFiles(Pairing):
         self._as_table = as_table
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
         asked = Request(
-            request.truth, request.predicted, request.score, needs_score=request.needs_score
+            request.truth,
+            request.predicted,
+            request.score,
+            needs_score=request.needs_score,
+            hides_names=True,
         )
         truths = self._find_truths(files, truth_file, asked)
         role, outputs = self._find_outputs(files, truths, asked)
