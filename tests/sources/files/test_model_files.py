@@ -121,7 +121,7 @@ def test_scores_are_not_cut_anew_in_silence_where_the_files_hold_predictions(wri
 
 @pytest.mark.parametrize("truth_apart", [False, True])
 def test_a_feature_beside_the_score_is_neither_the_prediction_nor_the_truth(write, truth_apart):
-    truth, female = [0, 0, 1, 1] * 10, [0, 1, 0, 1] * 10
+    truth, female = [0, 0, 1, 1] * 10, [0, 1, 1, 0] * 10
 
     def table(name, **columns):
         rows = zip(range(40), *columns.values(), strict=True)
