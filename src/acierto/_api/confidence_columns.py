@@ -133,4 +133,4 @@ def _may_be_feature(sample: Sample, column: str) -> bool:
     """Any column may hold 0 and 1, or yes and no; only its name then says that it is a label."""
     values = sample.profile(column)
     is_named = names.says_predicted(column) or names.hints_truth(column)
-    return (values.numeric or values.binary) and not is_named
+    return values.generic and not is_named

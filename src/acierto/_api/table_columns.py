@@ -20,7 +20,7 @@ from acierto._labels.naming import score_classes
 from acierto._sources.columns.class_scores import one_hot_scores
 from acierto._sources.columns.column_rivals import otherwise_cut, unused_scores
 from acierto._sources.columns.column_values import Sample
-from acierto._sources.columns.detect import find_models, resolve, with_detected_score
+from acierto._sources.columns.detect import find_models, free_columns, resolve, with_detected_score
 from acierto._sources.columns.indicator_table import IndicatorTable
 from acierto._sources.columns.label_columns import find_label_columns
 from acierto._sources.lists_of_one import unlisted_for_detection
@@ -57,8 +57,9 @@ def choose_columns(
     columns, options = with_vectors_spread(table, columns, options, are_models=False)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})
+    free = free_columns(table, columns)
     # When the prediction is named, no sample is fetched just for this.
-    unused = unused_scores(None if request.predicted else sample, columns, _free(table, columns))
+    unused = unused_scores(None if request.predicted else sample, columns, free)
     return Chosen(table, columns, options, {"scores": unused} if unused else {})
 
 
@@ -158,14 +159,10 @@ def _unread_predictions(
     """Compared scores are all cut at one threshold, which may not be where the models cut them."""
     if not columns.score or options.settings.threshold is not None:
         return ()
-    found = otherwise_cut(sample, columns, _free(table, columns))
+    found = otherwise_cut(sample, columns, free_columns(table, columns))
     if found and table.models and purpose.gates_predictions:
         raise refusal("compare.errors.gate_on_other_cut")
     return found
-
-
-def _free(table: Table, columns: Columns) -> list[str]:
-    return [name for name in table.columns if name not in columns.names_of(*COLUMN_ROLES)]
 
 
 def _scores_by_class(score: Any, columns: Sequence[str]) -> tuple[tuple[Label, ...] | None, Any]:

@@ -48,10 +48,9 @@ def surer_when_right(sample: Sample, score: str, truth: str, predicted: str) -> 
 
 def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[str]) -> bool:
     """Whether the scores seem to have produced `column`, which would leave `rival` as the truth."""
-    # Any feature may hold 0 and 1, but none holds the names of the classes by chance.
     values = sample.profile(rival)
     shares_spelling = values.resembles(sample.profile(column))
-    names_classes = shares_spelling and not (values.numeric or values.binary)
+    names_classes = shares_spelling and not values.generic
     sample = sample if shares_spelling else respelt(sample, rival, like=column)
     (own, other), _ = _complete_rows(sample, [column, rival])
     if (own == other).all():

@@ -75,6 +75,11 @@ class Profile:
         return bool(self.labels) and self.labels <= {"0", "1", "-1"}
 
     @property
+    def generic(self) -> bool:
+        """Numbers, or yes and no, which any feature may hold. None holds class names by chance."""
+        return self.numeric or self.binary
+
+    @property
     def varies(self) -> bool:
         return len(self.labels) > 1
 

@@ -48,6 +48,12 @@ def named_columns(table: Table, request: Request, truth: str) -> Columns:
     return columns
 
 
+def free_columns(table: Table, columns: Columns) -> list[str]:
+    """Those that have no role yet."""
+    taken = set(columns.names_of(*COLUMN_ROLES))
+    return [column for column in table.columns if column not in taken]
+
+
 def find_column(given: str | int, columns: Sequence[str], source: str) -> str:
     """By exact name, then ignoring case and accents, then by position from 1."""
     text = str(given)
@@ -113,10 +119,6 @@ class _Detector:
         self._sample = sample
         self._profile = sample.profile
 
-    def _free(self, columns: Columns) -> list[str]:
-        taken = set(columns.names_of(*COLUMN_ROLES))
-        return [column for column in self._table.columns if column not in taken]
-
     def _without_ids(self, candidates: Iterable[str]) -> list[str]:
         return [c for c in candidates if not names.says_id(c) and not self._is_index(c)]
 
@@ -127,7 +129,7 @@ class _Detector:
         return values.unique and not values.fractional and (first or values.filled > 20)
 
     def truth(self, columns: Columns) -> str:
-        free = self._free(columns)
+        free = free_columns(self._table, columns)
         if self._truth_file:
             return self._truth_in_own_file([c for c in free if c in self._truth_file])
         outputs = [c for c in free if names.says_predicted(c) or names.says_score(c)]
@@ -155,7 +157,7 @@ class _Detector:
 
     def check_truth(self, columns: Columns) -> None:
         """Refuse a detected truth that may be the model's own prediction."""
-        truth, free = columns.truth, self._free(columns)
+        truth, free = columns.truth, free_columns(self._table, columns)
         if self._truth_file or self._request.multilabel or names.rules_out_prediction(truth):
             return
         if columns.predicted or self._named_predictions(free, self._profile(truth)):
@@ -166,7 +168,11 @@ class _Detector:
         refuse_predicted_truth(self._sample, self._table.name, truth, rivals, models)
 
     def unread_predictions(self, columns: Columns) -> list[str]:
-        free = [c for c in (*self._free(columns), *columns.by) if c not in self._truth_file]
+        free = [
+            c
+            for c in (*free_columns(self._table, columns), *columns.by)
+            if c not in self._truth_file
+        ]
         return possible_predictions(self._sample, columns.truth, self._without_ids(free))
 
     def _is_base(self, column: str, outputs: Sequence[str]) -> bool:
@@ -192,7 +198,7 @@ class _Detector:
         alike = [c for c in candidates if any(map(self._profile(c).resembles, known))]
         if len(candidates) == 1:
             return alike
-        return [c for c in alike if not self._profile(c).numeric and not self._profile(c).binary]
+        return [c for c in alike if not self._profile(c).generic]
 
     def _truth_in_own_file(self, free: Sequence[str]) -> str:
         own = self._truth_file
@@ -204,7 +210,7 @@ class _Detector:
         return self._only("truth", named or shared or labels)
 
     def with_outputs(self, columns: Columns) -> Columns:
-        free = [c for c in self._free(columns) if c not in self._truth_file]
+        free = [c for c in free_columns(self._table, columns) if c not in self._truth_file]
         truth = self._profile(columns.truth)
         flags = one_hot_scores(self._sample, columns.truth, free)
         predicted = self._named_predictions([c for c in free if c not in flags], truth)
@@ -239,8 +245,8 @@ class _Detector:
             return True
         if not self._may_predict(column, self._profile(truth)):
             return False
-        if not (values.varies and (values.numeric or values.binary)):
-            return True  # no feature holds the names of the classes by chance
+        if not (values.varies and values.generic):
+            return True
         follows = follows_scores(sample, column, scores)
         if follows is None and self._request.hides_names:
             raise refusal("columns.prediction_or_feature", source=self._table.name, column=column)
@@ -310,7 +316,7 @@ class _Detector:
 
     def count(self, columns: Columns) -> str | None:
         """A column such as `n` in a table that lists each combination of labels once."""
-        free = self._free(columns)
+        free = free_columns(self._table, columns)
         named = [c for c in free if names.says_count(c)]
         narrow = len(self._table.columns) <= _MOST_COLUMNS_WHEN_COUNTED
         if len(named) != 1 or columns.score or not narrow:
