@@ -52,34 +52,44 @@ def read_reference(given: Input) -> Counted:
 
 class NewSide(NamedTuple):
     counted: Counted
-    has_outcomes: bool = True
-    periods_given: Sequence[Label] = ()  # if rows were dropped, the periods before that
+    has_outcomes: bool
+    periods_given: Sequence[Label]  # if rows were dropped, the periods before that
 
 
 def read_new_rows(given: Input, then: Subject) -> NewSide:
-    if given.location.is_given and not _is_counted(given) and not given.location.truth_file:
-        with open_table(given.location, given.options) as table:
-            if has_outcomes_by_label(table, given, then):
-                # Rows that happen to have one label each are still the reference's kind of rows.
-                is_multilabel = given.options.multilabel or then.task == "multilabel"
-                given = replace(given, options=replace(given.options, multilabel=is_multilabel))
-            else:
-                given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
-                if (counted := if_unlabelled(table, given, then)) is not None:
-                    return NewSide(counted, False, _periods_given(table, counted))
-            counted = _cut_if_scored(given, partial(_count_table, table))
-            return NewSide(counted, True, _periods_given(table, counted))
-    if given.roles.truth is None and not given.location.is_given and given.counted is None:
+    where = given.location
+    if where.is_given and not _is_counted(given) and not where.truth_file:
+        with open_table(where, given.options) as table:
+            counted, has_outcomes = _read_new_table(table, given, then)
+            return NewSide(counted, has_outcomes, _periods_given(table, counted))
+    if given.roles.truth is None and not where.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
-    counted, where = _cut_if_scored(given, count_input), given.location
-    can_be_reread = "-" not in (where.paths or ()) and all(
-        map(os.path.isfile, counted.provenance.paths)
-    )
-    if where.truth_file and counted.layout.by and counted.provenance.dropped and can_be_reread:
-        # The join has left out the rows that have no truth, so their file is read by itself.
-        with suppress(InputError), open_table(Location(where.data, where.sheet)) as table:
-            return NewSide(counted, True, _periods_given(table, counted))
-    return NewSide(counted)
+    counted = _cut_if_scored(given, count_input)
+    return NewSide(counted, True, _periods_before_join(where, counted))
+
+
+def _read_new_table(table: Table, given: Input, then: Subject) -> tuple[Counted, bool]:
+    """The tally, and whether it has outcomes."""
+    if has_outcomes_by_label(table, given, then):
+        # Rows that happen to have one label each are still the reference's kind of rows.
+        is_multilabel = given.options.multilabel or then.task == "multilabel"
+        given = replace(given, options=replace(given.options, multilabel=is_multilabel))
+    else:
+        given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
+        if (counted := if_unlabelled(table, given, then)) is not None:
+            return counted, False
+    return _cut_if_scored(given, partial(_count_table, table)), True
+
+
+def _periods_before_join(where: Location, counted: Counted) -> list[Label]:
+    """A truth file leaves out the rows that it lacks, so their own file is read by itself."""
+    if not (where.truth_file and counted.layout.by and counted.provenance.dropped):
+        return []
+    if "-" in (where.paths or ()) or not all(map(os.path.isfile, counted.provenance.paths)):
+        return []  # a pipe cannot be read again
+    with suppress(InputError), open_table(Location(where.data, where.sheet)) as table:
+        return _periods_given(table, counted)
+    return []
 
 
 def _periods_given(table: Table, counted: Counted) -> list[Label]:
