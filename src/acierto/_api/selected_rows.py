@@ -33,10 +33,10 @@ from acierto._tally.schema import PRICE_ROLES, Columns, Role, Valid
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Ints, Label
 
-Plan = Recommendation | Acceptance
+AnyPlan = Recommendation | Acceptance
 
 
-def write_selected(plan: Plan, data: Any, target: PathLike) -> tuple[Plan, tuple[str, ...]]:
+def write_selected(plan: AnyPlan, data: Any, target: PathLike) -> tuple[AnyPlan, tuple[str, ...]]:
     """The plan with what it selected, and every file that has now been read or written."""
     subject, paths = plan.subject, plan.subject.counted.provenance.paths
     if not plan.feasible:
@@ -75,11 +75,11 @@ def _highest_first(new: NewRows, cut: float, budget: float | None) -> Ints:
     return order
 
 
-def _ranks_by_profit(plan: Plan) -> bool:
+def _ranks_by_profit(plan: AnyPlan) -> bool:
     return isinstance(plan, Recommendation) and plan.ranked_by == "expected_profit"
 
 
-def _columns_as_before(plan: Plan, table: Table) -> Columns:
+def _columns_as_before(plan: AnyPlan, table: Table) -> Columns:
     """The new table's columns for what the rows are ranked by. It needs no truth."""
     old, rule = plan.subject.counted.layout, plan.subject.rule
     accepts = isinstance(plan, Acceptance)
@@ -97,7 +97,7 @@ def _columns_as_before(plan: Plan, table: Table) -> Columns:
     return columns
 
 
-def _cut(plan: Plan, table: Table, columns: Columns) -> float:
+def _cut(plan: AnyPlan, table: Table, columns: Columns) -> float:
     """The least rank to select. A score of 0.7 must reach 0.7, as float32 or as float64."""
     rule, threshold = plan.subject.rule, plan.chosen.threshold
     if threshold is None:
@@ -111,7 +111,7 @@ def _cut(plan: Plan, table: Table, columns: Columns) -> float:
 
 
 def _judged_rows(
-    plan: Plan, table: Table, columns: Columns, stream: Stream
+    plan: AnyPlan, table: Table, columns: Columns, stream: Stream
 ) -> tuple[NewRows, Ints | None]:
     """All the rows, and a number for the cluster of each if they have one."""
     parts = [NewRows(np.empty(0), np.empty(0), np.empty(0, np.int64))]
@@ -126,7 +126,7 @@ def _judged_rows(
     return new, np.array(clusters) if clusters else None
 
 
-def _judged(plan: Plan, table: Table, columns: Columns, batch: Mapping[Wanted, Any]) -> NewRows:
+def _judged(plan: AnyPlan, table: Table, columns: Columns, batch: Mapping[Wanted, Any]) -> NewRows:
     subject, named = plan.subject, columns.named("number", "amount")
     numbers = {role: batch[Wanted(name, role)] for role, name in named}
     stored = np.column_stack([batch[Wanted(name, Role.SCORE)] for name in columns.score])
@@ -158,7 +158,7 @@ def _judged(plan: Plan, table: Table, columns: Columns, batch: Mapping[Wanted, A
     return NewRows(scores, prices.expected_profit(chances(scores, plan.odds_factor)), sizes)
 
 
-def _classes(plan: Plan, table: Table, column: str, labels: list[Label]) -> Ints:
+def _classes(plan: AnyPlan, table: Table, column: str, labels: list[Label]) -> Ints:
     """Each row's predicted class, or -1 where --accept meets an answer that is none."""
     subject, levels = plan.subject, list(dict.fromkeys(labels))
     settings = subject.counted.settings

@@ -34,14 +34,14 @@ def application(language: Language, names: Iterable[str] = COMMANDS) -> click.Gr
     kernel = "C" if kernel_name() == "c" else "NumPy"
     version = _printing(["--version"], lambda: f"acierto {VERSION} (kernel: {kernel})\n")
     return click.Group(
-        commands=[_command(name, COMMANDS[name], language) for name in names],
+        commands=[_command(COMMANDS[name], language) for name in names],
         # The language is read before parsing; here the flag only has to be allowed.
         params=[click.Option(["--lang"], expose_value=False), _help(None, language), version],
         add_help_option=False,
     )
 
 
-def _command(name: str, command: Command, language: Language) -> click.Command:
+def _command(command: Command, language: Language) -> click.Command:
     def run(given: tuple[str, ...], **typed: Any) -> int:
         options = {
             keyword: value_of(keyword, value, language) for keyword, value in typed.items() if value
@@ -51,10 +51,10 @@ def _command(name: str, command: Command, language: Language) -> click.Command:
     argument = click.Argument(["given"], nargs=-1, type=click.Path(readable=False))
     options = [_option(keyword, language) for keyword in command.flags]
     return click.Command(
-        name,
+        command.name,
         callback=run,
-        params=[argument, *options, _help(name, language)],
-        short_help=language.say(f"cli.command.{name}"),
+        params=[argument, *options, _help(command.name, language)],
+        short_help=language.say(f"cli.command.{command.name}"),
         add_help_option=False,
     )
 

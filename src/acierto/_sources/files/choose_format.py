@@ -62,7 +62,7 @@ def open_files(
         truths = opener.stack(truth[0]) if truth else None
         for side in filter(None, (stack, truths)):
             opener.check_nothing_is_left_out(side)
-        if sheet is not None and not opener.saw_workbook:
+        if sheet is not None and not opener.used_sheet_option:
             is_named = any(split_sheet(path)[1] for path in given + truth)
             raise refusal(
                 "files.sheet_twice" if is_named else "files.sheet_alone", source=stack.name
@@ -89,7 +89,7 @@ class _Opener:
         self._sheet = sheet
         self._sets = sets
         self._files = files
-        self.saw_workbook = False
+        self.used_sheet_option = False
 
     def stack(self, path: str) -> Stack:
         book, own = split_sheet(path)
@@ -124,7 +124,7 @@ class _Opener:
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart
 
-            self.saw_workbook |= sheet == self._sheet
+            self.used_sheet_option |= sheet == self._sheet
             return SheetPart(source, self._engine, sheet, sets=self._sets)
         if source.format == "parquet":
             return ParquetPart(source, self._engine, partition)

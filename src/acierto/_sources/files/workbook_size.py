@@ -51,9 +51,9 @@ def check_size(source: Input) -> None:
             raise refusal("files.large_workbook", source=source.name, limit=limit)
         for name in archive.namelist():
             with archive.open(name) as member:  # reading it all also verifies its checksum
-                # OpenDocument's sheets are all loaded at once, used or not.
-                for sheet in _OpenSheets().measure(member) if name == "content.xml" else ():
-                    sheet.check(message("files.some_sheet", source=source.name))
+                if name == "content.xml":  # OpenDocument's sheets are all loaded, used or not
+                    for sheet in _OpenSheets().measure(member):
+                        sheet.check(message("files.some_sheet", source=source.name))
                 while member.read(1 << 20):
                     pass
 
