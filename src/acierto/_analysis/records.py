@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple, Self, SupportsFloat
 
@@ -11,7 +11,7 @@ import numpy as np
 from acierto._analysis.explore.conditions import in_words
 from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
-from acierto._types import Floats
+from acierto._types import Floats, Mask
 
 
 @dataclass(frozen=True)
@@ -125,6 +125,14 @@ class Sampling:
 
         return -NormalDist().inv_cdf(self.tail)
 
+    def for_tests(self, tests: float) -> "Sampling":
+        """Bonferroni's level, at which so many intervals all hold as often as one did."""
+        return replace(self, confidence=1 - (1 - self.confidence) / tests)
+
+    def for_one_sided(self, tests: int) -> "Sampling":
+        """The same for tests that look at one tail only."""
+        return self.for_tests(max(tests, 1) / 2)
+
     def generator(self) -> "np.random.Generator":
         return np.random.default_rng(self.seed)
 
@@ -152,6 +160,12 @@ class Estimates:
         return Estimate(value, low, high, method, self.reasons.get(place))
 
     @classmethod
+    def without_limits(cls, value: Floats, reason: str, reasons: Mapping[int, str]) -> Self:
+        """`reason` is why there is no interval, where `reasons` gives none for the value."""
+        absent = np.full_like(value, np.nan)
+        return cls(value, absent, absent, None, reason_at(np.isnan(absent), reason) | dict(reasons))
+
+    @classmethod
     def within(cls, value: Floats, limits: Limits, reasons: Mapping[int, str]) -> Self:
         """An interval always holds its value, and an undefined value has none."""
         low, high = np.minimum(limits.low, value), np.maximum(limits.high, value)
@@ -163,3 +177,7 @@ class Estimates:
         method = next((estimate.method for estimate in estimates if estimate.method), None)
         reasons = {at: estimate.reason for at, estimate in enumerate(estimates) if estimate.reason}
         return cls(value, low, high, method, reasons)
+
+
+def reason_at(chosen: Mask, reason: str) -> dict[int, str]:
+    return dict.fromkeys(np.flatnonzero(chosen).tolist(), reason)

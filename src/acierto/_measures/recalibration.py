@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._measures.measure import Family, measure
-from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
@@ -25,17 +24,16 @@ class Fit(NamedTuple):
 
 def fit(ranking: Ranking, *, of_slope: bool) -> Fit | str:
     """The slope, or the intercept with the slope held at 1; or the reason that there is none."""
-    runs = (ranking.positives, ranking.negatives)
-    scores = np.concatenate([run.values for run in runs])
-    outcome = np.repeat([1.0, 0.0], [len(run.values) for run in runs])
+    scores = np.concatenate([run.values for run in ranking])
+    outcome = np.repeat([1.0, 0.0], [len(run.values) for run in ranking])
     if (scores == 1 - outcome).any():
         return "certain_and_wrong"
     # A score of 0 or 1 that came true fits every line alike, so it is given no weight.
     is_open = scores != outcome
-    mass = is_open * np.concatenate([(r.amounts or Amounts.ones(len(r.values))).mass for r in runs])
+    mass = is_open * np.concatenate([run.entry_amounts.mass for run in ranking])
     positives, negatives = (scores[is_open & (outcome == side)] for side in (1, 0))
     if not (len(positives) and len(negatives)):
-        return "no_overlap" if all(run.total for run in runs) else "one_true_class"
+        return "no_overlap" if all(run.total for run in ranking) else "one_true_class"
     if of_slope and not (positives[0] < negatives[-1] and negatives[0] < positives[-1]):
         return "no_overlap"
     inside = np.where(is_open, scores, 0.5)

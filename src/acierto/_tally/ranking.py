@@ -24,13 +24,9 @@ class Run:
     amounts: Amounts | None = None  # None when each entry is one row
     clusters: Ints | None = None  # of each entry, numbered from 0
 
-    @classmethod
-    def of_clusters(cls, values: Floats, amounts: Amounts | None, clusters: Ints) -> "Run":
-        """From entries in any order, less those that weigh nothing."""
-        order = values.argsort()
-        if amounts is not None:
-            order = order[amounts.mass[order] > 0]
-        return cls(values[order], amounts and amounts[order], clusters[order])
+    @property
+    def entry_amounts(self) -> Amounts:
+        return self.amounts or Amounts.ones(len(self.values))
 
     @cached_property
     def total(self) -> float:
@@ -75,14 +71,28 @@ class Steps(NamedTuple):
     fp: Floats
 
 
-@dataclass(frozen=True)
-class Ranking:
+class Ranking(NamedTuple):
     positives: Run
     negatives: Run
 
     @property
+    def is_clustered(self) -> bool:
+        return self.positives.clusters is not None
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(run.amounts and run.amounts.weight is not None for run in self)
+
+    @property
+    def has_both_classes(self) -> bool:
+        return all(run.total for run in self)
+
+    @property
     def size(self) -> int:
         return len(self.positives.values) + len(self.negatives.values)
+
+    def unweighted(self) -> "Ranking":
+        return Ranking(*map(Run.unweighted, self))
 
     def steps(self) -> Steps:
         """The whole curve, from flagging nobody to flagging everybody."""

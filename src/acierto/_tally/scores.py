@@ -46,6 +46,10 @@ class ScoreTable:
         return self.amounts or Amounts.ones(len(self.values))
 
     @property
+    def cluster_of_entry(self) -> Ints | None:
+        return None if self.cluster_of_cell is None else self.spread(self.cluster_of_cell)
+
+    @property
     def is_binned(self) -> bool:
         """Whether any score was coarsened. With few enough of them, a grid changes none."""
         return bool(self.grid and self.grid.dropped_bits)
@@ -86,7 +90,7 @@ class ScoreTable:
             values, amounts = self.values[entries], self.amounts and self.amounts[entries]
             if self.cluster_of_cell is None:
                 return sorted_run(values, amounts)
-            return Run.of_clusters(values, amounts, np.repeat(self.cluster_of_cell[cells], sizes))
+            return sorted_run(values, amounts, np.repeat(self.cluster_of_cell[cells], sizes))
         starts, stops = self.offsets[cells].tolist(), self.offsets[cells + 1].tolist()
         parts = [slice(*ends) for ends in zip(starts, stops, strict=True)] or [slice(0)]
         values = self.values[parts[0]]
@@ -152,8 +156,14 @@ def offsets_of(sizes: Ints) -> Ints:
     return offsets
 
 
-def sorted_run(values: Floats, amounts: Amounts | None) -> Run:
-    return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
+def sorted_run(values: Floats, amounts: Amounts | None, clusters: Ints | None = None) -> Run:
+    """From entries in any order, less those that weigh nothing. May sort `values` in place."""
+    if clusters is None:
+        return sorted_table(np.array([0, len(values)]), values, amounts).run(np.array([0]))
+    order = values.argsort()
+    if amounts is not None:
+        order = order[amounts.mass[order] > 0]
+    return Run(values[order], amounts and amounts[order], clusters[order])
 
 
 def sorted_table(

@@ -58,8 +58,7 @@ class Rivals:
     @cached_property
     def _clusters(self) -> Ints | None:
         """Of each entry of the scores, or else of each cell."""
-        clusters, table = self.settled.clusters, self.settled.scores
-        return clusters if clusters is None or table is None else table.spread(clusters)
+        return table.cluster_of_entry if (table := self.settled.scores) else self.settled.clusters
 
     @cached_property
     def _reference_rows(self) -> ScoredRows:

@@ -25,7 +25,7 @@ class Answers:
 
     @classmethod
     def of(cls, subject: SingleLabel) -> Self:
-        settled, table, clusters = subject.settled, subject.settled.scores, subject.cluster_of_cell
+        settled, table = subject.settled, subject.settled.scores
         assert table is not None
         given, usable = None, None
         if settled.predicted:
@@ -37,7 +37,7 @@ class Answers:
             subject.rule.predict(scores, given),
             confidence_of(subject, scores, usable),
             table.entry_amounts,
-            None if clusters is None else table.spread(clusters),
+            table.cluster_of_entry,
             len(subject.labels),
         )
 

@@ -14,7 +14,7 @@ from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, profit
 from acierto._measures.measure import Measure
 from acierto._measures.metric import Metric
-from acierto._tally.ranking import Ranking, Run
+from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints, Mask
 
 
@@ -63,11 +63,7 @@ def ranking_of(rows: ScoredRows, chosen: Mask | bool = True) -> tuple[Ranking, I
     order = order[rows.scores[order].argsort()]
     classes = (order[rows.is_positive[order]], order[~rows.is_positive[order]])
 
-    def run(entries: Ints) -> Run:
-        clusters = None if rows.clusters is None else rows.clusters[entries]
-        return Run(rows.scores[entries], rows.amounts[entries], clusters)
-
-    return Ranking(*map(run, classes)), np.concatenate(classes)
+    return Ranking(*map(rows.run, classes)), np.concatenate(classes)
 
 
 @dataclass(frozen=True, eq=False)

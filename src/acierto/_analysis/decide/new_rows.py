@@ -74,21 +74,18 @@ def _flagged_shift(plan: Recommendation | Acceptance, then: Run, now: Run) -> Fi
 
 def _run(scores: Floats, amounts: Amounts, clusters: Ints | None) -> Run:
     known = ~np.isnan(scores)
-    if clusters is None:
-        return sorted_run(scores[known], amounts[known])
-    return Run.of_clusters(scores[known], amounts[known], clusters[known])
+    return sorted_run(scores[known], amounts[known], None if clusters is None else clusters[known])
 
 
 def check_same_range(old: Ranking, new: Floats, source: str) -> None:
     """Refuse new scores that mostly lie beyond the old, or that alone keep within [0, 1]."""
-    runs = (old.positives, old.negatives)
-    least, most = min(run.values[0] for run in runs), max(run.values[-1] for run in runs)
-    rows = sum(run.rows for run in runs)
+    least, most = min(run.values[0] for run in old), max(run.values[-1] for run in old)
+    rows = sum(run.rows for run in old)
     beyond = np.count_nonzero((new < least) | (new > most))
     is_beyond = min(rows, len(new)) >= _FEWEST_TO_TELL and 2 * beyond > len(new)
-    within = sum(float(run.mass_from(0.0) - run.mass_from(math.nextafter(1, 2))) for run in runs)
+    within = sum(float(run.mass_from(0.0) - run.mass_from(math.nextafter(1, 2))) for run in old)
     # One more row on each side softens a small sample.
-    share = (within / sum(run.total for run in runs) * rows + 1) / (rows + 2)
+    share = (within / sum(run.total for run in old) * rows + 1) / (rows + 2)
     is_crowded = share < 0.9 and ((new >= 0) & (new <= 1)).all() and share ** len(new) < _BY_CHANCE
     if is_beyond or is_crowded:
         ranges = {"low": new.min(), "high": new.max(), "least": least, "most": most}

@@ -51,13 +51,12 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
     """For each random half: tune on it, and see how much the objective falls on the other half."""
     if (candidates := few_thresholds(ranking, goal)) is None:
-        runs = (ranking.positives, ranking.negatives)
-        candidates = np.concatenate([r.values[:: 1 + len(r.values) // _MOST_STEPS] for r in runs])
+        candidates = np.concatenate(
+            [r.values[:: 1 + len(r.values) // _MOST_STEPS] for r in ranking]
+        )
     thresholds = np.unique(np.append(candidates, [chosen, np.nan]))[::-1]
     fallback = 0 if math.isnan(chosen) else int((thresholds == chosen).argmax())
-    is_plain = (
-        not (goal.ledger or goal.sampling.fixed_classes) and ranking.positives.clusters is None
-    )
+    is_plain = not (goal.ledger or goal.sampling.fixed_classes) and not ranking.is_clustered
     values = []
     for halves in (_halves_of_steps if is_plain else _halves_of_rows)(ranking, goal, thresholds):
         for tuning, counting in (halves, halves[::-1]):
@@ -73,9 +72,8 @@ def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
 
 def _halves_of_steps(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterator[list[_Half]]:
     """Rows of one class between two thresholds are alike, so only their numbers are dealt."""
-    plain = Ranking(ranking.positives.unweighted(), ranking.negatives.unweighted())
     mass = np.diff(counts_at(ranking, thresholds)[:2], prepend=0)
-    rows = np.diff(counts_at(plain, thresholds)[:2], prepend=0).astype(np.int64)
+    rows = np.diff(counts_at(ranking.unweighted(), thresholds)[:2], prepend=0).astype(np.int64)
     generator = goal.sampling.generator()
     for _ in range(_HALVINGS):
         share = np.array([_rows_dealt(part, generator) for part in rows]) / np.maximum(1, rows)

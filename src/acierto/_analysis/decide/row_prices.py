@@ -1,7 +1,6 @@
 """Reading a tally's prices for each row, and whether the rows may be ranked by them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,8 +11,9 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.labels import Prices
-from acierto._measures.scores import inner
+from acierto._measures.scores import inner, roc_auc
 from acierto._tally.counted import Layout
+from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
 _TELLING_AREA = 0.95  # the ROC AUC of an amount that all but gives the truth away
@@ -29,13 +29,8 @@ def ledger_of(subject: SingleLabel, prices: Prices) -> Ledger:
     """The rows by their score. `prices` holds those that are the same for every row."""
     scores = subject.scores
     assert isinstance(scores, OneScore)
-    table, clusters = scores.table, subject.cluster_of_cell
-    rows = ScoredRows(
-        table.values,
-        table.spread(scores.is_positive),
-        table.entry_amounts,
-        None if clusters is None else table.spread(clusters),
-    )
+    table, is_positive = scores.table, scores.table.spread(scores.is_positive)
+    rows = ScoredRows(table.values, is_positive, table.entry_amounts, table.cluster_of_entry)
     own = {role.value: amounts for role, amounts in table.prices.items()}
     return Ledger.of(rows, with_fixed(own, prices, len(table.values)))
 
@@ -72,13 +67,10 @@ def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
         amount = getattr(ledger.prices, name)
         if amount.any() and not amount[~rows.is_positive].any():
             yield findings.warning("amount_reveals_truth", kind="zero", column=column)
-        elif _separates_classes(replace(rows, scores=amount)):
+        elif _separates_classes(ledger.ranked_by(amount).ranking):
             yield findings.warning("amount_reveals_truth", kind="apart", column=column)
 
 
-def _separates_classes(rows: ScoredRows) -> bool:
-    sizes = np.bincount(rows.is_positive, rows.amounts.rows)
-    _, positives, negatives = rows.levels
-    above = positives.cumsum() - positives / 2
-    area = float(inner(above, negatives)) / (positives.sum() * negatives.sum())
-    return bool(sizes.min() >= _FEWEST_TO_TELL and max(area, 1 - area) >= _TELLING_AREA)
+def _separates_classes(ranking: Ranking) -> bool:
+    area, fewest = float(roc_auc(ranking)), min(run.rows for run in ranking)
+    return fewest >= _FEWEST_TO_TELL and max(area, 1 - area) >= _TELLING_AREA

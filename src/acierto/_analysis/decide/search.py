@@ -205,10 +205,10 @@ def spaced(values: Floats, most: int) -> Floats:
 
 def few_thresholds(ranking: Ranking, goal: Goal) -> Floats | None:
     """The only thresholds to try, from flagging nobody down; None if all can be tried."""
-    is_costly = ranking.positives.clusters is not None or goal.sampling.fixed_classes
+    is_costly = ranking.is_clustered or goal.sampling.fixed_classes
     if not (goal.needs_intervals and is_costly):
         return None
-    kept = [spaced(run.values, _COSTLY_STEPS) for run in (ranking.positives, ranking.negatives)]
+    kept = [spaced(run.values, _COSTLY_STEPS) for run in ranking]
     return np.unique(np.concatenate([*kept, [np.nan]]))[::-1]
 
 

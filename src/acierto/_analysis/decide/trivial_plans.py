@@ -65,11 +65,10 @@ def _least_lead(
 
 def _cells(ranking: Ranking, threshold: float) -> tuple[Ints, Ints, Amounts, Ints | None]:
     """The truth and the flag of each entry, or of just four cells if there are no clusters."""
-    if ranking.positives.clusters is not None:
+    if ranking.is_clustered:
         rows = ScoredRows.of(ranking)
         return rows.is_positive * 1, (rows.scores >= threshold) * 1, rows.amounts, rows.clusters
     at = np.array([threshold])
     own = confusion_at(ranking, at)
-    unweighted = Ranking(ranking.positives.unweighted(), ranking.negatives.unweighted())
-    amounts = replace(own.amounts, rows=confusion_at(unweighted, at).amounts.rows)
+    amounts = replace(own.amounts, rows=confusion_at(ranking.unweighted(), at).amounts.rows)
     return own.truth, own.predicted, amounts, None

@@ -1,12 +1,11 @@
 """Whether some rows do worse than the others: the one test behind weak slices and weak spots."""
 
-from statistics import NormalDist
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from acierto._analysis.uncertainty.clusters import kish, rows_worth
-from acierto._analysis.uncertainty.intervals.wilson import effective_rows
+from acierto._analysis.uncertainty.clusters import rows_worth
+from acierto._analysis.uncertainty.intervals.wilson import effective_rows, kish_of
 from acierto._analysis.uncertainty.student import as_student
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Share
@@ -25,7 +24,7 @@ class Proportion(NamedTuple):
 
     @classmethod
     def of_rows(cls, mass: Share, squares: Share) -> Self:
-        return cls(ratio(*mass), effective_rows(mass, squares, np.inf))
+        return cls(ratio(*mass), effective_rows(mass, squares))
 
     def in_clusters(self, parts: Share) -> "Proportion":
         """The same proportion, given each cluster's part of it along the first axis."""
@@ -33,19 +32,13 @@ class Proportion(NamedTuple):
         clusters = np.count_nonzero(parts.whole, axis=0)
         changes = np.nan_to_num(ratio(hits - parts.part, size - parts.whole) - self.value)
         variance = np.square(changes).sum(axis=0) * ratio(clusters - 1, clusters)
-        equal_clusters = kish(size, np.square(parts.whole).sum(axis=0))
-        worth = rows_worth(self.value, variance, equal_clusters, self.rows)
+        worth = rows_worth(self.value, variance, kish_of(parts.whole), self.rows)
         return Proportion(self.value, worth, clusters - 1.0)
 
 
 def tested_metrics(task: str) -> tuple[str, ...]:
     """Recall and specificity do not move with a group's share of positives, as accuracy does."""
     return ("recall", "specificity") if task == "binary" else ("accuracy",)
-
-
-def strict_deviate(confidence: float, tests: int) -> float:
-    """What one of so many one-sided tests must exceed, by Bonferroni's correction."""
-    return -NormalDist().inv_cdf((1 - confidence) / max(tests, 1))
 
 
 def shortfall(own: Proportion, rest: Proportion) -> Floats:

@@ -159,8 +159,7 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
 
 def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     names = tested_metrics(subject.task)
-    tail = (1 - subject.sampling.confidence) / (count * len(names))  # Bonferroni, one-sided
-    strict = replace(subject.slice_sampling, confidence=1 - 2 * tail)
+    strict = subject.slice_sampling.for_one_sided(count * len(names))
     if subject.counts is None:
         return [_ranking_weakness(subject, strict)]
     estimator = replace(subject.estimator(by_group=True), sampling=strict)

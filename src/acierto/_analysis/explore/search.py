@@ -11,13 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._analysis.evaluate.shortfall import (
-    FEWEST_OF_A_CLASS,
-    Proportion,
-    clearance,
-    is_traded,
-    strict_deviate,
-)
+from acierto._analysis.evaluate.shortfall import FEWEST_OF_A_CLASS, Proportion, clearance, is_traded
 from acierto._analysis.explore.binned_rows import OUTCOMES, BinnedBatch, Where
 from acierto._analysis.explore.bins import Bins
 from acierto._analysis.explore.conditions import Condition
@@ -111,7 +105,7 @@ class Search:
     def _deviate(self, conditions: int) -> float:
         """Single conditions share half of the risk of a false alarm, and pairs the other half."""
         tests = self._first_screening.tests
-        return strict_deviate(self.sampling.confidence, tests[conditions] * (2 if tests[2] else 1))
+        return self.sampling.for_one_sided(tests[conditions] * (2 if tests[2] else 1)).z
 
     def _clearest(self, leads: Sequence[Lead]) -> Where | None:
         """Of the leads that still hold once clusters and all the rows count, the strongest."""

@@ -153,8 +153,7 @@ def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
 def _reading_above_half(as_given: Agreement, *, is_named: bool) -> Reading:
     """No score is below a half, as with confidence. They are ordinary only if already a cut."""
     if is_named:
-        runs = (as_given.ranking.positives, as_given.ranking.negatives)
-        distinct = (len(np.unique(run.values)) for run in runs)
+        distinct = (len(np.unique(run.values)) for run in as_given.ranking)
         is_odd = as_given.is_ordered and _is_beyond_luck(*distinct)
         return "unsure" if is_odd else "confidence"
     if as_given.is_cut:

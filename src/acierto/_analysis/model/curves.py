@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._analysis.model.calibration import EDGES, reliability
+from acierto._analysis.model.calibration import EDGES, bin_of, reliability
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.thresholds import counts_at, is_weighted
+from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimates, Sampling
 from acierto._analysis.uncertainty.delong import squared
 from acierto._analysis.uncertainty.influence import ScoredRows
@@ -72,7 +72,7 @@ def slider_stops(
 
 def net_benefits(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
     """Probabilities up to where the model stops flagging, its net benefit, and everybody's."""
-    highest = max(run.values[-1] for run in (ranking.positives, ranking.negatives))
+    highest = max(run.values[-1] for run in ranking)
     cuts = np.linspace(0, min(_LAST_BENEFIT, 1.1 * highest) or _LAST_BENEFIT, _CURVE_POINTS + 1)
     everybody = extremes(ranking).of(1)
     return cuts, benefit_at(counts_at(ranking, cuts), cuts), benefit_at(everybody, cuts)
@@ -84,11 +84,10 @@ def extremes(ranking: Ranking) -> Counts:
 
 
 def histogram(ranking: Ranking, *, are_probabilities: bool) -> ScoreHistogram:
-    runs = (ranking.positives, ranking.negatives)
-    low, high = (0.0, 1.0) if are_probabilities else _bulk(runs)
+    low, high = (0.0, 1.0) if are_probabilities else _bulk(ranking)
     edges = low + (high - low) * np.arange(_BINS + 1) / _BINS
-    positives, negatives = (ratio(_mass_by_bin(run, edges), run.total) for run in runs)
-    beyond = (run.values[0] < low or run.values[-1] > high for run in runs if len(run.values))
+    positives, negatives = (ratio(_mass_by_bin(run, edges), run.total) for run in ranking)
+    beyond = (run.values[0] < low or run.values[-1] > high for run in ranking if len(run.values))
     return ScoreHistogram(edges, positives, negatives, any(beyond))
 
 
@@ -98,14 +97,12 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
     held = table.mass > 0
     mass, rows = Share(table.observed[held], table.mass[held]), table.mass[held]
     scores = ratio(table.expected[held], table.mass[held])
-    if ranking.positives.clusters is not None:
+    if ranking.is_clustered:
         return scores, _clustered_shares(ranking, sampling, np.flatnonzero(held))
-    if is_weighted(ranking):
+    if ranking.is_weighted:
         squares = squared(ranking)
-        hits, misses = (
-            _mass_by_bin(r, EDGES)[held] for r in (squares.positives, squares.negatives)
-        )
-        rows = effective_rows(mass, Share(hits, hits + misses), np.inf)
+        hits, misses = (_mass_by_bin(r, EDGES)[held] for r in (squares))
+        rows = effective_rows(mass, Share(hits, hits + misses))
     share = ratio(*mass)
     return scores, Estimates.within(share, wilson(share, rows, sampling.z), {})
 
@@ -113,7 +110,7 @@ def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Es
 def _clustered_shares(ranking: Ranking, sampling: Sampling, bins: Ints) -> Estimates:
     """A bin's share of positives is the accuracy of a group in which every row is flagged."""
     rows = ScoredRows.of(ranking)
-    place = EDGES[1:-1].searchsorted(rows.scores, side="right")
+    place = bin_of(rows.scores)
     keys = (place, rows.is_positive.astype(np.intp), np.ones_like(place))
     confusion = Confusion.summing(keys, rows.amounts, len(EDGES) - 1, 2, rows.clusters)
     shares = LabelEstimator(confusion, 1, replace(sampling, prevalence=None)).estimate(
@@ -132,7 +129,7 @@ def _landmarks(ranking: Ranking, points: int) -> Floats:
     """Each class's quantiles, and more at the top, where one row moves precision most."""
     shares = np.linspace(0, 1, points + 1)
     found = [np.empty(0)]
-    for run in (ranking.positives, ranking.negatives):
+    for run in ranking:
         if len(run.values) <= points:
             found.append(run.values)
         else:

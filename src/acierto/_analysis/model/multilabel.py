@@ -9,7 +9,7 @@ from acierto._analysis.model.confidence import check_stated_confidence
 from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to_fit
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
 from acierto._analysis.model.subject import Subject, count_clusters
-from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.records import Estimates, Sampling, reason_at
 from acierto._analysis.uncertainty.intervals.clustered_sums import widened_for_clusters
 from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
@@ -76,9 +76,8 @@ class Multilabel(Subject):
             value = metric(
                 self.by_label if by_group else self.by_label.map(lambda c: _summed(c)[None])
             )
-            absent = np.full_like(value, np.nan)
-            why = ["no_positives" if gap else "no_valid_interval" for gap in np.isnan(value)]
-            return Estimates(value, absent, absent, None, dict(enumerate(why)))
+            why = reason_at(np.isnan(value), "no_positives")
+            return Estimates.without_limits(value, "no_valid_interval", why)
         return self._over_rows(metric, by_group)
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
@@ -119,8 +118,8 @@ class Multilabel(Subject):
             limits = widened_for_clusters(
                 limits, metric.measure, figure, *by_cell, added / mean_unit, self.sampling.z
             )
-        why = dict.fromkeys(np.flatnonzero(np.isnan(limits.low)).tolist(), "few_clusters")
-        why |= dict.fromkeys(np.flatnonzero(np.isnan(value)).tolist(), "empty_denominator")
+        why = reason_at(np.isnan(limits.low), "few_clusters")
+        why |= reason_at(np.isnan(value), "empty_denominator")
         return Estimates.within(value, limits, why)
 
     def _row_groups(self, by_group: bool) -> tuple[Ints, int]:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from acierto._analysis.model.scores import score_range
 from acierto._tally.ranking import Ranking, Steps
 from acierto._tally.scores import ScoreTable
 from acierto._types import Floats, Mask
@@ -25,11 +26,11 @@ class Agreement:
 
     @cached_property
     def flagged_range(self) -> tuple[float, float]:
-        return self._range(self.flagged)
+        return score_range(self.table, self.flagged)
 
     @cached_property
     def unflagged_range(self) -> tuple[float, float]:
-        return self._range(self.unflagged)
+        return score_range(self.table, self.unflagged)
 
     @property
     def is_ordered(self) -> bool:
@@ -90,10 +91,6 @@ class Agreement:
     def _standard_error(self) -> float:
         """Of the share of pairs in order, were the score unrelated to the sides (Mann-Whitney)."""
         return math.sqrt((sum(self.rows) + 1) / (12 * math.prod(self.rows)))
-
-    def _range(self, cells: Mask) -> tuple[float, float]:
-        offsets, values = self.table.offsets, self.table.values
-        return float(values[offsets[:-1][cells]].min()), float(values[offsets[1:][cells] - 1].max())
 
 
 def _pairs_by_order(steps: Steps) -> Floats:

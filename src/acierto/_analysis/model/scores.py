@@ -98,28 +98,26 @@ class ClassScores(Scores):
     columns: Ints
     cells: Ints
     are_probabilities: bool
-    cluster_of_entry: Ints | None = None  # of the whole table
 
     @cached_property
     def batch(self) -> Batch:
-        table, entries = self.table, self._entries
-        scores = table.values
+        table, scores = self.table, self.table.values
+        entries = entries_of(table.offsets[self.cells], np.diff(table.offsets)[self.cells])
         if not np.array_equal(entries, np.arange(len(scores))):  # a copy may take gigabytes
             scores = scores[entries]
         scores = in_order(scores, self.columns)
-        truth = np.repeat(self.truth_of_cell[self.cells], np.diff(table.offsets)[self.cells])
+        truth = self._by_entry(self.truth_of_cell)
         own = scores[np.arange(len(truth)), truth]
         return Forecasts(own, scores, truth), table.amounts and table.amounts[entries]
 
     @cached_property
     def clusters(self) -> Ints | None:
         """Of each entry of the batch."""
-        return None if self.cluster_of_entry is None else self.cluster_of_entry[self._entries]
+        of_cell = self.table.cluster_of_cell
+        return None if of_cell is None else self._by_entry(of_cell)
 
-    @cached_property
-    def _entries(self) -> Ints:
-        offsets = self.table.offsets
-        return entries_of(offsets[self.cells], np.diff(offsets)[self.cells])
+    def _by_entry(self, by_cell: Ints) -> Ints:
+        return np.repeat(by_cell[self.cells], np.diff(self.table.offsets)[self.cells])
 
     @cached_property
     def rankings(self) -> Sequence[Ranking]:
@@ -166,10 +164,8 @@ class ClassScores(Scores):
 
     def _ranked(self, values: Floats, positives: Mask | Ints, negatives: Mask | Ints) -> Ranking:
         def run(rows: Mask | Ints) -> Run:
-            amounts = self.batch[1] and self.batch[1][rows]
-            if self.clusters is None:
-                return sorted_run(values[rows], amounts)
-            return Run.of_clusters(values[rows], amounts, self.clusters[rows])
+            clusters = None if self.clusters is None else self.clusters[rows]
+            return sorted_run(values[rows], self.batch[1] and self.batch[1][rows], clusters)
 
         return Ranking(run(positives), run(negatives))
 
@@ -197,11 +193,11 @@ class LabelScores(Scores):
         return replace(self, pooled=self.pooled.of_cells(cells))
 
 
-def score_range(table: ScoreTable) -> tuple[float, float]:
+def score_range(table: ScoreTable, cells: Mask | bool = True) -> tuple[float, float]:
     if table.values.ndim > 1:
         return float(table.values.min()), float(table.values.max())
     starts, stops = table.offsets[:-1], table.offsets[1:]
-    held = starts < stops
+    held = (starts < stops) & cells
     return float(table.values[starts[held]].min()), float(table.values[stops[held] - 1].max())
 
 

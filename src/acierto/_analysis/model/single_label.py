@@ -154,8 +154,7 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
     if settled.score_classes is not None:
         columns, are_probabilities = np.argsort(settled.score_classes), sum_to_one(table)
         if positive_index is None:
-            clusters = None if settled.clusters is None else table.spread(settled.clusters)
-            return ClassScores(table, truth, columns, cells, are_probabilities, clusters), None
+            return ClassScores(table, truth, columns, cells, are_probabilities), None
         own, is_positive = table.column(int(columns[positive_index])), truth == positive_index
         return OneScore(own, is_positive, cells, positive_index, are_probabilities), None
     check_not_marks(settled)

@@ -11,7 +11,7 @@ import numpy as np
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import ClassScores, Scores
 from acierto._analysis.records import Estimate, Estimates, Sampling
-from acierto._analysis.uncertainty.clusters import kish
+from acierto._analysis.uncertainty.intervals.wilson import kish_of
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._analysis.uncertainty.score_estimator import estimate_curve, estimate_scores
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
@@ -152,8 +152,7 @@ class Subject(Basis, ABC):
         """How many clusters of one size would tell as much as these, by Kish's formula."""
         if self.cluster_of_cell is None:
             return None
-        sizes = np.bincount(self.cluster_of_cell, self.counted.cells.amounts.mass)
-        return float(kish(sizes.sum(), np.square(sizes).sum()))
+        return float(kish_of(np.bincount(self.cluster_of_cell, self.counted.cells.amounts.mass)))
 
     def clusters_in(self, key_of_cell: Ints, keys: int) -> Ints | None:
         """For each key, such as a class or a slice, how many clusters have rows there."""

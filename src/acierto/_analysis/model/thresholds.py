@@ -24,13 +24,13 @@ def counts_from(ranking: Ranking, tp: Floats, fp: Floats) -> Counts:
 
 def counts_at(ranking: Ranking, thresholds: Floats) -> Counts:
     """NaN, which sorts above every score, stands for flagging nobody."""
-    tp, fp = (run.mass_from(thresholds) for run in (ranking.positives, ranking.negatives))
+    tp, fp = (run.mass_from(thresholds) for run in ranking)
     return counts_from(ranking, tp, fp)
 
 
 def confusion_at(ranking: Ranking, thresholds: Floats) -> Confusion:
-    squares = counts_at(squared(ranking), thresholds) if is_weighted(ranking) else None
-    parts = None if ranking.positives.clusters is None else _parts_at(ranking, thresholds)
+    squares = counts_at(squared(ranking), thresholds) if ranking.is_weighted else None
+    parts = None if not ranking.is_clustered else _parts_at(ranking, thresholds)
     return Confusion.of_counts(counts_at(ranking, thresholds), squares, parts)
 
 
@@ -48,11 +48,6 @@ def _parts_at(ranking: Ranking, thresholds: Floats) -> ClusterParts:
         side[:, order.argsort()] for side in (below[:, :-1], below[:, -1:] - below[:, :-1])
     )
     return ClusterParts.of_counts(Counts(tp, fp, fn, tn))
-
-
-def is_weighted(ranking: Ranking) -> bool:
-    runs = (ranking.positives, ranking.negatives)
-    return any(run.amounts and run.amounts.weight is not None for run in runs)
 
 
 def value_of(metric: Metric, counts: Counts) -> Floats:
@@ -88,7 +83,7 @@ def threshold_table(ranking: Ranking, metrics: Sequence[Metric]) -> dict[str, Ar
     metrics = [*map(find, ("precision", "recall", "f1", "fpr")), *metrics]
     thresholds, tp, fp = (values[1:] for values in ranking.steps())
     counts = counts_from(ranking, tp, fp)
-    shown = counts if is_weighted(ranking) else counts.map(lambda c: c.astype(np.int64))
+    shown = counts if ranking.is_weighted else counts.map(lambda c: c.astype(np.int64))
     return {
         "threshold": thresholds,
         **shown._asdict(),

@@ -10,7 +10,7 @@ from acierto._analysis.differences import Difference
 from acierto._analysis.model.scores import Scores
 from acierto._analysis.monitor import shift
 from acierto._analysis.monitor.class_recalls import balanced_change, changes_by_class
-from acierto._analysis.monitor.sides import Sides, ready_for, stricter
+from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._measures.metric import Metric
@@ -76,7 +76,7 @@ def over_shared_classes(sides: Sides, changes: Changes, period: int | None = Non
 
 def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
     then, now = sides.then, sides.now
-    if moved := _shift(sides, now.scores, changes, stricter(now.sampling, 2)):
+    if moved := _shift(sides, now.scores, changes, now.sampling.for_tests(2)):
         yield moved
     elif now.task != "binary":
         yield from _class_move(sides, "flag_rate", "scores_shifted")

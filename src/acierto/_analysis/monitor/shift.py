@@ -6,9 +6,8 @@ import numpy as np
 
 from acierto._analysis.findings import warning
 from acierto._analysis.records import Finding, Sampling
-from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._tally.amounts import Amounts
+from acierto._analysis.uncertainty.intervals.wilson import kish_of
 from acierto._tally.ranking import Ranking, Run
 from acierto._types import Floats
 
@@ -47,14 +46,11 @@ def class_shares_matter(moves: Floats) -> bool:
 def all_scores(ranking: Ranking) -> Run:
     """Both classes' scores as one run."""
     rows = ScoredRows.of(ranking)
-    order = rows.scores.argsort(kind="stable")
-    clusters = None if rows.clusters is None else rows.clusters[order]
-    return Run(rows.scores[order], rows.amounts[order], clusters)
+    return rows.run(rows.scores.argsort(kind="stable"))
 
 
 def independent_rows(run: Run) -> float:
     """With clusters, the worst case: each is worth one row."""
     if run.clusters is None:
         return run.effective_rows
-    sizes = np.bincount(run.clusters, (run.amounts or Amounts.ones(len(run.values))).mass)
-    return float(kish(run.total, float(sizes @ sizes)))
+    return float(kish_of(np.bincount(run.clusters, run.entry_amounts.mass)))

@@ -7,7 +7,6 @@ import numpy as np
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.records import Sampling
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored
 from acierto._measures.metric import Metric
@@ -27,14 +26,9 @@ class Sides:
 
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
-        sampling = stricter(self.now.sampling, tests)
+        sampling = self.now.sampling.for_tests(tests)
         then, now = (subject_of(side.counted, sampling) for side in (self.then, self.now))
         return replace(self, then=then, now=now)
-
-
-def stricter(sampling: Sampling, tests: int) -> Sampling:
-    """Bonferroni's level, at which so many intervals all hold as often as one did."""
-    return replace(sampling, confidence=1 - (1 - sampling.confidence) / tests)
 
 
 def ready_for(side: Subject, metric: Metric) -> Subject:

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from acierto._analysis.differences import Difference, Gate, difference_of
 from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.rules import rows_needed
-from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, gap, normal_tail
+from acierto._analysis.uncertainty.intervals.wilson import newcombe
+from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, gap
+from acierto._analysis.uncertainty.student import normal_tail
 from acierto._measures.metric import Metric
 
 
@@ -19,8 +21,7 @@ def unpaired(then: Estimate, now: Estimate, sampling: Sampling) -> Evidence | st
         if math.isnan(one.low) or math.isinf(one.high):
             return one.reason or "no_valid_interval"
     difference = gap(then.value, now.value)
-    below = math.hypot(now.value - now.low, then.high - then.value) / sampling.z
-    above = math.hypot(now.high - now.value, then.value - then.low) / sampling.z
+    below, above = (float(reach) / sampling.z for reach in newcombe(now, then))
 
     def limits(alpha: float) -> tuple[float, float]:
         return difference - deviate(alpha) * below, difference + deviate(alpha) * above

@@ -6,8 +6,9 @@ from acierto._analysis.model.scores import Batch
 from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.uncertainty.delong import ranked_rightly
 from acierto._analysis.uncertainty.intervals.areas import auc_union
+from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._measures.counts import ratio
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, sum_by
 from acierto._types import Floats, Ints, Mask
 
 
@@ -23,7 +24,7 @@ def mean_pair_area(batch: Batch, sampling: Sampling) -> Estimate:
         return Estimate(np.nan, reason="one_true_class")
     mass, squares = amounts.mass[counted], amounts.squared_mass[counted]
     totals = np.bincount(truth, mass).astype(np.float64)
-    rows = np.square(totals) / np.bincount(truth, squares)
+    rows = kish(totals, sum_by(truth, squares, len(present)))
     # DeLong's variance is each class's weighted squares of components, times this.
     scales = ratio(rows, np.square(totals) * np.where(rows > 1, rows - 1, np.nan))
 

@@ -55,11 +55,6 @@ class Clusters:
         return Limits(np.minimum(low, alone.low), np.maximum(high, alone.high), method)
 
 
-def kish(total: Floats | float, squares: Floats | float) -> Floats:
-    """How many equal clusters tell as much as those whose sizes have these sums."""
-    return ratio(np.square(total), squares)
-
-
 def rows_worth(
     share: Floats, variance: Floats, clusters: Floats, rows: Floats | float, unseen: float = UNSEEN
 ) -> Floats:

@@ -36,20 +36,20 @@ def ranked_rightly(
 
 def delong_variance(ranking: Ranking, auc: float) -> float:
     """For independent rows, without ever holding a component for each of them."""
-    positives, negatives = ranking.positives, ranking.negatives
+    positives, negatives = ranking
 
     def squares_of(steps: Steps, squared: Steps) -> Floats:
         parts = components(steps, positives.total, negatives.total, auc)
         pairs = zip((squared.tp, squared.fp), parts, strict=True)
         return np.array([inner(np.diff(mass), np.square(part, out=part)) for mass, part in pairs])
 
-    if any(run.amounts and run.amounts.weight is not None for run in (positives, negatives)):
+    if ranking.is_weighted:
         sums = squares_of(ranking.steps(), squared(ranking).steps())
     else:
         sums = ranking.sum_steps(lambda steps: squares_of(steps, steps))
     return sum(
         float(total) / run.total**2 * run.effective_rows / (run.effective_rows - 1)
-        for total, run in zip(sums, (positives, negatives), strict=True)
+        for total, run in zip(sums, ranking, strict=True)
     )
 
 
@@ -60,4 +60,4 @@ def squared(ranking: Ranking) -> Ranking:
         amounts = run.amounts
         return Run(run.values, amounts and Amounts(amounts.rows, amounts.squares, amounts.squares))
 
-    return Ranking(square(ranking.positives), square(ranking.negatives))
+    return Ranking(*map(square, ranking))

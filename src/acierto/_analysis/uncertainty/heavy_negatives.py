@@ -9,22 +9,20 @@ import numpy as np
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.scores import inner
 from acierto._tally.amounts import Amounts
-from acierto._tally.ranking import Run
+from acierto._tally.ranking import Ranking
 
 _HEAVIER = 1.5  # times the weight of a positive
 _UNSEEN = 0.5  # of a negative
 
 
-def unseen_weight(positives: Run, negatives: Run) -> float:
+def unseen_weight(ranking: Ranking) -> float:
     """What the unseen negative weighs; 0 unless the negatives are heavy."""
-    positive, negative = (
-        run.total / run.effective_rows if run.total else 0.0 for run in (positives, negatives)
-    )
+    negatives = ranking.negatives
+    positive, negative = (run.total / run.effective_rows if run.total else 0.0 for run in ranking)
     if negative <= _HEAVIER * positive:
         return 0.0
     if negatives.clusters is not None:  # what goes unseen is then a cluster's negatives
-        ones = Amounts.ones(len(negatives.values))
-        masses = np.bincount(negatives.clusters, (negatives.amounts or ones).mass)
+        masses = np.bincount(negatives.clusters, negatives.entry_amounts.mass)
         negative = float(np.square(masses).sum() / masses.sum())
     return _UNSEEN * negative
 

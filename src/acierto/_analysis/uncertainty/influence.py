@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.delong import components
+from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._kernel import rank_entries
 from acierto._measures.measure import Measure
 from acierto._measures.scores import Forecasts, brier, inner, log_loss, pairs_in_order
@@ -76,12 +76,11 @@ class ScoredRows:
 
     @classmethod
     def of(cls, ranking: Ranking) -> Self:
-        runs = (ranking.positives, ranking.negatives)
-        clusters = [run.clusters for run in runs if run.clusters is not None]
+        clusters = [run.clusters for run in ranking if run.clusters is not None]
         return cls(
-            np.concatenate([run.values for run in runs]),
-            np.repeat([True, False], [len(run.values) for run in runs]),
-            Amounts.joined([run.amounts or Amounts.ones(len(run.values)) for run in runs]),
+            np.concatenate([run.values for run in ranking]),
+            np.repeat([True, False], [len(run.values) for run in ranking]),
+            Amounts.joined([run.entry_amounts for run in ranking]),
             np.concatenate(clusters) if clusters else None,
         )
 
@@ -103,8 +102,8 @@ class ScoredRows:
         slots, tp, fp = self.ranks
         return slots // 2, np.diff(tp), np.diff(fp)
 
-    def run(self, chosen: Mask) -> Run:
-        """These entries, in the order that they have here."""
+    def run(self, chosen: Mask | Ints) -> Run:
+        """These entries, which are not sorted here."""
         clusters = None if self.clusters is None else self.clusters[chosen]
         return Run(self.scores[chosen], self.amounts[chosen], clusters)
 

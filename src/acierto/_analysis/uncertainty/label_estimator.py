@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.model.undefined import reasons
-from acierto._analysis.records import Estimate, Estimates, Limits
+from acierto._analysis.records import Estimate, Estimates, Limits, reason_at
 from acierto._analysis.uncertainty.class_kinds import kinds_of
 from acierto._analysis.uncertainty.intervals.dirichlet import TiltedDraws
 from acierto._analysis.uncertainty.intervals.fixed_classes import (
@@ -19,7 +19,7 @@ from acierto._analysis.uncertainty.intervals.jackknife import (
     JackknifeInBlocks,
 )
 from acierto._analysis.uncertainty.intervals.normal import Normal
-from acierto._analysis.uncertainty.intervals.wilson import wilson
+from acierto._analysis.uncertainty.intervals.wilson import kish, wilson
 from acierto._analysis.uncertainty.proportions import Proportions
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
@@ -48,10 +48,9 @@ class LabelEstimator(Proportions):
         limits = self._limits(metric, share)
         why = self._or_few_clusters(why, limits)
         if limits.method == "jackknife" and metric.average in ("macro", "weighted"):
-            thin = self._is_thin
-            low, high = np.where(thin, np.nan, limits[:2])
+            low, high = np.where(self._is_thin, np.nan, limits[:2])
             limits = Limits(low, high, limits.method)
-            why = {**dict.fromkeys(thin.nonzero()[0].tolist(), "thin_classes"), **why}
+            why = reason_at(self._is_thin, "thin_classes") | why
         return Estimates.within(value, limits, why)
 
     def _limits(self, metric: Metric, share: Share | None) -> Limits:
@@ -70,9 +69,11 @@ class LabelEstimator(Proportions):
     def _for_clusters(self, metric: Metric, alone: Limits) -> Limits:
         return self._jackknife.widened(metric, alone) if self._jackknife else alone
 
-    def _or_few_clusters(self, why: Mapping[int, str], limits: Limits) -> Mapping[int, str]:
-        absent = np.flatnonzero(np.isnan(limits.low)).tolist() if self._jackknife else []
-        return {**dict.fromkeys(absent, "few_clusters"), **why}
+    def _or_few_clusters(self, why: Mapping[int, str], limits: Limits) -> dict[int, str]:
+        return {
+            **(reason_at(np.isnan(limits.low), "few_clusters") if self._jackknife else {}),
+            **why,
+        }
 
     def _limits_of(self, name: str) -> Limits:
         return self._limits(find(name), self.share(find(name), self.confusion.counts))
@@ -90,13 +91,11 @@ class LabelEstimator(Proportions):
         is_small = confusion.groups * confusion.classes**2 <= 2 * _MOST_CELLS_DRAWN
         if self.sampling.fixed_classes:
             limits = self._limits(metric, None)
-            return Estimates.within(value, limits, self._or_few_clusters(why, limits))
-        if is_small and not (self._jackknife and self._jackknife.is_too_large(metric)):
+        elif is_small and not (self._jackknife and self._jackknife.is_too_large(metric)):
             limits = self._for_clusters(metric, self._draws.limits(metric, self.positive_index))
-            return Estimates.within(value, limits, self._or_few_clusters(why, limits))
-        absent = np.full_like(value, np.nan)
-        too_large = dict.fromkeys(range(len(value)), "too_many_cells")
-        return Estimates(value, absent, absent, None, {**too_large, **why})
+        else:
+            return Estimates.without_limits(value, "too_many_cells", why)
+        return Estimates.within(value, limits, self._or_few_clusters(why, limits))
 
     @cached_property
     def _is_thin(self) -> Mask:
@@ -116,7 +115,7 @@ class LabelEstimator(Proportions):
             return JackknifeInBlocks(confusion, self.sampling)
         if confusion.classes > _MOST_CLASSES_TILTED or cells > _MOST_CELLS_DRAWN:
             return Jackknife(kinds_of(confusion), self.sampling)
-        rows = ratio(np.square(counts[:3]), np.array(squares[:3]))
+        rows = kish(np.array(counts[:3]), np.array(squares[:3]))
         if rows.min() >= _PLENTY and rows.sum() < _MOST_ROWS_JACKKNIFED:
             return Normal(confusion, self.sampling)
         return self._draws

@@ -13,7 +13,7 @@ from acierto._analysis.uncertainty.intervals.fixed_classes import (
     Rate,
     plausible_counts,
 )
-from acierto._analysis.uncertainty.intervals.wilson import effective_rows, linearised_rows
+from acierto._analysis.uncertainty.intervals.wilson import effective_rows, kish, linearised_rows
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, Margins, ratio
 from acierto._measures.measure import Share
@@ -50,12 +50,12 @@ class Proportions:
         confusion = self.confusion
         own, squares = (self._known_share(metric, c) for c in (confusion.counts, confusion.squares))
         rest, rest_squares = (Share(*(part.sum() - part for part in s)) for s in (own, squares))
-        rows = [effective_rows(own, squares, np.inf), effective_rows(rest, rest_squares, np.inf)]
+        rows = [effective_rows(own, squares), effective_rows(rest, rest_squares)]
         if self._jackknife:
             # The rest is taken to lose as large a share of its rows to clustering as the whole.
             pooled = replace(self, confusion=confusion.pooled())
             totals, squared = (Share(one.part.sum(), one.whole.sum()) for one in (own, squares))
-            alone = effective_rows(totals, squared, np.inf)
+            alone = effective_rows(totals, squared)
             within, overall = (
                 one.rate(metric).as_normal(self.sampling.z) for one in (self, pooled)
             )
@@ -93,9 +93,9 @@ class Proportions:
         if not confusion.is_weighted or not (squares := self.share(metric, confusion.squares)):
             return share.whole
         if self.sampling.fixed_classes:  # the other class's weights then have no bearing
-            return effective_rows(share, squares, np.inf)
+            return effective_rows(share, squares)
         mass, squared = (c.support.sum(axis=-1) for c in (confusion.counts, confusion.squares))
-        rows = effective_rows(share, squares, ratio(mass * mass, squared))
+        rows = effective_rows(share, squares, kish(mass, squared))
         # Nothing tells what an empty count's rows would weigh, so they may be as heavy as any.
         empty = self.share(metric, confusion.counts.map(lambda count: (count == 0) * 1.0))
         if empty is None or not metric.of_one_class:

@@ -53,9 +53,7 @@ def estimate_scores(
         return estimate_fit(measure, scores, sampling)
     if measure.family is Family.ROWS:
         alone = _mean_over_rows(measure, scores, sampling)
-        return (
-            alone if math.isnan(alone.low) else _mean_of_clusters(measure, scores, alone, sampling)
-        )
+        return alone if alone.reason else _mean_of_clusters(measure, scores, alone, sampling)
     if measure.family is Family.PAIRS:
         if isinstance(scores, ClassScores) and scores.clusters is None:
             return mean_pair_area(scores.batch, sampling)
@@ -63,7 +61,7 @@ def estimate_scores(
         return _averaged([estimate_curve(roc_auc, pair, sampling) for pair in pairs], None)
     if metric.average is None:
         ranking = scores.ranking(positive_index)
-        is_clustered = ranking.positives.clusters is not None
+        is_clustered = ranking.is_clustered
         rows = scores.scored_rows if is_clustered and ranking is scores.main_ranking else None
         return estimate_curve(measure, ranking, sampling, rows)
     if metric.average == "micro":
@@ -87,14 +85,13 @@ def estimate_curve(
     if measure.name not in _CURVE_LIMITS:
         return Estimate(value, reason="no_valid_interval")
     value = min(value, 1.0)  # sums of weights can round past it
-    if ranking.positives.clusters is None:
+    if not ranking.is_clustered:
         return _within(value, _CURVE_LIMITS[measure.name](ranking, value, sampling.z))
     rows = rows or ScoredRows.of(ranking)
     influences = INFLUENCES[measure.name](rows)
     spread = rows.cluster_spread(influences, fixed_classes=sampling.fixed_classes)
     found = clustered_estimate(measure, value, spread, sampling.z)
-    is_heavy = unseen_weight(ranking.positives, ranking.negatives) > 0
-    if measure is average_precision and not found.reason and is_heavy:
+    if measure is average_precision and not found.reason and unseen_weight(ranking):
         return _spanning(found, *heavy_negative_limits(ranking, value, sampling.z))
     return found
 
@@ -110,7 +107,7 @@ def _mean_of_clusters(
         mass = (amounts or Amounts.ones(len(scores.clusters))).mass
         influences = mean_influences(measure(forecasts), mass)
         spread = ClusterSizes(scores.clusters, [mass]).spread(influences)
-    elif scores.main_ranking.positives.clusters is None:
+    elif not scores.main_ranking.is_clustered:
         return alone
     else:
         rows = scores.scored_rows
@@ -137,12 +134,11 @@ def _averaged(estimates: Sequence[Estimate], weights: Floats | None) -> Estimate
 
 
 def _pooled(rankings: Sequence[Ranking]) -> Ranking:
-    def joined(runs: Sequence[Run]) -> Run:
+    def joined(*runs: Run) -> Run:
         values = np.concatenate([run.values for run in runs])
-        amounts = Amounts.joined([run.amounts or Amounts.ones(len(run.values)) for run in runs])
-        return sorted_run(values, amounts)
+        return sorted_run(values, Amounts.joined([run.entry_amounts for run in runs]))
 
-    return Ranking(joined([r.positives for r in rankings]), joined([r.negatives for r in rankings]))
+    return Ranking(*map(joined, *rankings))
 
 
 def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Estimate:
@@ -158,9 +154,9 @@ def _mean_over_rows(measure: Measure, scores: Scores, sampling: Sampling) -> Est
     if isinstance(scores, LabelScores):
         return Estimate(value, reason="no_valid_interval")
     if not measure.needs_probabilities:  # each row counts as a hit or a miss
-        rows = effective_rows(Share(total, mass), Share(squares_by_value, squares), np.inf)
+        rows = effective_rows(Share(total, mass), Share(squares_by_value, squares))
         return _within(value, wilson(np.asarray(value), rows, sampling.z))
-    outcomes = (scores.main_ranking.positives, scores.main_ranking.negatives)
+    outcomes = scores.main_ranking
     if min(run.effective_rows for run in outcomes) < FEWEST_FOR_A_LOSS or value <= 0:
         return Estimate(value, reason="few_rows")
     spread = _spread(sums)
@@ -187,8 +183,7 @@ def _two_class_moments(measure: Measure, ranking: Ranking) -> list[Floats]:
         of_truth = run.values[part] if run is ranking.positives else 1 - run.values[part]
         return _moments(measure, (Forecasts(of_truth), run.amounts and run.amounts[part]))
 
-    runs = (ranking.positives, ranking.negatives)
-    blocks = [(run, start) for run in runs for start in range(0, len(run.values), _BLOCK)]
+    blocks = [(run, start) for run in ranking for start in range(0, len(run.values), _BLOCK)]
     return in_parallel(of_block, blocks, ranking.size)
 
 

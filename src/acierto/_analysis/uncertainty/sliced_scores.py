@@ -3,16 +3,15 @@
 One slice at a time gives the same figures, but its overhead dominates from a few hundred slices.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from acierto._analysis.model.calibration import EDGES
+from acierto._analysis.model.calibration import EDGES, bin_of
 from acierto._analysis.model.scores import OneScore, Scores
-from acierto._analysis.records import Estimates, Limits, Sampling
+from acierto._analysis.records import Estimates, Limits, Sampling, reason_at
 from acierto._analysis.uncertainty.delong import ranked_rightly
 from acierto._analysis.uncertainty.intervals.areas import auc_union, share_of_positives
 from acierto._analysis.uncertainty.intervals.losses import FEWEST_FOR_A_LOSS, loss_limits
@@ -27,7 +26,7 @@ from acierto._measures.scores import (
     log_loss,
     roc_auc,
 )
-from acierto._types import Floats, Ints, Mask
+from acierto._types import Floats, Ints
 
 FEWEST_SLICES = 50
 
@@ -99,15 +98,12 @@ class SlicedScores:
             )
         )
         with np.errstate(divide="ignore", invalid="ignore"):  # in slices of one class
-            limits = auc_union(auc, variance, positives, negatives, z)
-        return Estimates.within(auc, limits, self._without_a_curve(auc))
+            return self._of_curve(auc, auc_union(auc, variance, positives, negatives, z))
 
     def _average_precision(self, z: float) -> Estimates:
         (positives, _), (tp, fp) = self._totals, self._flagged
         value = np.minimum(ratio(self._summed(self.positives * tp / (tp + fp)), positives), 1)
-        return Estimates.within(
-            value, share_of_positives(value, positives, z), self._without_a_curve(value)
-        )
+        return self._of_curve(value, share_of_positives(value, positives, z))
 
     def _loss(self, metric: Metric, z: float) -> Estimates:
         rows = self._totals[0] + self._totals[1]
@@ -121,23 +117,24 @@ class SlicedScores:
         limits = loss_limits(value, ratio(spread, rows**2), ratio(worst, rows), most, z)
         is_few = (np.minimum(*self._totals) < FEWEST_FOR_A_LOSS) | (value <= 0)
         low, high = np.where(is_few, np.nan, limits[:2])
-        why = _where(is_few, "few_rows") | _where(rows == 0, "no_rows")
+        why = reason_at(is_few, "few_rows") | reason_at(rows == 0, "no_rows")
         return Estimates.within(value, Limits(low, high, limits.method), why)
 
     def _calibration_error(self) -> Estimates:
         bins, mass = len(EDGES) - 1, self.positives + self.negatives
-        place = self.group * bins + EDGES[1:-1].searchsorted(self.scores, "right")
+        place = self.group * bins + bin_of(self.scores)
         by_bin = (
             np.bincount(place, part, self.groups * bins).reshape(-1, bins).astype(np.float64)
             for part in (mass, mass * self.scores, self.positives)
         )
-        value, absent = calibration_error(Reliability(*by_bin)), np.full(self.groups, np.nan)
-        why = dict.fromkeys(range(self.groups), "no_valid_interval")
-        return Estimates(value, absent, absent, None, why | _where(np.isnan(value), "no_rows"))
+        value = calibration_error(Reliability(*by_bin))
+        why = reason_at(np.isnan(value), "no_rows")
+        return Estimates.without_limits(value, "no_valid_interval", why)
 
-    def _without_a_curve(self, value: Floats) -> Mapping[int, str]:
-        return _where(np.isnan(value), "no_negatives") | _where(
-            self._totals[0] == 0, "no_positives"
+    def _of_curve(self, value: Floats, limits: Limits) -> Estimates:
+        why = reason_at(np.isnan(value), "no_negatives")
+        return Estimates.within(
+            value, limits, why | reason_at(self._totals[0] == 0, "no_positives")
         )
 
     def _summed(self, by_step: Floats) -> Floats:
@@ -162,7 +159,3 @@ class SlicedScores:
             for mass, total in zip((self.positives, self.negatives), self._totals, strict=True)
         )
         return tp, fp
-
-
-def _where(chosen: Mask, reason: str) -> dict[int, str]:
-    return dict.fromkeys(np.flatnonzero(chosen).tolist(), reason)

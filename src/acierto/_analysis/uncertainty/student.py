@@ -22,3 +22,7 @@ def as_student(z: float, freedom: Floats | float) -> Floats:
 
 def _shrinkage(freedom: Floats | float) -> Floats | float:
     return (8 * freedom + 1) / (8 * freedom + 3)
+
+
+def normal_tail(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2

@@ -38,9 +38,7 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
 def _lines(contest: Contest, language: Language) -> Lines:
     """Each model's curve; of many models, the reference's and the leaders'."""
     curves = contest.curves
-    if not curves or not all(
-        one.positives.total and one.negatives.total for one in curves.values()
-    ):
+    if not curves or not all(one.has_both_classes for one in curves.values()):
         return Lines({})
     ranked = [place.model for place in contest.ranking.places]
     shown = list(dict.fromkeys([contest.reference, *ranked]))[: len(SERIES)]

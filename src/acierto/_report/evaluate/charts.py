@@ -68,7 +68,7 @@ def _weakest(
 def _binary_lines(assessment: Assessment, language: Language) -> Lines:
     subject = assessment.subject
     ranking = subject.scores.main_ranking if subject.scores else None
-    if ranking is None or not (ranking.positives.total and ranking.negatives.total):
+    if ranking is None or not (ranking.has_both_classes):
         return Lines({})
     rankings = {language.say("charts.model"): ranking}
     if subject.counts is None:

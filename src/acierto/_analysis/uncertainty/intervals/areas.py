@@ -12,7 +12,7 @@ from acierto._analysis.uncertainty.heavy_negatives import (
     unseen_weight,
 )
 from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
-from acierto._analysis.uncertainty.student import as_student
+from acierto._analysis.uncertainty.student import as_student, normal_tail
 from acierto._measures.counts import ratio
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
@@ -24,7 +24,7 @@ Numbers = Floats | float  # of one curve, or of each of many
 
 
 def auc_limits(ranking: Ranking, auc: float, z: float) -> Limits:
-    positives, negatives = ranking.positives.effective_rows, ranking.negatives.effective_rows
+    positives, negatives = (run.effective_rows for run in ranking)
     variance = delong_variance(ranking, auc) if min(positives, negatives) > _FEWEST else math.nan
     return auc_union(auc, variance, positives, negatives, z)
 
@@ -42,7 +42,7 @@ def auc_union(
 
 def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits:
     low, high, method = _as_share_of_positives(ranking, value, z)
-    if unseen_weight(ranking.positives, ranking.negatives):
+    if unseen_weight(ranking):
         lowest, highest = heavy_negative_limits(ranking, value, z)
         return Limits(np.minimum(low, lowest), np.maximum(high, highest), "influence")
     return Limits(low, high, method)
@@ -58,7 +58,7 @@ def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[flo
         spread = rows.cluster_spread(influences, fixed_classes=False)
         return _on_logit_scale(centre, spread.variance, float(as_student(z, spread.clusters - 1)))
 
-    rows, weight = ScoredRows.of(ranking), unseen_weight(ranking.positives, ranking.negatives)
+    rows, weight = ScoredRows.of(ranking), unseen_weight(ranking)
     low, _ = limits(led_by_negative(rows, weight), precision_if_led(rows, weight))
     return float(low), float(limits(rows, value)[1]) if value < 1 else 1.0
 
@@ -76,7 +76,7 @@ def share_of_positives(value: Numbers, rows: Numbers, z: float) -> Limits:
     inside = np.where(is_extreme, np.nan, value)
     low, high = _on_logit_scale(inside, ratio(inside * (1 - inside), rows), z)
     # Wilson's limit is too high for one or two positives; this is Clopper and Pearson's.
-    exact = value * (math.erfc(z / math.sqrt(2)) / 2) ** ratio(1.0, rows)
+    exact = value * normal_tail(z) ** ratio(1.0, rows)
     method = "clopper_pearson" if np.isnan(inside).all() else "logit"
     return Limits(np.where(is_extreme, exact, low), np.where(is_extreme, 1.0, high), method)
 

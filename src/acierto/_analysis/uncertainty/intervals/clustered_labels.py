@@ -9,7 +9,8 @@ from acierto._analysis.model.confusion import ClusterParts, Confusion
 from acierto._analysis.model.thresholds import value_of
 from acierto._analysis.records import Limits, Sampling
 from acierto._analysis.uncertainty.class_kinds import each_class
-from acierto._analysis.uncertainty.clusters import UNSEEN, Clusters, kish, rows_worth
+from acierto._analysis.uncertainty.clusters import UNSEEN, Clusters, rows_worth
+from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._analysis.uncertainty.leave_one_out import ClassSums, Summed
 from acierto._measures.counts import Counts, Matrix, ratio
 from acierto._measures.measure import Family, Share

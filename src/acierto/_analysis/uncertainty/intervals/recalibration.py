@@ -26,13 +26,11 @@ def estimate_fit(measure: Measure, scores: Scores, sampling: Sampling) -> Estima
         return Estimate(math.nan, reason=found)
     if isinstance(scores, LabelScores):
         return Estimate(found.value, reason="no_valid_interval")
-    fewest = min(run.effective_rows for run in (ranking.positives, ranking.negatives))
+    fewest = min(run.effective_rows for run in ranking)
     if fewest < _FEWEST:
         return Estimate(found.value, reason="few_rows")
     rows = ScoredRows.of(ranking)
-    lighter, heavier = sorted(
-        run.total / run.rows for run in (ranking.positives, ranking.negatives)
-    )
+    lighter, heavier = sorted(run.total / run.rows for run in ranking)
     most = _MOST_UNEQUAL_FOR_A_SLOPE if measure is calibration_slope else _MOST_UNEQUAL
     if heavier > most * lighter:
         # A few heavy rows in the other class's range then set the fit, and samples miss them.

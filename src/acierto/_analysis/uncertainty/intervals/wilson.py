@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from acierto._analysis.records import Limits
+from acierto._analysis.records import Estimate, Estimates, Limits
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Share
-from acierto._types import Floats
+from acierto._types import Array, Floats
 
 
 def wilson(share: Floats, rows: Floats, z: Floats | float) -> Limits:
@@ -15,15 +15,30 @@ def wilson(share: Floats, rows: Floats, z: Floats | float) -> Limits:
     return Limits(np.maximum(centre - half, 0), np.minimum(centre + half, 1), "wilson")
 
 
-def effective_rows(mass: Share, squares: Share, overall: Floats | float) -> Floats:
+def newcombe(first: Estimate | Estimates, second: Estimate | Estimates) -> tuple[Floats, Floats]:
+    """How far a difference of independent figures reaches below its value, and above it."""
+    below = np.hypot(first.value - first.low, second.high - second.value)
+    return below, np.hypot(first.high - first.value, second.value - second.low)
+
+
+def kish(total: Floats | float, squares: Floats | float) -> Floats:
+    """How many equal rows, or clusters, tell as much as those whose sizes have these sums."""
+    return ratio(np.square(total), squares)
+
+
+def kish_of(sizes: Array) -> Floats:
+    """The same from the sizes, along the first axis."""
+    return kish(sizes.sum(axis=0), np.square(sizes).sum(axis=0))
+
+
+def effective_rows(mass: Share, squares: Share, overall: Floats | float = np.inf) -> Floats:
     """How many plain rows a weighted proportion is worth: the smallest of three reckonings.
 
     They are Kish's size over all rows (`overall`), Kish's size over the rows that the proportion
     is about, and the size that would give its linearised variance.
     """
-    kish = ratio(np.square(mass.whole), squares.whole)
-    rows: Floats = np.fmin(np.minimum(kish, overall), linearised_rows(mass, squares))
-    return rows
+    by_weights = np.minimum(kish(mass.whole, squares.whole), overall)
+    return np.asarray(np.fmin(by_weights, linearised_rows(mass, squares)))
 
 
 def linearised_rows(mass: Share, squares: Share) -> Floats:
@@ -31,4 +46,4 @@ def linearised_rows(mass: Share, squares: Share) -> Floats:
     share, whole_squared = ratio(*mass), np.square(mass.whole)
     spread = np.square(1 - share) * squares.part + np.square(share) * (squares.whole - squares.part)
     rows = ratio(share * (1 - share) * whole_squared, np.where(spread > 0, spread, np.nan))
-    return np.where(rows > 0, rows, ratio(whole_squared, squares.whole))
+    return np.where(rows > 0, rows, kish(mass.whole, squares.whole))

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from acierto._analysis.uncertainty.paired.evidence import normal_tail
+from acierto._analysis.uncertainty.student import normal_tail
 
 _MOST_SUMMED = 100_000  # of the rarer outcome; beyond, the saddlepoint agrees to seven digits
 

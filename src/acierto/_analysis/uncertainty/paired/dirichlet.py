@@ -8,8 +8,9 @@ import numpy as np
 from acierto._analysis.model.thresholds import value_of
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.intervals.dirichlet import row_weight_or_lightest
-from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, normal_tail
+from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate
 from acierto._analysis.uncertainty.paired.joint import Joint
+from acierto._analysis.uncertainty.student import normal_tail
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._types import Floats

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.student import as_normal, as_student
+from acierto._analysis.uncertainty.student import as_normal, as_student, normal_tail
 
 _ROUNDING = 1e-13
 
@@ -25,10 +25,6 @@ class Evidence:
 def gap(reference: float, value: float) -> float:
     """The difference, where equal figures that were summed in another order give exactly 0."""
     return 0.0 if math.isclose(reference, value, rel_tol=_ROUNDING) else value - reference
-
-
-def normal_tail(z: float) -> float:
-    return math.erfc(z / math.sqrt(2)) / 2
 
 
 def deviate(alpha: float) -> float:

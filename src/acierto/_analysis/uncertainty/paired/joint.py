@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._tally.amounts import Amounts
 from acierto._tally.counting import combine
 from acierto._types import Ints
@@ -47,7 +48,7 @@ class Joint:
     def weighs_rows_alike(self) -> bool:
         """Kish's effective size reaches the number of rows only then."""
         amounts = self.amounts
-        effective = amounts.mass.sum() ** 2 / amounts.squared_mass.sum()
+        effective = kish(amounts.mass.sum(), amounts.squared_mass.sum())
         return bool(effective >= amounts.rows.sum() * (1 - 1e-12))
 
     @property

@@ -11,14 +11,15 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.clusters import kish
 from acierto._analysis.uncertainty.heavy_negatives import precision_if_led, unseen_weight
 from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
+from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._measures.scores import average_precision, inner
+from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
 _PLENTY = 30  # rows of the rarer class; with fewer, the tails are Student's
@@ -100,7 +101,7 @@ class PairedScores:
         rows = self.reference
         if rows.amounts.weight is None:
             return 0.0
-        weight = unseen_weight(rows.run(rows.is_positive), rows.run(~rows.is_positive))
+        weight = unseen_weight(Ranking(rows.run(rows.is_positive), rows.run(~rows.is_positive)))
         if not weight:
             return 0.0
         models = (self.reference, self.rival)
