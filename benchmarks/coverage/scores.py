@@ -7,9 +7,9 @@ from statistics import NormalDist
 import numpy as np
 
 import acierto
-from acierto._analysis.deciles import deciles_of
+from acierto._analysis.deciles import deciles_for
+from acierto._analysis.model.models import subject_of
 from acierto._analysis.records import Sampling
-from acierto._tally.ranking import Ranking, Run
 from benchmarks.coverage.record import PREVALENCES, SIZES, Record
 from benchmarks.harness import Figure
 
@@ -62,14 +62,12 @@ def deciles(repeats) -> Iterator[Figure]:
             truth, score = scored_rows(rows, prevalence, area, generator)
             if not truth.any():
                 continue
-            ranking = Ranking(*(Run(np.sort(score[side])) for side in (truth, ~truth)))
+            subject = subject_of(acierto.tally(truth, score=score)._counted, Sampling())
             cuts = [-np.inf, *np.sort(-score)[rows // 10 - 1 : -1 : rows // 10], np.inf]
             tp, fp = (np.diff(one.searchsorted(cuts)) for one in classes)
             rate, share = tp / (tp + fp), tp.sum() / (tp + fp).sum()
             real = {"rate": rate, "lift": rate / share, "gain": np.cumsum(tp) / tp.sum()}
-            for (name, found), at in product(
-                deciles_of(ranking, Sampling()).figures.items(), range(10)
-            ):
+            for (name, found), at in product(deciles_for(subject).figures.items(), range(10)):
                 scenario = (rows, prevalence, area, at)
                 record.add(scenario, name, real[name][at], found.low[at], found.high[at])
     for name in ("rate", "lift", "gain"):

@@ -8,13 +8,14 @@ import pandas as pd
 import pytest
 
 import acierto
+from acierto._analysis.model.models import at_prevalence
+from acierto._analysis.records import Sampling
 from acierto._sources.counting import read
 from acierto._sources.memory.memory_table import frame_table
 from acierto._sources.reading import ReadingOptions
 from acierto._tally.adding import add
 from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Settings
-from acierto._tally.prevalence import reweighted
 from acierto._tally.schema import Columns, Role
 from acierto._tally.storage import load, save
 from acierto._tally.task import settle
@@ -101,7 +102,7 @@ def test_a_bad_price_is_refused_with_its_place(bad):
 
 @pytest.mark.parametrize("max_bins", [None, 4])
 def test_reweighting_keeps_the_rows_and_their_total(max_bins):
-    settled = reweighted(settle(counted(pd.DataFrame(ROWS), max_bins)), 0.1)
+    settled = at_prevalence(settle(counted(pd.DataFrame(ROWS), max_bins)), Sampling(prevalence=0.1))
     assert settled.amounts.rows.tolist() == [3, 2]
     assert settled.amounts.mass == pytest.approx([4.5, 0.5])
     assert settled.amounts.squared_mass == pytest.approx([3 * 1.5**2, 2 * 0.25**2])

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis.model.confusion import ClusterParts, Confusion
-from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
-from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.records import Estimates
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
@@ -33,16 +32,12 @@ class Deciles:
 def deciles_for(subject: Subject) -> Deciles:
     if subject.scores is None or subject.task != "binary" or not subject.support.all():
         raise refusal("deciles.errors.needs_ranking")
-    if isinstance(subject, SingleLabel):
-        subject.check_cuts_are_known()
-    return deciles_of(subject.scores.main_ranking, subject.sampling)
-
-
-def deciles_of(ranking: Ranking, sampling: Sampling) -> Deciles:
+    subject.check_cuts_are_known()
+    ranking = subject.scores.main_ranking
     thresholds, down_to = _cuts(ranking)
     confusion = confusion_at(ranking, thresholds)
     each, cumulative = (
-        LabelEstimator(_mixed(confusion, mix), 1, sampling)
+        LabelEstimator(_mixed(confusion, mix), 1, subject.sampling)
         for mix in (np.diff(down_to, axis=0, prepend=0), down_to)
     )
     rate, lift = (each.estimate(find(FIGURES[name])) for name in ("rate", "lift"))

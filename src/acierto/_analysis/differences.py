@@ -4,8 +4,10 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
+from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -95,3 +97,10 @@ class Gate:
     @property
     def _towards_worse(self) -> int:
         return 1 if find(self.metric, Prices()).measure.better == "lower" else -1
+
+
+def check_gate(metric: Metric, reference: Subject) -> None:
+    if metric.of_one_class and reference.positive_index is None:
+        raise refusal("compare.errors.gate_needs_average", name=metric.name)
+    if metric.of_one_class or reference.scores:
+        reference.check_positive_is_known()

@@ -149,20 +149,22 @@ def _about_single_labels(subject: SingleLabel) -> Iterator[Finding]:
         yield warning("scores_not_normalised")
 
 
-def about_metrics(
+def about_model(
     subject: Subject, metrics: Sequence[Metric], estimates: Mapping[str, Estimate]
-) -> Iterator[Finding]:
-    """Why some metrics are absent or undefined, or rest on an assumption."""
+) -> list[Finding]:
+    """Its input, and why some metrics are absent or undefined, or rest on an assumption."""
+    found = list(about_input(subject, estimates))
     cells = subject.counted.label_cells or subject.counted.cells
     if subject.counts is None and cells.scores:
         least, most = score_range(cells.scores)
-        yield warning("threshold_needed", least=least, most=most)
+        found.append(warning("threshold_needed", least=least, most=most))
     # Distances between classes mean nothing in an order that only the alphabet gave.
     names = [metric.name for metric in metrics if metric.measure.family is Family.MATRIX]
     has_order = names and len(subject.labels) > 2
     if has_order and isinstance(subject, SingleLabel) and subject.settled.order_assumed:
-        yield warning("order_assumed", metrics=names, labels=list(subject.labels[:_LABELS_KEPT]))
-    yield from _about_undefined(subject, metrics, estimates)
+        labels = list(subject.labels[:_LABELS_KEPT])
+        found.append(warning("order_assumed", metrics=names, labels=labels))
+    return [*found, *_about_undefined(subject, metrics, estimates)]
 
 
 def about_labels(
@@ -219,7 +221,8 @@ def about_default_threshold(
     """The scores rank well, but a cut at 0.5 (ours or the model's) flags nearly none or all."""
     scores, counts = subject.scores, subject.counts
     is_default = subject.counted.settings.threshold is None
-    if not (is_default and counts and scores and ranks_with_skill(estimates)):
+    area = ranking_area(estimates)
+    if not (is_default and counts and scores and area and ranks_with_skill(estimates)):
         return
     if isinstance(scores, OneScore) and scores.are_probabilities and not _are_labels(scores):
         given = counts.of(scores.positive_index)
@@ -229,8 +232,6 @@ def about_default_threshold(
     else:
         return
     if (side := _one_sided(cut)) and side == _one_sided(given):
-        area = ranking_area(estimates)
-        assert area is not None
         yield warning(
             "threshold_misses",
             kind="multilabel" if subject.task == "multilabel" else side,
@@ -269,9 +270,9 @@ def _about_undefined(
         if not occurs.all():
             yield note("undefined_metric", kind="left_out", **_classes(subject, ~occurs))
     if subject.scores and any(m.measure.family is Family.CURVE for m in averaged):
-        totals = np.array([(r.positives.total, r.negatives.total) for r in subject.scores.rankings])
-        if not totals.all():
-            yield note("undefined_metric", kind="no_curve", **_classes(subject, totals.min(1) == 0))
+        has_curve = np.array([ranking.has_both_classes for ranking in subject.scores.rankings])
+        if not has_curve.all():
+            yield note("undefined_metric", kind="no_curve", **_classes(subject, ~has_curve))
     if isinstance(subject, Multilabel):
         for metric in (metric for metric in metrics if metric.average == "samples"):
             is_undefined = np.isnan(metric.measure(subject.by_row))
@@ -313,8 +314,7 @@ def _about_one_score(scores: OneScore) -> Iterator[Finding]:
 
 
 def _are_labels(scores: OneScore) -> bool:
-    ranking = scores.main_ranking
-    runs = (ranking.positives.values, ranking.negatives.values)
+    runs = (run.values for run in scores.main_ranking)
     between = any(run.searchsorted(0, "right") < run.searchsorted(1) for run in runs)
     return scores.are_probabilities and not between and not scores.table.is_binned
 

@@ -181,3 +181,9 @@ class Estimates:
 
 def reason_at(chosen: Mask, reason: str) -> dict[int, str]:
     return dict.fromkeys(np.flatnonzero(chosen).tolist(), reason)
+
+
+def changed(estimate: Estimate, change: Callable[[Floats], Floats]) -> Estimate:
+    """With the same change made to the value and to both limits."""
+    value, low, high = change(np.array([estimate.value, estimate.low, estimate.high])).tolist()
+    return replace(estimate, value=value, low=low, high=high)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self, cast
 
 import numpy as np
@@ -26,6 +26,7 @@ _RULE = re.compile(
     (?P<bound>[+-]?(?:[0-9]+\.?[0-9]*|(?:0?\.|0,)[0-9]+)(?:[eE][+-]?[0-9]{1,2})?)\s*(?P<percent>%?)\s*""",
     re.VERBOSE,
 )
+_COMPARISON = re.compile(r"\s*(?:[<>]=?|[≥≤])[^<>≥≤]*$")
 _MOST_GROWTH = 10_000  # times the rows; a value that needs more is as good as on the bound
 _ROUNDING = 1e-12  # an average that is 0.8 on paper may be 0.7999999999999999 in floating point
 
@@ -40,14 +41,24 @@ class Rule:
     strict: bool
     bound: float
 
-    def shortfall(self, values: Floats) -> Floats:
+    def shortfall(self, values: Floats | float) -> Floats:
         """How far each value is on the wrong side of the bound; infinite if it is undefined."""
         gap = self.bound - values if self.at_least else values - self.bound
         return np.where(np.isnan(gap), np.inf, gap)
 
-    def holds(self, values: Floats) -> Mask:
+    def holds(self, values: Floats | float) -> Mask:
         slack = _ROUNDING * abs(self.bound)
         return self.shortfall(values) < -slack if self.strict else self.shortfall(values) <= slack
+
+    @property
+    def cautious(self) -> "Rule":
+        """The rule that asks the interval, and not only the value, to meet the bound."""
+        part: Part = "low" if self.at_least else "high"
+        if part == self.part:
+            return self
+        label = "" if self.label is None else f"[{self.label}]"
+        text = f"{self.metric.name}{label}.{part}{_COMPARISON.findall(self.text)[0]}"
+        return replace(self, text=text, part=part)
 
     def class_in(self, labels: Sequence[Label]) -> int | None:
         if self.label is None:
@@ -68,18 +79,21 @@ class Requirement:
 
     @classmethod
     def of(cls, rule: Rule, estimate: Estimate, rows: int | None) -> Self:
-        ruled = getattr(estimate, rule.part)
-        needed = None
-        if not rule.holds(np.asarray(ruled)) and rule.holds(np.asarray(estimate.value)):
-            is_share = rule.metric.measure.range == (0, 1)
-            # Money grows with the rows, so more of them would change the value as well.
-            if not rule.metric.measure.is_money:
-                needed = rows_needed(estimate.value, ruled, rule.bound, rows, is_share=is_share)
+        ruled, measure, needed = getattr(estimate, rule.part), rule.metric.measure, None
+        # Money grows with the rows, so more of them would change the value as well.
+        if rule.holds(estimate.value) and not (rule.holds(ruled) or measure.is_money):
+            is_share = measure.range == (0, 1)
+            needed = rows_needed(estimate.value, ruled, rule.bound, rows, is_share=is_share)
         return cls(rule, ruled, estimate.low, estimate.high, needed)
 
     @property
     def passed(self) -> bool:
-        return bool(self.rule.holds(np.asarray(self.value)))
+        return bool(self.rule.holds(self.value))
+
+    @property
+    def may_not_hold(self) -> bool:
+        cautious = self.rule.cautious
+        return cautious != self.rule and not cautious.holds(getattr(self, cautious.part))
 
 
 def rows_needed(

@@ -9,7 +9,6 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
 from acierto._api.options import metrics_of, one_of, speaking
 from acierto._api.result import Result
-from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._types import Array, Label
 
@@ -29,11 +28,8 @@ class Evaluation(Result[Assessment]):
         if name in self._record.metrics:
             return self._record.metrics[name]
         with speaking(self._lang):
-            subject, metric = self._record.subject, find(str(name))
-            subject.check(metric)
-            if metric.of_one_class and subject.positive_index is None:
-                raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
-            return subject.estimate(metric)
+            subject = self._record.subject
+            return subject.estimate(subject.as_one_figure(find(str(name))))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._record.metrics)

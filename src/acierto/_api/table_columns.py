@@ -13,7 +13,6 @@ from acierto._api.confidence_columns import (
     with_stated_prediction,
 )
 from acierto._api.inputs import Purpose
-from acierto._api.score_vectors import with_vectors_spread
 from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain
 from acierto._labels.naming import score_classes
@@ -186,3 +185,18 @@ def _names(role: Role, given: Any) -> tuple[str | int, ...]:
     if any(not isinstance(name, str | int) or isinstance(name, bool) for name in names):
         raise refusal("errors.values_with_data", role=role.value)
     return names
+
+
+def with_vectors_spread(
+    table: Table, columns: Columns, options: ReadingOptions, *, are_models: bool
+) -> tuple[Columns, ReadingOptions]:
+    """The elements follow the order of the labels, as the columns of a grid of scores do."""
+    spread = [table.spread(name) or (name,) for name in columns.score]
+    for name, elements in zip(columns.score, spread, strict=True):
+        if len(elements) > 1:
+            if are_models or len(spread) > 1 or options.score_labels:
+                raise refusal("files.vector_among_scores", name=name, count=len(elements))
+            if options.max_bins is not None:
+                raise refusal("files.vector_in_bins", name=name, count=len(elements))
+            options = replace(options, score_labels=())
+    return replace(columns, score=tuple(name for names in spread for name in names)), options

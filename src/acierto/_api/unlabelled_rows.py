@@ -7,8 +7,7 @@ from typing import Any
 
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose
-from acierto._api.score_vectors import with_vectors_spread
-from acierto._api.table_columns import choose_columns, request_of
+from acierto._api.table_columns import choose_columns, request_of, with_vectors_spread
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._sources.columns.column_evidence import is_cut_of

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from acierto._errors import refusal
-from acierto._messages import Message
+from acierto._messages import Message, message
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role, Roles
@@ -132,3 +132,12 @@ def check_distinct(columns: Sequence[str]) -> None:
     for column, times in Counter(columns).items():
         if times > 1:
             raise refusal("errors.repeated_column", column=column)
+
+
+def line_of(source: str, number: int) -> Message:
+    """Its number is not grouped in thousands, so that an editor can be sent to it."""
+    return message("common.line", source=source, number=str(number))
+
+
+def row_of(source: str, number: int) -> Message:
+    return message("common.row", source=source, number=str(number))

@@ -31,6 +31,12 @@ class Valid(NamedTuple):
             valid &= numbers == np.rint(numbers)
         return ~valid
 
+    def in_sql(self, number: str) -> list[str]:
+        """What a double must meet. Standard SQL cannot spell an infinite end, nor needs to."""
+        ends = ((">=", self.least), ("<=", self.most))
+        found = [f"{number} {sign} {end!r}" for sign, end in ends if abs(end) < inf]
+        return [*found, f"{number} = ROUND({number})"] if self.whole else found
+
 
 _NOT_NEGATIVE = Valid(0.0, float_info.max)
 

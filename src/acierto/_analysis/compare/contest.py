@@ -7,11 +7,10 @@ from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
-from acierto._analysis.compare.duels import Duels
 from acierto._analysis.compare.margin import tried_on_copies
 from acierto._analysis.compare.ranking import ModelRanking, rank
-from acierto._analysis.compare.rivals import Rivals
-from acierto._analysis.differences import Difference, Gate, difference_of
+from acierto._analysis.compare.rivals import Duels, Rivals
+from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding
@@ -125,11 +124,7 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
     for metric in gated:
         if metric.measure.better == "neither":
             raise refusal("compare.errors.gate_undirected", name=metric.name)
-        reference = next(iter(rivals.models.values()))
-        if metric.of_one_class or reference.scores:
-            reference.check_positive_is_known()
-        if metric.of_one_class and not has_positive:
-            raise refusal("compare.errors.gate_needs_average", name=metric.name)
+        check_gate(metric, next(iter(rivals.models.values())))
         if metric.measure.family.needs_scores and metric.name not in METHODS:
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
 
@@ -147,10 +142,7 @@ def _findings(
 ) -> Iterator[Finding]:
     """What holds of every model is said once; the rest name their model."""
     by_model = {
-        name: [
-            *findings.about_input(model, estimates[name]),
-            *findings.about_metrics(model, metrics_of[name], estimates[name]),
-        ]
+        name: findings.about_model(model, metrics_of[name], estimates[name])
         for name, model in rivals.models.items()
     }
     first = next(iter(by_model.values()))

@@ -1,8 +1,9 @@
-"""Several models on the same rows, and the tables that pair each of them with the first."""
+"""Several models on the same rows, and the paired test of any two of them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -11,13 +12,15 @@ from acierto._analysis.model.models import at_prevalence, subjects_of
 from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
-from acierto._analysis.records import Sampling
+from acierto._analysis.records import Estimate, Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored, class_named, is_plainly_about
+from acierto._measures.metric import Metric
 from acierto._tally.counted import Counted
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
@@ -105,7 +108,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         settled.positive_index,
         threshold,
         sampling,
-        clusters=reference.clusters,
+        settled.clusters,
     )
     return Rivals(basis, at_prevalence(settled, sampling), models)
 
@@ -145,3 +148,31 @@ def _with_scored_class(settled: Settled) -> Settled:
     each = (settle(replace(counted, layout=layout)) for layout in layouts)
     (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
     return settled if others else replace(settled, positive_index=index, positive_assumed=assumed)
+
+
+class Duels:
+    """Makes each test only once."""
+
+    def __init__(self, rivals: Rivals, estimates: Mapping[str, Mapping[str, Estimate]]) -> None:
+        """`estimates` are by model, in the rivals' order, and then by metric."""
+        self._models, self._estimates = list(estimates), list(estimates.values())
+        self._tests: dict[tuple[str, int, int], Evidence | str] = {}
+        self.labels = cache(rivals.labels)
+        self._scores = lru_cache(1)(rivals.scores)  # these hold several numbers for every row
+
+    def test(self, metric: Metric, *models: str) -> Evidence | str:
+        """The later model against the earlier, or the reason that there is no test."""
+        first, second = sorted(map(self._models.index, models))
+        if (key := (metric.name, first, second)) not in self._tests:
+            self._tests[key] = self._test(metric, (first, second))
+        return self._tests[key]
+
+    def _test(self, metric: Metric, pair: tuple[int, int]) -> Evidence | str:
+        old, new = (self._estimates[at][metric.name] for at in pair)
+        if undefined := [one for one in (old, new) if math.isnan(one.value)]:
+            return undefined[0].reason or "empty_denominator"
+        if "thin_classes" in (old.reason, new.reason):  # their biases do not cancel
+            return "thin_classes"
+        paired = self._scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
+        assert paired is not None
+        return paired.evidence(metric, gap(old.value, new.value))

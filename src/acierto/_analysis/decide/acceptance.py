@@ -8,7 +8,6 @@ import numpy as np
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.decide.answers import Answers, with_confidence
-from acierto._analysis.decide.cautious_rules import cautious, is_cautious
 from acierto._analysis.decide.ledger import ranking_of
 from acierto._analysis.decide.promise import widest_promise
 from acierto._analysis.decide.recommendation import SelectedRows
@@ -17,7 +16,7 @@ from acierto._analysis.model.confusion import Confusion, first_group
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
-from acierto._analysis.records import Estimate, Estimates, Finding, Sampling
+from acierto._analysis.records import Estimate, Estimates, Finding, Sampling, changed
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
@@ -135,7 +134,7 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     # That a score was read as a confidence is no news here.
     found = [f for f in findings.about_input(subject, {}) if f.code != "score_is_confidence"]
     if widest is None:
-        parts["closest"] = shown
+        parts["closest"], expected = shown, Estimate(math.nan)
         kind = "luck" if all(one.passed for one in requirements) else "accept"
         if kind == "luck":
             requirements = [_Unproven(**vars(one)) for one in requirements]
@@ -143,6 +142,7 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
             findings.warning("no_threshold_fits", kind=kind, rules=[r.text for r in asked])
         )
     else:
+        expected = _expected_accepted(answers, is_accepted, sampling)
         metrics["accuracy"] = shown.accuracy
         own = zip(rules, ruled, strict=True)
         metrics |= {rule.metric.name: one for rule, one in own if rule.label is None}
@@ -153,9 +153,7 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
         part(is_accepted) if widest is None else shown,
         parts,
         metrics,
-        Estimate(math.nan)
-        if widest is None
-        else _expected_accepted(answers, is_accepted, sampling),
+        expected,
         tuple(requirements),
         cuts,
         run.mass_from(cuts),
@@ -168,14 +166,14 @@ def _as_promise(rule: Rule, subject: SingleLabel) -> Rule:
     metric = rule.metric
     if not metric.measure.is_share or metric.average:
         raise refusal("accept.errors.not_a_share", rule=rule.text)
-    if rule.part != "value" and not is_cautious(rule):
+    if rule.part not in ("value", rule.cautious.part):
         raise refusal("accept.errors.hopeful", rule=rule.text, part=rule.part)
     if metric.of_one_class and rule.label is None:
         if subject.positive_index is None:
             example = f"{metric.name}[{subject.labels[0]}]"
             raise refusal("accept.errors.which_class", rule=rule.text, example=example)
         subject.check_positive_is_known()
-    return cautious(rule)
+    return rule.cautious
 
 
 def _hits(answers: Answers) -> Share:
@@ -226,7 +224,4 @@ def _expected_accepted(answers: Answers, is_accepted: Mask, sampling: Sampling) 
     everybody = replace(answers, confidence=np.zeros(len(is_accepted)))
     share = Share(is_accepted.astype(np.float64), np.ones(len(is_accepted)))
     found = _limits(_at_cuts(everybody, share, np.zeros(1)), sampling)[0]
-    value, low, high = (
-        answers.amounts.mass.sum() * np.array([found.value, found.low, found.high])
-    ).tolist()
-    return replace(found, value=value, low=low, high=high)
+    return changed(found, lambda shares: shares * answers.amounts.mass.sum())

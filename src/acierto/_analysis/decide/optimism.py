@@ -10,7 +10,7 @@ from acierto._analysis.decide.ledger import Earnings
 from acierto._analysis.decide.search import Goal, few_thresholds, first_best
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import counts_at, value_of
-from acierto._analysis.records import Estimate
+from acierto._analysis.records import Estimate, changed
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.counts import Counts, ratio
 from acierto._tally.ranking import Ranking
@@ -33,19 +33,13 @@ class _Half(NamedTuple):
 
 def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate) -> Estimate:
     """`tuned`, the objective on the rows that chose the threshold, less its optimism."""
-    if min(ranking.positives.rows, ranking.negatives.rows) < 2:
-        return Estimate(math.nan, reason="few_rows")
-    drops = _drops(ranking, goal, threshold)
-    if not len(drops):
+    if min(run.rows for run in ranking) < 2 or not len(drops := _drops(ranking, goal, threshold)):
         return Estimate(math.nan, reason="few_rows")
     # Tuning never makes a plan look worse than it is, so a gain on the other half is noise.
     shift = goal.sign * min(0.0, goal.sign * -_TO_FULL_SIZE * float(drops.mean()))
-    least, most = goal.objective.measure.range
-    value, low, high = np.clip(
-        [tuned.value + shift, tuned.low + shift, tuned.high + shift], least, most
-    ).tolist()
+    new = changed(tuned, lambda figures: (figures + shift).clip(*goal.objective.measure.range))
     # The correction is itself uncertain, so the limit on the hopeful side stays where it was.
-    return Estimate(value, min(low, tuned.low), max(high, tuned.high), "halving")
+    return Estimate(new.value, min(new.low, tuned.low), max(new.high, tuned.high), "halving")
 
 
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:

@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from acierto._analysis.decide.cautious_rules import cautious
+from acierto._analysis import findings
 from acierto._analysis.decide.search import Goal, best_threshold, least_budget
 from acierto._analysis.model.thresholds import counts_at, is_unbounded, value_of
-from acierto._analysis.records import Estimate
+from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement
+from acierto._errors import InputError, refusal
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking
@@ -62,7 +63,7 @@ class Planner:
         return replace(self, goal=replace(self.goal, budget=None))
 
     def with_cautious_rules(self) -> "Planner":
-        rules = [(cautious(rule), side) for rule, side in self.goal.rules]
+        rules = [(rule.cautious, side) for rule, side in self.goal.rules]
         return replace(self, goal=replace(self.goal, rules=rules))
 
     def estimates(self, plan: Plan, metrics: Sequence[Metric]) -> dict[str, Estimate]:
@@ -95,3 +96,25 @@ def preferred(by_score: Planner, by_profit: Planner | None = None) -> Planner:
         return math.inf if needed is None else needed
 
     return min(by_score, by_profit, key=budget_needed)
+
+
+def why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
+    """Blame the rules, or else the budget. If both can be met, the objective has no value."""
+    rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
+    if needed is None:
+        return findings.warning("no_threshold_fits", kind="rules", rules=rules)
+    if goal.budget is not None and needed > goal.budget:
+        budgets = {"budget": int(goal.budget), "needed": needed}
+        return findings.warning("no_threshold_fits", kind="budget", rules=rules, **budgets)
+    raise _objective_undefined(ranking, goal, rules)
+
+
+def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> InputError:
+    """Say whether the objective would have a value without the budget, or without the rules."""
+    name = goal.objective.name
+    if best_threshold(ranking, replace(goal, budget=None)):
+        key = "decide.errors.undefined_under_budget" if rules else "errors.objective_undefined"
+        return refusal(key, name=name, rules=rules)
+    if best_threshold(ranking, replace(goal, budget=None, rules=())):
+        return refusal("decide.errors.undefined_under_rules", name=name, rules=rules)
+    return refusal("decide.errors.always_undefined", name=name)

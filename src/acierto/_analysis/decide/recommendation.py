@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import findings, usual_metrics
-from acierto._analysis.decide.cautious_rules import cautious, may_not_hold
-from acierto._analysis.decide.no_fit import why_none_fits
 from acierto._analysis.decide.optimism import on_new_rows
-from acierto._analysis.decide.plans import Order, Plan, Planner, preferred
+from acierto._analysis.decide.plans import Order, Plan, Planner, preferred, why_none_fits
 from acierto._analysis.decide.row_prices import (
     chances,
     known_afterwards,
@@ -24,8 +22,8 @@ from acierto._analysis.deciles import Deciles
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.model.thresholds import check_varies
-from acierto._analysis.records import Estimate, Finding
+from acierto._analysis.model.thresholds import check_varies, rescaled
+from acierto._analysis.records import Estimate, Finding, changed
 from acierto._analysis.rules import Requirement, Rule
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
@@ -94,11 +92,10 @@ class Recommendation:
 
     def real_counts(self, plan: Plan) -> Counts:
         """Those of the rows given, whatever prevalence was stated."""
-        subject, own = self.subject, self.subject.positive_index or 0
-        if subject.prevalence is None:
+        if (subject := self.subject).prevalence is None:
             return plan.counts
-        scales = (subject.as_given.support / subject.support)[[own, 1 - own, own, 1 - own]]
-        return Counts(*(np.array(plan.counts) * scales).round(9))
+        growth = subject.as_given.support / subject.support
+        return rescaled(plan.counts, growth, subject.positive_index or 0).map(lambda c: c.round(9))
 
 
 def recommend(
@@ -147,11 +144,11 @@ def recommend(
         found += about_trivial_plans(planner, chosen, expected.value, plans)
 
     cautious_rules: tuple[Rule, ...] = ()
-    doubtful = [one.rule.text for one in requirements if may_not_hold(one)]
+    doubtful = [one.rule.text for one in requirements if one.may_not_hold]
     if doubtful and chosen.threshold is not None:  # flagging nobody does the same on any rows
         found.append(findings.warning("rule_may_not_hold", rules=doubtful))
         if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
-            cautious_rules = tuple(map(cautious, rules))
+            cautious_rules = tuple(rule.cautious for rule in rules)
             if plan := preferred(*(one.with_cautious_rules() for one in planners)).best():
                 plans["cautious"] = plan
     has_budget = choice and budget is not None
@@ -196,8 +193,7 @@ def _with_row_prices(
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
-    if isinstance(subject, SingleLabel):
-        subject.check_cuts_are_known()
+    subject.check_cuts_are_known()
     for metric in metrics:
         check_varies(metric)
     if metrics[0].measure.better == "neither":
@@ -258,7 +254,4 @@ def _attainable(profit: Estimate, prices: Prices, goal: Goal, plan: Plan) -> Est
     rows = rows if goal.budget is None else min(rows, goal.budget)
     least = -rows * np.max(cost) - float(plan.counts.total) * np.max(miss_cost)
     most = rows * max(0.0, np.max(gain - cost))
-    value, low, high = (
-        np.clip([profit.value, profit.low, profit.high], least, most) + 0.0
-    ).tolist()
-    return replace(profit, value=value, low=low, high=high)
+    return changed(profit, lambda amounts: amounts.clip(least, most) + 0.0)  # never -0

@@ -10,7 +10,7 @@ from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
 from acierto._analysis.evaluate.slice_gates import SliceGate, slice_gate
 from acierto._analysis.evaluate.slices import Slices, slices_of
-from acierto._analysis.model.subject import Basis, Subject
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._errors import refusal
@@ -39,10 +39,6 @@ class Assessment:
     exploration: "Exploration | None" = None
     dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
 
-    @property
-    def basis(self) -> Basis:
-        return self.subject
-
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:
         return {metric.name: self.subject.by_class(metric) for metric in self.class_metrics}
@@ -70,7 +66,7 @@ def assess(
     if prices or any(_depends_on_positive(subject, rule) for rule in all_rules):
         subject.check_positive_is_known()
     added = [overall(metric, subject.positive_index) for metric in asked]
-    added += [_gated(subject, rule) for rule in all_rules if rule.label is None]
+    added += [subject.as_one_figure(rule.metric) for rule in all_rules if rule.label is None]
     added = list(map(subject.bound, added))
     metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(subject), *added])
     of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
@@ -78,8 +74,7 @@ def assess(
     reference = baselines(subject, [*metrics, find("accuracy")])
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
     found = [
-        *findings.about_input(subject, estimates),
-        *findings.about_metrics(subject, metrics, estimates),
+        *findings.about_model(subject, metrics, estimates),
         *findings.about_labels(subject, estimates, reference),
         *findings.about_calibration(subject, estimates),
         *findings.about_default_threshold(subject, estimates),
@@ -105,12 +100,6 @@ def assess(
 def _depends_on_positive(subject: Subject, rule: Rule) -> bool:
     uses_scores = rule.metric.measure.family.needs_scores or subject.threshold is not None
     return uses_scores or (rule.metric.of_one_class and rule.label is None)
-
-
-def _gated(subject: Subject, rule: Rule) -> Metric:
-    if rule.metric.of_one_class and subject.positive_index is None:
-        raise refusal("errors.metric_needs_class", name=rule.metric.name, label=subject.labels[0])
-    return rule.metric
 
 
 def _requirement(subject: Subject, rule: Rule, estimates: Mapping[str, Estimate]) -> Requirement:

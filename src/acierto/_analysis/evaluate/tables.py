@@ -8,7 +8,6 @@ import numpy as np
 from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.calibration import EDGES, reliability
-from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimates
@@ -75,10 +74,7 @@ def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
         raise refusal("errors.table_needs_slices")
     estimates = dict(slices.metrics)
     for metric in asked:
-        subject.check(metric)
-        if metric.of_one_class and subject.positive_index is None:
-            raise refusal("errors.metric_needs_class", name=metric.name, label=subject.labels[0])
-        estimates[metric.name] = subject.by_group(metric)
+        estimates[metric.name] = subject.by_group(subject.as_one_figure(metric))
     figures = {
         "rows": slices.rows.copy(),
         **_with_limits(estimates),
@@ -87,9 +83,8 @@ def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
         "small": slices.is_small.copy(),
     }
     names = [f"by_{name}" if name in figures else name for name in slices.groups.names]
-    return (
-        dict(zip(names, map(list, zip(*slices.groups.values, strict=True)), strict=True)) | figures
-    )
+    values = map(list, zip(*slices.groups.values, strict=True))
+    return dict(zip(names, values, strict=True)) | figures
 
 
 def reliability_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
@@ -112,8 +107,7 @@ def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
     subject = assessment.subject
     if subject.scores is None or subject.task != "binary":
         raise refusal("errors.table_needs_score")
-    if isinstance(subject, SingleLabel):
-        subject.check_cuts_are_known()
+    subject.check_cuts_are_known()
     shown = [
         metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
     ]

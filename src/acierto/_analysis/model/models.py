@@ -11,8 +11,8 @@ from acierto._analysis.records import Sampling
 from acierto._errors import refusal
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
+from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
-from acierto._tally.prevalence import reweighted
 from acierto._tally.task import Settled, settle
 
 
@@ -32,16 +32,20 @@ def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
 
 
 def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
-    """The tally reweighted to the stated share of positives, if one was stated."""
-    if sampling.prevalence is None:
+    """The tally reweighted to any stated share of positives. Its rows and total mass stay."""
+    if (prevalence := sampling.prevalence) is None:
         return settled
     if settled.positive_index is None:
         raise refusal("studies.errors.prevalence_needs_two")
     if settled.positive_assumed:
         raise refusal("errors.positive_needed", labels=settled.labels)
-    if absent := np.flatnonzero(sum_by(settled.truth, settled.amounts.mass, 2) == 0).tolist():
-        raise refusal("studies.errors.prevalence_needs_both", label=settled.labels[absent[0]])
-    return reweighted(settled, sampling.prevalence)
+    mass = sum_by(settled.truth, settled.amounts.mass, 2)
+    if not mass.all():
+        absent = settled.labels[int(mass.argmin())]
+        raise refusal("studies.errors.prevalence_needs_both", label=absent)
+    shares = np.where(np.arange(2) == settled.positive_index, prevalence, 1 - prevalence)
+    cells = reweight(settled.counted.cells, (mass.sum() * shares / mass)[settled.truth])
+    return replace(settled, counted=replace(settled.counted, cells=cells))
 
 
 def _model(settled: Settled, sampling: Sampling) -> SingleLabel:

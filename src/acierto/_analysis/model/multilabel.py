@@ -8,7 +8,7 @@ import numpy as np
 from acierto._analysis.model.confidence import check_stated_confidence
 from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to_fit
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
-from acierto._analysis.model.subject import Subject, count_clusters
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Sampling, reason_at
 from acierto._analysis.uncertainty.intervals.clustered_sums import widened_for_clusters
 from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
@@ -162,7 +162,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
     if scores and threshold is None and not layout.predicted and scores.are_probabilities:
         threshold = DEFAULT_THRESHOLD
     sliced = _by_label(counted, label_of_cell, len(labels), (row_group, label_group))
-    counts, cluster_of_cell = sliced.map(_summed), cluster_numbers(counted)
+    counts = sliced.map(_summed)
     return Multilabel(
         counted=counted,
         task="multilabel",
@@ -175,12 +175,11 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         support=counts.support,
         true_rows=sum_by(label_of_cell, cells.amounts.rows * is_true, len(labels)),
         scores=scores,
-        only_calibration=False,
+        score_is_confidence=False,
         groups=groups,
         group_of_scores=label_group,
         sampling=sampling,
-        clusters=count_clusters(cluster_of_cell, counted.cells.amounts.mass),
-        cluster_of_cell=cluster_of_cell,
+        cluster_of_cell=cluster_numbers(counted),
         by_label=sliced,
         label_of_cell=label_of_cell,
         group_of_rows=row_group,

@@ -23,7 +23,7 @@ from acierto._analysis.model.scores import (
     sum_to_one,
     within_unit_range,
 )
-from acierto._analysis.model.subject import Subject, count_clusters
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
@@ -56,15 +56,6 @@ class SingleLabel(Subject):
             return None
         agreement = Agreement(self.scores.table, flagged, unflagged)
         return agreement.backwards if agreement.disagrees else None
-
-    @property
-    def is_binned_confidence(self) -> bool:
-        """A bin of confidence, turned into a score, may hold rows on both sides of a cut."""
-        return self.has_binned_scores and self.task == "binary" and bool(self.rule.confidence_scale)
-
-    def check_cuts_are_known(self) -> None:
-        if self.is_binned_confidence:
-            raise refusal("meaning.binned", column=self.counted.layout.score[0])
 
     def classes_by_level(self) -> list[dict[Label, int]]:
         """For the truth and the prediction, the class of each label as it is stored."""
@@ -131,11 +122,10 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         support=sum_by(settled.truth, amounts.mass, classes),
         true_rows=sum_by(settled.truth, amounts.rows * (amounts.mass > 0), classes),
         scores=scores,
-        only_calibration=bool(scale) and classes != 2,
+        score_is_confidence=bool(scale),
         groups=groups,
         group_of_scores=group,
         sampling=sampling,
-        clusters=count_clusters(settled.clusters, amounts.mass),
         cluster_of_cell=settled.clusters,
         settled=settled,
         grouped=grouped,

@@ -36,7 +36,13 @@ class Basis:
     positive_index: int | None  # None unless there are two classes
     threshold: float | None  # None unless the predictions were made from scores by one
     sampling: Sampling
-    clusters: int | None = field(default=None, kw_only=True)  # None if the rows are independent
+    cluster_of_cell: Ints | None  # None if the rows are independent
+
+    @cached_property
+    def clusters(self) -> int | None:
+        """How many hold any weight."""
+        of_cell, mass = self.cluster_of_cell, self.counted.cells.amounts.mass
+        return None if of_cell is None else int(np.count_nonzero(np.bincount(of_cell, mass)))
 
     @property
     def prevalence(self) -> float | None:
@@ -62,10 +68,9 @@ class Subject(Basis, ABC):
     support: Floats  # the true rows of each class, weighted
     true_rows: Ints  # and whatever their weights
     scores: Scores | None
-    only_calibration: bool  # the score is confidence in one of many classes
+    score_is_confidence: bool  # in the predicted class, whether stated or detected
     groups: Groups | None
     group_of_scores: Ints | None  # the slice of each cell that holds scores
-    cluster_of_cell: Ints | None = field(default=None, kw_only=True)
     unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
 
     @property
@@ -142,10 +147,31 @@ class Subject(Basis, ABC):
             # A bin stands at its lower edge, which shifts the fit by more than its interval.
             raise refusal("studies.errors.binned_fit", name=metric.name)
 
+    def as_one_figure(self, metric: Metric) -> Metric:
+        """Refuse a metric that this input cannot give, or gives only class by class."""
+        self.check(metric)
+        if metric.of_one_class and self.positive_index is None:
+            raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
+        return metric
+
     @property
     def has_binned_scores(self) -> bool:
         table = self.counted.cells.scores
         return bool(table and table.is_binned)
+
+    @property
+    def is_binned_confidence(self) -> bool:
+        """A bin of confidence, turned into a score, may hold rows on both sides of a cut."""
+        return self.has_binned_scores and self.task == "binary" and self.score_is_confidence
+
+    def check_cuts_are_known(self) -> None:
+        if self.is_binned_confidence:
+            raise refusal("meaning.binned", column=self.counted.layout.score[0])
+
+    @property
+    def only_calibration(self) -> bool:
+        """Confidence in one of many classes ranks no class."""
+        return self.score_is_confidence and self.task != "binary"
 
     @property
     def equal_clusters(self) -> float | None:
@@ -189,10 +215,3 @@ class Subject(Basis, ABC):
     @cached_property
     def _class_estimator(self) -> LabelEstimator:
         return LabelEstimator(self.per_class_confusion, 1, self.sampling)
-
-
-def count_clusters(cluster_of_cell: Ints | None, mass: Floats) -> int | None:
-    """Those that hold any weight."""
-    if cluster_of_cell is None:
-        return None
-    return int(np.count_nonzero(np.bincount(cluster_of_cell, mass)))

@@ -50,6 +50,12 @@ def _parts_at(ranking: Ranking, thresholds: Floats) -> ClusterParts:
     return ClusterParts.of_counts(Counts(tp, fp, fn, tn))
 
 
+def rescaled(counts: Counts, growth: Floats, positive_index: int) -> Counts:
+    """The positive class's counts, were each of the two classes that many times as large."""
+    own, other = growth[positive_index], growth[1 - positive_index]
+    return Counts(counts.tp * own, counts.fp * other, counts.fn * own, counts.tn * other)
+
+
 def value_of(metric: Metric, counts: Counts) -> Floats:
     """A label metric from the positive class's counts."""
     if metric.of_one_class:

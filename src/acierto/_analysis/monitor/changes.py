@@ -38,40 +38,41 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     names = [name for (name,) in now.groups.values]
     tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics))
     careful = sides.for_tests(tests)
-    strict = careful.now.sampling
     before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
     after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
     shown = {m.name: ready_for(now, m).by_group(m) for m in metrics}
     rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
 
     def period(at: int) -> Period:
-        changes = {m.name: change_in(m, before[m.name], after[m.name][at], strict) for m in metrics}
-        changes |= over_shared_classes(careful, changes, at)
-        changes = adjusted(changes, tests)
+        changes = changes_of(
+            careful, metrics, before, {k: v[at] for k, v in after.items()}, tests, at
+        )
         scores = now.group_scores[at] if now.scores else None
-        moved = _shift(sides, scores, changes, strict)
+        moved = _shift(sides, scores, changes, careful.now.sampling)
         own = {name: estimates[at] for name, estimates in shown.items()}
         return Period(names[at], rows[at], changes, before, own, moved is not None)
 
     return [period(at) for at in range(len(names))]
 
 
-def adjusted(changes: Changes, tests: int) -> dict[str, Difference]:
-    """With p-values that agree with limits which allow for so many tests."""
-    return {
-        name: replace(one, p_value=float(np.minimum(1, one.p_value * tests)))
-        for name, one in changes.items()
-    }
-
-
-def over_shared_classes(sides: Sides, changes: Changes, period: int | None = None) -> Changes:
-    """The change in balanced accuracy, where there are more than two classes."""
+def changes_of(
+    sides: Sides,
+    metrics: Sequence[Metric],
+    before: Mapping[str, Estimate],
+    after: Mapping[str, Estimate],
+    tests: int,
+    period: int | None = None,
+) -> Changes:
+    """The sides' limits allow for so many tests, and the p-values are made to agree with them."""
     then, now = sides.then, sides.now
-    if now.task != "multiclass" or "balanced_accuracy" not in changes:
-        return {}
-    own = now.estimator(by_group=period is not None).confusion
-    reference = then.estimator(by_group=False).confusion
-    return {"balanced_accuracy": balanced_change(reference, own, period or 0, now.sampling)}
+    found = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
+    if now.task == "multiclass" and "balanced_accuracy" in found:
+        own = now.estimator(by_group=period is not None).confusion
+        reference = then.estimator(by_group=False).confusion
+        found["balanced_accuracy"] = balanced_change(reference, own, period or 0, now.sampling)
+    return {
+        k: replace(v, p_value=float(np.minimum(1, v.p_value * tests))) for k, v in found.items()
+    }
 
 
 def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:

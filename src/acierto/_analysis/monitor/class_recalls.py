@@ -33,7 +33,7 @@ def balanced_change(then: Confusion, now: Confusion, period: int, sampling: Samp
 def changes_by_class(sides: Sides, name: str) -> list[ClassChange]:
     """Those that are beyond chance, allowing for the number of classes. The largest comes first."""
     metric, labels = find(name), sides.then.labels
-    if sides.then.counts is None or sides.now.counts is None:
+    if not sides.have_predictions:
         return []
     careful = sides.for_tests(len(labels))
     then, now = careful.then.by_class(metric), careful.now.by_class(metric)

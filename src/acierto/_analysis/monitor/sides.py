@@ -24,10 +24,14 @@ class Sides:
     now: Subject
     has_outcomes: bool  # if not, the new rows' truth is a stand-in
 
+    @property
+    def have_predictions(self) -> bool:
+        return bool(self.then.counts and self.now.counts)
+
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
         sampling = self.now.sampling.for_tests(tests)
-        then, now = (subject_of(side.counted, sampling) for side in (self.then, self.now))
+        then, now = (replace(side, sampling=sampling) for side in (self.then, self.now))
         return replace(self, then=then, now=now)
 
 

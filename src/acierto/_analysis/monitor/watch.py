@@ -5,27 +5,24 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
 from acierto._analysis import findings, usual_metrics
-from acierto._analysis.differences import Gate
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.differences import Gate, check_gate
+from acierto._analysis.model.thresholds import rescaled
 from acierto._analysis.monitor.changes import (
     WHOLE_AND_PERIODS,
     Changes,
     Period,
     about_moves,
-    adjusted,
-    over_shared_classes,
+    changes_of,
     periods_of,
 )
 from acierto._analysis.monitor.class_recalls import ClassChange, changes_by_class
 from acierto._analysis.monitor.sides import Sides, ready_for
-from acierto._analysis.monitor.unpaired import GateOverTime, change_in
+from acierto._analysis.monitor.unpaired import GateOverTime
 from acierto._analysis.records import Estimate, Finding
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
-from acierto._measures.counts import Counts, ratio
+from acierto._measures.counts import ratio
 from acierto._measures.labels import precision
 from acierto._measures.metric import Metric
 from acierto._types import Label
@@ -112,11 +109,8 @@ class Watch:
         then, now, positive = self.sides.then, self.sides.now, self.sides.now.positive_index
         if positive is None or now.counts is None or not now.support.all():
             return math.nan
-        scale = ratio(then.support, now.support)
-        own, other = scale[positive], scale[1 - positive]
-        return float(
-            precision(Counts(*np.multiply(now.counts.of(positive), [own, other, own, other])))
-        )
+        counts = rescaled(now.counts.of(positive), ratio(then.support, now.support), positive)
+        return float(precision(counts))
 
 
 def watch(
@@ -136,10 +130,7 @@ def watch(
         {m.name: ready_for(side, m).estimate(m) for m in metrics}
         for side in (whole.then, whole.now)
     )
-    level = whole.now.sampling
-    changes = {m.name: change_in(m, before[m.name], after[m.name], level) for m in metrics}
-    changes = adjusted({**changes, **over_shared_classes(whole, changes)}, tests)
-    periods = periods_of(sides, metrics)
+    changes, periods = changes_of(whole, metrics, before, after, tests), periods_of(sides, metrics)
     recalls = (
         changes_by_class(sides, "recall") if sides.has_outcomes and now.task != "binary" else []
     )
@@ -178,13 +169,8 @@ def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> No
     for metric in gated:
         if metric.measure.better == "neither":
             raise refusal("monitor.errors.no_direction", name=metric.name)
-        if metric.of_one_class and sides.then.positive_index is None:
-            raise refusal("compare.errors.gate_needs_average", name=metric.name)
-        if metric.of_one_class or sides.then.scores:
-            sides.then.check_positive_is_known()
-    if not (sides.then.counts and sides.now.counts) and not (
-        sides.then.scores and sides.now.scores
-    ):
+        check_gate(metric, sides.then)
+    if not (sides.have_predictions or (sides.then.scores and sides.now.scores)):
         raise refusal("monitor.errors.nothing_shared")
 
 
@@ -204,7 +190,7 @@ def _described(sides: Sides) -> list[Metric]:
     """What describes the rows and the outputs, and judges nothing."""
     if sides.then.task != "binary":
         return []
-    flagged = ["flag_rate"] if sides.then.counts and sides.now.counts else []
+    flagged = ["flag_rate"] if sides.have_predictions else []
     return [find(name) for name in (*flagged, *["prevalence"] * sides.has_outcomes)]
 
 
@@ -216,14 +202,8 @@ def _about_sides(
 ) -> Iterator[Finding]:
     """What holds of both sides is said once; what holds of the reference alone says so."""
 
-    def about(side: Subject, estimates: Mapping[str, Estimate]) -> list[Finding]:
-        return [
-            *findings.about_input(side, estimates),
-            *findings.about_metrics(side, metrics, estimates),
-        ]
-
-    own = about(sides.now, after)
+    own = findings.about_model(sides.now, metrics, after)
     yield from (one for one in own if sides.has_outcomes or one.code not in _NEED_OUTCOMES)
-    for one in about(sides.then, before):
+    for one in findings.about_model(sides.then, metrics, before):
         if one not in own:
             yield replace(one, values={**one.values, "side": "reference"})

@@ -4,8 +4,7 @@ from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare import verdict
-from acierto._report.compare.differences import changes_section
-from acierto._report.compare.gates import gate_line
+from acierto._report.compare.differences import changes_section, gate_line
 from acierto._report.compare.ranking import ranking_section
 from acierto._report.document import Detailed, Document
 

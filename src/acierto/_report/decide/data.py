@@ -21,21 +21,11 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
             "counts": counts_data(subject.as_given, plan.real_counts(one)),
         }
 
-    return {
-        **header("decision", subject, objective=plan.goal.objective.name),
-        "ranked_by": plan.ranked_by,
-        "passed": plan.feasible,
-        **summary(plan.chosen),
-        "metrics": plan.metrics,
-        "expected": plan.expected,
-        "near_optimal": plan.near_optimal,
-        "plans": {
-            name: {**summary(one), "allowed": one.allowed, **one.values}
-            for name, one in plan.plans.items()
-        },
-        "deciles": decile_data(plan.deciles),
-        **_closing(plan, language),
-    }
+    plans = {k: {**summary(v), "allowed": v.allowed, **v.values} for k, v in plan.plans.items()}
+    own = {"near_optimal": plan.near_optimal, "plans": plans, "deciles": decile_data(plan.deciles)}
+    return _data(
+        plan, plan.goal.objective.name, plan.ranked_by, summary(plan.chosen), own, language
+    )
 
 
 def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
@@ -48,24 +38,27 @@ def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
             "counts": part.counts and counts_data(subject, part.counts),
         }
 
+    plans = {k: {**summary(v), "accuracy": v.accuracy.value} for k, v in plan.parts.items()}
+    own = {"near_optimal": None, "plans": plans}
+    return _data(plan, "accepted", "confidence", summary(plan.chosen), own, language)
+
+
+def _data(
+    plan: Recommendation | Acceptance,
+    objective: str,
+    ranked_by: str,
+    chosen: dict[str, Any],
+    own: dict[str, Any],
+    language: Language,
+) -> dict[str, Any]:
     return {
-        **header("decision", subject, objective="accepted"),
-        "ranked_by": "confidence",
+        **header("decision", plan.subject, objective=objective),
+        "ranked_by": ranked_by,
         "passed": plan.feasible,
-        **summary(plan.chosen),
+        **chosen,
         "metrics": plan.metrics,
         "expected": plan.expected,
-        "near_optimal": None,
-        "plans": {
-            name: {**summary(part), "accuracy": part.accuracy.value}
-            for name, part in plan.parts.items()
-        },
-        **_closing(plan, language),
-    }
-
-
-def _closing(plan: Recommendation | Acceptance, language: Language) -> dict[str, Any]:
-    return {
+        **own,
         "requirements": requirements_data(plan.requirements),
         "selected": plan.selection and plan.selection.written,
         "findings": findings_data(plan.findings, language),

@@ -9,7 +9,7 @@ from acierto._analysis.monitor.watch import Watch
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
-from acierto._report.compare.gates import gate_line
+from acierto._report.compare.differences import gate_line
 from acierto._report.document import Line
 
 _MOST_NAMED = 3

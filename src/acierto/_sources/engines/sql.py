@@ -16,7 +16,6 @@ from acierto._sources.engines.plan import (
 )
 from acierto._sources.engines.statements import quoted, source_of
 from acierto._sources.table import SAMPLE_ROWS
-from acierto._sources.valid_in_sql import conditions
 from acierto._tally.schema import Columns, Role
 
 # PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
@@ -77,7 +76,7 @@ class SqlEngine(Engine):
         return None
 
     def _is_valid(self, name: str, role: Role) -> str:
-        return " AND ".join(conditions(self._number(name), finite_rule(role)))
+        return " AND ".join(finite_rule(role).in_sql(self._number(name)))
 
     def _statement(self, plan: Aggregation) -> str:
         keys = [*map(self._label, plan.columns.keys), *map(self._number, plan.numbers)]

@@ -13,9 +13,8 @@ from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, Part, header_names
-from acierto._sources.files.places import line_of, row_of
 from acierto._sources.files.repair.layout import filled, find_layout
-from acierto._sources.table import SAMPLE_ROWS
+from acierto._sources.table import SAMPLE_ROWS, line_of, row_of
 
 Entry = dict[str, Any]
 

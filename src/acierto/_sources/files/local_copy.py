@@ -14,7 +14,7 @@ from typing import IO, Literal, TextIO
 from acierto._errors import InputError, refusal
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
-from acierto._sources.files.places import line_of
+from acierto._sources.table import line_of
 
 Format = Literal["text", "json", "parquet", "workbook"]
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from acierto._sources.files.duckdb_session import literal
-from acierto._sources.valid_in_sql import conditions
 from acierto._sources.vectors import SEPARATOR
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role, Valid
@@ -136,6 +135,6 @@ def rule_for(role: Role) -> Valid:
 
 def checked(number: str, role: Role) -> str:
     """SQL for the number, or NaN where it cannot play this role."""
-    if tests := conditions(number, rule_for(role)):
+    if tests := rule_for(role).in_sql(number):
         return f"CASE WHEN {' AND '.join(tests)} THEN {number} ELSE {NAN} END"
     return f"coalesce({number}, {NAN})"

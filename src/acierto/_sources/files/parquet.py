@@ -16,8 +16,7 @@ from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.folders import Partition
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import TEXT, Part, header_names
-from acierto._sources.files.places import row_of
-from acierto._sources.table import SAMPLE_ROWS
+from acierto._sources.table import SAMPLE_ROWS, row_of
 from acierto._tally.precision import ScoreType
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")

@@ -16,7 +16,7 @@ from acierto._messages import Message
 from acierto._sources.files import limits, local_copy, numbers
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.places import line_of
+from acierto._sources.table import line_of
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._types import Label

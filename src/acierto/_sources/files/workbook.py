@@ -15,7 +15,6 @@ from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.json_file import store
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import JSON, Part, header_names
-from acierto._sources.files.places import row_of
 from acierto._sources.files.repair.layout import (
     Record,
     Row,
@@ -27,7 +26,7 @@ from acierto._sources.files.repair.layout import (
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.sheet_marks import Marks, Position, read_marks
 from acierto._sources.files.workbook_size import check_sheet, check_size
-from acierto._sources.table import SAMPLE_ROWS
+from acierto._sources.table import SAMPLE_ROWS, row_of
 
 _SLOW_BYTES = 1 << 20
 

@@ -11,10 +11,10 @@ from acierto._sources.columns.column_values import is_number
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.matrix.matrix_names import Axis
-from acierto._sources.files.places import line_of, row_of
 from acierto._sources.files.repair.layout import Record, filled, text_of
 from acierto._sources.files.repair.ruled_lines import is_rule
 from acierto._sources.files.text.dialect import ONE_COLUMN, records, sniff
+from acierto._sources.table import line_of, row_of
 
 _NESTED_LISTS = re.compile(r"\[\s*\[\s*\d")  # as NumPy and PyTorch print them
 

@@ -12,8 +12,8 @@ from typing import Literal
 from acierto._errors import InputError, refusal
 from acierto._sources.columns.column_values import is_number
 from acierto._sources.files import limits
-from acierto._sources.files.places import line_of
 from acierto._sources.files.repair.layout import Record, Row, filled, roles_in
+from acierto._sources.table import line_of
 
 ONE_COLUMN = "\x1f"  # a delimiter that text does not hold
 _DELIMITERS = "\t;,|"  # a tie goes to the first: 1;0,5 has a decimal comma

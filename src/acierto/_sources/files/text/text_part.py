@@ -24,12 +24,12 @@ from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import TEXT, Part, header_names
-from acierto._sources.files.places import line_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.repair.totals import SUMMARY_WORD
 from acierto._sources.files.text.dialect import Dialect, readable_records, sniff
 from acierto._sources.files.text.text_rows import TextRows, first_lines
+from acierto._sources.table import line_of
 
 _EDGE_BYTES = 1 << 16
 _LAST_LINES = 20

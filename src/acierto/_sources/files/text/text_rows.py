@@ -8,11 +8,10 @@ from acierto._errors import InputError, refusal
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.places import line_of
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, find_layout
 from acierto._sources.files.repair.sieve import Sieve
 from acierto._sources.files.text.dialect import Dialect, readable_records, records
-from acierto._sources.table import SAMPLE_ROWS
+from acierto._sources.table import SAMPLE_ROWS, line_of
 
 _HEAD_CHARACTERS = 4_000_000
 _FITTING_SHARE = 0.9
