@@ -35,6 +35,26 @@ def steady_years(repeats: int) -> Iterator[Figure]:
         yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
 
 
+def steady_label_sets(repeats: int) -> Iterator[Figure]:
+    """A row's labels are easy or hard together, and the new rows may hold more of every label."""
+    generator = np.random.default_rng(2)
+
+    def side(rows, prevalence):
+        truth = generator.random((rows, 6)) < prevalence
+        is_wrong = generator.random((rows, 6)) < generator.beta(1, 6, (rows, 1))
+        return acierto.tally(truth, truth ^ is_wrong, multilabel=True)
+
+    for rows, prevalence in ((100, 0.2), (2000, 0.35)):
+        results = (
+            acierto.monitor(side(rows, prevalence), reference=side(rows, 0.2))
+            for _ in range(repeats)
+        )
+        alarms = [str(one).startswith(("The model got worse", "The model now")) for one in results]
+        work = f"monitor: steady sets of labels, {rows:,} rows"
+        # Micro recall, micro specificity and the labels' recalls each have 2.5%; chance adds more.
+        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.09)
+
+
 def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
     generator = np.random.default_rng(1)
 
@@ -58,4 +78,5 @@ def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
 
 def figures(repeats: int) -> Iterator[Figure]:
     yield from steady_years(repeats // 3)
+    yield from steady_label_sets(repeats)
     yield from drops_of_the_margin(repeats)

@@ -74,11 +74,10 @@ def of_scores(sample, metrics, sampling, model=0):
 
 
 def of_class_scores(sample, metrics, sampling):
-    order, classes = sample.truth.argsort(), np.arange(sample.classes)
-    offsets = sample.truth[order].searchsorted(np.arange(sample.classes + 1))
-    table = ScoreTable(offsets, sample.class_scores[order])
-    clusters = None if sample.cluster is None else sample.cluster[order]
-    scores = ClassScores(table, classes, classes, classes, True, clusters)
+    """Each row is a cell of its own."""
+    rows = np.arange(len(sample.truth) + 1)
+    table = ScoreTable(rows, sample.class_scores, cluster_of_cell=sample.cluster)
+    scores = ClassScores(table, sample.truth, np.arange(sample.classes), rows[:-1], True)
     return [_triple(estimate_scores(metric, scores, 0, sampling)) for metric in metrics]
 
 

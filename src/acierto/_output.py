@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from acierto._errors import InputError, refusal
 from acierto._messages import message
@@ -120,3 +121,11 @@ def _is_open_as(path: Path, descriptor: int) -> bool:
 def _is_read_only(path: Path) -> bool:
     # The system lets root write anywhere, so the file's own mode is looked at too.
     return not (os.access(path, os.W_OK) and path.stat().st_mode & _ANYONE_WRITES)
+
+
+def write_sheet_text(sheet: Any, row: int, column: int, text: str, *look: Any) -> None:
+    """Into an XlsxWriter sheet, which would take <r> for its own markup and not escape it."""
+    if text.startswith("<r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *look)
+    else:
+        sheet.write_string(row, column, text, *look)

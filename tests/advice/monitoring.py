@@ -1,6 +1,6 @@
 """Advice on setting new rows against a reference."""
 
-from tests.advice import add, drop, instead, rows
+from tests.advice import add, drop, instead, rows, swap
 
 FILES = {
     "then.csv": rows(
@@ -10,6 +10,7 @@ FILES = {
     "then_feature.csv": rows("owner,pred", "0,0 1,1 1,0", 12),
     "then_cut.csv": rows("truth,pred,score", "0,0,.2 1,1,.9 0,0,.6 1,0,.65", 12),
     "then_uncut.csv": rows("truth,score", "0,.2 1,.9 0,.6 1,.65", 12),
+    "then_outage.csv": rows("week,truth,pred", "1,0,0 1,1,1 2,1,timeout", 12),
     "then_margins.csv": rows("truth,score", "0,-2 1,3 1,-1.5", 12),
     "then_days.csv": rows(
         "day,truth,pred",
@@ -57,5 +58,14 @@ ERRORS = [
         "tally then.csv -o then.tally && monitor then.csv --reference then.tally --cluster who",
         drop("--cluster who"),
         lambda command: command.replace("-o ", "--cluster who -o "),
+    ),
+]
+
+
+FINDINGS = [
+    (
+        "findings.invalid_predictions.periods",
+        "monitor then_outage.csv --reference then.csv --period week --invalid drop",
+        swap("drop", "wrong"),
     ),
 ]

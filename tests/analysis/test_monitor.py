@@ -1,5 +1,6 @@
 import csv
 import datetime
+import io
 import sqlite3
 
 import numpy as np
@@ -220,6 +221,7 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
     figures = [*monitoring.steady_years(4), *monitoring.drops_of_the_margin(30)]
+    figures += monitoring.steady_label_sets(30)
     assert max(figure.value for figure in figures) <= 0.25
 
 
@@ -334,3 +336,61 @@ def test_a_models_own_label_is_not_taken_for_the_outcomes():
     assert "outcomes_unknown" in codes(acierto.monitor("truth", data=own, reference=then))
     awaited = now.assign(target=now.truth, truth=None)
     assert "outcomes_unknown" in codes(acierto.monitor(data=awaited, reference=then))
+
+
+@pytest.mark.parametrize("name", ["class", "label", "target"])
+def test_a_feature_with_a_name_like_the_truths_is_not_taken_for_the_outcomes(name):
+    then, now = (
+        rows(200, seed).rename(columns={"truth": "churn"}).assign(**{name: [0, 1] * 100})
+        for seed in (1, 2)
+    )
+    reference = acierto.tally("churn", score="score", data=then)
+    with pytest.raises(InputError, match=f'no column "churn", and "{name}" may or may not'):
+        acierto.monitor(data=now.drop(columns="churn"), reference=reference)
+    advised = acierto.monitor("churn", data=now.drop(columns="churn"), reference=reference)
+    assert "outcomes_unknown" in codes(advised)
+
+
+def lost_periods(result):
+    return {f.code: f.values["periods"] for f in result.findings if "periods" in f.values}
+
+
+WEEKS = ["w1"] * 20 + ["w2"] * 20
+TWO_WEEKS = {"truth": ["a", "b"] * 20, "predicted": ["a", "b"] * 20, "week": WEEKS}
+
+
+def test_a_period_of_arrays_with_no_outcomes_is_named():
+    truth = ["a", "b"] * 10 + [None] * 20
+    arrays = {"predicted": TWO_WEEKS["predicted"], "period": TWO_WEEKS["week"]}
+    result = acierto.monitor(truth, **arrays, reference=TWO_WEEKS, missing="drop")
+    assert lost_periods(result) == {"outcomes_unknown": ["w2"]}
+
+
+def test_a_period_of_nothing_but_invalid_answers_is_named():
+    now = TWO_WEEKS | {"predicted": ["a", "b"] * 10 + ["timeout"] * 20}
+    result = acierto.monitor(data=now, reference=TWO_WEEKS, period="week", invalid="drop")
+    assert lost_periods(result) == {"invalid_predictions": ["w2"]}
+
+
+@pytest.mark.parametrize("is_piped", [False, True])
+def test_groups_that_the_truth_file_lacks_are_named(tmp_path, monkeypatch, is_piped):
+    table = pd.DataFrame(TWO_WEEKS).assign(id=range(40))
+    table.drop(columns="truth").to_csv(path := tmp_path / "now.csv", index=False)
+    table[["id", "truth"]][:20].to_csv(tmp_path / "truth.csv", index=False)
+
+    def options():
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(path.read_bytes())))
+        joined = {"truth_file": tmp_path / "truth.csv", "id": "id", "missing": "drop"}
+        return {"data": "-" if is_piped else path, **joined}
+
+    result = acierto.monitor(**options(), reference=TWO_WEEKS, period="week")
+    assert lost_periods(result) == {"outcomes_unknown": ["w2"]}
+    result = acierto.evaluate(**options(), by="week", require_each="accuracy>=0.5")
+    assert {"week": "w2"} in result.to_dict()["requirements"][0]["unjudged_slices"]
+
+
+def test_numbered_periods_of_a_file_are_not_taken_for_lost(tmp_path):
+    pd.DataFrame(TWO_WEEKS | {"week": [1, 2] * 20}).to_csv(
+        path := tmp_path / "now.csv", index=False
+    )
+    assert not lost_periods(acierto.monitor(data=path, reference=path, period="week"))

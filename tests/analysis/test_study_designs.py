@@ -13,7 +13,8 @@ from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices, profit
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts
-from acierto._tally.ranking import Ranking, Run
+from acierto._tally.ranking import Ranking
+from acierto._tally.scores import sorted_run
 from benchmarks.coverage.studies import STUDIES, of_labels, of_scores
 from benchmarks.coverage.study_samples import Design, draw
 
@@ -106,7 +107,7 @@ def test_one_cluster_gives_a_value_and_a_reason(name, prevalence):
 def test_thresholds_slices_and_pooling_keep_the_clusters(name):
     sample = draw(CORRELATED, np.random.default_rng(4))
     sides = (sample.truth == 1, sample.truth == 0)
-    runs = (Run.of_clusters(sample.scores[0, at], None, 3 * sample.cluster[at]) for at in sides)
+    runs = (sorted_run(sample.scores[0, at], None, 3 * sample.cluster[at]) for at in sides)
     at_thresholds = confusion_at(Ranking(*runs), np.array([0.9, 0.5, 0.2]))
     pooled = confusion_of(sample, np.arange(len(sample.truth)) % 3).pooled()
     expected = of_labels(sample, [find(name)], Sampling())[0]

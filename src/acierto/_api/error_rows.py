@@ -1,10 +1,12 @@
 """Writing out the rows that the model got wrong."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from acierto._analysis.explore.judged_rows import needed_columns
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Source
@@ -12,7 +14,6 @@ from acierto._api.row_verdicts import RowJudge
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
-from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.streams import Wanted
 from acierto._types import Floats, Mask
 
@@ -24,11 +25,7 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
         raise refusal("errors.errors_multilabel")
     if subject.counts is None:
         raise refusal("errors.metric_needs_threshold", name="errors")
-    wanted = [
-        Wanted(name, role)
-        for role in (*LABEL_ROLES, Role.SCORE, Role.WEIGHT, Role.COUNT)
-        for name in source.columns.of(role)
-    ]
+    wanted = needed_columns(replace(source.columns, cluster=None))
     listing, judge = source.table.listing(wanted), RowJudge(subject)
     found = [_mistakes(subject, judge, wanted, batch) for batch in listing.stream.batches()]
     is_wrong, sureness = map(np.concatenate, zip(*found, strict=True))

@@ -6,9 +6,10 @@ from typing import Any
 
 from acierto._analysis.evaluate.assessment import assess
 from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
-from acierto._api.inputs import Input, Purpose, input_of, opened
+from acierto._api.inputs import Input, Purpose, Source, input_of, opened
 from acierto._api.options import (
     metrics_of,
     prices_of,
@@ -19,11 +20,13 @@ from acierto._api.options import (
     speaking,
 )
 from acierto._errors import refusal
+from acierto._labels.identity import in_order
 from acierto._output import PathLike, check_rows_target, split_sheet
 from acierto._sources.location import Location
 from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
 from acierto._tally.schema import LABEL_ROLES, Role, Roles
+from acierto._tally.slice_groups import settle_groups
 from acierto._types import Label
 
 
@@ -140,15 +143,20 @@ def evaluate(
                 slice_rules=slice_rules,
                 exploration=exploration,
             )
-            if slice_rules:
-                from acierto._api.dropped_slices import dropped_slices
-
-                assessment = replace(assessment, dropped_slices=dropped_slices(source, subject))
+            if slice_rules and subject.counted.provenance.dropped:
+                assessment = replace(assessment, dropped_slices=_dropped_slices(source, subject))
             if errors is not None:
                 from acierto._api.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
     return Evaluation(assessment, source.counted.provenance.paths, lang)
+
+
+def _dropped_slices(source: Source, subject: Subject) -> list[tuple[Label, ...]]:
+    """Those with no row left, which a rule for every slice must not pass in silence."""
+    assert subject.groups
+    batches = (settle_groups((), keys, subject.counted.settings) for keys in source.slices_given())
+    return in_order({one for batch in batches for one in batch.values} - set(subject.groups.values))
 
 
 def _with_counts(given: Input, counts: object, matrix: Any, transpose: bool) -> Input:

@@ -15,9 +15,11 @@ from acierto._sources.memory.separate_arrays import read_arrays
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.adding import add
+from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen
 from acierto._tally.counted import Counted, Settings
-from acierto._tally.schema import Columns, Roles
+from acierto._tally.rows import Coded
+from acierto._tally.schema import Columns, Role, Roles
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ class Source:
     counted: Counted
     table: Table | None = None
     columns: Columns | None = None
+
+    def slices_given(self) -> list[list[Coded]]:
+        """The slice columns of every row, in batches. A tally keeps none of a dropped row's."""
+        if self.table is None or not (by := self.counted.layout.by):
+            return []
+        batches = self.table.before_join(by).aggregate(Columns(by[0], by=by))
+        return [list(map(plainly_coded, rows.keys_of(Role.BY))) for rows in batches]
 
 
 def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOptions) -> Input:

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, Purpose, count_input, input_of, read_table
-from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled, values_in
+from acierto._api.inputs import Input, Purpose, Source, input_of, opened, read_table
+from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._errors import InputError, refusal
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
@@ -18,6 +16,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._tally.storage import is_tally
+from acierto._tally.table import used_levels
 from acierto._types import Label
 
 
@@ -46,30 +45,42 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
     return _without_reading_options(then), _without_reading_options(now)
 
 
-def read_reference(given: Input) -> Counted:
-    return without_slices(_cut_if_scored(given, count_input))
-
-
-class NewSide(NamedTuple):
+class Side(NamedTuple):
     counted: Counted
     has_outcomes: bool
     periods_given: Sequence[Label]  # if rows were dropped, the periods before that
 
+    @classmethod
+    def of(cls, source: Source, *, has_outcomes: bool = True) -> Self:
+        """A period may have lost all its rows, as the latest does while outcomes are awaited."""
+        batches = source.slices_given() if source.counted.provenance.dropped else []
+        periods = [level for keys in batches for level in used_levels(keys[0])]
+        return cls(source.counted, has_outcomes, periods)
 
-def read_new_rows(given: Input, then: Subject) -> NewSide:
+
+def _read(given: Input) -> Side:
+    with opened(given, Purpose()) as source:
+        return Side.of(source)
+
+
+def read_reference(given: Input) -> Counted:
+    return without_slices(_cut_if_scored(given, _read).counted)
+
+
+def read_new_rows(given: Input, then: Subject) -> Side:
     where = given.location
     if where.is_given and not _is_counted(given) and not where.truth_file:
         with open_table(where, given.options) as table:
-            counted, has_outcomes = _read_new_table(table, given, then)
-            return NewSide(counted, has_outcomes, _periods_given(table, counted))
+            return _read_new_table(table, given, then)
     if given.roles.truth is None and not where.is_given and given.counted is None:
         raise refusal("monitor.errors.no_rows")
-    counted = _cut_if_scored(given, count_input)
-    return NewSide(counted, True, _periods_before_join(where, counted))
+    return _cut_if_scored(given, _read)
 
 
-def _read_new_table(table: Table, given: Input, then: Subject) -> tuple[Counted, bool]:
-    """The tally, and whether it has outcomes."""
+def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
+    def read(given: Input) -> Side:
+        return Side.of(read_table(table, given.roles, given.options, Purpose()))
+
     if has_outcomes_by_label(table, given, then):
         # Rows that happen to have one label each are still the reference's kind of rows.
         is_multilabel = given.options.multilabel or then.task == "multilabel"
@@ -77,44 +88,23 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> tuple[Counted,
     else:
         given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
         if (counted := if_unlabelled(table, given, then)) is not None:
-            return counted, False
-    return _cut_if_scored(given, partial(_count_table, table)), True
+            return Side.of(Source(counted, table), has_outcomes=False)
+    return _cut_if_scored(given, read)
 
 
-def _periods_before_join(where: Location, counted: Counted) -> list[Label]:
-    """A truth file leaves out the rows that it lacks, so their own file is read by itself."""
-    if not (where.truth_file and counted.layout.by and counted.provenance.dropped):
-        return []
-    if "-" in (where.paths or ()) or not all(map(os.path.isfile, counted.provenance.paths)):
-        return []  # a pipe cannot be read again
-    with suppress(InputError), open_table(Location(where.data, where.sheet)) as table:
-        return _periods_given(table, counted)
-    return []
-
-
-def _periods_given(table: Table, counted: Counted) -> list[Label]:
-    """A period may have lost all its rows, as the latest does while its outcomes are awaited."""
-    columns = [name for name in counted.layout.by if name in table.columns]
-    return list(values_in(table, columns[0])) if columns and counted.provenance.dropped else []
-
-
-def _count_table(table: Table, given: Input, purpose: Purpose) -> Counted:
-    return read_table(table, given.roles, given.options, purpose).counted
-
-
-def _cut_if_scored(given: Input, reader: Callable[[Input, Purpose], Counted]) -> Counted:
+def _cut_if_scored(given: Input, reader: Callable[[Input], Side]) -> Side:
     """Read a side with the threshold, or without it if that side has no scores to cut."""
     settings = given.options.settings
     if settings.threshold is None:
-        return reader(given, Purpose())
+        return reader(given)
     try:
-        if (counted := reader(given, Purpose())).layout.score:
-            return counted
+        if (side := reader(given)).counted.layout.score:
+            return side
     except InputError as error:
         if error.args[0].key != "columns.no_score":
             raise
     uncut = replace(given.options, settings=replace(settings, threshold=None))
-    return reader(replace(given, options=uncut), Purpose())
+    return reader(replace(given, options=uncut))
 
 
 def without_slices(counted: Counted) -> Counted:

@@ -1,8 +1,7 @@
 """Whether the new rows of `monitor` have outcomes yet, and reading them if they have none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
@@ -29,7 +28,6 @@ from acierto._tally.axes import plainly_coded
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Columns, Roles
 from acierto._tally.table import used_levels
-from acierto._types import Label
 
 
 def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
@@ -53,7 +51,7 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
         # Once the user has named the truth, a column such as `label` is not taken in its place.
         is_truth = says_truth if roles.truth is None else _is_plainly_truth
         truths = list(filter(is_truth, table.columns))
-        _refuse_cut_of_score(table, truths, then)
+        _refuse_doubtful_truth(table, truths, then)
     if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
         return None
     if roles.truth is None and not truths:
@@ -76,15 +74,6 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
 
 def _is_plainly_truth(column: str) -> bool:
     return says_truth(column) and rules_out_prediction(column)
-
-
-def _refuse_cut_of_score(table: Table, truths: Sequence[str], then: Subject) -> None:
-    """Without outcomes, a model's own `label` would pass for them, and the model for perfect."""
-    sample = Sample(table.sample)
-    for column, score in product(truths, filter(says_score, table.columns)):
-        if not _is_plainly_truth(column) and is_cut_of(sample, column, score):
-            truth = then.counted.layout.truth
-            raise refusal("monitor.errors.possible_truth", column=column, truth=truth)
 
 
 def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:
@@ -115,10 +104,17 @@ def _with_named_outputs(roles: Roles[Any, Any, Any], table: Table) -> Roles[Any,
 def _is_empty(table: Table, column: str) -> bool:
     if not all(map(is_missing, table.sample()[column])):
         return False
-    return all(map(is_missing, values_in(table, column)))
+    keys = (plainly_coded(key) for rows in table.aggregate(Columns(column)) for key in rows.keys)
+    return all(is_missing(level) for key in keys for level in used_levels(key))
 
 
-def values_in(table: Table, column: str) -> Iterator[Label]:
-    batches = table.aggregate(Columns(column))
-    keys = (plainly_coded(key) for rows in batches for key in rows.keys)
-    return (level for key in keys for level in used_levels(key))
+def _refuse_doubtful_truth(table: Table, truths: Sequence[str], then: Subject) -> None:
+    """A `label` or a `class` may be a feature, or the model's own answer, and pass for outcomes.
+
+    It is taken only if the reference has no column's name to go by, and it is no cut of a score.
+    """
+    sample, scores = Sample(table.sample), list(filter(says_score, table.columns))
+    truth, is_from_table = then.counted.layout.truth, then.counted.provenance.sources
+    for column in (c for c in truths if not (_is_plainly_truth(c) or _is_empty(table, c))):
+        if (truth and is_from_table) or any(is_cut_of(sample, column, one) for one in scores):
+            raise refusal("monitor.errors.possible_truth", column=column, truth=truth)

@@ -21,8 +21,7 @@ def shortest(threshold: float, subject: Subject) -> float:
         return threshold
     if subject.has_binned_scores:
         return threshold  # within a bin, which rows another number flags is not known
-    ranking = subject.scores.main_ranking
-    runs = (ranking.positives.values, ranking.negatives.values)
+    runs = [run.values for run in subject.scores.main_ranking]
 
     def left_out(candidate: float) -> list[int]:
         return [int(run.searchsorted(subject.rule.cut(candidate))) for run in runs]

@@ -13,6 +13,7 @@ from acierto._messages import Language, Message, message, printable
 from acierto._report.document import Line
 from acierto._report.thresholds import written
 from acierto._tally.counted import Counted
+from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Label
 
 _LONGEST_LABEL = 28
@@ -182,13 +183,10 @@ def footer(basis: Basis, language: Language) -> list[str]:
         assumed = [language.say("report.clustered", name=layout.cluster)]
     if basis.prevalence is not None:
         assumed.append(language.say("report.remixed", prevalence=share(basis.prevalence, language)))
-    for role in ("truth", "predicted", "score", "weight", "count"):
-        names = getattr(layout, role)
-        names = [name for name in ([names] if isinstance(names, str) else names or ()) if name]
-        is_unnamed = not provenance.sources and all(
-            name.partition("[")[0] == role for name in names
-        )
-        if names and (role == "weight" or not is_unnamed):
+    for role in (*LABEL_ROLES, Role.SCORE, *layout.amounts):
+        names = list(filter(None, layout.of(role)))
+        is_named = provenance.sources or any(name.partition("[")[0] != role for name in names)
+        if names and (role is Role.WEIGHT or is_named):
             parts.append(language.say(f"report.read.{role}", names=names))
     if provenance.weightless:
         parts.append(language.say("storage.weightless", rows=provenance.weightless))

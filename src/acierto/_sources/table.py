@@ -79,6 +79,10 @@ class Table(ABC):
         """Every row in the table's order, for choosing some to write out."""
         raise refusal("errors.rows_stay_in_engine")
 
+    def before_join(self, columns: Sequence[str]) -> "Table":
+        """A table with these columns that still has any rows which the truth file lacks."""
+        return self
+
     def spread(self, column: str) -> tuple[str, ...]:
         """If a column holds vectors of scores, the names by which each element can now be read."""
         return ()
@@ -120,6 +124,9 @@ class TableView(Table):
 
     def find_bad_number(self, column: str, role: Role) -> Spot:
         return self._table.find_bad_number(column, role)
+
+    def before_join(self, columns: Sequence[str]) -> Table:
+        return self._table.before_join(columns)
 
     def score_type(self, column: str) -> ScoreType:
         return self._table.score_type(column)

@@ -7,6 +7,7 @@ import numpy as np
 
 from acierto._labels.identity import in_order, positions
 from acierto._labels.spelling import as_number, respell, tidy
+from acierto._tally.counted import Settings
 from acierto._tally.counting import combine
 from acierto._tally.rows import Coded
 from acierto._types import Ints, Label
@@ -19,10 +20,8 @@ class Groups:
     of_cell: Ints
 
 
-def settle_groups(
-    names: tuple[str, ...], keys: Sequence[Coded], from_file: bool, exact: bool = False
-) -> Groups:
-    columns = [_sorted(key, from_file, exact) for key in keys]
+def settle_groups(names: tuple[str, ...], keys: Sequence[Coded], settings: Settings) -> Groups:
+    columns = [_sorted(key, settings.from_file, settings.exact_labels) for key in keys]
     of_cell, examples = combine([c.codes for c in columns], [len(c.levels) for c in columns])
     values = ([c.levels[code] for code in c.codes[examples].tolist()] for c in columns)
     return Groups(names, list(zip(*values, strict=True)), of_cell)

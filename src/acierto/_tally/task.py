@@ -109,9 +109,7 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         positive_index,
         assumed,
         _score_classes(counted, labels) if per_class else None,
-        settle_groups(layout.by, slices, settings.from_file, settings.exact_labels)
-        if slices
-        else None,
+        settle_groups(layout.by, slices, settings) if slices else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),

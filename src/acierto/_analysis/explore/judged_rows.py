@@ -91,9 +91,8 @@ class JudgedRows:
         if not isinstance(column, Coded):
             return column
         if wanted not in self._spelt:
-            settings, levels = self._settings, column.levels
-            each = Coded(np.arange(len(levels)), levels)
-            groups = settle_groups((), [each], settings.from_file, settings.exact_labels)
+            each = Coded(np.arange(len(column.levels)), column.levels)
+            groups = settle_groups((), [each], self._settings)
             codes = np.append(groups.of_cell, -1).astype(np.int32)
             self._spelt[wanted] = Coded(codes, [value for (value,) in groups.values])
         return self._spelt[wanted].take(column.codes)

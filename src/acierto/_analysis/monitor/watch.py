@@ -7,6 +7,7 @@ from typing import Literal
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.differences import Gate, check_gate
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import rescaled
 from acierto._analysis.monitor.changes import (
     WHOLE_AND_PERIODS,
@@ -25,6 +26,8 @@ from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import ratio
 from acierto._measures.labels import precision
 from acierto._measures.metric import Metric
+from acierto._tally.schema import Role
+from acierto._tally.table import used_levels
 from acierto._types import Label
 
 Standing = Literal["worse", "traded", "better", "steady", "untested"]
@@ -141,9 +144,7 @@ def watch(
         return GateOverTime("", name, of[name], margin, scaled, reference)
 
     found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
-    if lost_periods:
-        lost = {"periods": list(lost_periods), "count": len(lost_periods)}
-        found.append(findings.warning("outcomes_unknown", kind="periods", **lost))
+    found += _about_lost_periods(now, lost_periods)
     return Watch(
         sides,
         changes,
@@ -158,6 +159,16 @@ def watch(
         ],
         findings.most_serious_first(found),
     )
+
+
+def _about_lost_periods(now: Subject, unlabelled: Sequence[Label]) -> Iterator[Finding]:
+    """A period with no row left would otherwise pass every gate in silence."""
+    keys = now.counted.cells.keys_of(Role.BY)
+    judged = {name for key in keys for name in used_levels(key)}
+    invalid = [name for key in keys for name in key.levels if name not in judged]
+    for code, periods in (("outcomes_unknown", unlabelled), ("invalid_predictions", invalid)):
+        if periods:
+            yield findings.warning(code, kind="periods", periods=list(periods), count=len(periods))
 
 
 def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> None:

@@ -75,8 +75,7 @@ def scores(subject: Subject, threshold: float | None, language: Language) -> dic
     are_probabilities = subject.scores.are_probabilities
     if are_probabilities:
         charts["calibration"] = calibration_chart(ranking, subject.task, subject.sampling, language)
-    has_both_classes = ranking.has_both_classes
-    if are_probabilities and subject.task == "binary" and has_both_classes:
+    if are_probabilities and subject.task == "binary" and ranking.has_both_classes:
         charts["decision_curve"] = decision_curve_chart(ranking, language)
     sides = _sides(subject, language)
     charts["scores"] = scores_chart(

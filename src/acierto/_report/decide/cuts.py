@@ -18,8 +18,7 @@ def short_threshold(plan: Recommendation, threshold: float, order: Order | None 
     below = _below_among_new(plan.selection if is_applied else None)
     if order == "score" and (short := shortest(threshold, plan.subject)) > below:
         return short
-    ranking = plan.planners[order].ranking
-    return _rounded_down(threshold, (ranking.positives.values, ranking.negatives.values), below)
+    return _rounded_down(threshold, (run.values for run in plan.planners[order].ranking), below)
 
 
 def short_confidence(plan: Acceptance, threshold: float) -> float:

@@ -12,6 +12,7 @@ from typing import Any
 from xlsxwriter import Workbook  # type: ignore[import-untyped]
 
 from acierto._messages import Language
+from acierto._output import write_sheet_text
 from acierto._report import cells
 from acierto._report.cells import Cell
 from acierto._report.cover import cover_of
@@ -144,16 +145,16 @@ class _Writer:
             look = self._look(text_wrap=True, valign="top", **_LOOKS.get(line.tone, {}))
             size = _LOOKS.get(line.tone, {}).get("font_size", _FONT_SIZE)
             sheet.set_row(row, _height(line.text, _TEXT_WIDTH, size))
-            _write_text(sheet, row, 0, _MARKS.get(line.tone, "") + line.text, look)
+            write_sheet_text(sheet, row, 0, _MARKS.get(line.tone, "") + line.text, look)
 
     def add_table(self, table: Table) -> None:
         sheet, widths = self._sheet(table.title), []
-        _write_text(sheet, 0, 0, table.title, self._look(**_LOOKS["lead"]))
+        write_sheet_text(sheet, 0, 0, table.title, self._look(**_LOOKS["lead"]))
         for at, heading in enumerate(table.header):
             column = [row[at] for row in table.rows]
             align = "left" if all(cell.kind == "text" for cell in column) else "right"
             look = self._look(bold=True, bottom=1, bg_color="#eef2f6", text_wrap=True, align=align)
-            _write_text(sheet, _HEADER_ROW, at, heading, look)
+            write_sheet_text(sheet, _HEADER_ROW, at, heading, look)
             for row, cell in enumerate(column, _HEADER_ROW + 1):
                 self._write(sheet, row, at, cell, align)
             texts = [*heading.split(), *(cell.whole or cell.text for cell in column)]
@@ -164,7 +165,7 @@ class _Writer:
         if table.caption:
             row, look = _HEADER_ROW + len(table.rows) + 2, self._look(text_wrap=True, valign="top")
             sheet.merge_range(row, 0, row, max(1, len(widths) - 1), "", look)
-            _write_text(sheet, row, 0, table.caption, look)
+            write_sheet_text(sheet, row, 0, table.caption, look)
             sheet.set_row(row, _height(table.caption, sum(widths)))
 
     def _write(self, sheet: Any, row: int, column: int, cell: Cell, align: str) -> None:
@@ -172,7 +173,7 @@ class _Writer:
             look = self._look(num_format=_number_format(cell.kind, cell.value))
             sheet.write_number(row, column, cell.value, look)
         else:
-            _write_text(sheet, row, column, cell.whole or cell.text, self._look(align=align))
+            write_sheet_text(sheet, row, column, cell.whole or cell.text, self._look(align=align))
 
     def _sheet(self, title: str) -> Any:
         """Excel wants a short name, unlike the others and without certain marks."""
@@ -182,10 +183,3 @@ class _Writer:
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         return sheet
-
-
-def _write_text(sheet: Any, row: int, column: int, text: str, look: Any) -> None:
-    if text.startswith("<r>"):  # XlsxWriter would take it for its own markup, and not escape it
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], look)
-    else:
-        sheet.write_string(row, column, text, look)

@@ -10,7 +10,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from acierto._analysis.model.curves import Curve, slider_stops
-from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import counts_at, value_of
@@ -49,9 +48,8 @@ class Panel:
 def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language) -> Panel | None:
     """None unless both classes have scores, and the counts at a cut are known."""
     subject, lines, has_threshold = slider.subject, slider.lines, slider.has_threshold
-    if not (lines.rankings and isinstance(subject.scores, OneScore)):
-        return None
-    if not isinstance(subject, SingleLabel) or subject.is_binned_confidence:
+    has_scores = lines.rankings and not subject.is_binned_confidence
+    if not (has_scores and isinstance(subject, SingleLabel) and subject.scores):
         return None
     ranking, shorten = subject.scores.main_ranking, partial(shortest, subject=subject)
     goal, budget = slider.goal, slider.goal.budget if slider.goal else None

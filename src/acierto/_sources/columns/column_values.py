@@ -12,13 +12,13 @@ from typing import Any
 from acierto._sources.columns.column_names import fold, says_count, says_score
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
-_MISSING = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
+MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 _BINARY = {"true": "1", "verdadero": "1", "yes": "1", "si": "1"}
 _BINARY |= {"false": "0", "falso": "0", "no": "0"}
 
 
 def is_missing(value: object) -> bool:
-    return value is None or str(value).strip().lower() in _MISSING
+    return value is None or str(value).strip().lower() in MISSING_WORDS
 
 
 def is_number(value: object) -> bool:

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from acierto._errors import refusal
+from acierto._output import write_sheet_text
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767  # below one row of names
 _EXACT_DIGITS = 15
@@ -81,10 +82,7 @@ def _write_text(sheet: Any, row: int, column: int, text: str, name: str) -> None
     text = text.encode(errors="backslashreplace").decode()
     if len(text) > _LONGEST_TEXT:
         raise refusal("files.xlsx_text", name=name, limit=_LONGEST_TEXT)
-    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for markup
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    else:
-        sheet.write_string(row, column, text)
+    write_sheet_text(sheet, row, column, text)
 
 
 def looks_saved_by_excel(path: str) -> bool:

@@ -58,6 +58,11 @@ class FileTable(Table):
             raise refusal("files.no_rows", source=self.name)
         return vectors.for_detection(sample)
 
+    def before_join(self, columns: Sequence[str]) -> Table:
+        first = self._source.sides[0]
+        has_all = self.unlabelled and set(columns) <= set(first.columns)
+        return FileTable(first, self._files, self._engine) if has_all else self
+
     def spread(self, column: str) -> tuple[str, ...]:
         return self._source.spread(column)
 

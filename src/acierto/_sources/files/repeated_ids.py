@@ -1,14 +1,15 @@
 """Whether the rows of files share ids, as seen in the scan that counts them."""
 
 from acierto._sources import repeats
-from acierto._sources.files.duckdb_session import DuckDBSession
+from acierto._sources.columns.column_values import MISSING_WORDS
+from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.join import Pairing
 from acierto._sources.files.part import Field
 from acierto._sources.files.stack import Stack
 from acierto._tally.schema import Columns
 
 _BYTES_PER_ROW = 20  # a guess, which only sets the size of the sample
-_NO_ID = "('', 'na', 'n/a', 'nan', 'null', '#n/a')"
+_NO_ID = f"({', '.join(map(literal, sorted(MISSING_WORDS)))})"
 
 
 class IdWatch:
