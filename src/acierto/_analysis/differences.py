@@ -8,8 +8,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._errors import refusal
-from acierto._measures.catalogue import find
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import traits_of
 from acierto._measures.metric import Metric
 
 Verdict = Literal["better", "worse", "higher", "lower", "undecided"]
@@ -96,7 +95,7 @@ class Gate:
 
     @property
     def _towards_worse(self) -> int:
-        return 1 if find(self.metric, Prices()).measure.better == "lower" else -1
+        return 1 if traits_of(self.metric).measure.better == "lower" else -1
 
 
 def check_gate(metric: Metric, reference: Subject) -> None:

@@ -23,8 +23,7 @@ _LONGEST_ABBREVIATION = 3
 def catalogue() -> list[Metric]:
     """One of each kind of metric, grouped by family."""
     names = [*MEASURES, "f1", "f2", "balanced_accuracy", "top2_accuracy"]
-    metrics = [*(find(name) for name in names), find("profit", Prices())]
-    return sorted(metrics, key=_place)
+    return sorted(map(traits_of, [*names, "profit"]), key=_place)
 
 
 @lru_cache(maxsize=512)
@@ -48,8 +47,13 @@ def find(name: str, prices: Prices | None = None) -> Metric:
     raise _unknown(str(name))
 
 
+def traits_of(name: str) -> Metric:
+    """The metric, for its names and traits. Profit needs no prices for those."""
+    return find(name, Prices())
+
+
 def is_money(name: str) -> bool:
-    return find(name, Prices()).measure.is_money
+    return traits_of(name).measure.is_money
 
 
 def overall(metric: Metric, positive_index: int | None) -> Metric:
@@ -115,7 +119,7 @@ def _meant_by(name: str, known: list[str]) -> str | None:
     averaged = [
         f"{base}_{how}"
         for base in known
-        if find(base, Prices()).of_each_class
+        if traits_of(base).of_each_class
         for how in get_args(Average)
     ]
     return next(iter(get_close_matches(name.lower(), known + averaged, n=1)), None)

@@ -1,7 +1,6 @@
 """What can be explained, and the names that it goes by in every language."""
 
-from acierto._measures.catalogue import as_words, catalogue, find, goes_by, is_called
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import as_words, catalogue, goes_by, is_called, traits_of
 from acierto._measures.titles import title
 from acierto._messages import LANGUAGES, Language
 
@@ -15,11 +14,10 @@ def terms() -> list[str]:
 def term_named(name: str) -> str:
     """The metric or the matrix that a name points to, in any language."""
     for term in terms():
-        if as_words(name) in map(as_words, [term, *names_of(term).values()]) or _is_synonym(
-            name, term
-        ):
+        is_synonym = goes_by(MATRIX, name) if term == MATRIX else is_called(traits_of(term), name)
+        if is_synonym or as_words(name) in map(as_words, [term, *names_of(term).values()]):
             return term
-    return find(name, Prices()).name
+    return traits_of(name).name
 
 
 def names_of(term: str) -> dict[str, str]:
@@ -27,7 +25,3 @@ def names_of(term: str) -> dict[str, str]:
     if term == MATRIX:
         return {code: Language(code).say(f"metrics.{term}.name") for code in LANGUAGES}
     return {code: Language(code).show(title(term)) for code in LANGUAGES}
-
-
-def _is_synonym(name: str, term: str) -> bool:
-    return goes_by(MATRIX, name) if term == MATRIX else is_called(find(term, Prices()), name)

@@ -1,13 +1,12 @@
 """What a metric is called in the reader's language."""
 
-from acierto._measures.catalogue import find, topic_of
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import topic_of, traits_of
 from acierto._messages import Message, message
 
 
 def described(name: str, aspect: str) -> Message:
     """One of a metric's entries: name, question, formula or misleads."""
-    metric = find(name, Prices())
+    metric = traits_of(name)
     if aspect == "name" and metric.plain_name in metric.measure.other_names:
         return message(f"metrics.other_names.{metric.plain_name}")
     return message(f"metrics.{topic_of(metric)}.{aspect}", parameter=metric.measure.parameter)
@@ -15,7 +14,7 @@ def described(name: str, aspect: str) -> Message:
 
 def title(name: str) -> Message:
     """The name as it reads within a sentence, with its average."""
-    metric = find(name, Prices())
+    metric = traits_of(name)
     if metric.average is None or metric.true_classes_only:
         return described(name, "name")
     return message(f"metrics.averages.{metric.average}", name=described(name, "name"))

@@ -6,9 +6,8 @@ from typing import Literal
 
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate
-from acierto._measures.catalogue import find, is_money
+from acierto._measures.catalogue import is_money, traits_of
 from acierto._measures.counts import Counts, Margins
-from acierto._measures.labels import Prices
 from acierto._measures.measure import Family, Share
 from acierto._messages import Language
 from acierto._report import thresholds, words
@@ -48,7 +47,7 @@ def with_fraction(
     of_class: int | None = None,
 ) -> Cell:
     """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
-    found = find(metric, Prices())
+    found = traits_of(metric)
     is_weighted = basis.counted.layout.weight or basis.prevalence is not None
     if counts is None or is_weighted or not found.measure.is_share:
         return cell

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from acierto._analysis.records import Estimate
-from acierto._measures.catalogue import find
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import traits_of
 from acierto._measures.titles import described
 from acierto._messages import Language
 from acierto._report import words
@@ -26,7 +25,7 @@ class Range:
 
     @property
     def is_bounded(self) -> bool:
-        return all(map(math.isfinite, find(self.metric, Prices()).measure.range))
+        return all(map(math.isfinite, traits_of(self.metric).measure.range))
 
     @property
     def extent(self) -> list[float]:
@@ -51,5 +50,5 @@ def span(ranges: Sequence[Range]) -> tuple[float, float]:
 
 def meaning(name: str, language: Language) -> str:
     question = language.show(described(name, "question"))
-    is_lower_better = find(name, Prices()).measure.better == "lower"
+    is_lower_better = traits_of(name).measure.better == "lower"
     return f"{question} {language.say('charts.lower_is_better')}" if is_lower_better else question

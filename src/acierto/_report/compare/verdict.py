@@ -7,8 +7,7 @@ import numpy as np
 
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Difference
-from acierto._measures.catalogue import find
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import traits_of
 from acierto._measures.metric import Metric
 from acierto._measures.titles import title
 from acierto._messages import Language
@@ -81,7 +80,7 @@ def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     ordered = dict.fromkeys((*contest.asked, *_TELLING, *differences))
     first_names: dict[Metric, str] = {}  # recall and sensitivity are one metric, to be named once
     for name in filter(differences.__contains__, ordered):
-        first_names.setdefault(replace(find(name, Prices()), name=""), name)
+        first_names.setdefault(replace(traits_of(name), name=""), name)
     found = {name: differences[name] for name in first_names.values()}
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
 

@@ -4,8 +4,7 @@ import math
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
-from acierto._measures.catalogue import find
-from acierto._measures.labels import Prices
+from acierto._measures.catalogue import traits_of
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
@@ -72,7 +71,7 @@ def absent_intervals(assessment: Assessment, language: Language) -> list[Line]:
 
 def _value(subject: Subject, one: Range, language: Language) -> Cell:
     cell = cells.figure(one.metric, one.estimate.value, language)
-    if subject.task == "multilabel" and find(one.metric, Prices()).measure.counts_hits:
+    if subject.task == "multilabel" and traits_of(one.metric).measure.counts_hits:
         return cell  # the classes' counts do not tell how many whole sets are right
     return cells.with_fraction(cell, one.metric, subject.counts, subject, language)
 
@@ -85,7 +84,7 @@ def _key_metrics(assessment: Assessment) -> list[str]:
 
 
 def _metric_heading(assessment: Assessment, name: str, language: Language) -> str:
-    is_exact_match = find(name, Prices()).measure.hit_of_a_set == "all_labels"
+    is_exact_match = traits_of(name).measure.hit_of_a_set == "all_labels"
     if is_exact_match and assessment.subject.task == "multilabel":
         return language.say("report.exact_match")
     return words.metric_heading(name, language)
