@@ -2,12 +2,10 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from acierto._errors import InputError, refusal
@@ -95,13 +93,16 @@ def _replacing(path: Path) -> Iterator[Path]:
 @contextmanager
 def _adding_to(descriptor: int) -> Iterator[Path]:
     """Write where the stream stands. Opening its file again would wipe what it already holds."""
+    from shutil import copyfileobj  # slow to import, and seldom needed
+    from tempfile import TemporaryDirectory
+
     with TemporaryDirectory(prefix="acierto-") as folder:
         draft = Path(folder, "draft")
         yield draft
         for printed in filter(None, (sys.stdout, sys.stderr)):
             printed.flush()
         with draft.open("rb") as written, open(descriptor, "wb", closefd=False) as stream:
-            shutil.copyfileobj(written, stream)
+            copyfileobj(written, stream)
 
 
 def _descriptor(path: Path) -> int | None:

@@ -79,9 +79,10 @@ class Tally:
         for one, rest in ((self, other), (other, self)):
             if one._parts[-1].is_empty:  # it has no shape to agree on
                 return rest
-        settings = joint_settings([self._parts[-1], other._parts[-1]])
+        parts = [*self._parts, *other._parts]
         # The last part keeps the sum's settings, so that the next addition compares only two.
-        parts = [*self._parts, *other._parts[:-1], replace(other._parts[-1], settings=settings)]
+        if (settings := joint_settings([self._parts[-1], parts[-1]])) is not parts[-1].settings:
+            parts[-1] = replace(parts[-1], settings=settings)
         return self._of(*_partly_merged(parts))
 
     def __radd__(self, other: Literal[0]) -> "Tally":

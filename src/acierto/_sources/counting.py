@@ -19,6 +19,7 @@ from acierto._sources.reading import (
     missing_levels,
     no_rows,
     provenance_of,
+    settings_for,
     without_weightless,
 )
 from acierto._sources.table import Table
@@ -30,7 +31,7 @@ from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import LABEL_ROLES, PRICE_ROLES, Columns, Role
 from acierto._tally.table import CountTable, used_levels
-from acierto._types import Label, Mask
+from acierto._types import Label
 
 
 def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
@@ -45,7 +46,8 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
     counted = reader(table, columns, options, chain([first], batches))
-    repeated = None if columns.cluster else table.repeated_id(columns)
+    if columns.cluster or not (repeated := table.repeated_id(columns)):
+        return counted
     return replace(counted, provenance=replace(counted.provenance, repeated=repeated))
 
 
@@ -78,12 +80,8 @@ def _read_labels(
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if options.missing == "wrong" and not columns.predicted:
         raise refusal("errors.wrong_needs_predictions")
-    return Counted(
-        layout,
-        cells,
-        settings=replace(options.settings, from_file=table.typed_by_people),
-        provenance=provenance_of(table, dropped, weightless),
-    )
+    provenance = provenance_of(table, dropped, weightless)
+    return Counted(layout, cells, None, settings_for(table, options), provenance)
 
 
 def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
@@ -98,20 +96,18 @@ def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
 def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
     keys = list(map(plainly_coded, rows.keys_of(*LABEL_ROLES)))
-    absent = np.any([_absent(table, key, keys[0], options)[1] for key in keys], axis=0)
+    absent = np.any([key.holds(_absent(table, key, keys[0], options)) for key in keys], axis=0)
     excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
     return replace(excused, count=rows.count)  # the dropped rows are still counted
 
 
-def _absent(
-    table: Table, key: Coded, truth: Coded, options: ReadingOptions
-) -> tuple[set[Label], Mask]:
-    """The levels that stand for a missing label, and the entries that hold one."""
+def _absent(table: Table, key: Coded, truth: Coded, options: ReadingOptions) -> set[Label]:
+    """The levels that stand for a missing label."""
     missing = missing_levels(table, key.levels, options)
     if key is not truth and (answers := listed_answers(key, truth)):
         no_answer = missing_levels(table, set(answers.values()), options)
         missing |= {level for level, answer in answers.items() if answer in no_answer}
-    return missing, key.holds(missing)
+    return missing
 
 
 def _summed(tables: Iterable[CountTable]) -> CountTable | None:
@@ -131,20 +127,17 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 def _without_missing(
     table: Table, columns: Columns, cells: CountTable, options: ReadingOptions
 ) -> tuple[CountTable, int]:
-    dropped: Mask = np.zeros(len(cells.amounts.rows), bool)
-    for role in LABEL_ROLES:
-        keys = []
-        for column, key in zip(columns.of(role), cells.keys_of(role), strict=True):
-            levels, absent = _absent(table, key, cells.key(Role.TRUTH), options)
-            if options.missing == "wrong" and role is Role.PREDICTED:
-                key = key.blanked(levels)
-            elif options.missing == "drop":
-                dropped |= absent
-            elif absent.any():
-                side = "truth" if role is Role.TRUTH else "prediction"
-                raise missing_labels(table, column, levels, f"errors.missing_{side}")
-            keys.append(key)
-        cells = cells.with_keys(role, keys)
-    if not dropped.any():
+    keys = cells.keys_of(*LABEL_ROLES)
+    absent = [_absent(table, key, keys[0], options) for key in keys]
+    if not any(absent):
         return cells, 0
-    return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())
+    if options.missing == "drop":
+        dropped = np.any(list(map(Coded.holds, keys, absent)), axis=0)
+        return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())
+    for column, key, levels in zip(columns.names_of(*LABEL_ROLES), keys, absent, strict=True):
+        if key.holds(levels).any() and (key is keys[0] or options.missing == "error"):
+            side = "truth" if key is keys[0] else "prediction"
+            raise missing_labels(table, column, levels, f"errors.missing_{side}")
+    if options.missing == "wrong":
+        cells = cells.with_keys(Role.PREDICTED, map(Coded.blanked, keys[1:], absent[1:]))
+    return cells, 0

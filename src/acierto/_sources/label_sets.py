@@ -96,10 +96,8 @@ def count_label_sets(
     reading.check_clusters(table, columns, cells)
     if weightless:  # such rows bring no label of their own
         label_cells = label_cells.occupied()
-    settings = replace(options.settings, from_file=table.typed_by_people)
-    return Counted(
-        layout, cells, label_cells, settings, reading.provenance_of(table, 0, weightless)
-    )
+    provenance = reading.provenance_of(table, 0, weightless)
+    return Counted(layout, cells, label_cells, reading.settings_for(table, options), provenance)
 
 
 def _check_options(columns: Columns, options: ReadingOptions) -> None:

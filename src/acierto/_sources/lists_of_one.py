@@ -46,7 +46,8 @@ def listed_answers(key: Coded, truth: Coded) -> dict[Label, Label]:
 
 
 def _are_listed(keys: Sequence[Coded], truth: Coded) -> bool:
-    listed = (isinstance(x, tuple) or _is_printed_list(x) for key in keys for x in key.levels)
+    worded = (key.levels for key in keys if not set(map(type, key.levels)) <= {int, bool})
+    listed = (isinstance(x, tuple) or _is_printed_list(x) for levels in worded for x in levels)
     return any(listed) and not any(map(_is_printed_list, truth.levels))
 
 

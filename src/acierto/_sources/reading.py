@@ -67,6 +67,10 @@ def without_weightless(rows: Rows) -> tuple[Rows, int]:
     return replace(rows, count=np.where(is_zero, 0, counts)), int(counts[is_zero].sum())
 
 
+def settings_for(table: Table, options: ReadingOptions) -> Settings:
+    return replace(options.settings, from_file=True) if table.typed_by_people else options.settings
+
+
 def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance:
     skipped = {kind: rows for kind, rows in table.skipped().items() if rows}
     sources = (table.name,) if table.name else ()

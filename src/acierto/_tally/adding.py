@@ -49,6 +49,8 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
     if layouts[0].multilabel and not layouts[0].score and len(set(map(_by_position, parts))) > 1:
         raise refusal("errors.cannot_add.indicators")
     settings = [part.settings for part in parts]
+    if len(layouts) == 1 and settings.count(settings[-1]) == len(settings):
+        return settings[-1]
     joint = Settings(
         _agreed("labels", [one.labels for one in settings]),
         _agreed("positive", [one.positive for one in settings]),

@@ -49,7 +49,8 @@ def guessed_keys(columns: Sequence[Coded | Array]) -> Iterator[list[Key]]:
     blind = [
         Key(Axis(column, 0, 1), (False, True) if column.dtype.kind == "b" else (0, 1))
         for column in columns
-        if not isinstance(column, Coded) and len(column) <= _SHORT and is_countable(column)
+        if not isinstance(column, Coded) and 0 < len(column) <= _SHORT and is_countable(column)
+        if column.item(0) <= 1
     ]
     if len(blind) == len(columns):
         yield blind

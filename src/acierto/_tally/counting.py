@@ -13,7 +13,7 @@ from acierto._tally.axes import Key, guessed_keys, sure_key
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Role
 from acierto._tally.scores import ScoreTable, offsets_of, sorted_table
-from acierto._tally.table import CountTable, used_levels
+from acierto._tally.table import CountTable, without_unused
 from acierto._types import Array, Floats, Ints
 
 MOST_ROWS = 1 << 62
@@ -150,7 +150,7 @@ def _count_sorted(columns: Sequence[Coded | Array]) -> CountTable | None:
 
 def _dense_cells(dense: Dense) -> _Cells:
     keys, histogram = dense
-    occupied = np.flatnonzero(histogram.rows)
+    (occupied,) = histogram.rows.nonzero()
     places = np.unravel_index(occupied, [1 << key.axis.bits for key in keys])
     return _Cells(
         tuple(Coded(at, key.levels, key.declared) for at, key in zip(places, keys, strict=True)),
@@ -233,7 +233,7 @@ def _with_plain_levels(table: CountTable, roles: tuple[Role, ...]) -> CountTable
     for key in table.keys:
         are_integers = isinstance(key.levels, range)
         if not key.declared:
-            key = Coded(_ranks(key.codes, len(key.levels))[0], used_levels(key))
+            key = without_unused(key)
         levels = list(key.levels) if are_integers else plain_levels(key.levels)
         repeats |= not are_integers and len(set(levels)) < len(levels)
         keys.append(Coded(key.codes, levels, key.declared))

@@ -57,9 +57,9 @@ class Rows(Keyed[Coded | Array]):
         sums: Mapping[str, Array],
     ) -> Self:
         """From keys and numbers in the order of `columns.named`, and sums by their names."""
-        kept = list(zip((role for role, _ in columns.named("number")), numbers, strict=True))
-        scores = stacked_scores([values for role, values in kept if role is Role.SCORE])
-        prices: dict[Role, Floats] = {r: values for r, values in kept if r in PRICE_ROLES}
+        scored, priced = numbers[: len(columns.score)], numbers[len(columns.score) :]
+        scores = np.column_stack(scored) if len(scored) > 1 else next(iter(scored), None)
+        prices = dict(zip(filter(columns.of, PRICE_ROLES), priced, strict=True)) if priced else {}
         return cls(tuple(keys), scores, **sums, roles=columns.key_roles, prices=prices)
 
     def map_numbers(self, change: Callable[[Array], Array]) -> "Rows":
@@ -67,8 +67,3 @@ class Rows(Keyed[Coded | Array]):
         numbers = {name: getattr(self, name) for name in ("scores", *SUMS)}
         changed: dict[str, Any] = {k: change(v) for k, v in numbers.items() if v is not None}
         return replace(self, **changed, prices={r: change(v) for r, v in self.prices.items()})
-
-
-def stacked_scores(columns: Sequence[Floats]) -> Floats | None:
-    """Any number of score columns, in the shape of `Rows.scores`."""
-    return np.column_stack(columns) if len(columns) > 1 else next(iter(columns), None)

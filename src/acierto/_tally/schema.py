@@ -6,9 +6,10 @@ the numbers beside them, and add up the sums.
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import lru_cache
 from math import inf
 from sys import float_info
-from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
 
@@ -114,8 +115,9 @@ COLUMN_ROLES = tuple(map(Role, Roles.__dataclass_fields__))
 LABEL_ROLES = (Role.TRUTH, Role.PREDICTED)  # the keys whose values are classes
 OUTCOME_ROLES = (Role.TRUE_POSITIVES, Role.FALSE_POSITIVES, Role.FALSE_NEGATIVES)
 PRICE_ROLES = (Role.GAIN, Role.COST, Role.MISS_COST)
+_OF_KIND = {kind: [role for role in COLUMN_ROLES if role.kind == kind] for kind in get_args(Kind)}
 # The keys that only say where a row belongs.
-GROUP_ROLES = tuple(r for r in COLUMN_ROLES if r.kind == "key" and r not in LABEL_ROLES)
+GROUP_ROLES = tuple(role for role in _OF_KIND["key"] if role not in LABEL_ROLES)
 
 
 @dataclass(frozen=True)
@@ -124,11 +126,10 @@ class Columns(Roles[str, str, tuple[str, ...]]):
 
     def named(self, *kinds: Kind) -> list[tuple[Role, str]]:
         """Each column of these kinds, with its role."""
-        roles = (role for kind in kinds for role in COLUMN_ROLES if role.kind == kind)
-        return [(role, name) for role in roles for name in self.of(role)]
+        return [(role, name) for kind in kinds for role in _OF_KIND[kind] for name in self.of(role)]
 
     def names_of(self, *roles: Role) -> tuple[str, ...]:
-        return tuple(name for role in roles for name in self.of(role))
+        return sum(map(self.of, roles), ())
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -136,7 +137,7 @@ class Columns(Roles[str, str, tuple[str, ...]]):
 
     @property
     def key_roles(self) -> tuple[Role, ...]:
-        return tuple(role for role, _ in self.named("key"))
+        return tuple([role for role in _OF_KIND["key"] for _ in self.of(role)])
 
     @property
     def amounts(self) -> dict[Role, str]:
@@ -163,8 +164,7 @@ class Keyed(Generic[Column]):
     roles: tuple[Role, ...]
 
     def keys_of(self, *roles: Role) -> tuple[Column, ...]:
-        held = list(zip(self.roles, self.keys, strict=True))
-        return tuple(key for wanted in roles for role, key in held if role is wanted)
+        return tuple(map(self.keys.__getitem__, _places(self.roles, roles)))
 
     def key(self, role: Role) -> Column:
         (key,) = self.keys_of(role)
@@ -172,4 +172,9 @@ class Keyed(Generic[Column]):
 
     def roles_among(self, *roles: Role) -> tuple[Role, ...]:
         """The role of each key that `keys_of` gives."""
-        return tuple(role for wanted in roles for role in self.roles if role is wanted)
+        return tuple(map(self.roles.__getitem__, _places(self.roles, roles)))
+
+
+@lru_cache(maxsize=256)
+def _places(held: tuple[Role, ...], wanted: tuple[Role, ...]) -> list[int]:
+    return [at for one in wanted for at, role in enumerate(held) if role is one]

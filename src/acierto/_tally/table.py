@@ -9,7 +9,7 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Keyed, Role
 from acierto._tally.scores import ScoreTable
-from acierto._types import Label, Mask
+from acierto._types import Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,19 @@ class CountTable(Keyed[Coded]):
 
 
 def used_levels(key: Coded) -> Sequence[Label]:
-    used = np.flatnonzero(np.bincount(key.codes, minlength=len(key.levels)))
-    if len(used) == len(key.levels):
-        return key.levels
-    if isinstance(key.levels, range):
-        return list((key.levels.start + key.levels.step * used).tolist())
-    return list(map(key.levels.__getitem__, used.tolist()))
+    return _levels_at(key.levels, np.bincount(key.codes).nonzero()[0])
+
+
+def without_unused(key: Coded) -> Coded:
+    is_used = np.bincount(key.codes) > 0
+    used = is_used.nonzero()[0]
+    codes = key.codes if len(used) == len(is_used) else (is_used.cumsum() - 1)[key.codes]
+    return Coded(codes, _levels_at(key.levels, used))
+
+
+def _levels_at(levels: Sequence[Label], used: Ints) -> Sequence[Label]:
+    if len(used) == len(levels):
+        return levels
+    if isinstance(levels, range):
+        return list((levels.start + levels.step * used).tolist())
+    return list(map(levels.__getitem__, used.tolist()))

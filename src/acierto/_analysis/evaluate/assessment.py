@@ -71,7 +71,7 @@ def assess(
     metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(subject), *added])
     of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
     estimates = {metric.name: subject.estimate(metric) for metric in metrics}
-    reference = baselines(subject, [*metrics, find("accuracy")])
+    reference = baselines(subject, usual_metrics.distinct([*metrics, find("accuracy")]))
     slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
     found = [
         *findings.about_model(subject, metrics, estimates),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis.evaluate.baselines import always_commonest
-from acierto._analysis.evaluate.gaps import gaps_of
 from acierto._analysis.evaluate.shortfall import (
     FEWEST_OF_A_CLASS,
     FEWEST_ROWS,
@@ -18,7 +17,8 @@ from acierto._analysis.evaluate.shortfall import (
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.records import Estimates, Finding, Sampling
+from acierto._analysis.records import Estimates, Finding, Limits, Sampling, reason_at
+from acierto._analysis.uncertainty.intervals.wilson import newcombe, wilson
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
 from acierto._measures.labels import recall
@@ -26,6 +26,8 @@ from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label, Mask
+
+_GAP_METRICS = ("accuracy", "recall", "fpr", "precision", "flag_rate")
 
 
 @dataclass(frozen=True)
@@ -185,3 +187,21 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
     is_weak = rest - areas.value > np.hypot(areas.high - areas.value, margin)
     return Weakness(metric.name, areas.value, rest, is_weak, np.zeros_like(is_weak))
+
+
+def gaps_of(subject: Subject, slices: int) -> dict[str, Estimates]:
+    """Each slice less all the other rows, with intervals that all hold at once."""
+    if subject.counts is None or slices < 2:
+        return {}
+    names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
+    # Of two slices, one's gap is the other's with its sign changed.
+    strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
+    estimator = replace(subject.estimator(by_group=True), sampling=strict)
+    return {name: _gap(*estimator.against_rest(find(name)), strict.z) for name in names}
+
+
+def _gap(values: Floats, rows: Floats, z: float) -> Estimates:
+    own, rest = (Estimates(v, *wilson(v, n, z), {}) for v, n in zip(values, rows, strict=True))
+    gap, (below, above) = own.value - rest.value, newcombe(own, rest)
+    limits = Limits(gap - below, gap + above, "newcombe")
+    return Estimates.within(gap, limits, reason_at(np.isnan(limits.low), "no_valid_interval"))

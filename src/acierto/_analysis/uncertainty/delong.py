@@ -41,7 +41,7 @@ def delong_variance(ranking: Ranking, auc: float) -> float:
     def squares_of(steps: Steps, squared: Steps) -> Floats:
         parts = components(steps, positives.total, negatives.total, auc)
         pairs = zip((squared.tp, squared.fp), parts, strict=True)
-        return np.array([inner(np.diff(mass), np.square(part, out=part)) for mass, part in pairs])
+        return np.array([inner(m[1:] - m[:-1], np.square(part, out=part)) for m, part in pairs])
 
     if ranking.is_weighted:
         sums = squares_of(ranking.steps(), squared(ranking).steps())

@@ -57,7 +57,7 @@ class LabelEstimator(Proportions):
         if self.sampling.fixed_classes:
             return fixed_class_limits(metric, self._plausible_counts)
         if share is not None:
-            return wilson(*self.rate(metric))
+            return wilson(*self.rate(metric, share))
         if metric.averages_to_accuracy(self.confusion):
             return self._accuracy_limits
         if metric.of_one_class and metric.measure.from_share:

@@ -30,9 +30,9 @@ class Proportions:
     positive_index: int
     sampling: Sampling
 
-    def rate(self, metric: Metric) -> Rate:
+    def rate(self, metric: Metric, share: Share | None = None) -> Rate:
         """A proportion, the independent rows that it is worth, and the deviate of its interval."""
-        share = self._known_share(metric, self.confusion.counts)
+        share = share or self._known_share(metric, self.confusion.counts)
         rows, z = self._rows_behind(metric, share), self.sampling.z
         if not (jackknife := self._jackknife):
             return Rate(ratio(*share), rows, z)

@@ -58,6 +58,11 @@ def _list_of_numbers(values: list[Any]) -> Array | None:
     return None
 
 
+def is_masked(values: object) -> bool:
+    """Without importing numpy.ma, which takes longer than most evaluations."""
+    return "numpy.ma" in sys.modules and isinstance(values, np.ma.MaskedArray)
+
+
 def is_sparse(values: object) -> bool:
     return hasattr(values, "tocoo")
 
@@ -89,7 +94,7 @@ def container(values: Any, name: str) -> Any:
         values = values.float() if "bfloat16" in str(values.dtype) else values
     elif hasattr(type(values), "todense"):
         values = values.todense()
-    if isinstance(values, np.ma.MaskedArray):
+    if is_masked(values):
         return values.ravel() if values.shape[1:] == (1,) else values
     if hasattr(values, "__array__"):
         array = np.asarray(values)
@@ -130,7 +135,7 @@ def is_grid(values: Any) -> bool:
 
 def label_column(values: Any) -> Coded | Array:
     """A flat container as labels, with no Python object made for a row that had none."""
-    if isinstance(values, np.ma.MaskedArray):
+    if is_masked(values):
         return _with_gaps(values.data, np.ma.getmaskarray(values))
     if isinstance(values, list) or (isinstance(values, np.ndarray) and values.dtype.kind == "O"):
         return _from_objects(values)
@@ -155,7 +160,7 @@ def number_column(values: Any) -> Floats:
         return np.column_stack([number_column(frame_column(values, place)) for place in places])
     if is_sparse(values):
         values = values.toarray()
-    if isinstance(values, np.ma.MaskedArray):
+    if is_masked(values):
         return np.where(np.ma.getmaskarray(values), np.nan, number_column(values.data))
     values = decoded(values)
     if library_of(values) == "pyarrow":

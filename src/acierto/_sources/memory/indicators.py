@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._sources.memory.arrays import column_names, is_frame, is_sparse, number_column
+from acierto._sources.memory.arrays import (
+    column_names,
+    is_frame,
+    is_masked,
+    is_sparse,
+    number_column,
+)
 from acierto._tally.multilabel import LabelSets
 from acierto._tally.rows import Coded
 from acierto._types import Array, Label
@@ -32,7 +38,7 @@ def indicator_sets(grid: Any, name: str, labels: Sequence[Label] | None = None) 
         rows, columns, values = cells.row.astype(np.int64), cells.col.astype(np.int64), cells.data
     else:
         numeric = isinstance(grid, np.ndarray) and grid.dtype.kind in "biuf"
-        grid = grid if numeric and not np.ma.isMaskedArray(grid) else number_column(grid)
+        grid = grid if numeric and not is_masked(grid) else number_column(grid)
         places = np.flatnonzero(grid != 0)
         (rows, columns), values = np.divmod(places, max(1, grid.shape[1])), grid.ravel()[places]
     length, width = grid.shape

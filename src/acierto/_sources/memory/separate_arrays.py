@@ -19,6 +19,9 @@ from acierto._tally.multilabel import LabelSets
 from acierto._tally.schema import COLUMN_ROLES, GROUP_ROLES, LABEL_ROLES, Columns, Role, Roles
 from acierto._types import Array, Label
 
+# Groups come last, so that theirs is the name that changes when two arrays share one.
+_ENTERED_AFTER_TRUTH = sorted(COLUMN_ROLES[1:], key=GROUP_ROLES.__contains__)
+
 
 def read_arrays(
     given: Roles[Any, Any, Any], options: ReadingOptions, *, rivals: bool
@@ -37,14 +40,14 @@ def read_arrays(
         return name
 
     takes_several = {Role.PREDICTED: rivals, Role.SCORE: rivals or isinstance(given.score, Mapping)}
-    columns = Columns(enter("truth", given.truth))
-    # Groups come last, so that theirs is the name that changes when two arrays share one.
-    for role in sorted(COLUMN_ROLES, key=GROUP_ROLES.__contains__):
-        if role is not Role.TRUTH and (values := getattr(given, role)) is not None:
-            title = "group" if role is Role.BY else role.value
+    found: dict[str, Any] = {"truth": enter("truth", given.truth)}
+    for role in _ENTERED_AFTER_TRUTH:
+        if (values := getattr(given, role)) is not None:
+            title = "group" if role is Role.BY else str(role)
             named = _named(values) if takes_several.get(role, role.repeats) else None
-            names = tuple(enter(title, v, k) for k, v in (named or {None: values}).items())
-            columns = columns.with_role(role, names)
+            names = tuple([enter(title, v, k) for k, v in (named or {None: values}).items()])
+            found[role] = names if role.repeats else names[0]
+    columns = Columns(**found)
     score = columns.score
     if not columns.predicted and not score:
         is_table = arrays.is_frame(given.truth)
@@ -59,8 +62,11 @@ def read_arrays(
     elif wide and len(score) == 1:
         grid = _plain_grid(data[score[0]])
         score, score_labels = _spread_scores(data, score[0])
-        options = replace(options, score_labels=score_labels)
-    return _read(data, replace(columns, score=score), options, grid)
+        columns, options = (
+            replace(columns, score=score),
+            replace(options, score_labels=score_labels),
+        )
+    return _read(data, columns, options, grid)
 
 
 def _named(values: Any) -> Mapping[Label, Any] | None:

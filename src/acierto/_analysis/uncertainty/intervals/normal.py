@@ -21,7 +21,8 @@ class Normal:
 
     def limits(self, metric: Metric, positive_index: int) -> Limits:
         counts, rows, totals = self._left_out
-        value, left_out = np.split(metric(counts, positive_index), [len(totals)])
+        figures = metric(counts, positive_index)
+        value, left_out = figures[: len(totals)], figures[len(totals) :]
         reach = self.sampling.z * np.sqrt(moments(left_out, value, rows, self.confusion.group)[1])
         least, most = metric.measure.range
         low, high = np.maximum(value - reach, least), np.minimum(value + reach, most)
