@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import compress, count
 
 import numpy as np
 
@@ -27,17 +28,17 @@ class Strays:
         return sum(self.rows_of.values())
 
 
-def find_strays(stored: Coded, spelt: Coded, rows: Ints, classes: Collection[Label]) -> Strays:
-    """`spelt` is the stored key with its levels spelt as labels."""
-    places = [at for at, x in enumerate(spelt.levels) if x not in classes and x is not None]
-    if not places:
+def find_strays(stored: Coded, spelt: Coded, rows: Ints, answers: Collection[Label]) -> Strays:
+    """`spelt` is the stored key with its levels spelt as labels, as the stray `answers` are."""
+    if not answers:
         return Strays()
-    totals, found = sum_by(stored.codes, rows, len(stored.levels)).tolist(), Counter[Label]()
+    places = list(compress(count(), map(answers.__contains__, spelt.levels)))
+    totals, found = sum_by(stored.codes, rows, len(stored.levels)), Counter[Label]()
     for place in places:
-        found[spelt.levels[place]] += totals[place]
+        found[spelt.levels[place]] += int(totals[place])
     commonest = sorted((+found).items(), key=lambda item: (-item[1], str(item[0])))
     levels = frozenset(stored.levels[place] for place in places if totals[place])
-    return Strays(dict(commonest), levels, found.total() / max(1, sum(totals)))
+    return Strays(dict(commonest), levels, found.total() / max(1, int(totals.sum())))
 
 
 def without_strays(counted: Counted, strays: tuple[Strays, ...]) -> Counted:

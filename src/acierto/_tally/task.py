@@ -148,12 +148,16 @@ def _strays(counted: Counted, found: Vocabulary, per_class: bool) -> tuple[Stray
     settings, cells, (truth, *_) = counted.settings, counted.cells, found.used
     if len(truth) == len(found.labels):
         return (Strays(),) * len(counted.layout.predicted)
-    if settings.labels is None:
-        classes = _labels(counted, replace(found, labels=in_order(truth)), per_class)
+    if settings.labels is not None:
+        classes = set(with_declared(found.labels, settings.labels, settings.from_file))
+    elif len(truth) > 1 and not counted.layout.score_labels:
+        classes = truth
     else:
-        classes = with_declared(found.labels, settings.labels, settings.from_file)
-    models = zip(cells.keys_of(Role.PREDICTED), found.keys[1:], strict=True)
-    return tuple(find_strays(*keys, cells.amounts.rows, set(classes)) for keys in models)
+        classes = set(_labels(counted, replace(found, labels=in_order(truth)), per_class))
+    models = zip(cells.keys_of(Role.PREDICTED), found.keys[1:], found.used[1:], strict=True)
+    return tuple(
+        find_strays(key, spelt, cells.amounts.rows, used - classes) for key, spelt, used in models
+    )
 
 
 def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]:

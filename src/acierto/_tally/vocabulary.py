@@ -41,10 +41,10 @@ def vocabulary(keys: Sequence[Coded], rows: Ints, settings: Settings) -> Vocabul
             for key in keys
         ]
     levels = [used_levels(key) for key in keys]
-    labels = [label for label in distinct(levels) if label is not None]
-    used = [set(some) for some in levels]
-    for some in used:
-        some.discard(None)
+    labels, used = distinct(levels), [set(some) for some in levels]
+    if any(None in some for some in used):
+        labels.remove(None)
+        used = [some - {None} for some in used]
     return Vocabulary(keys, used, _ordered(labels, keys), merged)
 
 

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
-from acierto._analysis.evaluate.slice_gates import SliceGate, slice_gate
-from acierto._analysis.evaluate.slices import Slices, slices_of
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
@@ -19,7 +17,9 @@ from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._types import Label
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # loaded only by the calls that need them, so that the others start sooner
+    from acierto._analysis.evaluate.slice_gates import SliceGate
+    from acierto._analysis.evaluate.slices import Slices
     from acierto._analysis.explore.exploration import Exploration
 
 
@@ -30,12 +30,12 @@ class Assessment:
     asked: tuple[str, ...]  # the metrics that the user added, which every report shows
     class_metrics: tuple[Metric, ...]
     baselines: Baselines
-    slices: Slices | None
+    slices: "Slices | None"
     requirements: tuple[Requirement, ...]
     findings: tuple[Finding, ...]
     prices: Prices | None = None
     deciles: Deciles | None = None
-    slice_gates: tuple[SliceGate, ...] = ()
+    slice_gates: tuple["SliceGate", ...] = ()
     exploration: "Exploration | None" = None
     dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
 
@@ -72,7 +72,7 @@ def assess(
     of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
     estimates = {metric.name: subject.estimate(metric) for metric in metrics}
     reference = baselines(subject, usual_metrics.distinct([*metrics, find("accuracy")]))
-    slices = slices_of(subject, subject.groups, metrics) if subject.groups else None
+    slices, gates = _slices_and_gates(subject, metrics, slice_rules)
     found = [
         *findings.about_model(subject, metrics, estimates),
         *findings.about_labels(subject, estimates, reference),
@@ -92,9 +92,21 @@ def assess(
         findings.most_serious_first(found),
         prices,
         deciles_for(subject) if deciles else None,
-        slice_gates=tuple(slice_gate(subject, slices, rule) for rule in slice_rules if slices),
+        slice_gates=gates,
         exploration=exploration,
     )
+
+
+def _slices_and_gates(
+    subject: Subject, metrics: Sequence[Metric], rules: Sequence[Rule]
+) -> tuple["Slices | None", tuple["SliceGate", ...]]:
+    if subject.groups is None:
+        return None, ()
+    from acierto._analysis.evaluate.slice_gates import slice_gate
+    from acierto._analysis.evaluate.slices import slices_of
+
+    slices = slices_of(subject, subject.groups, metrics)
+    return slices, tuple(slice_gate(slices, rule) for rule in rules)
 
 
 def _depends_on_positive(subject: Subject, rule: Rule) -> bool:

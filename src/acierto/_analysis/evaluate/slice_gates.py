@@ -31,7 +31,8 @@ class SliceGate:
         return self.worst is not None and not len(self.failed)
 
 
-def slice_gate(subject: Subject, slices: Slices, rule: Rule) -> SliceGate:
+def slice_gate(slices: Slices, rule: Rule) -> SliceGate:
+    subject = slices.subject
     if (place := rule.class_in(subject.labels)) is not None:
         if subject.task == "multilabel":
             raise refusal("slices.gate.of_one_label", rule=rule.text)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -53,16 +54,28 @@ class Weakness:
 
 @dataclass(frozen=True)
 class Slices:
+    subject: Subject
     groups: Groups
     rows: Ints
     examples: Ints  # the rows, or else the clusters
     class_examples: Ints | None  # the same by true class; None for multilabel rows
     metrics: Mapping[str, Estimates]
-    gaps: Mapping[str, Estimates]
     baseline: Floats  # the accuracy of each slice's commonest class, or of predicting no label
     weaknesses: Sequence[Weakness]
     is_weak: Mask
     is_small: Mask
+
+    @cached_property
+    def gaps(self) -> Mapping[str, Estimates]:
+        """Each slice less all the other rows, with intervals that all hold at once."""
+        subject, slices = self.subject, len(self.rows)
+        if subject.counts is None or slices < 2:
+            return {}
+        names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
+        # Of two slices, one's gap is the other's with its sign changed.
+        strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
+        estimator = replace(subject.estimator(by_group=True), sampling=strict)
+        return {name: _gap(*estimator.against_rest(find(name)), strict.z) for name in names}
 
     @property
     def only_trades(self) -> Mask:
@@ -144,14 +157,14 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
         baseline = ratio(*(sum_by(groups.of_cell, mass, count) for mass in (empty, amounts.mass)))
     weaknesses = _weaknesses(subject, count)
     is_weak = np.any([weakness.is_weak for weakness in weaknesses], axis=0)
-    gaps, is_small = gaps_of(subject, count), is_small & ~is_weak
+    is_small &= ~is_weak
     return Slices(
+        subject,
         groups,
         rows,
         examples,
         class_examples,
         estimates,
-        gaps,
         baseline,
         weaknesses,
         is_weak,
@@ -187,17 +200,6 @@ def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
     margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
     is_weak = rest - areas.value > np.hypot(areas.high - areas.value, margin)
     return Weakness(metric.name, areas.value, rest, is_weak, np.zeros_like(is_weak))
-
-
-def gaps_of(subject: Subject, slices: int) -> dict[str, Estimates]:
-    """Each slice less all the other rows, with intervals that all hold at once."""
-    if subject.counts is None or slices < 2:
-        return {}
-    names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
-    # Of two slices, one's gap is the other's with its sign changed.
-    strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
-    estimator = replace(subject.estimator(by_group=True), sampling=strict)
-    return {name: _gap(*estimator.against_rest(find(name)), strict.z) for name in names}
 
 
 def _gap(values: Floats, rows: Floats, z: float) -> Estimates:
