@@ -1,3 +1,4 @@
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -108,3 +109,22 @@ def test_monitor_reads_vectors_in_rows_with_no_outcomes(labels):
     now = {"probability": [[0.9, 0.1], [0.4, 0.6], [0.3, 0.7], [0.2, 0.8]] * 25}
     change = acierto.monitor(data=now, reference=then, labels=labels)["flag_rate"]
     assert (change.reference, change.value) == (2 / 4, 3 / 4)
+
+
+@pytest.mark.parametrize("kind", ["VARCHAR", "DOUBLE[]"])
+def test_an_engine_that_cannot_take_a_vector_apart_does_not_blame_the_rows(kind):
+    query = f"SELECT y, p::{kind} AS p FROM (VALUES (0, '[0.7, 0.3]'), (1, '[0.2, 0.8]')) t(y, p)"
+    with duckdb.connect() as connection, pytest.raises(acierto.InputError, match="lists of scores"):
+        acierto.evaluate("y", score="p", data=connection, query=query)
+
+
+def test_a_few_bad_vectors_in_a_lazy_frame_are_blamed_on_their_rows():
+    frame = pl.LazyFrame({"y": [0, 1, 1], "p": [[0.7, 0.3], [0.2, 0.8], [0.5]]})
+    with pytest.raises(acierto.InputError, match="a score must be a number"):
+        acierto.evaluate("y", score="p", data=frame)
+
+
+def test_one_stray_list_among_an_engines_scores_is_blamed_on_its_row():
+    frame = pl.LazyFrame({"y": [0, 1, 1], "p": ["0.3", "0.8", "[0.5]"]})
+    with pytest.raises(acierto.InputError, match="a score must be a number"):
+        acierto.evaluate("y", score="p", data=frame)

@@ -108,7 +108,13 @@ class EngineTable(Table):
         for values, numbers, rows in self._groups(plan):
             bad = role.valid.rejects(number_column(numbers))
             found += _rows_by_label(_labels(column, values), rows, bad)
+        if role is Role.SCORE and self._holds_vectors(column):
+            raise refusal("engines.vector", source=self.name, column=column)
         return self._spot(found)
+
+    def _holds_vectors(self, column: str) -> bool:
+        """Judged by the first rows, so that one stray list is still a fault of its row."""
+        return bool(vectors.width_of(self.sample().get(column, ())))
 
     def _groups(self, plan: Aggregation) -> Iterator[Batch]:
         self.close()  # a connection runs one query at a time
