@@ -394,3 +394,11 @@ def test_numbered_periods_of_a_file_are_not_taken_for_lost(tmp_path):
         path := tmp_path / "now.csv", index=False
     )
     assert not lost_periods(acierto.monitor(data=path, reference=path, period="week"))
+
+
+def test_a_lost_period_of_a_file_is_spelt_as_the_others_are(tmp_path):
+    now = TWO_WEEKS | {"truth": ["a", "b"] * 10 + [None] * 20, "week": [1] * 20 + [2] * 20}
+    pd.DataFrame(now).to_csv(path := tmp_path / "now.csv", index=False)
+    result = acierto.monitor(data=path, reference=TWO_WEEKS, period="week", missing="drop")
+    assert [one["period"] for one in result.to_dict()["periods"]] == [1]
+    assert lost_periods(result) == {"outcomes_unknown": [2]}

@@ -7,6 +7,8 @@ from datetime import date
 from numbers import Real
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from acierto._analysis.monitor.calendar import Moment, moment_of
 from acierto._errors import refusal
 from acierto._labels.identity import positions
@@ -15,6 +17,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
+from acierto._tally.slice_groups import settle_groups
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label
 
@@ -61,7 +64,11 @@ def lost_periods(counted: Counted, given: Sequence[Label], every: str | None) ->
     periods = _periods(levels, counted.layout.by[0], every, is_ordered=key.declared)
     judged = {period.order for period in periods[: len(kept)]}
     lost = {period.order: period.name for period in periods if period.order not in judged}
-    return [lost[order] for order in sorted(lost)]
+    # Spelt as the report spells the others: a file's "2" is the number 2.
+    names = list(lost.values()) + [period.name for period in periods[: len(kept)]]
+    groups = settle_groups((), [Coded(np.arange(len(names)), names)], counted.settings)
+    spelt = {order: groups.values[at][0] for order, at in zip(lost, groups.of_cell, strict=False)}
+    return [spelt[order] for order in sorted(lost)]
 
 
 def _is_absent(level: Label) -> bool:
