@@ -20,7 +20,7 @@ from acierto._labels.spelling import similar
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
-from acierto._measures.scores import inner
+from acierto._tally.amounts import inner
 from acierto._tally.counted import DEFAULT_THRESHOLD, Provenance
 from acierto._types import Ints, Label, Mask
 

@@ -9,6 +9,7 @@ import numpy as np
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family, Measure, measure
 from acierto._tally import losses
+from acierto._tally.amounts import inner
 from acierto._tally.ranking import Ranking, Steps
 from acierto._types import Floats, Ints
 
@@ -29,20 +30,9 @@ class Reliability(NamedTuple):
     observed: Floats  # the mass of the positives
 
 
-def inner(first: Floats, second: Floats) -> Floats:
-    """A dot product that stays off BLAS, whose threads would compete with ours."""
-    product: Floats = np.einsum("i,i->", first, second)
-    return product
-
-
-def pairs_in_order(s: Steps) -> Floats:
-    """Pairs of a positive and a negative where the positive scores higher. A tie is half a pair."""
-    return inner(s.fp[1:] - s.fp[:-1], s.tp[1:] + s.tp[:-1]) / 2
-
-
 @measure(Family.CURVE, without_skill=0.5)
 def roc_auc(r: Ranking) -> Floats:
-    return ratio(r.sum_steps(pairs_in_order), r.positives.total * r.negatives.total)
+    return ratio(r.sum_steps(Steps.pairs_in_order), r.positives.total * r.negatives.total)
 
 
 @measure(Family.CURVE, without_skill="prevalence")

@@ -65,3 +65,9 @@ def row_weight(squares: Floats, mass: Floats, if_empty: float = 1.0) -> Floats:
     """What one effective row weighs: rows of this weight would give the same sum and variance."""
     occupied = (mass > 0) & (squares > 0)
     return np.divide(squares, mass, out=np.full_like(mass, if_empty), where=occupied)
+
+
+def inner(first: Floats, second: Floats) -> Floats:
+    """A dot product that stays off BLAS, whose threads would compete with ours."""
+    product: Floats = np.einsum("i,i->", first, second)
+    return product

@@ -10,7 +10,7 @@ import numpy as np
 
 from acierto._kernel import merge_runs
 from acierto._kernel.threads import in_parallel
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, inner
 from acierto._types import Array, Floats, Ints
 
 _BLOCK = 1 << 15  # entries of each run merged at a time, so that the steps stay in the cache
@@ -69,6 +69,10 @@ class Steps(NamedTuple):
     thresholds: Floats
     tp: Floats
     fp: Floats
+
+    def pairs_in_order(self) -> Floats:
+        """Pairs of a positive and a negative where the positive scores higher. A tie is half."""
+        return inner(self.fp[1:] - self.fp[:-1], self.tp[1:] + self.tp[:-1]) / 2
 
 
 class Ranking(NamedTuple):

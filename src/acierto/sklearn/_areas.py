@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from acierto._measures.extras import cut_curve, standardised_area
-from acierto._measures.scores import average_precision, pairs_in_order, roc_auc, roc_auc_ovo
+from acierto._measures.scores import average_precision, roc_auc, roc_auc_ovo
 from acierto._tally.ranking import Ranking
 from acierto._types import Array, Floats, Ints, Label, Mask
 from acierto.sklearn._classes import Classes, find_classes, score_columns
@@ -138,7 +138,7 @@ def _roc_area(positive: Mask, scores: Array, weights: Floats | None, limit: floa
     if limit == 1 and weights is not None and len(weights) < _FEW_ROWS and weights.min() >= 0:
         steps = weighted_steps(positive, scale_of(scores).values, weights)
         if 0 < (pairs := float(steps.tp[-1]) * float(steps.fp[-1])) < math.inf:
-            return float(pairs_in_order(steps)) / pairs
+            return float(steps.pairs_in_order()) / pairs
     ranking = rank(positive, scale_of(scores).values, weights)
     if not (len(ranking.positives.values) and len(ranking.negatives.values)):
         return _undefined_area()

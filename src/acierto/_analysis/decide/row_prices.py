@@ -11,7 +11,8 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.labels import Prices
-from acierto._measures.scores import inner, roc_auc
+from acierto._measures.scores import roc_auc
+from acierto._tally.amounts import inner
 from acierto._tally.counted import Layout
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats

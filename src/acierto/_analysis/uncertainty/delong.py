@@ -3,8 +3,7 @@
 import numpy as np
 
 from acierto._measures.counts import ratio
-from acierto._measures.scores import inner
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._types import Floats
 

@@ -7,8 +7,7 @@ flatter. So intervals and tests allow for an unseen negative above every score.
 import numpy as np
 
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._measures.scores import inner
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking
 
 _HEAVIER = 1.5  # times the weight of a positive

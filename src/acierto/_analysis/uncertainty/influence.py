@@ -11,8 +11,8 @@ from acierto._analysis.uncertainty.delong import components
 from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._kernel import rank_entries
 from acierto._measures.measure import Measure
-from acierto._measures.scores import Forecasts, brier, inner, log_loss, pairs_in_order
-from acierto._tally.amounts import Amounts
+from acierto._measures.scores import Forecasts, brier, log_loss
+from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._tally.scores import sort_in_place
 from acierto._types import Floats, Ints, Mask
@@ -147,7 +147,7 @@ class ScoredRows:
 def _area_influences(rows: ScoredRows) -> Floats:
     ranks = rows.ranks
     positives, negatives, table = ranks.tp[-1], ranks.fp[-1], ranks.table()
-    area = sum(float(pairs_in_order(s)) for _, s in ranks.stretches()) / (positives * negatives)
+    area = sum(float(s.pairs_in_order()) for _, s in ranks.stretches()) / (positives * negatives)
     for levels, steps in ranks.stretches():
         of_positives, of_negatives = components(steps, positives, negatives, area)
         table[levels, 0], table[levels, 1] = of_negatives / negatives, of_positives / positives

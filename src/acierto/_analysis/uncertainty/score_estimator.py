@@ -30,8 +30,8 @@ from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilso
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric, mean
-from acierto._measures.scores import Forecasts, average_precision, inner, ks, roc_auc
-from acierto._tally.amounts import Amounts
+from acierto._measures.scores import Forecasts, average_precision, ks, roc_auc
+from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import sorted_run
 from acierto._types import Floats

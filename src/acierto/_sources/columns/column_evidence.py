@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from acierto._sources.columns.column_values import Sample, is_missing, rough_label, rough_number
+from acierto._tally.ranking import Ranking, Run
 from acierto._types import Array, Floats, Mask
 
 _ROUNDING = 0.011  # of two scores that are each kept to two decimals
@@ -68,7 +69,7 @@ def seems_predicted(sample: Sample, column: str, rival: str, scores: Sequence[st
 
 def follows_scores(sample: Sample, column: str, scores: Sequence[str]) -> bool | None:
     """Whether a column goes with these scores as a prediction does; None if that is unclear."""
-    order = max(_pairs_in_order(sample, column, score) for score in scores)
+    order = max(_share_in_order(sample, column, score) for score in scores)
     return True if order >= _AS_A_PREDICTION else False if order < _AS_A_FEATURE else None
 
 
@@ -169,14 +170,15 @@ def _follows_best_score(sample: Sample, column: str, scores: Sequence[str]) -> b
     return len(pairs) == len({best for best, _ in pairs}) == len({label for _, label in pairs}) > 1
 
 
-def _pairs_in_order(sample: Sample, column: str, score: str) -> float:
+def _share_in_order(sample: Sample, column: str, score: str) -> float:
     """The ROC AUC of the score, either way up, for the column's class that it tells best."""
     (classes,), scores = _complete_rows(sample, [column], score)
-    rising = np.sort(scores)
-    ranks = (rising.searchsorted(scores) + rising.searchsorted(scores, "right")) / 2
-    sides = (classes == label for label in np.unique(classes))
-    gaps = (abs(ranks[own].mean() - ranks[~own].mean()) for own in sides if not own.all())
-    return 0.5 + max((float(gap) / len(scores) for gap in gaps), default=0.0)
+    best = 0.5
+    for own in (classes == label for label in np.unique(classes)):
+        if pairs := own.sum() * (~own).sum():
+            steps = Ranking(Run(np.sort(scores[own])), Run(np.sort(scores[~own]))).steps()
+            best = max(best, share := float(steps.pairs_in_order() / pairs), 1 - share)
+    return best
 
 
 def _kappa(one: Array, other: Array) -> float:

@@ -18,7 +18,8 @@ from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weak
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
-from acierto._measures.scores import average_precision, inner
+from acierto._measures.scores import average_precision
+from acierto._tally.amounts import inner
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
