@@ -402,3 +402,26 @@ def test_a_lost_period_of_a_file_is_spelt_as_the_others_are(tmp_path):
     result = acierto.monitor(data=path, reference=TWO_WEEKS, period="week", missing="drop")
     assert [one["period"] for one in result.to_dict()["periods"]] == [1]
     assert lost_periods(result) == {"outcomes_unknown": [2]}
+
+
+def test_a_period_of_weight_zero_is_named():
+    weighted = TWO_WEEKS | {"w": [1] * 20 + [0] * 20}
+    result = acierto.monitor(data=weighted, reference=weighted, period="week", weight="w")
+    assert lost_periods(result) == {"outcomes_unknown": ["w2"]}
+    assert '"w2" is not judged, since every row there has weight 0' in str(result)
+    result = acierto.evaluate(data=weighted, by="week", weight="w", require_each="accuracy>=0.5")
+    assert {"week": "w2"} in result.to_dict()["requirements"][0]["unjudged_slices"]
+
+
+@pytest.mark.parametrize(
+    ("written", "every", "judged"),
+    [
+        (["Oct", "Nov", "Jan", "Dec"], None, ["Oct", "Nov", "Jan"]),
+        (["01/02/2026", "02/02/2026", "01/01/2026", "13/03/2026"], "month", ["2026-01", "2026-02"]),
+    ],
+)
+def test_dropped_rows_still_tell_how_to_read_the_dates(written, every, judged):
+    now = TWO_WEEKS | {"truth": ["a", "b"] * 15 + [None] * 10, "week": np.repeat(written, 10)}
+    options = {"period": "week", "every": every, "missing": "drop"}
+    result = acierto.monitor(data=now, reference=TWO_WEEKS, **options)
+    assert [one["period"] for one in result.to_dict()["periods"]] == judged

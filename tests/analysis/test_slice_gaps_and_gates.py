@@ -132,7 +132,7 @@ def test_a_slice_that_lost_every_row_is_listed(answer, options, is_file, tmp_pat
         (data := tmp_path / "a.csv").write_text("\n".join(["g,truth,predicted", *rows]))
     result = acierto.evaluate(data=data, by="g", require_each="recall>=0.8", **options)
     assert result.to_dict()["requirements"][0]["unjudged_slices"] == [{"g": "b"}]
-    assert '"b", where every row was dropped' in said(result)
+    assert '"b", where every row was left out' in said(result)
 
 
 def test_a_slice_with_no_value_says_why():

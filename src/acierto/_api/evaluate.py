@@ -143,7 +143,7 @@ def evaluate(
                 slice_rules=slice_rules,
                 exploration=exploration,
             )
-            if slice_rules and subject.counted.provenance.dropped:
+            if slice_rules and subject.counted.provenance.left_out:
                 assessment = replace(assessment, dropped_slices=_dropped_slices(source, subject))
             if errors is not None:
                 from acierto._api.error_rows import write_errors

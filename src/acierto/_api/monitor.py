@@ -6,7 +6,7 @@ from typing import Any
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.models import subject_of
-from acierto._analysis.monitor.periods import EVERY, in_periods, lost_periods
+from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
 from acierto._analysis.monitor.watch import Watch, watch
 from acierto._api.inputs import input_of
@@ -125,13 +125,12 @@ def monitor(
         options = reading_options(settings, missing, missing_value, multilabel=multilabel)
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         then = subject_of(read_reference(earlier), sampling)
-        now, has_outcomes, periods_given = read_new_rows(later, then)
+        now, has_outcomes, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
         if cluster is not None and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")
-        lost = lost_periods(now, periods_given, every) if periods_given else []
-        now = without_slices(now) if period is None else in_periods(now, every)
+        now, lost = (without_slices(now), []) if period is None else in_periods(now, every, periods)
         sides = sides_of(then, now, has_outcomes=has_outcomes)
         outcome = watch(sides, asked, gated, allowed, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

@@ -48,12 +48,12 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
 class Side(NamedTuple):
     counted: Counted
     has_outcomes: bool
-    periods_given: Sequence[Label]  # if rows were dropped, the periods before that
+    periods_given: Sequence[Label]  # if rows were left out, the periods before that
 
     @classmethod
     def of(cls, source: Source, *, has_outcomes: bool = True) -> Self:
         """A period may have lost all its rows, as the latest does while outcomes are awaited."""
-        batches = source.slices_given() if source.counted.provenance.dropped else []
+        batches = source.slices_given() if source.counted.provenance.left_out else []
         periods = [level for keys in batches for level in used_levels(keys[0])]
         return cls(source.counted, has_outcomes, periods)
 

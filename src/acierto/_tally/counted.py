@@ -73,6 +73,10 @@ class Provenance:
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     own_scores: tuple[str, ...] = ()  # with a file for each model, each one's name for its score
 
+    @property
+    def left_out(self) -> int:
+        return self.dropped + self.weightless
+
 
 @dataclass(frozen=True)
 class Counted:
@@ -99,8 +103,7 @@ class Counted:
 
     @property
     def is_empty(self) -> bool:
-        left_out = self.provenance.dropped + self.provenance.weightless
-        return not (len(self.cells.amounts.rows) or left_out)
+        return not (len(self.cells.amounts.rows) or self.provenance.left_out)
 
     @property
     def size(self) -> int:

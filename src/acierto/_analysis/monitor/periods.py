@@ -1,7 +1,7 @@
 """A tally's slices as periods: grouped by day, week or month, and in the order of time."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from numbers import Real
@@ -13,7 +13,7 @@ from acierto._analysis.monitor.calendar import Moment, moment_of
 from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._labels.spelling import fold, is_missing_word
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Settings
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
@@ -30,8 +30,14 @@ class _Place(NamedTuple):
     name: Label
 
 
-def in_periods(counted: Counted, every: str | None) -> Counted:
-    """The tally's one slice column holds the period."""
+def in_periods(
+    counted: Counted, every: str | None, given: Sequence[Label]
+) -> tuple[Counted, list[Label]]:
+    """The tally by period, which its one slice column holds, and the periods with no row left.
+
+    `given` is that column's values before any row was left out. They all count in telling the
+    order of the months, and whether the day comes first.
+    """
     if len(counted.layout.by) != 1:
         raise refusal("monitor.errors.one_period", columns=counted.layout.by)
     (column,), key = counted.layout.by, counted.cells.key(Role.BY)
@@ -40,8 +46,11 @@ def in_periods(counted: Counted, every: str | None) -> Counted:
         is_absent = positions(key.levels, absent)[key.codes] >= 0
         rows = int(counted.cells.amounts.rows[is_absent].sum())
         raise refusal("monitor.errors.no_period", column=column, rows=rows)
-    periods = _periods(levels, column, every, is_ordered=key.declared)
-    names = {period.order: period.name for period in sorted(periods, key=lambda one: one.order)}
+    written = list(dict.fromkeys([*levels, *(level for level in given if not _is_absent(level))]))
+    placed = _periods(written, column, every, is_ordered=key.declared)
+    periods = placed[: len(levels)]
+    names = _by_time(periods)
+    lost = _by_time(period for period in placed if period.order not in names)
     if len(names) > MOST_PERIODS:
         raise refusal("monitor.errors.many_periods", periods=len(names), limit=MOST_PERIODS)
     place = positions([period.order for period in periods], list(names))
@@ -53,22 +62,19 @@ def in_periods(counted: Counted, every: str | None) -> Counted:
         return add_tables([table], counted.layout.score_type())
 
     by_label = counted.label_cells and regrouped(counted.label_cells)
-    return replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
+    by_period = replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
+    return by_period, _spelt_as([*names.values()], [*lost.values()], counted.settings)
 
 
-def lost_periods(counted: Counted, given: Sequence[Label], every: str | None) -> list[Label]:
-    """Of the periods that the rows were given with, those in which no row was counted."""
-    key = counted.cells.key(Role.BY)
-    kept = [level for level in used_levels(key) if not _is_absent(level)]
-    levels = list(dict.fromkeys([*kept, *(level for level in given if not _is_absent(level))]))
-    periods = _periods(levels, counted.layout.by[0], every, is_ordered=key.declared)
-    judged = {period.order for period in periods[: len(kept)]}
-    lost = {period.order: period.name for period in periods if period.order not in judged}
-    # Spelt as the report spells the others: a file's "2" is the number 2.
-    names = list(lost.values()) + [period.name for period in periods[: len(kept)]]
-    groups = settle_groups((), [Coded(np.arange(len(names)), names)], counted.settings)
-    spelt = {order: groups.values[at][0] for order, at in zip(lost, groups.of_cell, strict=False)}
-    return [spelt[order] for order in sorted(lost)]
+def _spelt_as(others: Sequence[Label], names: Sequence[Label], settings: Settings) -> list[Label]:
+    """Names as the report would spell them among the others: a file's "2" is the number 2."""
+    levels = [*names, *others]
+    groups = settle_groups((), [Coded(np.arange(len(levels)), levels)], settings)
+    return [groups.values[at][0] for at in groups.of_cell[: len(names)]]
+
+
+def _by_time(periods: Iterable[_Place]) -> dict[tuple[Any, ...], Label]:
+    return {period.order: period.name for period in sorted(periods, key=lambda one: one.order)}
 
 
 def _is_absent(level: Label) -> bool:

@@ -161,14 +161,20 @@ def watch(
     )
 
 
-def _about_lost_periods(now: Subject, unlabelled: Sequence[Label]) -> Iterator[Finding]:
+def _about_lost_periods(now: Subject, lost: Sequence[Label]) -> Iterator[Finding]:
     """A period with no row left would otherwise pass every gate in silence."""
     keys = now.counted.cells.keys_of(Role.BY)
     judged = {name for key in keys for name in used_levels(key)}
     invalid = [name for key in keys for name in key.levels if name not in judged]
-    for code, periods in (("outcomes_unknown", unlabelled), ("invalid_predictions", invalid)):
-        if periods:
-            yield findings.warning(code, kind="periods", periods=list(periods), count=len(periods))
+    if lost:
+        kind = "weightless" if now.counted.provenance.weightless else "periods"
+        yield _about_periods("outcomes_unknown", lost, kind)
+    if invalid:
+        yield _about_periods("invalid_predictions", invalid)
+
+
+def _about_periods(code: str, periods: Sequence[Label], kind: str = "periods") -> Finding:
+    return findings.warning(code, kind=kind, periods=list(periods), count=len(periods))
 
 
 def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> None:
