@@ -1,5 +1,6 @@
 import pytest
 
+import acierto
 from acierto._errors import InputError
 from acierto._sources.columns.detect import resolve
 from acierto._sources.table import Request
@@ -129,3 +130,10 @@ def test_a_count_is_found_only_where_each_pair_is_listed_once():
     assert detect(pairs | {"n": [70, 10, 15, 5]}, weight="n").count is None
     assert detect(pairs | {"n": [1, 2, 3, 4]}).count is None
     assert detect({"truth": TRUTH, "pred": PREDICTED, "n": [3, 9, 4, 1, 1]}).count is None
+
+
+@pytest.mark.parametrize("name", ["f1_score", "model_quality_score"])
+def test_a_figure_repeated_in_every_row_is_no_score(name):
+    data = {"truth": [1, 0, 1, 0] * 10, "predicted": [1, 0, 0, 0] * 10}
+    assert "roc_auc" not in acierto.evaluate(data=data | {name: [0.8] * 40})
+    assert "roc_auc" in acierto.evaluate(data=data | {"model_confidence": [0.8] * 40})

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from acierto._errors import InputError, refusal
+from acierto._labels.naming import says_confidence
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.class_scores import one_hot_scores, score_families
 from acierto._sources.columns.column_evidence import (
@@ -308,11 +309,17 @@ class _Detector:
             for c in free
             if (names.says_score(c) or (names.says_predicted(c) and self._profile(c).fractional))
             and self._profile(c).numeric
-            and not (names.says_id(c) or names.says_detail(c))
+            and not (names.says_id(c) or names.says_detail(c) or self._rates_the_run(c, predicted))
         ]
         # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
         likely = [c for c in named if not names.subject(c) or self._profile(c).probabilities]
         return likely or ([] if predicted else named)
+
+    def _rates_the_run(self, column: str, predicted: Sequence[str]) -> bool:
+        """A column such as f1_score, which holds one value while the predictions vary."""
+        if not names.subject(column) or says_confidence(column) or self._profile(column).varies:
+            return False
+        return any(self._profile(answers).varies for answers in predicted)
 
     def count(self, columns: Columns) -> str | None:
         """A column such as `n` in a table that lists each combination of labels once."""
