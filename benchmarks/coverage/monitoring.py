@@ -35,6 +35,21 @@ def steady_years(repeats: int) -> Iterator[Figure]:
         yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
 
 
+def steady_answers(repeats: int) -> Iterator[Figure]:
+    """A year of predictions with no outcomes, in months so small that ten points is mere noise."""
+    generator = np.random.default_rng(3)
+    for classes, month in ((3, 50), (20, 100)):
+        shares, alarms = generator.dirichlet(np.full(classes, 5.0)), []
+        for _ in range(repeats):
+            then, now = (generator.choice(classes, size, p=shares) for size in (1000, 12 * month))
+            year = {"predicted": now, "month": np.arange(len(now)) % 12}
+            reference = {"truth": then, "predicted": then}
+            result = acierto.monitor(data=year, reference=reference, period="month")
+            alarms.append(any(finding.code == "scores_shifted" for finding in result.findings))
+        work = f"monitor: a steady year of {classes} classes with no outcomes"
+        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
+
+
 def steady_label_sets(repeats: int) -> Iterator[Figure]:
     """A row's labels are easy or hard together, and the new rows may hold more of every label."""
     generator = np.random.default_rng(2)
@@ -78,5 +93,6 @@ def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
 
 def figures(repeats: int) -> Iterator[Figure]:
     yield from steady_years(repeats // 3)
+    yield from steady_answers(repeats)
     yield from steady_label_sets(repeats)
     yield from drops_of_the_margin(repeats)

@@ -221,7 +221,7 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
     figures = [*monitoring.steady_years(4), *monitoring.drops_of_the_margin(30)]
-    figures += monitoring.steady_label_sets(30)
+    figures += [*monitoring.steady_label_sets(30), *monitoring.steady_answers(12)]
     assert max(figure.value for figure in figures) <= 0.25
 
 
@@ -338,7 +338,7 @@ def test_a_models_own_label_is_not_taken_for_the_outcomes():
     assert "outcomes_unknown" in codes(acierto.monitor(data=awaited, reference=then))
 
 
-@pytest.mark.parametrize("name", ["class", "label", "target"])
+@pytest.mark.parametrize("name", ["class", "label", "target", "y", "Gold"])
 def test_a_feature_with_a_name_like_the_truths_is_not_taken_for_the_outcomes(name):
     then, now = (
         rows(200, seed).rename(columns={"truth": "churn"}).assign(**{name: [0, 1] * 100})
@@ -390,7 +390,7 @@ def test_groups_that_the_truth_file_lacks_are_named(tmp_path, monkeypatch, is_pi
 
 
 def test_numbered_periods_of_a_file_are_not_taken_for_lost(tmp_path):
-    pd.DataFrame(TWO_WEEKS | {"week": [1, 2] * 20}).to_csv(
+    pd.DataFrame(TWO_WEEKS | {"week": [1, 1, 2, 2] * 10}).to_csv(
         path := tmp_path / "now.csv", index=False
     )
     assert not lost_periods(acierto.monitor(data=path, reference=path, period="week"))
@@ -411,6 +411,7 @@ def test_a_period_of_weight_zero_is_named():
     assert '"w2" is not judged, since every row there has weight 0' in str(result)
     result = acierto.evaluate(data=weighted, by="week", weight="w", require_each="accuracy>=0.5")
     assert {"week": "w2"} in result.to_dict()["requirements"][0]["unjudged_slices"]
+    assert "every slice" not in str(result)
 
 
 @pytest.mark.parametrize(
@@ -425,3 +426,46 @@ def test_dropped_rows_still_tell_how_to_read_the_dates(written, every, judged):
     options = {"period": "week", "every": every, "missing": "drop"}
     result = acierto.monitor(data=now, reference=TWO_WEEKS, **options)
     assert [one["period"] for one in result.to_dict()["periods"]] == judged
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"cluster": "who"}])
+@pytest.mark.parametrize("is_multilabel", [False, True])
+def test_a_period_whose_predicted_classes_moved_is_named(options, is_multilabel):
+    def side(answers):
+        cells = [[one] for one in answers] if is_multilabel else answers
+        places = np.arange(len(answers))
+        return {"predicted": cells, "w": 1 + places // 3 % 2, "who": places // 2}
+
+    then, steady = side(list("abc") * 300), list("abc") * 100
+    # Month 7 takes "a" from a third to all, but the year's share only to 39%.
+    now = side(steady * 6 + ["a"] * 300 + steady * 5) | {"month": np.repeat(range(1, 13), 300)}
+    reference = then | {"truth": then["predicted"]}
+    result = acierto.monitor(data=now, reference=reference, period="month", **options)
+    assert lost_periods(result) == {"scores_shifted": [7]}
+    assert "Its outputs first moved in 7." in str(result)
+
+
+@pytest.mark.parametrize("positive", ["yes", "no"])
+@pytest.mark.parametrize(("answer", "option"), [("junk", "invalid"), (None, "missing")])
+def test_with_no_outcomes_an_unusable_answer_is_not_flagged(answer, option, positive):
+    now = {"predicted": ["yes"] * 30 + ["no"] * 50 + [answer] * 20}
+    then = now | {"truth": ["yes", "no"] * 50}
+    result = acierto.monitor(data=now, reference=then, positive=positive, **{option: "wrong"})
+    flagged = 0.3 if positive == "yes" else 0.5
+    assert (result["flag_rate"].reference, result["flag_rate"].value) == (flagged, flagged)
+    text = " ".join(str(result).split())
+    assert "they count as not flagged" in text
+    assert "the wrong" not in text
+
+
+@pytest.mark.parametrize("kept", ["a", "b"])
+def test_balanced_accuracy_of_one_class_of_two_is_not_tested(kept):
+    both = answers(aa=60, ab=40, bb=99, ba=1)
+    one = both[both.truth == kept]
+    options = {"positive": "a", "fail_if_worse": "balanced_accuracy"}
+    for now, then in ((one, both), (both, one)):
+        result = acierto.monitor(data=now, reference=then, **options)
+        assert (result["balanced_accuracy"].reason, result.passed) == ("one_true_class", False)
+    year = pd.concat([both.assign(month=1), one.assign(month=2)])
+    gates = acierto.monitor(data=year, reference=both, period="month", **options).to_dict()
+    assert [gate["period"] for gate in gates["requirements"] if not gate["passed"]] == [2]

@@ -96,7 +96,7 @@ def _true_clusters(subject: Subject) -> Ints:
     if isinstance(subject, SingleLabel):
         found = subject.clusters_in(subject.settled.truth, classes)
         return subject.true_rows if found is None else found
-    if parts := subject.counts and subject.per_class_confusion.parts:
+    if parts := subject.counts and subject.per_class_confusion().parts:
         return np.bincount(parts.group[parts.counts.support[:, 1] > 0], minlength=classes)
     return subject.true_rows
 

@@ -11,7 +11,7 @@ from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._sources.columns.column_evidence import is_cut_of
 from acierto._sources.columns.column_names import (
-    rules_out_prediction,
+    says_only_truth,
     says_predicted,
     says_score,
     says_truth,
@@ -49,7 +49,7 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     truths = [c for c in table.columns if fold(c) in named]
     if not truths:
         # Once the user has named the truth, a column such as `label` is not taken in its place.
-        is_truth = says_truth if roles.truth is None else _is_plainly_truth
+        is_truth = says_truth if roles.truth is None else says_only_truth
         truths = list(filter(is_truth, table.columns))
         _refuse_doubtful_truth(table, truths, then)
     if str(roles.truth).isdecimal() or not all(_is_empty(table, column) for column in truths):
@@ -70,10 +70,6 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     options = replace(options, score_labels=then.counted.layout.score_labels)
     stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
     return read(WithoutTruth(table, stand_in), columns, options)
-
-
-def _is_plainly_truth(column: str) -> bool:
-    return says_truth(column) and rules_out_prediction(column)
 
 
 def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:
@@ -115,6 +111,6 @@ def _refuse_doubtful_truth(table: Table, truths: Sequence[str], then: Subject) -
     """
     sample, scores = Sample(table.sample), list(filter(says_score, table.columns))
     truth, is_from_table = then.counted.layout.truth, then.counted.provenance.sources
-    for column in (c for c in truths if not (_is_plainly_truth(c) or _is_empty(table, c))):
+    for column in (c for c in truths if not (says_only_truth(c) or _is_empty(table, c))):
         if (truth and is_from_table) or any(is_cut_of(sample, column, one) for one in scores):
             raise refusal("monitor.errors.possible_truth", column=column, truth=truth)

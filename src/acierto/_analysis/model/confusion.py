@@ -101,14 +101,22 @@ class Confusion:
         """The same sums, of rows whatever their weight."""
         return self._counts_of(self.amounts.rows) if self.is_weighted else self.counts
 
-    def pooled(self) -> "Confusion":
+    def entries(self, group: int | None) -> tuple[Ints, Ints, Amounts, Ints | None]:
+        """The truth, prediction, amounts and any cluster of one group's cells, or of all."""
+        cells, groups, cluster = self, self.group, None
+        if (parts := self.parts) and parts.cells:
+            cells = parts.cells
+            groups, cluster = parts.group[cells.group], parts.cluster[cells.group]
+        kept = np.full(len(groups), True) if group is None else groups == group
+        own = None if cluster is None else cluster[kept]
+        return cells.truth[kept], cells.predicted[kept], cells.amounts[kept], own
+
+    def pooled(self, only: int | None = None) -> "Confusion":
+        """All the groups as one, or `only` that group."""
         if self.groups == 1:
             return self
-        cells, cluster = self, None
-        if self.parts and self.parts.cells:
-            cells, cluster = self.parts.cells, self.parts.cluster[self.parts.cells.group]
-        keys = (np.zeros_like(cells.group), cells.truth, cells.predicted)
-        return self.summing(keys, cells.amounts, 1, self.classes, cluster)
+        truth, predicted, amounts, cluster = self.entries(only)
+        return self.summing((0 * truth, truth, predicted), amounts, 1, self.classes, cluster)
 
     def block(self, start: int, stop: int) -> "Confusion":
         """The groups in this range, as independent rows."""

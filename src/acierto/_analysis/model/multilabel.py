@@ -37,8 +37,9 @@ class Multilabel(Subject):
     by_label: Counts  # slices by labels
     group_of_rows: Ints  # the slice of each cell of the table by row
 
-    @property
-    def per_class_confusion(self) -> Confusion:
+    def per_class_confusion(self, group: int | None = None) -> Confusion:
+        if group is not None:
+            return self._slice(group).per_class_confusion()
         counted, width = self.counted, len(self.labels)
         squares = parts = None
         if counted.cells.amounts.weight is not None:
@@ -121,6 +122,15 @@ class Multilabel(Subject):
         why = reason_at(np.isnan(limits.low), "few_clusters")
         why |= reason_at(np.isnan(value), "empty_denominator")
         return Estimates.within(value, limits, why)
+
+    def _slice(self, group: int) -> "Multilabel":
+        counted = self.counted
+        assert counted.label_cells is not None
+        cells = counted.cells.select(self.group_of_rows == group)
+        by_label = counted.label_cells.select(np.asarray(self.group_of_scores) == group)
+        settings = replace(counted.settings, labels=tuple(self.labels))
+        own = replace(counted, cells=cells, label_cells=by_label, settings=settings)
+        return multilabel(own, self.sampling)
 
     def _row_groups(self, by_group: bool) -> tuple[Ints, int]:
         if by_group and self.groups:

@@ -42,9 +42,9 @@ class SingleLabel(Subject):
     grouped: Confusion | None  # by slice; None if there are no predictions
     rule: PredictionRule
 
-    @property
-    def per_class_confusion(self) -> Confusion:
-        return self.estimator(by_group=False).confusion.one_against_rest()
+    def per_class_confusion(self, group: int | None = None) -> Confusion:
+        confusion = self.estimator(by_group=group is not None).confusion
+        return confusion.pooled(only=group).one_against_rest()
 
     @cached_property
     def disagreement(self) -> float | None:

@@ -78,9 +78,9 @@ class Subject(Basis, ABC):
         """The model on the real counts, whatever prevalence was stated."""
         return self.unmixed or self
 
-    @property
     @abstractmethod
-    def per_class_confusion(self) -> Confusion: ...
+    def per_class_confusion(self, group: int | None = None) -> Confusion:
+        """Each class against the rest, in all the rows or in one slice."""
 
     @abstractmethod
     def estimator(self, *, by_group: bool) -> LabelEstimator:
@@ -214,4 +214,4 @@ class Subject(Basis, ABC):
 
     @cached_property
     def _class_estimator(self) -> LabelEstimator:
-        return LabelEstimator(self.per_class_confusion, 1, self.sampling)
+        return LabelEstimator(self.per_class_confusion(), 1, self.sampling)

@@ -1,5 +1,6 @@
 """Each metric then and now, for all the new rows and for each period, and what moved."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,9 +8,8 @@ import numpy as np
 
 from acierto._analysis import findings
 from acierto._analysis.differences import Difference
-from acierto._analysis.model.scores import Scores
 from acierto._analysis.monitor import shift
-from acierto._analysis.monitor.class_recalls import balanced_change, changes_by_class
+from acierto._analysis.monitor.class_recalls import ClassChange
 from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding, Sampling
@@ -47,9 +47,11 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
         changes = changes_of(
             careful, metrics, before, {k: v[at] for k, v in after.items()}, tests, at
         )
-        scores = now.group_scores[at] if now.scores else None
-        moved = _shift(sides, scores, changes, careful.now.sampling)
-        own = {name: estimates[at] for name, estimates in shown.items()}
+        moved = _shift(careful, changes, careful.now.sampling, at)
+        own = {
+            name: Estimate(math.nan) if math.isnan(changes[name].value) else estimates[at]
+            for name, estimates in shown.items()
+        }
         return Period(names[at], rows[at], changes, before, own, moved is not None)
 
     return [period(at) for at in range(len(names))]
@@ -64,27 +66,26 @@ def changes_of(
     period: int | None = None,
 ) -> Changes:
     """The sides' limits allow for so many tests, and the p-values are made to agree with them."""
-    then, now = sides.then, sides.now
-    found = {m.name: change_in(m, before[m.name], after[m.name], now.sampling) for m in metrics}
-    if now.task == "multiclass" and "balanced_accuracy" in found:
-        own = now.estimator(by_group=period is not None).confusion
-        reference = then.estimator(by_group=False).confusion
-        found["balanced_accuracy"] = balanced_change(reference, own, period or 0, now.sampling)
+    sampling = sides.now.sampling
+    found = {m.name: change_in(m, before[m.name], after[m.name], sampling) for m in metrics}
+    if (name := "balanced_accuracy") in found:
+        found[name] = sides.by_class.balanced_change(period, before[name], after[name])
     return {
         k: replace(v, p_value=float(np.minimum(1, v.p_value * tests))) for k, v in found.items()
     }
 
 
-def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
+def about_moves(sides: Sides, changes: Changes, periods: Sequence[Period]) -> Iterator[Finding]:
     then, now = sides.then, sides.now
-    if moved := _shift(sides, now.scores, changes, now.sampling.for_tests(2)):
+    if moved := _shift(sides, changes, now.sampling.for_tests(2)):
         yield moved
-    elif now.task != "binary":
-        yield from _class_move(sides, "flag_rate", "scores_shifted")
+    elif names := [period.name for period in periods if period.has_moved]:
+        yield findings.warning("scores_shifted", kind="periods", periods=names)
     if not sides.has_outcomes:
         yield findings.warning("outcomes_unknown", kind="all")
     elif now.task != "binary":
-        yield from _class_move(sides, "prevalence", "prevalence_changed")
+        if classes := sides.by_class.changes("prevalence"):
+            yield _about_class("prevalence_changed", classes[0])
     elif (mix := changes["prevalence"]).verdict != "undecided":
         shares = {"reference": mix.reference, "now": mix.value}
         yield findings.warning(
@@ -93,25 +94,26 @@ def about_moves(sides: Sides, changes: Changes) -> Iterator[Finding]:
 
 
 def _shift(
-    sides: Sides, scores: Scores | None, changes: Changes, sampling: Sampling
+    sides: Sides, changes: Changes, sampling: Sampling, period: int | None = None
 ) -> Finding | None:
+    """The first of these that moved: the share flagged, the scores, the predicted classes."""
     flagged = changes.get("flag_rate")
     has_changed = flagged and flagged.verdict != "undecided"
     if flagged and has_changed and shift.flagged_share_matters(flagged.reference, flagged.value):
         shares = {"reference": flagged.reference, "now": flagged.value}
         return findings.warning("scores_shifted", kind="flagged", **shares)
-    if sides.then.scores is None or scores is None:
-        return None
-    then, now = (shift.all_scores(one.main_ranking) for one in (sides.then.scores, scores))
-    return shift.score_shift(then, now, sampling)
+    if sides.then.scores and sides.now.scores:
+        scores = sides.now.scores if period is None else sides.now.group_scores[period]
+        then, now = (shift.all_scores(one.main_ranking) for one in (sides.then.scores, scores))
+        if moved := shift.score_shift(then, now, sampling):
+            return moved
+    if sides.now.task != "binary" and (classes := sides.by_class.changes("flag_rate", period)):
+        sizes = np.abs([one.change.difference for one in classes])
+        if shift.class_shares_matter(sizes):
+            return _about_class("scores_shifted", classes[0])
+    return None
 
 
-def _class_move(sides: Sides, name: str, code: str) -> Iterator[Finding]:
-    """Names the class whose share moved most, of those that moved beyond chance."""
-    moved = changes_by_class(sides, name)
-    sizes = np.array([abs(one.change.difference) for one in moved])
-    if moved and (name == "prevalence" or shift.class_shares_matter(sizes)):
-        label, change = moved[0]
-        yield findings.warning(
-            code, kind="classes", label=label, reference=change.reference, now=change.value
-        )
+def _about_class(code: str, moved: ClassChange) -> Finding:
+    shares = {"reference": moved.change.reference, "now": moved.change.value}
+    return findings.warning(code, kind="classes", label=moved.label, **shares)

@@ -1,17 +1,21 @@
 """Changes class by class. Unlike other figures, a class's recall does not move with the mix."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.monitor.sides import Sides
+from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.unpaired import change_in
-from acierto._analysis.records import Estimate, Sampling
+from acierto._analysis.records import Estimate, Estimates
+from acierto._analysis.uncertainty.intervals.wilson import newcombe
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._types import Label, Mask
+
+_ONE_CLASS = Estimate(np.nan, reason="one_true_class")
 
 
 class ClassChange(NamedTuple):
@@ -19,46 +23,65 @@ class ClassChange(NamedTuple):
     change: Difference
 
 
-def balanced_change(then: Confusion, now: Confusion, period: int, sampling: Sampling) -> Difference:
-    """The change in mean recall over the classes that are true on both sides.
+class ByClass:
+    """The reference's figures are worked out once, however many periods are set against them."""
 
-    Over all classes, it would move whenever an easy or a hard one came or went.
-    """
-    shared = (then.counts.support[0] > 0) & (now.counts.support[period] > 0)
-    before = _mean_recall(then, 0, shared, sampling)
-    after = _mean_recall(now, period, shared, sampling)
-    return change_in(find("balanced_accuracy"), before, after, sampling)
+    def __init__(self, then: Subject, now: Subject) -> None:
+        self._then, self._now = then, now
+        self._for_each_class = now.sampling.for_tests(len(then.labels))
+        self._of_reference = cache(lambda name: self._estimates(then, name, None))
+        self._mean_of_reference = cache(lambda shared: _mean_recall(then, None, np.array(shared)))
+
+    def balanced_change(self, period: int | None, before: Estimate, after: Estimate) -> Difference:
+        """The change in mean recall over the classes that are true on both sides.
+
+        Over all classes, it would move whenever an easy or a hard one came or went. A two-class
+        task needs both, since one class's recall says nothing of the balance between them.
+        """
+        then, now = _true_classes(self._then, None), _true_classes(self._now, period)
+        if self._now.task != "binary":
+            before = self._mean_of_reference(tuple((then & now).tolist()))
+            after = _mean_recall(self._now, period, then & now)
+        else:
+            before, after = (
+                (before if then.all() else _ONE_CLASS),
+                (after if now.all() else _ONE_CLASS),
+            )
+        return change_in(find("balanced_accuracy"), before, after, self._now.sampling)
+
+    def changes(self, name: str, period: int | None = None) -> list[ClassChange]:
+        """Those beyond chance, allowing for the number of classes. The largest comes first."""
+        if not (self._then.counts and self._now.counts):
+            return []
+        metric, labels, sampling = find(name), self._then.labels, self._for_each_class
+        then, now = self._of_reference(name), self._estimates(self._now, name, period)
+        gaps, (below, above) = now.value - then.value, newcombe(now, then)
+        found = (
+            ClassChange(labels[at], change_in(metric, then[at], now[at], sampling))
+            for at in np.flatnonzero((gaps > below) | (-gaps > above)).tolist()
+        )
+        return sorted(found, key=lambda one: -abs(one.change.difference))
+
+    def _estimates(self, side: Subject, name: str, period: int | None) -> Estimates:
+        estimator = LabelEstimator(side.per_class_confusion(period), 1, self._for_each_class)
+        return estimator.estimate(find(name))
 
 
-def changes_by_class(sides: Sides, name: str) -> list[ClassChange]:
-    """Those that are beyond chance, allowing for the number of classes. The largest comes first."""
-    metric, labels = find(name), sides.then.labels
-    if not sides.have_predictions:
-        return []
-    careful = sides.for_tests(len(labels))
-    then, now = careful.then.by_class(metric), careful.now.by_class(metric)
-    found = (
-        ClassChange(label, change_in(metric, then[at], now[at], careful.now.sampling))
-        for at, label in enumerate(labels)
-    )
-    return sorted(
-        (one for one in found if one.change.verdict != "undecided"),
-        key=lambda one: -abs(one.change.difference),
-    )
+def _true_classes(side: Subject, period: int | None) -> Mask:
+    confusion = side.estimator(by_group=period is not None).confusion
+    return np.asarray(confusion.counts.support[period or 0] > 0)
 
 
-def _mean_recall(confusion: Confusion, group: int, classes: Mask, sampling: Sampling) -> Estimate:
+def _mean_recall(side: Subject, period: int | None, classes: Mask) -> Estimate:
     if not (count := int(classes.sum())):
         return Estimate(np.nan, reason="no_rows")
-    cells, groups, cluster = confusion, confusion.group, None
-    if (parts := confusion.parts) and parts.cells:
-        cells = parts.cells
-        groups, cluster = parts.group[cells.group], parts.cluster[cells.group]
-    kept = (groups == group) & classes[cells.truth]
+    confusion = side.estimator(by_group=period is not None).confusion
+    truth, predicted, amounts, cluster = confusion.entries(period)
+    kept = classes[truth]
     # Any other prediction is a miss, and no class of its own.
     place = np.append(np.where(classes, np.cumsum(classes) - 1, count), count)
-    keys = (0 * groups[kept], place[cells.truth[kept]], place[cells.predicted[kept]])
+    keys = (0 * truth[kept], place[truth[kept]], place[predicted[kept]])
     own = Confusion.summing(
-        keys, cells.amounts[kept], 1, count, None if cluster is None else cluster[kept]
+        keys, amounts[kept], 1, count, None if cluster is None else cluster[kept]
     )
-    return LabelEstimator(own, 0, sampling).estimate(find("balanced_accuracy"))[0]
+    return LabelEstimator(own, 0, side.sampling).estimate(find("balanced_accuracy"))[0]

@@ -1,12 +1,14 @@
 """The reference and the new rows as two models with the same classes and the same positive one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from acierto._analysis.model.models import subject_of
-from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
+from acierto._analysis.monitor.class_recalls import ByClass
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored
 from acierto._measures.metric import Metric
@@ -27,6 +29,10 @@ class Sides:
     @property
     def have_predictions(self) -> bool:
         return bool(self.then.counts and self.now.counts)
+
+    @cached_property
+    def by_class(self) -> ByClass:
+        return ByClass(self.then, self.now)
 
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
@@ -64,10 +70,27 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
     sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
+    if not has_outcomes:
+        sides = replace(sides, then=_unflagging(sides.then), now=_unflagging(sides.now))
     _check_same_class_scored(sides.then, sides.now)
     _check_cut_alike(sides.then, sides.now)
     _check_cut_alike(sides.now, sides.then)
     return sides
+
+
+def _unflagging(side: Subject) -> Subject:
+    """Of two classes, no answer counts as the wrong one, which takes outcomes to know.
+
+    Without them such rows are not flagged, on both sides, so that the shares can be compared.
+    """
+    if (
+        not (isinstance(side, SingleLabel) and side.settled.unanswered)
+        or side.positive_index is None
+    ):
+        return side
+    settled = side.settled
+    predicted = np.where(settled.is_unanswered[0], 1 - side.positive_index, settled.predicted[0])
+    return single_label(replace(settled, predicted=(predicted,)), side.sampling)
 
 
 def _check_same_label_columns(then: Counted, now: Counted) -> None:

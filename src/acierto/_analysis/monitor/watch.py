@@ -17,7 +17,7 @@ from acierto._analysis.monitor.changes import (
     changes_of,
     periods_of,
 )
-from acierto._analysis.monitor.class_recalls import ClassChange, changes_by_class
+from acierto._analysis.monitor.class_recalls import ClassChange
 from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import GateOverTime
 from acierto._analysis.records import Estimate, Finding
@@ -69,6 +69,10 @@ _WATCHED = {
 }
 # Findings about a side's truth, which mean nothing of a stand-in.
 _NEED_OUTCOMES = ("few_examples", "score_reversed", "labels_shifted", "never_true")
+_GIVEN_THE_WRONG_CLASS = (
+    ("invalid_predictions", "other_class"),
+    ("missing_as_wrong", "two_classes"),
+)
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,7 @@ def watch(
     )
     changes, periods = changes_of(whole, metrics, before, after, tests), periods_of(sides, metrics)
     recalls = (
-        changes_by_class(sides, "recall") if sides.has_outcomes and now.task != "binary" else []
+        sides.by_class.changes("recall") if sides.has_outcomes and now.task != "binary" else []
     )
     on = list(dict.fromkeys(metric.name for metric in gated))
 
@@ -143,7 +147,7 @@ def watch(
         scaled = None if now.rows_to_scale is None else rows
         return GateOverTime("", name, of[name], margin, scaled, reference)
 
-    found = [*about_moves(sides, changes), *_about_sides(sides, metrics, before, after)]
+    found = [*about_moves(sides, changes, periods), *_about_sides(sides, metrics, before, after)]
     found += _about_lost_periods(now, lost_periods)
     return Watch(
         sides,
@@ -219,8 +223,19 @@ def _about_sides(
 ) -> Iterator[Finding]:
     """What holds of both sides is said once; what holds of the reference alone says so."""
 
-    own = findings.about_model(sides.now, metrics, after)
+    def about(side: Subject, estimates: Mapping[str, Estimate]) -> list[Finding]:
+        found = findings.about_model(side, metrics, estimates)
+        return found if sides.has_outcomes else list(map(_without_outcomes, found))
+
+    own = about(sides.now, after)
     yield from (one for one in own if sides.has_outcomes or one.code not in _NEED_OUTCOMES)
-    for one in findings.about_model(sides.then, metrics, before):
+    for one in about(sides.then, before):
         if one not in own:
             yield replace(one, values={**one.values, "side": "reference"})
+
+
+def _without_outcomes(finding: Finding) -> Finding:
+    """Rows with no usable answer were then left unflagged, not given the wrong class."""
+    if (finding.code, finding.values.get("kind")) not in _GIVEN_THE_WRONG_CLASS:
+        return finding
+    return replace(finding, values={**finding.values, "kind": "unflagged"})

@@ -210,7 +210,7 @@ def _verdict(gate: SliceGate, assessment: Assessment, slices: Slices, language: 
     if gate.worst is None:
         return language.say("slices.gate.none_judged", rule=rule, unit=_unit(assessment))
     if gate.passed:
-        is_partial = len(gate.unjudged) or assessment.subject.counted.provenance.dropped
+        is_partial = len(gate.unjudged) or assessment.subject.counted.provenance.left_out
         key = "slices.gate.passed" if is_partial else "slices.gate.passed_in_all"
         judged = count - len(gate.unjudged)
         return language.say(key, rule=rule, judged=judged, worst=named(gate.worst))

@@ -34,6 +34,9 @@ _LABEL = _vocabulary(
     "y label labels class classes outcome etiqueta etiquetas clase clases truelabel"
 )
 _ONLY_TRUTH = (_TRUTH | {"y", "truelabel"}) - {"target", "targets", "objetivo"}
+_ALSO_FEATURES = _vocabulary(
+    "y gold golden reference expected referencia esperado esperada"  # a coordinate, a gold card
+)
 _FILLER = _vocabulary(
     "value values ground test val standard category result model positive pos of the is valor "
     "valores categoria resultado modelo positiva positivo variable de del la"
@@ -84,6 +87,11 @@ def says_truth(name: str) -> bool:
 def rules_out_prediction(name: str) -> bool:
     """True of actual and y, but not of Label, class or target, which tools call their output."""
     return hints_truth(name) and not _ONLY_TRUTH.isdisjoint(words(name))
+
+
+def says_only_truth(name: str) -> bool:
+    """True of actual and y_test, but not of a name that a feature or a prediction may have."""
+    return says_truth(name) and rules_out_prediction(name) and fold(name) not in _ALSO_FEATURES
 
 
 def says_id(name: str) -> bool:
