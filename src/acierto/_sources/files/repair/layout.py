@@ -41,6 +41,7 @@ class TableShape:
     width: int
     body: Sequence[Row]  # the first rows below the header
     holds_sets: bool  # an empty cell is the empty set, so a row of them is data
+    is_text: bool = False  # where "" is a cell, unlike a blank line
 
     @cached_property
     def values(self) -> list[Counter[str]]:

@@ -172,7 +172,9 @@ class Sieve:
         words = Counter(fold(filled(row)[0]) for _, row in held if self._may_be_total(row))
         for line, row in held:
             cells = filled(row)
-            if not cells:
+            if self._layout.is_text and self._layout.width == 1 and row == [""] and not apart:
+                yield line, row
+            elif not cells:
                 apart = True
             elif kind := self._kind_at_end(row, apart, lone=words[fold(cells[0])] == 1):
                 self.skipped[kind] += 1

@@ -45,7 +45,7 @@ class TextRows:
         if max(map(len, rows)) > limits.COLUMNS:
             raise refusal("files.many_columns", source=name, limit=limits.COLUMNS)
         self.layout = self._with_row_names(
-            find_layout(rows, sets=sets), quoted=lines[-1].startswith('"')
+            replace(find_layout(rows, sets=sets), is_text=True), quoted=lines[-1].startswith('"')
         )
         self.head = [row for _, row in self._data(self.first, Sieve(self.layout))]
 
