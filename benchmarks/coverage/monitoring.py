@@ -35,6 +35,24 @@ def steady_years(repeats: int) -> Iterator[Figure]:
         yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
 
 
+def steady_classes(repeats: int) -> Iterator[Figure]:
+    """Every class of every month is a chance of a false alarm."""
+    generator = np.random.default_rng(4)
+
+    def side(rows, classes):
+        truth, guess = generator.integers(classes, size=(2, rows))
+        return {"truth": truth, "predicted": np.where(generator.random(rows) < 0.8, truth, guess)}
+
+    for classes, month in ((3, 60), (20, 400)):
+        alarms = []
+        for _ in range(repeats):
+            year = side(12 * month, classes) | {"month": np.arange(12 * month) % 12}
+            result = acierto.monitor(data=year, reference=side(2000, classes), period="month")
+            alarms.append(str(result).startswith(("It first went wrong", "The model got worse")))
+        work = f"monitor: a steady year of {classes} classes"
+        yield Figure(work, "called worse", np.mean(alarms), at_most=0.06)
+
+
 def steady_answers(repeats: int) -> Iterator[Figure]:
     """A year of predictions with no outcomes, in months so small that ten points is mere noise."""
     generator = np.random.default_rng(3)
@@ -93,6 +111,7 @@ def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
 
 def figures(repeats: int) -> Iterator[Figure]:
     yield from steady_years(repeats // 3)
+    yield from steady_classes(repeats // 3)
     yield from steady_answers(repeats)
     yield from steady_label_sets(repeats)
     yield from drops_of_the_margin(repeats)

@@ -10,6 +10,7 @@ FILES = {
     "then_feature.csv": rows("owner,pred", "0,0 1,1 1,0", 12),
     "then_cut.csv": rows("truth,pred,score", "0,0,.2 1,1,.9 0,0,.6 1,0,.65", 12),
     "then_uncut.csv": rows("truth,score", "0,.2 1,.9 0,.6 1,.65", 12),
+    "then_two.csv": rows("truth,pred_a,pred_b,score", "0,0,0,.2 1,1,1,.9 1,0,1,.6", 12),
     "then_outage.csv": rows("week,truth,pred", "1,0,0 1,1,1 2,1,timeout", 12),
     "then_margins.csv": rows("truth,score", "0,-2 1,3 1,-1.5", 12),
     "then_days.csv": rows(
@@ -20,6 +21,11 @@ FILES = {
 BOTH = "monitor then.csv --reference then.csv"
 
 ERRORS = [
+    (
+        "monitor.errors.several_outputs",
+        "monitor then_two.csv --reference then_uncut.csv",
+        add("--score score"),
+    ),
     (
         "monitor.errors.other_cut",
         "monitor then_uncut.csv --reference then_cut.csv",

@@ -222,6 +222,7 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
     figures = [*monitoring.steady_years(4), *monitoring.drops_of_the_margin(30)]
     figures += [*monitoring.steady_label_sets(30), *monitoring.steady_answers(12)]
+    figures += monitoring.steady_classes(4)
     assert max(figure.value for figure in figures) <= 0.25
 
 
@@ -447,15 +448,17 @@ def test_a_period_whose_predicted_classes_moved_is_named(options, is_multilabel)
 
 @pytest.mark.parametrize("positive", ["yes", "no"])
 @pytest.mark.parametrize(("answer", "option"), [("junk", "invalid"), (None, "missing")])
-def test_with_no_outcomes_an_unusable_answer_is_not_flagged(answer, option, positive):
+def test_an_unusable_answer_is_not_flagged(answer, option, positive):
     now = {"predicted": ["yes"] * 30 + ["no"] * 50 + [answer] * 20}
     then = now | {"truth": ["yes", "no"] * 50}
     result = acierto.monitor(data=now, reference=then, positive=positive, **{option: "wrong"})
     flagged = 0.3 if positive == "yes" else 0.5
     assert (result["flag_rate"].reference, result["flag_rate"].value) == (flagged, flagged)
     text = " ".join(str(result).split())
-    assert "they count as not flagged" in text
-    assert "the wrong" not in text
+    assert "In the flag rate they count as not flagged" in text
+    known = acierto.monitor(data=then, reference=then, positive=positive, **{option: "wrong"})
+    assert known["flag_rate"].value == flagged
+    assert known["accuracy"].value == 0.4  # 15 of 30 and 25 of 50; the other 20 are errors
 
 
 @pytest.mark.parametrize("kept", ["a", "b"])
@@ -469,3 +472,69 @@ def test_balanced_accuracy_of_one_class_of_two_is_not_tested(kept):
     year = pd.concat([both.assign(month=1), one.assign(month=2)])
     gates = acierto.monitor(data=year, reference=both, period="month", **options).to_dict()
     assert [gate["period"] for gate in gates["requirements"] if not gate["passed"]] == [2]
+
+
+@pytest.mark.parametrize("has_outcomes", [True, False])
+def test_predictions_are_not_ignored_because_the_reference_has_only_scores(has_outcomes):
+    now = THEN if has_outcomes else THEN.drop(columns="truth")
+    with pytest.raises(InputError, match=r"not made at 0\.5"):
+        acierto.monitor(data=now.assign(pred=1 * (now.score >= 0.8)), reference=THEN)
+    alike = acierto.monitor(data=now.assign(pred=1 * (now.score >= 0.5)), reference=THEN)
+    assert alike["flag_rate"].difference == 0
+
+
+def test_predictions_beside_the_scores_of_many_classes_are_the_ones_judged():
+    then = pd.DataFrame({"truth": list("abc") * 20})
+    then = then.assign(**{f"prob_{c}": np.where(then.truth == c, 0.8, 0.1) for c in "abc"})
+    accuracy = acierto.monitor(data=then.assign(pred="a"), reference=then)["accuracy"]
+    assert (accuracy.reference, accuracy.value) == pytest.approx((1, 1 / 3))
+
+
+def test_the_references_count_column_counts_rows_with_no_outcomes_too():
+    then = {"truth": [1, 1, 0, 0], "pred": [1, 0, 1, 0], "n": [200, 50, 40, 710]}
+    result = acierto.monitor(data={"pred": [1, 0], "n": [240, 760]}, reference=then)
+    assert (result.to_dict()["rows"], result["flag_rate"].value) == (1000, 0.24)
+
+
+def test_a_class_that_falls_in_one_period_is_named():
+    cells = {c + c: 24 for c in "abcdefghij"} | {c + "a": 6 for c in "bcdefghij"} | {"ab": 6}
+    then, bad = answers(**cells), answers(**cells | {"aa": 0, "ab": 30})
+    year = pd.concat([(bad if month == 6 else then).assign(month=month) for month in range(1, 7)])
+    text = " ".join(str(acierto.monitor(data=year, reference=then, period="month")).split())
+    assert text.startswith('It first went wrong in 6: the recall of "a" fell from 0.800 to 0.000.')
+
+
+def test_a_period_that_lacks_a_class_says_what_that_does_to_averages():
+    then = answers(**GOOD)
+    year = pd.concat([then.assign(month=1), then[then.truth != "c"].assign(month=2)])
+    text = " ".join(str(acierto.monitor(data=year, reference=then, period="month")).split())
+    assert 'The true classes in "2" are not the reference' in text
+
+
+def test_weights_on_one_side_alone_get_a_warning():
+    data = THEN.assign(w=1 + THEN.truth)
+    plain, weighted = (acierto.tally(data=data, weight=weight) for weight in (None, "w"))
+    assert "The reference is weighted" in str(acierto.monitor(plain, reference=weighted))
+    assert "The new rows are weighted" in str(acierto.monitor(weighted, reference=plain))
+    assert "columns_unused" not in codes(acierto.monitor(weighted, reference=weighted))
+
+
+def test_a_period_of_empty_sets_may_await_its_outcomes():
+    then = {"truth": [["a"], ["a", "b"]] * 20, "predicted": [["a"], ["b"]] * 20}
+    now = then | {"truth": then["truth"][:20] + [[]] * 20, "week": WEEKS}
+    result = acierto.monitor(data=now, reference=then, period="week")
+    assert lost_periods(result) == {"outcomes_unknown": ["w2"]}
+
+
+def test_answers_that_leave_every_class_have_moved():
+    # Each class loses five points, and no class gains them.
+    then = answers(aa=4000, bb=4000, cc=4000)
+    now = {"predicted": list("abc") * 3400 + ["timeout"] * 1800}
+    assert "scores_shifted" in codes(acierto.monitor(data=now, reference=then, invalid="wrong"))
+
+
+@pytest.mark.parametrize("ending", ["", "\n\n"])
+def test_empty_cells_that_end_a_file_of_one_column_are_rows(tmp_path, ending):
+    (path := tmp_path / "now.csv").write_text("predicted\n" + "a\nb\n" * 10 + '""\n' * 30 + ending)
+    report = acierto.monitor(data=path, reference=TWO_WEEKS, missing="drop").to_dict()
+    assert (report["rows"], report["dropped"]) == (20, 30)

@@ -9,12 +9,15 @@ from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, Source, input_of, opened, read_table
 from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._errors import InputError, refusal
+from acierto._sources.columns.column_names import says_detail, says_predicted, says_score
+from acierto._sources.columns.column_values import Profile, Sample
+from acierto._sources.columns.detect import free_columns
 from acierto._sources.location import Location, open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.counted import Counted
 from acierto._tally.operations import sum_out
-from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
+from acierto._tally.schema import COLUMN_ROLES, Role, Roles
 from acierto._tally.storage import is_tally
 from acierto._tally.table import used_levels
 from acierto._types import Label
@@ -86,7 +89,7 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
         is_multilabel = given.options.multilabel or then.task == "multilabel"
         given = replace(given, options=replace(given.options, multilabel=is_multilabel))
     else:
-        given = replace(given, roles=_named_as(then.counted.layout, given.roles, table))
+        given = replace(given, roles=_named_as(then, given.roles, table))
         if (counted := if_unlabelled(table, given, then)) is not None:
             return Side.of(Source(counted, table), has_outcomes=False)
     return _cut_if_scored(given, read)
@@ -113,16 +116,34 @@ def without_slices(counted: Counted) -> Counted:
     return replace(counted, layout=layout, cells=cells, label_cells=by_label)
 
 
-def _named_as(
-    reference: Columns, roles: Roles[Any, Any, Any], table: Table
-) -> Roles[Any, Any, Any]:
+def _named_as(then: Subject, roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
     """Columns that the new rows share with the reference play the same roles in both."""
+    reference = then.counted.layout
     outputs = reference.names_of(Role.PREDICTED, Role.SCORE)
     if roles.predicted is None and roles.score is None and set(outputs) <= set(table.columns):
-        roles = replace(roles, predicted=reference.predicted or None, score=reference.score or None)
+        predicted = reference.predicted or _own_prediction(then, table)
+        roles = replace(roles, predicted=predicted or None, score=reference.score or None)
     if roles.truth is None and reference.truth in table.columns:
         roles = replace(roles, truth=reference.truth)
+    if roles.count is None and reference.count in table.columns:
+        roles = replace(roles, count=reference.count)
     return roles
+
+
+def _own_prediction(then: Subject, table: Table) -> tuple[str, ...]:
+    """What the model really answered, which the reference's scores alone may not give."""
+    if then.task == "multilabel" or then.counted.settings.threshold is not None:
+        return ()
+    sample, classes = Sample(table.sample), Profile.of(then.labels).labels
+    found = tuple(
+        column
+        for column in free_columns(table, then.counted.layout)
+        if says_predicted(column) and not (says_score(column) or says_detail(column))
+        if sample.profile(column).labels & classes and not sample.profile(column).fractional
+    )
+    if len(found) > 1:
+        raise refusal("monitor.errors.several_outputs", columns=found)
+    return found
 
 
 def _is_saved(location: Location) -> bool:

@@ -29,6 +29,8 @@ class Period:
     references: Mapping[str, Estimate]  # the reference's figures, with the limits behind `changes`
     estimates: Mapping[str, Estimate]  # each with its own interval
     has_moved: bool
+    fallen: Sequence[ClassChange]  # with many classes, those whose recall fell
+    has_other_classes: bool
 
 
 def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
@@ -36,7 +38,7 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     if now.groups is None:
         return []
     names = [name for (name,) in now.groups.values]
-    tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics))
+    tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics) + sides.judges_each_class)
     careful = sides.for_tests(tests)
     before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
     after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
@@ -52,7 +54,8 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
             name: Estimate(math.nan) if math.isnan(changes[name].value) else estimates[at]
             for name, estimates in shown.items()
         }
-        return Period(names[at], rows[at], changes, before, own, moved is not None)
+        by_class = careful.fallen(at), careful.have_other_classes(at)
+        return Period(names[at], rows[at], changes, before, own, moved is not None, *by_class)
 
     return [period(at) for at in range(len(names))]
 
@@ -108,8 +111,8 @@ def _shift(
         if moved := shift.score_shift(then, now, sampling):
             return moved
     if sides.now.task != "binary" and (classes := sides.by_class.changes("flag_rate", period)):
-        sizes = np.abs([one.change.difference for one in classes])
-        if shift.class_shares_matter(sizes):
+        moves = np.array([one.change.difference for one in classes])
+        if shift.class_shares_matter(moves):
             return _about_class("scores_shifted", classes[0])
     return None
 

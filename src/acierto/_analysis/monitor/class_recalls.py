@@ -62,6 +62,9 @@ class ByClass:
         )
         return sorted(found, key=lambda one: -abs(one.change.difference))
 
+    def differ(self, period: int | None) -> bool:
+        return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
+
     def _estimates(self, side: Subject, name: str, period: int | None) -> Estimates:
         estimator = LabelEstimator(side.per_class_confusion(period), 1, self._for_each_class)
         return estimator.estimate(find(name))

@@ -39,8 +39,8 @@ def flagged_share_matters(then: float, now: float) -> bool:
 
 
 def class_shares_matter(moves: Floats) -> bool:
-    """A row that leaves one class joins another, so the moves count it up to twice."""
-    return bool(max(moves.max(), moves.sum() / 2) >= _MOVED_SHARE)
+    """Gains and losses count apart: a row that leaves one class may join another, or none."""
+    return bool(max(moves[moves > 0].sum(), -moves[moves < 0].sum()) >= _MOVED_SHARE)
 
 
 def all_scores(ranking: Ranking) -> Run:

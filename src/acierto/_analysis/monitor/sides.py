@@ -8,9 +8,10 @@ import numpy as np
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.monitor.class_recalls import ByClass
+from acierto._analysis.monitor.class_recalls import ByClass, ClassChange
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored
+from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import LABEL_ROLES, Role
@@ -30,9 +31,25 @@ class Sides:
     def have_predictions(self) -> bool:
         return bool(self.then.counts and self.now.counts)
 
+    @property
+    def judges_each_class(self) -> bool:
+        return self.has_outcomes and self.have_predictions and self.now.task != "binary"
+
     @cached_property
     def by_class(self) -> ByClass:
         return ByClass(self.then, self.now)
+
+    def fallen(self, period: int | None = None) -> list[ClassChange]:
+        """With many classes, those whose recall fell beyond chance."""
+        if not self.judges_each_class:
+            return []
+        changes = self.by_class.changes("recall", period)
+        return [one for one in changes if one.change.verdict == "worse"]
+
+    def have_other_classes(self, period: int | None = None) -> bool:
+        """Whether one of many classes is true on only one side."""
+        is_known = self.judges_each_class and self.now.task == "multiclass"
+        return is_known and self.by_class.differ(period)
 
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
@@ -41,11 +58,18 @@ class Sides:
         return replace(self, then=then, now=now)
 
 
+def describes_outputs(metric: Metric) -> bool:
+    """Whether it needs no outcomes."""
+    return metric.measure is find("flag_rate").measure
+
+
 def ready_for(side: Subject, metric: Metric) -> Subject:
     """The side, cut at the default threshold if the metric needs counts and it has none.
 
     That serves the share of positives, which is the same at any threshold.
     """
+    if describes_outputs(metric):
+        side = _unflagging(side)
     return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
 
 
@@ -70,19 +94,14 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
     sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
-    if not has_outcomes:
-        sides = replace(sides, then=_unflagging(sides.then), now=_unflagging(sides.now))
     _check_same_class_scored(sides.then, sides.now)
-    _check_cut_alike(sides.then, sides.now)
-    _check_cut_alike(sides.now, sides.then)
+    _check_cut_alike(_unflagging(sides.then), sides.now)
+    _check_cut_alike(_unflagging(sides.now), sides.then)
     return sides
 
 
 def _unflagging(side: Subject) -> Subject:
-    """Of two classes, no answer counts as the wrong one, which takes outcomes to know.
-
-    Without them such rows are not flagged, on both sides, so that the shares can be compared.
-    """
+    """Of two classes, no answer counts as the wrong one. Yet the model flagged no such row."""
     if (
         not (isinstance(side, SingleLabel) and side.settled.unanswered)
         or side.positive_index is None

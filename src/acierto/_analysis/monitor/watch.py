@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.differences import Gate, check_gate
+from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import rescaled
 from acierto._analysis.monitor.changes import (
@@ -18,7 +20,7 @@ from acierto._analysis.monitor.changes import (
     periods_of,
 )
 from acierto._analysis.monitor.class_recalls import ClassChange
-from acierto._analysis.monitor.sides import Sides, ready_for
+from acierto._analysis.monitor.sides import Sides, describes_outputs, ready_for
 from acierto._analysis.monitor.unpaired import GateOverTime
 from acierto._analysis.records import Estimate, Finding
 from acierto._errors import refusal
@@ -138,9 +140,6 @@ def watch(
         for side in (whole.then, whole.now)
     )
     changes, periods = changes_of(whole, metrics, before, after, tests), periods_of(sides, metrics)
-    recalls = (
-        sides.by_class.changes("recall") if sides.has_outcomes and now.task != "binary" else []
-    )
     on = list(dict.fromkeys(metric.name for metric in gated))
 
     def gate(name: str, of: Changes, reference: Estimate, rows: int) -> Gate:
@@ -148,12 +147,12 @@ def watch(
         return GateOverTime("", name, of[name], margin, scaled, reference)
 
     found = [*about_moves(sides, changes, periods), *_about_sides(sides, metrics, before, after)]
-    found += _about_lost_periods(now, lost_periods)
+    found += [*_about_lost_periods(now, lost_periods), *_about_doubtful_rows(sides)]
     return Watch(
         sides,
         changes,
         periods,
-        [one for one in recalls if one.change.verdict == "worse"],
+        sides.fallen(),
         tuple(dict.fromkeys(metric.name for metric in named)),
         tuple(gate(name, changes, before[name], now.counted.rows) for name in on),
         [
@@ -177,13 +176,25 @@ def _about_lost_periods(now: Subject, lost: Sequence[Label]) -> Iterator[Finding
         yield _about_periods("invalid_predictions", invalid)
 
 
+def _about_doubtful_rows(sides: Sides) -> Iterator[Finding]:
+    """What may make the two sides differ although the model is the same."""
+    then, now = (side.counted.layout.weight for side in (sides.then, sides.now))
+    if (then is None) != (now is None):
+        kind = "new_weights" if then is None else "reference_weights"
+        yield findings.warning("columns_unused", kind=kind, columns=[then or now])
+    if sides.has_outcomes and isinstance(sides.now, Multilabel) and (groups := sides.now.groups):
+        is_empty = sides.now.by_label.support.sum(axis=1) == 0
+        if periods := [name for (name,) in compress(groups.values, is_empty)]:
+            yield _about_periods("outcomes_unknown", periods, "empty_sets")
+
+
 def _about_periods(code: str, periods: Sequence[Label], kind: str = "periods") -> Finding:
     return findings.warning(code, kind=kind, periods=list(periods), count=len(periods))
 
 
 def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> None:
     for metric in (*gated, *asked):
-        if not sides.has_outcomes and metric.measure is not find("flag_rate").measure:
+        if not sides.has_outcomes and not describes_outputs(metric):
             raise refusal("monitor.errors.needs_outcomes", name=metric.name)
         sides.then.check(metric)
         sides.now.check(metric)
@@ -224,8 +235,7 @@ def _about_sides(
     """What holds of both sides is said once; what holds of the reference alone says so."""
 
     def about(side: Subject, estimates: Mapping[str, Estimate]) -> list[Finding]:
-        found = findings.about_model(side, metrics, estimates)
-        return found if sides.has_outcomes else list(map(_without_outcomes, found))
+        return list(map(_as_monitored, findings.about_model(side, metrics, estimates)))
 
     own = about(sides.now, after)
     yield from (one for one in own if sides.has_outcomes or one.code not in _NEED_OUTCOMES)
@@ -234,8 +244,8 @@ def _about_sides(
             yield replace(one, values={**one.values, "side": "reference"})
 
 
-def _without_outcomes(finding: Finding) -> Finding:
-    """Rows with no usable answer were then left unflagged, not given the wrong class."""
+def _as_monitored(finding: Finding) -> Finding:
+    """Here the flag rate does not give the wrong class to a row with no usable answer."""
     if (finding.code, finding.values.get("kind")) not in _GIVEN_THE_WRONG_CLASS:
         return finding
     return replace(finding, values={**finding.values, "kind": "unflagged"})

@@ -62,7 +62,7 @@ def _periods(watch: Watch, language: Language) -> Detailed | None:
     rows = [
         [
             cells.label(language, one.name),
-            Cell("!" if verdict.worsened(watch, one.changes) else "~" if one.has_moved else ""),
+            Cell("!" if verdict.is_worse(watch, one) else "~" if one.has_moved else ""),
             cells.count(one.rows, language),
             *(cells.figure(name, one.changes[name].value, language) for name in names),
         ]

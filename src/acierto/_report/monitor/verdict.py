@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from acierto._analysis.monitor.changes import Changes
+from acierto._analysis.monitor.changes import Changes, Period
 from acierto._analysis.monitor.watch import Watch
 from acierto._measures.titles import title
 from acierto._messages import Language, message
@@ -20,14 +20,18 @@ def conclusion(watch: Watch, language: Language) -> list[str]:
     if not watch.sides.has_outcomes:
         return list(_without_outcomes(watch, language))
     of_periods, of_all = list(_periods(watch, language)), list(_of_all_rows(watch, language))
-    went_wrong = any(worsened(watch, period.changes) for period in watch.periods)
+    went_wrong = any(is_worse(watch, period) for period in watch.periods)
     is_hidden = went_wrong and watch.standing(watch.changes) != "worse"
     if is_hidden:  # good periods can hide a bad one in the whole
         return [*of_periods, language.say("monitor.periods.as_a_whole"), *of_all]
     return [*of_all, *of_periods]
 
 
-def worsened(watch: Watch, changes: Changes) -> list[str]:
+def is_worse(watch: Watch, period: Period) -> bool:
+    return bool(period.fallen or _worsened(watch, period.changes))
+
+
+def _worsened(watch: Watch, changes: Changes) -> list[str]:
     """The metrics that were asked for, or that the mix cannot move, and that got worse."""
     names = dict.fromkeys((*watch.asked, *watch.mix_proof))
     return [name for name in names if changes[name].verdict == "worse"]
@@ -54,8 +58,8 @@ def _of_all_rows(watch: Watch, language: Language) -> Iterator[str]:
             yield language.say("monitor.mix_also", **mix)
     if watch.fallen and standing == "worse":
         yield _fallen(watch, "monitor.class_fell_most", language)
-    then, now = (side.support > 0 for side in (watch.sides.then, watch.sides.now))
-    if watch.sides.now.task == "multiclass" and (then != now).any():
+    if watch.sides.have_other_classes():
+        then, now = (side.support > 0 for side in (watch.sides.then, watch.sides.now))
         yield language.say("monitor.shared_classes", classes=int((then & now).sum()))
     if mix and not math.isnan(adjusted := watch.precision_at_old_mix) and "precision" in changes:
         one = changes["precision"]
@@ -78,10 +82,14 @@ def _fallen(watch: Watch, key: str, language: Language) -> str:
 
 
 def _periods(watch: Watch, language: Language) -> Iterator[str]:
-    worse = [period for period in watch.periods if worsened(watch, period.changes)]
+    worse = [period for period in watch.periods if is_worse(watch, period)]
     if worse:
         first = worse[0]
-        moves = _moves(first.changes, worsened(watch, first.changes), language)
+        if names := _worsened(watch, first.changes):
+            moves = _moves(first.changes, names, language)
+        else:
+            label, change = first.fallen[0]
+            moves = language.say("monitor.recall_fell", label=label, **vars(change))
         yield language.say(
             "monitor.periods.first_worse",
             period=words.short_label(first.name, language),
@@ -93,6 +101,8 @@ def _periods(watch: Watch, language: Language) -> Iterator[str]:
             )
     elif watch.periods:
         yield language.say("monitor.periods.none_worse", periods=len(watch.periods))
+    if others := [period.name for period in watch.periods if period.has_other_classes]:
+        yield language.say("monitor.periods.other_classes", periods=others)
 
 
 def _without_outcomes(watch: Watch, language: Language) -> Iterator[str]:
