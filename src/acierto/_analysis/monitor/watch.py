@@ -152,7 +152,7 @@ def watch(
         sides,
         changes,
         periods,
-        sides.fallen(),
+        whole.fallen(),
         tuple(dict.fromkeys(metric.name for metric in named)),
         tuple(gate(name, changes, before[name], now.counted.rows) for name in on),
         [
