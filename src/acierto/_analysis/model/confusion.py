@@ -107,7 +107,7 @@ class Confusion:
         if (parts := self.parts) and parts.cells:
             cells = parts.cells
             groups, cluster = parts.group[cells.group], parts.cluster[cells.group]
-        kept = np.full(len(groups), True) if group is None else groups == group
+        kept = slice(None) if group is None else groups == group
         own = None if cluster is None else cluster[kept]
         return cells.truth[kept], cells.predicted[kept], cells.amounts[kept], own
 
