@@ -9,7 +9,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._api.inputs import Input, Purpose, Source, input_of, opened, read_table
 from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._errors import InputError, refusal
-from acierto._sources.columns.column_names import says_detail, says_predicted, says_score
+from acierto._sources.columns.column_rivals import named_predictions
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.columns.detect import free_columns
 from acierto._sources.location import Location, open_table
@@ -134,13 +134,8 @@ def _own_prediction(then: Subject, table: Table) -> tuple[str, ...]:
     """What the model really answered, which the reference's scores alone may not give."""
     if then.task == "multilabel" or then.counted.settings.threshold is not None:
         return ()
-    sample, classes = Sample(table.sample), Profile.of(then.labels).labels
-    found = tuple(
-        column
-        for column in free_columns(table, then.counted.layout)
-        if says_predicted(column) and not (says_score(column) or says_detail(column))
-        if sample.profile(column).labels & classes and not sample.profile(column).fractional
-    )
+    free = free_columns(table, then.counted.layout)
+    found = tuple(named_predictions(Sample(table.sample), Profile.of(then.labels), free))
     if len(found) > 1:
         raise refusal("monitor.errors.several_outputs", columns=found)
     return found

@@ -1,6 +1,6 @@
 """Changes class by class. Unlike other figures, a class's recall does not move with the mix."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from acierto._analysis.differences import Difference
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.unpaired import change_in
-from acierto._analysis.records import Estimate, Estimates
+from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.intervals.wilson import newcombe
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
@@ -29,7 +29,8 @@ class ByClass:
     def __init__(self, then: Subject, now: Subject) -> None:
         self._then, self._now = then, now
         self._for_each_class = now.sampling.for_tests(len(then.labels))
-        self._of_reference = cache(lambda name: self._estimates(then, name, None))
+        self._of_reference = cache(lambda name: self._estimator(then, None).estimate(find(name)))
+        self._of_period = lru_cache(1)(lambda period: self._estimator(now, period))
         self._mean_of_reference = cache(lambda shared: _mean_recall(then, None, np.array(shared)))
 
     def balanced_change(self, period: int | None, before: Estimate, after: Estimate) -> Difference:
@@ -54,7 +55,7 @@ class ByClass:
         if not (self._then.counts and self._now.counts):
             return []
         metric, labels, sampling = find(name), self._then.labels, self._for_each_class
-        then, now = self._of_reference(name), self._estimates(self._now, name, period)
+        then, now = self._of_reference(name), self._of_period(period).estimate(metric)
         gaps, (below, above) = now.value - then.value, newcombe(now, then)
         found = (
             ClassChange(labels[at], change_in(metric, then[at], now[at], sampling))
@@ -65,9 +66,8 @@ class ByClass:
     def differ(self, period: int | None) -> bool:
         return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
 
-    def _estimates(self, side: Subject, name: str, period: int | None) -> Estimates:
-        estimator = LabelEstimator(side.per_class_confusion(period), 1, self._for_each_class)
-        return estimator.estimate(find(name))
+    def _estimator(self, side: Subject, period: int | None) -> LabelEstimator:
+        return LabelEstimator(side.per_class_confusion(period), 1, self._for_each_class)
 
 
 def _true_classes(side: Subject, period: int | None) -> Mask:

@@ -95,8 +95,8 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
     sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
     _check_same_class_scored(sides.then, sides.now)
-    _check_cut_alike(_unflagging(sides.then), sides.now)
-    _check_cut_alike(_unflagging(sides.now), sides.then)
+    _check_cut_alike(sides.then, sides.now)
+    _check_cut_alike(sides.now, sides.then)
     return sides
 
 
@@ -134,6 +134,7 @@ def _check_cut_alike(given: Subject, cut: Subject) -> None:
     is_default = cut.threshold is not None and cut.counted.settings.threshold is None
     if not (is_default and given.task == "binary" and given.threshold is None):
         return
+    given = _unflagging(given)
     if not (given.counts and given.scores and (default := _cut_by_default(given).counts)):
         return
     # A score that was rounded onto the threshold may have fallen on either side of it.

@@ -107,7 +107,7 @@ def _periods(watch: Watch, language: Language) -> Iterator[str]:
 
 def _without_outcomes(watch: Watch, language: Language) -> Iterator[str]:
     first = next((period for period in watch.periods if period.has_moved), None)
-    has_moved = first or any(finding.code == "scores_shifted" for finding in watch.findings)
+    has_moved = any(finding.code == "scores_shifted" for finding in watch.findings)
     yield language.say(f"monitor.conclusion.{'moved' if has_moved else 'unmoved'}")
     if flagged := watch.changes.get("flag_rate"):
         yield language.say("monitor.conclusion.flagged", **vars(flagged))

@@ -12,7 +12,7 @@ from acierto._sources.columns.column_evidence import (
     seems_predicted,
     surer_when_right,
 )
-from acierto._sources.columns.column_values import Sample
+from acierto._sources.columns.column_values import Profile, Sample
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import Columns
 
@@ -35,13 +35,21 @@ def refuse_predicted_truth(
             raise refusal("columns.truth_may_be_prediction", source=source, **found)
 
 
+def named_predictions(sample: Sample, classes: Profile, candidates: Sequence[str]) -> list[str]:
+    """Columns that are named as predictions and hold some of these classes."""
+    return [
+        c
+        for c in candidates
+        if names.says_predicted(c) and not (names.says_score(c) or names.says_detail(c))
+        if not sample.profile(c).fractional and sample.profile(c).labels & classes.labels
+    ]
+
+
 def possible_predictions(sample: Sample, truth: str, candidates: Sequence[str]) -> list[str]:
     """Columns with the truth's classes: those named as predictions, or as labels, or else any."""
-    labels = [c for c in candidates if not (names.says_score(c) or names.says_detail(c))]
-    classes = sample.profile(truth).labels
-    named = [c for c in labels if names.says_predicted(c) and not sample.profile(c).fractional]
-    if named := [c for c in named if sample.profile(c).labels & classes]:
+    if named := named_predictions(sample, sample.profile(truth), candidates):
         return named
+    labels = [c for c in candidates if not (names.says_score(c) or names.says_detail(c))]
     alike = _with_same_classes(sample, truth, labels)
     alike = [c for c in alike if not names.rules_out_prediction(c)]
     return [c for c in alike if names.hints_truth(c)] or alike
