@@ -13,7 +13,8 @@ ROOT = Path(acierto.__file__).parent
 COMMON = {"_errors", "_messages", "_output", "_types", "_version"}
 ARROWS = {
     "_cli": {"_api"},
-    "_api": {"_sources", "_analysis", "_report"},
+    "_api": {"_reading", "_report"},
+    "_reading": {"_sources", "_analysis"},
     "_report": {"_analysis"},
     "_analysis": {"_measures", "_tally"},
     "_sources": {"_tally"},

@@ -8,8 +8,11 @@ from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.compare.rivals import rivals_of
 from acierto._analysis.differences import Difference
-from acierto._api.inputs import Purpose, count_input, input_of
-from acierto._api.options import (
+from acierto._api.result import Result
+from acierto._errors import refusal
+from acierto._output import PathLike
+from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.options import (
     metrics_of,
     number,
     prices_of,
@@ -18,9 +21,6 @@ from acierto._api.options import (
     settings_of,
     speaking,
 )
-from acierto._api.result import Result
-from acierto._errors import refusal
-from acierto._output import PathLike
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label

@@ -15,8 +15,14 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
-from acierto._api.inputs import Purpose, count_input, input_of
-from acierto._api.options import (
+from acierto._api.result import Result
+from acierto._errors import refusal
+from acierto._measures.catalogue import find
+from acierto._measures.labels import Prices
+from acierto._messages import Option
+from acierto._output import PathLike, check_rows_target
+from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.options import (
     metrics_of,
     number,
     one_of,
@@ -27,12 +33,6 @@ from acierto._api.options import (
     several,
     speaking,
 )
-from acierto._api.result import Result
-from acierto._errors import refusal
-from acierto._measures.catalogue import find
-from acierto._measures.labels import Prices
-from acierto._messages import Option
-from acierto._output import PathLike, check_rows_target
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
@@ -210,7 +210,7 @@ def decide(
             plan = replace(plan, deciles=deciles_for(subject) if deciles else None)
         paths = counted.provenance.paths
         if selected is not None:
-            from acierto._api.selected_rows import write_selected
+            from acierto._reading.selected_rows import write_selected
 
             plan, paths = write_selected(plan, apply, selected)
     return Decision(plan, paths, lang)

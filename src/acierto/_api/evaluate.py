@@ -9,8 +9,11 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
-from acierto._api.inputs import Input, Purpose, Source, input_of, opened
-from acierto._api.options import (
+from acierto._errors import refusal
+from acierto._labels.identity import in_order
+from acierto._output import PathLike, check_rows_target, split_sheet
+from acierto._reading.inputs import Input, Purpose, Source, input_of, opened
+from acierto._reading.options import (
     metrics_of,
     prices_of,
     reading_options,
@@ -19,9 +22,6 @@ from acierto._api.options import (
     several,
     speaking,
 )
-from acierto._errors import refusal
-from acierto._labels.identity import in_order
-from acierto._output import PathLike, check_rows_target, split_sheet
 from acierto._sources.location import Location
 from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
@@ -131,7 +131,7 @@ def evaluate(
         with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
             subject, exploration = subject_of(source.counted, sampling), None
             if explore:
-                from acierto._api.exploring import explore_rows
+                from acierto._reading.exploring import explore_rows
 
                 exploration = explore_rows(source, subject)
             assessment = assess(
@@ -146,7 +146,7 @@ def evaluate(
             if slice_rules and subject.counted.provenance.left_out:
                 assessment = replace(assessment, dropped_slices=_dropped_slices(source, subject))
             if errors is not None:
-                from acierto._api.error_rows import write_errors
+                from acierto._reading.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
     return Evaluation(assessment, source.counted.provenance.paths, lang)

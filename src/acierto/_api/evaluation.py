@@ -7,9 +7,9 @@ from typing import Any
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
-from acierto._api.options import metrics_of, one_of, speaking
 from acierto._api.result import Result
 from acierto._measures.catalogue import find
+from acierto._reading.options import metrics_of, one_of, speaking
 from acierto._types import Array, Label
 
 

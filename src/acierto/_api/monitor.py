@@ -9,9 +9,17 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
 from acierto._analysis.monitor.watch import Watch, watch
-from acierto._api.inputs import input_of
-from acierto._api.monitor_inputs import read_new_rows, read_reference, two_inputs, without_slices
-from acierto._api.options import (
+from acierto._api.result import Result
+from acierto._errors import refusal
+from acierto._output import PathLike
+from acierto._reading.inputs import input_of
+from acierto._reading.monitor_inputs import (
+    read_new_rows,
+    read_reference,
+    two_inputs,
+    without_slices,
+)
+from acierto._reading.options import (
     metrics_of,
     number,
     one_of,
@@ -20,9 +28,6 @@ from acierto._api.options import (
     settings_of,
     speaking,
 )
-from acierto._api.result import Result
-from acierto._errors import refusal
-from acierto._output import PathLike
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label

@@ -7,10 +7,10 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from acierto._analysis.records import Finding
-from acierto._api.options import one_of, speaking
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import PathLike, atomic
+from acierto._reading.options import one_of, speaking
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ from typing import Any, Literal, Self
 from acierto._output import PathLike
 from acierto._sources.memory.counted_matrix import from_four_counts, from_grid
 from acierto._tally.adding import add, joint_settings
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Tallied
 from acierto._types import Label
 
 _SMALL = 64  # entries; merging fewer than this costs only its overhead
 _MOST_SMALL_PARTS = 64
 
 
-class Tally:
+class Tally(Tallied):
     """Counted rows. Tallies add exactly and in any order, and `evaluate` takes one for its rows.
 
     >>> import acierto
@@ -73,7 +73,7 @@ class Tally:
         """How many rows were counted."""
         return sum(part.rows for part in self._parts)
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: Tallied) -> "Tally":
         if not isinstance(other, Tally):
             return NotImplemented
         for one, rest in ((self, other), (other, self)):

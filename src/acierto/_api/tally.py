@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acierto._analysis.model.confidence import check_stated_confidence
-from acierto._api.inputs import Purpose, count_input, input_of
-from acierto._api.options import reading_options, settings_of, speaking
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._output import PathLike
+from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.options import reading_options, settings_of, speaking
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._tally.task import check_batch

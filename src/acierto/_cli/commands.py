@@ -9,13 +9,13 @@ from functools import cached_property
 from importlib import import_module
 from typing import Any
 
-from acierto._api.options import one_of, several
 from acierto._api.result import TEXT_FORMATS, Report, format_of
 from acierto._cli import terminal
 from acierto._cli.flags import FLAGS
 from acierto._errors import refusal
 from acierto._messages import LANGUAGES, Language
 from acierto._output import check_target
+from acierto._reading.options import one_of, several
 
 Options = dict[str, Any]
 Function = Callable[..., Any]

@@ -1,5 +1,6 @@
 """Everything that a tally holds."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -108,3 +109,16 @@ class Counted:
     @property
     def size(self) -> int:
         return self.cells.size + (self.label_cells.size if self.label_cells else 0)
+
+
+class Tallied(ABC):
+    """The public `Tally`, as the layers under it know it."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def _counted(self) -> Counted: ...
+
+    @abstractmethod
+    def __add__(self, other: "Tallied") -> "Tallied": ...

@@ -5,10 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from acierto._api.options import several
-from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._messages import Option
+from acierto._reading.options import several
 from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
@@ -17,7 +16,7 @@ from acierto._sources.table import Table
 from acierto._tally.adding import add
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen
-from acierto._tally.counted import Counted, Settings
+from acierto._tally.counted import Counted, Settings, Tallied
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Columns, Role, Roles
 
@@ -80,7 +79,7 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         return
     saved, location = _saved_tallies(given.location)
     if location.is_given:
-        from acierto._api.table_columns import request_of
+        from acierto._reading.table_columns import request_of
 
         models = request_of(roles, options) if purpose.compares_models and not saved else None
         with open_table(location, options, models) as table:
@@ -106,7 +105,7 @@ def count_input(given: Input, purpose: Purpose) -> Counted:
 def read_table(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Source:
-    from acierto._api.table_columns import choose_columns  # arrays need no detection
+    from acierto._reading.table_columns import choose_columns  # arrays need no detection
 
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     counted = read(table, columns, options)
@@ -115,8 +114,8 @@ def read_table(
 
 
 def _sum_of_tallies(value: Any) -> Counted | None:
-    tallies: Sequence[Tally] = value if isinstance(value, list | tuple) else [value]
-    if tallies and all(isinstance(one, Tally) for one in tallies):
+    tallies: Sequence[Tallied] = value if isinstance(value, list | tuple) else [value]
+    if tallies and all(isinstance(one, Tallied) for one in tallies):
         return sum(tallies[1:], tallies[0])._counted
     return None
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, Purpose, Source, input_of, opened, read_table
-from acierto._api.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._errors import InputError, refusal
+from acierto._reading.inputs import Input, Purpose, Source, input_of, opened, read_table
+from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._sources.columns.column_rivals import named_predictions
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.columns.detect import free_columns

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Input, Purpose
-from acierto._api.table_columns import choose_columns, request_of, with_vectors_spread
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
+from acierto._reading.inputs import Input, Purpose
+from acierto._reading.table_columns import choose_columns, request_of, with_vectors_spread
 from acierto._sources.columns.column_evidence import is_cut_of
 from acierto._sources.columns.column_names import (
     says_only_truth,

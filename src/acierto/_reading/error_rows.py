@@ -9,10 +9,10 @@ import numpy as np
 from acierto._analysis.explore.judged_rows import needed_columns
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._api.inputs import Source
-from acierto._api.row_verdicts import RowJudge
 from acierto._errors import refusal
 from acierto._output import PathLike
+from acierto._reading.inputs import Source
+from acierto._reading.row_verdicts import RowJudge
 from acierto._sources.export.csv_rows import write_rows
 from acierto._tally.streams import Wanted
 from acierto._types import Floats, Mask

@@ -5,17 +5,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from acierto._api.confidence_columns import (
+from acierto._errors import InputError, refusal
+from acierto._labels.identity import plain
+from acierto._labels.naming import score_classes
+from acierto._reading.confidence_columns import (
     check_rival_scores,
     with_any_prediction,
     with_contradicted_prediction,
     with_revealing_prediction,
     with_stated_prediction,
 )
-from acierto._api.inputs import Purpose
-from acierto._errors import InputError, refusal
-from acierto._labels.identity import plain
-from acierto._labels.naming import score_classes
+from acierto._reading.inputs import Purpose
 from acierto._sources.columns.class_scores import one_hot_scores
 from acierto._sources.columns.column_rivals import otherwise_cut, unused_scores
 from acierto._sources.columns.column_values import Sample

@@ -1,0 +1,1 @@
+"""From a call to a tally and back to the rows: finding columns, pairing files, writing rows."""
