@@ -32,6 +32,7 @@ lint: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-lint
 
 docs: $(VENV)/has-acierto
 	$(BIN)/python docs/make_metrics.py
+	$(BIN)/python docs/make_findings.py
 
 bench: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -63,6 +63,7 @@ def test_every_public_name_has_an_example_that_holds(name, tmp_path, monkeypatch
         assert not runner.run(test).failed
 
 
-def test_the_page_of_metrics_is_up_to_date():
-    page = runpy.run_path(str(ROOT / "docs" / "make_metrics.py"))["page"]()
-    assert page == (ROOT / "docs" / "metrics.md").read_text(encoding="utf-8"), "run `make docs`"
+@pytest.mark.parametrize("name", ["metrics", "findings"])
+def test_the_generated_pages_are_up_to_date(name):
+    page = runpy.run_path(str(ROOT / "docs" / f"make_{name}.py"))["page"]()
+    assert page == (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8"), "run `make docs`"

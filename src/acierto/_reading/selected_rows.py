@@ -52,7 +52,8 @@ def write_selected(plan: AnyPlan, data: Any, target: PathLike) -> tuple[AnyPlan,
         if subject.scores and not subject.scores.are_probabilities:
             scores = new.scores[~np.isnan(new.scores)]
             check_same_range(subject.scores.main_ranking, scores, table.name)
-        found = findings.about_skipping(provenance_of(table, 0))
+        skipped = provenance_of(table, 0).skipped.items()
+        found = [findings.finding("rows_skipped", kind=kind, rows=rows) for kind, rows in skipped]
         found += about_shift(plan, new, clusters, subject.counted.layout.weight in table.columns)
         chosen = _highest_first(
             new, cut, plan.goal.budget if isinstance(plan, Recommendation) else None

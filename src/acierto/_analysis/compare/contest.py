@@ -142,7 +142,7 @@ def _findings(
 ) -> Iterator[Finding]:
     """What holds of every model is said once; the rest name their model."""
     by_model = {
-        name: findings.about_model(model, metrics_of[name], estimates[name])
+        name: findings.about(findings.Case(model, estimates[name], metrics_of[name]))
         for name, model in rivals.models.items()
     }
     first = next(iter(by_model.values()))

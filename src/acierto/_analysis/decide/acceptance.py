@@ -132,14 +132,15 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     usual = [m for m in usual_metrics.for_evaluation(subject) if not m.measure.family.needs_scores]
     metrics = _estimates(subject, answers.confusion(is_accepted), usual)
     # That a score was read as a confidence is no news here.
-    found = [f for f in findings.about_input(subject, {}) if f.code != "score_is_confidence"]
+    found = findings.about(findings.Case(subject, {}))
+    found = [one for one in found if one.code != "score_is_confidence"]
     if widest is None:
         parts["closest"], expected = shown, Estimate(math.nan)
         kind = "luck" if all(one.passed for one in requirements) else "accept"
         if kind == "luck":
             requirements = [_Unproven(**vars(one)) for one in requirements]
         found.append(
-            findings.warning("no_threshold_fits", kind=kind, rules=[r.text for r in asked])
+            findings.finding("no_threshold_fits", kind=kind, rules=[r.text for r in asked])
         )
     else:
         expected = _expected_accepted(answers, is_accepted, sampling)

@@ -69,7 +69,7 @@ def _flagged_shift(plan: Recommendation | Acceptance, then: Run, now: Run) -> Fi
     before, after = shares.tolist()
     if low.max() <= high.min() or not flagged_share_matters(before, after):
         return None
-    return findings.warning("scores_shifted", kind="flagged", reference=before, now=after)
+    return findings.finding("scores_shifted", kind="flagged", reference=before, now=after)
 
 
 def _run(scores: Floats, amounts: Amounts, clusters: Ints | None) -> Run:

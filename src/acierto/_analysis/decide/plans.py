@@ -102,10 +102,10 @@ def why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
     """Blame the rules, or else the budget. If both can be met, the objective has no value."""
     rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
     if needed is None:
-        return findings.warning("no_threshold_fits", kind="rules", rules=rules)
+        return findings.finding("no_threshold_fits", kind="rules", rules=rules)
     if goal.budget is not None and needed > goal.budget:
         budgets = {"budget": int(goal.budget), "needed": needed}
-        return findings.warning("no_threshold_fits", kind="budget", rules=rules, **budgets)
+        return findings.finding("no_threshold_fits", kind="budget", rules=rules, **budgets)
     raise _objective_undefined(ranking, goal, rules)
 
 

@@ -138,15 +138,14 @@ def recommend(
         if objective.measure.is_money:
             expected = _attainable(expected, prices, goal, chosen)
     estimates |= {one.name: subject.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
-    found += findings.about_input(subject, estimates)
-    found += findings.about_calibration(subject, estimates)
+    found += findings.about(findings.Case(subject, estimates))
     if choice:
         found += about_trivial_plans(planner, chosen, expected.value, plans)
 
     cautious_rules: tuple[Rule, ...] = ()
     doubtful = [one.rule.text for one in requirements if one.may_not_hold]
     if doubtful and chosen.threshold is not None:  # flagging nobody does the same on any rows
-        found.append(findings.warning("rule_may_not_hold", rules=doubtful))
+        found.append(findings.finding("rule_may_not_hold", rules=doubtful))
         if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
             cautious_rules = tuple(rule.cautious for rule in rules)
             if plan := preferred(*(one.with_cautious_rules() for one in planners)).best():

@@ -67,9 +67,9 @@ def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
     for name, column in price_columns(layout).items():
         amount = getattr(ledger.prices, name)
         if amount.any() and not amount[~rows.is_positive].any():
-            yield findings.warning("amount_reveals_truth", kind="zero", column=column)
+            yield findings.finding("amount_reveals_truth", kind="zero", column=column)
         elif _separates_classes(ledger.ranked_by(amount).ranking):
-            yield findings.warning("amount_reveals_truth", kind="apart", column=column)
+            yield findings.finding("amount_reveals_truth", kind="apart", column=column)
 
 
 def _separates_classes(ranking: Ranking) -> bool:

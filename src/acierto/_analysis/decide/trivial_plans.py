@@ -39,9 +39,9 @@ def about_trivial_plans(
         tuned = chosen.values[name]
         optimism = 0.0 if math.isnan(expected) else goal.sign * (tuned - expected)
     if goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
-        yield findings.warning("no_better_than_trivial", kind=best, **values)
+        yield findings.finding("no_better_than_trivial", kind=best, **values)
     elif not _least_lead(ranking, goal, chosen.cut, best, tuned - trivial[best]) > optimism:
-        yield findings.warning("no_better_than_trivial", kind=f"{best}_unproven", **values)
+        yield findings.finding("no_better_than_trivial", kind=f"{best}_unproven", **values)
 
 
 def _least_lead(

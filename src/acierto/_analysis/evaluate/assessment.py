@@ -74,10 +74,7 @@ def assess(
     reference = baselines(subject, usual_metrics.distinct([*metrics, find("accuracy")]))
     slices, gates = _slices_and_gates(subject, metrics, slice_rules)
     found = [
-        *findings.about_model(subject, metrics, estimates),
-        *findings.about_labels(subject, estimates, reference),
-        *findings.about_calibration(subject, estimates),
-        *findings.about_default_threshold(subject, estimates),
+        *findings.about(findings.Case(subject, estimates, metrics, reference)),
         *(slices.findings() if slices else ()),
         *(exploration.findings() if exploration else ()),
     ]

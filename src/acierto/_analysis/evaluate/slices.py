@@ -15,6 +15,7 @@ from acierto._analysis.evaluate.shortfall import (
     shortfall,
     tested_metrics,
 )
+from acierto._analysis.findings import finding
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
@@ -102,7 +103,7 @@ class Slices:
 
     def findings(self) -> list[Finding]:
         return [
-            Finding("weak_slice", "warning", self._values(one, one.worst))
+            finding("weak_slice", **self._values(one, one.worst))
             for one in self.weaknesses
             if one.worst is not None
         ]

@@ -10,6 +10,7 @@ from acierto._analysis.explore.binned_rows import BinnedBatch, stored
 from acierto._analysis.explore.bins import Bins, CategoryBins, bins_for
 from acierto._analysis.explore.judged_rows import Judge, JudgedBatch, JudgedRows
 from acierto._analysis.explore.search import Search, Sensitivity, WeakSpot
+from acierto._analysis.findings import finding
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.records import Finding
 from acierto._errors import refusal
@@ -44,7 +45,7 @@ class Exploration:
             "rows": spot.rows,
             "spots": len(self.spots),
         }
-        return [Finding("weak_spot", "warning", values)]
+        return [finding("weak_spot", **values)]
 
 
 def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Judge) -> Exploration:

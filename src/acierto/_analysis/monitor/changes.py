@@ -83,15 +83,15 @@ def about_moves(sides: Sides, changes: Changes, periods: Sequence[Period]) -> It
     if moved := _shift(sides, changes, now.sampling.for_tests(2)):
         yield moved
     elif names := [period.name for period in periods if period.has_moved]:
-        yield findings.warning("scores_shifted", kind="periods", periods=names)
+        yield findings.finding("scores_shifted", kind="periods", periods=names)
     if not sides.has_outcomes:
-        yield findings.warning("outcomes_unknown", kind="all")
+        yield findings.finding("outcomes_unknown", kind="all")
     elif now.task != "binary":
         if classes := sides.by_class.changes("prevalence"):
             yield _about_class("prevalence_changed", classes[0])
     elif (mix := changes["prevalence"]).verdict != "undecided":
         shares = {"reference": mix.reference, "now": mix.value}
-        yield findings.warning(
+        yield findings.finding(
             "prevalence_changed", kind="two_classes", label=then.positive_label, **shares
         )
 
@@ -104,7 +104,7 @@ def _shift(
     has_changed = flagged and flagged.verdict != "undecided"
     if flagged and has_changed and shift.flagged_share_matters(flagged.reference, flagged.value):
         shares = {"reference": flagged.reference, "now": flagged.value}
-        return findings.warning("scores_shifted", kind="flagged", **shares)
+        return findings.finding("scores_shifted", kind="flagged", **shares)
     if sides.then.scores and sides.now.scores:
         scores = sides.now.scores if period is None else sides.now.group_scores[period]
         then, now = (shift.all_scores(one.main_ranking) for one in (sides.then.scores, scores))
@@ -119,4 +119,4 @@ def _shift(
 
 def _about_class(code: str, moved: ClassChange) -> Finding:
     shares = {"reference": moved.change.reference, "now": moved.change.value}
-    return findings.warning(code, kind="classes", label=moved.label, **shares)
+    return findings.finding(code, kind="classes", label=moved.label, **shares)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from acierto._analysis.findings import warning
+from acierto._analysis.findings import finding
 from acierto._analysis.records import Finding, Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
@@ -28,7 +28,7 @@ def score_shift(then: Run, now: Run, sampling: Sampling) -> Finding | None:
     if abs(after - before)[widest] < max(_MOVED_SHARE, by_chance):
         return None
     shares = {"reference": float(before[widest]), "now": float(after[widest])}
-    return warning("scores_shifted", kind="scores", at=float(cuts[widest]), **shares)
+    return finding("scores_shifted", kind="scores", at=float(cuts[widest]), **shares)
 
 
 def flagged_share_matters(then: float, now: float) -> bool:

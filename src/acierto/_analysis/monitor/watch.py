@@ -69,8 +69,6 @@ _WATCHED = {
         "hamming_loss",
     ),
 }
-# Findings about a side's truth, which mean nothing of a stand-in.
-_NEED_OUTCOMES = ("few_examples", "score_reversed", "labels_shifted", "never_true")
 _GIVEN_THE_WRONG_CLASS = (
     ("invalid_predictions", "other_class"),
     ("missing_as_wrong", "two_classes"),
@@ -181,7 +179,7 @@ def _about_doubtful_rows(sides: Sides) -> Iterator[Finding]:
     then, now = (side.counted.layout.weight for side in (sides.then, sides.now))
     if (then is None) != (now is None):
         kind = "new_weights" if then is None else "reference_weights"
-        yield findings.warning("columns_unused", kind=kind, columns=[then or now])
+        yield findings.finding("columns_unused", kind=kind, columns=[then or now])
     if sides.has_outcomes and isinstance(sides.now, Multilabel) and (groups := sides.now.groups):
         is_empty = sides.now.by_label.support.sum(axis=1) == 0
         if periods := [name for (name,) in compress(groups.values, is_empty)]:
@@ -189,7 +187,7 @@ def _about_doubtful_rows(sides: Sides) -> Iterator[Finding]:
 
 
 def _about_periods(code: str, periods: Sequence[Label], kind: str = "periods") -> Finding:
-    return findings.warning(code, kind=kind, periods=list(periods), count=len(periods))
+    return findings.finding(code, kind=kind, periods=list(periods), count=len(periods))
 
 
 def _check(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> None:
@@ -235,10 +233,12 @@ def _about_sides(
     """What holds of both sides is said once; what holds of the reference alone says so."""
 
     def about(side: Subject, estimates: Mapping[str, Estimate]) -> list[Finding]:
-        return list(map(_as_monitored, findings.about_model(side, metrics, estimates)))
+        has_truth = side is sides.then or sides.has_outcomes
+        case = findings.Case(side, estimates, metrics, has_truth=has_truth)
+        return list(map(_as_monitored, findings.about(case)))
 
     own = about(sides.now, after)
-    yield from (one for one in own if sides.has_outcomes or one.code not in _NEED_OUTCOMES)
+    yield from own
     for one in about(sides.then, before):
         if one not in own:
             yield replace(one, values={**one.values, "side": "reference"})

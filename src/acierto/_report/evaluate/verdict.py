@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.findings import ranking_area, ranks_with_skill
+from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding, sentence_of

@@ -1,0 +1,86 @@
+"""Findings that may make the figures wrong, the most serious first."""
+
+from acierto._analysis.findings.check import Case, Check, Found, check
+from acierto._analysis.findings.performance import ranking_area
+from acierto._labels.spelling import similar
+from acierto._tally.strays import Strays
+
+_STRAYS_SHOWN = 5
+_MANY_STRAYS = 3
+
+no_threshold_fits = Check(
+    "no_threshold_fits",
+    "No threshold meets the rules, or none within the budget; `needed` is then the least budget "
+    "that would do.",
+)
+
+
+@check("truth")
+def labels_shifted(case: Case) -> Found:
+    """The columns number the classes differently, as 0/1 against 1/2."""
+    if (model := case.single_label) and model.settled.shifted:
+        yield dict(model.settled.shifted)
+
+
+@check("truth")
+def never_true(case: Case) -> Found:
+    """A label is predicted but is never the truth."""
+    if (model := case.single_label) and not (model.settled.invalid or model.settled.shifted):
+        for strays in (one for one in model.settled.strays if one.rows):
+            kind = "many" if len(strays.rows_of) >= _MANY_STRAYS else "few"
+            yield {"kind": kind, **_values_of(strays)}
+
+
+@check("truth", "scores")
+def score_reversed(case: Case) -> Found:
+    """The interval of ROC AUC lies below 0.5."""
+    if (area := ranking_area(case.estimates)) and area.high < 0.5:
+        yield {"roc_auc": area.value}
+
+
+@check("predictions", "scores")
+def score_disagrees(case: Case) -> Found:
+    """The score and the prediction cannot come from one model."""
+    model = case.single_label
+    if model and not score_reversed.run(case) and model.disagreement is not None:
+        column = model.counted.layout.score[model.rule.positive_column]
+        yield {"column": column, "backwards": model.disagreement}
+
+
+@check()
+def labels_similar(case: Case) -> Found:
+    """Labels that look alike were kept apart."""
+    slices = case.model.groups.values if case.model.groups else ()
+    for labels in (case.model.labels, *zip(*slices, strict=True)):
+        if groups := similar(list(dict.fromkeys(labels))):
+            yield {"labels": groups[0], "groups": len(groups)}
+
+
+@check()
+def invalid_predictions(case: Case) -> Found:
+    """`--invalid` counted some predictions as wrong, or dropped them; or left some period with no
+    row.
+    """
+    if (model := case.single_label) and (invalid := model.settled.invalid):
+        kind = "other_class" if invalid == "wrong" and model.task == "binary" else invalid
+        yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
+
+
+amount_reveals_truth = Check(
+    "amount_reveals_truth", "An amount per row is known only after the outcome."
+)
+
+
+@check()
+def rows_repeat(case: Case) -> Found:
+    """A column named like an id repeats its values, and `--cluster` was not given."""
+    counted = case.model.counted
+    if counted.provenance.repeated:
+        column, values = counted.provenance.repeated
+        yield {"column": column, "values": values, "rows": counted.rows}
+
+
+def _values_of(strays: Strays) -> dict[str, object]:
+    labels = list(strays.rows_of)
+    shown = {"labels": labels[:_STRAYS_SHOWN], "distinct": len(labels)}
+    return {**shown, "rows": strays.rows, "share": strays.share}
