@@ -13,12 +13,15 @@ FILES = {
     "then_two.csv": rows("truth,pred_a,pred_b,score", "0,0,0,.2 1,1,1,.9 1,0,1,.6", 12),
     "then_outage.csv": rows("week,truth,pred", "1,0,0 1,1,1 2,1,timeout", 12),
     "then_margins.csv": rows("truth,score", "0,-2 1,3 1,-1.5", 12),
+    "then_short.csv": rows("day,truth,pred", "26-01-13,0,0 26-01-14,1,1", 12),
+    "then_yearless.csv": rows("day,truth,pred", "28-Mar,0,0 03-Apr,1,1", 12),
     "then_days.csv": rows(
         "day,truth,pred",
         " ".join(f"{2000 + n // 28}-01-{1 + n % 28:02},{n % 2},{n % 2}" for n in range(450)),
     ),
 }
 BOTH = "monitor then.csv --reference then.csv"
+SHORT = "monitor then_short.csv --reference then.csv --period day"
 
 ERRORS = [
     (
@@ -57,6 +60,15 @@ ERRORS = [
         "monitor.errors.many_periods",
         "monitor then_days.csv --reference then.csv --period day",
         add("--every month"),
+    ),
+    ("monitor.errors.ambiguous_dates", SHORT, add("--date-format %y-%m-%d")),
+    ("monitor.errors.format_needs_period", f"{BOTH} --date-format %Y-%m-%d", add("--period day")),
+    ("monitor.errors.bad_date_format", f"{SHORT} --date-format yymmdd", swap("yymmdd", "%y-%m-%d")),
+    ("monitor.errors.other_date_format", f"{SHORT} --date-format %y-%d-%m", swap("d-%m", "m-%d")),
+    (
+        "monitor.errors.no_year",
+        SHORT.replace("short", "yearless") + " --date-format %d-%b --every month",
+        drop("--every month"),
     ),
     ("monitor.errors.not_dates", f"{BOTH} --period truth --every day", drop("--every day")),
     (

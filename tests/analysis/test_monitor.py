@@ -205,8 +205,8 @@ def test_periods_come_in_the_order_of_time(values, every, expected):
 @pytest.mark.parametrize(
     ("values", "every", "says"),
     [
-        (["01/02/2026", "03/04/2026"], "month", "day first or the month first"),
-        (["13/02/2026", "02/13/2026"], "month", "day first or the month first"),
+        (["01/02/2026", "03/04/2026"], "month", '"%d/%m/%Y" and "%m/%d/%Y"'),
+        (["13/02/2026", "02/13/2026"], "month", "No one format"),
         (["W52 25", "W01 26"], None, "no order in time"),
         (["north", "south"], None, "no order in time"),
         (["2026-01-01", "soon"], "day", "not a full date"),

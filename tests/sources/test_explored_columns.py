@@ -162,6 +162,14 @@ def test_words_among_many_numbers_are_not_called_missing(tmp_path):
     assert spots_of(cells, place < 40, tmp_path) == [([{"column": "x", "is_not": "number"}], 40)]
 
 
+def test_a_date_in_another_format_is_not_read_as_an_ancient_one(tmp_path):
+    days = [str(np.datetime64("2025-01-01") + n % 300) for n in range(1150)] + ["15/03/26"] * 50
+    values = np.array(days)
+    assert spots_of(values, values == "15/03/26", tmp_path) == spots_of(
+        values, values == "15/03/26"
+    )
+
+
 def test_times_are_cut_by_their_own_clock():
     times = pd.date_range("2025-01-01", periods=1200, freq="5min", tz="America/Los_Angeles")
     where = {"column": "x", "from": "2025-01-04", "below": None}

@@ -72,6 +72,7 @@ def monitor(
     cluster: Any = None,
     period: Any = None,
     every: str | None = None,
+    date_format: str | None = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
@@ -104,6 +105,7 @@ def monitor(
         reference: the earlier rows: a path, a frame or a Tally; beside a database, a table's name
             or a query. Names of columns apply to both sides.
         period, every: a column by which to judge each period; "day", "week" or "month" groups it.
+        date_format: how that column's dates are written, as for `strptime`: "%d/%m/%y".
         metric: metrics to follow beside the usual ones.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
         margin: pass only if a drop beyond this is ruled out.
@@ -120,6 +122,8 @@ def monitor(
         one_of("every", every, (None, *EVERY))
         if every is not None and period is None:
             raise refusal("monitor.errors.every_needs_period")
+        if date_format is not None and period is None:
+            raise refusal("monitor.errors.format_needs_period")
         allowed = None if margin is None else number("margin", margin, "amount")
         check_margin(allowed, gated)
         roles = Roles(truth, predicted, score, period, weight, count, cluster)
@@ -135,7 +139,11 @@ def monitor(
             raise refusal("errors.threshold_needs_score")
         if cluster is not None and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")
-        now, lost = (without_slices(now), []) if period is None else in_periods(now, every, periods)
+        now, lost = (
+            (without_slices(now), [])
+            if period is None
+            else in_periods(now, every, periods, date_format)
+        )
         sides = sides_of(then, now, has_outcomes=has_outcomes)
         outcome = watch(sides, asked, gated, allowed, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

@@ -92,6 +92,7 @@ FLAGS = {
     "cluster": Flag("columns", "COL"),
     "period": Flag("columns", "COL"),
     "every": Flag("columns", "day|week|month"),
+    "date_format": Flag("columns", "FORMAT"),
     "positive": Flag("labels", "LABEL"),
     "labels": Flag("labels", "A,B,C", _labels),
     "missing": Flag("labels", "error|drop|wrong"),

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from acierto._analysis.monitor.calendar import Moment, moment_of
+from acierto._analysis.monitor.calendar import (
+    Moment,
+    Reading,
+    is_day,
+    read_as,
+    readings_of,
+    spelt_like,
+)
 from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._labels.spelling import fold, is_missing_word
@@ -31,7 +38,7 @@ class _Place(NamedTuple):
 
 
 def in_periods(
-    counted: Counted, every: str | None, given: Sequence[Label]
+    counted: Counted, every: str | None, given: Sequence[Label], date_format: str | None
 ) -> tuple[Counted, list[Label]]:
     """The tally by period, which its one slice column holds, and the periods with no row left.
 
@@ -47,7 +54,7 @@ def in_periods(
         rows = int(counted.cells.amounts.rows[is_absent].sum())
         raise refusal("monitor.errors.no_period", column=column, rows=rows)
     written = list(dict.fromkeys([*levels, *(level for level in given if not _is_absent(level))]))
-    placed = _periods(written, column, every, is_ordered=key.declared)
+    placed = _periods(written, column, every, date_format, is_ordered=key.declared)
     periods = placed[: len(levels)]
     names = _by_time(periods)
     lost = _by_time(period for period in placed if period.order not in names)
@@ -82,47 +89,63 @@ def _is_absent(level: Label) -> bool:
 
 
 def _periods(
-    levels: Sequence[Label], column: str, every: str | None, *, is_ordered: bool
+    levels: Sequence[Label],
+    column: str,
+    every: str | None,
+    date_format: str | None,
+    *,
+    is_ordered: bool,
 ) -> list[_Place]:
-    readings = [
-        _dated(moments, levels, column, every)
-        for day_first in (True, False)
-        if len(moments := _moments(levels, day_first)) == len(levels)
-    ]
-    if readings[1:] and readings[0] != readings[1]:
-        example = next(level for level, a, b in zip(levels, *readings, strict=True) if a != b)
-        raise refusal("monitor.errors.day_or_month", column=column, value=example)
-    if readings and not (is_ordered and every is None and not readings[0][0].order[0]):
-        return readings[0]
-    if every is not None:
-        undated = (x for x in levels if not (_moments([x], True) or _moments([x], False)))
-        if (example := next(undated, None)) is None:  # each is a date, but by different rules
-            raise refusal("monitor.errors.day_or_month", column=column, value=levels[0])
-        raise refusal("monitor.errors.not_dates", column=column, value=example)
-    if is_ordered:
+    if date_format is not None:
+        return _dated(read_as(levels, date_format, column), column, every)
+    groups = readings_of(levels)
+    readings = [reading for group in groups for reading in group.values()]
+    has_years = all(groups) and all(one.year for each in readings for one in each.values())
+    if is_ordered and every is None and not has_years:
         return [_Place((place,), level) for place, level in enumerate(levels)]
-    return _numbered(levels, column)
+    if all(groups):
+        moments = {}
+        for group in groups:
+            moments |= _only_reading(group, column, every)
+        return _dated({level: moments[level] for level in levels}, column, every)
+    if every is None and not any(is_day(x) for x in levels if not str(x).isdecimal()):
+        return _numbered(levels, column)
+    for level in levels:
+        if not all(readings_of([level])):
+            key = "not_dates" if every else "stray_date"
+            raise refusal(f"monitor.errors.{key}", column=column, value=level)
+    raise refusal("monitor.errors.mixed_dates", column=column)
 
 
-def _moments(levels: Sequence[Label], day_first: bool) -> list[Moment]:
-    """Those of the levels that are dates."""
-    return list(filter(None, (moment_of(level, day_first=day_first) for level in levels)))
+def _only_reading(readings: dict[str, Reading], column: str, every: str | None) -> Reading:
+    """Formats that put every date in the same period are one reading."""
+    first, *others = readings.values()
+    parts = 2 if every == "month" else 3
+    for label, moment in first.items():
+        if any(other[label][:parts] != moment[:parts] for other in others):
+            formats = [spelt_like(label, each) for each in readings]
+            raise refusal(
+                "monitor.errors.ambiguous_dates", column=column, value=label, formats=formats
+            )
+    return first
 
 
-def _dated(
-    moments: Sequence[Moment], levels: Sequence[Label], column: str, every: str | None
-) -> list[_Place]:
-    months = {moment.month for moment in moments}
+def _dated(moments: Reading, column: str, every: str | None) -> list[_Place]:
+    if len({not moment.year for moment in moments.values()}) > 1:
+        raise refusal("monitor.errors.mixed_dates", column=column)
+    months = {moment.month for moment in moments.values()}
     # Months with no year that run on from one another, as November to February do, cross a year.
     starts = [month for month in months if (month - 2) % 12 + 1 not in months]
     first = starts[0] if len(starts) == 1 else 1
 
     def period(moment: Moment, level: Label) -> _Place:
         year, month, day = moment
+        if day and every and not year:
+            raise refusal("monitor.errors.no_year", column=column, value=level)
         if not day and every in ("day", "week"):
             raise refusal("monitor.errors.not_dates", column=column, value=level)
         if not year:
-            return _Place((0, (month - first) % 12), level)
+            return _Place((0, (month - first) % 12, day), level)
         if every == "month" or not day:
             return _Place((year, month), f"{year:04}-{month:02}")
         if every == "week":
@@ -130,7 +153,7 @@ def _dated(
             return _Place(week[:2], f"{week.year:04}-W{week.week:02}")
         return _Place(moment, date(*moment).isoformat())
 
-    return [period(*pair) for pair in zip(moments, levels, strict=True)]
+    return [period(moment, level) for level, moment in moments.items()]
 
 
 def _numbered(levels: Sequence[Label], column: str) -> list[_Place]:

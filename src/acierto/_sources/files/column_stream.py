@@ -83,5 +83,7 @@ def _cell(field: str, wanted: Wanted, source: Stack | Pairing) -> str:
         return field
     kind = source.kind(wanted.column)
     moment = f"{field} ->> '$'" if kind == JSON else field
-    moment = moment if kind.startswith("TIMESTAMP") else f"try_cast({moment} AS TIMESTAMP)"
+    if not kind.startswith("TIMESTAMP"):  # DuckDB alone would read 15/03/26 as in the year 15.
+        is_iso = rf"regexp_matches({moment}::VARCHAR, '^\s*\d{{4}}-\d\d-\d\d')"
+        moment = f"if({is_iso}, try_cast({moment} AS TIMESTAMP), NULL)"
     return f"coalesce(epoch({moment}), 'nan'::DOUBLE)"
