@@ -255,8 +255,8 @@ def test_a_file_written_from_the_description_is_read(path):
 
 
 def test_a_newer_file_asks_for_an_upgrade(path):
-    put_together(path, "anything", b"", version=3)
-    with pytest.raises(acierto.InputError, match=r"version 3.*Upgrade"):
+    put_together(path, "anything", b"", version=4)
+    with pytest.raises(acierto.InputError, match=r"version 4.*Upgrade"):
         load(path)
 
 

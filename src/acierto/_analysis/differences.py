@@ -67,6 +67,7 @@ class Gate:
     margin: float | None = None
     rows: int | None = None  # that the outcome rests on; None if they cannot be scaled
     passes_at: int | None = field(default=None, kw_only=True)  # rows, if the test was tried on more
+    on_all_rows: bool = field(default=False, kw_only=True)  # dropped answers count as wrong
 
     @property
     def drop(self) -> float:

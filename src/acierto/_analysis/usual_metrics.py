@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find, overall
 from acierto._measures.metric import Metric
@@ -59,4 +60,13 @@ def for_comparison(*models: Subject) -> tuple[Metric, ...]:
     metrics = _COMPARED[models[0].task] if all(model.counts for model in models) else ()
     if scores := [model.scores for model in models if model.scores]:
         metrics += _CURVES + (_LOSSES if all(one.are_probabilities for one in scores) else ())
-    return metrics
+    return metrics + for_refusals(*models)
+
+
+def for_refusals(*models: Subject) -> tuple[Metric, ...]:
+    """The invalid rate, if any of the models left a row with no valid answer."""
+    has_gaps = any(
+        isinstance(one, SingleLabel) and (one.settled.all_rows or one.settled).unanswered
+        for one in models
+    )
+    return _named("invalid_rate") if has_gaps and all(one.counts for one in models) else ()

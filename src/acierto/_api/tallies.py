@@ -8,6 +8,7 @@ from acierto._output import PathLike
 from acierto._sources.memory.counted_matrix import from_four_counts, from_grid
 from acierto._tally.adding import add, joint_settings
 from acierto._tally.counted import Counted, Tallied
+from acierto._tally.strays import without_unanswered
 from acierto._types import Label
 
 _SMALL = 64  # entries; merging fewer than this costs only its overhead
@@ -71,7 +72,7 @@ class Tally(Tallied):
     @property
     def rows(self) -> int:
         """How many rows were counted."""
-        return sum(part.rows for part in self._parts)
+        return sum(without_unanswered(part).rows for part in self._parts)
 
     def __add__(self, other: Tallied) -> "Tally":
         if not isinstance(other, Tally):

@@ -82,6 +82,11 @@ class Margins(NamedTuple):
     def total(self) -> Floats:
         return self.correct + self.wrong
 
+    @property
+    def unanswered(self) -> Floats:
+        """The rows that were put in no class. A smaller gap than this is rounding."""
+        return np.where(self.answered < self.total * (1 - 1e-12), self.total - self.answered, 0.0)
+
     @staticmethod
     def of(counts: Counts) -> "Margins":
         return Margins._make(np.add.reduce(term, axis=-1) for term in Margins.terms(counts))

@@ -127,11 +127,16 @@ def hamming_loss(m: Margins) -> Share:
     return Share(m.wrong, m.total)
 
 
+@measure(Family.MARGINS, better="lower", unit="share", of_validity=True)
+def invalid_rate(m: Margins) -> Share:
+    """The share of the rows whose answer is missing, or is no class."""
+    return Share(m.unanswered, m.total)
+
+
 @measure(Family.MARGINS, range=(-1, 1))
 def mcc(m: Margins) -> Floats:
-    # Rows left unanswered are one more predicted class. Less than this is rounding.
-    unanswered = np.where(m.answered < m.total * (1 - 1e-12), m.total - m.answered, 0.0)
-    predicted_variance = m.answer_variance + unanswered * m.answered
+    # Rows left unanswered are one more predicted class.
+    predicted_variance = m.answer_variance + m.unanswered * m.answered
     with np.errstate(invalid="ignore"):
         spread = np.sqrt(m.truth_variance * predicted_variance)
     return ratio(m.covariance, np.where(spread > 0, spread, np.nan))

@@ -46,6 +46,7 @@ class Measure:
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     needs_probabilities: bool = False
     needs_class_scores: bool = False
+    of_validity: bool = False  # it judges whether each answer is a class, and not which one
     without_skill: float | Literal["prevalence"] | None = None  # of a ranking made at random
     # For a count of hits or misses: what makes a hit where a row has a set of labels.
     hit_of_a_set: Literal["all_labels", "each_label"] | None = None

@@ -21,7 +21,7 @@ import os
 import re
 import string
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
@@ -97,7 +97,7 @@ class Language:
         if style == "q":
             return self.quote(value)
         if style in ("list", "names"):
-            return self.join([self.quote(v) if style == "list" else self.show(v) for v in value])
+            return self.join(value, self.quote if style == "list" else self.show)
         if style == "money":
             return self.money(value)
         if style.endswith("%"):
@@ -117,11 +117,11 @@ class Language:
             text = f"{text[:half]}…{text[-half:]}"
         return f"«{text}»" if self.code == "es" else f'"{text}"'
 
-    def join(self, items: Iterable[str]) -> str:
-        shown = list(items)
-        if len(shown) > _LISTED:
-            more = self.say("common.more", count=len(shown) - _LISTED + 1)
-            shown = [*shown[: _LISTED - 1], more]
+    def join(self, items: Iterable[Any], word: Callable[[Any], str] = str) -> str:
+        every = list(items)
+        shown = list(map(word, every[:_LISTED]))
+        if len(every) > _LISTED:
+            shown[-1] = self.say("common.more", count=len(every) - _LISTED + 1)
         if len(shown) < 2:
             return "".join(shown)
         return ", ".join(shown[:-1]) + self.say("common.and") + shown[-1]

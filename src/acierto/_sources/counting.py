@@ -72,23 +72,28 @@ def _read_labels(
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
     cells, dropped = _without_missing(table, columns, cells, options)
-    cells = with_answers_unlisted(cells, layout.score_type())
+    cells, settings = (
+        with_answers_unlisted(cells, layout.score_type()),
+        settings_for(table, options),
+    )
+    if any(None in used_levels(key) for key in cells.keys_of(Role.PREDICTED)):
+        settings = replace(settings, unanswered=options.missing)
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
     check_clusters(table, columns, cells)
     if table.typed_by_people and not options.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
-    if options.missing == "wrong" and not columns.predicted:
+    if options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled):
         raise refusal("errors.wrong_needs_predictions")
     provenance = provenance_of(table, dropped, weightless)
-    return Counted(layout, cells, None, settings_for(table, options), provenance)
+    return Counted(layout, cells, None, settings, provenance)
 
 
 def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
     try:
         return count(rows)
     except BadNumberError:
-        if options.missing != "drop":
+        if options.missing == "error":
             raise
         return count(_excusing_unlabelled(table, options, rows))
 
@@ -96,7 +101,8 @@ def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
 def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> Rows:
     """A row that will be dropped for its label needs no valid score or weight."""
     keys = list(map(plainly_coded, rows.keys_of(*LABEL_ROLES)))
-    absent = np.any([key.holds(_absent(table, key, keys[0], options)) for key in keys], axis=0)
+    dropping = keys if options.missing == "drop" else keys[:1]
+    absent = np.any([key.holds(_absent(table, key, keys[0], options)) for key in dropping], axis=0)
     excused = rows.map_numbers(lambda values: np.where(absent, 0.0, values.T).T)
     return replace(excused, count=rows.count)  # the dropped rows are still counted
 
@@ -127,17 +133,20 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 def _without_missing(
     table: Table, columns: Columns, cells: CountTable, options: ReadingOptions
 ) -> tuple[CountTable, int]:
+    """The cells that have a truth, with any missing prediction as None, and the rows left out.
+
+    Rows with no prediction stay even if they are to be dropped, since a gate must know of them.
+    """
     keys = cells.keys_of(*LABEL_ROLES)
     absent = [_absent(table, key, keys[0], options) for key in keys]
     if not any(absent):
         return cells, 0
-    if options.missing == "drop":
-        dropped = np.any(list(map(Coded.holds, keys, absent)), axis=0)
-        return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())
-    for column, key, levels in zip(columns.names_of(*LABEL_ROLES), keys, absent, strict=True):
-        if key.holds(levels).any() and (key is keys[0] or options.missing == "error"):
-            side = "truth" if key is keys[0] else "prediction"
-            raise missing_labels(table, column, levels, f"errors.missing_{side}")
-    if options.missing == "wrong":
-        cells = cells.with_keys(Role.PREDICTED, map(Coded.blanked, keys[1:], absent[1:]))
-    return cells, 0
+    if options.missing == "error":
+        for column, key, levels in zip(columns.names_of(*LABEL_ROLES), keys, absent, strict=True):
+            if key.holds(levels).any():
+                side = "truth" if key is keys[0] else "prediction"
+                raise missing_labels(table, column, levels, f"errors.missing_{side}")
+        return cells, 0
+    dropped = keys[0].holds(absent[0])
+    cells = cells.with_keys(Role.PREDICTED, map(Coded.blanked, keys[1:], absent[1:]))
+    return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())

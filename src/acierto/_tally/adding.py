@@ -60,6 +60,7 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
         any(one.score_is_confidence for one in settings),
         rename=settings[-1].rename,  # each part is renamed on its own, before they are added
         invalid=_agreed("invalid", [one.invalid for one in settings]),
+        unanswered=_agreed("missing", [one.unanswered for one in settings]),
     )
     if len(layouts) > 1 and len(layouts[0].score) == 1 and not layouts[0].multilabel:
         truths = coded(distinct([part.cells.key(Role.TRUTH).levels for part in parts]))

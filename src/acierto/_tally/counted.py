@@ -56,6 +56,7 @@ class Settings:
     score_is_confidence: bool = False  # the user said that it is confidence in the predicted class
     rename: Renames = ()
     invalid: str | None = None  # "wrong" or "drop", for a prediction that is no class
+    unanswered: str | None = None  # the same for a missing prediction, if the tally holds any
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Predictions that are no class, such as a language model's "I am not sure"."""
+"""Predictions that are missing, or no class, such as a language model's "I am not sure"."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping
@@ -12,7 +12,7 @@ from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
-from acierto._types import Ints, Label
+from acierto._types import Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,29 @@ def find_strays(stored: Coded, spelt: Coded, rows: Ints, answers: Collection[Lab
     return Strays(dict(commonest), levels, found.total() / max(1, int(totals.sum())))
 
 
-def without_strays(counted: Counted, strays: tuple[Strays, ...]) -> Counted:
-    """What `invalid` asks for: a stray answer becomes a missing one, or its rows are left out."""
-    cells, provenance = counted.cells, counted.provenance
-    models = list(zip(cells.keys_of(Role.PREDICTED), strays, strict=True))
-    if counted.settings.invalid == "wrong":
+def without_strays(counted: Counted, strays: tuple[Strays, ...], invalid: str) -> Counted:
+    """A stray answer becomes a missing one if it is `wrong`, or else its rows are left out."""
+    counted = replace(counted, settings=replace(counted.settings, invalid=None))
+    models = list(zip(counted.cells.keys_of(Role.PREDICTED), strays, strict=True))
+    if invalid == "wrong":
         blanked = (key.blanked(own.levels) for key, own in models)
-        cells = cells.with_keys(Role.PREDICTED, blanked)
-    else:
-        is_stray = np.any([key.holds(own.levels) for key, own in models], axis=0)
-        dropped = provenance.dropped + int(cells.amounts.rows[is_stray].sum())
-        cells, provenance = cells.select(~is_stray), replace(provenance, dropped=dropped)
-        if not cells.amounts.mass.any():
-            raise refusal("reading.all_invalid")
-    settings = replace(counted.settings, invalid=None)
-    return replace(counted, cells=cells, settings=settings, provenance=provenance)
+        return replace(counted, cells=counted.cells.with_keys(Role.PREDICTED, blanked))
+    valid = _without(counted, np.any([key.holds(own.levels) for key, own in models], axis=0))
+    if not valid.cells.amounts.mass.any():
+        raise refusal("reading.all_invalid")
+    return valid
+
+
+def without_unanswered(counted: Counted) -> Counted:
+    """The rows that every model answered, if the others are to be dropped."""
+    if counted.settings.unanswered != "drop":
+        return counted
+    is_unanswered = np.any([key.holds({None}) for key in counted.cells.keys_of(Role.PREDICTED)], 0)
+    kept = _without(counted, is_unanswered)
+    return replace(kept, settings=replace(kept.settings, unanswered=None))
+
+
+def _without(counted: Counted, cells: Mask) -> Counted:
+    dropped = counted.provenance.dropped + int(counted.cells.amounts.rows[cells].sum())
+    provenance = replace(counted.provenance, dropped=dropped)
+    return replace(counted, cells=counted.cells.select(~cells), provenance=provenance)

@@ -8,7 +8,13 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import has_text, in_order, plain, positions, positions_of_each
-from acierto._labels.naming import class_scored_by, find_label, known_pair, score_classes
+from acierto._labels.naming import (
+    class_named,
+    class_scored_by,
+    find_label,
+    known_pair,
+    score_classes,
+)
 from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.clusters import cluster_numbers
@@ -16,7 +22,7 @@ from acierto._tally.counted import Counted, Layout
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.slice_groups import Groups, settle_groups
-from acierto._tally.strays import Strays, find_strays, without_strays
+from acierto._tally.strays import Strays, find_strays, without_strays, without_unanswered
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
 from acierto._types import Ints, Label, Mask
 
@@ -39,7 +45,10 @@ class Settled:
     clusters: Ints | None = None  # of each cell, numbered from 0
     strays: tuple[Strays, ...] = ()  # for each model, its predictions that are no class
     invalid: str | None = None  # what was done with them; None if they were taken as classes
+    invalid_assumed: bool = False  # whether they count as wrong by default, and not on request
     dropped_as_invalid: int = 0  # rows, which count among those dropped
+    # If rows were dropped for their answers, the same tally with those counted as wrong.
+    all_rows: "Settled | None" = None
 
     @cached_property
     def missing_as_wrong(self) -> int:
@@ -77,19 +86,41 @@ class Settled:
 
 def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     """For single-label tallies. Several scores are one per class, unless they are rival models."""
+    answered = without_unanswered(counted)
+    settled = _settled(answered, scores_are_models=scores_are_models)
+    if answered is counted and not settled.dropped_as_invalid:
+        return settled
+    # A class whose rows were all dropped is a class again, which may leave no positive one.
+    invalid = counted.settings.invalid and "wrong"
+    kept = replace(counted.settings, invalid=invalid, unanswered="wrong", positive=None)
+    whole = _settled(replace(counted, settings=kept), scores_are_models=scores_are_models)
+    if whole.labels == settled.labels:
+        whole = replace(
+            whole, positive_index=settled.positive_index, positive_assumed=settled.positive_assumed
+        )
+    return replace(settled, all_rows=whole)
+
+
+def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     layout, settings, cells = counted.layout, counted.settings, counted.cells
     plausibility.check_amounts(counted)
     found = vocabulary(cells.keys_of(*LABEL_ROLES), cells.amounts.rows, settings)
     per_class = len(layout.score) > 1 and not scores_are_models
     strays = _strays(counted, found, per_class)
-    if settings.invalid:
-        if settings.labels is None:
-            _check_not_all_stray(layout, found, counted.rows)
-        valid = settle(without_strays(counted, strays), scores_are_models=scores_are_models)
-        dropped = counted.rows - valid.counted.rows
-        return replace(valid, strays=strays, invalid=settings.invalid, dropped_as_invalid=dropped)
     if settings.labels is None:
-        _check_columns(layout, found, counted.rows)
+        check = _check_not_all_stray if settings.invalid else _check_columns
+        check(layout, found, counted.rows)
+    if invalid := settings.invalid or _by_default(counted, found, strays):
+        valid = _settled(
+            without_strays(counted, strays, invalid), scores_are_models=scores_are_models
+        )
+        return replace(
+            valid,
+            strays=strays,
+            invalid=invalid,
+            invalid_assumed=not settings.invalid,
+            dropped_as_invalid=counted.rows - valid.counted.rows,
+        )
     labels = _labels(counted, found, per_class)
     places = positions_of_each([key.levels for key in found.keys], labels)
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
@@ -154,10 +185,37 @@ def _strays(counted: Counted, found: Vocabulary, per_class: bool) -> tuple[Stray
         classes = truth
     else:
         classes = set(_labels(counted, replace(found, labels=in_order(truth)), per_class))
+    if not settings.invalid:
+        classes = classes | truth | _declared_by_columns(counted, found, per_class)
     models = zip(cells.keys_of(Role.PREDICTED), found.keys[1:], found.used[1:], strict=True)
     return tuple(
         find_strays(key, spelt, cells.amounts.rows, used - classes) for key, spelt, used in models
     )
+
+
+def _declared_by_columns(counted: Counted, found: Vocabulary, per_class: bool) -> set[Label]:
+    """The labels that are a column's categories, or have a score column of their own."""
+    layout, labels = counted.layout, found.labels
+    declared = {level for key in found.keys if key.declared for level in key.levels}
+    if per_class and layout.score_labels is None:
+        places = (class_named(column, labels) for column in layout.score)
+        declared |= {labels[place] for place in places if place is not None}
+    elif per_class and not layout.score_labels and len(layout.score) == len(labels):
+        declared |= set(labels)
+    return declared
+
+
+def _by_default(counted: Counted, found: Vocabulary, strays: Sequence[Strays]) -> str | None:
+    """Stray answers count as wrong, unless the truth shows too little of what the classes are."""
+    if not any(one.rows for one in strays):
+        return None
+    truth, *models = found.used
+    if counted.settings.labels is None:
+        is_shifted = any(plausibility.shift_between(truth, used) for used in models)
+        return "wrong" if len(truth) > 1 and not is_shifted else None
+    # A column with no class at all has other names for them, which an error then lists.
+    has_classes = (used - one.rows_of.keys() for used, one in zip(models, strays, strict=True))
+    return "wrong" if all(has_classes) else None
 
 
 def _labels(counted: Counted, found: Vocabulary, per_class: bool) -> list[Label]:

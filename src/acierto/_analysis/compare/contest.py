@@ -1,15 +1,16 @@
 """Each model against the first, metric by metric, on the same rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.compare.margin import tried_on_copies
+from acierto._analysis.compare.pairwise import PairwiseTests
 from acierto._analysis.compare.ranking import ModelRanking, rank
-from acierto._analysis.compare.rivals import Duels, Rivals
+from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
@@ -36,15 +37,20 @@ class Contest:
     ranking: ModelRanking
     curves: Mapping[str, Ranking]  # of each model that has scores
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
+    dropped_unevenly: bool  # the models left different rows unanswered, and those were dropped
 
     def standing(self, model: str) -> str:
-        """Over all the metrics: better, worse, mixed, undecided or untested."""
-        verdicts = {one.verdict for one in self.models[model].values() if one.is_tested}
-        if "better" in verdicts:
-            return "mixed" if "worse" in verdicts else "better"
-        if "worse" in verdicts:
-            return "worse"
-        return "undecided" if verdicts else "untested"
+        return _standing(self.models[model])
+
+
+def _standing(differences: Mapping[str, Difference]) -> str:
+    """Over all the metrics: better, worse, mixed, undecided or untested."""
+    verdicts = {one.verdict for one in differences.values() if one.is_tested}
+    if "better" in verdicts:
+        return "mixed" if "worse" in verdicts else "better"
+    if "worse" in verdicts:
+        return "worse"
+    return "undecided" if verdicts else "untested"
 
 
 def contest(
@@ -64,47 +70,84 @@ def contest(
         for name, model in others
     }
     metrics_of[reference] = usual_metrics.distinct(chain.from_iterable(metrics_of.values()))
+    tests, confidence = PairwiseTests(rivals), rivals.basis.sampling.confidence
     estimates = {
-        name: {metric.name: model.estimate(metric) for metric in metrics_of[name]}
-        for name, model in rivals.models.items()
+        name: {metric.name: tests.estimate(metric, name) for metric in metrics_of[name]}
+        for name in rivals.models
     }
-    duels = Duels(rivals, estimates)
-    tests: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
-    for name, _ in others:
-        for metric in metrics_of[name]:
-            tests[metric.name][name] = duels.test(metric, reference, name)
-    corrected = {metric: _corrected(by_model) for metric, by_model in tests.items()}
-    labels = {name: duels.labels((0, place)) for place, (name, _) in enumerate(others, 1)}
-    confidence, rows = rivals.basis.sampling.confidence, rivals.basis.rows_to_scale
-
-    def difference(name: str, metric: Metric) -> Difference:
-        old, new = (estimates[one][metric.name].value for one in (reference, name))
-        return difference_of(metric, old, new, corrected[metric.name][name], confidence)
-
-    models = {name: {m.name: difference(name, m) for m in metrics_of[name]} for name, _ in others}
+    challengers = {name: metrics_of[name] for name, _ in others}
+    models = _differences(tests, tests.either_way, reference, challengers, confidence)
+    labels = {name: tests.labels((0, place)) for place, name in enumerate(challengers, 1)}
+    rows = rivals.basis.rows_to_scale
+    gated = [first.bound(one) for one in usual_metrics.distinct(gated)]
+    # A gate must hold on the rows that were answered, and again with the others counted as wrong.
+    readings = [
+        _differences(one, one.test, reference, dict.fromkeys(challengers, gated), confidence)
+        for one in (tests, tests.on_all_rows)
+        if one
+    ]
 
     def gate(name: str, metric: Metric) -> Gate:
-        found = Gate(name, metric.name, models[name][metric.name], margin, rows)
+        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rows)
+        if tests.on_all_rows:
+            strict = replace(found, outcome=readings[1][name][metric.name], on_all_rows=True)
+            return strict if found.passed and not strict.passed else found
         if metric.measure.family.needs_scores or (paired := labels[name]) is None:
             return found
         alpha = (1 - confidence) / len(others)
-        return tried_on_copies(found, paired, first.bound(metric), alpha)
+        return (
+            found if metric.measure.of_validity else tried_on_copies(found, paired, metric, alpha)
+        )
 
     deciding = _deciding(first, [*gated, *asked])
     values = {name: own[deciding.name] for name, own in estimates.items()}
     from_reference = {name: own[deciding.name] for name, own in models.items()}
+    outdone = {name for name, own in models.items() if _standing(own) == "worse"}
     return Contest(
         rivals.basis,
         reference,
         models,
-        {name: paired.joint.sole_hits for name, paired in labels.items() if paired},
+        {
+            name: one.joint.sole_hits
+            for name, one in labels.items()
+            if one and not tests.on_all_rows
+        },
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
-        tuple(gate(name, on) for name in models for on in usual_metrics.distinct(gated)),
-        rank(deciding, values, from_reference, partial(duels.test, deciding), confidence),
+        tuple(gate(name, on) for name in models for on in gated),
+        rank(
+            deciding,
+            values,
+            from_reference,
+            outdone,
+            partial(tests.either_way, deciding),
+            confidence,
+        ),
         {name: model.scores.main_ranking for name, model in rivals.models.items() if model.scores},
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
+        tests.on_all_rows is not None,
     )
+
+
+def _differences(
+    tests: PairwiseTests,
+    test: Callable[[Metric, str, str], Evidence | str],
+    reference: str,
+    metrics_of: Mapping[str, Sequence[Metric]],
+    confidence: float,
+) -> dict[str, dict[str, Difference]]:
+    """Each model against the reference, by its name and then by metric."""
+    made: dict[str, dict[str, Evidence | str]] = defaultdict(dict)  # by metric, then by model
+    for name, metrics in metrics_of.items():
+        for metric in metrics:
+            made[metric.name][name] = test(metric, reference, name)
+    corrected = {metric: _corrected(by_model) for metric, by_model in made.items()}
+
+    def difference(name: str, metric: Metric) -> Difference:
+        old, new = (tests.estimate(metric, one).value for one in (reference, name))
+        return difference_of(metric, old, new, corrected[metric.name][name], confidence)
+
+    return {name: {m.name: difference(name, m) for m in own} for name, own in metrics_of.items()}
 
 
 def _deciding(reference: SingleLabel, named: Sequence[Metric]) -> Metric:

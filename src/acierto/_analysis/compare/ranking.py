@@ -1,8 +1,9 @@
 """The models in order of one metric, and which of them may be the best."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from acierto._analysis.differences import Difference
 from acierto._analysis.records import Estimate
@@ -14,7 +15,11 @@ from acierto._measures.metric import Metric
 class Place:
     model: str
     estimate: Estimate
-    may_be_best: bool
+    standing: Literal["contender", "behind", "worse_elsewhere", "untested"]
+
+    @property
+    def may_be_best(self) -> bool | None:
+        return None if self.standing == "untested" else self.standing == "contender"
 
 
 @dataclass(frozen=True)
@@ -32,13 +37,15 @@ def rank(
     metric: Metric,
     estimates: Mapping[str, Estimate],
     from_reference: Mapping[str, Difference],
+    outdone: Collection[str],
     test: Callable[[str, str], Evidence | str],
     confidence: float,
 ) -> ModelRanking:
     """A model is ruled out if the leader beats it, allowing for every model that could have led.
 
     The first of `estimates` is the reference. A verdict against it rules a model out too, so that
-    the ranking never contradicts the tables.
+    the ranking never contradicts the tables. So does being `outdone`: worse than the reference on
+    some metric, and better on none.
     """
     sign = 1 if metric.measure.better == "lower" else -1
 
@@ -53,5 +60,12 @@ def rank(
     beaten |= {name for name, one in from_reference.items() if one.verdict == "worse"}
     if any(one.verdict == "better" for one in from_reference.values()):
         beaten.add(next(iter(estimates)))
-    places = tuple(Place(name, estimates[name], name not in beaten) for name in ordered)
-    return ModelRanking(metric.name, places, bool(p_values))
+
+    def place(name: str) -> Place:
+        if name in beaten:
+            return Place(name, estimates[name], "behind")
+        if not (name in p_values or (name == leader and p_values)):
+            return Place(name, estimates[name], "untested")
+        return Place(name, estimates[name], "worse_elsewhere" if name in outdone else "contender")
+
+    return ModelRanking(metric.name, tuple(map(place, ordered)), bool(p_values))

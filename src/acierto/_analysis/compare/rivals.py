@@ -1,9 +1,8 @@
 """Several models on the same rows, and the paired test of any two of them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -12,15 +11,13 @@ from acierto._analysis.model.models import at_prevalence, subjects_of
 from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
-from acierto._analysis.records import Estimate, Sampling
+from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored, class_named, is_plainly_about
-from acierto._measures.metric import Metric
 from acierto._tally.counted import Counted
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
@@ -34,6 +31,24 @@ class Rivals:
     basis: Basis
     settled: Settled
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
+
+    @cached_property
+    def on_all_rows(self) -> "Rivals | None":
+        """If different rows were dropped for each model, the rivals with those counted as wrong."""
+        whole = self.settled.all_rows
+        if whole is None or not np.ptp(np.array(whole.is_unanswered, np.int8), axis=0).any():
+            return None
+        sampling = replace(self.basis.sampling, prevalence=None)
+        if whole.labels == self.settled.labels:
+            sampling = self.basis.sampling
+        return Rivals(self.basis, whole, subjects_of(whole, sampling))
+
+    def validity(self, pair: tuple[int, int]) -> PairedLabels:
+        """The two models as judged only on whether they answer with a class."""
+        whole = self.settled.all_rows or self.settled
+        first, second = (2 * whole.is_unanswered[at] for at in pair)
+        joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
+        return PairedLabels(joint, None, replace(self.basis.sampling, prevalence=None))
 
     def labels(self, pair: tuple[int, int]) -> PairedLabels | None:
         """Of the models at these places; None unless both make predictions."""
@@ -148,31 +163,3 @@ def _with_scored_class(settled: Settled) -> Settled:
     each = (settle(replace(counted, layout=layout)) for layout in layouts)
     (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
     return settled if others else replace(settled, positive_index=index, positive_assumed=assumed)
-
-
-class Duels:
-    """Makes each test only once."""
-
-    def __init__(self, rivals: Rivals, estimates: Mapping[str, Mapping[str, Estimate]]) -> None:
-        """`estimates` are by model, in the rivals' order, and then by metric."""
-        self._models, self._estimates = list(estimates), list(estimates.values())
-        self._tests: dict[tuple[str, int, int], Evidence | str] = {}
-        self.labels = cache(rivals.labels)
-        self._scores = lru_cache(1)(rivals.scores)  # these hold several numbers for every row
-
-    def test(self, metric: Metric, *models: str) -> Evidence | str:
-        """The later model against the earlier, or the reason that there is no test."""
-        first, second = sorted(map(self._models.index, models))
-        if (key := (metric.name, first, second)) not in self._tests:
-            self._tests[key] = self._test(metric, (first, second))
-        return self._tests[key]
-
-    def _test(self, metric: Metric, pair: tuple[int, int]) -> Evidence | str:
-        old, new = (self._estimates[at][metric.name] for at in pair)
-        if undefined := [one for one in (old, new) if math.isnan(one.value)]:
-            return undefined[0].reason or "empty_denominator"
-        if "thin_classes" in (old.reason, new.reason):  # their biases do not cancel
-            return "thin_classes"
-        paired = self._scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
-        assert paired is not None
-        return paired.evidence(metric, gap(old.value, new.value))

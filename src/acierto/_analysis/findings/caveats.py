@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from acierto._analysis.findings.check import LABELS_KEPT, Case, Found, check
+from acierto._analysis.findings.check import Case, Found, check
 from acierto._analysis.findings.performance import are_labels
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.scores import OneScore, score_range
@@ -56,7 +56,7 @@ def order_assumed(case: Case) -> Found:
     names = [one.name for one in case.metrics or () if one.measure.family is Family.MATRIX]
     model = case.single_label
     if names and model and len(model.labels) > 2 and model.settled.order_assumed:
-        yield {"metrics": names, "labels": list(model.labels[:LABELS_KEPT])}
+        yield {"metrics": names, "labels": list(model.labels)}
 
 
 @check()

@@ -16,7 +16,6 @@ from acierto._types import Mask
 Need = Literal["truth", "predictions", "scores", "metrics", "baselines"]
 Severity = Literal["warning", "note"]
 Found = Iterable[Mapping[str, Any]]  # the values of each finding; `kind` picks its sentence
-LABELS_KEPT = 100  # in a finding's values; `classes` has the full count
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Case:
     def classes(self, chosen: Mask) -> dict[str, Any]:
         """The values that name some of the classes."""
         places = np.flatnonzero(chosen)
-        labels = [self.model.labels[at] for at in places[:LABELS_KEPT]]
+        labels = [self.model.labels[at] for at in places.tolist()]
         return {"labels": labels, "classes": len(places)}
 
 

@@ -6,7 +6,6 @@ from acierto._labels.spelling import similar
 from acierto._tally.strays import Strays
 
 _STRAYS_SHOWN = 5
-_MANY_STRAYS = 3
 
 no_threshold_fits = Check(
     "no_threshold_fits",
@@ -22,13 +21,18 @@ def labels_shifted(case: Case) -> Found:
         yield dict(model.settled.shifted)
 
 
-@check("truth")
+@check()
 def never_true(case: Case) -> Found:
-    """A label is predicted but is never the truth."""
-    if (model := case.single_label) and not (model.settled.invalid or model.settled.shifted):
-        for strays in (one for one in model.settled.strays if one.rows):
-            kind = "many" if len(strays.rows_of) >= _MANY_STRAYS else "few"
-            yield {"kind": kind, **_values_of(strays)}
+    """A label is predicted but is never the truth, so it counts as wrong."""
+    if not (model := case.single_label) or model.settled.shifted:
+        return
+    if model.settled.invalid_assumed:
+        kind = "other_class" if model.task == "binary" else "wrong"
+    elif model.settled.invalid:
+        return
+    else:
+        kind = "classes"
+    yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
 
 
 @check("truth", "scores")
@@ -51,7 +55,9 @@ def score_disagrees(case: Case) -> Found:
 def labels_similar(case: Case) -> Found:
     """Labels that look alike were kept apart."""
     slices = case.model.groups.values if case.model.groups else ()
-    for labels in (case.model.labels, *zip(*slices, strict=True)):
+    strays = case.single_label.settled.strays if case.single_label else ()
+    answers = [*case.model.labels, *(label for one in strays for label in one.rows_of)]
+    for labels in (answers, *zip(*slices, strict=True)):
         if groups := similar(list(dict.fromkeys(labels))):
             yield {"labels": groups[0], "groups": len(groups)}
 
@@ -61,7 +67,8 @@ def invalid_predictions(case: Case) -> Found:
     """`--invalid` counted some predictions as wrong, or dropped them; or left some period with no
     row.
     """
-    if (model := case.single_label) and (invalid := model.settled.invalid):
+    model = case.single_label
+    if model and (invalid := model.settled.invalid) and not model.settled.invalid_assumed:
         kind = "other_class" if invalid == "wrong" and model.task == "binary" else invalid
         yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
 

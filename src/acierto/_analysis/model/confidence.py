@@ -80,10 +80,8 @@ def confidence_scale(settled: Settled) -> float | None:
     if reading == "unsure":
         positive = settled.labels[settled.positive_index or 0]
         raise refusal("meaning.unclear", column=layout.score[0], positive=positive)
-    if settled.invalid == "wrong" and (rows := settled.strays[0].rows):
-        raise refusal("meaning.invalid", column=layout.score[0], rows=rows)
-    if settled.unanswered:
-        raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.unanswered)
+    if settled.missing_as_wrong:
+        raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.missing_as_wrong)
     return _scale_of(settled.scores)
 
 

@@ -45,7 +45,10 @@ def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
         raise refusal("studies.errors.prevalence_needs_both", label=absent)
     shares = np.where(np.arange(2) == settled.positive_index, prevalence, 1 - prevalence)
     cells = reweight(settled.counted.cells, (mass.sum() * shares / mass)[settled.truth])
-    return replace(settled, counted=replace(settled.counted, cells=cells))
+    whole = settled.all_rows
+    if whole and whole.labels == settled.labels:
+        whole = at_prevalence(whole, sampling)
+    return replace(settled, counted=replace(settled.counted, cells=cells), all_rows=whole)
 
 
 def _model(settled: Settled, sampling: Sampling) -> SingleLabel:
@@ -69,6 +72,7 @@ def _alone(settled: Settled, place: int) -> Settled:
             shifted=shift_between(*used),
             strays=(settled.strays[place],),
             is_unanswered=(settled.is_unanswered[place],),
+            all_rows=settled.all_rows and _alone(settled.all_rows, place),
         )
     own = slice(place, place + 1)
     layout = counted.layout

@@ -1,6 +1,6 @@
 """Rows with one label each, as a subject: predictions as given, or made from the scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
+from acierto._labels.identity import positions
+from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import LABEL_ROLES
@@ -41,6 +43,17 @@ class SingleLabel(Subject):
     settled: Settled
     grouped: Confusion | None  # by slice; None if there are no predictions
     rule: PredictionRule
+
+    @property
+    def only_calibration(self) -> bool:
+        is_convertible = self.task == "binary" and not self.settled.unanswered
+        return self.score_is_confidence and not is_convertible
+
+    def check_cuts_are_known(self) -> None:
+        super().check_cuts_are_known()
+        if self.only_calibration and self.task == "binary":
+            column = self.counted.layout.score[0]
+            raise refusal("meaning.invalid", column=column, rows=self.settled.unanswered)
 
     def per_class_confusion(self, group: int | None = None) -> Confusion:
         confusion = self.estimator(by_group=group is not None).confusion
@@ -69,6 +82,35 @@ class SingleLabel(Subject):
             }
             for key, classes in sides
         ]
+
+    @cached_property
+    def validity(self) -> "SingleLabel":
+        """The model as judged only on whether it answers with a class, dropped rows included.
+
+        Every row is of the first class, and so is every valid answer. The slices are this model's.
+        """
+        whole = self.settled.all_rows or self.settled
+        zeros, groups = np.zeros_like(whole.truth), self.groups.values if self.groups else [()]
+        is_invalid = whole.is_unanswered[0] if whole.predicted else zeros
+        keys = np.array([zeros, zeros, 2 * is_invalid])
+        confusion = grouped = Confusion.summing(tuple(keys), whole.amounts, 1, 2, whole.clusters)
+        if whole.groups:
+            keys[0] = positions(whole.groups.values, groups)[whole.groups.of_cell]
+            kept = keys[0] >= 0
+            clusters = None if whole.clusters is None else whole.clusters[kept]
+            grouped = Confusion.summing(
+                tuple(keys[:, kept]), whole.amounts[kept], len(groups), 2, clusters
+            )
+        return replace(
+            self,
+            counts=first_group(confusion.counts),
+            confusion=confusion,
+            grouped=grouped,
+            sampling=self.slice_sampling,
+        )
+
+    def judged_by(self, metric: Metric) -> "SingleLabel":
+        return self.validity if metric.measure.of_validity else self
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         return self._estimators[by_group]
@@ -153,9 +195,12 @@ def _scores(settled: Settled) -> tuple[Scores, float | None]:
             raise refusal("errors.score_of_one_class", column=name, label=settled.labels[0])
         if not settled.predicted:
             raise refusal("errors.one_score_many_classes", column=name, labels=settled.labels)
+    scale = 1.0 if positive_index is None else confidence_scale(settled)
+    if positive_index is None or (scale and settled.unanswered):
+        # Confidence in one of many classes, or in an answer that is none, is no class's score.
         is_right = truth == settled.predicted[0]
-        return OneScore(table, is_right, cells, 1, within_unit_range(table)), 1.0
-    if scale := confidence_scale(settled):
+        return OneScore(table, is_right, cells, 1, within_unit_range(table)), scale
+    if scale:
         flagged = settled.predicted[0] == positive_index
         table = as_positive_score(table, flagged, scale, settled.amounts.mass)
     is_positive = truth == positive_index

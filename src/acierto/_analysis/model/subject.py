@@ -86,8 +86,12 @@ class Subject(Basis, ABC):
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         """For the metrics that judge each row's prediction as a whole."""
 
+    def judged_by(self, metric: Metric) -> "Subject":
+        """The model whose counts give this metric."""
+        return self
+
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
-        return self.estimator(by_group=by_group).estimate(metric)
+        return self.judged_by(metric).estimator(by_group=by_group).estimate(metric)
 
     def bound(self, metric: Metric) -> Metric:
         """The metric with this model's threshold in its formula, if it takes one."""

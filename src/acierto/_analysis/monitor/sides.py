@@ -14,7 +14,7 @@ from acierto._labels.naming import check_one_class_scored
 from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
-from acierto._tally.schema import LABEL_ROLES, Role
+from acierto._tally.schema import Role
 from acierto._tally.vocabulary import vocabulary, with_declared
 from acierto._types import Label
 
@@ -159,9 +159,7 @@ def _read_as(then: Subject, now: Counted, *, has_outcomes: bool) -> Counted:
 
 def _labels_in(counted: Counted) -> list[Label]:
     cells = counted.label_cells or counted.cells
-    # Under --invalid, a prediction makes no class of its own.
-    roles = LABEL_ROLES if counted.settings.invalid is None else (Role.TRUTH,)
-    keys = cells.keys_of(Role.LABEL) or cells.keys_of(*roles)
+    keys = cells.keys_of(Role.LABEL) or cells.keys_of(Role.TRUTH)  # a prediction makes no class
     return vocabulary(keys, cells.amounts.rows, counted.settings).labels
 
 

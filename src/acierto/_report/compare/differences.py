@@ -131,6 +131,8 @@ def gate_line(gate: Gate, language: Language) -> Line:
         margin=gate.margin,
         reason=message(f"findings.reasons.{outcome.reason}"),
     )
+    if gate.on_all_rows:
+        sentence += " " + language.say("compare.gate.on_all_rows")
     if gate.rows_needed:
         sentence += " " + language.say("studies.rows_needed", rows=gate.rows_needed)
     return Line(sentence, "passed" if gate.passed else "failed")

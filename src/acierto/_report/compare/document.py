@@ -12,6 +12,8 @@ from acierto._report.document import Detailed, Document
 def comparison_document(contest: Contest, language: Language) -> Document:
     models, basis = contest.models, contest.basis
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
+    if contest.dropped_unevenly:
+        remarks.append(language.say("compare.either_way"))
     return Document(
         record=contest,
         kind="comparison",

@@ -11,16 +11,20 @@ from acierto._report.ranges import Range
 
 def choice(contest: Contest, language: Language) -> str:
     ranking = contest.ranking
-    leader, *others = contenders = ranking.contenders
+    leader, *others = contenders = ranking.contenders or [ranking.places[0].model]
     against = _asked_against(contest, leader)
     if not ranking.is_tested:
         kind = "untested"
+    elif not ranking.contenders:
+        kind = "none"
     elif others:
         kind = "several"
     elif not all(gate.passed for gate in contest.gates if gate.model == leader):
         kind = "held_back"
     elif against:
         kind = "but_worse"
+    elif any(place.standing != "behind" for place in ranking.places if place.model != leader):
+        kind = "keep_by_default" if leader == contest.reference else "ship_by_default"
     else:
         kind = "keep" if leader == contest.reference else "ship"
     rival, metric = against or (leader, ranking.metric)
@@ -48,14 +52,18 @@ def _asked_against(contest: Contest, leader: str) -> tuple[str, str] | None:
 
 def ranking_section(contest: Contest, language: Language) -> Table:
     ranking, name = contest.ranking, contest.ranking.metric
-    in_the_running = "best" if len(ranking.contenders) == 1 else "may_be_best"
+    is_clear = sum(place.standing != "behind" for place in ranking.places) == 1
     rows = [
         [
             cells.label(language, place.model),
             cells.figure(name, place.estimate.value, language),
             cells.interval(name, place.estimate, language),
             Cell(
-                language.say(f"compare.ranking.{in_the_running if place.may_be_best else 'behind'}")
+                language.say(
+                    "compare.ranking.best"
+                    if is_clear and place.may_be_best
+                    else f"compare.ranking.{place.standing}"
+                )
             ),
         ]
         for place in ranking.places

@@ -48,7 +48,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     if contest.basis.sampling.prevalence is not None:  # the counts are then not of real rows
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
-    has_unanswered = any(finding.code == "missing_as_wrong" for finding in contest.findings)
+    has_unanswered = "invalid_rate" in contest.models[model]
     positive_index = None if has_unanswered else contest.basis.positive_index
     own, rival = (
         words.amounts(

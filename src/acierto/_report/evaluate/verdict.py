@@ -23,8 +23,6 @@ _FEWEST_TOLD = 100  # of the rarer class, so that rounding to whole rows loses l
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
     """The first sentence is the verdict; the rest support it."""
     subject, sentences = assessment.subject, _verdict(assessment, language)
-    if strays := _many_strays(assessment):
-        sentences.insert(0, language.show(sentence_of(strays)))
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
     if assessment.deciles:
@@ -63,7 +61,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     one_class = np.count_nonzero(subject.support) < 2
     if subject.counts is None or subject.task == "multilabel" or one_class:
         return sentences
-    if _many_strays(assessment) or _wasted_ranking(assessment, language):
+    if _wasted_ranking(assessment, language):
         return sentences  # the counts would undersell the model
     if subject.prevalence is not None:
         headline = _found_and_flagged(subject, language)[0]
@@ -85,7 +83,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
 
 def other_findings(assessment: Assessment) -> list[Finding]:
     """Those that the conclusion has not already told."""
-    told = {"threshold_misses", "never_true"} if _many_strays(assessment) else {"threshold_misses"}
+    told = {"threshold_misses"}
     if assessment.subject.task != "multilabel":
         told |= {"no_skill", "below_baseline", "accuracy_misleads"}
     return [finding for finding in assessment.findings if finding.code not in told]
@@ -107,12 +105,6 @@ def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
     if not (metrics["mcc"].low <= 0 or metrics["mcc"].reason == "one_predicted_class"):
         return []  # with no interval, nothing is known of the answers' skill
     return [_ranking(assessment, language), language.say(f"report.answers_lag.{task}")]
-
-
-def _many_strays(assessment: Assessment) -> Finding | None:
-    """The warning that many predictions are no class, which must come before any figure."""
-    finding = assessment.finding("never_true")
-    return finding if finding and finding.values["kind"] == "many" else None
 
 
 def _key(subject: Subject, key: str) -> str:

@@ -73,7 +73,7 @@ def open_files(
             yield as_table(ModelFiles(each, truths, id, models, as_table, engine, options))
         elif truths is not None:
             yield as_table(
-                Join(stack, truths, id, engine, drops_unlabelled=options.missing == "drop")
+                Join(stack, truths, id, engine, drops_unlabelled=options.missing != "error")
             )
         elif id is not None:
             raise refusal("files.id_alone")

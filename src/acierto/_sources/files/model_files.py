@@ -52,7 +52,7 @@ class ModelFiles(Pairing):
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
         super().__init__(
-            sides, id, engine, truth_file=truth_file, drops_unlabelled=options.missing == "drop"
+            sides, id, engine, truth_file=truth_file, drops_unlabelled=options.missing != "error"
         )
         self._as_table = as_table
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}

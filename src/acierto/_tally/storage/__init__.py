@@ -15,9 +15,12 @@ from acierto._tally.storage.values import require
 from acierto._tally.vocabulary import with_new_names
 from acierto._types import Array
 
-VERSION = 2
+VERSION = 3
 # A reader that ignored one of these keys would give wrong figures, so each needs a version.
-_KEY_SINCE = {"score_types": 2, "score_is_confidence": 2, "cluster": 2, "invalid": 2}
+_KEY_SINCE = {
+    **dict.fromkeys(("score_types", "score_is_confidence", "cluster", "invalid"), 2),
+    "drops_unanswered": 3,
+}
 _MAGIC = b"\x89TALLY\r\n"
 _PREFIX = struct.Struct("<8sQQ")  # magic, version, length of the header
 _CHECKSUM_BYTES = 32

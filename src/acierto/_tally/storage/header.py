@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
@@ -25,7 +26,7 @@ from acierto._tally.storage.values import (
     typed,
     whole_in,
 )
-from acierto._tally.table import CountTable
+from acierto._tally.table import CountTable, used_levels
 from acierto._types import Array
 
 _INTEGERS, _FLOATS = np.dtype("<i8"), np.dtype("<f8")
@@ -41,6 +42,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "score_is_confidence": bool(settings.score_is_confidence),
         "cluster": layout.of(Role.CLUSTER),
         "invalid": settings.invalid,
+        "drops_unanswered": settings.unanswered == "drop",
         "assumed_encoding": origin.assumed_encoding,
         "weightless": int(origin.weightless),
     }
@@ -97,6 +99,9 @@ def header_in(header: Any, body: memoryview) -> Counted:
         weightless=whole_in(header.get("weightless", 0)),
     )
     cells = _table_in(header["cells"], body, layout.cell_roles)
+    if any(None in used_levels(key) for key in cells.keys_of(Role.PREDICTED)):
+        drops = typed(header.get("drops_unanswered", False), bool)
+        settings = replace(settings, unanswered="drop" if drops else "wrong")
     label_cells = optional(
         lambda table: _table_in(table, body, layout.label_cell_roles), header["label_cells"]
     )

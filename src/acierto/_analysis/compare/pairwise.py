@@ -1,0 +1,62 @@
+"""The paired test of any two rivals, made only once."""
+
+import math
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from acierto._analysis.compare.rivals import Rivals
+from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, weaker
+from acierto._measures.catalogue import find
+from acierto._measures.metric import Metric
+
+
+class PairwiseTests:
+    def __init__(self, rivals: Rivals) -> None:
+        self._rivals, self._names = rivals, list(rivals.models)
+        self._estimates: dict[tuple[str, str], Estimate] = {}
+        self._tests: dict[tuple[str, int, int], Evidence | str] = {}
+        self.labels = cache(rivals.labels)
+        self._scores = lru_cache(1)(rivals.scores)  # these hold several numbers for every row
+        self.on_all_rows = rivals.on_all_rows and PairwiseTests(rivals.on_all_rows)
+
+    def estimate(self, metric: Metric, model: str) -> Estimate:
+        if metric.of_one_class and self._rivals.settled.positive_index is None:
+            return Estimate(math.nan, reason="class_dropped")
+        if (key := (metric.name, model)) not in self._estimates:
+            self._estimates[key] = self._rivals.models[model].estimate(metric)
+        return self._estimates[key]
+
+    def test(self, metric: Metric, *models: str) -> Evidence | str:
+        """The later model against the earlier, or the reason that there is no test."""
+        first, second = sorted(map(self._names.index, models))
+        if (key := (metric.name, first, second)) not in self._tests:
+            self._tests[key] = self._test(metric, (first, second))
+        return self._tests[key]
+
+    def either_way(self, metric: Metric, *models: str) -> Evidence | str:
+        """Claims only what also holds when the rows that a model left unanswered count as wrong."""
+        answered = self.test(metric, *models)
+        if isinstance(answered, str) or not self.on_all_rows:
+            return answered
+        if isinstance(whole := self.on_all_rows.test(metric, *models), str):
+            return whole
+        both = weaker(answered, whole)
+        agree = self._gap(metric, *models) * self.on_all_rows._gap(metric, *models) > 0
+        return both if agree else replace(both, p_value=1.0)
+
+    def _gap(self, metric: Metric, first: str, second: str) -> float:
+        return gap(self.estimate(metric, first).value, self.estimate(metric, second).value)
+
+    def _test(self, metric: Metric, pair: tuple[int, int]) -> Evidence | str:
+        old, new = (self.estimate(metric, self._names[at]) for at in pair)
+        if undefined := [one for one in (old, new) if math.isnan(one.value)]:
+            return undefined[0].reason or "empty_denominator"
+        if "thin_classes" in (old.reason, new.reason):  # their biases do not cancel
+            return "thin_classes"
+        difference = gap(old.value, new.value)
+        if metric.measure.of_validity:  # an invalid answer is the only error there
+            return self._rivals.validity(pair).evidence(find("hamming_loss"), difference)
+        paired = self._scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
+        assert paired is not None
+        return paired.evidence(metric, difference)
