@@ -29,6 +29,7 @@ class ReadingOptions:
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
     missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
+    encoding: str | None = None  # of the text files that are not UTF-8
 
     @property
     def threshold(self) -> float:
@@ -74,12 +75,14 @@ def settings_for(table: Table, options: ReadingOptions) -> Settings:
 def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance:
     skipped = {kind: rows for kind, rows in table.skipped().items() if rows}
     sources = (table.name,) if table.name else ()
+    files = table.file_notes()
     return Provenance(
         sources,
         dropped + table.unlabelled,
         skipped,
         paths=table.paths,
-        assumed_encoding=table.assumed_encoding,
+        assumed_encoding=next(filter(None, (file.assumed_encoding for file in files)), None),
+        files=files,
         weightless=weightless,
     )
 

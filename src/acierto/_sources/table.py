@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from acierto._errors import refusal
 from acierto._messages import Message, message
+from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role, Roles
@@ -50,7 +51,6 @@ class Table(ABC):
     paths: tuple[str, ...] = ()  # the files that it reads, which no output may overwrite
     typed_by_people: bool = False  # true of files: text labels follow the spelling rules
     may_be_empty: bool = False  # true in memory, where a table may be one batch of many
-    assumed_encoding: str | None = None  # what text that was not UTF-8 was read as
     unlabelled: int = 0  # rows left out, on request, since the truth file lacks their ids
     truth_columns: Mapping[str, str] = {}  # with a truth file: each name there, and its name here
     models: Request | None = None  # the columns to compare, if each file given is one model
@@ -107,6 +107,10 @@ class Table(ABC):
         """How many title, total and header rows `aggregate` passed over."""
         return {}
 
+    def file_notes(self) -> tuple[FileNote, ...]:
+        """Once the rows have been read, what was assumed or passed over in each file."""
+        return ()
+
 
 class TableView(Table):
     """Another table with some columns made up. What a subclass does not change is passed on."""
@@ -133,6 +137,9 @@ class TableView(Table):
 
     def skipped(self) -> Mapping[str, int]:
         return self._table.skipped()
+
+    def file_notes(self) -> tuple[FileNote, ...]:
+        return self._table.file_notes()
 
 
 def check_distinct(columns: Sequence[str]) -> None:

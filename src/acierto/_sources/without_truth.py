@@ -26,4 +26,3 @@ class WithoutTruth(TableView):
             held = rows.keys[0] if rows.scores is None else rows.scores
             truth = Coded(np.zeros(length_of(held), np.int64), [self._stand_in])
             yield replace(rows, keys=(truth, *rows.keys), roles=columns.key_roles)
-        self.assumed_encoding = self._table.assumed_encoding

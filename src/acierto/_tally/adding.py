@@ -161,6 +161,7 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         paths=tuple(dict.fromkeys(path for part in parts for path in part.paths)),
         unused={kind: names for part in parts for kind, names in part.unused.items()},
         repeated=next(filter(None, (part.repeated for part in parts)), None),
+        files=tuple(file for part in parts for file in part.files),
         weightless=sum(part.weightless for part in parts),
         assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from acierto._errors import refusal
 from acierto._labels.renaming import Renames
 from acierto._messages import Option
+from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Role
 from acierto._tally.table import CountTable
@@ -74,6 +75,7 @@ class Provenance:
     # Columns that were not read, by kind ("labels", "predictions" or "scores"); never saved.
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     own_scores: tuple[str, ...] = ()  # with a file for each model, each one's name for its score
+    files: tuple[FileNote, ...] = ()  # never saved
 
     @property
     def left_out(self) -> int:

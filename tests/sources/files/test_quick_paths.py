@@ -22,7 +22,7 @@ BODY = "".join(f"{n},{n % 2},{n % 3 % 2}\n" for n in range(1500))
 
 def outcome(path):
     with open_files([path]) as rows:
-        return counted(rows, Columns("truth", ("pred",))), rows.skipped(), rows.assumed_encoding
+        return counted(rows, Columns("truth", ("pred",))), rows.skipped(), rows.file_notes()
 
 
 @pytest.mark.parametrize("form", ["plain", "windows", "titled"])

@@ -410,14 +410,14 @@ def test_a_total_of_one_is_a_total_where_the_column_adds_up_to_one(write):
 def test_an_encoding_that_was_assumed_is_told(write, text, encoding, assumed):
     with open_files([write(text.encode(encoding))]) as table:
         counted(table, LABELS)
-        assert table.assumed_encoding == assumed
+        assert table.file_notes()[0].assumed_encoding == assumed
 
 
 def test_an_encoding_is_told_for_a_truth_file_and_a_matrix(write):
     key = write("truth\nsí\nno\n".encode("cp1252"), "key.csv")
     with open_files([write("predicted\nsí\nno\n".encode("utf-16"))], truth_file=key) as table:
         counted(table, LABELS)
-        assert table.assumed_encoding == "Windows-1252"
+        assert [file.assumed_encoding for file in table.file_notes()] == [None, "Windows-1252"]
     for encoding, assumed in (("cp1252", "Windows-1252"), ("utf-16", None)):
         matrix = write(",sí,no\nsí,3,1\nno,2,4\n".encode(encoding))
         assert read_matrix(matrix, transpose=False).assumed_encoding == assumed

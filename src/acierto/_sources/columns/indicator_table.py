@@ -45,7 +45,6 @@ class IndicatorTable(TableView):
         first, *rest = (column for side in self.members.values() for column in side)
         stored = replace(columns, truth=first, predicted=tuple(rest))
         batches = [self._joined(rows, columns) for rows in self._table.aggregate(stored, bounded)]
-        self.assumed_encoding = self._table.assumed_encoding
         if not self._may_be_classes:
             return iter(batches)
         truths = [coded(rows.key(Role.TRUTH)) for rows in batches]

@@ -54,7 +54,7 @@ def open_files(
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine, Watched() as files:
-        opener = _Opener(engine, files, sheet, sets=bool(options.multilabel))
+        opener = _Opener(engine, files, sheet, options)
         each = [opener.stack(path) for path in given]
         parts = [part for one in each for part in one.parts]
         more = f" (+{len(given) - 1})" if given[1:] else ""
@@ -83,11 +83,11 @@ def open_files(
 
 class _Opener:
     def __init__(
-        self, engine: DuckDBSession, files: Watched, sheet: str | None, sets: bool
+        self, engine: DuckDBSession, files: Watched, sheet: str | None, options: ReadingOptions
     ) -> None:
         self._engine = engine
         self._sheet = sheet
-        self._sets = sets
+        self._sets, self._encoding = bool(options.multilabel), options.encoding
         self._files = files
         self.used_sheet_option = False
 
@@ -120,7 +120,7 @@ class _Opener:
         return self._open(path, partition, sheet)
 
     def _open(self, path: str, partition: Partition, sheet: str | None) -> Part:
-        source = local_copy.prepare(path, self._engine)
+        source = local_copy.prepare(path, self._engine, self._encoding)
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart
 

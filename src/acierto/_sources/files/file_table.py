@@ -25,6 +25,7 @@ from acierto._sources.files.typed_cells import typed_column
 from acierto._sources.files.watched import Watched
 from acierto._sources.repeats import Repeated
 from acierto._sources.table import Listing, Spot, Table
+from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role
@@ -73,8 +74,6 @@ class FileTable(Table):
         if self.unlabelled and columns.count and isinstance(self._source, Pairing):
             self.unlabelled = self._source.count_unlabelled(columns.count)
         self._files.check_unchanged()
-        encodings = (part.assumed_encoding() for part in self._source.parts)
-        self.assumed_encoding = next(filter(None, encodings), None)
         if not bounded:
             scan.check_memory()
         return scan.batches(BOUNDED_BATCH if bounded else LARGE_BATCH)
@@ -129,6 +128,9 @@ class FileTable(Table):
 
     def skipped(self) -> Mapping[str, int]:
         return sum((part.skipped for part in self._source.parts), Counter[str]())
+
+    def file_notes(self) -> tuple[FileNote, ...]:
+        return tuple(part.note() for part in self._source.parts)
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         stream = file_stream(self._source, self._engine, wanted)

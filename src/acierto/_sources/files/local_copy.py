@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -23,6 +23,7 @@ _MOST_WRAPPERS = 3
 _MOST_STRAY_ZEROS = 2  # so few are named by their line
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_GIT_LFS = b"version https://git-lfs."
 _COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh.1AY": "bz2", rb"\xfd7zXZ\0": "lzma"}
 _UNSUPPORTED = {
     b"\x28\xb5\x2f\xfd": "Zstandard",
@@ -45,13 +46,13 @@ class Input:
     original: "Input | None" = None  # if this is a copy, made in UTF-8
 
 
-def prepare(given: str, engine: DuckDBSession) -> Input:
+def prepare(given: str, engine: DuckDBSession, encoding: str | None = None) -> Input:
     name = "stdin" if given == "-" else given
     with refusing_faults(name):
         path = _on_disk(given, name, engine)
         for _ in range(_MOST_WRAPPERS):
             path = _unpack(path, name, engine)
-        source = _identify(path, name)
+        source = _identify(path, name, encoding)
         if source.format != "text":
             return source
         source = _unfenced(source, engine)
@@ -142,7 +143,7 @@ def _unzip(path: Path, name: str, engine: DuckDBSession) -> Path:
             return _spool(stream, name, engine)
 
 
-def _identify(path: Path, name: str) -> Input:
+def _identify(path: Path, name: str, named_encoding: str | None = None) -> Input:
     start = _start(path)
     if start.startswith(b"PAR1") and b"\0" in start:
         return Input(name, path, "parquet")
@@ -151,7 +152,9 @@ def _identify(path: Path, name: str) -> Input:
     for magic, kind in _UNSUPPORTED.items():
         if start.startswith(magic):
             raise refusal("files.unsupported", source=name, kind=kind)
-    encoding = _encoding(start)
+    if start.startswith(_GIT_LFS):
+        raise refusal("files.git_lfs", source=name)
+    encoding = named_encoding if named_encoding and not _is_unicode(path) else _encoding(start)
     text = start.decode(encoding, "ignore")
     if text.count("\0") > _MOST_STRAY_ZEROS:
         raise refusal("files.binary", source=name)
@@ -187,6 +190,21 @@ def _is_json(text: str, named_json: bool) -> bool:
     return text.startswith("[") and (named_json or following in '{["]-0123456789')
 
 
+def _is_unicode(path: Path) -> bool:
+    """Whether a file is UTF-8 or has a byte order mark, as one of several may in any call."""
+    if _start(path).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return True
+    # Zeros and escapes are valid UTF-8, but they are the signs of UTF-16 and ISO 2022.
+    return _decodes(path, UTF8, without="\0\x1b")
+
+
+def _decodes(path: Path, encoding: str, without: str = "") -> bool:
+    with suppress(UnicodeError), path.open(encoding=encoding) as file:
+        blocks = iter(lambda: file.read(_BLOCK), "")
+        return not any(sign in block for block in blocks for sign in without)
+    return False
+
+
 def _encoding(start: bytes) -> str:
     if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         return "utf-32"
@@ -215,7 +233,16 @@ def open_text(source: Input) -> Iterator[TextIO]:
         refusing_faults(source.name),
         source.path.open(encoding=source.encoding, errors=errors) as file,
     ):
-        yield file
+        try:
+            yield file
+        except UnicodeDecodeError:
+            place = line_of(source.name, _first_undecoded_line(source))
+            raise refusal("files.other_encoding", place=place, encoding=source.encoding) from None
+
+
+def _first_undecoded_line(source: Input) -> int:
+    with source.path.open(encoding=source.encoding, errors="replace") as file:
+        return next((number for number, line in enumerate(file, 1) if "\ufffd" in line), 1)
 
 
 def first_entries(source: Input, entry_in: Callable[[str], str], count: int) -> list[str]:
@@ -228,13 +255,9 @@ def first_entries(source: Input, entry_in: Callable[[str], str], count: int) -> 
 def assumed_encoding(source: Input) -> str | None:
     """The encoding in which `open_text` reads a file's bytes that are not UTF-8, if it has any."""
     source = source.original or source
-    with refusing_faults(source.name), source.path.open(encoding=source.encoding) as file:
-        try:
-            while file.read(_BLOCK):
-                pass
-        except UnicodeError:
-            return "Windows-1252"
-    return None
+    with refusing_faults(source.name):
+        is_assumed = source.encoding == UTF8 and not _decodes(source.path, UTF8)
+    return "Windows-1252" if is_assumed else None
 
 
 def lines(source: Input, engine: DuckDBSession) -> Iterator[str]:

@@ -4,10 +4,12 @@ Most cells can be read in one way only, whichever mark they use. The exception i
 1,234 or 1.234, which is settled by the cells around it, or else refused.
 """
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from acierto._sources.columns.column_values import rough_number
 from acierto._sources.files.duckdb_session import literal
 from acierto._sources.vectors import SEPARATOR
 from acierto._tally.precision import ScoreType
@@ -18,6 +20,11 @@ _LARGEST_WHOLE = 2**53  # past this, a double may not be the number that was wri
 _EITHER = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
 _OTHER_MARK = {".": ",", ",": "."}
 _SPACES = " \u00a0\u202f\u2009"
+
+_CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|MXN|ARS|CLP|COP|PEN|UYU|SEK|NOK|DKK|PLN"
+_SIGN = rf"(?:[A-Z]{{0,3}}[$]|[€£¥₹₩₽₺₪₱₡₲₫฿]|S/[.]?|{_CODES})"
+# A currency before the number, which may follow its minus sign, or after it. DuckDB reads this too.
+_CURRENCY = rf"^([-+−]?){_SIGN}[{_SPACES}]*|[{_SPACES}]*{_SIGN}$"
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,20 @@ def _grouped(decimal: str) -> str:
     """The pattern of a number that has thousands separators and this decimal mark."""
     separator = _OTHER_MARK[decimal]
     return rf"[-+]?[1-9]\d{{0,2}}([{separator}{_SPACES}’']\d{{3}})+([{decimal}]\d*)?"
+
+
+def without_currency(text: str) -> str:
+    return re.sub(_CURRENCY, r"\1", text.strip())
+
+
+def rough_amount(cell: object) -> float:
+    """Near enough to add up a column, whichever marks it uses; NaN for what is no number."""
+    text = without_currency(str(cell))
+    for mark in ".,":
+        if re.fullmatch(_grouped(mark), text):
+            return float(re.sub(rf"[^-\d{mark}]", "", text).replace(",", "."))
+    number = rough_number(text)
+    return number if math.isfinite(number) else math.nan
 
 
 def is_ambiguous(cell: object) -> bool:

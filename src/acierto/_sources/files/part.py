@@ -17,6 +17,7 @@ from acierto._sources.files import limits, local_copy, numbers
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.local_copy import Input
 from acierto._sources.table import line_of
+from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._types import Label
@@ -54,6 +55,7 @@ class Part(ABC):
         with local_copy.refusing_faults(self.name):
             self.size = source.path.stat().st_size
         self.skipped: Counter[str] = Counter()
+        self._totals: list[int] = []  # the line or row of each
         self._gaps: list[tuple[int, int]] = []
         self._decoded = False  # whether we copied its text; DuckDB reads nothing but UTF-8
 
@@ -79,9 +81,11 @@ class Part(ABC):
     def check_readable(self, index: int) -> None:  # noqa: B027
         """Refuse a column that is needed, if the file does not hold its values."""
 
-    def assumed_encoding(self) -> str | None:
+    def note(self) -> FileNote:
         was_decoded = self._decoded or self.source.original is not None
-        return local_copy.assumed_encoding(self.source) if was_decoded else None
+        assumed = local_copy.assumed_encoding(self.source) if was_decoded else None
+        unit = "line" if self.place_of is line_of else "row"
+        return FileNote(self.name, assumed, tuple(self._totals), unit)
 
     def score_type(self, index: int) -> ScoreType:
         return "float64"

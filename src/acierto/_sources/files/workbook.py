@@ -194,7 +194,7 @@ class SheetPart(Part):
         records = _with_errors(grid, marks, layout, sieve)
         # Only now, since a subtotal beside a merged cell would no longer look like one.
         _fill_merged(grid, [*grid.merged, *marks.merged], layout.start)
-        self.skipped, self._gaps = sieve.skipped, sieve.gaps
+        self.skipped, self._totals, self._gaps = sieve.skipped, sieve.totals, sieve.gaps
         self._unsaved = _first_unsaved(grid, marks, layout, {number for number, _ in records})
         if not records:
             for index in self._unsaved:

@@ -31,11 +31,13 @@ class CountedMatrix:
     assumed_encoding: str | None = None
 
 
-def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) -> CountedMatrix:
+def read_matrix(
+    path: PathLike, *, transpose: bool, sheet: str | None = None, encoding: str | None = None
+) -> CountedMatrix:
     with start_engine(None) as engine:
-        source = local_copy.prepare(os.fspath(path), engine)
+        source = local_copy.prepare(os.fspath(path), engine, encoding)
         grid = read_grid(source, sheet, engine)
-        encoding = None if source.format == "workbook" else local_copy.assumed_encoding(source)
+        assumed = None if source.format == "workbook" else local_copy.assumed_encoding(source)
         _peel_titles(grid)
         _put_names_first(grid)
         grid.check_known(only_edges=True)
@@ -59,8 +61,8 @@ def read_matrix(path: PathLike, *, transpose: bool, sheet: str | None = None) ->
     if transpose and row_axis == "truth":
         raise refusal("files.matrix_axes", source=grid.name)
     if transpose or row_axis == "predicted":
-        return CountedMatrix(list(columns), list(rows), counts.T.copy(), "columns", encoding)
-    return CountedMatrix(list(rows), list(columns), counts, "rows", encoding)
+        return CountedMatrix(list(columns), list(rows), counts.T.copy(), "columns", assumed)
+    return CountedMatrix(list(rows), list(columns), counts, "rows", assumed)
 
 
 def _peel_titles(grid: MatrixGrid) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from acierto._sources.columns.column_names import fold, says_role
-from acierto._sources.columns.column_values import is_missing, is_number, rough_label, rough_number
+from acierto._sources.columns.column_values import is_missing, is_number, rough_label
 from acierto._sources.files.repair.ruled_lines import are_signs, is_rule
 from acierto._sources.files.repair.subheaders import count_subheaders
 from acierto._sources.files.repair.totals import is_summary
@@ -61,24 +61,6 @@ class TableShape:
 
     def holds_text(self, column: int) -> bool:
         return self._shapes[column] != "number"
-
-    @cached_property
-    def numbers(self) -> dict[int, list[float]]:
-        """The first values of each column of numbers."""
-        return {
-            n: [rough_number(text) for text in self.values[n].elements() if is_number(text)]
-            for n in range(self.width)
-            if not self.holds_text(n)
-        }
-
-    def holds_numbered_labels(self, column: int) -> bool:
-        numbers = self.numbers[column]
-        return all(map(float.is_integer, numbers)) and len(set(numbers)) < len(numbers) / 2 + 1
-
-    def spans(self, column: int, number: float) -> bool:
-        """Whether a number lies among a column's, or between 0 and 1."""
-        seen = [0, 1, *self.numbers[column]]
-        return min(seen) <= number <= max(seen)
 
     def is_label(self, text: str) -> bool:
         return any(text in values for values in self.values)

@@ -1,6 +1,5 @@
 """Telling rows of data from the titles, totals, notes and repeated headers among them."""
 
-import math
 import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,7 +8,8 @@ from acierto._sources.columns.column_names import fold
 from acierto._sources.columns.column_values import is_number, rough_number
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
-from acierto._sources.files.repair.totals import SUMMARY, is_only_sum, is_sum, is_summary
+from acierto._sources.files.repair.sums import RowsAbove
+from acierto._sources.files.repair.totals import SUMMARY, is_summary
 
 _NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
 _ODD_START = re.compile(rf"{SUMMARY.pattern}|{RULE_START}|.*:$", re.I)
@@ -24,6 +24,8 @@ class Sieve:
         self._order: list[int] | None = None  # of the columns, after a header that changes it
         self._classes: set[str] = set()  # words such as "total" that turned out to be labels
         self.skipped: Counter[str] = Counter({"title": layout.titles})
+        self.totals: list[int] = []  # their lines
+        self._above = RowsAbove(layout)
         self.gaps: list[tuple[int, int]] = []  # of each empty row, the data above it and its line
         self._empty_lines: deque[int] = deque()  # seen, but not yet placed among the data
 
@@ -33,6 +35,7 @@ class Sieve:
             while self._empty_lines and self._empty_lines[0] < record[0]:
                 self.gaps.append((rows, self._empty_lines.popleft()))
             rows += 1
+            self._above.add(record[1])
             yield record
         self.gaps += [(rows, line) for line in self._empty_lines]
 
@@ -131,23 +134,19 @@ class Sieve:
 
     def _is_total(self, row: Row) -> bool:
         """A class may be called "total" or "average"; its rows have the shape of all others."""
-        if not self._may_be_total(row) or self._layout.has_data_shape(row):
+        if not self._may_be_total(row):
             return False
-        return self._is_sum(row) or not self._layout.holds_text(0)
+        if self._layout.has_data_shape(row):
+            return self._above.are_added_up_in(row)
+        caption_at = next(n for n, cell in enumerate(row) if text_of(cell))
+        is_among_text = caption_at < self._layout.width and self._layout.holds_text(caption_at)
+        return not is_among_text or self._above.have_total(row)
 
-    def _is_sum(self, row: Row) -> bool:
-        """A text may open like a total, as "Total waste of money" does. Its numbers tell."""
-        layout, caption = self._layout, filled(row)[0]
-        if not is_sum(caption):
-            return False
-        amounts = {n: rough_number(row[n]) if n < len(row) else math.nan for n in layout.numbers}
-        labels = {n: amount for n, amount in amounts.items() if layout.holds_numbered_labels(n)}
-        if is_only_sum(caption) and all(labels[n] >= sum(layout.numbers[n]) for n in labels):
-            return True
-        if labels:
-            return not all(x.is_integer() and layout.spans(n, x) for n, x in labels.items())
-        is_usual = all(layout.spans(n, amount) for n, amount in amounts.items())
-        return not (amounts and is_usual and layout.has_data_shape(row))
+    def _skip(self, kind: str, line: int) -> None:
+        self.skipped[kind] += 1
+        if kind == "total":
+            self.totals.append(line)
+            self._above.start_group()
 
     def _is_rule_or_comment(self, row: Row) -> bool:
         return self._layout.is_rule(row) or (len(row) == 1 and filled(row)[0].startswith("#"))
@@ -159,9 +158,9 @@ class Sieve:
                 if self._layout.width == 1:
                     yield line, [""]
             elif self._is_total(row):
-                self.skipped["total"] += 1
+                self._skip("total", line)
             elif self._layout.width > 1 and self._is_rule_or_comment(row):
-                self.skipped["title"] += 1
+                self._skip("title", line)
             else:
                 if self._may_be_total(row):
                     self._classes.add(fold(cells[0]))
@@ -177,7 +176,7 @@ class Sieve:
             elif not cells:
                 apart = True
             elif kind := self._kind_at_end(row, apart, lone=words[fold(cells[0])] == 1):
-                self.skipped[kind] += 1
+                self._skip(kind, line)
                 apart = True
             else:
                 yield self._reordered((line, row))
@@ -185,9 +184,8 @@ class Sieve:
     def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> str | None:
         first, layout = filled(row)[0], self._layout
         if self._may_be_total(row):
-            return (
-                "total" if self._is_total(row) or (lone and (apart or self._is_sum(row))) else None
-            )
+            closes_table = lone and (apart or self._above.have_total(row))
+            return "total" if closes_table or self._is_total(row) else None
         if layout.is_rule(row) or (self._may_be_remark(row) and (apart or first.endswith(":"))):
             return "title"
         if not self._may_be_note(row):

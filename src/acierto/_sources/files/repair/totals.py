@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from acierto._sources.columns.column_names import fold
 from acierto._sources.columns.column_values import is_number
+from acierto._sources.files.numbers import without_currency
 
 _SUMS = r"(grand |gran |sub-?)?total(s|es)?"
 _OTHERS = (
@@ -14,6 +14,14 @@ _OTHERS = (
 SUMMARY_WORD = rf"\W*({_SUMS}|{_OTHERS})\b"  # DuckDB reads this pattern too
 SUMMARY = re.compile(rf"\W*({_SUMS}\b|({_OTHERS})\W*$)", re.I)
 _SUM = re.compile(rf"\W*({_SUMS}|sum|suma)\b", re.I)
+_PLAIN_SUM = re.compile(
+    r"\W*((grand |gran |sub-?)total|total(s|es)\b|.*:$"
+    r"|(total|sum|suma)(\W*$| (general|total|of|for|del?)\b))",
+    re.I,
+)
+_FIGURE = re.compile(
+    rf"\W*{_SUMS}\W+({_OTHERS}|error(s|es)?|correct(os|as)?|rows|filas|cases|casos)\W*", re.I
+)
 _AMOUNT = re.compile(r"\d[\d.,]* \w+|-+")  # as in "60 rows"
 
 
@@ -22,14 +30,19 @@ def is_sum(word: str) -> bool:
     return _SUM.match(word) is not None
 
 
-def is_only_sum(caption: str) -> bool:
-    """Whether it says "total" and nothing else."""
-    return _SUM.match(caption) is not None and fold(_SUM.sub("", caption)) in ("", "general")
+def is_plainly_sum(caption: str) -> bool:
+    """Whether it reads as a total, as "Total:" and "Subtotal north" do, and not as a name."""
+    return _PLAIN_SUM.match(caption) is not None
+
+
+def names_a_figure(caption: str) -> bool:
+    """As "Total errors" does, whose number is no sum of the column above it."""
+    return _FIGURE.fullmatch(caption) is not None
 
 
 def is_summary(row: Sequence[object]) -> bool:
     """Whether a row holds such a word, and after it nothing but amounts."""
     cells = (text for cell in row if (text := str(cell).strip()))
     return bool(SUMMARY.match(next(cells, ""))) and all(
-        is_number(cell) or _AMOUNT.fullmatch(cell) for cell in cells
+        is_number(without_currency(cell)) or _AMOUNT.fullmatch(cell) for cell in cells
     )

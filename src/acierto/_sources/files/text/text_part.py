@@ -24,9 +24,10 @@ from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import TEXT, Part, header_names
+from acierto._sources.files.repair.layout import filled
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.sieve import Sieve
-from acierto._sources.files.repair.totals import SUMMARY_WORD
+from acierto._sources.files.repair.totals import SUMMARY_WORD, is_sum, is_summary
 from acierto._sources.files.text.dialect import Dialect, readable_records, sniff
 from acierto._sources.files.text.text_rows import TextRows, first_lines
 from acierto._sources.table import line_of
@@ -74,15 +75,20 @@ class TextPart(Part):
         last = self._edges(path)[1].splitlines(keepends=True)[1:][-_LAST_LINES:]
         texts = [line.rstrip(b"\r\n").decode(errors="replace") for line in last]
         found = readable_records(texts, Dialect(self.delimiter))
-        if rows.is_all_data(found):
-            return True
         sieve = Sieve(rows.layout)
         data = list(sieve.data(found))
+        if any(is_summary(row) and is_sum(filled(row)[0]) for _, row in data):
+            return False  # only the rows above show whether it adds them up
+        if rows.is_all_data(found):
+            return True
         is_footer = data == found[: len(data)] and len(found) == len(last) and not sieve.gaps
         if not (data and is_footer and rows.layout.width > 1):
             return False
         self.skipped = sieve.skipped
         path = self._without_end(path, sum(map(len, last[len(data) :])))
+        if sieve.totals:
+            before_last = self._count_lines(path) + (0 if in_place else above) - len(data)
+            self._totals = [before_last + line for line in sieve.totals]
         self._relation = self._read_csv(path, self.delimiter, header=has_header)
         self.screen()  # rows higher up could change what the last ones mean
         return True
@@ -92,6 +98,10 @@ class TextPart(Part):
             copy = shutil.copyfile(path, self.engine.scratch())
             os.truncate(copy, copy.stat().st_size - size)
         return copy
+
+    def _count_lines(self, path: Path) -> int:
+        with local_copy.refusing_faults(self.name), path.open("rb") as file:
+            return sum(block.count(b"\n") for block in iter(lambda: file.read(_EDGE_BYTES), b""))
 
     def _edges(self, path: Path) -> tuple[bytes, bytes]:
         with local_copy.refusing_faults(self.name), path.open("rb") as file:
@@ -141,7 +151,7 @@ class TextPart(Part):
             writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
             writer.writerow(range(len(self.columns)))
             writer.writerows(row for _, row in found)
-        self.skipped, self._gaps = sieve.skipped, sieve.gaps
+        self.skipped, self._totals, self._gaps = sieve.skipped, sieve.totals, sieve.gaps
         self._relation = self._read_csv(target, ",", header=True)
         self._rewritten = self._decoded = True
 
