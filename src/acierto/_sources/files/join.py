@@ -9,6 +9,7 @@ from acierto._sources.columns.column_names import fold, hints_truth, says_id, sa
 from acierto._sources.columns.column_values import Profile
 from acierto._sources.columns.detect import find_column
 from acierto._sources.files.duckdb_session import DuckDBSession
+from acierto._sources.files.json_file import JsonPart
 from acierto._sources.files.part import Field, Part, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.table import SAMPLE_ROWS
@@ -41,7 +42,7 @@ class Pairing:
         self._owners: dict[str, tuple[Stack, str]] = {}
         for part in self.parts:
             part.screen()  # a total or a blank row would shift or spoil the pairs
-        self._ids = [] if id is None else [find_column(id, s.columns, s.name) for s in sides]
+        self._ids = _id_columns(sides, id)
         if not checked:
             with_repairs(self._check, self.parts, self.name)
 
@@ -168,7 +169,8 @@ class Pairing:
         for column in _id_like(left):
             for other in truth_ids:
                 if self._contradict((left, truth), column, other):
-                    raise refusal("files.order", source=left.name, other=truth.name, name=column)
+                    name = other if column == _item_column(left) else column
+                    raise refusal("files.order", source=left.name, other=truth.name, name=name)
 
     def _check_gaps(self, sides: tuple[Stack, Stack], rows: int) -> None:
         """Empty rows are left out, which shifts the pairs unless both sides have them alike.
@@ -205,7 +207,10 @@ class Pairing:
         differ = f"SELECT a.f0 FROM ({left}) a POSITIONAL JOIN ({truth}) b WHERE a.f0 <> b.f0"
         if not self._engine.rows(f"{differ} LIMIT 1", self.name):
             return False
-        if fold(column) == fold(other) and not column.isdecimal():
+        keyed = [s for s, c in zip(sides, (column, other), strict=True) if c == _item_column(s)]
+        if not all(map(_is_numbered, keyed)):
+            return bool(self._engine.rows(f"FROM (({left}) INTERSECT ({truth})) LIMIT 1"))
+        if fold(column) == fold(other) and not (column.isdecimal() or keyed):
             return True
         return not self._engine.rows(f"FROM (({left}) EXCEPT ({truth})) LIMIT 1", self.name)
 
@@ -230,6 +235,35 @@ class Join(Pairing):
             else self._enter(truth, column, column)
             for column in truth.columns
         }
+
+
+def _item_column(side: Stack) -> str | None:
+    """The column that holds the keys of JSON keyed by item."""
+    names = {part.item_column if isinstance(part, JsonPart) else None for part in side.parts}
+    return names.pop() if len(names) == 1 else None
+
+
+def _is_numbered(side: Stack) -> bool:
+    return all(isinstance(part, JsonPart) and part.is_numbered for part in side.parts)
+
+
+def _id_columns(sides: Sequence[Stack], id: str | int | None) -> list[str]:
+    """Each side's column of ids, or none at all if the rows are paired by position."""
+    items = [_item_column(side) for side in sides]
+    if id is not None:
+        # Keys have no name of their own, so they answer to that of another side's column.
+        is_named = any(id in side.columns for side in sides)
+        return [
+            item
+            if item and is_named and id not in s.columns
+            else find_column(id, s.columns, s.name)
+            for s, item in zip(sides, items, strict=True)
+        ]
+    # An index may have been reset, so a column of ids that all sides have is the better witness.
+    others = [{*filter(says_id, s.columns)} - {item} for s, item in zip(sides, items, strict=True)]
+    if None in items or all(map(_is_numbered, sides)) or set.intersection(*others):
+        return []
+    return list(filter(None, items))
 
 
 def _id_like(side: Stack) -> list[str]:

@@ -4,7 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
+
+import duckdb
 
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
@@ -32,32 +35,69 @@ def read_json(file: str, keys: Sequence[str]) -> str:
 
 def store(rows: Iterable[Sequence[object]], width: int, name: str, engine: DuckDBSession) -> str:
     """Write rows of typed cells where DuckDB can read them, and give the SQL that does."""
-    keys = [f"c{n}" for n in range(width)]
+    return _read_stored(_write(rows, name, engine), width, engine)
+
+
+def _write(rows: Iterable[Sequence[object]], name: str, engine: DuckDBSession) -> Path:
     target, encode = engine.scratch(), json.JSONEncoder(default=str, ensure_ascii=False).encode
     with local_copy.refusing_faults(name), target.open("w", encoding="utf-8") as file:
-        file.writelines(encode(dict(zip(keys, row, strict=False))) + "\n" for row in rows)
-    return read_json(engine.file(target), keys)
+        file.writelines(encode(dict(enumerate(row))) + "\n" for row in rows)
+    return target
+
+
+def _read_stored(path: Path, width: int, engine: DuckDBSession) -> str:
+    return read_json(engine.file(path), list(map(str, range(width))))
 
 
 class JsonPart(Part):
+    _keys: Sequence[str] = ()
+    item_column: str | None = None  # holds the keys of a document that is keyed by item
+    is_numbered = False  # whether those keys are 0, 1, 2... in order, and so only positions
+
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
         super().__init__(source, engine)
         self._document = None if self._is_lines() else self._read_document()
         first = [entry for _, entry in islice(self._entries(), SAMPLE_ROWS)]
-        flat = [self._flatten(entry) for entry in first]
-        self._keys = list(dict.fromkeys(key for entry in flat for key in entry))
-        if not self._keys:
-            raise refusal("files.no_rows", source=self.name)
-        self.columns = header_names(self._keys, self.name)
-        self.kinds = [JSON] * len(self._keys)
-        self.head = [[entry.get(key) for key in self._keys] for entry in flat]
-        self._relation = read_json(engine.file(source.path), self._keys)
-        # DuckDB's names ignore case, and cannot be empty.
-        plain = len({key.lower() for key in self._keys if key.isprintable()} - {""})
-        nested = any(isinstance(value, dict) for entry in first for value in entry.values())
-        other_form = self._document is not None or source.encoding != local_copy.UTF8
-        if other_form or nested or plain < len(self._keys) or self._may_have_long_line():
+        self._first = [self._flatten(entry) for entry in first]
+        keys = self._plain_keys(first)
+        if keys is None:
             self.repair()
+        else:
+            self._adopt(keys)
+            self._relation = read_json(engine.file(source.path), keys)
+
+    def _adopt(self, keys: Sequence[str]) -> None:
+        if not keys:
+            raise refusal("files.no_rows", source=self.name)
+        self._keys = keys
+        self.columns = header_names(keys, self.name)
+        self.kinds = [JSON] * len(keys)
+        self.head = [[entry.get(key) for key in keys] for entry in self._first]
+
+    def _plain_keys(self, first: Sequence[Entry]) -> list[str] | None:
+        """The keys of every line, or None if DuckDB cannot read the file as it is."""
+        nested = any(isinstance(value, dict) for entry in first for value in entry.values())
+        other_form = self._document is not None or self.source.encoding != local_copy.UTF8
+        if other_form or nested or self._may_have_long_line():
+            return None
+        keys = dict.fromkeys(key for entry in first for key in entry)
+        if len(first) == SAMPLE_ROWS:
+            query = (
+                "SELECT DISTINCT unnest(keys), nests FROM (SELECT DISTINCT json_keys(json) AS keys,"
+                " if(contains(json[2:], '{'), 'OBJECT' IN json_type(json, '$.*'), false) AS nests"
+                f" FROM read_ndjson_objects({self.engine.file(self.source.path)},"
+                " compression = 'uncompressed', hive_partitioning = false)) ORDER BY 1"
+            )
+            try:
+                found = self.engine.rows(query, self.name)
+            except (duckdb.Error, UnicodeError):
+                return None
+            if any(nests for _, nests in found):
+                return None
+            keys |= dict(found)
+        # DuckDB's names ignore case, and cannot be empty.
+        plain = {key.lower() for key in keys if key.isprintable()} - {""}
+        return list(keys) if len(plain) == len(keys) else None
 
     def _may_have_long_line(self) -> bool:
         """DuckDB lets such lines pass. One covers a whole step, so few bytes need be read."""
@@ -106,25 +146,51 @@ class JsonPart(Part):
             text, self.skipped["title"] = local_copy.JSON_COMMENT.subn("", file.read())
         return self._table_in(self._parse(text), depth=1)
 
-    def _table_in(self, value: Any, depth: int) -> list[Entry]:
+    def _table_in(self, value: Any, depth: int, name: str = "label") -> list[Entry]:
         if depth > limits.JSON_DEPTH:
             raise self._too_deep()
         if isinstance(value, list):
             return self._from_rows(value)
         if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-            return self._from_rows(value["data"], list(map(str, value["columns"])))
+            rows = self._from_rows(value["data"], list(map(str, value["columns"])))
+            index = value.get("index")
+            has_index = isinstance(index, list) and len(index) == len(rows)
+            return self._keyed(index, rows) if has_index else rows
         lists = {key: item for key, item in value.items() if isinstance(item, list)}
         tables = [key for key, item in lists.items() if item and isinstance(item[0], dict)]
         if len(tables) > 1:
             raise refusal("files.json_tables", source=self.name, names=tables)
         if tables:
             return self._from_rows(lists[tables[0]])
+        objects = {key: item for key, item in value.items() if isinstance(item, dict)}
+        is_short = len(value) > max(map(len, lists.values()), default=1)
+        if not objects and is_short and _roles_among(value) < 2:
+            return self._keyed([*value], [{name: cell} for cell in value.values()])
         if len(lists) > 1 or len(lists) == len(value):
             return self._from_columns(lists)
-        objects = {key: item for key, item in value.items() if isinstance(item, dict)}
         if len(objects) == 1:
-            return self._table_in(next(iter(objects.values())), depth + 1)
-        return _from_nested(objects) if objects else [value]
+            [(name, inner)] = objects.items()
+            return self._table_in(inner, depth + 1, name)
+        return self._from_nested(objects) if objects else [value]
+
+    def _from_nested(self, objects: dict[str, Entry]) -> list[Entry]:
+        """Objects within an object: by column and then row, as pandas writes, or the other way."""
+        inner = list(dict.fromkeys(key for item in objects.values() for key in item))
+        if (_roles_among(objects), len(inner)) < (_roles_among(inner), len(objects)):
+            return self._keyed([*objects], [*objects.values()], is_first=True)
+        rows = [{name: column.get(row) for name, column in objects.items()} for row in inner]
+        return self._keyed(inner, rows)
+
+    def _keyed(self, items: Any, rows: list[Entry], *, is_first: bool = False) -> list[Entry]:
+        """The rows, with each one's key in a column of its own."""
+        self.is_numbered = all(str(item) == str(n) for n, item in enumerate(items))
+        taken = {key.lower() for row in rows for key in row}
+        name = "index" if self.is_numbered or "id" in taken else "id"
+        while name in taken:
+            name = f"_{name}"
+        self.item_column = name
+        pairs = zip(items, rows, strict=True)
+        return [{name: item} | row if is_first else row | {name: item} for item, row in pairs]
 
     def _from_rows(self, rows: list[Any], names: Sequence[str] = ()) -> list[Entry]:
         if not names and rows and isinstance(rows[0], list) and _is_header(rows[0], rows[1:]):
@@ -185,9 +251,19 @@ class JsonPart(Part):
     def repair(self) -> None:
         if self._decoded:
             return
-        entries = (self._flatten(entry) for _, entry in self._entries())
-        rows = ([entry.get(key) for key in self._keys] for entry in entries)
-        self._relation = store(rows, len(self._keys), self.name, self.engine)
+        keys: Entry = dict.fromkeys(self._keys)  # queries may already refer to these by place
+
+        def rows() -> Iterator[list[object]]:
+            for _, entry in self._entries():
+                flat = self._flatten(entry)
+                keys.update(flat)
+                if len(keys) > limits.COLUMNS:
+                    return  # `_adopt` refuses so many
+                yield [flat.get(key) for key in keys]
+
+        stored = _write(rows(), self.name, self.engine)
+        self._adopt(list(keys))
+        self._relation = _read_stored(stored, len(keys), self.engine)
         self._decoded = True
 
     def place(self, row: int) -> Message:
@@ -207,13 +283,5 @@ def _is_header(first: list[Any], below: list[Any]) -> bool:
     return bool(filled(first)) and find_layout([first, *rows]).header == first
 
 
-def _from_nested(objects: dict[str, Entry]) -> list[Entry]:
-    """Objects within an object: by column and then row, as pandas writes, or the other way."""
-    inner = list(dict.fromkeys(key for item in objects.values() for key in item))
-    outer_roles, inner_roles = (sum(map(says_role, keys[:200])) for keys in ([*objects], inner))
-    by_column = (
-        outer_roles > inner_roles if outer_roles != inner_roles else len(objects) <= len(inner)
-    )
-    if by_column:
-        return [{name: column.get(row) for name, column in objects.items()} for row in inner]
-    return [{"id": key} | row for key, row in objects.items()]
+def _roles_among(keys: Iterable[str]) -> int:
+    return sum(map(says_role, islice(keys, 200)))
