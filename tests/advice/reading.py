@@ -8,7 +8,9 @@ from tests.advice import add, adding, drop, instead, rows, swap, using
 FILES = {
     "visits.csv": rows("truth,pred,score,person,worth", "0,0,.2,a,5 1,1,.8,b,9 1,0,.4,c,7", 10),
     "strays.csv": rows("truth,pred", "a,a b,b c,c a,b c,x", 10),
-    "many_strays.csv": rows("truth,pred", "a,a b,b c,c a,x b,y c,z", 10),
+    "maybe.csv": rows("truth,pred", "a,a b,b a,b b,x", 10),
+    "one_truth.csv": rows("truth,pred", "a,a a,x", 10),
+    "unanswered.csv": rows("truth,pred", "a,a b,b b,", 10),
     "all_strays.csv": rows("truth,pred", "a,x b,y", 10),
     "tagged.csv": rows("truth,pred", "a|b,a b,b", 10),
     "padded.csv": rows("truth,pred", "0,0 1,1 2,2 -100,0", 10),
@@ -31,6 +33,11 @@ ERRORS = [
         adding("strays.csv --invalid wrong", "strays.csv --invalid drop"),
         swap("drop", "wrong"),
         instead(adding("strays.csv", "strays.csv") + " --invalid wrong"),
+    ),
+    (
+        "errors.cannot_add.missing",
+        adding("unanswered.csv --missing wrong", "unanswered.csv --missing drop"),
+        swap("drop", "wrong"),
     ),
     (
         "reading.invalid_needs_predictions",
@@ -58,18 +65,18 @@ ERRORS = [
 
 FINDINGS = [
     (
-        "findings.never_true.few",
+        "findings.never_true.wrong",
         "evaluate strays.csv",
-        add("--invalid wrong"),
         add("--rename x=c"),
         add("--labels a,b,c,x"),
     ),
     (
-        "findings.never_true.many",
-        "evaluate many_strays.csv",
-        add("--invalid wrong"),
-        add("--labels a,b,c,x,y,z"),
+        "findings.never_true.other_class",
+        "evaluate maybe.csv",
+        add("--rename x=b"),
+        add("--labels a,b,x"),
     ),
+    ("findings.never_true.classes", "evaluate one_truth.csv", add("--invalid wrong")),
     (
         "findings.class_never_predicted.placeholder",
         "evaluate padded.csv",

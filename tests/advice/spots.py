@@ -22,7 +22,7 @@ FILES = {
 _TAGS = "evaluate described_tags.csv --multilabel '|'"
 
 ERRORS = [
-    ("meaning.invalid", "evaluate unsure_answers.csv --invalid wrong", swap("wrong", "drop")),
+    ("meaning.invalid", "decide unsure_answers.csv", add("--invalid drop")),
     ("explore.no_columns", "evaluate undescribed.csv --explore", swap("undescribed", "described")),
     ("explore.all_skipped", "evaluate one_plan.csv --explore", swap("one_plan", "described")),
     (

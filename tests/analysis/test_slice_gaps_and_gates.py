@@ -153,3 +153,13 @@ def test_a_plain_rule_says_that_it_is_about_the_whole():
 def test_a_rule_for_each_slice_needs_slices():
     with pytest.raises(acierto.InputError, match="there are no slices"):
         acierto.evaluate([0, 1], [0, 1], require_each="recall>=0.5")
+
+
+def test_a_slice_whose_scores_rank_worse_is_no_trade():
+    draws = np.random.default_rng(0)
+    truth, is_poor = draws.random((2, 40_000)) < [[0.1], [0.3]]
+    logits = draws.normal(np.where(is_poor, 0.7 * truth - 2.6, 1.4 * truth - 2))
+    result = acierto.evaluate(truth, score=1 / (1 + np.exp(-logits)), by=is_poor)
+    poor = result.to_dict()["slices"][1]
+    assert poor["metrics"]["specificity"]["value"] > 0.99
+    assert (poor["weak"], poor["only_trades"]) == (True, False)

@@ -185,6 +185,11 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     shares = (estimator.share(find(name), estimator.confusion.counts) for name in names)
     mass = np.stack([share.whole for share in shares if share], axis=-1)
     traded = is_weak & is_traded(own, rest, mass, subject.sampling.z)
+    if traded.any() and subject.scores and not subject.only_calibration:
+        # Where the scores rank worse, no threshold would win back what was lost.
+        traded &= ~_ranking_weakness(subject, subject.slice_sampling.for_one_sided(1)).is_weak[
+            :, None
+        ]
     by_metric = (part.T for part in (own.value, rest.value, is_weak, traded))
     return list(map(Weakness, names, *by_metric))
 

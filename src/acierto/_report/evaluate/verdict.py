@@ -6,15 +6,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.evaluate.baselines import guessing
 from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding, sentence_of
+from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
+from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
-from acierto._report.words import amount, amounts, percentages, weighting
+from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
 
 _FEWEST_TOLD = 100  # of the rarer class, so that rounding to whole rows loses little
@@ -40,6 +43,8 @@ def _verdict(assessment: Assessment, language: Language) -> list[str]:
     if subject.task == "multilabel":
         return [*opening, *_multilabel(assessment, subject.counts, language)]
     sentences = [*opening, _against_baseline(assessment, language)]
+    if assessment.finding("below_baseline") and (worth := _worth_using(assessment, language)):
+        sentences = [*opening, worth]
     if subject.positive_index is not None:
         sentences += _found_and_flagged(subject, language)
     elif len(subject.labels) > 2:
@@ -220,6 +225,29 @@ def _against_baseline(assessment: Assessment, language: Language) -> str:
         balanced=assessment.metrics["balanced_accuracy"].value,
         label=assessment.subject.labels[int(assessment.subject.support.argmax())],
     )
+
+
+def _worth_using(assessment: Assessment, language: Language) -> str | None:
+    """Where the user priced the errors, a clear gain on those terms outranks a poor accuracy."""
+    subject, metrics = assessment.subject, assessment.metrics
+    for metric in (subject.bound(find(name, assessment.prices)) for name in assessment.asked):
+        if not metric.measure.of_positive_only:
+            continue
+        same_answers = guessing(subject.support, np.eye(2))
+        trivial = float(metric(same_answers, subject.positive_index or 0).max())
+        if metrics[metric.name].low > trivial:
+            accuracy, baseline = percentages(
+                metrics["accuracy"].value, assessment.baselines["majority"]["accuracy"], language
+            )
+            return language.say(
+                "studies.worth_using",
+                metric=title(metric.name),
+                value=figure(metric.name, metrics[metric.name].value, language),
+                trivial=figure(metric.name, trivial, language),
+                accuracy=accuracy,
+                baseline=baseline,
+            )
+    return None
 
 
 def _weakest_class(assessment: Assessment, counts: Counts, language: Language) -> str:
