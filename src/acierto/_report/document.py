@@ -2,31 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from acierto._analysis.model.subject import Basis
 from acierto._messages import Language
+from acierto._report.cells import Cell
+from acierto._report.lines import Line as Line
+from acierto._report.lines import Link as Link
+from acierto._report.matrix import MatrixView
+from acierto._report.ranges import Range
 
-if TYPE_CHECKING:
-    from acierto._report.cells import Cell
-    from acierto._report.matrix import MatrixView
-    from acierto._report.ranges import Range
-    from acierto._report.results import Record
-
-Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
-Column = tuple[str, list["Cell"]]  # a heading, and the cells under it
-
-
-class Link(NamedTuple):
-    text: str
-    anchor: str  # of a table's row on the same page
-
-
-@dataclass(frozen=True)
-class Line:
-    text: str
-    tone: Tone = "plain"
-    link: Link | None = None
+Column = tuple[str, list[Cell]]  # a heading, and the cells under it
 
 
 @dataclass(frozen=True)
@@ -48,11 +34,11 @@ class Sentences:
 class Table:
     layout: ClassVar = "listing"  # the macro of page/parts.jinja that draws it
     header: Sequence[str]
-    rows: Sequence[Sequence["Cell"]]
+    rows: Sequence[Sequence[Cell]]
     title: str = ""
     caption: str = ""
     left: Sequence[int] = (0,)  # the columns of words; those of numbers align right
-    ranges: Sequence["Range"] = ()  # one for each row, which a page draws
+    ranges: Sequence[Range] = ()  # one for each row, which a page draws
     range_column: int = 0  # the column that holds their values
     marks_first_row: bool = False
     is_grouped: bool = False  # the first heading is the user's column, and keeps its case
@@ -74,20 +60,20 @@ class Ranges:
     """The main metrics, each as a point within its interval."""
 
     layout: ClassVar = "metrics"
-    ranges: Sequence["Range"]
+    ranges: Sequence[Range]
     table: Table | None = None  # the same figures, with those of the baselines
 
 
 class Change(NamedTuple):
     """A table's row for one metric. An untested difference has an interval with no value."""
 
-    metric: "Cell"
-    reference: "Cell"
-    value: "Cell"
-    difference: "Cell"
-    interval: "Cell"
-    p_value: "Cell"
-    verdict: "Cell"
+    metric: Cell
+    reference: Cell
+    value: Cell
+    difference: Cell
+    interval: Cell
+    p_value: Cell
+    verdict: Cell
 
 
 @dataclass(frozen=True)
@@ -105,7 +91,7 @@ class Detailed:
     """A section that a page has the room to show more fully than text has."""
 
     brief: Table | None
-    full: Callable[[], "Table | MatrixView | Ranges | ChangeTable | None"]
+    full: Callable[[], Table | MatrixView | Ranges | ChangeTable | None]
     whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
 
 
@@ -118,7 +104,7 @@ Blocks = Iterable[Block]  # what text and Markdown lay out: a Document, or a les
 class Document:
     """All that is shown of a result. What text does not need is built only when called."""
 
-    record: "Record"  # the result itself, from which `charts_of` draws
+    record: object = None
     kind: str  # its title is page.kind.KIND
     basis: Basis
     language: Language

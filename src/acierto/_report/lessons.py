@@ -12,8 +12,8 @@ from acierto._measures.metric import Metric
 from acierto._measures.titles import described, title
 from acierto._messages import Language
 from acierto._report import words
+from acierto._report.binary_table import binary_table
 from acierto._report.document import Block, Blocks, Line
-from acierto._report.matrix import binary_table
 
 
 def lesson_data(key: str, language: Language) -> dict[str, Any]:

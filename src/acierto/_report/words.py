@@ -10,7 +10,7 @@ from acierto._measures.catalogue import is_money
 from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
 from acierto._messages import Language, Message, message, printable
-from acierto._report.document import Line
+from acierto._report.lines import Line
 from acierto._report.thresholds import written
 from acierto._tally.counted import Counted
 from acierto._tally.schema import LABEL_ROLES, Role

@@ -60,8 +60,8 @@ def test_a_file_for_each_model_is_paired_by_its_keys(write):
     old = write(PREDICTED.predicted[::-1].to_json(), "old.json")
     new = write(PREDICTED.predicted.to_json(), "new.json")
     result = acierto.compare(data=[old, new], truth_file=write(TRUTH.truth.to_json(), "t.json"))
-    models = result.to_dict()["models"]
-    assert [models[name]["metrics"]["accuracy"]["value"] for name in models] == [5 / 6] * 2
+    change = result["new"]["accuracy"]
+    assert (change.reference, change.value) == (5 / 6, 5 / 6)
 
 
 @pytest.mark.parametrize(

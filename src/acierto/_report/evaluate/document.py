@@ -7,6 +7,7 @@ from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
 from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report import cells, words
+from acierto._report.binary_table import binary_table
 from acierto._report.deciles import decile_table
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.evaluate import verdict
@@ -14,7 +15,7 @@ from acierto._report.evaluate.groups import class_table
 from acierto._report.evaluate.metrics import absent_intervals, metric_section
 from acierto._report.evaluate.slices import gate_lines, slice_sections, with_link
 from acierto._report.evaluate.spots import spot_section
-from acierto._report.matrix import binary_table, subject_matrix
+from acierto._report.matrix import subject_matrix
 
 _MOST_CLASSES_IN_MATRIX = 10
 _WIDEST_MATRIX = 100

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len
 
-from acierto._report.document import Blocks, Line, Table, Tone
+from acierto._report.document import Blocks, Line, Table
+from acierto._report.lines import Tone
 
 _WIDTH = 80
 _MARKS = {"warning": "! ", "note": "- ", "passed": "✓ ", "failed": "✗ "}

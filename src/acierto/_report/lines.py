@@ -1,0 +1,18 @@
+"""A line of a report, and the tone in which it is said."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
+
+
+class Link(NamedTuple):
+    text: str
+    anchor: str  # of a table's row on the same page
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    tone: Tone = "plain"
+    link: Link | None = None
