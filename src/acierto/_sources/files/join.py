@@ -98,11 +98,16 @@ class Pairing:
             at = self.sides.index(stack)
             selected.append(f"s{at}.f{len(wanted[at])} AS f{n}")
             wanted[at].append(field)
-        first, *others = (side.select(own) for side, own in zip(self.sides, wanted, strict=True))
+        queries = [side.select(own) for side, own in zip(self.sides, wanted, strict=True)]
+        # DuckDB's positional join now and then takes the files of one side out of their order.
+        by_number = not self._ids and any(len(side.parts) > 1 for side in self.sides)
+        first, *others = map(_numbered, queries) if by_number else queries
         join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
+        if by_number:
+            join = "JOIN ({0}) s{1} ON s0.n = s{1}.n"
         joins = " ".join(join.format(other, n) for n, other in enumerate(others, 1))
-        if self._ids and any(field.read_as == "stored" for _, field in fields):
-            first = f"SELECT *, row_number() OVER () AS n FROM ({first})"
+        if (self._ids or by_number) and any(field.read_as == "stored" for _, field in fields):
+            first = _numbered(queries[0])
             joins += " ORDER BY s0.n"
         return f"SELECT {', '.join(selected)} FROM ({first}) s0 {joins}"
 
@@ -204,7 +209,9 @@ class Pairing:
         """Whether two columns of ids differ on some row, though they share a name or their ids."""
         left = sides[0].select([Field(column, "id")])
         truth = sides[1].select([Field(other, "id")])
-        differ = f"SELECT a.f0 FROM ({left}) a POSITIONAL JOIN ({truth}) b WHERE a.f0 <> b.f0"
+        differ = (
+            f"FROM ({_numbered(left)}) a JOIN ({_numbered(truth)}) b USING (n) WHERE a.f0 <> b.f0"
+        )
         if not self._engine.rows(f"{differ} LIMIT 1", self.name):
             return False
         keyed = [s for s, c in zip(sides, (column, other), strict=True) if c == _item_column(s)]
@@ -264,6 +271,10 @@ def _id_columns(sides: Sequence[Stack], id: str | int | None) -> list[str]:
     if None in items or all(map(_is_numbered, sides)) or set.intersection(*others):
         return []
     return list(filter(None, items))
+
+
+def _numbered(query: str) -> str:
+    return f"SELECT *, row_number() OVER () AS n FROM ({query})"
 
 
 def _id_like(side: Stack) -> list[str]:

@@ -192,6 +192,9 @@ class SheetPart(Part):
         layout = find_layout(_first_rows(grid.rows), sets=sets)
         sieve = Sieve(layout)
         records = _with_errors(grid, marks, layout, sieve)
+        if sieve.passed_over_data and not (grid.merged or marks.merged):
+            sieve = Sieve(replace(layout, keeps_empty_rows=True))
+            records = _with_errors(grid, marks, layout, sieve)
         # Only now, since a subtotal beside a merged cell would no longer look like one.
         _fill_merged(grid, [*grid.merged, *marks.merged], layout.start)
         self.skipped, self._totals, self._gaps = sieve.skipped, sieve.totals, sieve.gaps

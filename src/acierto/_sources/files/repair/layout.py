@@ -42,6 +42,7 @@ class TableShape:
     body: Sequence[Row]  # the first rows below the header
     holds_sets: bool  # an empty cell is the empty set, so a row of them is data
     is_text: bool = False  # where "" is a cell, unlike a blank line
+    keeps_empty_rows: bool = False  # between rows of data, they are rows of missing values
 
     @cached_property
     def values(self) -> list[Counter[str]]:

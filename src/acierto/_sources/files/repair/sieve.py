@@ -27,6 +27,8 @@ class Sieve:
         self.totals: list[int] = []  # their lines
         self._above = RowsAbove(layout)
         self.gaps: list[tuple[int, int]] = []  # of each empty row, the data above it and its line
+        self._never_empty = set(range(layout.width))  # the columns that every row has filled
+        self._has_inner_gaps = False
         self._empty_lines: deque[int] = deque()  # seen, but not yet placed among the data
 
     def data(self, records: Iterable[Record]) -> Iterator[Record]:
@@ -34,10 +36,21 @@ class Sieve:
         for record in self._sift(records):
             while self._empty_lines and self._empty_lines[0] < record[0]:
                 self.gaps.append((rows, self._empty_lines.popleft()))
+                self._has_inner_gaps = True
             rows += 1
-            self._above.add(record[1])
+            self._above.add(row := record[1])
+            if self._never_empty and "" in row:
+                self._never_empty -= {n for n, cell in enumerate(row) if cell == ""}
             yield record
         self.gaps += [(rows, line) for line in self._empty_lines]
+
+    @property
+    def passed_over_data(self) -> bool:
+        """Once all is read: where each column has gaps, a row that lacks them all is no spacing."""
+        return self._has_inner_gaps and not self._never_empty
+
+    def _is_empty_row(self, row: Row) -> bool:
+        return len(row) >= self._layout.width > 1 and not filled(row)
 
     def _sift(self, records: Iterable[Record]) -> Iterator[Record]:
         held: list[Record] = []  # doubtful until it is known what follows them
@@ -53,9 +66,13 @@ class Sieve:
                     self._follow_header(row)
                     continue
                 if self._is_doubtful(row):
-                    if len(row) >= self._layout.width > 1 and not filled(row):
+                    is_empty = self._is_empty_row(row)
+                    may_be_data = (
+                        self._layout.keeps_empty_rows if is_empty else self._layout.width == 1
+                    )
+                    if is_empty and not may_be_data:
                         self._empty_lines.append(record[0])
-                    if filled(row) or self._layout.width == 1 or not held or filled(held[-1][1]):
+                    if filled(row) or may_be_data or not held or filled(held[-1][1]):
                         held.append(record)
                     continue
             if held:
@@ -155,8 +172,9 @@ class Sieve:
         for line, row in held:
             cells = filled(row)
             if not cells:
-                if self._layout.width == 1:
-                    yield line, [""]
+                keeps = self._layout.keeps_empty_rows and self._is_empty_row(row)
+                if keeps or self._layout.width == 1:
+                    yield line, [""] * self._layout.width
             elif self._is_total(row):
                 self._skip("total", line)
             elif self._layout.width > 1 and self._is_rule_or_comment(row):

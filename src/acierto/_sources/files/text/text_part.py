@@ -13,6 +13,7 @@ import re
 import shutil
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -142,6 +143,11 @@ class TextPart(Part):
 
     def _rewrite(self, dialect: Dialect) -> None:
         self._adopt(dialect)
+        if self._copy_data().passed_over_data:
+            self._rows.layout = replace(self._rows.layout, keeps_empty_rows=True)
+            self._copy_data()
+
+    def _copy_data(self) -> Sieve:
         sieve, target = Sieve(self._rows.layout), self.engine.scratch()
         found = self._rows.walk(local_copy.lines(self.source, self.engine), sieve)
         with (
@@ -154,6 +160,7 @@ class TextPart(Part):
         self.skipped, self._totals, self._gaps = sieve.skipped, sieve.totals, sieve.gaps
         self._relation = self._read_csv(target, ",", header=True)
         self._rewritten = self._decoded = True
+        return sieve
 
     def _read_csv(self, path: Path, delimiter: str, *, header: bool) -> str:
         columns = ", ".join(f"c{n}: 'VARCHAR'" for n in range(len(self.columns)))
