@@ -1,12 +1,13 @@
 """Advice on another prevalence, deciles, prices and net benefit."""
 
-from tests.advice import add, drop, rows, swap
+from tests.advice import add, adding, drop, rows, swap
 
 _BODY = "1,1,.9 1,0,.4 0,0,.2 0,1,.6 0,0,.1"
 FILES = {
     "study_visits.csv": rows(
         "patient_id,truth,pred", " ".join(f"{n},{n % 2},{int(n % 3 > 0)}" for n in range(40)), 3
     ),
+    "study_users.csv": rows("user,truth,pred", "a,0,0 b,1,1 c,1,0", 3),
     "study.csv": rows("truth,pred,marker", _BODY, 10),
     "study_scores.csv": rows("truth,score", "1,.9 1,.4 0,.2 0,.6", 10),
     "study_three.csv": rows("truth,pred", "a,a b,b c,a c,c", 10),
@@ -15,6 +16,12 @@ FILES = {
 _LABELS = "evaluate study.csv --truth truth --predicted pred"
 
 ERRORS = [
+    ("cli.opposites", "evaluate study_visits.csv --cluster 1 --no-cluster", drop("--no-cluster")),
+    (
+        "reading.cannot_add_units",
+        adding("study_visits.csv", "study_users.csv"),
+        swap(" -o", " --cluster 1 -o"),
+    ),
     (
         "studies.errors.prevalence_needs_two",
         "evaluate study_three.csv --prevalence 0.1",
@@ -44,6 +51,6 @@ ERRORS = [
     ),
 ]
 
-FINDINGS = [("findings.rows_repeat", "evaluate study_visits.csv", add("--cluster patient_id"))]
+FINDINGS = [("findings.rows_repeat.clustered", "evaluate study_visits.csv", add("--no-cluster"))]
 
 OUT_OF_REACH = {"deciles.errors.no_metrics": "only a result's table() takes a metric"}

@@ -137,7 +137,8 @@ def monitor(
         now, has_outcomes, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
-        if cluster is not None and not (now.layout.cluster and then.counted.layout.cluster):
+        is_named = cluster is not None and cluster is not False
+        if is_named and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")
         now, lost = (
             (without_slices(now), [])

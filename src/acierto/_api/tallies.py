@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any, Literal, Self
 
 from acierto._output import PathLike
+from acierto._reading.default_cluster import without_idle_ids
 from acierto._sources.memory.counted_matrix import from_four_counts, from_grid
 from acierto._tally.adding import add, joint_settings
 from acierto._tally.counted import Counted, Tallied
@@ -67,7 +68,7 @@ class Tally(Tallied):
         """
         from acierto._tally.storage import save
 
-        save(self._counted, path)
+        save(without_idle_ids(self._counted), path)
 
     @property
     def rows(self) -> int:

@@ -60,7 +60,7 @@ def tally(
         )
         options = reading_options(settings, missing, missing_value, max_bins, multilabel)
         given = input_of(roles, location, options)
-        counted = count_input(given, Purpose())
+        counted = count_input(given, Purpose(is_batch=True))
         if threshold is not None and not counted.layout.score:
             raise refusal("errors.threshold_needs_score")
         if not counted.is_empty:

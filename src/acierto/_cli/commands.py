@@ -11,7 +11,7 @@ from typing import Any
 
 from acierto._api.result import TEXT_FORMATS, Report, format_of
 from acierto._cli import terminal
-from acierto._cli.flags import FLAGS
+from acierto._cli.flags import FLAGS, with_negations
 from acierto._errors import refusal
 from acierto._messages import LANGUAGES, Language
 from acierto._output import check_target
@@ -43,10 +43,10 @@ class Command:
         """By their keywords, in the order of the help."""
         keywords = {*inspect.signature(self.function).parameters, "format", "lang"}
         keywords |= {"output"} if self.argument == "data" else set()
-        return [keyword for keyword in FLAGS if keyword in keywords]
+        return [keyword for keyword in FLAGS if keyword.removeprefix("no_") in keywords]
 
     def run(self, given: list[str], options: Options, language: Language) -> int:
-        return self.runner(self.function, given, options, language)
+        return self.runner(self.function, given, with_negations(options), language)
 
 
 def _report(function: Function, files: list[str], options: Options, language: Language) -> int:

@@ -90,6 +90,7 @@ FLAGS = {
     "count": Flag("columns", "COL"),
     "by": Flag("columns", "COL", repeats=True),
     "cluster": Flag("columns", "COL"),
+    "no_cluster": Flag("columns", None),
     "period": Flag("columns", "COL"),
     "every": Flag("columns", "day|week|month"),
     "date_format": Flag("columns", "FORMAT"),
@@ -136,3 +137,14 @@ def value_of(keyword: str, typed: tuple[str, ...] | bool, language: Language) ->
     if flag.value == "SCORE" and language.decimal_mark == ",":
         return flag.read(typed[0].replace(",", "."))  # as a Spanish report prints it, even 2,375
     return [flag.read(one) for one in typed] if flag.repeats else flag.read(typed[0])
+
+
+def with_negations(options: dict[str, object]) -> dict[str, object]:
+    """A switch such as --no-cluster gives its keyword the value False."""
+    found = dict(options)
+    for switch in (name for name in options if name.startswith("no_")):
+        keyword = switch.removeprefix("no_")
+        if keyword in options:
+            raise refusal("cli.opposites", flag=spelt(keyword)[-1], other=spelt(switch)[-1])
+        found[keyword] = not found.pop(switch)
+    return found

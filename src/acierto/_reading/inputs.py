@@ -7,8 +7,8 @@ from typing import Any
 
 from acierto._errors import refusal
 from acierto._messages import Option
+from acierto._reading.default_cluster import read_in_clusters, with_cluster_settled
 from acierto._reading.options import several
-from acierto._sources.counting import read
 from acierto._sources.location import Location, open_table, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
 from acierto._sources.reading import ReadingOptions
@@ -16,7 +16,8 @@ from acierto._sources.table import Table
 from acierto._tally.adding import add
 from acierto._tally.axes import plainly_coded
 from acierto._tally.binning import coarsen
-from acierto._tally.counted import Counted, Settings, Tallied
+from acierto._tally.clusters import without_clusters
+from acierto._tally.counted import Counted, Tallied
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Columns, Role, Roles
 
@@ -40,6 +41,7 @@ class Purpose:
     compares_models: bool = False  # several predictions or scores are then several models
     needs_reference: bool = False  # the user must say which of the models comes first
     gates_predictions: bool = False  # the exit code depends on where the scores are cut
+    is_batch: bool = False  # more rows may be added before any are judged
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ class Source:
 
 def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOptions) -> Input:
     """A Tally, or a list of them, may be passed as `truth` or as `data`."""
+    if roles.cluster is False:
+        roles, options = replace(roles, cluster=None), replace(options, no_cluster=True)
     if counted := _sum_of_tallies(roles.truth):
         roles = replace(roles, truth=None)
     elif counted := _sum_of_tallies(location.data):
@@ -69,6 +73,13 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
 
 @contextmanager
 def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
+    with _opened(given, purpose) as source:
+        counted = source.counted
+        yield source if purpose.is_batch else replace(source, counted=with_cluster_settled(counted))
+
+
+@contextmanager
+def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     roles, options, settings = given.roles, given.options, given.options.settings
     # A confidence needs its prediction before it can be cut anywhere.
     has_threshold = settings.threshold is not None
@@ -83,8 +94,9 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
 
         models = request_of(roles, options) if purpose.compares_models and not saved else None
         with open_table(location, options, models) as table:
+            purpose = replace(purpose, is_batch=True) if saved else purpose
             source = read_table(table, roles, options, purpose)
-            earlier = [_with_settings(one, settings) for one in saved]
+            earlier = [_as_asked(one, options) for one in saved]
             yield Source(add([*earlier, source.counted])) if saved else source
     elif saved:
         yield Source(_under_options(add(saved), replace(given, location=location)))
@@ -108,7 +120,8 @@ def read_table(
     from acierto._reading.table_columns import choose_columns  # arrays need no detection
 
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
-    counted = read(table, columns, options)
+    counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
+    columns = replace(columns, cluster=counted.layout.cluster)
     provenance = replace(counted.provenance, unused=unused, own_scores=table.own_scores)
     return Source(replace(counted, provenance=provenance), table, columns)
 
@@ -145,7 +158,7 @@ def _under_options(counted: Counted, given: Input) -> Counted:
         raise refusal("errors.option_with_tally", option=Option("missing_value"))
     if options.max_bins and (counted.layout.multilabel or len(counted.layout.score) != 1):
         raise refusal("errors.bins_need_one_score")
-    counted = _with_settings(counted, options.settings)
+    counted = _as_asked(counted, options)
     if options.max_bins is None:
         return counted
     threshold = replace(options, settings=counted.settings).threshold
@@ -153,9 +166,11 @@ def _under_options(counted: Counted, given: Input) -> Counted:
     return replace(counted, cells=cells)
 
 
-def _with_settings(counted: Counted, asked: Settings) -> Counted:
+def _as_asked(counted: Counted, options: ReadingOptions) -> Counted:
     """What this call sets takes the place of what the tally stored."""
-    stored = counted.settings
+    if options.no_cluster:
+        counted = without_clusters(counted)
+    stored, asked = counted.settings, options.settings
     if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
         raise refusal("errors.threshold_after_multilabel")
     settings = replace(

@@ -7,6 +7,7 @@ from typing import Any
 from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
+from acierto._reading.default_cluster import read_in_clusters
 from acierto._reading.inputs import Input, Purpose
 from acierto._reading.table_columns import choose_columns, request_of, with_vectors_spread
 from acierto._sources.columns.column_evidence import is_cut_of
@@ -20,7 +21,6 @@ from acierto._sources.columns.column_values import Sample, is_missing
 from acierto._sources.columns.detect import named_columns
 from acierto._sources.columns.indicator_table import IndicatorTable
 from acierto._sources.columns.label_columns import LabelColumns, find_label_columns
-from acierto._sources.counting import read
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
 from acierto._sources.without_truth import WithoutTruth
@@ -69,7 +69,7 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     columns, _ = with_vectors_spread(table, columns, options, are_models=False)
     options = replace(options, score_labels=then.counted.layout.score_labels)
     stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
-    return read(WithoutTruth(table, stand_in), columns, options)
+    return read_in_clusters(WithoutTruth(table, stand_in), columns, options)
 
 
 def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:

@@ -13,7 +13,7 @@ from acierto._sources.lists_of_one import listed_answers, with_answers_unlisted
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
-    check_clusters,
+    checked_clusters,
     layout_of,
     missing_labels,
     missing_levels,
@@ -45,10 +45,7 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
     if first is None:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
-    counted = reader(table, columns, options, chain([first], batches))
-    if columns.cluster or not (repeated := table.repeated_id(columns)):
-        return counted
-    return replace(counted, provenance=replace(counted.provenance, repeated=repeated))
+    return reader(table, columns, options, chain([first], batches))
 
 
 def _read_labels(
@@ -80,7 +77,7 @@ def _read_labels(
         settings = replace(settings, unanswered=options.missing)
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
-    check_clusters(table, columns, cells)
+    cells = checked_clusters(table, columns, options, cells)
     if table.typed_by_people and not options.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled):

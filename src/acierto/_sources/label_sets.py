@@ -93,7 +93,9 @@ def count_label_sets(
         if fault.role is Role.SCORE:
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
-    reading.check_clusters(table, columns, cells)
+    cells, label_cells = (
+        reading.checked_clusters(table, columns, options, one) for one in (cells, label_cells)
+    )
     if weightless:  # such rows bring no label of their own
         label_cells = label_cells.occupied()
     provenance = reading.provenance_of(table, 0, weightless)

@@ -29,6 +29,8 @@ class ReadingOptions:
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
     missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
+    no_cluster: bool = False  # the user said that the rows are independent
+    cluster_assumed: bool = False  # the user did not name the cluster's column
     encoding: str | None = None  # of the text files that are not UTF-8
 
     @property
@@ -47,7 +49,12 @@ def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout
         scored = declared  # bound now, so that a later order of the labels cannot move them
     types = tuple(map(table.score_type, columns.score))
     is_narrow = any(kind != "float64" for kind in types)
-    return Layout(**vars(columns), score_labels=scored, score_types=types if is_narrow else ())
+    return Layout(
+        **vars(columns),
+        score_labels=scored,
+        score_types=types if is_narrow else (),
+        cluster_assumed=options.cluster_assumed,
+    )
 
 
 def in_declared_order(key: Coded, order: Iterable[Label]) -> Coded:
@@ -101,13 +108,20 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
     return refusal(key, place=spot.place, column=column, held=held, rows=spot.rows)
 
 
-def check_clusters(table: Table, columns: Columns, cells: CountTable) -> None:
-    """Refuse a row with no cluster, whatever `missing` says: it may belong to any of them."""
-    for column, key in zip(columns.of(Role.CLUSTER), cells.keys_of(Role.CLUSTER), strict=True):
-        levels = used_levels(key)
-        missing = missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))
-        if missing:
-            raise missing_labels(table, column, missing, "reading.missing_cluster")
+def checked_clusters(
+    table: Table, columns: Columns, options: ReadingOptions, cells: CountTable
+) -> CountTable:
+    """A cluster that the user named must be given for every row, whatever `missing` says.
+
+    In one that was assumed, every way to leave it out becomes None.
+    """
+    if columns.cluster is None:
+        return cells
+    levels = used_levels(key := cells.key(Role.CLUSTER))
+    missing = missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))
+    if missing and not options.cluster_assumed:
+        raise missing_labels(table, columns.cluster, missing, "reading.missing_cluster")
+    return cells.with_keys(Role.CLUSTER, [key.blanked(missing)]) if missing else cells
 
 
 def missing_labels(table: Table, column: str, levels: Collection[Label], key: str) -> InputError:

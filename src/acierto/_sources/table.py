@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from acierto._errors import refusal
 from acierto._messages import Message, message
+from acierto._sources.repeats import IdCount
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
@@ -87,9 +88,13 @@ class Table(ABC):
         """If a column holds vectors of scores, the names by which each element can now be read."""
         return ()
 
-    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
-        """After `aggregate`, an id-like column whose values repeat, and how many it has."""
-        return None
+    def watch_ids(self, columns: Sequence[str]) -> bool:
+        """Whether the next `aggregate` will count these ids, and must come before `count_ids`."""
+        return False
+
+    @abstractmethod
+    def count_ids(self, columns: Sequence[str]) -> Mapping[str, IdCount]:
+        """For each column, its rows and its different values, which need not be fetched."""
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         """Every row of these columns, in batches that do not grow with the table."""
@@ -131,6 +136,12 @@ class TableView(Table):
 
     def before_join(self, columns: Sequence[str]) -> Table:
         return self._table.before_join(columns)
+
+    def watch_ids(self, columns: Sequence[str]) -> bool:
+        return self._table.watch_ids(columns)
+
+    def count_ids(self, columns: Sequence[str]) -> Mapping[str, IdCount]:
+        return self._table.count_ids(columns)
 
     def score_type(self, column: str) -> ScoreType:
         return self._table.score_type(column)

@@ -12,6 +12,7 @@ from acierto._labels.identity import distinct
 from acierto._labels.naming import class_scored_by, known_pair, says_confidence
 from acierto._messages import message
 from acierto._tally.axes import coded
+from acierto._tally.clusters import with_unknown_clusters
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
@@ -28,6 +29,7 @@ def add(parts: Sequence[Counted]) -> Counted:
         return parts[0]
     parts = list(map(with_new_names, parts))
     settings = joint_settings(parts)
+    parts = _with_same_clusters(parts)
     label_cells = [part.label_cells for part in parts if part.label_cells]
     parts = [_scores_ordered_as(parts[0].layout, part) for part in parts]
     if len({part.layout.score_types for part in parts}) > 1:
@@ -46,6 +48,7 @@ def joint_settings(parts: Sequence[Counted]) -> Settings:
     layouts = list(dict.fromkeys(part.layout for part in parts))
     for layout in layouts[1:]:
         _check_alike(layouts[0], layout)
+    _check_same_clusters(layouts)
     if layouts[0].multilabel and not layouts[0].score and len(set(map(_by_position, parts))) > 1:
         raise refusal("errors.cannot_add.indicators")
     settings = [part.settings for part in parts]
@@ -73,8 +76,6 @@ def _check_alike(first: Layout, second: Layout) -> None:
     for (aspect, one), other in zip(_shape(first).items(), _shape(second).values(), strict=True):
         if one != other:
             raise refusal(f"errors.cannot_add.{aspect}", first=one, second=other)
-    if (first.cluster is None) != (second.cluster is None):
-        raise refusal("reading.cannot_add_clusters")
     if first.names_of(*PRICE_ROLES) != second.names_of(*PRICE_ROLES):
         raise refusal("reading.cannot_add_prices")
     one, other = _scored(first), _scored(second)
@@ -83,6 +84,25 @@ def _check_alike(first: Layout, second: Layout) -> None:
         raise refusal(
             "errors.cannot_add.score_classes", first=one or unnamed, second=other or unnamed
         )
+
+
+def _check_same_clusters(layouts: Sequence[Layout]) -> None:
+    """A batch whose ids did not repeat has no cluster, and adds to one with an assumed cluster."""
+    named = [one.cluster for one in layouts if one.cluster and not one.cluster_assumed]
+    if named and any(one.cluster is None for one in layouts):
+        raise refusal("reading.cannot_add_clusters")
+    columns = list(dict.fromkeys(one.cluster for one in layouts if one.cluster))
+    if len(set(map(str.casefold, columns))) > 1 and any(one.cluster_assumed for one in layouts):
+        raise refusal("reading.cannot_add_units", columns=columns)
+
+
+def _with_same_clusters(parts: Sequence[Counted]) -> list[Counted]:
+    """The sum's cluster is an assumed one if any part's is."""
+    column = next((part.layout.cluster for part in parts if part.layout.cluster_assumed), None)
+    if column is None:
+        return list(parts)
+    parts = [part if part.layout.cluster else with_unknown_clusters(part, column) for part in parts]
+    return [replace(part, layout=replace(part.layout, cluster_assumed=True)) for part in parts]
 
 
 def _by_position(part: Counted) -> bool:

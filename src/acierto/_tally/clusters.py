@@ -1,12 +1,15 @@
-"""Which cluster each cell of a tally is in."""
+"""Which cluster each cell of a tally is in, and a tally with other clusters or none."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from acierto._labels.identity import positions
 from acierto._labels.renaming import typed
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Layout
+from acierto._tally.operations import add_tables, row_by_row, sum_out
+from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Ints, Label
@@ -42,3 +45,40 @@ def _ids_of_spellings(levels: Sequence[Label]) -> dict[Label, Label]:
         level: numbers.get(text.lstrip("0") or text[:1], typed(text))
         for level, text in texts.items()
     }
+
+
+def without_clusters(counted: Counted) -> Counted:
+    layout = replace(counted.layout, cluster=None, cluster_assumed=False)
+    return _changed(counted, layout, lambda table: sum_out(table, Role.CLUSTER))
+
+
+def with_unknown_clusters(counted: Counted, column: str) -> Counted:
+    """A tally with no clusters, as one in which no row has an id, to be added to one with ids."""
+
+    def with_key(table: CountTable) -> CountTable:
+        key = Coded(np.zeros(len(table.amounts.rows), np.int64), [None])
+        return replace(table, keys=(*table.keys, key), roles=(*table.roles, Role.CLUSTER))
+
+    return _changed(counted, replace(counted.layout, cluster=column), with_key)
+
+
+def with_rows_apart(counted: Counted) -> Counted:
+    """With each row that has no id as a cluster of its own.
+
+    A multilabel tally no longer knows which labels shared a row, so there they stay one cluster.
+    """
+    cells = counted.cells
+    lacks_id = cells.key(Role.CLUSTER).holds({None})
+    if counted.layout.multilabel or not lacks_id.any():
+        return counted
+    alone = row_by_row(cells.select(lacks_id))
+    rows = range(len(alone.amounts.rows))
+    alone = alone.with_keys(Role.CLUSTER, [Coded(np.array(rows), [f"\0{row}" for row in rows])])
+    return replace(counted, cells=add_tables([cells.select(~lacks_id), alone]))
+
+
+def _changed(
+    counted: Counted, layout: Layout, change: Callable[[CountTable], CountTable]
+) -> Counted:
+    by_label = counted.label_cells and change(counted.label_cells)
+    return replace(counted, layout=layout, cells=change(counted.cells), label_cells=by_label)

@@ -11,7 +11,7 @@ from acierto._tally.counting import merge
 from acierto._tally.losses import SUMS
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
-from acierto._tally.scores import ScoreBins
+from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.table import CountTable
 from acierto._types import Floats
 
@@ -33,6 +33,26 @@ def reweight(table: CountTable, factors: Floats) -> CountTable:
         amounts = scores.entry_amounts.scaled(scores.spread(factors))
         scores = replace(scores, amounts=amounts, grid=grid)
     return replace(table, amounts=table.amounts.scaled(factors), scores=scores)
+
+
+def row_by_row(table: CountTable) -> CountTable:
+    """The table with a cell for each row. Rows that were counted together share their weight."""
+    scores, cells = table.scores, np.arange(len(table.amounts.rows))
+    held = scores.entry_amounts if scores else table.amounts
+    entry = np.repeat(np.arange(len(held.rows)), held.rows)
+    cell = (scores.spread(cells) if scores else cells)[entry]
+    shared = held.map(lambda sums: sums[entry] / held.rows[entry])
+    amounts = replace(shared, rows=np.ones(len(entry), np.int64))
+    if scores:
+        shares = 1 / table.amounts.rows[cell, None]
+        scores = ScoreTable(
+            np.arange(len(entry) + 1),
+            scores.values[entry],
+            amounts,
+            scores.grid and replace(scores.grid, sums=scores.grid.sums[cell] * shares),
+            {role: prices[entry] for role, prices in scores.prices.items()},
+        )
+    return CountTable(tuple(key.take(cell) for key in table.keys), amounts, scores, table.roles)
 
 
 def add_tables(tables: Sequence[CountTable], stored_as: ScoreType = "float64") -> CountTable:

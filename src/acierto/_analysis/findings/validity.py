@@ -78,13 +78,16 @@ amount_reveals_truth = Check(
 )
 
 
-@check()
+@check(severity="note", warning_kinds=("too_many",))
 def rows_repeat(case: Case) -> Found:
-    """A column named like an id repeats its values, and `--cluster` was not given."""
+    """A column that names the unit sampled repeats, so it was taken as the cluster; or it has too
+    many values for that.
+    """
     counted = case.model.counted
     if counted.provenance.repeated:
         column, values = counted.provenance.repeated
-        yield {"column": column, "values": values, "rows": counted.rows}
+        kind = "clustered" if counted.layout.cluster else "too_many"
+        yield {"kind": kind, "column": column, "values": values, "rows": counted.rows}
 
 
 def _values_of(strays: Strays) -> dict[str, object]:

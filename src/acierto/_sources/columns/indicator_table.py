@@ -119,9 +119,6 @@ class IndicatorTable(TableView):
     def with_cell_types(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         return self._table.with_cell_types(rows)
 
-    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
-        return self._table.repeated_id(columns)
-
 
 def _pattern(columns: Mapping[str, str]) -> str:
     label, column = next(iter(columns.items()))

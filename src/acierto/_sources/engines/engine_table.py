@@ -17,6 +17,7 @@ from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
 from acierto._sources.reading import in_declared_order
+from acierto._sources.repeats import IdCount
 from acierto._sources.table import Spot, Table, check_distinct
 from acierto._tally.axes import coded
 from acierto._tally.precision import ScoreType
@@ -37,6 +38,10 @@ class Engine(ABC):
     @abstractmethod
     def head(self) -> Batch:
         """The first rows of every column; nothing if there are none."""
+
+    @abstractmethod
+    def id_count(self, column: str) -> Batch:
+        """One row: how many rows have a value in the column, and how many values there are."""
 
     def is_vector(self, column: str) -> bool:
         """Whether a column's type is a list of numbers that the engine can take apart."""
@@ -90,6 +95,15 @@ class EngineTable(Table):
                     raise refusal("engines.many_scores", source=self.name)
             keys = list(map(_labels, columns.keys, batch, orders))
             yield _rows(plan, keys, [number_column(values) for values in batch[len(keys) :]])
+
+    def count_ids(self, columns: Sequence[str]) -> Mapping[str, IdCount]:
+        self.close()  # a connection runs one query at a time
+        with reported(self.name):
+            counts = {column: self._engine.id_count(column) for column in columns}
+        return {
+            column: IdCount(*(int(np.nansum(number_column(cells))) for cells in row))
+            for column, row in counts.items()
+        }
 
     def score_type(self, column: str) -> ScoreType:
         with reported(self.name):

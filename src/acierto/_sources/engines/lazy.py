@@ -11,7 +11,7 @@ from acierto._errors import refusal
 from acierto._sources import vectors
 from acierto._sources.engines.engine_table import Engine
 from acierto._sources.engines.frames import Frame
-from acierto._sources.engines.plan import Aggregation, Batch, Batches, finite_rule
+from acierto._sources.engines.plan import Aggregation, Batch, Batches, finite_rule, joined
 from acierto._sources.table import SAMPLE_ROWS
 from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
@@ -41,6 +41,12 @@ class LazyEngine(Engine):
     def head(self) -> Batch:
         picked = self._frame.pick({f"label_{at}": at for at in range(len(self.columns))}, {})
         return self._frame.head(picked, SAMPLE_ROWS)
+
+    def id_count(self, column: str) -> Batch:
+        ids = nw.from_native(self._frame.pick({"label": self.columns.index(column)}, {}))
+        groups = ids.drop_nulls().group_by("label").agg(nw.len().alias("rows"))
+        counts = groups.select(nw.sum("rows"), nw.len().alias("ids"))
+        return joined(self._frame.few_batches(counts.to_native()))
 
     def is_vector(self, column: str) -> bool:
         return self._frame.is_vector(self.columns.index(column))

@@ -41,6 +41,11 @@ class SqlEngine(Engine):
         selected = _named(map(self._label, self.columns))
         return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLE_ROWS}"))
 
+    def id_count(self, column: str) -> Batch:
+        label = self._label(column)
+        selected = _named([f"COUNT({label})", f"COUNT(DISTINCT {label})"])
+        return joined(self._fetch(f"SELECT {selected} FROM {self._source}"))
+
     def _cursor(self) -> AbstractContextManager[Any]:
         return closing(self._connection.cursor())
 

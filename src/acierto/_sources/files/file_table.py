@@ -23,7 +23,7 @@ from acierto._sources.files.scan import BOUNDED_BATCH, LARGE_BATCH, Scan
 from acierto._sources.files.stack import Stack
 from acierto._sources.files.typed_cells import typed_column
 from acierto._sources.files.watched import Watched
-from acierto._sources.repeats import Repeated
+from acierto._sources.repeats import IdCount
 from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
@@ -50,7 +50,8 @@ class FileTable(Table):
         if isinstance(source, ModelFiles):
             self.models, self.own_scores = source.request, source.own_scores
         self.unlabelled = source.unlabelled if isinstance(source, Pairing) else 0
-        self._repeated: Repeated | None = None
+        self._watched_ids: Sequence[str] = ()
+        self._id_counts: dict[str, IdCount] = {}
         self._is_scanned = False
 
     def sample(self) -> Mapping[str, Sequence[object]]:
@@ -68,9 +69,10 @@ class FileTable(Table):
         return self._source.spread(column)
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
-        scan = Scan(self._source, columns, self._engine)
+        scan = Scan(self._source, columns, self._engine, self._watched_ids)
         self._is_scanned = True
-        self._repeated = with_repairs(scan.repeated_id, self._source.parts, self.name)
+        self._id_counts |= with_repairs(scan.id_counts, self._source.parts, self.name)
+        self._watched_ids = ()
         if self.unlabelled and columns.count and isinstance(self._source, Pairing):
             self.unlabelled = self._source.count_unlabelled(columns.count)
         self._files.check_unchanged()
@@ -78,8 +80,12 @@ class FileTable(Table):
             scan.check_memory()
         return scan.batches(BOUNDED_BATCH if bounded else LARGE_BATCH)
 
-    def repeated_id(self, columns: Columns) -> Repeated | None:
-        return self._repeated
+    def watch_ids(self, columns: Sequence[str]) -> bool:
+        self._watched_ids = columns
+        return True
+
+    def count_ids(self, columns: Sequence[str]) -> Mapping[str, IdCount]:
+        return {column: self._id_counts[column] for column in columns}
 
     def score_type(self, column: str) -> ScoreType:
         stack, own = self._source.owner(column)

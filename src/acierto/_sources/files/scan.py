@@ -17,7 +17,7 @@ from acierto._sources.files.repair.totals import SUMMARY_WORD
 from acierto._sources.files.repeated_ids import IdWatch
 from acierto._sources.files.stack import Stack
 from acierto._sources.reading import in_declared_order
-from acierto._sources.repeats import Repeated
+from acierto._sources.repeats import IdCount
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
 from acierto._types import Array, Label
@@ -42,12 +42,18 @@ def _coded(codes: Array, levels: list[Label], order: Sequence[str] | None) -> Co
 class Scan:
     """Holds what the pass found in temporary tables, which DuckDB spills to disk as they grow."""
 
-    def __init__(self, source: Stack | Pairing, columns: Columns, engine: DuckDBSession) -> None:
+    def __init__(
+        self,
+        source: Stack | Pairing,
+        columns: Columns,
+        engine: DuckDBSession,
+        ids: Sequence[str] = (),
+    ) -> None:
         self._source = source
         self._columns = columns
         self._engine = engine
         self._table = f"scan{engine.scratch().name}"
-        self._ids = IdWatch(source, columns, engine)
+        self._ids = IdWatch(source, ids, engine)
         self._fields = [Field(name) for name in columns.keys]
         self._fields += [Field(name, role) for role, name in columns.named("number", "amount")]
         self._numbers = [self._alias(name, role) for role, name in columns.named("number")]
@@ -110,9 +116,8 @@ class Scan:
         numbers = " OR ".join(f"isnan({name})" for name in (*self._numbers, *self._sums))
         return bool(self._engine.rows(f"SELECT 1 FROM {self._table} WHERE {numbers} LIMIT 1"))
 
-    def repeated_id(self) -> Repeated | None:
-        slices = [f"f{n}" for n, role in enumerate(self._columns.key_roles) if role is Role.BY]
-        return self._ids.find(self._table, slices, grouped=not self._numbers)
+    def id_counts(self) -> dict[str, IdCount]:
+        return self._ids.counts(self._table, grouped=not self._numbers)
 
     def check_memory(self) -> None:
         """Refuse exact scores that would not fit, before any is fetched."""

@@ -57,8 +57,8 @@ class MemoryTable(Table):
             self._data, self._elements[column] = {**self._data, **elements}, tuple(elements)
         return self._elements[column]
 
-    def repeated_id(self, columns: Columns) -> tuple[str, int] | None:
-        return repeats.repeated_in_memory(self._data, columns) if self.name else None
+    def count_ids(self, columns: Sequence[str]) -> Mapping[str, repeats.IdCount]:
+        return {column: repeats.count_in_memory(self._data[column]) for column in columns}
 
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
         length = arrays.length_of(self._data[self.columns[0]])

@@ -26,7 +26,8 @@ def check_consistent(counted: Counted) -> None:
         _check_table(cells, 0)
         _check_table(by_label, min(1, len(layout.score)))
         _check_label_counts(cells, by_label)
-    require(all(None not in used_levels(key) for key in cells.keys_of(Role.CLUSTER)))
+    if layout.cluster and not layout.cluster_assumed:
+        require(None not in used_levels(cells.key(Role.CLUSTER)))
     require(cells.amounts.mass.any())
 
 

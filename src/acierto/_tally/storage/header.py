@@ -41,6 +41,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "score_types": () if layout.multilabel else layout.score_types,
         "score_is_confidence": bool(settings.score_is_confidence),
         "cluster": layout.of(Role.CLUSTER),
+        "cluster_assumed": layout.cluster_assumed,
         "invalid": settings.invalid,
         "drops_unanswered": settings.unanswered == "drop",
         "assumed_encoding": origin.assumed_encoding,
@@ -72,9 +73,11 @@ def header_in(header: Any, body: memoryview) -> Counted:
         score_labels=optional(labels_in, header["score_labels"]),
         multilabel=typed(header["multilabel"], bool),
         score_types=tuple(typed(header.get("score_types", []), list)),
+        cluster_assumed=typed(header.get("cluster_assumed", False), bool),
     )
     layout = layout.with_role(Role.CLUSTER, names_in(header.get("cluster", [])))
     require(layout.truth is not None)
+    require(layout.cluster or not layout.cluster_assumed)
     require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
         optional(labels_in, header["labels"]),
