@@ -13,6 +13,7 @@ from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
+    check_distinct_models,
     metrics_of,
     number,
     prices_of,
@@ -126,7 +127,9 @@ def compare(
         )
         options = reading_options(settings, missing, missing_value)
         given = input_of(roles, location, options)
-        _check_distinct(score if predicted is None else predicted, are_columns=location.is_given)
+        check_distinct_models(
+            score if predicted is None else predicted, are_columns=location.is_given
+        )
         purpose = Purpose(
             compares_models=True,
             needs_reference=bool(gated),
@@ -135,17 +138,3 @@ def compare(
         counted = count_input(given, purpose)
         outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
     return Comparison(outcome, counted.provenance.paths, lang)
-
-
-def _check_distinct(models: Any, *, are_columns: bool) -> None:
-    """Models are kept by name, so a name that repeats would lose one of them."""
-    if not isinstance(models, list | tuple) or not models:
-        return
-    if are_columns:
-        names, key = [name for name in models if isinstance(name, str | int)], "same_column"
-    elif getattr(models[0], "shape", ()):
-        names, key = [one.name for one in models if getattr(one, "name", None)], "same_name"
-    else:
-        return
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise refusal(f"compare.errors.{key}", name=repeated[0])

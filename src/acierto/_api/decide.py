@@ -1,6 +1,5 @@
 """Whom should we flag, and what will it earn?"""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
@@ -23,11 +22,13 @@ from acierto._messages import Option
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
+    is_per_row,
     metrics_of,
     number,
     one_of,
     prices_of,
     reading_options,
+    refuse_beside_accept,
     sampling_of,
     settings_of,
     several,
@@ -36,8 +37,6 @@ from acierto._reading.options import (
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
-
-_LIKE_A_NUMBER = re.compile(r"[-+−\s\d.,]*")  # such as 1,500, which is refused as ambiguous
 
 
 class Decision(Result[Recommendation | Acceptance]):
@@ -179,10 +178,10 @@ def decide(
         amounts = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
         if promises := [parse_rule(rule, Prices()) for rule in several(accept)]:
             others = {"maximize": maximize, "budget": budget, "subject_to": subject_to}
-            _refuse_beside_accept(
+            refuse_beside_accept(
                 **amounts, **others, prevalence=prevalence, deciles=deciles or None
             )
-        by_row = {name: amount for name, amount in amounts.items() if _is_per_row(amount)}
+        by_row = {name: amount for name, amount in amounts.items() if is_per_row(amount)}
         prices = prices_of(**amounts | dict.fromkeys(by_row, 0))
         objective = find(str(maximize or ("profit" if prices else "f1")), prices)
         limit = None if budget is None else number("budget", budget, "whole")
@@ -214,16 +213,3 @@ def decide(
 
             plan, paths = write_selected(plan, apply, selected)
     return Decision(plan, paths, lang)
-
-
-def _is_per_row(price: Any) -> bool:
-    """Whether it is a column's name or an array. What reads as a number stays a number."""
-    if isinstance(price, str):
-        return not _LIKE_A_NUMBER.fullmatch(price)
-    return hasattr(price, "__len__") and getattr(price, "ndim", 1) > 0
-
-
-def _refuse_beside_accept(**options: object) -> None:
-    for keyword, value in options.items():
-        if value is not None:
-            raise refusal("accept.errors.with_other", option=Option(keyword))

@@ -6,13 +6,12 @@ from typing import Any
 
 from acierto._analysis.evaluate.assessment import assess
 from acierto._analysis.model.models import subject_of
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
-from acierto._errors import refusal
-from acierto._labels.identity import in_order
-from acierto._output import PathLike, check_rows_target, split_sheet
-from acierto._reading.inputs import Input, Purpose, Source, input_of, opened
+from acierto._output import PathLike, check_rows_target
+from acierto._reading.counts import with_counts
+from acierto._reading.dropped_slices import dropped_slices
+from acierto._reading.inputs import Purpose, input_of, opened
 from acierto._reading.options import (
     metrics_of,
     prices_of,
@@ -23,10 +22,7 @@ from acierto._reading.options import (
     speaking,
 )
 from acierto._sources.location import Location
-from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
-from acierto._tally.counted import Counted, Provenance, Settings
-from acierto._tally.schema import LABEL_ROLES, Role, Roles
-from acierto._tally.slice_groups import settle_groups
+from acierto._tally.schema import Roles
 from acierto._types import Label
 
 
@@ -128,7 +124,7 @@ def evaluate(
         )
         options = reading_options(settings, missing, missing_value, max_bins, multilabel)
         given = input_of(roles, location, options)
-        with opened(_with_counts(given, counts, matrix, transpose), Purpose()) as source:
+        with opened(with_counts(given, counts, matrix, transpose), Purpose()) as source:
             subject, exploration = subject_of(source.counted, sampling), None
             if explore:
                 from acierto._reading.exploring import explore_rows
@@ -144,65 +140,9 @@ def evaluate(
                 exploration=exploration,
             )
             if slice_rules and subject.counted.provenance.left_out:
-                assessment = replace(assessment, dropped_slices=_dropped_slices(source, subject))
+                assessment = replace(assessment, dropped_slices=dropped_slices(source, subject))
             if errors is not None:
                 from acierto._reading.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
     return Evaluation(assessment, source.counted.provenance.paths, lang)
-
-
-def _dropped_slices(source: Source, subject: Subject) -> list[tuple[Label, ...]]:
-    """Those with no row left, which a rule for every slice must not pass in silence."""
-    assert subject.groups
-    batches = (settle_groups((), keys, subject.counted.settings) for keys in source.slices_given())
-    return in_order({one for batch in batches for one in batch.values} - set(subject.groups.values))
-
-
-def _with_counts(given: Input, counts: object, matrix: Any, transpose: bool) -> Input:
-    """Put four counts or a counted matrix, if there is one, in the place of the rows."""
-    location, settings = given.location, given.options.settings
-    if transpose and matrix is None:
-        raise refusal("errors.transpose_needs_matrix")
-    if counts is None and matrix is None:
-        return given
-    if sum(way is not None for way in (given.counted, location.data, counts, matrix)) > 1:
-        raise refusal("errors.several_inputs")
-    if counts is not None:
-        return replace(given, counted=_four_counts(counts, settings.positive))
-    if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
-        counted = _matrix_file(matrix, location.sheet, transpose)
-        return replace(given, counted=counted, location=replace(location, sheet=None))
-    counted = from_grid(matrix, settings.labels)
-    if transpose:
-        rows, columns = map(counted.cells.keys_of, LABEL_ROLES)
-        cells = counted.cells.with_keys(Role.TRUTH, columns).with_keys(Role.PREDICTED, rows)
-        counted = replace(counted, cells=cells)
-    return replace(given, counted=counted)
-
-
-def _four_counts(counts: object, positive: Label) -> Counted:
-    if not isinstance(counts, Mapping):
-        raise refusal("errors.four_counts", given=[counts])
-    if positive not in (None, 1, "1"):
-        raise refusal("errors.counts_fix_positive")
-    return from_four_counts(counts)
-
-
-def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
-    from acierto._sources.files import read_matrix
-
-    book, own = split_sheet(path)
-    if own and sheet:
-        raise refusal("files.sheet_twice", source=str(path))
-    found = read_matrix(book, transpose=transpose, sheet=own or sheet)
-    return replace(
-        from_cells(found.counts, found.truth, found.predicted),
-        settings=Settings(from_file=True),
-        provenance=Provenance(
-            (str(path),),
-            truth_in=found.truth_in,
-            paths=(str(path),),
-            assumed_encoding=found.assumed_encoding,
-        ),
-    )

@@ -19,6 +19,7 @@ from acierto._tally.counted import Settings
 from acierto._types import Label
 
 _LARGEST_PRICE = 1e30
+_LIKE_A_NUMBER = re.compile(r"[-+−\s\d.,]*")  # such as 1,500, which is refused as ambiguous
 
 
 @contextmanager
@@ -122,6 +123,33 @@ def reading_options(
         multilabel or None,
         missing_value=tuple(map(_label, several(missing_value))),
     )
+
+
+def check_distinct_models(models: Any, *, are_columns: bool) -> None:
+    """Models are kept by name, so a name that repeats would lose one of them."""
+    if not isinstance(models, list | tuple) or not models:
+        return
+    if are_columns:
+        names, key = [name for name in models if isinstance(name, str | int)], "same_column"
+    elif getattr(models[0], "shape", ()):
+        names, key = [one.name for one in models if getattr(one, "name", None)], "same_name"
+    else:
+        return
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise refusal(f"compare.errors.{key}", name=repeated[0])
+
+
+def is_per_row(price: Any) -> bool:
+    """Whether it is a column's name or an array. What reads as a number stays a number."""
+    if isinstance(price, str):
+        return not _LIKE_A_NUMBER.fullmatch(price)
+    return hasattr(price, "__len__") and getattr(price, "ndim", 1) > 0
+
+
+def refuse_beside_accept(**options: object) -> None:
+    for keyword, value in options.items():
+        if value is not None:
+            raise refusal("accept.errors.with_other", option=Option(keyword))
 
 
 def _renames(rename: Any) -> tuple[tuple[Label, Label], ...]:
