@@ -1,35 +1,18 @@
+import os
 import threading
 
-import duckdb
 import pytest
 
-from acierto._kernel import memory, threads
+from acierto._kernel import threads
 from acierto._sources.files.duckdb_session import start_engine
+from acierto._sources.memory_limit import in_bytes, spare_memory
 
 
-@pytest.mark.parametrize(
-    ("groups", "files", "expected"),
-    [
-        ("0::/", {"memory.max": "4096\n"}, [4096]),
-        ("0::/job/step", {"job/step/memory.max": "max\n", "job/memory.max": "512\n"}, [512]),
-        ("4:memory:/docker/f3\n3:cpu:/", {"memory/memory.limit_in_bytes": "64\n"}, [64]),
-        ("0::/", {}, []),
-    ],
-)
-def test_a_container_limits_the_memory(tmp_path, groups, files, expected):
-    limits = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    for name, text in {"proc/self/cgroup": groups, **limits}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert memory._container_limits(tmp_path) == expected
-
-
-def test_spare_memory_is_what_duckdb_would_take():
-    with duckdb.connect() as connection:
-        [(limit,)] = connection.execute("SELECT current_setting('memory_limit')").fetchall()
-    amount, unit = limit.split()
-    expected = float(amount) * 1024 ** ("KMGT".index(unit[0]) + 1)
-    assert memory.spare_memory() == pytest.approx(expected, rel=0.1)
+def test_spare_memory_is_a_part_of_the_machines():
+    installed = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with start_engine(None) as engine:
+        assert 10**8 < engine.spare_memory == spare_memory() < installed
+    assert in_bytes("1.5 GiB") == 3 * 2**29
 
 
 def test_duckdb_obeys_a_nested_thread_limit(monkeypatch):

@@ -11,7 +11,7 @@ from typing import Literal
 from acierto._labels.identity import has_text
 from acierto._types import Label
 
-_MISSING_WORDS = frozenset(
+MISSING_WORDS = frozenset(
     {"", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "null", "Null", "NULL", "#N/A", "#N/D", "<NA>"}
     | {"#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}  # a spreadsheet's errors
 )
@@ -46,7 +46,7 @@ def words(name: Label) -> list[str]:
 
 
 def is_missing_word(level: Label, declared: Iterable[Label]) -> bool:
-    return isinstance(level, str) and tidy(level) in _MISSING_WORDS and tidy(level) not in declared
+    return isinstance(level, str) and tidy(level) in MISSING_WORDS and tidy(level) not in declared
 
 
 def is_fraction(label: Label) -> bool:

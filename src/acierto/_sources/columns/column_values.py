@@ -9,16 +9,16 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
+from acierto._labels.spelling import is_missing_word
 from acierto._sources.columns.column_names import fold, says_count, says_score
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
-MISSING_WORDS = frozenset({"", "na", "n/a", "nan", "null", "#n/a", "<na>"})
 _BINARY = {"true": "1", "verdadero": "1", "yes": "1", "si": "1"}
 _BINARY |= {"false": "0", "falso": "0", "no": "0"}
 
 
 def is_missing(value: object) -> bool:
-    return value is None or str(value).strip().lower() in MISSING_WORDS
+    return value is None or is_missing_word(str(value), ())
 
 
 def is_number(value: object) -> bool:

@@ -22,6 +22,7 @@ _UNPADDED = {1042: "TEXT", 1014: "TEXT[]"}  # char(n) and its arrays lose their 
 
 class SQLiteEngine(SqlEngine):
     mark = "`"
+    dialect = "sqlite"
 
     def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
         super().__init__(connection, table, query and with_strict_names(query))
@@ -41,6 +42,8 @@ class SQLiteEngine(SqlEngine):
 
 
 class DuckDBEngine(SqlEngine):
+    dialect = "duckdb"
+
     def declared_order(self, column: str) -> Sequence[Label] | None:
         return duckdb_enum(self._types[column])
 
@@ -161,6 +164,8 @@ class Pg8000Engine(PostgresEngine):
 
 
 class MySqlEngine(SqlEngine):
+    dialect = "mysql"
+
     def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
         self._connection = connection
         [[[mode]]] = self._fetch("SELECT @@SESSION.sql_mode")

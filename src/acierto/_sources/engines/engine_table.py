@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._kernel.memory import spare_memory
 from acierto._labels.identity import plain, plain_levels
 from acierto._messages import message
 from acierto._sources import vectors
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
+from acierto._sources.memory_limit import spare_memory
 from acierto._sources.reading import in_declared_order
 from acierto._sources.repeats import IdCount
 from acierto._sources.table import Spot, Table, check_distinct

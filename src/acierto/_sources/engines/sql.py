@@ -26,10 +26,11 @@ class SqlEngine(Engine):
     """Standard SQL. Subclasses hold what one database does differently."""
 
     mark = '"'
+    dialect = "postgres"  # SQLGlot's name for the way that a query quotes its text
 
     def __init__(self, connection: Any, table: str | None, query: str | None) -> None:
         self._connection = connection
-        self._source = f"{source_of(table, query, self.mark)} source_rows"
+        self._source = f"{source_of(table, query, self.mark, self.dialect)} source_rows"
         description = self._describe(f"SELECT * FROM {self._source} WHERE 1 = 0")
         self.columns = [str(column[0]) for column in description]
         self._types = {str(column[0]): column[1] for column in description}

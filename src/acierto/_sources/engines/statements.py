@@ -1,37 +1,33 @@
 """The user's table name or query, as something to select from."""
 
 import re
+from typing import TYPE_CHECKING
 
 from acierto._errors import refusal
 
+if TYPE_CHECKING:
+    from sqlglot.tokens import Token
+
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
-_TOKEN = re.compile(
-    r"""
-      (?P<comment> --[^\n]* | /\*.*?\*/ )
-    | (?P<name> "(?:[^"]|"")*" )
-    | \b[Ee]'(?:[^'\\]|\\.|'')*' | '[^']*' | `[^`]*` | \$(?P<tag>\w*)\$.*?\$(?P=tag)\$
-    | \S
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 
 def quoted(name: str, mark: str) -> str:
     return mark + name.replace(mark, mark * 2) + mark
 
 
-def source_of(table: str | None, query: str | None, mark: str) -> str:
+def source_of(table: str | None, query: str | None, mark: str, dialect: str) -> str:
     """A query is nested, which leaves no room for one that writes."""
     if table is not None:
         return _qualified(table, mark)
-    return f"(\n{_one_statement(query or '')}\n)"
+    return f"(\n{_one_statement(query or '', dialect)}\n)"
 
 
 def with_strict_names(query: str) -> str:
     """SQLite takes a "name" that it does not know as text, and a `name` as an error."""
-    return _TOKEN.sub(
-        lambda token: quoted(_unquoted(token[0]), "`") if token["name"] else token[0], query
-    )
+    for token in reversed(_tokens(query, "sqlite")):
+        if query[token.start] == '"':
+            query = query[: token.start] + quoted(token.text, "`") + query[token.end + 1 :]
+    return query
 
 
 def _qualified(table: str, mark: str) -> str:
@@ -45,10 +41,16 @@ def _unquoted(name: str) -> str:
     return name[1:-1].replace('""', '"') if name.startswith('"') else name
 
 
-def _one_statement(query: str) -> str:
-    tokens = [token for token in _TOKEN.finditer(query) if not token["comment"]]
-    while tokens and tokens[-1][0] == ";":
+def _one_statement(query: str, dialect: str) -> str:
+    tokens = _tokens(query, dialect)
+    while tokens and tokens[-1].token_type.name == "SEMICOLON":
         tokens.pop()
-    if not tokens or any(token[0] == ";" for token in tokens):
+    if not tokens or any(token.token_type.name == "SEMICOLON" for token in tokens):
         raise refusal("engines.one_statement")
-    return query[: tokens[-1].end()]
+    return query[: tokens[-1].end + 1]
+
+
+def _tokens(query: str, dialect: str) -> list["Token"]:
+    import sqlglot  # slow to import, and a table's name does not need it
+
+    return sqlglot.tokenize(query, dialect)

@@ -11,10 +11,10 @@ from typing import Any, TypeVar
 
 import duckdb
 
-from acierto._kernel.memory import spare_memory
 from acierto._kernel.threads import thread_limit
 from acierto._sources.duckdb_progress import hide_progress_bar
 from acierto._sources.location import Progress
+from acierto._sources.memory_limit import ASK_LIMIT, in_bytes
 from acierto._types import Array
 
 Returned = TypeVar("Returned")
@@ -42,6 +42,7 @@ class DuckDBSession:
             }
         )
         [(cores,)] = self.rows("SELECT current_setting('threads')")  # it knows a container's quota
+        self.spare_memory = in_bytes(self.rows(ASK_LIMIT)[0][0])
         threads = min(cores, thread_limit())
         self._connection.execute(
             f"SET threads = {threads}; SET memory_limit = '{160 + 24 * threads}MB';"
@@ -91,7 +92,7 @@ class DuckDBSession:
         try:
             return self._watch(work, name)
         except duckdb.OutOfMemoryException:  # very wide rows or row groups need more at once
-            self._connection.execute(f"SET memory_limit = '{spare_memory()}B'")
+            self._connection.execute(f"SET memory_limit = '{self.spare_memory}B'")
             return self._watch(work, name)
 
     def _watch(self, work: Callable[[], Returned], name: str) -> Returned:

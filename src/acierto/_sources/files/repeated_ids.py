@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from acierto._sources.columns.column_values import MISSING_WORDS
+from acierto._labels.spelling import MISSING_WORDS
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.join import Pairing
 from acierto._sources.files.part import Field
@@ -58,7 +58,7 @@ class IdWatch:
     def _count(self, ids: str, source: str) -> IdCount:
         [counts] = self._engine.rows(
             f"SELECT count(*), count(DISTINCT id) FROM (SELECT {ids} AS id FROM {source})"
-            f" WHERE lower(trim(id)) NOT IN {_NO_ID}",
+            f" WHERE trim(id) NOT IN {_NO_ID}",
             self._source.name,
         )
         return IdCount(*counts)

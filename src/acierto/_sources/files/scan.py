@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import duckdb
 
 from acierto._errors import refusal
-from acierto._kernel.memory import spare_memory
 from acierto._sources.files import limits
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Pairing
@@ -121,7 +120,7 @@ class Scan:
 
     def check_memory(self) -> None:
         """Refuse exact scores that would not fit, before any is fetched."""
-        room = spare_memory() // _BYTES_PER_SCORE
+        room = self._engine.spare_memory // _BYTES_PER_SCORE
         if self._size * len(self._numbers) <= room:
             return
         counts = " + ".join(f"approx_count_distinct({score})" for score in self._numbers)
