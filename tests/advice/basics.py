@@ -207,12 +207,6 @@ ERRORS = [
         swap("cat=p_cat", "p_dog"),
     ),
     (
-        "meaning.in_compare",
-        f"compare models.csv {CONFIDENCE}",
-        swap(CONFIDENCE, BOTH_LABELS),
-        swap(CONFIDENCE, BOTH_SCORES),
-    ),
-    (
         "decide.errors.undefined_under_rules",
         "decide two.csv --maximize precision --subject-to 'recall<=0'",
         swap("<=0", "<=0.5"),

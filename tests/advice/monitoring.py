@@ -20,7 +20,8 @@ FILES = {
         " ".join(f"{2000 + n // 28}-01-{1 + n % 28:02},{n % 2},{n % 2}" for n in range(450)),
     ),
 }
-BOTH = "monitor then.csv --reference then.csv"
+FILES["then_again.csv"] = FILES["then.csv"]
+BOTH = "monitor then_again.csv --reference then.csv"
 SHORT = "monitor then_short.csv --reference then.csv --period day"
 
 ERRORS = [

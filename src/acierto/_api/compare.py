@@ -74,7 +74,6 @@ def compare(
     rename: Mapping[Label, Label] | None = None,
     invalid: str | None = None,
     exact_labels: bool = False,
-    score_is_confidence: bool = False,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -118,13 +117,9 @@ def compare(
         check_margin(margin, gated)
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
-        if score_is_confidence:
-            raise refusal("meaning.in_compare")
         roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(
-            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
-        )
+        settings = settings_of(labels, positive, exact_labels, False, rename, invalid, threshold)
         options = reading_options(settings, missing, missing_value)
         given = input_of(roles, location, options)
         check_distinct_models(

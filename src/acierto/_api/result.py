@@ -111,6 +111,10 @@ class Result(Report, Generic[Record]):
         with speaking(lang or self._lang):
             return plot(self._document(self._language(lang)), kind, ax)
 
+    def __bool__(self) -> bool:
+        """So that `assert result` fails when a gate does."""
+        return self.passed
+
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 

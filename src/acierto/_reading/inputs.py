@@ -8,6 +8,7 @@ from typing import Any
 from acierto._errors import refusal
 from acierto._messages import Option
 from acierto._reading.default_cluster import read_in_clusters, with_cluster_settled
+from acierto._reading.distinct_files import check_each_once
 from acierto._reading.options import several
 from acierto._sources.location import Location, open_table, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
@@ -64,6 +65,7 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
     """A Tally, or a list of them, may be passed as `truth` or as `data`."""
     if roles.cluster is False:
         roles, options = replace(roles, cluster=None), replace(options, no_cluster=True)
+    check_each_once(location)
     if counted := _sum_of_tallies(roles.truth):
         roles = replace(roles, truth=None)
     elif counted := _sum_of_tallies(location.data):
@@ -129,6 +131,8 @@ def read_table(
 def _sum_of_tallies(value: Any) -> Counted | None:
     tallies: Sequence[Tallied] = value if isinstance(value, list | tuple) else [value]
     if tallies and all(isinstance(one, Tallied) for one in tallies):
+        if len(set(map(id, tallies))) < len(tallies):
+            raise refusal("reading.twice.same_tally")
         return sum(tallies[1:], tallies[0])._counted
     return None
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
+from acierto._reading.distinct_files import check_sides_apart
 from acierto._reading.inputs import Input, Purpose, Source, input_of, opened, read_table
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._sources.columns.column_rivals import named_predictions
@@ -43,6 +44,7 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
         r: getattr(now.roles, r) if where.is_given else None for r in COLUMN_ROLES
     }
     then = input_of(Roles(**names | {Role.BY: None}), location, now.options)
+    check_sides_apart(then.location, now.location)
     if all(_is_counted(side) for side in (then, now)):
         return then, now
     return _without_reading_options(then), _without_reading_options(now)

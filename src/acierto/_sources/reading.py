@@ -105,7 +105,7 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
     is_empty = spot.value is None or spot.value == ""
     held = message("errors.holds_nothing" if is_empty else "errors.holds", value=spot.value)
     key = "reading.bad_price" if fault.role in PRICE_ROLES else f"errors.bad_{fault.role}"
-    return refusal(key, place=spot.place, column=column, held=held, rows=spot.rows)
+    return refusal(key, place=spot.place, column=spot.column or column, held=held, rows=spot.rows)
 
 
 def checked_clusters(
@@ -131,7 +131,7 @@ def missing_labels(table: Table, column: str, levels: Collection[Label], key: st
     return refusal(
         key,
         place=spot.place,
-        column=column,
+        column=spot.column or column,
         rows=spot.rows,
         held=message("errors.holds" if word else "errors.holds_nothing", value=word),
         or_label=message("errors.or_label", value=word) if may_be_label else "",

@@ -35,6 +35,7 @@ class Spot:
     place: Message  # a line, a row or a position; only the source, if its rows have no order
     value: object  # what that cell holds
     rows: int  # how many rows have the same fault
+    column: str | None = None  # its name at that place, if the table gave it another
 
 
 @dataclass(frozen=True)

@@ -94,12 +94,14 @@ class FileTable(Table):
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         wanted = set(labels)
         spots = self._spots(column, None)
-        return self._first([spot for spot in spots if spot[2] in wanted])
+        return self._first(column, [spot for spot in spots if spot[2] in wanted])
 
     def find_bad_number(self, column: str, role: Role) -> Spot:
-        spot = self._first(self._spots(column, role))
+        spot = self._first(column, self._spots(column, role))
         if is_ambiguous(spot.value) and not str(spot.value).strip().startswith("-"):
-            raise refusal("files.ambiguous_number", place=spot.place, name=column, value=spot.value)
+            raise refusal(
+                "files.ambiguous_number", place=spot.place, name=spot.column, value=spot.value
+            )
         return spot
 
     def _spots(self, column: str, role: Role | None) -> list[_Found]:
@@ -126,11 +128,13 @@ class FileTable(Table):
 
         return with_repairs(search, stack.parts, self.name)
 
-    def _first(self, found: Sequence[_Found]) -> Spot:
+    def _first(self, column: str, found: Sequence[_Found]) -> Spot:
         if not found:
             return Spot(message("common.source", source=self.name), None, 0)
         part, row, value, _ = found[0]
-        return Spot(part.place(row), value, sum(rows for *_, rows in found))
+        return Spot(
+            part.place(row), value, sum(rows for *_, rows in found), self._source.owner(column)[1]
+        )
 
     def skipped(self) -> Mapping[str, int]:
         return sum((part.skipped for part in self._source.parts), Counter[str]())
