@@ -1,6 +1,8 @@
 """How often `monitor` raises an alarm when nothing changed, and passes a drop of the margin."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import product
 
 import numpy as np
 from scipy.special import expit
@@ -9,83 +11,70 @@ import acierto
 from benchmarks.harness import Figure
 
 
-def calls(generator, rows, prevalence):
+def scores(generator, rows, prevalence=0.3, skill=2.0):
     truth = generator.random(rows) < prevalence
-    return {"truth": truth, "score": expit(generator.normal(2 * truth - 1.5))}
+    return {"truth": truth, "score": expit(generator.normal(skill * truth - 1.5))}
 
 
-def steady_years(repeats: int) -> Iterator[Figure]:
-    generator = np.random.default_rng(0)
-    for month, reference, prevalence in ((100, 500, 0.1), (1500, 5000, 0.3)):
-        alarms = []
-        for _ in range(repeats):
-            year = calls(generator, 12 * month, prevalence) | {"month": np.arange(12 * month) % 12}
-            then = calls(generator, reference, prevalence)
-            result = acierto.monitor(
-                data=year, reference=then, period="month", fail_if_worse="roc_auc"
-            )
-            report = result.to_dict()
-            verdicts = [one["verdict"] for p in report["periods"] for one in p["changes"].values()]
-            is_told = not str(result).startswith(
-                ("The model is not", "The model got better", "The mix")
-            )
-            shifted = any(finding.code == "scores_shifted" for finding in result.findings)
-            alarms.append("worse" in verdicts or is_told or shifted or not result.passed)
-        work = f"monitor: a steady year of {month:,} rows a month"
-        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
+def answers(generator, rows, classes, refused=0.0):
+    truth, guess = generator.integers(classes, size=(2, rows))
+    predicted = np.where(generator.random(rows) < 0.8, truth, guess)
+    return {"truth": truth, "predicted": np.where(generator.random(rows) < refused, -9, predicted)}
 
 
-def steady_classes(repeats: int) -> Iterator[Figure]:
-    """Every class of every month is a chance of a false alarm."""
-    generator = np.random.default_rng(4)
-
-    def side(rows, classes):
-        truth, guess = generator.integers(classes, size=(2, rows))
-        return {"truth": truth, "predicted": np.where(generator.random(rows) < 0.8, truth, guess)}
-
-    for classes, month in ((3, 60), (20, 400)):
-        alarms = []
-        for _ in range(repeats):
-            year = side(12 * month, classes) | {"month": np.arange(12 * month) % 12}
-            result = acierto.monitor(data=year, reference=side(2000, classes), period="month")
-            alarms.append(str(result).startswith(("It first went wrong", "The model got worse")))
-        work = f"monitor: a steady year of {classes} classes"
-        yield Figure(work, "called worse", np.mean(alarms), at_most=0.06)
+def label_sets(generator, rows):
+    """A row's labels are easy or hard together."""
+    truth = generator.random((rows, 6)) < 0.2
+    predicted = truth ^ (generator.random((rows, 6)) < generator.beta(1, 6, (rows, 1)))
+    sides = {"true": truth, "pred": predicted}
+    return {
+        f"{side}_{n}": held[:, at] for side, held in sides.items() for at, n in enumerate("abcdef")
+    }
 
 
-def steady_answers(repeats: int) -> Iterator[Figure]:
-    """A year of predictions with no outcomes, in months so small that ten points is mere noise."""
-    generator = np.random.default_rng(3)
-    for classes, month in ((3, 50), (20, 100)):
-        shares, alarms = generator.dirichlet(np.full(classes, 5.0)), []
-        for _ in range(repeats):
-            then, now = (generator.choice(classes, size, p=shares) for size in (1000, 12 * month))
-            year = {"predicted": now, "month": np.arange(len(now)) % 12}
-            reference = {"truth": then, "predicted": then}
-            result = acierto.monitor(data=year, reference=reference, period="month")
-            alarms.append(any(finding.code == "scores_shifted" for finding in result.findings))
-        work = f"monitor: a steady year of {classes} classes with no outcomes"
-        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.06)
+# How each kind of rows is drawn, and how many the reference and the new rows have.
+POPULATIONS = {
+    "scores, 10% positive": (partial(scores, prevalence=0.1), 500, 1200),
+    "scores, 30% positive": (scores, 5000, 6000),
+    "3 classes": (partial(answers, classes=3), 2000, 720),
+    "3 classes, 5% refused": (partial(answers, classes=3, refused=0.05), 2000, 1200),
+    "20 classes": (partial(answers, classes=20), 2000, 4800),
+    "few sets of labels": (label_sets, 100, 120),
+    "sets of labels": (label_sets, 2000, 2400),
+}
 
 
-def steady_label_sets(repeats: int) -> Iterator[Figure]:
-    """A row's labels are easy or hard together, and the new rows may hold more of every label."""
-    generator = np.random.default_rng(2)
+def one_population(repeats: int, populations=POPULATIONS) -> Iterator[Figure]:
+    """The reference and the new rows are drawn alike, so any status but steady is false."""
+    for name, has_outcomes, months in product(populations, (True, False), (0, 12)):
+        generator, alarms = np.random.default_rng(0), []
+        draw, earlier, later = POPULATIONS[name]
+        for _ in range(runs := max(repeats // 3, 4) if months else repeats):
+            now = {
+                column: values
+                for column, values in draw(generator, later).items()
+                if has_outcomes or not column.startswith("tru")
+            }
+            now |= {"month": np.arange(later) % months} if months else {}
+            period = "month" if months else None
+            result = acierto.monitor(data=now, reference=draw(generator, earlier), period=period)
+            alarms.append(result.status != "steady")
+        rows = f"{name}{'' if has_outcomes else ', no outcomes'}{', by month' if months else ''}"
+        yield Figure(f"monitor: {rows}", "not steady", sum(alarms) / runs, at_most=0.06)
 
-    def side(rows, prevalence):
-        truth = generator.random((rows, 6)) < prevalence
-        is_wrong = generator.random((rows, 6)) < generator.beta(1, 6, (rows, 1))
-        return acierto.tally(truth, truth ^ is_wrong, multilabel=True)
 
-    for rows, prevalence in ((100, 0.2), (2000, 0.35)):
-        results = (
-            acierto.monitor(side(rows, prevalence), reference=side(rows, 0.2))
-            for _ in range(repeats)
+def lasting_drops(repeats: int) -> Iterator[Figure]:
+    """The model weakens in the third of six months, so little that single months often hide it."""
+    generator, statuses = np.random.default_rng(5), []
+    for _ in range(repeats):
+        months = [scores(generator, 500, skill=2.0 if month < 2 else 1.5) for month in range(6)]
+        now = {name: np.concatenate([one[name] for one in months]) for name in months[0]}
+        now["month"] = np.repeat(range(6), 500)
+        statuses.append(
+            acierto.monitor(data=now, reference=scores(generator, 3000), period="month").status
         )
-        alarms = [str(one).startswith(("The model got worse", "The model now")) for one in results]
-        work = f"monitor: steady sets of labels, {rows:,} rows"
-        # Micro recall, micro specificity and the labels' recalls each have 2.5%; chance adds more.
-        yield Figure(work, "any alarm", np.mean(alarms), at_most=0.09)
+    work = "monitor: a small drop that lasts"
+    yield Figure(work, "called recovered", statuses.count("recovered") / repeats, at_most=0.06)
 
 
 def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
@@ -110,8 +99,6 @@ def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
 
 
 def figures(repeats: int) -> Iterator[Figure]:
-    yield from steady_years(repeats // 3)
-    yield from steady_classes(repeats // 3)
-    yield from steady_answers(repeats)
-    yield from steady_label_sets(repeats)
+    yield from one_population(repeats)
+    yield from lasting_drops(repeats // 3)
     yield from drops_of_the_margin(repeats)

@@ -220,9 +220,7 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 
 
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
-    figures = [*monitoring.steady_years(4), *monitoring.drops_of_the_margin(30)]
-    figures += [*monitoring.steady_label_sets(30), *monitoring.steady_answers(12)]
-    figures += monitoring.steady_classes(4)
+    figures = [*monitoring.one_population(4), *monitoring.drops_of_the_margin(30)]
     assert max(figure.value for figure in figures) <= 0.25
 
 
@@ -501,7 +499,9 @@ def test_a_class_that_falls_in_one_period_is_named():
     then, bad = answers(**cells), answers(**cells | {"aa": 0, "ab": 30})
     year = pd.concat([(bad if month == 6 else then).assign(month=month) for month in range(1, 7)])
     text = " ".join(str(acierto.monitor(data=year, reference=then, period="month")).split())
-    assert text.startswith('It first went wrong in 6: the recall of "a" fell from 0.800 to 0.000.')
+    assert text.startswith(
+        'The model got worse on 1 class in 6, the latest period: the recall of "a" fell from 0.800'
+    )
 
 
 def test_a_period_that_lacks_a_class_says_what_that_does_to_averages():

@@ -6,9 +6,9 @@ from typing import Any
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.models import subject_of
+from acierto._analysis.monitor.monitoring import MonitoringRecord, judge_changes
 from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
-from acierto._analysis.monitor.watch import Watch, watch
 from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._output import PathLike
@@ -33,7 +33,7 @@ from acierto._tally.schema import Roles
 from acierto._types import Label
 
 
-class Monitoring(Result[Watch]):
+class Monitoring(Result[MonitoringRecord]):
     """New rows against a reference. Index it by a metric's name for that metric's change.
 
     >>> import acierto
@@ -48,11 +48,16 @@ class Monitoring(Result[Watch]):
         changes = self._record.changes
         if name not in changes:
             with speaking(self._lang):
-                raise refusal("monitor.errors.not_watched", name=name, metrics=list(changes))
+                raise refusal("monitor.errors.not_followed", name=name, metrics=list(changes))
         return changes[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._record.changes)
+
+    @property
+    def status(self) -> str:
+        """One of "steady", "worse", "better", "recovered" or "moved", as of the latest period."""
+        return self._record.outlook.status
 
     @property
     def passed(self) -> bool:
@@ -133,7 +138,8 @@ def monitor(
         )
         options = reading_options(settings, missing, missing_value, multilabel=multilabel)
         earlier, later = two_inputs(input_of(roles, location, options), reference)
-        then = subject_of(read_reference(earlier), sampling)
+        counted = read_reference(earlier)
+        then = subject_of(counted, sampling)
         now, has_outcomes, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
@@ -145,6 +151,6 @@ def monitor(
             if period is None
             else in_periods(now, every, periods, date_format)
         )
-        sides = sides_of(then, now, has_outcomes=has_outcomes)
-        outcome = watch(sides, asked, gated, allowed, lost)
+        sides = sides_of(counted, then, now, has_outcomes=has_outcomes)
+        outcome = judge_changes(sides, asked, gated, allowed, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from acierto._analysis.decide.acceptance import Acceptance
     from acierto._analysis.decide.recommendation import Recommendation
     from acierto._analysis.evaluate.assessment import Assessment
-    from acierto._analysis.monitor.watch import Watch
+    from acierto._analysis.monitor.monitoring import MonitoringRecord
     from acierto._report.charts.catalogue import Charts
     from acierto._report.document import Document
 
-    Record = Assessment | Recommendation | Acceptance | Contest | Watch
+    Record = Assessment | Recommendation | Acceptance | Contest | MonitoringRecord
 
 # Each record's folder, and the word that starts the names of its builders: evaluate/data.py has
 # evaluation_data. They load on demand, so that a report waits for no other's code, nor for
@@ -25,7 +25,7 @@ _BUILDERS = {
     "Recommendation": ("decide", "decision"),
     "Acceptance": ("decide", "acceptance"),
     "Contest": ("compare", "comparison"),
-    "Watch": ("monitor", "monitoring"),
+    "MonitoringRecord": ("monitor", "monitoring"),
 }
 
 

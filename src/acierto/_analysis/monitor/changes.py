@@ -1,44 +1,80 @@
 """Each metric then and now, for all the new rows and for each period, and what moved."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from acierto._analysis import findings
 from acierto._analysis.differences import Difference
 from acierto._analysis.monitor import shift
 from acierto._analysis.monitor.class_recalls import ClassChange
 from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import change_in
-from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._analysis.records import Estimate, Finding
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._types import Label
 
 Changes = Mapping[str, Difference]
-WHOLE_AND_PERIODS = 2  # each is a chance of a false alarm, so each gets half of what is allowed
+Figures = Mapping[str, Estimate]
+_WHOLE_AND_PERIODS = 2  # each is a chance of a false alarm, so each gets half of what is allowed
+_TESTS_OF_MOVES = 3  # the predictions, the scores and the mix of classes
+
+
+@dataclass(frozen=True)
+class Signals:
+    """What some rows show beyond chance, allowing for every test that could set the status."""
+
+    changes: Changes
+    fallen: Sequence[ClassChange]  # with many classes, those whose recall fell
+    shift: Finding | None
+    mix: Finding | None
+
+    def with_verdict(self, verdict: str, names: Iterable[str]) -> list[str]:
+        return [n for n in names if n in self.changes and self.changes[n].verdict == verdict]
 
 
 @dataclass(frozen=True)
 class Period:
-    name: Label
+    """The new rows of one period, or all of them."""
+
+    name: Label  # None for all
     rows: int
-    changes: Changes  # with limits that hold for all periods and metrics together
-    references: Mapping[str, Estimate]  # the reference's figures, with the limits behind `changes`
-    estimates: Mapping[str, Estimate]  # each with its own interval
-    has_moved: bool
-    fallen: Sequence[ClassChange]  # with many classes, those whose recall fell
+    changes: Changes  # with periods, their limits hold for all of them together
+    references: Figures  # with the limits behind `changes`
+    estimates: Figures
+    signals: Signals
     has_other_classes: bool
+    readings: Sequence[Changes]  # as given and, if answers were dropped, with those as wrong
 
 
-def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
+def whole_of(sides: Sides, metrics: Sequence[Metric], deciding: int) -> Period:
+    """Each metric is tested at its own level, but the signals allow for the `deciding` ones."""
+    looks = _WHOLE_AND_PERIODS if sides.now.groups else 1
+    tests = deciding + sides.judges_each_class + _TESTS_OF_MOVES
+    own, careful = sides.for_tests(looks), sides.for_tests(looks * tests)
+    before, after = (
+        {m.name: ready_for(side, m).estimate(m) for m in metrics} for side in (own.then, own.now)
+    )
+    changes = _changes(own, metrics, before, after, looks)
+    alpha = (1 - sides.now.sampling.confidence) / tests
+    sure = {
+        name: one if one.p_value < alpha else replace(one, verdict="undecided")
+        for name, one in changes.items()
+    }
+    rows, signals = sides.now.counted.rows, _signals(careful, sure)
+    return Period(
+        None, rows, changes, before, after, signals, sides.have_other_classes(), [changes]
+    )
+
+
+def periods_of(sides: Sides, metrics: Sequence[Metric], tests_in_each: int) -> list[Period]:
     now = sides.now
     if now.groups is None:
         return []
     names = [name for (name,) in now.groups.values]
-    tests = WHOLE_AND_PERIODS * len(names) * max(1, len(metrics) + sides.judges_each_class)
+    tests = _WHOLE_AND_PERIODS * len(names) * max(tests_in_each, _TESTS_OF_MOVES)
     careful = sides.for_tests(tests)
     before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
     after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
@@ -46,25 +82,52 @@ def periods_of(sides: Sides, metrics: Sequence[Metric]) -> list[Period]:
     rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
 
     def period(at: int) -> Period:
-        changes = changes_of(
-            careful, metrics, before, {k: v[at] for k, v in after.items()}, tests, at
-        )
-        moved = _shift(careful, changes, careful.now.sampling, at)
+        estimates = {name: each[at] for name, each in after.items()}
+        changes = _changes(careful, metrics, before, estimates, tests, at)
         own = {
-            name: Estimate(math.nan) if math.isnan(changes[name].value) else estimates[at]
-            for name, estimates in shown.items()
+            name: Estimate(math.nan) if math.isnan(changes[name].value) else each[at]
+            for name, each in shown.items()
         }
-        by_class = careful.fallen(at), careful.have_other_classes(at)
-        return Period(names[at], rows[at], changes, before, own, moved is not None, *by_class)
+        signals, differs = _signals(careful, changes, at), careful.have_other_classes(at)
+        return Period(names[at], rows[at], changes, before, own, signals, differs, [changes])
 
     return [period(at) for at in range(len(names))]
 
 
-def changes_of(
+def either_way(answered: Period, as_wrong: Period) -> Period:
+    """Only the verdicts that also hold with the dropped answers counted as wrong."""
+    fallen = {one.label for one in as_wrong.signals.fallen}
+    signals = replace(
+        answered.signals,
+        changes=_agreed(answered.signals.changes, as_wrong.signals.changes),
+        fallen=[one for one in answered.signals.fallen if one.label in fallen],
+    )
+    changes = _agreed(answered.changes, as_wrong.changes)
+    readings = [answered.changes, as_wrong.changes]
+    return replace(answered, changes=changes, signals=signals, readings=readings)
+
+
+def _agreed(first: Changes, second: Changes) -> Changes:
+    def agreed(one: Difference, other: Difference) -> Difference:
+        if not (one.is_tested and other.is_tested):
+            return one
+        is_same_way = one.difference * other.difference > 0
+        return replace(
+            one,
+            low=min(one.low, other.low),
+            high=max(one.high, other.high),
+            p_value=max(one.p_value, other.p_value) if is_same_way else 1.0,
+            verdict=one.verdict if one.verdict == other.verdict else "undecided",
+        )
+
+    return {name: agreed(one, second.get(name, one)) for name, one in first.items()}
+
+
+def _changes(
     sides: Sides,
     metrics: Sequence[Metric],
-    before: Mapping[str, Estimate],
-    after: Mapping[str, Estimate],
+    before: Figures,
+    after: Figures,
     tests: int,
     period: int | None = None,
 ) -> Changes:
@@ -78,45 +141,7 @@ def changes_of(
     }
 
 
-def about_moves(sides: Sides, changes: Changes, periods: Sequence[Period]) -> Iterator[Finding]:
-    then, now = sides.then, sides.now
-    if moved := _shift(sides, changes, now.sampling.for_tests(2)):
-        yield moved
-    elif names := [period.name for period in periods if period.has_moved]:
-        yield findings.finding("scores_shifted", kind="periods", periods=names)
-    if not sides.has_outcomes:
-        yield findings.finding("outcomes_unknown", kind="all")
-    elif now.task != "binary":
-        if classes := sides.by_class.changes("prevalence"):
-            yield _about_class("prevalence_changed", classes[0])
-    elif (mix := changes["prevalence"]).verdict != "undecided":
-        shares = {"reference": mix.reference, "now": mix.value}
-        yield findings.finding(
-            "prevalence_changed", kind="two_classes", label=then.positive_label, **shares
-        )
-
-
-def _shift(
-    sides: Sides, changes: Changes, sampling: Sampling, period: int | None = None
-) -> Finding | None:
-    """The first of these that moved: the share flagged, the scores, the predicted classes."""
-    flagged = changes.get("flag_rate")
-    has_changed = flagged and flagged.verdict != "undecided"
-    if flagged and has_changed and shift.flagged_share_matters(flagged.reference, flagged.value):
-        shares = {"reference": flagged.reference, "now": flagged.value}
-        return findings.finding("scores_shifted", kind="flagged", **shares)
-    if sides.then.scores and sides.now.scores:
-        scores = sides.now.scores if period is None else sides.now.group_scores[period]
-        then, now = (shift.all_scores(one.main_ranking) for one in (sides.then.scores, scores))
-        if moved := shift.score_shift(then, now, sampling):
-            return moved
-    if sides.now.task != "binary" and (classes := sides.by_class.changes("flag_rate", period)):
-        moves = np.array([one.change.difference for one in classes])
-        if shift.class_shares_matter(moves):
-            return _about_class("scores_shifted", classes[0])
-    return None
-
-
-def _about_class(code: str, moved: ClassChange) -> Finding:
-    shares = {"reference": moved.change.reference, "now": moved.change.value}
-    return findings.finding(code, kind="classes", label=moved.label, **shares)
+def _signals(sides: Sides, changes: Changes, period: int | None = None) -> Signals:
+    moved = shift.in_outputs(sides, changes.get("flag_rate"), period)
+    mix = shift.in_classes(sides, changes.get("prevalence"), period)
+    return Signals(changes, sides.fallen(period), moved, mix)

@@ -63,6 +63,12 @@ class ByClass:
         )
         return sorted(found, key=lambda one: -abs(one.change.difference))
 
+    def recalls(self, label: Label, periods: range) -> list[Estimate]:
+        """One class's, in the reference and then in each of these periods."""
+        found = (self._of_period(at).estimate(find("recall")) for at in periods)
+        place = list(self._then.labels).index(label)
+        return [one[place] for one in (self._of_reference("recall"), *found)]
+
     def differ(self, period: int | None) -> bool:
         return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
 

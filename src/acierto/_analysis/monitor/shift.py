@@ -4,7 +4,9 @@ import math
 
 import numpy as np
 
+from acierto._analysis.differences import Difference
 from acierto._analysis.findings import finding
+from acierto._analysis.monitor.sides import Sides
 from acierto._analysis.records import Finding, Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
@@ -14,6 +16,41 @@ from acierto._types import Floats
 _MOVED_SHARE = 0.1  # of all rows, across some score or into other classes
 _FLAGGED_FACTOR = 2.0  # or the flagged rows, or the others, multiply by this
 _CUTS = 512
+
+
+def in_outputs(sides: Sides, flagged: Difference | None, period: int | None) -> Finding | None:
+    """The first of these that moved: the share flagged, the scores, the predicted classes."""
+    if (
+        flagged
+        and flagged.verdict != "undecided"
+        and flagged_share_matters(flagged.reference, flagged.value)
+    ):
+        return _about_shares("scores_shifted", flagged, kind="flagged")
+    if sides.then.scores and sides.now.scores:
+        scores = sides.now.scores if period is None else sides.now.group_scores[period]
+        then, now = (all_scores(one.main_ranking) for one in (sides.then.scores, scores))
+        if moved := score_shift(then, now, sides.now.sampling):
+            return moved
+    classes = [] if sides.now.task == "binary" else sides.by_class.changes("flag_rate", period)
+    if _class_shares_matter(np.array([one.change.difference for one in classes])):
+        label, change = classes[0]
+        return _about_shares("scores_shifted", change, kind="classes", label=label)
+    return None
+
+
+def in_classes(sides: Sides, positives: Difference | None, period: int | None) -> Finding | None:
+    """The mix of the true classes, if it moved."""
+    if sides.now.task == "binary" and positives and positives.verdict != "undecided":
+        label = sides.then.positive_label
+        return _about_shares("prevalence_changed", positives, kind="two_classes", label=label)
+    if sides.judges_each_class and (classes := sides.by_class.changes("prevalence", period)):
+        label, change = classes[0]
+        return _about_shares("prevalence_changed", change, kind="classes", label=label)
+    return None
+
+
+def _about_shares(code: str, change: Difference, **values: object) -> Finding:
+    return finding(code, **values, reference=change.reference, now=change.value)
 
 
 def score_shift(then: Run, now: Run, sampling: Sampling) -> Finding | None:
@@ -38,7 +75,7 @@ def flagged_share_matters(then: float, now: float) -> bool:
     return is_multiplied or abs(now - then) >= _MOVED_SHARE
 
 
-def class_shares_matter(moves: Floats) -> bool:
+def _class_shares_matter(moves: Floats) -> bool:
     """Gains and losses count apart: a row that leaves one class may join another, or none."""
     return bool(max(moves[moves > 0].sum(), -moves[moves < 0].sum()) >= _MOVED_SHARE)
 

@@ -1,5 +1,6 @@
 """The reference and the new rows as two models with the same classes and the same positive one."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -51,8 +52,26 @@ class Sides:
         is_known = self.judges_each_class and self.now.task == "multiclass"
         return is_known and self.by_class.differ(period)
 
+    @cached_property
+    def on_all_rows(self) -> "Sides | None":
+        """If they dropped different shares of answers, the sides with those counted as wrong."""
+        then, now = map(_with_dropped_answers, (self.then, self.now))
+        kept = (
+            self.then.support.sum() / then.support.sum(),
+            self.now.support.sum() / now.support.sum(),
+        )
+        if not (self.has_outcomes and self.have_predictions) or math.isclose(*kept):
+            return None
+        return replace(self, then=then, now=now)
+
+    def can_count_wrong(self, metric: Metric) -> bool:
+        """Whether the metric can be taken with a dropped answer counted as a wrong one."""
+        return not (metric.measure.family.needs_scores or metric.measure.at_threshold)
+
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
+        if tests == 1:
+            return self
         sampling = self.now.sampling.for_tests(tests)
         then, now = (replace(side, sampling=sampling) for side in (self.then, self.now))
         return replace(self, then=then, now=now)
@@ -60,7 +79,7 @@ class Sides:
 
 def describes_outputs(metric: Metric) -> bool:
     """Whether it needs no outcomes."""
-    return metric.measure is find("flag_rate").measure
+    return metric.measure is find("flag_rate").measure or metric.measure.of_validity
 
 
 def ready_for(side: Subject, metric: Metric) -> Subject:
@@ -78,10 +97,23 @@ def _cut_by_default(side: Subject) -> Subject:
     return subject_of(replace(side.counted, settings=settings), side.sampling)
 
 
-def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
+def _with_dropped_answers(side: Subject) -> Subject:
+    """The side's own answers alone, with any that were dropped counted as wrong."""
+    if not (isinstance(side, SingleLabel) and (whole := side.settled.all_rows)):
+        return side
+    settings = replace(whole.counted.settings, score_is_confidence=False, threshold=None)
+    cells = replace(whole.counted.cells, scores=None)
+    counted = replace(whole.counted, cells=cells, settings=settings)
+    return single_label(replace(whole, counted=counted, score_classes=None), side.sampling)
+
+
+def sides_of(reference: Counted, then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
+    """`then` is the model of `reference`, a tally that still holds any rows that it dropped."""
     if then.counted.layout.multilabel != now.layout.multilabel:
         raise refusal("monitor.errors.other_task")
     _check_same_label_columns(then.counted, now)
+    if (labels := list(_with_dropped_answers(then).labels)) != list(then.labels):
+        then = subject_of(_with_labels(reference, labels), then.sampling)
     now = _read_as(then, now, has_outcomes=has_outcomes)
     loosely = now.settings.from_file or then.counted.settings.from_file
     own = _labels_in(now)
@@ -89,7 +121,7 @@ def sides_of(then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
     if fresh := [label for label in own if label not in known]:
         if len(fresh) == len(own) or then.task == "binary":
             raise refusal("monitor.errors.other_labels", labels=fresh, known=then.labels)
-        then = subject_of(_with_labels(then.counted, [*then.labels, *fresh]), then.sampling)
+        then = subject_of(_with_labels(reference, [*then.labels, *fresh]), then.sampling)
     now = _with_labels(now, [*known, *fresh])
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from acierto._analysis.monitor.watch import Watch
+from acierto._analysis.monitor.monitoring import MonitoringRecord
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.catalogue import Charts
@@ -24,32 +24,32 @@ _MOST_TICKS = 4
 _LONGEST_TICK = 10
 
 
-def monitoring_charts(watch: Watch, language: Language) -> Charts:
-    level = words.level(watch.sides.now.sampling, language)
+def monitoring_charts(record: MonitoringRecord, language: Language) -> Charts:
+    level = words.level(record.sides.now.sampling, language)
     over_time = {
-        name: _over_time(watch, name, level, language) for name in watch.changes if watch.periods
+        name: _over_time(record, name, level, language) for name in record.changes if record.periods
     }
     charts = dict(over_time)
-    if watch.changes:
+    if record.changes:
         axis = language.say("charts.differences.axis", level=level)
-        ranges = difference_ranges(watch.changes, language)
+        ranges = difference_ranges(record.changes, language)
         charts["differences"] = range_chart(ranges, language.say("monitor.table"), axis, language)
     return Charts(
         charts,
-        ["differences", *watch.asked, *over_time],
+        ["differences", *record.followed.asked, *over_time],
         list(over_time),
         title=language.say("monitor.over_time"),
     )
 
 
-def _over_time(watch: Watch, name: str, level: str, language: Language) -> Chart:
-    heading, periods = words.metric_name(name, language), watch.periods
+def _over_time(record: MonitoringRecord, name: str, level: str, language: Language) -> Chart:
+    heading, periods = words.metric_name(name, language), record.periods
 
     def draw(ax: Axes) -> None:
         estimates = [period.estimates[name] for period in periods]
         value, low, high = np.array([(one.value, one.low, one.high) for one in estimates]).T
         places = np.arange(len(periods))
-        frame(ax, watch.sides.now.counted.layout.by[0], "")
+        frame(ax, record.sides.now.counted.layout.by[0], "")
         ax.fill_between(places, low, high, color=RIGHT, alpha=0.15, linewidth=0)
         ax.vlines(places, low, high, color=RIGHT, alpha=0.3, linewidth=1)
         ax.plot(places, value, "o-", color=RIGHT, markersize=3.5, **named(heading))
@@ -57,7 +57,7 @@ def _over_time(watch: Watch, name: str, level: str, language: Language) -> Chart
             label = named(language.say("compare.verdicts.worse"))
             ax.plot(worse, value[worse], "D", color=WRONG, markersize=5.5, **label)
         reference = named(language.say("monitor.periods.line"))
-        ax.axhline(watch.changes[name].reference, color=NEUTRAL, ls="--", lw=1, **reference)
+        ax.axhline(record.changes[name].reference, color=NEUTRAL, ls="--", lw=1, **reference)
         ticks = places[:: -(-len(places) // _MOST_TICKS)]
         ax.set_xticks(
             ticks, [words.short_label(periods[at].name, language)[:_LONGEST_TICK] for at in ticks]

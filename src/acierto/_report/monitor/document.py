@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from acierto._analysis.monitor.watch import Watch
+from acierto._analysis.monitor.monitoring import MonitoringRecord
 from acierto._messages import Language
 from acierto._report import cells, cover, words
 from acierto._report.cells import Cell
@@ -12,63 +12,74 @@ from acierto._report.monitor import verdict
 
 _MOST_LISTED = 24  # periods; the latest
 _MOST_COLUMNS = 5
+_MARKS = {"worse": "!", "moved": "~"}
 
 
-def monitoring_document(watch: Watch, language: Language) -> Document:
-    sides, conclusion = watch.sides, verdict.conclusion(watch, language)
+def monitoring_document(record: MonitoringRecord, language: Language) -> Document:
+    sides, conclusion = record.sides, verdict.conclusion(record, language)
     reference = words.footer(cover.without_folders(sides.then), language)[0]
     remarks = [language.say("monitor.reference_read", read=reference)]
-    if watch.periods:
+    if record.periods:
         remarks.append(language.say("monitor.together"))
+    if sides.on_all_rows:
+        remarks.append(language.say("monitor.either_way"))
     return Document(
-        record=watch,
+        record=record,
         kind="monitoring",
         basis=sides.now,
         language=language,
         conclusion=conclusion,
         page_conclusion=lambda: conclusion,
-        requirements=verdict.gate_lines(watch, language),
-        sections=[_changes(watch, language)],
-        details=[_periods(watch, language)],
-        findings=words.finding_lines(watch.findings, language),
+        requirements=verdict.gate_lines(record, language),
+        sections=[_changes(record, language)],
+        details=[_periods(record, language)],
+        findings=words.finding_lines(record.findings, language),
         footer=words.footer(sides.now, language),
         remarks=remarks,
-        methods=[one.method for one in watch.changes.values()],
+        methods=[one.method for one in record.changes.values()],
     )
 
 
-def _changes(watch: Watch, language: Language) -> Detailed | None:
-    if not watch.changes:
+def _changes(record: MonitoringRecord, language: Language) -> Detailed | None:
+    if not record.changes:
         return None
-    then, now, title = (language.say(f"monitor.{word}") for word in ("then", "now", "table"))
-    section = changes_section(watch.changes, (then, now), title, watch.sides.now.sampling, language)
+    table = "table_of_periods" if record.periods else "table"
+    then, now, title = (language.say(f"monitor.{word}") for word in ("then", "now", table))
+    section = changes_section(
+        record.changes, (then, now), title, record.sides.now.sampling, language
+    )
     assert section.brief is not None
     header = ["", then, now, language.say("page.difference").lower(), *section.brief.header[4:]]
     return replace(section, brief=replace(section.brief, header=header, title=title))
 
 
-def _periods(watch: Watch, language: Language) -> Detailed | None:
-    if not watch.periods:
+def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:
+    if not record.periods:
         return None
-    telling = [name for name in watch.mix_proof if name != "balanced_accuracy"] or watch.mix_proof
-    described = [name for name in ("prevalence", "flag_rate", "accuracy") if name in watch.changes]
-    names = list(dict.fromkeys([*watch.asked, *telling, *described]))[:_MOST_COLUMNS]
+    followed = record.followed
+    telling = [name for name in followed.deciding if name != "balanced_accuracy"]
+    described = [name for name in ("prevalence", "flag_rate", "accuracy") if name in record.changes]
+    names = list(
+        dict.fromkeys(
+            [*followed.asked, *followed.of_validity, *(telling or followed.deciding), *described]
+        )
+    )[:_MOST_COLUMNS]
     reference = [
         Cell(language.say("monitor.periods.reference")),
         Cell(""),
-        cells.count(watch.sides.then.counted.rows, language),
-        *(cells.figure(name, watch.changes[name].reference, language) for name in names),
+        cells.count(record.sides.then.counted.rows, language),
+        *(cells.figure(name, record.changes[name].reference, language) for name in names),
     ]
     rows = [
         [
             cells.label(language, one.name),
-            Cell("!" if verdict.is_worse(watch, one) else "~" if one.has_moved else ""),
+            Cell(_MARKS.get(standing.status, "")),
             cells.count(one.rows, language),
             *(cells.figure(name, one.changes[name].value, language) for name in names),
         ]
-        for one in watch.periods
+        for one, standing in zip(record.periods, record.standings, strict=True)
     ]
-    (column,) = watch.sides.now.counted.layout.by
+    (column,) = record.sides.now.counted.layout.by
     headings = [words.metric_name(name, language) for name in names]
     marks = language.say("monitor.periods.marks") if any(row[1].text for row in rows) else ""
     table = Table(

@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from acierto._analysis.monitor.changes import Changes, Period
-from acierto._analysis.monitor.watch import Watch
+from acierto._analysis.monitor.changes import Changes
+from acierto._analysis.monitor.monitoring import MonitoringRecord
+from acierto._analysis.monitor.status import Standing
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -15,106 +16,106 @@ from acierto._report.document import Line
 _MOST_NAMED = 3
 
 
-def conclusion(watch: Watch, language: Language) -> list[str]:
-    """The first sentence is the answer; the rest support it."""
-    if not watch.sides.has_outcomes:
-        return list(_without_outcomes(watch, language))
-    of_periods, of_all = list(_periods(watch, language)), list(_of_all_rows(watch, language))
-    went_wrong = any(is_worse(watch, period) for period in watch.periods)
-    is_hidden = went_wrong and watch.standing(watch.changes) != "worse"
-    if is_hidden:  # good periods can hide a bad one in the whole
-        return [*of_periods, language.say("monitor.periods.as_a_whole"), *of_all]
-    return [*of_all, *of_periods]
+def conclusion(record: MonitoringRecord, language: Language) -> list[str]:
+    """How the latest rows are, since when, what held steady, and the next step."""
+    outlook = record.outlook
+    said = [*_headline(record, language), *_history(record, language)]
+    if outlook.status != "recovered":
+        said += _support(record, language)
+    said += _about_other_classes(record, language)
+    if record.sides.has_outcomes or outlook.status == "worse":
+        step = "recovered" if outlook.status == "recovered" else outlook.standing.kind
+        said.append(language.say(f"monitor.next.{step}"))
+    return said
 
 
-def is_worse(watch: Watch, period: Period) -> bool:
-    return bool(period.fallen or _worsened(watch, period.changes))
+def _headline(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    outlook, standing = record.outlook, record.outlook.standing
+    changes, names = _evidence(standing, language), _period_names(record, language)
+    if outlook.rows in ("recovered", "unrecovered"):
+        first, last = outlook.periods[0], outlook.periods[-1]
+        since = {"last": names[last], "since": names[last + 1], "periods": len(names) - last - 1}
+        yield language.say(f"monitor.conclusion.{outlook.rows}", changes=changes, **since)
+        if outlook.rows == "recovered":
+            key = "monitor.periods.was_worse" + ("_for_a_time" if first < last else "")
+            yield language.say(key, first=names[first], last=names[last], changes=changes)
+        return
+    when = ""
+    if outlook.rows == "latest":
+        key = "monitor.when.latest_judged" if record.unjudged else "monitor.when.latest"
+        when = language.say(key, period=names[-1])
+    elif names:
+        when = language.say("monitor.when.together")
+    values = {"when": when, "changes": changes, "classes": len(standing.signals.fallen)}
+    mix = standing.signals.mix.values if standing.signals.mix else {}
+    yield language.say(f"monitor.conclusion.{standing.kind}", **values, **mix)
 
 
-def _worsened(watch: Watch, changes: Changes) -> list[str]:
-    """The metrics that were asked for, or that the mix cannot move, and that got worse."""
-    names = dict.fromkeys((*watch.asked, *watch.mix_proof))
-    return [name for name in names if changes[name].verdict == "worse"]
+def _evidence(standing: Standing, language: Language) -> str:
+    if standing.kind != "class_fell":
+        return _moves(standing.signals.changes, standing.metrics, language)
+    label, change = standing.signals.fallen[0]
+    return language.say("monitor.recall_fell", label=label, **vars(change))
 
 
-def _of_all_rows(watch: Watch, language: Language) -> Iterator[str]:
-    changes, standing = watch.changes, watch.standing(watch.changes)
-    mix = next((f.values for f in watch.findings if f.code == "prevalence_changed"), None)
-    shown = ("worse", "better") if standing == "traded" else (standing,)
-    names = [
-        name for verdict in shown for name in watch.mix_proof if changes[name].verdict == verdict
-    ]
-    if watch.fallen and standing != "worse":
-        yield _fallen(watch, "monitor.conclusion.class_fell", language)
-        if mix:
-            yield language.say("monitor.mix_also", **mix)
-    elif mix and standing == "steady":
-        yield language.say("monitor.conclusion.mix", **mix)
-    else:
+def _history(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    outlook, names = record.outlook, _period_names(record, language)
+    worse = [at for at, one in enumerate(record.standings) if one.status == "worse"]
+    moved = [at for at, one in enumerate(record.periods) if one.signals.shift]
+    if worse and worse != list(outlook.periods):
+        counts = {"worse": len(worse), "periods": len(names)}
+        yield language.say("monitor.periods.first_worse", period=names[worse[0]], **counts)
+    elif len(outlook.periods) > 1 and outlook.status not in ("steady", "recovered"):
+        key = "worse_since" if outlook.rows == "latest" and worse else "began"
+        yield language.say(f"monitor.periods.{key}", period=names[outlook.periods[0]])
+    elif moved and not worse and (outlook.status == "steady" or moved[0] < len(names) - 1):
+        yield language.say("monitor.periods.first_moved", period=names[moved[0]])
+    elif len(names) > 1 and not worse and record.sides.has_outcomes:
+        yield language.say("monitor.periods.none_worse")
+
+
+def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    """What else changed, what held steady, and what these rows could have missed."""
+    outlook, standing = record.outlook, record.outlook.standing
+    signals, is_of_all = standing.signals, outlook.rows == "all"
+    changes = record.changes if is_of_all else signals.changes
+    if not record.sides.has_outcomes and (flagged := changes.get("flag_rate")):
+        yield language.say("monitor.flagged", **vars(flagged))
+    if signals.fallen and standing.kind != "class_fell":
+        label, change = signals.fallen[0]
+        yield language.say("monitor.class_fell_most", label=label, **vars(change))
+    explains_nothing = standing.kind in ("worse", "class_fell", "traded", "better")
+    if signals.mix and explains_nothing and record.sides.then.task != "multilabel":
+        yield language.say("monitor.mix_also", **signals.mix.values)
+    if signals.mix and is_of_all and "precision" in changes:
+        figures = vars(changes["precision"]) | {"adjusted": record.precision_at_old_mix}
+        if not math.isnan(figures["adjusted"]):
+            yield language.say("monitor.at_old_mix", **figures)
+    tested = [name for name in record.followed.deciding if changes[name].is_tested]
+    if standing.status == "worse" or standing.kind == "traded":
+        if held := [title(name) for name in tested if changes[name].verdict == "undecided"]:
+            yield language.say("monitor.held", metrics=held)
+        return
+    if sure := signals.with_verdict("worse", changes):
+        yield language.say("monitor.also_worse", changes=_moves(changes, sure, language))
+    elif unsure := [name for name, one in changes.items() if one.verdict == "worse"]:
+        yield language.say("monitor.may_be_chance", changes=_moves(changes, unsure, language))
+    if tested and (low := changes[tested[0]].low) < 0:
         yield language.say(
-            f"monitor.conclusion.{standing}", changes=_moves(changes, names, language)
+            "monitor.could_miss", metric=title(tested[0]), drop=language.number(-low)
         )
-        if mix and standing != "untested" and watch.sides.then.task != "multilabel":
-            yield language.say("monitor.mix_also", **mix)
-    if watch.fallen and standing == "worse":
-        yield _fallen(watch, "monitor.class_fell_most", language)
-    if watch.sides.have_other_classes():
-        then, now = (side.support > 0 for side in (watch.sides.then, watch.sides.now))
+
+
+def _about_other_classes(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    if record.whole.has_other_classes:
+        then, now = (side.support > 0 for side in (record.sides.then, record.sides.now))
         yield language.say("monitor.shared_classes", classes=int((then & now).sum()))
-    if mix and not math.isnan(adjusted := watch.precision_at_old_mix) and "precision" in changes:
-        one = changes["precision"]
-        figures = {"adjusted": adjusted, "reference": one.reference, "value": one.value}
-        yield language.say(
-            "monitor.at_old_mix", **{k: language.number(v) for k, v in figures.items()}
-        )
-    if standing in ("steady", "better"):
-        if others := [name for name, one in changes.items() if one.verdict == "worse"]:
-            yield language.say("monitor.also_worse", changes=_moves(changes, others, language))
-        name = next(name for name in watch.mix_proof if changes[name].is_tested)
-        if changes[name].low < 0:
-            drop = language.number(-changes[name].low)
-            yield language.say("monitor.could_miss", metric=title(name), drop=drop)
-
-
-def _fallen(watch: Watch, key: str, language: Language) -> str:
-    label, change = watch.fallen[0]
-    return language.say(key, label=label, classes=len(watch.fallen), **vars(change))
-
-
-def _periods(watch: Watch, language: Language) -> Iterator[str]:
-    worse = [period for period in watch.periods if is_worse(watch, period)]
-    if worse:
-        first = worse[0]
-        if names := _worsened(watch, first.changes):
-            moves = _moves(first.changes, names, language)
-        else:
-            label, change = first.fallen[0]
-            moves = language.say("monitor.recall_fell", label=label, **vars(change))
-        yield language.say(
-            "monitor.periods.first_worse",
-            period=words.short_label(first.name, language),
-            changes=moves,
-        )
-        if len(watch.periods) > 1:
-            yield language.say(
-                "monitor.periods.count", worse=len(worse), periods=len(watch.periods)
-            )
-    elif watch.periods:
-        yield language.say("monitor.periods.none_worse", periods=len(watch.periods))
-    if others := [period.name for period in watch.periods if period.has_other_classes]:
+    elif others := [period.name for period in record.periods if period.has_other_classes]:
         yield language.say("monitor.periods.other_classes", periods=others)
 
 
-def _without_outcomes(watch: Watch, language: Language) -> Iterator[str]:
-    first = next((period for period in watch.periods if period.has_moved), None)
-    has_moved = any(finding.code == "scores_shifted" for finding in watch.findings)
-    yield language.say(f"monitor.conclusion.{'moved' if has_moved else 'unmoved'}")
-    if flagged := watch.changes.get("flag_rate"):
-        yield language.say("monitor.conclusion.flagged", **vars(flagged))
-    if first:
-        yield language.say(
-            "monitor.periods.first_moved", period=words.short_label(first.name, language)
-        )
+def _period_names(record: MonitoringRecord, language: Language) -> list[str]:
+    return [words.short_label(period.name, language) for period in record.periods]
 
 
 def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
@@ -131,12 +132,14 @@ def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
     return language.join(map(moved, names[:_MOST_NAMED]))
 
 
-def gate_lines(watch: Watch, language: Language) -> list[Line]:
+def gate_lines(record: MonitoringRecord, language: Language) -> list[Line]:
     """Those of all the rows, and those that a period failed."""
-    failed = [
-        (words.short_label(p.name, language), gate)
-        for p, gate in watch.period_gates
-        if not gate.passed
+    now = language.say("monitor.now")
+    return [
+        gate_line(
+            replace(gate, model=now if period is None else words.short_label(period, language)),
+            language,
+        )
+        for period, gate in record.gates
+        if period is None or not gate.passed
     ]
-    named = [*((language.say("monitor.now"), gate) for gate in watch.gates), *failed]
-    return [gate_line(replace(gate, model=name), language) for name, gate in named]
