@@ -9,6 +9,7 @@ import pytest
 import acierto
 from acierto._messages import Language
 from acierto._report.cells import Cell
+from acierto._report.charts.catalogue import Charts
 from acierto._report.document import Table
 from acierto._report.formats.markdown import as_markdown
 from acierto._report.formats.text import as_text
@@ -23,7 +24,11 @@ def tables_of(result, lang="en"):
     return [block for block in document_of(result, lang) if isinstance(block, Table)]
 
 
-@pytest.mark.parametrize("layout", [as_text, as_markdown, html_page, notebook_html])
+def page(document):
+    return html_page(document, Charts({}, ()))
+
+
+@pytest.mark.parametrize("layout", [as_text, as_markdown, page, notebook_html])
 @pytest.mark.parametrize("place", ["sections", "details"])
 def test_a_new_section_appears_in_every_format(layout, place):
     document = document_of(acierto.evaluate([0, 1, 1], [0, 1, 0]))

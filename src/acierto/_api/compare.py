@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.margin import check_margin
@@ -10,6 +10,7 @@ from acierto._analysis.compare.rivals import rivals_of
 from acierto._analysis.differences import Difference
 from acierto._api.result import Result
 from acierto._errors import refusal
+from acierto._messages import Language
 from acierto._output import PathLike
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
@@ -25,6 +26,10 @@ from acierto._reading.options import (
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
+    from acierto._report.document import Document
 
 
 class Comparison(Result[Contest]):
@@ -56,6 +61,21 @@ class Comparison(Result[Contest]):
     def passed(self) -> bool:
         """Whether every model was tested on each metric in `fail_if_worse`, and passed its gate."""
         return all(gate.passed for gate in self._record.gates)
+
+    def _document(self, language: Language) -> "Document":
+        from acierto._report.compare.document import comparison_document
+
+        return comparison_document(self._record, language)
+
+    def _data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.compare.data import comparison_data
+
+        return comparison_data(self._record, language)
+
+    def _charts(self, language: Language) -> "Charts":
+        from acierto._report.compare.charts import comparison_charts
+
+        return comparison_charts(self._record, language)
 
 
 def compare(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.decide import acceptance
 from acierto._analysis.decide.acceptance import Acceptance
@@ -18,7 +18,7 @@ from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
-from acierto._messages import Option
+from acierto._messages import Language, Option
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
@@ -37,6 +37,10 @@ from acierto._reading.options import (
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
+    from acierto._report.document import Document
 
 
 class Decision(Result[Recommendation | Acceptance]):
@@ -111,6 +115,27 @@ class Decision(Result[Recommendation | Acceptance]):
                 return plan.table()
             metrics = metrics_of([plan.goal.objective.name, *several(metric)], plan.prices)
             return threshold_table(plan.ranking, [plan.goal.priced(one) for one in metrics])
+
+    def _document(self, language: Language) -> "Document":
+        from acierto._report.decide.document import acceptance_document, decision_document
+
+        if isinstance(self._record, Acceptance):
+            return acceptance_document(self._record, language)
+        return decision_document(self._record, language)
+
+    def _data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.decide.data import acceptance_data, decision_data
+
+        if isinstance(self._record, Acceptance):
+            return acceptance_data(self._record, language)
+        return decision_data(self._record, language)
+
+    def _charts(self, language: Language) -> "Charts":
+        from acierto._report.decide.charts import acceptance_charts, decision_charts
+
+        if isinstance(self._record, Acceptance):
+            return acceptance_charts(self._record, language)
+        return decision_charts(self._record, language)
 
 
 def decide(

@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
 from acierto._api.result import Result
 from acierto._measures.catalogue import find
+from acierto._messages import Language
 from acierto._reading.options import metrics_of, one_of, speaking
 from acierto._types import Array, Label
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
+    from acierto._report.document import Document
 
 
 class Evaluation(Result[Assessment]):
@@ -79,3 +84,18 @@ class Evaluation(Result[Assessment]):
         with speaking(self._lang):
             one_of("kind", kind, tuple(tables.TABLES))
             return tables.TABLES[kind](self._record, metrics_of(metric, self._record.prices))
+
+    def _document(self, language: Language) -> "Document":
+        from acierto._report.evaluate.document import evaluation_document
+
+        return evaluation_document(self._record, language)
+
+    def _data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.evaluate.data import evaluation_data
+
+        return evaluation_data(self._record, language)
+
+    def _charts(self, language: Language) -> "Charts":
+        from acierto._report.evaluate.charts import evaluation_charts
+
+        return evaluation_charts(self._record, language)

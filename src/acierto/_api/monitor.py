@@ -1,7 +1,7 @@
 """Is it still good?"""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
@@ -11,6 +11,7 @@ from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
 from acierto._api.result import Result
 from acierto._errors import refusal
+from acierto._messages import Language
 from acierto._output import PathLike
 from acierto._reading.inputs import input_of
 from acierto._reading.monitor_inputs import (
@@ -31,6 +32,10 @@ from acierto._reading.options import (
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
+    from acierto._report.document import Document
 
 
 class Monitoring(Result[MonitoringRecord]):
@@ -63,6 +68,21 @@ class Monitoring(Result[MonitoringRecord]):
     def passed(self) -> bool:
         """Whether the new rows, and each of their periods, pass the gates in `fail_if_worse`."""
         return self._record.passed
+
+    def _document(self, language: Language) -> "Document":
+        from acierto._report.monitor.document import monitoring_document
+
+        return monitoring_document(self._record, language)
+
+    def _data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.monitor.data import monitoring_data
+
+        return monitoring_data(self._record, language)
+
+    def _charts(self, language: Language) -> "Charts":
+        from acierto._report.monitor.charts import monitoring_charts
+
+        return monitoring_charts(self._record, language)
 
 
 def monitor(

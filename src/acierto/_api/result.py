@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from acierto._analysis.records import Finding
 from acierto._errors import refusal
@@ -15,10 +15,16 @@ from acierto._reading.options import one_of, speaking
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from acierto._report.charts.catalogue import Charts
     from acierto._report.document import Blocks, Document
-    from acierto._report.results import Record as AnyRecord
 
-Record = TypeVar("Record", bound="AnyRecord")
+
+class _HasFindings(Protocol):
+    @property
+    def findings(self) -> Sequence[Finding]: ...
+
+
+Record = TypeVar("Record", bound=_HasFindings)
 
 TEXT_FORMATS = ("text", "json", "markdown", "html")
 IMAGE_FORMATS = ("png", "svg", "pdf")
@@ -40,19 +46,27 @@ class Report(ABC):
     @abstractmethod
     def _data(self, language: Language) -> dict[str, Any]: ...
 
+    def _plain_data(self, language: Language) -> dict[str, Any]:
+        from acierto._report.data import plain_data
+
+        return dict(plain_data(self._data(language)))
+
     def _render(self, format: str, language: Language) -> str:
         from acierto._report.data import as_json
         from acierto._report.formats.markdown import as_markdown
         from acierto._report.formats.text import as_text
 
         if format == "json":
-            return as_json(self._data(language))
+            return as_json(self._plain_data(language))
         return (as_text if format == "text" else as_markdown)(self._document(language))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Result(Report, Generic[Record]):
-    """The public face of a record of the analysis layer."""
+    """The public face of a record of the analysis layer.
+
+    Each kind imports its builders on use, so that only a report that draws waits for Matplotlib.
+    """
 
     _record: Record
     _inputs: Sequence[str]  # the files that were read, which no output may replace
@@ -74,7 +88,7 @@ class Result(Report, Generic[Record]):
         >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).to_dict()["counts"]
         {'tp': 1, 'fp': 0, 'fn': 1, 'tn': 1}
         """
-        return self._data(self._language(None))
+        return self._plain_data(self._language(None))
 
     def render(self, format: str = "text", *, lang: str | None = None) -> str:
         """The report as "text", "markdown", "json" or "html", in "en" or "es".
@@ -109,7 +123,7 @@ class Result(Report, Generic[Record]):
         from acierto._report.charts.canvas import plot
 
         with speaking(lang or self._lang):
-            return plot(self._document(self._language(lang)), kind, ax)
+            return plot(self._charts(self._language(lang)).by_kind, kind, ax)
 
     def __bool__(self) -> bool:
         """So that `assert result` fails when a gate does."""
@@ -126,28 +140,24 @@ class Result(Report, Generic[Record]):
     def _language(self, lang: str | None) -> Language:
         return Language.choose(lang or self._lang)
 
-    def _document(self, language: Language) -> "Document":
-        from acierto._report.results import document_of
+    @abstractmethod
+    def _document(self, language: Language) -> "Document": ...
 
-        return document_of(self._record, language)
-
-    def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.results import data_of
-
-        return data_of(self._record, language)
+    @abstractmethod
+    def _charts(self, language: Language) -> "Charts": ...
 
     def _render(self, format: str, language: Language) -> str:
         if format == "html":
             from acierto._report.page import html_page
 
-            return html_page(self._document(language))
+            return html_page(self._document(language), self._charts(language))
         return super()._render(format, language)
 
     def _save(self, path: PathLike, format: str, language: Language) -> None:
         if format in IMAGE_FORMATS:
             from acierto._report.charts.sheet import sheet
 
-            content = sheet(self._document(language), format)
+            content = sheet(self._document(language), self._charts(language), format)
         elif format == "xlsx":
             from acierto._report.formats.workbook import as_workbook
 

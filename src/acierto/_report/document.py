@@ -104,7 +104,6 @@ Blocks = Iterable[Block]  # what text and Markdown lay out: a Document, or a les
 class Document:
     """All that is shown of a result. What text does not need is built only when called."""
 
-    record: object = None
     kind: str  # its title is page.kind.KIND
     basis: Basis
     language: Language

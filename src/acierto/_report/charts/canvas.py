@@ -1,7 +1,7 @@
 """Drawing a chart: on the user's axes in their style, or into a file in ours."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from matplotlib import font_manager, style
@@ -12,8 +12,6 @@ from matplotlib.text import Text
 
 from acierto._errors import refusal
 from acierto._report.charts.chart import Chart
-from acierto._report.document import Document
-from acierto._report.results import charts_of
 
 INK, MUTED = "#1c2530", "#55606d"
 
@@ -22,9 +20,8 @@ _FALLBACK_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "M
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
-def plot(document: Document, kind: str | None, ax: Axes | None) -> Axes:
+def plot(charts: Mapping[str, Chart], kind: str | None, ax: Axes | None) -> Axes:
     """One chart, in the user's own Matplotlib style. With no `kind`, the result's main chart."""
-    charts = charts_of(document).by_kind
     if kind is None:
         kind = next(iter(charts))
     if not isinstance(kind, str) or kind not in charts:

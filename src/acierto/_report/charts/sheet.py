@@ -7,10 +7,10 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from acierto._report.charts.canvas import INK, MUTED, house_style, keep_literal, on_axes, saved
+from acierto._report.charts.catalogue import Charts
 from acierto._report.charts.chart import Chart
 from acierto._report.cover import cover_of
 from acierto._report.document import Document, Line
-from acierto._report.results import charts_of
 from acierto._version import VERSION
 
 _WIDTH, _MARGIN, _PADDING = 11.5, 0.45, 0.18  # inches
@@ -33,8 +33,8 @@ class _Paragraph(NamedTuple):
         return self.points / 72 * (1.35 * len(self.lines(width)) + 0.5)
 
 
-def sheet(document: Document, format: str) -> bytes:
-    cover, charts = cover_of(document), charts_of(document)
+def sheet(document: Document, charts: Charts, format: str) -> bytes:
+    cover = cover_of(document)
     rows = _in_rows(list(charts.among(charts.on_sheet).values())[:_MOST_CHARTS])
     width = max(_WIDTH, *(row[0].size[0] + 2 * _MARGIN for row in rows))
     head = _head(cover.conclusion, [*document.requirements, *document.findings])

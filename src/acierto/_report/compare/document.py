@@ -15,7 +15,6 @@ def comparison_document(contest: Contest, language: Language) -> Document:
     if contest.dropped_unevenly:
         remarks.append(language.say("compare.either_way"))
     return Document(
-        record=contest,
         kind="comparison",
         basis=basis,
         language=language,

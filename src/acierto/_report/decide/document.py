@@ -21,7 +21,6 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
     subject, plans = plan.subject, plan_table(plan, language)
     on_score = plan.chosen.threshold if plan.ranked_by == "score" else None
     return Document(
-        record=plan,
         kind="decision",
         basis=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
         language=language,
@@ -45,7 +44,6 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
 def acceptance_document(plan: Acceptance, language: Language) -> Document:
     parts = acceptance.parts_table(plan, language)
     return Document(
-        record=plan,
         kind="decision",
         basis=plan.subject,
         language=language,

@@ -26,7 +26,6 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
     subject = assessment.subject
     matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
     return Document(
-        record=assessment,
         kind="evaluation",
         basis=subject,
         language=language,

@@ -24,7 +24,6 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
     if sides.on_all_rows:
         remarks.append(language.say("monitor.either_way"))
     return Document(
-        record=record,
         kind="monitoring",
         basis=sides.now,
         language=language,

@@ -5,27 +5,28 @@ from collections.abc import Iterable
 from functools import cache, partial
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from acierto._report.cover import cover_of
 from acierto._report.document import Detailed, Document, Section, Table
 from acierto._report.page.tracks import legend, tracks
-from acierto._report.results import charts_of
 from acierto._version import VERSION
+
+if TYPE_CHECKING:
+    from acierto._report.charts.catalogue import Charts
 
 _PRINT_SIZES = (100, 85, 70, 55, 40, 25)  # percentages, each with its rule in page.css
 # Widths in characters, on A4.
 _PAPER, _WIDEST_COLUMN, _GAP, _TRACK = 110, 36, 3, 18
 
 
-def html_page(document: Document) -> str:
+def html_page(document: Document, charts: "Charts") -> str:
     # Only the page draws curves, so a notebook does not wait for Matplotlib.
     from acierto._report.page.figures import drawing
     from acierto._report.page.slider import panel_of
 
-    charts = charts_of(document)
     figures = {kind: drawing(chart, kind) for kind, chart in charts.among(charts.on_page).items()}
     slider = charts.slider and panel_of(charts.slider, figures, document.language)
     style = _asset("report.css") + _asset("page.css")
