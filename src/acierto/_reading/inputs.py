@@ -10,8 +10,9 @@ from acierto._messages import Option
 from acierto._reading.default_cluster import read_in_clusters, with_cluster_settled
 from acierto._reading.distinct_files import check_each_once
 from acierto._reading.options import several
-from acierto._sources.location import Location, open_table, refuse_unused
+from acierto._sources.location import Location, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
+from acierto._sources.opening import open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.adding import add

@@ -13,7 +13,8 @@ from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelle
 from acierto._sources.columns.column_rivals import named_predictions
 from acierto._sources.columns.column_values import Profile, Sample
 from acierto._sources.columns.detect import free_columns
-from acierto._sources.location import Location, open_table
+from acierto._sources.location import Location
+from acierto._sources.opening import open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.counted import Counted

@@ -22,8 +22,9 @@ from acierto._labels.spelling import fold
 from acierto._output import PathLike
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.lists_of_one import only_item
-from acierto._sources.location import Location, open_table
+from acierto._sources.location import Location
 from acierto._sources.memory.arrays import label_list
+from acierto._sources.opening import open_table
 from acierto._sources.reading import bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of

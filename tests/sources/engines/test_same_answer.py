@@ -9,7 +9,8 @@ import pytest
 
 import acierto
 from acierto._sources.engines.plan import BATCH_GROUPS
-from acierto._sources.location import Location, open_table
+from acierto._sources.location import Location
+from acierto._sources.opening import open_table
 from acierto._tally.schema import Columns
 
 
