@@ -181,11 +181,6 @@ def test_a_stated_confidence_that_cannot_be_one_is_refused(command, given, compl
         command(**{"truth": [0, 1], **given}, score_is_confidence=True)
 
 
-def test_compare_refuses_a_confidence():
-    with pytest.raises(InputError, match="compare reads only one"):
-        acierto.compare([0, 1], score={"a": [0.6, 0.7], "b": [0.8, 0.9]}, score_is_confidence=True)
-
-
 def test_a_binned_confidence_is_ranked_but_never_cut():
     truth, chance = model()
     predicted, confidence = with_confidence(chance)

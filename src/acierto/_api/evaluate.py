@@ -80,7 +80,8 @@ def evaluate(
         data: a path, a list of paths, an eager or lazy frame, or a DB-API connection.
         weight, count: a sampling weight for each row; how many rows each stands for.
         by: columns whose values form slices.
-        cluster: a value shared by rows that are not independent, such as one patient's.
+        cluster: a value shared by rows that are not independent, such as one patient's. By default,
+            a column of ids that repeat; False takes the rows as independent.
         positive, labels: the class of interest; all the classes, in order.
         missing: "error", "drop", or "wrong" to count a missing prediction as an error.
         missing_value: more spellings of a missing label, such as -100.
