@@ -60,7 +60,12 @@ def some_of(*values):
 
 
 RULES = some_of(
-    "recall>=0.9", "precision>0.5", "f1.low>=0.3", "fpr<=0.1", "accuracy>=0.5", "mcc>=0.2"
+    "recall.value>=0.9",
+    "precision>0.5",
+    "f1.low>=0.3",
+    "fpr.value<=0.1",
+    "accuracy>=0.5",
+    "mcc>=0.2",
 )
 
 # A keyword, how often it is given to the commands that take it, and its values.
@@ -405,7 +410,7 @@ def plans_count_what_their_thresholds_flag(case, report):
 @check("decide")
 def no_allowed_threshold_does_better(case, report):
     data, score = report.data, case.options["score"]
-    objective, rules = data["objective"], list(map(parts_of, case.options.get("subject_to", [])))
+    objective, rules = data["objective"], [parts_of(one["rule"]) for one in data["requirements"]]
     is_by_hand = objective != "lr_positive" and all(part == "value" for _, part, _ in rules)
     if "max_bins" in case.options or not is_by_hand:
         return

@@ -208,13 +208,13 @@ ERRORS = [
     ),
     (
         "decide.errors.undefined_under_rules",
-        "decide two.csv --maximize precision --subject-to 'recall<=0'",
+        "decide two.csv --maximize precision --subject-to 'recall.value<=0'",
         swap("<=0", "<=0.5"),
         swap("precision", "f1"),
     ),
     (
         "decide.errors.undefined_under_budget",
-        "decide tied.csv --maximize precision --subject-to 'fpr<=0.5' --budget 1",
+        "decide tied.csv --maximize precision --subject-to 'fpr.value<=0.5' --budget 1",
         swap("1", "2"),
         swap("precision", "recall"),
     ),
@@ -703,7 +703,7 @@ FINDINGS = [
     ),
     (
         "findings.no_threshold_fits.budget",
-        "decide two.csv --subject-to 'recall>=1' --budget 3",
+        "decide two.csv --subject-to 'recall.value>=1' --budget 3",
         swap("3", "16"),
     ),
     ("findings.labels_merged", "evaluate spellings.csv", add("--exact-labels")),

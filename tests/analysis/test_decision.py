@@ -50,7 +50,7 @@ def test_the_choice_is_that_of_a_search_over_every_threshold(seed):
         score=score,
         weight=weight if seed % 2 else None,
         budget=budget,
-        subject_to=f"recall>={floor}",
+        subject_to=f"recall.value>={floor}",
         **options,
     )
     assert decision.passed == (best is not None)
@@ -88,8 +88,12 @@ def test_a_rule_may_bound_the_interval_or_the_other_class():
         "score": [0.9, 0.6, 0.3, 0.7, 0.1],
         "count": [82, 8, 10, 20, 80],
     }
-    assert acierto.decide(**rows, maximize="precision", subject_to="recall>=0.8").threshold == 0.9
-    assert acierto.decide(**rows, maximize="fpr", subject_to="recall.low>=0.8").threshold == 0.6
+    assert (
+        acierto.decide(**rows, maximize="precision", subject_to="recall.value>=0.8").threshold
+        == 0.9
+    )
+    for rule in ("recall>=0.8", "recall.low>=0.8"):  # Wilson's limit is 0.73 for 82 of 100
+        assert acierto.decide(**rows, maximize="fpr", subject_to=rule).threshold == 0.6
     assert acierto.decide(**rows, maximize="recall", subject_to="recall[0]>=0.9").threshold == 0.9
 
 
@@ -116,7 +120,7 @@ def finding(result, code):
 
 
 def test_a_budget_that_blocks_a_rule_is_named_with_the_budget_that_would_do():
-    call = {"truth": TRUTH, "score": SCORE, "subject_to": "recall>=0.9"}
+    call = {"truth": TRUTH, "score": SCORE, "subject_to": "recall.value>=0.9"}
     blocked = acierto.decide(**call, budget=2)
     assert not blocked.passed
     assert finding(blocked, "no_threshold_fits")["needed"] == 3
@@ -128,7 +132,7 @@ def test_a_budget_that_blocks_a_rule_is_named_with_the_budget_that_would_do():
 
 
 def test_the_budget_that_would_do_covers_fractional_weights():
-    call = {"truth": TRUTH, "score": SCORE, "weight": [1.1] * 4, "subject_to": "recall>=0.9"}
+    call = {"truth": TRUTH, "score": SCORE, "weight": [1.1] * 4, "subject_to": "recall.value>=0.9"}
     assert finding(acierto.decide(**call, budget=3), "no_threshold_fits")["needed"] == 4
 
 
@@ -142,7 +146,7 @@ def test_the_budget_is_not_blamed_for_rules_that_nothing_meets():
 @pytest.mark.parametrize(
     ("call", "words", "remedy"),
     [
-        ({"subject_to": "fpr<=0"}, "Loosen subject_to", {"subject_to": "fpr<=1"}),
+        ({"subject_to": "fpr.value<=0"}, "Loosen subject_to", {"subject_to": "fpr<=1"}),
         ({"budget": 1}, "every plan within the budget", {"budget": 2}),
         ({"budget": 1, "subject_to": "fpr<=1"}, "meets .* within the budget", {"budget": 2}),
         ({"score": [0.5] * 4, "maximize": "mcc"}, "at any threshold", {"maximize": "f1"}),
@@ -166,7 +170,9 @@ def test_a_perfect_model_is_cut_where_its_likelihood_ratio_has_no_bound(name, sc
 
 
 def test_a_ratio_with_no_bound_meets_a_rule_on_it():
-    decision = acierto.decide([0, 1] * 50, score=[0.1, 0.9] * 50, subject_to="lr_positive>=10")
+    decision = acierto.decide(
+        [0, 1] * 50, score=[0.1, 0.9] * 50, subject_to="lr_positive.value>=10"
+    )
     assert (decision.passed, decision.threshold) == (True, 0.9)
     assert "(it is ∞)" in text(decision)
 
@@ -203,7 +209,7 @@ def test_a_lead_within_chance_on_the_banks_later_rows_is_warned_of(shared_data):
     decision = acierto.decide("y", score="score_boost", data=data, gain=60, cost=5)
     assert decision.flagged == 8082
     assert finding(decision, "no_better_than_trivial")["kind"] == "everybody_unproven"
-    assert "flagging everybody gives 111,210" in text(decision)
+    assert "flagging everybody gives a profit of 111,210" in text(decision)
 
 
 def test_what_to_expect_stays_within_the_metrics_range():
@@ -226,7 +232,7 @@ def test_small_prices_do_not_earn_nothing():
 
 
 def test_a_profit_that_just_misses_its_rule_is_not_rounded_onto_it():
-    decision = acierto.decide(TRUTH, score=SCORE, gain=999.8, subject_to="profit>=2000")
+    decision = acierto.decide(TRUTH, score=SCORE, gain=999.8, subject_to="profit.value>=2000")
     assert "(it is 1,999.600;" in text(decision)
 
 

@@ -100,6 +100,43 @@ def test_the_promise_still_accepts_most_of_what_it_could():
     assert decisions.promise_fails("rising", 3000, 1, repeats=20)[1] > 0.45
 
 
+def test_it_seldom_gives_up_half_of_what_it_could_accept():
+    assert decisions.gives_up_half(repeats=100) <= 0.2
+
+
+def text(decision, **options):
+    return " ".join(decision.render(**options).split())
+
+
+def test_the_promise_is_said_in_words():
+    decision = acierto.decide(TRUTH, PREDICTED, score=CONFIDENCE, accept=[RULE, "recall[1]>=0.8"])
+    assert "at least 90% of the accepted answers will be right" in text(decision)
+    assert 'at least 0.8 for recall in class "1"' in text(decision)
+    assert "de las respuestas aceptadas serán correctas" in text(decision, lang="es")
+
+
+@pytest.mark.parametrize("invalid", [None, "wrong", "drop"])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_sure_answers_that_are_no_class_go_to_people(invalid, classes):
+    truth = np.resize(["card", "loan", "refund"][:classes], 220)
+    predicted = np.where(np.arange(220) < 200, truth, "no idea")
+    options = {"score": np.full(220, 0.9), "score_is_confidence": True, "invalid": invalid}
+    shown = text(acierto.decide(truth, predicted, accept=RULE, **options))
+    assert shown.startswith("Accept the 200 of 220 answers (91%) with a valid class and")
+    assert "no valid class (20) go to people" in shown
+
+
+@pytest.mark.parametrize(("wrong", "short"), [(30, ["precision", "recall"]), (9, [])])
+def test_a_class_far_short_of_the_promise_is_named(wrong, short):
+    # Of the 60 answers "c", some belong to "b", which has 40 rows besides.
+    rows = {"truth": list("abcb"), "predicted": list("abcc"), "count": [900, 40, 60 - wrong, wrong]}
+    decision = acierto.decide(**rows, score=[0.9] * 4, accept=RULE)
+    found = [one.values for one in decision.findings if one.code == "class_falls_short"]
+    assert [one["kind"] for one in found] == short
+    named = [(one["label"], one["value"]) for one in found]
+    assert named == [("c", 30 / 60), ("b", 40 / 70)][: len(short)]
+
+
 def test_new_rows_may_hold_their_scores_in_one_cell(tmp_path):
     old, new, out = (tmp_path / f"{name}.csv" for name in ("old", "new", "out"))
     old.write_text("truth,probability\n" + "0,[0.9 0.1]\n1,[0.1 0.9]\n" * 100)

@@ -43,7 +43,7 @@ def test_no_cut_earns_more(seed):
     cluster = np.arange(80) // 2 if seed % 2 else None
     budget, least_recall = (90, 0.3) if seed % 3 else (1000, 0)
     prices = {"gain": gain, "cost": cost, "miss_cost": miss}
-    rules = {"budget": budget, "subject_to": f"recall>={least_recall}"}
+    rules = {"budget": budget, "subject_to": f"recall.value>={least_recall}"}
     data = acierto.decide(
         truth, score=score, weight=weight, cluster=cluster, **prices, **rules
     ).to_dict()
@@ -114,17 +114,39 @@ def test_the_conclusion_names_the_prices_and_what_the_budget_costs():
     # The best two rows earn 10 - 2 = 8 at most; without the budget, five rows earn 30 - 10.
     text = " ".join(acierto.decide(TRUTH, score=SCORE, gain=10, cost=2, budget=2).render().split())
     assert "Profit is 10 for each one found, less 2 for each flagged." in text
-    assert "The budget of 2 rows costs 12: without it, flagging 5 would give 20." in text
+    assert (
+        "The budget of 2 rows costs 12: without it, flagging 5 would give a profit of 20." in text
+    )
 
 
-def test_the_expectation_covers_with_log_normal_amounts():
-    assert decisions.expected_profit_holds(500, 1, 1.0, None, repeats=60) >= 0.88
+def test_the_range_holds_the_next_campaign_with_log_normal_amounts():
+    assert decisions.next_profit_is_held(500, 1, 1.0, None, None, repeats=40) >= 0.92
+
+
+@pytest.mark.parametrize(("prevalence", "variance"), [(None, 2 * 5000), (0.01, 19_800 / 100)])
+def test_the_range_adds_the_luck_of_the_new_rows(prevalence, variance):
+    # The model is perfect, so the profit is a binomial count of positives among 20,000 rows.
+    # At a stated prevalence, only the new rows' count is in doubt.
+    rows = {"truth": [0, 1], "score": [0.1, 0.9], "count": [10_000, 10_000]}
+    expected = acierto.decide(**rows, gain=1, prevalence=prevalence).expected
+    assert expected.value - expected.low == pytest.approx(1.96 * variance**0.5, rel=0.03)
+
+
+def test_a_rule_on_profit_is_promised_with_an_amount_for_each_row():
+    truth, score, value, _ = decisions.clients(300, np.random.default_rng(0), centre=-1)
+    options = {"score": score, "gain": value, "cost": 8}
+    best = acierto.decide(truth, **options)["profit"]
+    passed = [
+        acierto.decide(truth, subject_to=f"profit{part}>={0.9 * best.value:.0f}", **options).passed
+        for part in ("", ".value")
+    ]
+    assert (passed, best.low < 0.9 * best.value) == ([False, True], True)
 
 
 def test_a_rule_that_only_the_score_can_meet_is_met_by_it():
     # By expected profit the negative of value 100 comes first, so precision is never 1.
     options = {"score": [0.9, 0.8, 0.3, 0.1], "gain": [10, 10, 100, 10], "cost": 1}
-    decision = acierto.decide([1, 1, 0, 0], subject_to="precision>=0.9", **options)
+    decision = acierto.decide([1, 1, 0, 0], subject_to="precision.value>=0.9", **options)
     assert (decision.passed, decision.threshold, decision["profit"].value) == (True, 0.8, 18)
     assert decision.to_dict()["ranked_by"] == "score"
     assert "under the rules" in " ".join(decision.render().split())

@@ -18,12 +18,14 @@ def test_a_tuned_rule_comes_with_its_safe_form(design):
     def decided(rule):
         return acierto.decide(TRUTH, score=SCORE, maximize="recall", subject_to=rule, **design)
 
-    tuned, safe = decided("specificity >= 90%"), decided("specificity.low >= 90%")
+    tuned, safe = decided("specificity.value >= 90%"), decided("specificity >= 90%")
     assert ("rule_may_not_hold" in codes(tuned), "rule_may_not_hold" in codes(safe)) == (
         True,
         False,
     )
     assert '"specificity.low >= 90%"' in " ".join(tuned.render().split())
+    assert "count on at least 0.9 for specificity" in " ".join(safe.render().split())
+    assert "count on" not in tuned.render()
     assert tuned.to_dict()["plans"]["cautious"]["threshold"] == safe.threshold > tuned.threshold
 
 
@@ -72,6 +74,44 @@ def test_deciles_are_those_of_evaluate():
     assert decided.table("deciles")["positives"][0] == TRUTH[SCORE.argsort()[-40:]].sum()
 
 
-def test_the_safe_form_holds_where_the_plain_rule_does_not():
-    assert decisions.rule_fails("specificity.low>=0.9", 300, 1, repeats=60) <= 0.06
-    assert decisions.rule_fails("specificity>=0.9", 300, 1, repeats=30) > 0.25
+def test_a_rule_holds_on_new_rows_unless_it_asks_only_for_the_value():
+    assert decisions.rule_fails("specificity>=0.9", 300, None, repeats=40) <= 0.06
+    assert decisions.rule_fails("specificity.value>=0.9", 300, None, repeats=20) > 0.25
+
+
+def test_a_limit_met_by_luck_is_no_promise():
+    # Wilson's limit for 61 of 100 is 0.512, which one of so many thresholds may reach by chance.
+    truth = np.concatenate([np.resize([1, 0, 1, 0, 1], 99), [1, 1], np.zeros(400, int)])
+    decision = acierto.decide(truth, score=-np.arange(501), subject_to="precision>=0.5")
+    (requirement,) = decision.to_dict()["requirements"]
+    assert (decision.passed, requirement["passed"], requirement["low"] > 0.5) == (
+        False,
+        False,
+        True,
+    )
+    assert "Not proven: precision.low>=0.5" in decision.render()
+    assert "Failed" not in decision.render()
+
+
+def test_a_rule_that_few_rows_cannot_promise_offers_what_they_can():
+    rows = {"truth": [0, 1, 0, 1], "score": [0.2, 0.3, 0.6, 0.9]}
+    for budget, needed in ((None, None), (1, 3)):
+        found = acierto.decide(**rows, subject_to="recall>=0.9", budget=budget).findings[0].values
+        assert found.get("needed") == needed
+        assert acierto.decide(**rows, subject_to=found["instead"], budget=needed).passed
+
+
+def test_a_rule_with_room_to_spare_changes_nothing():
+    truth, score, *_ = decisions.clients(20_000, np.random.default_rng(0))
+    options = {"score": score, "gain": 60, "cost": 5, "budget": 1234}
+    ruled = acierto.decide(truth, subject_to="recall>=0.1", **options)
+    assert ruled.threshold == acierto.decide(truth, **options).threshold
+
+
+def test_the_limit_that_meets_a_rule_is_the_one_reported():
+    decision = acierto.decide(TRUTH, score=SCORE, maximize="recall", subject_to="f1>=0.5")
+    assert 0.5 <= decision.to_dict()["requirements"][0]["low"] == decision["f1"].low < 0.51
+
+
+def test_the_objective_s_interval_allows_for_its_tuning():
+    assert decisions.objective_is_held("balanced_accuracy", 200, True, repeats=40) >= 0.9

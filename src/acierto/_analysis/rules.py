@@ -40,6 +40,7 @@ class Rule:
     at_least: bool
     strict: bool
     bound: float
+    names_part: bool = False  # as recall.value>=0.8 does, and recall>=0.8 does not
 
     def shortfall(self, values: Floats | float) -> Floats:
         """How far each value is on the wrong side of the bound; infinite if it is undefined."""
@@ -53,12 +54,19 @@ class Rule:
     @property
     def cautious(self) -> "Rule":
         """The rule that asks the interval, and not only the value, to meet the bound."""
-        part: Part = "low" if self.at_least else "high"
+        return self.about("low" if self.at_least else "high")
+
+    @property
+    def promised(self) -> "Rule":
+        """As it is read when a threshold is tuned to meet it."""
+        return self if self.names_part else self.cautious
+
+    def about(self, part: Part) -> "Rule":
         if part == self.part:
             return self
         label = "" if self.label is None else f"[{self.label}]"
         text = f"{self.metric.name}{label}.{part}{_COMPARISON.findall(self.text)[0]}"
-        return replace(self, text=text, part=part)
+        return replace(self, text=text, part=part, names_part=True)
 
     def class_in(self, labels: Sequence[Label]) -> int | None:
         if self.label is None:
@@ -76,6 +84,7 @@ class Requirement:
     low: float = math.nan
     high: float = math.nan
     rows_needed: int | None = None  # to meet the rule, if only the interval's width fails it
+    is_luck: bool = False  # the limit meets the rule, but so many thresholds were tried
 
     @classmethod
     def of(cls, rule: Rule, estimate: Estimate, rows: int | None) -> Self:
@@ -88,7 +97,7 @@ class Requirement:
 
     @property
     def passed(self) -> bool:
-        return bool(self.rule.holds(self.value))
+        return bool(self.rule.holds(self.value)) and not self.is_luck
 
     @property
     def may_not_hold(self) -> bool:
@@ -128,6 +137,6 @@ def parse_rule(text: str, prices: Prices | None = None) -> Rule:
         raise refusal(
             "errors.rule_out_of_range", rule=text, name=metric.name, least=least, most=most
         )
-    part = cast(Part, found["early"] or found["late"] or "value")
-    sign = found["sign"]
-    return Rule(text, metric, found["label"], part, sign[0] in ">≥", sign in ("<", ">"), bound)
+    named, sign = found["early"] or found["late"], found["sign"]
+    part, at_least, strict = cast(Part, named or "value"), sign[0] in ">≥", sign in ("<", ">")
+    return Rule(text, metric, found["label"], part, at_least, strict, bound, bool(named))

@@ -137,7 +137,9 @@ def requirement_lines(
         limits = interval(
             rule.metric.name, Estimate(value, requirement.low, requirement.high), language
         )
-        if sampling and limits != "-":
+        if requirement.is_luck:
+            return Line(language.say("report.rule_luck", rule=rule.text, value=shown), "failed")
+        if sampling and limits != "-" and rule.part == "value":
             shown = language.say(
                 "report.rule_interval",
                 value=shown,

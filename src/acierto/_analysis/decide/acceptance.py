@@ -8,10 +8,12 @@ import numpy as np
 
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.decide.answers import Answers, with_confidence
+from acierto._analysis.decide.forecast import on_as_many_rows
 from acierto._analysis.decide.ledger import ranking_of
-from acierto._analysis.decide.promise import widest_promise
+from acierto._analysis.decide.promise import lucky_cuts
 from acierto._analysis.decide.recommendation import SelectedRows
-from acierto._analysis.decide.search import spaced
+from acierto._analysis.decide.trials import spaced
+from acierto._analysis.decide.weak_classes import about_weak_classes
 from acierto._analysis.model.confusion import Confusion, first_group
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
@@ -79,15 +81,6 @@ class Acceptance:
         return _estimates(self.subject, self.answers.confusion(is_accepted), [metric])[metric.name]
 
 
-@dataclass(frozen=True)
-class _Unproven(Requirement):
-    """A rule that fails though its limit meets the bound: among so many cuts, that may be luck."""
-
-    @property
-    def passed(self) -> bool:
-        return False
-
-
 def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     subject = with_confidence(model)
     answers, sampling = Answers.of(subject), subject.sampling
@@ -98,21 +91,21 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
         raise refusal("accept.errors.no_answers")
     most = _MOST_CUTS if answers.clusters is None else _MOST_CLUSTERED_CUTS
     cuts = np.unique(spaced(run.values, most))[::-1]
-    shares = [_at_cuts(answers, _share_of(rule, subject, answers), cuts) for rule in rules]
-
-    def shortfalls(level: Sampling) -> Floats:
-        pairs = zip(rules, shares, strict=True)
-        return np.array([r.shortfall(getattr(_limits(at, level), r.part)) for r, at in pairs])
-
-    def holds(level: Sampling) -> Mask:
-        return np.asarray((shortfalls(level) < 0).all(axis=0))
-
-    widest = widest_promise(run.unweighted().mass_from(cuts), holds, sampling)
-    place = int(shortfalls(sampling).max(axis=0).argmin()) if widest is None else widest
+    tried = [
+        _limits(_at_cuts(answers, _share_of(rule, subject, answers), cuts), sampling)
+        for rule in rules
+    ]
+    pairs = list(zip(rules, tried, strict=True))
+    is_luck = np.array([lucky_cuts(*pair, sampling, subject.counted.rows) for pair in pairs])
+    meets = np.array([rule.holds(getattr(at, rule.part)) for rule, at in pairs])
+    widest = max(np.flatnonzero((meets & ~is_luck).all(axis=0)).tolist(), default=None)
+    shortfalls = np.array([rule.shortfall(getattr(at, rule.part)) for rule, at in pairs])
+    place = int(shortfalls.max(axis=0).argmin()) if widest is None else widest
     threshold = None if widest is None else float(cuts[widest])
-    rows = subject.rows_to_scale
-    ruled = [_limits(at, sampling)[place] for at in shares]
-    requirements = [Requirement.of(r, one, rows) for r, one in zip(rules, ruled, strict=True)]
+    requirements = [
+        replace(Requirement.of(rule, at[place], subject.rows_to_scale), is_luck=luck)
+        for (rule, at), luck in zip(pairs, is_luck[:, place].tolist(), strict=True)
+    ]
     accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)
 
     def part(chosen: Mask, cut: float | None = None) -> Portion:
@@ -136,17 +129,15 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     found = [one for one in found if one.code != "score_is_confidence"]
     if widest is None:
         parts["closest"], expected = shown, Estimate(math.nan)
-        kind = "luck" if all(one.passed for one in requirements) else "accept"
-        if kind == "luck":
-            requirements = [_Unproven(**vars(one)) for one in requirements]
+        kind = "luck" if meets[:, place].all() else "accept"
         found.append(
             findings.finding("no_threshold_fits", kind=kind, rules=[r.text for r in asked])
         )
     else:
         expected = _expected_accepted(answers, is_accepted, sampling)
+        found += about_weak_classes(subject, answers.confusion(is_accepted), rules)
         metrics["accuracy"] = shown.accuracy
-        own = zip(rules, ruled, strict=True)
-        metrics |= {rule.metric.name: one for rule, one in own if rule.label is None}
+        metrics |= {rule.metric.name: at[place] for rule, at in pairs if rule.label is None}
     return Acceptance(
         subject,
         answers,
@@ -225,4 +216,6 @@ def _expected_accepted(answers: Answers, is_accepted: Mask, sampling: Sampling) 
     everybody = replace(answers, confidence=np.zeros(len(is_accepted)))
     share = Share(is_accepted.astype(np.float64), np.ones(len(is_accepted)))
     found = _limits(_at_cuts(everybody, share, np.zeros(1)), sampling)[0]
-    return changed(found, lambda shares: shares * answers.amounts.mass.sum())
+    return changed(
+        on_as_many_rows(found, (0, 1)), lambda shares: shares * answers.amounts.mass.sum()
+    )

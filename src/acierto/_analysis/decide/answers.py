@@ -25,7 +25,11 @@ class Answers:
 
     @classmethod
     def of(cls, subject: SingleLabel) -> Self:
-        settled, table = subject.settled, subject.settled.scores
+        """Rows that were dropped for their answers still come up in use, so they count here."""
+        settled, whole = subject.settled, subject.settled.all_rows
+        if whole and whole.labels == settled.labels and whole.scores:
+            settled = whole
+        table = settled.scores
         assert table is not None
         given, usable = None, None
         if settled.predicted:
@@ -40,6 +44,10 @@ class Answers:
             table.cluster_of_entry,
             len(subject.labels),
         )
+
+    @property
+    def unusable_mass(self) -> float:
+        return float(self.amounts.mass[np.isnan(self.confidence)].sum())
 
     def accepted_at(self, threshold: float | None) -> Mask:
         return self.confidence >= (np.nan if threshold is None else threshold)

@@ -103,11 +103,14 @@ class Ledger:
         )
         return Earnings(flagged, earned, float((mass * self.if_left).sum())).metric
 
+    def earned_at(self, threshold: float) -> Floats:
+        """What each entry earns at a cut, for each unit of its mass."""
+        return np.asarray(self.if_left + (self.rows.scores >= threshold) * self.if_flagged)
+
     def estimate(self, threshold: float, sampling: Sampling) -> Estimate:
-        """The profit of a cut, on as many new rows."""
-        is_flagged = (self.rows.scores >= threshold).astype(np.float64)
-        values = self.if_left + is_flagged * self.if_flagged
-        return skewed_total(values, self.rows, is_flagged * self.prices.stake, sampling)
+        """The profit of a cut, on average over samples of as many rows."""
+        stakes = (self.rows.scores >= threshold) * self.prices.stake
+        return skewed_total(self.earned_at(threshold), self.rows, stakes, sampling)
 
     def lead(self, threshold: float, other: float, sampling: Sampling) -> Estimate:
         """How much more one cut earns than another, on the same rows."""

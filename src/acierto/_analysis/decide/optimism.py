@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._analysis.decide.ledger import Earnings
-from acierto._analysis.decide.search import Goal, few_thresholds, first_best
-from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.decide.search import Goal, first_best
 from acierto._analysis.model.thresholds import counts_at, value_of
 from acierto._analysis.records import Estimate, changed
 from acierto._analysis.uncertainty.influence import ScoredRows
@@ -28,10 +27,9 @@ class _Half(NamedTuple):
 
     counts: Counts
     goal: Goal
-    squares: Counts | None = None  # the counts of squared weights
 
 
-def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate) -> Estimate:
+def without_optimism(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate) -> Estimate:
     """`tuned`, the objective on the rows that chose the threshold, less its optimism."""
     if min(run.rows for run in ranking) < 2 or not len(drops := _drops(ranking, goal, threshold)):
         return Estimate(math.nan, reason="few_rows")
@@ -44,7 +42,9 @@ def on_new_rows(ranking: Ranking, goal: Goal, threshold: float, tuned: Estimate)
 
 def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
     """For each random half: tune on it, and see how much the objective falls on the other half."""
-    if (candidates := few_thresholds(ranking, goal)) is None:
+    if goal.trials:
+        candidates = goal.trials.thresholds
+    else:
         candidates = np.concatenate(
             [r.values[:: 1 + len(r.values) // _MOST_STEPS] for r in ranking]
         )
@@ -54,9 +54,7 @@ def _drops(ranking: Ranking, goal: Goal, chosen: float) -> Floats:
     values = []
     for halves in (_halves_of_steps if is_plain else _halves_of_rows)(ranking, goal, thresholds):
         for tuning, counting in (halves, halves[::-1]):
-            counts, squares = tuning.counts, tuning.squares
-            confusion = Confusion.of_counts(counts, squares) if goal.needs_intervals else None
-            merit = tuning.goal.merit(counts, confusion)
+            merit = tuning.goal.merit(tuning.counts)
             best = first_best(merit) if merit.max() > -np.inf else fallback
             own, other = (value_of(h.goal.objective, h.counts.of(best)) for h in (tuning, counting))
             values.append(own - other)
@@ -84,7 +82,7 @@ def _halves_of_rows(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterato
     def by_step(values: Floats) -> Floats:
         return np.bincount(places, values, 2 * steps).reshape(2, steps).astype(np.float64)
 
-    totals, all_squares = (by_step(v).sum(axis=1) for v in (rows.mass, rows.amounts.squared_mass))
+    totals = by_step(rows.mass).sum(axis=1)
 
     def half(share: Floats) -> _Half:
         mass = rows.mass * share
@@ -95,9 +93,7 @@ def _halves_of_rows(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterato
             earned = by_step(mass * ledger.if_flagged).cumsum(axis=1) * growth[:, None]
             start = float(mass @ ledger.if_left * growth[0])
             priced = goal.priced_by(Earnings(counts[:2], list(earned), start).metric)
-        if rows.amounts.squares is None:
-            return _Half(counts, priced)
-        return _Half(counts, priced, _doubled(by_step(rows.amounts.squares * share), all_squares))
+        return _Half(counts, priced)
 
     generator = goal.sampling.generator()
     for _ in range(_HALVINGS):

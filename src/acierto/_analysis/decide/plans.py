@@ -3,12 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
 from acierto._analysis import findings
 from acierto._analysis.decide.search import Goal, best_threshold, least_budget
+from acierto._analysis.decide.trials import with_trials
 from acierto._analysis.model.thresholds import counts_at, is_unbounded, value_of
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement
@@ -43,6 +44,12 @@ class Planner:
     metrics: Sequence[Metric]  # to report
     ranked_by: Order = "score"
 
+    @classmethod
+    def of(
+        cls, ranking: Ranking, goal: Goal, metrics: Sequence[Metric], ranked_by: Order = "score"
+    ) -> Self:
+        return cls(ranking, with_trials(ranking, goal), metrics, ranked_by)
+
     def at(self, threshold: float) -> Plan:
         at, goal = np.array([threshold]), self.goal
         counts = counts_at(self.ranking, at)
@@ -64,20 +71,25 @@ class Planner:
 
     def with_cautious_rules(self) -> "Planner":
         rules = [(rule.cautious, side) for rule, side in self.goal.rules]
-        return replace(self, goal=replace(self.goal, rules=rules))
+        return replace(self, goal=with_trials(self.ranking, replace(self.goal, rules=rules)))
 
     def estimates(self, plan: Plan, metrics: Sequence[Metric]) -> dict[str, Estimate]:
         estimate = self.goal.estimator(self.ranking, plan.cut)
         return {metric.name: estimate(metric) for metric in metrics}
 
     def requirements(self, plan: Plan, rows: int | None) -> tuple[Requirement, ...]:
-        found = []
-        for rule, of_negatives in self.goal.rules:
-            estimate = self.goal.estimator(self.ranking, plan.cut, of_negatives)(rule.metric)
+        found, trials = [], self.goal.trials
+        place = int((trials.thresholds == plan.cut).argmax()) if trials else 0
+        for at, (rule, of_negatives) in enumerate(self.goal.rules):
+            if trials:
+                estimate, is_luck = trials.estimates[at][place], bool(trials.is_luck[at][place])
+            else:
+                estimator = self.goal.estimator(self.ranking, plan.cut, of_negatives)
+                estimate, is_luck = estimator(rule.metric), False
             own = Counts(*plan.counts[::-1]) if of_negatives else plan.counts
             if is_unbounded(rule.metric, own):
                 estimate = replace(estimate, value=math.inf)
-            found.append(Requirement.of(rule, estimate, rows))
+            found.append(replace(Requirement.of(rule, estimate, rows), is_luck=is_luck))
         return tuple(found)
 
 
@@ -102,11 +114,25 @@ def why_none_fits(ranking: Ranking, goal: Goal) -> Finding:
     """Blame the rules, or else the budget. If both can be met, the objective has no value."""
     rules, needed = [rule.text for rule, _ in goal.rules], least_budget(ranking, goal)
     if needed is None:
-        return findings.finding("no_threshold_fits", kind="rules", rules=rules)
+        return _unproven(ranking, goal) or findings.finding(
+            "no_threshold_fits", kind="rules", rules=rules
+        )
     if goal.budget is not None and needed > goal.budget:
         budgets = {"budget": int(goal.budget), "needed": needed}
         return findings.finding("no_threshold_fits", kind="budget", rules=rules, **budgets)
     raise _objective_undefined(ranking, goal, rules)
+
+
+def _unproven(ranking: Ranking, goal: Goal) -> Finding | None:
+    """Whether the rules can be met on these rows, though not promised for new ones."""
+    loose = [(rule.about("value"), side) for rule, side in goal.rules]
+    if (needed := least_budget(ranking, replace(goal, rules=loose, trials=None))) is None:
+        return None
+    rules, instead = ([rule.text for rule, _ in ruled] for ruled in (goal.rules, loose))
+    values: dict[str, object] = {"kind": "unproven", "rules": rules, "instead": instead}
+    if goal.budget is not None and needed > goal.budget:
+        values |= {"kind": "unproven_budget", "budget": int(goal.budget), "needed": needed}
+    return findings.finding("no_threshold_fits", **values)
 
 
 def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> InputError:
@@ -115,6 +141,6 @@ def _objective_undefined(ranking: Ranking, goal: Goal, rules: Sequence[str]) -> 
     if best_threshold(ranking, replace(goal, budget=None)):
         key = "decide.errors.undefined_under_budget" if rules else "errors.objective_undefined"
         return refusal(key, name=name, rules=rules)
-    if best_threshold(ranking, replace(goal, budget=None, rules=())):
+    if best_threshold(ranking, replace(goal, budget=None, rules=(), trials=None)):
         return refusal("decide.errors.undefined_under_rules", name=name, rules=rules)
     return refusal("decide.errors.always_undefined", name=name)

@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import findings, usual_metrics
-from acierto._analysis.decide.optimism import on_new_rows
+from acierto._analysis.decide.forecast import luck_at_prevalence, on_as_many_rows
+from acierto._analysis.decide.ledger import Ledger
+from acierto._analysis.decide.optimism import without_optimism
 from acierto._analysis.decide.plans import Order, Plan, Planner, preferred, why_none_fits
 from acierto._analysis.decide.row_prices import (
     chances,
@@ -15,6 +17,7 @@ from acierto._analysis.decide.row_prices import (
     ledger_of,
     odds_factor,
     price_columns,
+    with_fixed,
 )
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
@@ -107,17 +110,16 @@ def recommend(
 ) -> Recommendation:
     scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
     assert isinstance(subject, SingleLabel)  # as every task of two classes is
+    rules = [rule.promised for rule in rules]
     sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive_index) for rule in rules]
     priced = [find("profit", prices)] if prices else []
     asked = [objective, *(rule.metric for rule in rules), *priced]
     metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
-    planners = [
-        Planner(scores.main_ranking, Goal(objective, budget, sides, subject.sampling), metrics)
-    ]
-    found: list[Finding] = []
-    factor = 1.0
+    goal = Goal(objective, budget, sides, subject.sampling)
     if prices and price_columns(subject.counted.layout):
-        planners, factor, found = _with_row_prices(subject, planners[0], prices)
+        planners, factor, found = _with_row_prices(subject, goal, metrics, prices)
+    else:
+        planners, factor, found = [Planner.of(scores.main_ranking, goal, metrics)], 1.0, []
     planner = preferred(*planners)
     ranking, goal = planner.ranking, planner.goal
 
@@ -132,7 +134,11 @@ def recommend(
     estimates = planner.estimates(chosen, metrics)
     expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)
     if choice and not chosen.is_unbounded:
-        expected = on_new_rows(ranking, goal, chosen.cut, estimates[objective.name])
+        tuned = estimates[objective.name]
+        long_run = without_optimism(ranking, goal, chosen.cut, tuned)
+        estimates[objective.name] = replace(long_run, value=tuned.value)
+        luck = _luck_of_profit(subject, planner, prices, chosen.cut)
+        expected = on_as_many_rows(long_run, objective.measure.range, luck)
     if prices:
         estimates["profit"] = _attainable(estimates["profit"], prices, goal, chosen)
         if objective.measure.is_money:
@@ -146,10 +152,9 @@ def recommend(
     doubtful = [one.rule.text for one in requirements if one.may_not_hold]
     if doubtful and chosen.threshold is not None:  # flagging nobody does the same on any rows
         found.append(findings.finding("rule_may_not_hold", rules=doubtful))
-        if not (goal.ledger and any(rule.metric.measure.is_money for rule in rules)):
-            cautious_rules = tuple(rule.cautious for rule in rules)
-            if plan := preferred(*(one.with_cautious_rules() for one in planners)).best():
-                plans["cautious"] = plan
+        cautious_rules = tuple(rule.cautious for rule in rules)
+        if plan := preferred(*(one.with_cautious_rules() for one in planners)).best():
+            plans["cautious"] = plan
     has_budget = choice and budget is not None
     return Recommendation(
         subject,
@@ -169,16 +174,23 @@ def recommend(
     )
 
 
+def _luck_of_profit(
+    subject: SingleLabel, planner: Planner, prices: Prices | None, threshold: float
+) -> float:
+    ranking, goal = planner.ranking, planner.goal
+    if subject.prevalence is None or not (prices and goal.objective.measure.is_money):
+        return 0.0
+    entries = sum(len(run.values) for run in ranking)
+    ledger = goal.ledger or Ledger(ranking, with_fixed({}, prices, entries))
+    return luck_at_prevalence(subject, ledger, threshold)
+
+
 def _with_row_prices(
-    subject: SingleLabel, plain: Planner, prices: Prices
+    subject: SingleLabel, goal: Goal, metrics: Sequence[Metric], prices: Prices
 ) -> tuple[list[Planner], float, list[Finding]]:
     """The orders to consider, the factor of the scores' odds, and what is wrong with the prices."""
-    goal = plain.goal
-    for rule, of_negatives in goal.rules:
-        if rule.metric.measure.is_money and (rule.part != "value" or of_negatives):
-            raise refusal("decide.errors.profit_rule", rule=rule.text)
     ledger = ledger_of(subject, prices)
-    by_score = Planner(ledger.ranking, goal.on(ledger), plain.metrics)
+    by_score = Planner.of(ledger.ranking, goal.on(ledger), metrics)
     if not (
         goal.objective.measure.is_money and subject.scores and subject.scores.are_probabilities
     ):
@@ -187,7 +199,7 @@ def _with_row_prices(
         return [by_score], 1.0, revealing
     factor = odds_factor(subject, ledger.rows)
     ledger = ledger.ranked_by(ledger.prices.expected_profit(chances(ledger.rows.scores, factor)))
-    by_profit = Planner(ledger.ranking, goal.on(ledger), plain.metrics, "expected_profit")
+    by_profit = Planner.of(ledger.ranking, goal.on(ledger), metrics, "expected_profit")
     return [by_score, by_profit], factor, []
 
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._analysis.decide.ledger import Ledger
-from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import (
     confusion_at,
     counts_at,
@@ -16,7 +15,7 @@ from acierto._analysis.model.thresholds import (
     is_unbounded,
     value_of,
 )
-from acierto._analysis.records import Estimate, Sampling
+from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.rules import Rule
 from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.counts import Counts
@@ -25,8 +24,16 @@ from acierto._tally.ranking import Ranking, Steps
 from acierto._types import Array, Floats, Mask
 
 _NEAR = 0.01
-_COSTLY_STEPS = 200  # of each class, where every threshold's interval takes much work
 _ROUNDING = 1e-13  # objectives closer than this, relative to the best, are equal
+
+
+class Trials(NamedTuple):
+    """Where a rule is about an interval, the only thresholds to choose from."""
+
+    thresholds: Floats  # from flagging nobody down
+    counts: Counts
+    estimates: Sequence[Estimates]  # for each rule
+    is_luck: Sequence[Mask]  # for each rule, where its limit meets it but cannot be trusted
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class Goal:
     rules: Sequence[tuple[Rule, bool]]  # each with whether it is about the negative class
     sampling: Sampling
     ledger: Ledger | None = None  # if prices differ from row to row
+    trials: Trials | None = None
 
     def priced_by(self, profit: Metric) -> "Goal":
         """With this in place of the profit, in the objective and in the rules."""
@@ -69,43 +77,45 @@ class Goal:
     def sign(self) -> int:
         return 1 if self.objective.measure.better == "higher" else -1
 
-    @property
-    def needs_intervals(self) -> bool:
-        return any(rule.part != "value" for rule, _ in self.rules)
-
     def affordable(self, counts: Counts) -> Mask:
         return counts.flagged <= (np.inf if self.budget is None else self.budget * (1 + _ROUNDING))
 
-    def rule_values(self, counts: Counts, confusion: Confusion | None) -> list[Floats]:
+    def rule_values(self, counts: Counts) -> list[Floats]:
+        """With trials, `counts` are at their thresholds: of the same rows, or of half of them."""
         values = []
-        for rule, of_negatives in self.rules:
-            if rule.part == "value" or confusion is None:
-                own = Counts(*counts[::-1]) if of_negatives else counts
-                value = value_of(rule.metric, own)
-                values.append(np.where(is_unbounded(rule.metric, own), np.inf, value))
-            else:
-                estimator = LabelEstimator(confusion, 1 - of_negatives, self.sampling)
-                values.append(getattr(estimator.estimate(rule.metric), rule.part))
+        for at, (rule, of_negatives) in enumerate(self.rules):
+            own = Counts(*counts[::-1]) if of_negatives else counts
+            value = np.where(is_unbounded(rule.metric, own), np.inf, value_of(rule.metric, own))
+            if rule.part != "value":
+                assert self.trials
+                tried = self.trials.estimates[at]
+                value += getattr(tried, rule.part) - tried.value
+            values.append(value)
         return values
 
-    def meets_rules(self, counts: Counts, confusion: Confusion | None) -> Mask:
+    def meets_rules(self, counts: Counts) -> Mask:
         meets = np.ones(np.shape(counts.tp), bool)
-        for (rule, _), values in zip(self.rules, self.rule_values(counts, confusion), strict=True):
+        for (rule, _), values in zip(self.rules, self.rule_values(counts), strict=True):
             meets &= rule.holds(values)
-        return meets
+        return meets & ~np.any(self.trials.is_luck, axis=0) if self.trials else meets
 
-    def allows(self, counts: Counts, confusion: Confusion | None) -> Mask:
-        meets = self.meets_rules(counts, confusion)
+    def allows(self, counts: Counts) -> Mask:
+        meets = self.meets_rules(counts)
         return meets if self.budget is None else meets & self.affordable(counts)
 
     def allows_at(self, ranking: Ranking, thresholds: Floats) -> Mask:
-        confusion = confusion_at(ranking, thresholds) if self.needs_intervals else None
-        return self.allows(counts_at(ranking, thresholds), confusion)
+        """A threshold that was not tried meets the rules if both of its neighbours do."""
+        counts = counts_at(ranking, thresholds)
+        if not self.trials:
+            return self.allows(counts)
+        tried = self.trials.counts
+        meets = np.interp(counts.flagged, tried.flagged, self.meets_rules(tried)) == 1
+        return np.asarray(meets & self.affordable(counts))
 
-    def merit(self, counts: Counts, confusion: Confusion | None) -> Floats:
+    def merit(self, counts: Counts) -> Floats:
         """The objective, higher being better; minus infinity where a plan is not allowed."""
         merit = value_of(self.objective, counts) * self.sign
-        merit[np.isnan(merit) | ~self.allows(counts, confusion)] = -np.inf
+        merit[np.isnan(merit) | ~self.allows(counts)] = -np.inf
         return merit
 
 
@@ -124,8 +134,8 @@ def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
 
         A plan with a better one on each side can be neither, whatever the other stretches hold.
         """
-        thresholds, counts, confusion = _plans(ranking, steps, goal)
-        merit = goal.merit(counts, confusion)
+        thresholds, counts = _plans(ranking, steps)
+        merit = goal.merit(counts)
         near = np.flatnonzero(merit >= _near_floor(merit.max(initial=-np.inf)))
         near = near[merit[near] > -np.inf]
         merit = merit[near]
@@ -144,8 +154,8 @@ def best_threshold(ranking: Ranking, goal: Goal) -> Choice | None:
 def closest_threshold(ranking: Ranking, goal: Goal) -> float:
     """The affordable plan whose worst shortfall on the rules is least."""
 
-    def worst_shortfall(counts: Counts, confusion: Confusion | None) -> Floats:
-        values = goal.rule_values(counts, confusion)
+    def worst_shortfall(counts: Counts) -> Floats:
+        values = goal.rule_values(counts)
         gaps = [
             rule.shortfall(value) / max(1, abs(rule.bound))
             for (rule, _), value in zip(goal.rules, values, strict=True)
@@ -159,8 +169,8 @@ def closest_threshold(ranking: Ranking, goal: Goal) -> float:
 def least_budget(ranking: Ranking, goal: Goal) -> int | None:
     """The smallest budget within which a plan meets the rules; None if no plan meets them."""
 
-    def flagged(counts: Counts, confusion: Confusion | None) -> Floats:
-        return np.where(goal.meets_rules(counts, confusion), counts.flagged, np.inf)
+    def flagged(counts: Counts) -> Floats:
+        return np.where(goal.meets_rules(counts), counts.flagged, np.inf)
 
     _, fewest = _least(ranking, goal, flagged)
     return math.ceil(fewest / (1 + _ROUNDING)) if fewest < math.inf else None
@@ -171,51 +181,32 @@ def _best_unbounded(ranking: Ranking, goal: Goal) -> float | None:
     if goal.objective.measure.range != (0, math.inf):
         return None
 
-    def errors(counts: Counts, confusion: Confusion | None) -> Floats:
-        competes = is_unbounded(goal.objective, counts) & goal.allows(counts, confusion)
+    def errors(counts: Counts) -> Floats:
+        competes = is_unbounded(goal.objective, counts) & goal.allows(counts)
         return np.where(competes, counts.fp + counts.fn, np.inf)
 
     threshold, fewest = _least(ranking, goal, errors)
     return threshold if fewest < math.inf else None
 
 
-def _least(
-    ranking: Ranking, goal: Goal, cost: Callable[[Counts, Confusion | None], Floats]
-) -> tuple[float, float]:
+def _least(ranking: Ranking, goal: Goal, cost: Callable[[Counts], Floats]) -> tuple[float, float]:
     """The highest threshold at which `cost` is least, and that cost."""
 
     def of_stretch(steps: Steps) -> Floats:
-        thresholds, counts, confusion = _plans(ranking, steps, goal)
+        thresholds, counts = _plans(ranking, steps)
         if not len(thresholds):
             return np.array([np.nan, np.inf])
-        costs = cost(counts, confusion)
+        costs = cost(counts)
         return np.array([thresholds[costs.argmin()], costs.min()])
 
     thresholds, costs = np.array(_map_steps(ranking, goal, of_stretch)).T
     return float(thresholds[costs.argmin()]), float(costs.min())
 
 
-def spaced(values: Floats, most: int) -> Floats:
-    """Some of these ascending values, closer at the ends, where a proportion is known best."""
-    if len(values) <= most:
-        return values
-    shares = np.square(np.sin(np.linspace(0, np.pi / 2, most)))
-    return np.asarray(values[np.rint(shares * (len(values) - 1)).astype(np.intp)])
-
-
-def few_thresholds(ranking: Ranking, goal: Goal) -> Floats | None:
-    """The only thresholds to try, from flagging nobody down; None if all can be tried."""
-    is_costly = ranking.is_clustered or goal.sampling.fixed_classes
-    if not (goal.needs_intervals and is_costly):
-        return None
-    kept = [spaced(run.values, _COSTLY_STEPS) for run in ranking]
-    return np.unique(np.concatenate([*kept, [np.nan]]))[::-1]
-
-
 def _map_steps(ranking: Ranking, goal: Goal, work: Callable[[Steps], Array]) -> list[Array]:
-    if (thresholds := few_thresholds(ranking, goal)) is None:
-        return ranking.map_steps(work)
-    return [work(Steps(thresholds, *counts_at(ranking, thresholds)[:2]))]
+    if trials := goal.trials:
+        return [work(Steps(trials.thresholds, *trials.counts[:2]))]
+    return ranking.map_steps(work)
 
 
 def first_best(merit: Floats) -> int:
@@ -228,11 +219,7 @@ def _near_floor(best: float) -> float:
     return best - _NEAR * abs(best) - _ROUNDING
 
 
-def _plans(ranking: Ranking, steps: Steps, goal: Goal) -> tuple[Floats, Counts, Confusion | None]:
+def _plans(ranking: Ranking, steps: Steps) -> tuple[Floats, Counts]:
     # A stretch starts where the one before ended. Only at the very top is that "flag nobody".
     first = 1 if steps.tp[0] or steps.fp[0] else 0
-    thresholds = steps.thresholds[first:]
-    confusion = (
-        confusion_at(ranking, thresholds) if goal.needs_intervals and len(thresholds) else None
-    )
-    return thresholds, counts_from(ranking, steps.tp[first:], steps.fp[first:]), confusion
+    return steps.thresholds[first:], counts_from(ranking, steps.tp[first:], steps.fp[first:])

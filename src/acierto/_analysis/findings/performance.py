@@ -67,6 +67,11 @@ def no_skill(case: Case) -> Found:
 rule_may_not_hold = Check(
     "rule_may_not_hold", "A tuned threshold meets a rule, but that rule's interval does not."
 )
+class_falls_short = Check(
+    "class_falls_short",
+    "Under `--accept`, the accepted rows of a class are right far less often than was promised "
+    "for all. `label` is the worst of the `classes` that are.",
+)
 no_better_than_trivial = Check(
     "no_better_than_trivial",
     "On new rows, flagging nobody or everybody would do as well, or the lead over them may be "

@@ -4,10 +4,12 @@ import math
 from collections.abc import Iterator
 
 from acierto._analysis.decide.acceptance import Acceptance, Portion
+from acierto._analysis.rules import Rule
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.decide.cuts import short_confidence
+from acierto._report.decide.figures import promised
 from acierto._report.decide.verdict import told_findings
 from acierto._report.document import Table
 from acierto._report.thresholds import written
@@ -15,6 +17,7 @@ from acierto._report.thresholds import written
 
 def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
     total, rest = plan.parts["everybody"].mass, plan.parts["rest"]
+    unusable = plan.answers.unusable_mass
 
     def told(key: str, part: Portion) -> str:
         return language.say(
@@ -23,16 +26,20 @@ def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
             count=float(part.mass),
             total=words.amount(float(total), language),
             share=float(part.mass / total),
+            valid=language.say("accept.valid") if unusable else "",
             accuracy=part.accuracy.value,
             threshold=written(short_confidence(plan, part.threshold or 0.0), language),
         )
 
     if plan.feasible:
         yield told("accept.accepted", plan.chosen)
-        yield told("accept.rest", rest) if rest.mass else language.say("accept.no_rest")
-        yield from words.weighting(plan.subject.counted, language)
         level = words.level(plan.subject.sampling, language)
-        yield language.say("accept.promise", level=level)
+        kept = [_promise(one.rule, language) for one in plan.requirements]
+        yield language.say("accept.promise", level=level, promises=language.join(kept))
+        yield told("accept.rest", rest) if rest.mass else language.say("accept.no_rest")
+        if unusable:
+            yield language.say("accept.unusable", rows=words.amount(unusable, language))
+        yield from words.weighting(plan.subject.counted, language)
         if not math.isnan(plan.expected.low):
             limits = (plan.expected.low, plan.expected.high)
             low, high = (float(limit / total) for limit in limits)
@@ -43,6 +50,12 @@ def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
     if selection := plan.selection:
         kind = "accept.selected" if plan.feasible else "decide.selected.unwritten"
         yield language.say(kind, **vars(selection))
+
+
+def _promise(rule: Rule, language: Language) -> str:
+    if rule.metric.name == "accuracy" and rule.at_least:
+        return language.say("accept.will_be_right", share=words.share(rule.bound, language))
+    return language.say("accept.will_give", figure=promised(rule, language))
 
 
 def parts_table(plan: Acceptance, language: Language) -> Table:

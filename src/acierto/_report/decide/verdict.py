@@ -12,12 +12,13 @@ from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.decide.cuts import short_threshold
+from acierto._report.decide.figures import named, promised
 from acierto._report.decide.plans import figure, prices_sentence
 from acierto._report.deciles import decile_sentence
 from acierto._report.thresholds import written
 
 _CENT = 0.005  # a smaller lead is not printed
-_TOLD = ("no_threshold_fits", "no_better_than_trivial")
+_TOLD = ("no_threshold_fits", "rule_may_not_hold", "no_better_than_trivial")
 
 
 def conclusion(plan: Recommendation, language: Language) -> list[str]:
@@ -27,13 +28,14 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
         return [*told, _closest(plan, language), *_selection(plan, language)]
     return [
         *_recommendation(plan, language),
+        *_promise(plan, language),
+        *told,
         *words.weighting(plan.subject.counted, language),
         *_prices(plan, language),
-        *told,
         *_against_others(plan, language),
         *_budget(plan, language),
         *_outlook(plan, language),
-        *_rules(plan, language),
+        *_safe_form(plan, language),
         *([decile_sentence(plan.deciles, plan.subject, language)] if plan.deciles else []),
         *_selection(plan, language),
     ]
@@ -94,6 +96,14 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
     yield language.say(key, **values, prevalence=float(100 * subject.prevalence))
 
 
+def _promise(plan: Recommendation, language: Language) -> Iterator[str]:
+    """A rule on the value is promised nothing, even if its interval happens to meet it."""
+    kept = [promised(rule, language) for rule, _ in plan.goal.rules if rule == rule.cautious]
+    if kept:
+        level = words.level(plan.goal.sampling, language)
+        yield language.say("decide.rules.promise", level=level, figures=language.join(kept))
+
+
 def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
     if not (prices := plan.prices):
         return
@@ -123,7 +133,11 @@ def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
         for key, one in rivals.items()
         if one.allowed and (key, one.threshold) != ("everybody", plan.chosen.threshold)
     }
-    clauses = [language.say(f"decide.rival.{key}", value=v) for key, v in shown.items() if v != "-"]
+    clauses = [
+        language.say(f"decide.rival.{key}", value=named(name, value, language))
+        for key, value in shown.items()
+        if value != "-"
+    ]
     if clauses:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
     if "by_score" in rivals and rivals["by_score"].values[name] > plan.chosen.values[name] + _CENT:
@@ -162,6 +176,7 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
         value = words.figure(name, expected.value, language)
         is_same = value == words.figure(name, here, language)
         kind = "same" if is_same else "lower" if expected.value < here else "higher"
+        value = named(name, language.say("decide.figure.about", value=value), language)
         if not math.isnan(expected.low):
             level = words.level(plan.goal.sampling, language)
             interval = words.interval(name, expected, language)
@@ -171,14 +186,11 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
         yield language.say(f"decide.expected.{kind}", value=value)
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
         low, high = (written(short_threshold(plan, one), language) for one in plan.near_optimal)
-        yield language.say("decide.near_optimal", low=low, high=high)
+        yield language.say("decide.near_optimal", metric=title(name), low=low, high=high)
 
 
-def _rules(plan: Recommendation, language: Language) -> Iterator[str]:
+def _safe_form(plan: Recommendation, language: Language) -> Iterator[str]:
     name = plan.goal.objective.name
-    if plan.goal.rules and plan.chosen.threshold is not None and not math.isnan(plan.expected.low):
-        rules = [rule.text for rule, _ in plan.goal.rules]
-        yield language.say("decide.rules.this_threshold", metric=title(name), rules=rules)
     if not plan.cautious_rules:
         return
     rules, safe = [rule.text for rule in plan.cautious_rules], plan.plans.get("cautious")

@@ -1,0 +1,37 @@
+"""From what a plan does in the long run to what it may do on as many new rows."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis.decide.ledger import Ledger
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.records import Estimate, changed
+
+
+def on_as_many_rows(long_run: Estimate, within: tuple[float, float], luck: float = 0.0) -> Estimate:
+    """New rows have as much luck of their own as the old ones had, and it adds to the interval's.
+
+    `luck` is how far theirs reaches, where that is known to be further.
+    """
+    value = long_run.value
+    below, above = (
+        math.hypot(reach, max(reach, luck))
+        for reach in (value - long_run.low, long_run.high - value)
+    )
+    widened = replace(long_run, low=value - below, high=value + above)
+    return changed(widened, lambda figures: figures.clip(*within))
+
+
+def luck_at_prevalence(subject: SingleLabel, ledger: Ledger, threshold: float) -> float:
+    """How far chance moves the profit of rows that have only their share of the rarer class."""
+    rows, own = ledger.rows, subject.positive_index or 0
+    growth = (subject.support / subject.as_given.support)[np.where(rows.is_positive, own, 1 - own)]
+    values = ledger.earned_at(threshold)
+    # A row that now weighs twice as much stands for two new rows, and not for one that is heavier.
+    apart = (values - np.average(values, weights=rows.mass)) / np.sqrt(growth)
+    variance = rows.variance(apart)
+    if rows.clusters is not None:
+        variance = max(variance, np.square(np.bincount(rows.clusters, rows.mass * apart)).sum())
+    return subject.sampling.z * math.sqrt(variance)
