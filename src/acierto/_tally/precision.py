@@ -3,7 +3,8 @@
 The float32 nearest to 0.7 is 0.699999988. Whoever stored it meant 0.7, so it must reach that cut.
 """
 
-from typing import Literal
+from collections.abc import Sequence
+from typing import Any, Literal
 
 import numpy as np
 
@@ -26,3 +27,14 @@ def as_printed(values: Floats, stored_as: ScoreType) -> Floats:
         return values
     distinct, places = np.unique(values, return_inverse=True)
     return distinct.astype(stored_as).astype(str).astype(np.float64)[places]
+
+
+def cells_as_printed(cells: Sequence[Any], stored_as: ScoreType) -> Sequence[Any]:
+    """The same for cells to write out, which may be empty or hold a list of scores."""
+
+    def printed(cell: Any) -> Any:
+        if isinstance(cell, list | tuple):
+            return list(map(printed, cell))
+        return float(str(np.dtype(stored_as).type(cell))) if isinstance(cell, float) else cell
+
+    return cells if stored_as == "float64" else list(map(printed, cells))

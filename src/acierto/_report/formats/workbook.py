@@ -179,7 +179,9 @@ class _Writer:
         """Excel wants a short name, unlike the others and without certain marks."""
         place = f"{len(self._book.worksheets()) + 1}"
         name = f"{place} {_BARRED_IN_NAMES.sub('', title)}"
-        sheet = self._book.add_worksheet(name[:_LONGEST_SHEET_NAME].strip())
+        # Excel counts in UTF-16, where an emoji takes two places.
+        units = name.encode("utf-16-le", "ignore")[: 2 * _LONGEST_SHEET_NAME]
+        sheet = self._book.add_worksheet(units.decode("utf-16-le", "ignore").strip())
         sheet.set_landscape()
         sheet.fit_to_pages(1, 0)
         return sheet

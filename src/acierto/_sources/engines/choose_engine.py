@@ -4,7 +4,7 @@ import importlib
 import inspect
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext
 from typing import Any
 
 from acierto._errors import refusal
@@ -78,11 +78,18 @@ def _open_database(where: Location) -> Iterator[Table]:
         connection, paths = opened.enter_context(urls.connect(url)) if url else (where.data, [])
         with reported(name):
             if ("sqlalchemy", "Engine") in lineage(connection):
-                connection = opened.enter_context(closing(connection.raw_connection()))
+                connection = opened.enter_context(_borrowed(connection))
             elif ("sqlalchemy", "Connection") in lineage(connection):
                 connection = connection.connection
             engine = connection_engine(connection, where.table, where.query)
         yield opened.enter_context(closing(EngineTable(engine, name, paths)))
+
+
+def _borrowed(engine: Any) -> AbstractContextManager[Any]:
+    """A pool rolls back what it is given back, and a StaticPool's one connection is the user's."""
+    if ("sqlalchemy", "StaticPool") in lineage(engine.pool):
+        return nullcontext(engine.pool.connection.get_connection())
+    return closing(engine.raw_connection())
 
 
 def _lazy_frame(data: Any) -> Frame:

@@ -57,9 +57,7 @@ class DuckDBEngine(SqlEngine):
             with noticing_abort(lambda: self._connection.execute("SELECT 1").fetchall()):
                 yield self._connection
         except GeneratorExit:
-            # Since DuckDB 2, a half-read result would keep the connection busy.
-            if hasattr(self._connection, "abort"):
-                self._connection.abort()
+            self._connection.abort()  # a half-read result would keep the connection busy
             raise
 
     def _describe(self, statement: str) -> Sequence[Sequence[Any]]:

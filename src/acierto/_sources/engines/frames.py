@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from acierto._errors import refusal
 from acierto._sources.engines.failures import noticing_abort
 from acierto._sources.engines.plan import BATCH_GROUPS, Batch, joined, transposed
 from acierto._sources.memory.arrays import number_column
@@ -84,6 +85,8 @@ class PolarsFrame(Frame):
             ]
 
     def pieces(self, native: Any) -> Iterable[Any]:
+        if not hasattr(native, "collect_batches"):
+            raise refusal("engines.old_polars", version=self._polars.__version__)
         return (part.lazy() for part in native.collect_batches(chunk_size=_POLARS_PIECE_ROWS))
 
     def declared_order(self, place: int) -> Sequence[Label] | None:
@@ -120,9 +123,7 @@ class DuckDBFrame(Frame):
     def batches(self, native: Any) -> Iterator[Batch]:
         narrow = [kind.id == "float" for kind in native.types]
         with noticing_abort(lambda: self.native.limit(0).fetchall()):
-            is_new = hasattr(type(native), "iter_rows")  # since DuckDB 2
-            rows = native.iter_rows() if is_new else iter(native.fetchone, None)
-            yield from _in_batches(rows, narrow)
+            yield from _in_batches(native.iter_rows(), narrow)
 
     def declared_order(self, place: int) -> Sequence[Label] | None:
         return duckdb_enum(self.native.types[place])

@@ -68,6 +68,7 @@ def _duckdb(path: Path, spill: str) -> Any:
         },
     )
     hide_progress_bar(connection)
+    connection.execute("SET TimeZone = 'UTC'")  # or zoned times would follow the machine's zone
     return connection
 
 

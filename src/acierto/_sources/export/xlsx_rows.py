@@ -2,8 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from datetime import date, datetime
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,8 +16,18 @@ from acierto._output import write_sheet_text
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767  # below one row of names
 _EXACT_DIGITS = 15
 _WIDEST = 50
-_DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
 _ROWS_MEASURED = 200
+
+
+@dataclass(frozen=True)
+class Formatted:
+    """A cell, and the format in which the workbook that it came from shows it if it is a number."""
+
+    value: object
+    number_format: str | int
+
+    def __str__(self) -> str:
+        return str(self.value)
 
 
 def check_fits(target: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
@@ -43,7 +55,8 @@ def write_sheet(
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, len(rows), len(columns) - 1)
         sheet.set_row(0, None, book.add_format({"bold": True}))
-        day, moment = (book.add_format({"num_format": shown}) for shown in _DATE_FORMATS)
+        look = cache(lambda shown: shown and book.add_format({"num_format": shown}))
+        dates = [_date_format(row[n] for row in rows) for n in range(len(columns))]
         try:
             for n, name in enumerate(columns):
                 longest = max(len(as_text(row[n])) for row in (columns, *rows[:_ROWS_MEASURED]))
@@ -51,13 +64,15 @@ def write_sheet(
                 _write_text(sheet, 0, n, name, name)
             for line, row in enumerate(rows, 1):
                 for n, cell in enumerate(row):
+                    shown = None
+                    if isinstance(cell, Formatted):
+                        shown, cell = cell.number_format, cell.value
                     if _is_excel_date(cell):
-                        shown = moment if isinstance(cell, datetime) else day
-                        sheet.write_datetime(line, n, cell, shown)
+                        sheet.write_datetime(line, n, cell, look(dates[n]))
                     elif isinstance(cell, bool):
                         sheet.write_boolean(line, n, cell)
                     elif _is_exact_number(cell):
-                        sheet.write_number(line, n, cell)
+                        sheet.write_number(line, n, cell, look(shown))
                     elif text := as_text(cell):
                         _write_text(sheet, line, n, text, columns[n])
         finally:
@@ -65,6 +80,12 @@ def write_sheet(
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None  # the OSError, which the caller words
+
+
+def _date_format(cells: Iterable[object]) -> str:
+    """Frames store dates as midnights."""
+    has_times = any(isinstance(cell, datetime) and cell.time() != time() for cell in cells)
+    return "yyyy-mm-dd hh:mm:ss" if has_times else "yyyy-mm-dd"
 
 
 def _is_excel_date(cell: object) -> bool:

@@ -26,7 +26,7 @@ from acierto._sources.files.watched import Watched
 from acierto._sources.repeats import IdCount
 from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.file_note import FileNote
-from acierto._tally.precision import ScoreType
+from acierto._tally.precision import ScoreType, cells_as_printed
 from acierto._tally.rows import Rows
 from acierto._tally.schema import Columns, Role
 from acierto._tally.streams import Stream, Wanted
@@ -159,6 +159,7 @@ class FileTable(Table):
     def _rows_at(self, table: str, first: int, places: Ints) -> Iterator[Sequence[object]]:
         """`table` holds the stored cells in its columns from f{first} on."""
         kinds = list(map(self._source.kind, self.columns))
+        stored_as = list(map(self.score_type, self.columns))
         cells = ", ".join(f"f{first + n}" for n in range(len(kinds)))
         for start in range(0, len(places), _PLACES_PER_QUERY):
             # As text, since an array would make DuckDB import pandas.
@@ -168,7 +169,8 @@ class FileTable(Table):
                 f" WITH ORDINALITY chosen(place, n) JOIN {table} t ON t.rowid = place ORDER BY n"
             )
             for batch in self._engine.stream(query):
-                yield from zip(*map(stored_values, zip(*batch, strict=True), kinds), strict=True)
+                columns = map(stored_values, zip(*batch, strict=True), kinds)
+                yield from zip(*map(cells_as_printed, columns, stored_as), strict=True)
 
     def with_cell_types(self, rows: list[Sequence[object]]) -> list[Sequence[object]]:
         owners = map(self._source.owner, self.columns)

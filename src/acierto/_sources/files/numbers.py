@@ -7,7 +7,7 @@ Most cells can be read in one way only, whichever mark they use. The exception i
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from acierto._sources.columns.column_values import rough_number
 from acierto._sources.files.duckdb_session import literal
@@ -23,8 +23,6 @@ _SPACES = " \u00a0\u202f\u2009"
 
 _CODES = "USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|MXN|ARS|CLP|COP|PEN|UYU|SEK|NOK|DKK|PLN"
 _SIGN = rf"(?:[A-Z]{{0,3}}[$]|[€£¥₹₩₽₺₪₱₡₲₫฿]|S/[.]?|{_CODES})"
-# A currency before the number, which may follow its minus sign, or after it. DuckDB reads this too.
-_CURRENCY = rf"^([-+−]?){_SIGN}[{_SPACES}]*|[{_SPACES}]*{_SIGN}$"
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,7 @@ class Style:
 
     decimal: str | None = None
     thousands: str | None = None
+    currency: str | None = None  # the pattern of the one that may stand beside the number
 
 
 def _grouped(decimal: str) -> str:
@@ -41,8 +40,13 @@ def _grouped(decimal: str) -> str:
     return rf"[-+]?[1-9]\d{{0,2}}([{separator}{_SPACES}’']\d{{3}})+([{decimal}]\d*)?"
 
 
+def _beside_number(sign: str) -> str:
+    """The pattern of a currency at either end, after any minus sign. DuckDB reads it too."""
+    return rf"^([-+−]?){sign}[{_SPACES}]*|[{_SPACES}]*{sign}$"
+
+
 def without_currency(text: str) -> str:
-    return re.sub(_CURRENCY, r"\1", text.strip())
+    return re.sub(_beside_number(_SIGN), r"\1", text.strip())
 
 
 def rough_amount(cell: object) -> float:
@@ -56,12 +60,14 @@ def rough_amount(cell: object) -> float:
 
 
 def is_ambiguous(cell: object) -> bool:
-    return isinstance(cell, str) and re.fullmatch(_EITHER, cell.strip()) is not None
+    return isinstance(cell, str) and re.fullmatch(_EITHER, without_currency(cell)) is not None
 
 
 def decimal_marks(cells: Iterable[object]) -> set[str]:
     """The decimal marks that these cells prove to be in use."""
-    texts = {cell.strip().rstrip("%" + _SPACES) for cell in cells if isinstance(cell, str)}
+    texts = {
+        without_currency(cell).rstrip("%" + _SPACES) for cell in cells if isinstance(cell, str)
+    }
     clear = [text for text in texts if ("." in text or "," in text) and not is_ambiguous(text)]
     patterns = {
         mark: re.compile(rf"[-+]?\d*[{mark}]\d+([eE][-+]?\d+)?|(?=.*[.,].*[.,]){_grouped(mark)}")
@@ -73,8 +79,26 @@ def decimal_marks(cells: Iterable[object]) -> set[str]:
 def style_of(
     cells: Sequence[object], others: Iterable[object], role: Role, delimiter: str
 ) -> Style:
-    """How to read a column's ambiguous cells, from its first cells and those beside them."""
-    doubtful = [str(cell).strip() for cell in cells if is_ambiguous(cell)]
+    """How to read a column, from its first cells and those beside them."""
+    if role is Role.SCORE or role.valid.whole:
+        return _marks_of(cells, others, role, delimiter)
+    signs = (re.search(_SIGN, cell) for cell in cells if isinstance(cell, str))
+    if (sign := next(filter(None, signs), None)) is None:
+        return replace(_marks_of(cells, others, role, delimiter), currency=_SIGN)
+    # Amounts in two currencies cannot be added, so only the first is read.
+    currency = re.escape(sign[0])
+    used = {without_currency(str(cell))[-4] for cell in cells if is_ambiguous(cell)}
+    if decimal_marks(cells) or len(used) != 1:
+        return replace(_marks_of(cells, others, role, delimiter), currency=currency)
+    # Money seldom has three decimals, but the file's other numbers may use that mark for theirs.
+    is_contradicted = used == decimal_marks(others)
+    return Style(thousands=None if is_contradicted else used.pop(), currency=currency)
+
+
+def _marks_of(
+    cells: Sequence[object], others: Iterable[object], role: Role, delimiter: str
+) -> Style:
+    doubtful = [without_currency(str(cell)) for cell in cells if is_ambiguous(cell)]
     used = {cell[-4] for cell in doubtful}
     marks = decimal_marks(cells)
     if not marks and role is Role.SCORE and used <= {"."}:
@@ -110,6 +134,8 @@ def from_text(cell: str, style: Style) -> str:
 def _normalised(cell: str, style: Style) -> str:
     """SQL for the cell with a decimal point and nothing but that between its digits."""
     text = f"replace(trim({cell}, '{_SPACES}\t'), '−', '-')"
+    if style.currency:
+        text = rf"regexp_replace({text}, {literal(_beside_number(style.currency))}, '\1')"
     body = f"rtrim({text}, '%{_SPACES}')"
     exponent = f"CASE WHEN ends_with({text}, '%') THEN 'e-2' ELSE '' END"  # rounds once, not twice
 

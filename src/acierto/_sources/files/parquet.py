@@ -12,15 +12,18 @@ import duckdb
 
 from acierto._errors import refusal
 from acierto._messages import Message
+from acierto._sources.files import parquet_notes
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.folders import Partition
 from acierto._sources.files.local_copy import Input
-from acierto._sources.files.part import TEXT, Part, header_names
+from acierto._sources.files.part import JSON, TEXT, Part, header_names, stored_values
 from acierto._sources.table import SAMPLE_ROWS, row_of
 from acierto._tally.precision import ScoreType
 
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 _NATIVE = {"BOOLEAN", "FLOAT", "DOUBLE", TEXT, *_INTEGERS, *(f"U{kind}" for kind in _INTEGERS)}
+_DIGITS_OF_A_DOUBLE = 15
+_ZONED = "TIMESTAMP WITH TIME ZONE"
 _SPARK_VECTOR = re.compile(
     r'STRUCT\("?type"? TINYINT, "?size"? INTEGER, indices \S+ "?values"? DOUBLE\[]\)'
 )
@@ -31,9 +34,12 @@ def _kind(stored: str) -> str:
     if _SPARK_VECTOR.fullmatch(stored):
         return "DOUBLE[]"
     if stored.endswith("[]"):
-        return _kind(stored[:-2]) + "[]"
-    if stored.startswith("DECIMAL"):
-        return "HUGEINT" if stored.endswith(",0)") else "DOUBLE"
+        return _kind(stored[:-2]).replace(JSON, "DOUBLE") + "[]"
+    if decimal := re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", stored):
+        if decimal[2] == "0":
+            return "HUGEINT"
+        # As JSON, a whole number keeps every digit, which an id needs.
+        return "DOUBLE" if int(decimal[1]) <= _DIGITS_OF_A_DOUBLE else JSON
     return stored if stored in _NATIVE else TEXT
 
 
@@ -45,6 +51,9 @@ def _as_kind(cell: str, stored: str) -> str:
         return f"coalesce(try(decode({cell})), {cell}::{TEXT})"
     if stored == "BLOB[]":
         return f"list_transform({cell}, lambda item: {_as_kind('item', 'BLOB')})"
+    if _kind(stored) == JSON:
+        digits = f"rtrim(rtrim({cell}::{TEXT}, '0'), '.')"
+        return rf"regexp_replace({digits}, '^(-?)(\.|$)', '\10\2')::JSON"  # .5 is no JSON
     return f"{cell}::{_kind(stored)}"
 
 
@@ -73,11 +82,41 @@ class ParquetPart(Part):
         self.columns = header_names([*names, *added], self.name)
         types += [TEXT] * len(added)
         self._types: list[str] = types
-        self.kinds = list(map(_kind, types))
         cells = [f"#{n + 1}" for n in range(len(names))]
         cells += ["NULL" if value is None else literal(value) for value in added.values()]
-        selected = (f"{_as_kind(cell, types[n])} AS c{n}" for n, cell in enumerate(cells))
+        as_text = self._times_as_text(names)
+        self.kinds = [TEXT if n in as_text else _kind(stored) for n, stored in enumerate(types)]
+        selected = (
+            f"{as_text.get(n) or _as_kind(cell, types[n])} AS c{n}" for n, cell in enumerate(cells)
+        )
         self._relation = f"(SELECT {', '.join(selected)} FROM {rows})"
+
+    def _times_as_text(self, names: Sequence[str]) -> dict[int, str]:
+        """SQL for the columns of periods and of zoned times, as whoever saved them saw them."""
+        periods, zones = parquet_notes.periods(self._notes), parquet_notes.zones(self._notes)
+        found = {}
+        for n, (name, stored) in enumerate(zip(names, self._types, strict=False)):
+            if stored == _ZONED:
+                found[n] = parquet_notes.zoned_text(
+                    f"#{n + 1}", self._known(zones.get(name, "UTC"))
+                )
+            elif _ZONED in stored:  # within a list or a structure
+                self._rows("SET GLOBAL TimeZone = 'UTC'")
+            elif stored == "BIGINT" and name in periods:
+                found[n] = parquet_notes.period_text(f"#{n + 1}", periods[name])
+        return found
+
+    def _known(self, zone: str) -> str:
+        """The zone, or UTC in place of one that DuckDB does not know."""
+        if re.fullmatch(r"[-+\w/:]+", zone):
+            with suppress(duckdb.Error):
+                self.engine.rows(f"SELECT {parquet_notes.zoned_text('now()', zone)}")
+                return zone
+        return "UTC"
+
+    @cached_property
+    def _notes(self) -> dict[bytes, bytes]:
+        return dict(self._rows(f"SELECT key, value FROM parquet_kv_metadata({self._file})"))
 
     def _rows(self, query: str) -> list[tuple[Any, ...]]:
         try:
@@ -87,7 +126,15 @@ class ParquetPart(Part):
 
     @cached_property
     def head(self) -> Sequence[Sequence[object]]:  # type: ignore[override]
-        return self._rows(f"FROM {self._relation} LIMIT {SAMPLE_ROWS}")
+        columns = zip(*self._rows(f"FROM {self._relation} LIMIT {SAMPLE_ROWS}"), strict=True)
+        return list(zip(*map(stored_values, columns, self.kinds), strict=True))
+
+    def check_readable(self, index: int) -> None:
+        """DuckDB reads a decimal of over 38 digits as a double, in which long ids become one."""
+        is_rounded = self._types[index] == "DOUBLE" and "Decimal" in str(self._stored[index][1])
+        long = f"SELECT 1 FROM {self._relation} WHERE abs(c{index}) >= {2**53} LIMIT 1"
+        if is_rounded and self._rows(long):
+            raise refusal("files.long_decimal", source=self.name, name=self.columns[index])
 
     def repair(self) -> None:
         self._rows(f"SELECT max(hash(COLUMNS(*))) FROM {self._relation}")  # names a damaged part
@@ -111,10 +158,9 @@ class ParquetPart(Part):
     @cached_property
     def _may_have_order(self) -> bool:
         """Spares most files the time that it takes to import PyArrow."""
-        notes = dict(self._rows(f"SELECT key, value FROM parquet_kv_metadata({self._file})"))
-        if b"pandas" in notes:
-            return b'"ordered": true' in notes[b"pandas"]
-        return b"ARROW:schema" in notes
+        if b"pandas" in self._notes:
+            return b'"ordered": true' in self._notes[b"pandas"]
+        return b"ARROW:schema" in self._notes
 
 
 def _ordered_categories(path: Path, column: str) -> list[str] | None:

@@ -103,6 +103,10 @@ class Part(ABC):
         """Whether the file stores dates in a column, which DuckDB is given as text."""
         return False
 
+    def number_format(self, index: int) -> str | int | None:
+        """How a workbook shows the numbers of a column, if it shows them all alike."""
+        return None
+
     def style(self, index: int, role: Role) -> numbers.Style:
         cells = [row[index] for row in self.head]
         others = (value for row in self.head[:100] for value in row)

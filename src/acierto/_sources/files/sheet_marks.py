@@ -12,6 +12,7 @@ from xml.etree.ElementTree import Element, iterparse, parse
 
 Position = tuple[int, int]  # a row and a column, from 0
 _ERROR_OR_FORMULA = re.compile(rb"""t=["']e["']|[<:]f[ />]""")
+_CALCULATE_ON_LOAD = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 _REFERENCE = re.compile(r"([A-Z]+)(\d+)")
 
 
@@ -31,7 +32,7 @@ def read_marks(path: Path, sheet: str) -> Marks:
                 return _ods_marks(content, sheet)
         if "xl/workbook.xml" in archive.namelist():
             with archive.open(xlsx_member(archive, sheet)) as content:
-                return _xlsx_marks(content)
+                return _xlsx_marks(content, may_hold_stand_ins=_asks_to_be_calculated(archive))
     return Marks()
 
 
@@ -77,11 +78,36 @@ def xlsx_member(archive: zipfile.ZipFile, sheet: str) -> str:
     return members["xl/" + target.lower().removeprefix("/").removeprefix("xl/")]
 
 
-def _xlsx_marks(content: IO[bytes]) -> Marks:
+def _asks_to_be_calculated(archive: zipfile.ZipFile) -> bool:
+    return _CALCULATE_ON_LOAD.search(archive.read("xl/workbook.xml")) is not None
+
+
+def _xlsx_marks(content: IO[bytes], *, may_hold_stand_ins: bool) -> Marks:
+    """XlsxWriter saves 0 for each formula, and asks whoever opens the file to calculate them."""
     marks = Marks()
     if not _ERROR_OR_FORMULA.search(content.read()):  # far quicker than parsing
         return marks
     content.seek(0)
+    zeros: list[Position] = []
+    calculated: set[int] = set()  # the columns in which some formula has another value
+    for position, cell in xlsx_cells(content):
+        held = {_local(child.tag): child.text for child in cell}
+        is_empty_text = cell.get("t") == "str" and "v" in held
+        if cell.get("t") == "e":
+            marks.errors[position] = held.get("v") or "#N/A"
+        elif "f" not in held:
+            continue
+        elif not (held.get("v") or "is" in held or is_empty_text):
+            marks.unsaved.add(position)
+        elif may_hold_stand_ins and held.get("v") == "0" and cell.get("t", "n") == "n":
+            zeros.append(position)
+        else:
+            calculated.add(position[1])
+    marks.unsaved.update(position for position in zeros if position[1] not in calculated)
+    return marks
+
+
+def xlsx_cells(content: IO[bytes]) -> Iterator[tuple[Position, Element]]:
     row = 0
     for _, element in iterparse(content):
         if _local(element.tag) != "row":
@@ -90,19 +116,13 @@ def _xlsx_marks(content: IO[bytes]) -> Marks:
         for cell in element:
             reference = _REFERENCE.fullmatch(cell.get("r", ""))
             column = column_number(reference[1].encode()) if reference else column + 1
-            held = {_local(child.tag): child.text for child in cell}
-            is_empty_text = cell.get("t") == "str" and "v" in held
-            if cell.get("t") == "e":
-                marks.errors[row - 1, column - 1] = held.get("v") or "#N/A"
-            elif "f" in held and not (held.get("v") or "is" in held or is_empty_text):
-                marks.unsaved.add((row - 1, column - 1))
+            yield (row - 1, column - 1), cell
         element.clear()
-    return marks
 
 
 def _ods_marks(content: IO[bytes], sheet: str) -> Marks:
     marks = Marks()
-    for rows, columns, cell in _ods_cells(content, sheet):
+    for rows, columns, cell in ods_cells(content, sheet):
         given = _attributes(cell)
         shown = "".join(cell.itertext()).strip()
         if given.get("value-type") == "error":
@@ -116,7 +136,7 @@ def _ods_marks(content: IO[bytes], sheet: str) -> Marks:
     return marks
 
 
-def _ods_cells(content: IO[bytes], sheet: str) -> Iterator[tuple[range, range, Element]]:
+def ods_cells(content: IO[bytes], sheet: str) -> Iterator[tuple[range, range, Element]]:
     """Each cell's element, with the rows and columns over which it is repeated."""
     rows, name = range(0), None
     for event, element in iterparse(content, ("start", "end")):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from acierto._sources.export.xlsx_rows import Formatted
 from acierto._sources.files.numbers import Style
 from acierto._sources.files.part import Part
 from acierto._tally.schema import Role
@@ -18,6 +19,9 @@ def typed_column(cells: Sequence[Any], holders: Sequence[tuple[Part, int]]) -> S
     """`holders` are the files that have the column, each with its place there."""
     if all(part.holds_dates(at) for part, at in holders):
         return list(map(_date, cells))
+    formats = {part.number_format(at) for part, at in holders}
+    if len(formats) == 1 and (shown := formats.pop()):
+        return [Formatted(cell, shown) for cell in cells]
     if not all(part.delimiter for part, _ in holders):
         return cells  # only delimited text has no types of its own
     styles = {part.style(at, Role.WEIGHT) for part, at in holders}

@@ -2,9 +2,11 @@
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from xml.etree.ElementTree import ParseError
 
 from acierto._errors import InputError, refusal
@@ -14,6 +16,7 @@ from acierto._sources.columns.column_names import fold
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.json_file import store
 from acierto._sources.files.local_copy import Input
+from acierto._sources.files.number_formats import NumberFormat, number_formats
 from acierto._sources.files.part import JSON, Part, header_names
 from acierto._sources.files.repair.layout import (
     Record,
@@ -189,6 +192,14 @@ class SheetPart(Part):
         chosen = _sheet_with_data(grids, source.name)
         super().__init__(replace(source, name=f"{source.name} [{chosen}]"), engine)
         grid, marks = grids[chosen], marks_of(source, chosen)
+        for row, column in marks.unsaved:
+            if row < len(grid.rows) and grid.rows[row]:
+                grid.put((row, column), "")  # in place of a 0 that only stands in for the value
+        if not any(map(filled, grid.rows)):
+            raise refusal(
+                "files.unsaved_formula", place=row_of(self.name, min(marks.unsaved)[0] + 1)
+            )
+        self._sheet, self._left = chosen, grid.left
         layout = find_layout(_first_rows(grid.rows), sets=sets)
         sieve = Sieve(layout)
         records = _with_errors(grid, marks, layout, sieve)
@@ -210,6 +221,19 @@ class SheetPart(Part):
 
     def holds_dates(self, index: int) -> bool:
         return any(isinstance(row[index], _Moment) for row in self.head)
+
+    def number_format(self, index: int) -> NumberFormat | None:
+        formats = self._formats[index]
+        return next(iter(formats)) if len(formats) == 1 else None
+
+    @cached_property
+    def _formats(self) -> dict[int, set[NumberFormat | None]]:
+        found, data = defaultdict(set), set(self._numbers)
+        with _refusing_damage(self.name):
+            for (row, column), shown in number_formats(self.source.path, self._sheet):
+                if row + 1 in data:
+                    found[column - self._left].add(shown)
+        return found
 
     def check_readable(self, index: int) -> None:
         if index in self._unsaved:

@@ -151,6 +151,23 @@ def label_list(values: Any) -> list[Label]:
     return [column.levels[code] for code in column.codes.tolist()]
 
 
+def cell_list(values: Any) -> list[Label]:
+    """The same for writing out, where NumPy's dates and durations become Python's and not text."""
+    column = label_column(values)
+    if isinstance(column, np.ndarray) and column.dtype.kind in "Mm":
+        return list(column.astype(f"{column.dtype.kind}8[us]").tolist())
+    return label_list(column)
+
+
+def holds_lists(values: Any) -> bool:
+    """Whether a Series or an Arrow array has a list in each row."""
+    if library_of(values) not in FRAME_LIBRARIES or is_frame(values) or not len(values):
+        return False
+    first = getattr(values, "iloc", values)[0]
+    is_arrow_list = library_of(first) == "pyarrow" and hasattr(first, "values")
+    return is_arrow_list or isinstance(first, _NESTED) or library_of(first) == "polars"
+
+
 def number_column(values: Any) -> Floats:
     """A container as float64, flat or a grid. What is no number becomes NaN."""
     if (plain := plain_numbers(values)) is not None:
@@ -263,6 +280,8 @@ def _from_polars(series: Any) -> Coded | Array:
 def _from_arrow(values: Any) -> Coded | Array:
     arrow, kind = sys.modules["pyarrow"], values.type
     types = arrow.types
+    if getattr(kind, "extension_name", "") == "pandas.period":  # Arrow would give a count from 1970
+        return _from_objects(values.to_pandas().tolist())
     if hasattr(kind, "storage_type"):  # an extension, such as bool8 or uuid, which has few kernels
         return _from_objects(values.to_pylist())
     if types.is_dictionary(kind) and getattr(values, "num_chunks", 1) > 1:
@@ -272,7 +291,10 @@ def _from_arrow(values: Any) -> Coded | Array:
         return _from_objects(values.to_pylist())
     if (numbers := plain_numbers(values)) is not None:
         return numbers
-    encoded = values.dictionary_encode()
+    try:
+        encoded = values.dictionary_encode()
+    except arrow.ArrowNotImplementedError:  # a recent type, such as decimal32
+        return _from_objects(values.to_pylist())
     if hasattr(encoded, "chunks"):
         encoded = encoded.chunk(0) if encoded.num_chunks == 1 else encoded.combine_chunks()
     codes = encoded.indices.fill_null(0) if encoded.null_count else encoded.indices

@@ -38,7 +38,7 @@ def _name_of(kind: Any) -> str:
     """The name of the type of the numbers, inside whatever codes or wraps them."""
     if isinstance(kind, np.dtype):
         return kind.name
-    if library_of(kind) == "pandas" and kind.name == "category":
+    if library_of(kind) == "pandas" and hasattr(kind, "categories"):
         return _name_of(kind.categories.dtype)
     for wrapped in ("pyarrow_dtype", "subtype", "value_type", "inner"):
         if hasattr(kind, wrapped):

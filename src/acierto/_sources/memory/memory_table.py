@@ -17,7 +17,7 @@ from acierto._sources.memory import arrays
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.table import SAMPLE_ROWS, Listing, Spot, Table, check_distinct
 from acierto._tally.axes import plainly_coded
-from acierto._tally.precision import ScoreType
+from acierto._tally.precision import ScoreType, cells_as_printed
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import GROUP_ROLES, Columns, Role
 from acierto._tally.streams import Stream, Wanted
@@ -102,12 +102,15 @@ class MemoryTable(Table):
 
     def listing(self, wanted: Sequence[Wanted]) -> Listing:
         ids = self._row_ids()
-        stored = [*ids.values(), *(arrays.label_list(self._data[name]) for name in self.columns)]
+        stored = [*ids.values(), *map(self._cells, self.columns)]
 
         def rows_at(places: Ints) -> Iterator[Sequence[object]]:
             return (tuple(cells[at] for cells in stored) for at in places.tolist())
 
         return Listing(self.stream(wanted), [*ids, *self.columns], rows_at)
+
+    def _cells(self, column: str) -> Sequence[object]:
+        return cells_as_printed(arrays.cell_list(self._data[column]), self.score_type(column))
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
         from acierto._sources.memory.column_stream import memory_stream

@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import plain
+from acierto._sources import vectors
 from acierto._sources.counting import read
 from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import arrays, indicators
@@ -79,7 +80,7 @@ def _named(values: Any) -> Mapping[Label, Any] | None:
 
 
 def _is_grid_of_scores(values: Any) -> bool:
-    return arrays.is_grid(values) or arrays.is_sparse(values)
+    return arrays.is_grid(values) or arrays.is_sparse(values) or arrays.holds_lists(values)
 
 
 def _plain_grid(values: Any) -> Array | None:
@@ -96,7 +97,7 @@ def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tu
         raise refusal("errors.not_flat", column=name)
     own = arrays.column_names(grid) if arrays.is_frame(grid) else []
     is_named = bool(own) and own != list(range(len(own))) and own[0] != "column_0"
-    names = map(str, own) if is_named else (f"{name}[{at}]" for at in range(numbers.shape[1]))
+    names = map(str, own) if is_named else vectors.element_names(name, numbers.shape[1])
     columns = [f"{title} (score)" if title in data else title for title in names]
     if arrays.is_frame(grid):
         data.update((title, arrays.frame_column(grid, at)) for at, title in enumerate(columns))
