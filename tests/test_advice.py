@@ -53,7 +53,7 @@ ERRORS, FINDINGS = gathered("ERRORS"), gathered("FINDINGS")
 
 def write_inputs():
     for name, text in FILES.items():
-        Path(name).write_text(text, encoding="utf-8")
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
     tables = {"book": [("truth", "pred"), (0, 0), (1, 1), (1, 0)], "matrices": [(7, 1), (2, 5)]}
     for name, rows in tables.items():
         book = openpyxl.Workbook()

@@ -12,6 +12,7 @@ from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import PathLike
+from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
     check_distinct_models,
@@ -97,6 +98,7 @@ def compare(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     database: str | None = None,
     table: str | None = None,
     query: str | None = None,
@@ -140,7 +142,8 @@ def compare(
         roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, False, rename, invalid, threshold)
-        options = reading_options(settings, missing, missing_value)
+        codec = codec_for(encoding, location)
+        options = reading_options(settings, missing, missing_value, encoding=codec)
         given = input_of(roles, location, options)
         check_distinct_models(
             score if predicted is None else predicted, are_columns=location.is_given

@@ -20,6 +20,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._messages import Language, Option
 from acierto._output import PathLike, check_rows_target
+from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import (
     is_per_row,
@@ -158,6 +159,7 @@ def decide(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     max_bins: int | None = None,
     database: str | None = None,
     table: str | None = None,
@@ -220,7 +222,8 @@ def decide(
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, rename, invalid)
-        options = reading_options(settings, missing, missing_value, max_bins)
+        codec = codec_for(encoding, location, apply)
+        options = reading_options(settings, missing, missing_value, max_bins, encoding=codec)
         given = input_of(roles, location, options)
         counted = count_input(given, Purpose(needs_score=True, judges_answers=bool(promises)))
         # A saved tally's working threshold has no say in the choice.
@@ -236,5 +239,5 @@ def decide(
         if selected is not None:
             from acierto._reading.selected_rows import write_selected
 
-            plan, paths = write_selected(plan, apply, selected)
+            plan, paths = write_selected(plan, apply, selected, codec)
     return Decision(plan, paths, lang)

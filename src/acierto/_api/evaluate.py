@@ -11,6 +11,7 @@ from acierto._api.evaluation import Evaluation
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.counts import with_counts
 from acierto._reading.dropped_slices import dropped_slices
+from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import Purpose, input_of, opened
 from acierto._reading.options import (
     metrics_of,
@@ -48,6 +49,7 @@ def evaluate(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     max_bins: int | None = None,
     database: str | None = None,
     table: str | None = None,
@@ -91,6 +93,7 @@ def evaluate(
         score_is_confidence: the score is confidence in the predicted class, not the positive's.
         multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
         truth_file, id, sheet: a second file with the truth, the column that joins it, a sheet.
+        encoding: that of the text files which are not UTF-8, such as "shift_jis".
         max_bins: bound the memory of the scores by binning them.
         database, table, query, spark: a database URL, what to read from it, a Spark master.
         counts, matrix, transpose: tp, fp, fn and tn, or a counted matrix, in place of rows.
@@ -123,7 +126,10 @@ def evaluate(
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
-        options = reading_options(settings, missing, missing_value, max_bins, multilabel)
+        codec = codec_for(encoding, location, matrix)
+        options = reading_options(
+            settings, missing, missing_value, max_bins, multilabel, encoding=codec
+        )
         given = input_of(roles, location, options)
         with opened(with_counts(given, counts, matrix, transpose), Purpose()) as source:
             subject, exploration = subject_of(source.counted, sampling), None

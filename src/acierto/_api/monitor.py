@@ -13,6 +13,7 @@ from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import PathLike
+from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import input_of
 from acierto._reading.monitor_inputs import (
     read_new_rows,
@@ -110,6 +111,7 @@ def monitor(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     database: str | None = None,
     table: str | None = None,
     query: str | None = None,
@@ -156,7 +158,10 @@ def monitor(
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
-        options = reading_options(settings, missing, missing_value, multilabel=multilabel)
+        codec = codec_for(encoding, location, reference)
+        options = reading_options(
+            settings, missing, missing_value, multilabel=multilabel, encoding=codec
+        )
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         counted = read_reference(earlier)
         then = subject_of(counted, sampling)

@@ -7,6 +7,7 @@ from acierto._analysis.model.confidence import check_stated_confidence
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._output import PathLike
+from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import Purpose, count_input, input_of
 from acierto._reading.options import reading_options, settings_of, speaking
 from acierto._sources.location import Location
@@ -37,6 +38,7 @@ def tally(
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
+    encoding: str | None = None,
     max_bins: int | None = None,
     database: str | None = None,
     table: str | None = None,
@@ -58,7 +60,10 @@ def tally(
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
-        options = reading_options(settings, missing, missing_value, max_bins, multilabel)
+        codec = codec_for(encoding, location)
+        options = reading_options(
+            settings, missing, missing_value, max_bins, multilabel, encoding=codec
+        )
         given = input_of(roles, location, options)
         counted = count_input(given, Purpose(is_batch=True))
         if threshold is not None and not counted.layout.score:

@@ -108,6 +108,7 @@ FLAGS = {
     "truth_file": Flag("sources", "FILE"),
     "id": Flag("sources", "COL"),
     "sheet": Flag("sources", "NAME"),
+    "encoding": Flag("sources", "NAME"),
     "max_bins": Flag("sources", "N", _whole),
     "database": Flag("sources", "URL"),
     "table": Flag("sources", "NAME"),

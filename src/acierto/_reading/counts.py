@@ -9,6 +9,7 @@ from acierto._output import PathLike, split_sheet
 from acierto._reading.inputs import Input
 from acierto._sources.memory.counted_matrix import from_cells, from_four_counts, from_grid
 from acierto._tally.counted import Counted, Provenance, Settings
+from acierto._tally.file_note import FileNote
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Label
 
@@ -25,7 +26,7 @@ def with_counts(given: Input, counts: object, matrix: Any, transpose: bool) -> I
     if counts is not None:
         return replace(given, counted=_four_counts(counts, settings.positive))
     if isinstance(matrix, str) or hasattr(matrix, "__fspath__"):
-        counted = _matrix_file(matrix, location.sheet, transpose)
+        counted = _matrix_file(matrix, location.sheet, transpose, given.options.encoding)
         return replace(given, counted=counted, location=replace(location, sheet=None))
     counted = from_grid(matrix, settings.labels)
     if transpose:
@@ -43,13 +44,15 @@ def _four_counts(counts: object, positive: Label) -> Counted:
     return from_four_counts(counts)
 
 
-def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
+def _matrix_file(
+    path: PathLike, sheet: str | None, transpose: bool, encoding: str | None
+) -> Counted:
     from acierto._sources.files import read_matrix
 
     book, own = split_sheet(path)
     if own and sheet:
         raise refusal("files.sheet_twice", source=str(path))
-    found = read_matrix(book, transpose=transpose, sheet=own or sheet)
+    found = read_matrix(book, transpose=transpose, sheet=own or sheet, encoding=encoding)
     return replace(
         from_cells(found.counts, found.truth, found.predicted),
         settings=Settings(from_file=True),
@@ -58,5 +61,6 @@ def _matrix_file(path: PathLike, sheet: str | None, transpose: bool) -> Counted:
             truth_in=found.truth_in,
             paths=(str(path),),
             assumed_encoding=found.assumed_encoding,
+            files=(FileNote(str(path), found.assumed_encoding),),
         ),
     )

@@ -110,6 +110,7 @@ def reading_options(
     missing_value: Any,
     max_bins: int | None = None,
     multilabel: str | bool | None = None,
+    encoding: str | None = None,
 ) -> ReadingOptions:
     one_of("missing", missing, ("error", "drop", "wrong"))
     if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
@@ -122,6 +123,7 @@ def reading_options(
         max_bins and int(max_bins),
         multilabel or None,
         missing_value=tuple(map(_label, several(missing_value))),
+        encoding=encoding,
     )
 
 

@@ -25,7 +25,7 @@ from acierto._sources.lists_of_one import only_item
 from acierto._sources.location import Location
 from acierto._sources.memory.arrays import label_list
 from acierto._sources.opening import open_table
-from acierto._sources.reading import bad_number, missing_labels, provenance_of
+from acierto._sources.reading import ReadingOptions, bad_number, missing_labels, provenance_of
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
 from acierto._tally.counting import BadNumberError
@@ -37,12 +37,14 @@ from acierto._types import Ints, Label
 AnyPlan = Recommendation | Acceptance
 
 
-def write_selected(plan: AnyPlan, data: Any, target: PathLike) -> tuple[AnyPlan, tuple[str, ...]]:
+def write_selected(
+    plan: AnyPlan, data: Any, target: PathLike, encoding: str | None
+) -> tuple[AnyPlan, tuple[str, ...]]:
     """The plan with what it selected, and every file that has now been read or written."""
     subject, paths = plan.subject, plan.subject.counted.provenance.paths
     if not plan.feasible:
         return replace(plan, selection=SelectedRows(str(target))), paths
-    with open_table(Location(data)) as table:
+    with open_table(Location(data), ReadingOptions(encoding=encoding)) as table:
         columns = _columns_as_before(plan, table)
         named = columns.named("key", "number", "amount")
         listing = table.listing(
@@ -53,8 +55,7 @@ def write_selected(plan: AnyPlan, data: Any, target: PathLike) -> tuple[AnyPlan,
         if subject.scores and not subject.scores.are_probabilities:
             scores = new.scores[~np.isnan(new.scores)]
             check_same_range(subject.scores.main_ranking, scores, table.name)
-        skipped = provenance_of(table, 0).skipped.items()
-        found = [findings.finding("rows_skipped", kind=kind, rows=rows) for kind, rows in skipped]
+        found = findings.about_files(provenance_of(table, 0))
         found += about_shift(plan, new, clusters, subject.counted.layout.weight in table.columns)
         chosen = _highest_first(
             new, cut, plan.goal.budget if isinstance(plan, Recommendation) else None

@@ -9,8 +9,9 @@ from typing import Any
 from acierto._analysis.findings import caveats, performance, validity
 from acierto._analysis.findings.check import Case, Check
 from acierto._analysis.records import Finding
+from acierto._tally.counted import Provenance
 
-__all__ = ["CHECKS", "Case", "about", "finding", "most_serious_first"]
+__all__ = ["CHECKS", "Case", "about", "about_files", "finding", "most_serious_first"]
 
 CHECKS = {
     one.code: one
@@ -24,6 +25,14 @@ _PLACES = {code: place for place, code in enumerate(CHECKS)}
 def about(case: Case) -> list[Finding]:
     """The findings of every check whose needs are met."""
     return [found for one in CHECKS.values() for found in one.run(case)]
+
+
+def about_files(provenance: Provenance) -> list[Finding]:
+    """What was assumed or passed over in files whose rows are used but not judged."""
+    return [
+        *map(caveats.encoding_assumed.finding, caveats.assumed_encodings(provenance)),
+        *map(caveats.rows_skipped.finding, caveats.skipped_rows(provenance)),
+    ]
 
 
 def finding(code: str, /, **values: Any) -> Finding:

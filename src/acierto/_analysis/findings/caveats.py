@@ -12,6 +12,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import FEW_CLUSTERS, Subject
 from acierto._measures.measure import Family
 from acierto._tally.amounts import inner
+from acierto._tally.counted import Provenance
 from acierto._types import Ints
 
 _FEW_EXAMPLES = 10
@@ -134,8 +135,13 @@ def undefined_metric(case: Case) -> Found:
 @check(severity="note")
 def encoding_assumed(case: Case) -> Found:
     """Bytes that are not UTF-8 were read as Windows-1252."""
-    if encoding := case.model.counted.provenance.assumed_encoding:
-        yield {"encoding": encoding}
+    return assumed_encodings(case.model.counted.provenance)
+
+
+def assumed_encodings(provenance: Provenance) -> Found:
+    if encoding := provenance.assumed_encoding:
+        names = [file.name for file in provenance.files if file.assumed_encoding]
+        yield {"kind": "files" if names else "saved", "encoding": encoding, "files": names}
 
 
 @check(severity="note", warning_kinds=("predictions", "new_weights", "reference_weights"))
@@ -150,8 +156,13 @@ def columns_unused(case: Case) -> Found:
 @check(severity="note")
 def rows_skipped(case: Case) -> Found:
     """Titles, totals or repeated headers were passed over."""
-    for kind, rows in case.model.counted.provenance.skipped.items():
-        yield {"kind": kind, "rows": rows}
+    return skipped_rows(case.model.counted.provenance)
+
+
+def skipped_rows(provenance: Provenance) -> Found:
+    totals = [{"source": one.name, one.unit: n} for one in provenance.files for n in one.totals]
+    for kind, rows in provenance.skipped.items():
+        yield {"kind": kind, "rows": rows} | ({"skipped_at": totals} if kind == "total" else {})
 
 
 @check(severity="note")
