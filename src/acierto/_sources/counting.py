@@ -51,13 +51,18 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
 def _read_labels(
     table: Table, columns: Columns, options: ReadingOptions, batches: Iterable[Rows]
 ) -> Counted:
-    layout, weightless = layout_of(table, columns, options), 0
+    layout, weightless, has_excused = layout_of(table, columns, options), 0, False
 
     def counted(rows: Rows) -> CountTable:
-        nonlocal weightless
+        nonlocal weightless, has_excused
         rows, left_out = without_weightless(rows)
         weightless += left_out
-        cells = _counted(table, options, rows)
+        try:
+            cells = count(rows)
+        except BadNumberError:
+            if options.missing == "error":
+                raise
+            cells, has_excused = count(_excusing_unlabelled(table, options, rows)), True
         if options.max_bins is None:
             return cells
         return coarsen(cells, options.max_bins, options.threshold, layout.score_type())
@@ -68,7 +73,10 @@ def _read_labels(
         raise bad_number(table, columns, fault) from None
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
-    cells, dropped = _without_missing(table, columns, cells, options)
+    cells, unlabelled = _without_missing(table, columns, cells, options)
+    if unlabelled and has_excused:  # their scores were replaced, and say nothing
+        unlabelled = replace(unlabelled, scores=None)
+    dropped = int(unlabelled.amounts.rows.sum()) if unlabelled else 0
     cells, settings = (
         with_answers_unlisted(cells, layout.score_type()),
         settings_for(table, options),
@@ -82,17 +90,8 @@ def _read_labels(
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     if options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled):
         raise refusal("errors.wrong_needs_predictions")
-    provenance = provenance_of(table, dropped, weightless)
+    provenance = replace(provenance_of(table, dropped, weightless), unlabelled=unlabelled)
     return Counted(layout, cells, None, settings, provenance)
-
-
-def _counted(table: Table, options: ReadingOptions, rows: Rows) -> CountTable:
-    try:
-        return count(rows)
-    except BadNumberError:
-        if options.missing == "error":
-            raise
-        return count(_excusing_unlabelled(table, options, rows))
 
 
 def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> Rows:
@@ -129,21 +128,21 @@ def _summed(tables: Iterable[CountTable]) -> CountTable | None:
 
 def _without_missing(
     table: Table, columns: Columns, cells: CountTable, options: ReadingOptions
-) -> tuple[CountTable, int]:
-    """The cells that have a truth, with any missing prediction as None, and the rows left out.
+) -> tuple[CountTable, CountTable | None]:
+    """The cells that have a truth, with any missing prediction as None, and those that have none.
 
     Rows with no prediction stay even if they are to be dropped, since a gate must know of them.
     """
     keys = cells.keys_of(*LABEL_ROLES)
     absent = [_absent(table, key, keys[0], options) for key in keys]
     if not any(absent):
-        return cells, 0
+        return cells, None
     if options.missing == "error":
         for column, key, levels in zip(columns.names_of(*LABEL_ROLES), keys, absent, strict=True):
             if key.holds(levels).any():
                 side = "truth" if key is keys[0] else "prediction"
                 raise missing_labels(table, column, levels, f"errors.missing_{side}")
-        return cells, 0
+        return cells, None
     dropped = keys[0].holds(absent[0])
     cells = cells.with_keys(Role.PREDICTED, map(Coded.blanked, keys[1:], absent[1:]))
-    return cells.select(~dropped), int(cells.amounts.rows[dropped].sum())
+    return cells.select(~dropped), cells.select(dropped) if dropped.any() else None

@@ -77,6 +77,8 @@ class Provenance:
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     own_scores: tuple[str, ...] = ()  # with a file for each model, each one's name for its score
     files: tuple[FileNote, ...] = ()  # never saved
+    # The cells that were left out for having no truth; never saved, nor kept in a sum.
+    unlabelled: CountTable | None = field(default=None, compare=False, repr=False)
 
     @property
     def left_out(self) -> int:

@@ -2,6 +2,7 @@
 
 from acierto._analysis.findings.check import Case, Check, Found, check
 from acierto._analysis.findings.performance import ranking_area
+from acierto._analysis.model.selection import selection_of
 from acierto._labels.spelling import similar
 from acierto._tally.strays import Strays
 
@@ -71,6 +72,17 @@ def invalid_predictions(case: Case) -> Found:
     if model and (invalid := model.settled.invalid) and not model.settled.invalid_assumed:
         kind = "other_class" if invalid == "wrong" and model.task == "binary" else invalid
         yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
+
+
+@check("truth", "predictions")
+def outcomes_selected(case: Case) -> Found:
+    """Whether a row has a truth depends on its prediction, as when only the clients who were called
+    have one. `monitor` then compares only the rows with that prediction. A saved tally keeps no
+    dropped row, so there it is noticed only by `monitor`, when every row is flagged.
+    """
+    if (model := case.single_label) and (found := selection_of(model)):
+        label = model.labels[found.place]
+        yield {"kind": "uneven", "label": label, "share": found.share, "others": found.others}
 
 
 amount_reveals_truth = Check(

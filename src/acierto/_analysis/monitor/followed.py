@@ -1,6 +1,6 @@
 """The metrics that are followed from the reference to the new rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from acierto._analysis import usual_metrics
@@ -33,12 +33,15 @@ class Followed:
     of_validity: Sequence[str]  # the invalid rate, if either side left some row unanswered
     asked: Sequence[str]  # those that the user named
     gated: Sequence[str]
+    ungateable: Sequence[str]  # gates that need the rows which are not compared
 
 
 def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> Followed:
     _check(sides, asked, gated)
     named = [sides.now.bound(overall(one, sides.then.positive_index)) for one in (*gated, *asked)]
     task, shared = sides.then.task, _shared(sides)
+    if sides.only_predicted is not None:
+        return _of_one_prediction(sides, shared, named, gated)
     deciding = [name for name in _MIX_PROOF[task] if name in shared]
     usual = [shared[name] for name in (*deciding, *_OTHERS[task]) if name in shared]
     refusals = usual_metrics.for_refusals(sides.then, sides.now)
@@ -46,7 +49,22 @@ def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) 
     if sides.on_all_rows and not all(map(sides.can_count_wrong, gated)):
         gated = [*gated, *refusals]
     metrics = usual_metrics.distinct([*usual, *refusals, *named, *_described(sides)])
-    return Followed(metrics, deciding, _names(refusals), _names(named), _names(gated))
+    return Followed(metrics, deciding, _names(refusals), _names(named), _names(gated), ())
+
+
+def _of_one_prediction(
+    sides: Sides, shared: Mapping[str, Metric], named: Sequence[Metric], gated: Sequence[Metric]
+) -> Followed:
+    """Rows with one prediction show how often it is right, and how they are ranked."""
+    is_flagged = sides.only_predicted == sides.now.positive_index
+    hits = "accuracy" if sides.now.task != "binary" else "precision" if is_flagged else "npv"
+    deciding = [find(hits), *(shared[name] for name in ["roc_auc"] if name in shared)]
+    refusals = usual_metrics.for_refusals(sides.then, sides.now)
+    known = [*deciding, find("invalid_rate")]
+    named = [metric for metric in named if metric in known]
+    gates = (_names([m for m in gated if (m in known) == is_known]) for is_known in (True, False))
+    metrics = usual_metrics.distinct([*deciding, *refusals, *named])
+    return Followed(metrics, _names(deciding), _names(refusals), _names(named), *gates)
 
 
 def _names(metrics: Sequence[Metric]) -> list[str]:

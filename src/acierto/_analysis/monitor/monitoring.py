@@ -13,6 +13,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import rescaled
 from acierto._analysis.monitor.changes import Changes, Period, either_way, periods_of, whole_of
 from acierto._analysis.monitor.followed import Followed, followed_of
+from acierto._analysis.monitor.like_with_like import like_with_like
 from acierto._analysis.monitor.sides import Sides
 from acierto._analysis.monitor.status import Outlook, Standing, outlook_of, standing_of
 from acierto._analysis.monitor.unpaired import GateOverTime
@@ -61,29 +62,27 @@ class MonitoringRecord:
 
 
 def judge_changes(
-    sides: Sides,
+    given: Sides,
     asked: Sequence[Metric],
     gated: Sequence[Metric],
     margin: float | None,
     unlabelled_periods: Sequence[Label] = (),
 ) -> MonitoringRecord:
+    sides, found = like_with_like(given)
     followed = followed_of(sides, asked, gated)
     whole, *periods = _measured(sides, followed)
     of_whole, *standings = (standing_of(sides, followed, one.signals) for one in (whole, *periods))
-    lost = list(_about_lost_periods(sides.now, unlabelled_periods))
+    lost = list(_about_lost_periods(given.now, unlabelled_periods))
     unjudged = [name for one in lost for name in one.values["periods"]]
-    gates = [
-        (period.name, _gate(name, period, margin, sides.now))
-        for period in (whole, *periods)
-        for name in followed.gated
+    gates: list[tuple[Label, Gate]] = [
+        (None, _untested(name, "not_compared", margin)) for name in followed.ungateable
     ]
-    if margin is not None:  # it claims that a drop is ruled out, which no empty period shows
-        gates += [
-            (period, Gate("", name, _unjudged(whole.changes[name]), margin))
-            for period in unjudged
-            for name in followed.gated
-        ]
-    found = [*_about_moves(sides, whole, periods), *_about_sides(sides, followed.metrics, whole)]
+    for name in followed.gated:
+        gates += [(one.name, _gate(name, one, margin, sides.now)) for one in (whole, *periods)]
+        if margin is not None:  # it claims that a drop is ruled out, which no empty period shows
+            gates += [(period, _untested(name, "no_row_left", margin)) for period in unjudged]
+    places = {name: at for at, name in enumerate([None, *(one.name for one in periods), *unjudged])}
+    found += [*_about_moves(sides, whole, periods), *_about_sides(given, followed.metrics, whole)]
     return MonitoringRecord(
         sides,
         followed,
@@ -92,8 +91,8 @@ def judge_changes(
         standings,
         unjudged,
         outlook_of(sides, followed, of_whole, periods, standings),
-        gates,
-        findings.most_serious_first([*found, *lost, *_about_doubtful_rows(sides)]),
+        sorted(gates, key=lambda pair: places[pair[0]]),
+        findings.most_serious_first([*found, *lost, *_about_doubtful_rows(given)]),
     )
 
 
@@ -126,8 +125,8 @@ def _gate(name: str, period: Period, margin: float | None, now: Subject) -> Gate
     return next((one for one in (gate, *as_wrong) if not one.passed), gate)
 
 
-def _unjudged(change: Difference) -> Difference:
-    return Difference(change.reference, math.nan, math.nan, reason="no_row_left")
+def _untested(name: str, reason: str, margin: float | None) -> Gate:
+    return Gate("", name, Difference(math.nan, math.nan, math.nan, reason=reason), margin)
 
 
 def _about_moves(sides: Sides, whole: Period, periods: Sequence[Period]) -> Iterator[Finding]:

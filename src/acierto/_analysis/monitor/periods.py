@@ -70,6 +70,13 @@ def in_periods(
 
     by_label = counted.label_cells and regrouped(counted.label_cells)
     by_period = replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
+    if unlabelled := counted.provenance.unlabelled:
+        # A period that awaits all its outcomes says nothing of which rows get one.
+        judged = {level for level, at in zip(written, placed, strict=True) if at.order in names}
+        unlabelled = unlabelled.select(unlabelled.key(Role.BY).holds(judged))
+        by_period = replace(
+            by_period, provenance=replace(counted.provenance, unlabelled=unlabelled)
+        )
     return by_period, _spelt_as([*names.values()], [*lost.values()], counted.settings)
 
 

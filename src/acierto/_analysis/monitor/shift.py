@@ -31,7 +31,7 @@ def in_outputs(sides: Sides, flagged: Difference | None, period: int | None) -> 
         then, now = (all_scores(one.main_ranking) for one in (sides.then.scores, scores))
         if moved := score_shift(then, now, sides.now.sampling):
             return moved
-    classes = [] if sides.now.task == "binary" else sides.by_class.changes("flag_rate", period)
+    classes = sides.by_class.changes("flag_rate", period) if sides.has_many_predictions else []
     if _class_shares_matter(np.array([one.change.difference for one in classes])):
         label, change = classes[0]
         return _about_shares("scores_shifted", change, kind="classes", label=label)

@@ -27,6 +27,7 @@ class Sides:
     then: Subject
     now: Subject
     has_outcomes: bool  # if not, the new rows' truth is a stand-in
+    only_predicted: int | None = None  # if only the rows predicted as this class are compared
 
     @property
     def have_predictions(self) -> bool:
@@ -34,7 +35,11 @@ class Sides:
 
     @property
     def judges_each_class(self) -> bool:
-        return self.has_outcomes and self.have_predictions and self.now.task != "binary"
+        return self.has_outcomes and self.has_many_predictions
+
+    @property
+    def has_many_predictions(self) -> bool:
+        return self.have_predictions and self.now.task != "binary" and self.only_predicted is None
 
     @cached_property
     def by_class(self) -> ByClass:
@@ -55,14 +60,14 @@ class Sides:
     @cached_property
     def on_all_rows(self) -> "Sides | None":
         """If they dropped different shares of answers, the sides with those counted as wrong."""
+        if not (self.has_outcomes and self.have_predictions and self.only_predicted is None):
+            return None
         then, now = map(_with_dropped_answers, (self.then, self.now))
         kept = (
             self.then.support.sum() / then.support.sum(),
             self.now.support.sum() / now.support.sum(),
         )
-        if not (self.has_outcomes and self.have_predictions) or math.isclose(*kept):
-            return None
-        return replace(self, then=then, now=now)
+        return None if math.isclose(*kept) else replace(self, then=then, now=now)
 
     def can_count_wrong(self, metric: Metric) -> bool:
         """Whether the metric can be taken with a dropped answer counted as a wrong one."""

@@ -40,12 +40,14 @@ def _headline(record: MonitoringRecord, language: Language) -> Iterator[str]:
             key = "monitor.periods.was_worse" + ("_for_a_time" if first < last else "")
             yield language.say(key, first=names[first], last=names[last], changes=changes)
         return
-    when = ""
+    place, when = record.sides.only_predicted, ""
+    if place is not None:
+        when = language.say("monitor.when.predicted", label=record.sides.now.labels[place])
     if outlook.rows == "latest":
         key = "monitor.when.latest_judged" if record.unjudged else "monitor.when.latest"
-        when = language.say(key, period=names[-1])
+        when += language.say(key, period=names[-1])
     elif names:
-        when = language.say("monitor.when.together")
+        when += language.say("monitor.when.together")
     values = {"when": when, "changes": changes, "classes": len(standing.signals.fallen)}
     mix = standing.signals.mix.values if standing.signals.mix else {}
     yield language.say(f"monitor.conclusion.{standing.kind}", **values, **mix)
