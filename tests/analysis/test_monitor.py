@@ -220,7 +220,8 @@ def test_periods_that_cannot_be_placed_are_refused(values, every, says):
 
 
 def test_a_steady_year_is_quiet_and_a_drop_of_the_margin_rarely_passes():
-    figures = [*monitoring.one_population(4), *monitoring.drops_of_the_margin(30)]
+    populations = ["scores, 10% positive", "few sets of labels"]
+    figures = [*monitoring.one_population(8, populations), *monitoring.drops_of_the_margin(30)]
     assert max(figure.value for figure in figures) <= 0.25
 
 

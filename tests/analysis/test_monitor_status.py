@@ -178,3 +178,14 @@ def test_evaluate_says_how_much_more_often_flagged_rows_have_outcomes():
     result = acierto.evaluate(data=data, missing="drop", positive="a")
     (told,) = (one.values for one in result.findings if one.code == "outcomes_selected")
     assert (told["label"], told["share"], told["others"]) == ("a", 1.0, 0.1)
+
+
+@pytest.mark.parametrize("columns", [["truth"], ["truth", "score"], ["score"]])
+def test_missing_answers_count_as_wrong_against_a_reference_of_scores(columns):
+    now = THEN.assign(predicted=(1.0 * (THEN.score >= 0.5)).where(THEN.index % 10 > 0))
+    for reference in (THEN, acierto.tally(data=THEN)):
+        options = {"reference": reference, "missing": "wrong"}
+        change = acierto.monitor(data=now[[*columns, "predicted"]], **options)["invalid_rate"]
+        assert (change.reference, change.value) == (0, pytest.approx(0.1))
+    with pytest.raises(acierto.InputError, match="only scores were read"):
+        acierto.monitor(data=THEN, **options)

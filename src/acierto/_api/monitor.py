@@ -1,6 +1,7 @@
 """Is it still good?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.compare.margin import check_margin
@@ -162,12 +163,17 @@ def monitor(
         options = reading_options(
             settings, missing, missing_value, multilabel=multilabel, encoding=codec
         )
+        options = replace(options, is_one_side=True)
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         counted = read_reference(earlier)
         then = subject_of(counted, sampling)
         now, has_outcomes, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
+        if missing == "wrong" and not any(
+            side.layout.predicted or side.provenance.dropped for side in (counted, now)
+        ):
+            raise refusal("errors.wrong_needs_predictions")
         is_named = cluster is not None and cluster is not False
         if is_named and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")

@@ -88,7 +88,8 @@ def _read_labels(
     cells = checked_clusters(table, columns, options, cells)
     if table.typed_by_people and not options.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
-    if options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled):
+    is_idle = options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled)
+    if is_idle and not options.is_one_side:
         raise refusal("errors.wrong_needs_predictions")
     provenance = replace(provenance_of(table, dropped, weightless), unlabelled=unlabelled)
     return Counted(layout, cells, None, settings, provenance)

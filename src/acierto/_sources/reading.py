@@ -29,6 +29,7 @@ class ReadingOptions:
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
     missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
+    is_one_side: bool = False  # of two, so that an option may be meant for the other
     no_cluster: bool = False  # the user said that the rows are independent
     cluster_assumed: bool = False  # the user did not name the cluster's column
     encoding: str | None = None  # of the text files that are not UTF-8

@@ -171,11 +171,14 @@ def _check_cut_alike(given: Subject, cut: Subject) -> None:
     is_default = cut.threshold is not None and cut.counted.settings.threshold is None
     if not (is_default and given.task == "binary" and given.threshold is None):
         return
-    given = _unflagging(given)
+    mass, given = given.counted.cells.amounts.mass, _unflagging(given)
     if not (given.counts and given.scores and (default := _cut_by_default(given).counts)):
         return
     # A score that was rounded onto the threshold may have fallen on either side of it.
-    if np.abs(default.flagged - given.counts.flagged).max() > _ROUNDED_SHARE * given.support.sum():
+    slack = _ROUNDED_SHARE * mass.sum()
+    if isinstance(given, SingleLabel):  # and so may a row that got no answer
+        slack += mass[given.settled.is_unanswered[0]].sum()
+    if np.abs(default.flagged - given.counts.flagged).max() > slack:
         raise refusal("monitor.errors.other_cut")
 
 
