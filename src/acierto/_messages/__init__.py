@@ -19,6 +19,7 @@ import locale
 import math
 import os
 import re
+import shlex
 import string
 import sys
 from collections.abc import Callable, Iterable, Mapping
@@ -51,6 +52,7 @@ class Option:
     """An option's keyword as a value in a message; the command line shows it as its flag."""
 
     keyword: str
+    value: str | None = None  # shown so that it can be pasted
 
 
 def message(key: str, /, **values: object) -> Message:
@@ -91,7 +93,12 @@ class Language:
         if isinstance(value, Message):
             return self.say(value.key, **value.values)
         if isinstance(value, Option):
-            return _OPTION.sub(self._option, f"`--{value.keyword.replace('_', '-')}`")
+            option = _OPTION.sub(self._option, f"`--{value.keyword.replace('_', '-')}`")
+            if value.value is None:
+                return option
+            return option + printable(
+                f" {shlex.quote(value.value)}" if self.flags else f'"{value.value}"'
+            )
         if "|" in style:
             return style.split("|")[0 if value == 1 else 1]
         if style == "q":

@@ -5,9 +5,9 @@ from acierto._analysis.explore.judged_rows import needed_columns
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
+from acierto._reading.columns.features import choose_features
 from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
-from acierto._sources.columns.features import choose_features
 
 
 def explore_rows(source: Source, subject: Subject) -> Exploration:

@@ -93,9 +93,9 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         return
     saved, location = _saved_tallies(given.location)
     if location.is_given:
-        from acierto._reading.table_columns import request_of
+        from acierto._reading.table_columns import models_of
 
-        models = request_of(roles, options) if purpose.compares_models and not saved else None
+        models = models_of(roles, options) if purpose.compares_models and not saved else None
         with open_table(location, options, models) as table:
             purpose = replace(purpose, is_batch=True) if saved else purpose
             source = read_table(table, roles, options, purpose)
@@ -120,10 +120,13 @@ def count_input(given: Input, purpose: Purpose) -> Counted:
 def read_table(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Source:
-    from acierto._reading.table_columns import choose_columns  # arrays need no detection
+    # Arrays need no detection, and start sooner without it.
+    from acierto._reading.columns.confidence import with_meaning_from_all_rows
+    from acierto._reading.table_columns import choose_columns
 
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
+    counted = with_meaning_from_all_rows(table, counted, options)
     columns = replace(columns, cluster=counted.layout.cluster)
     provenance = replace(counted.provenance, unused=unused, own_scores=table.own_scores)
     return Source(replace(counted, provenance=provenance), table, columns)

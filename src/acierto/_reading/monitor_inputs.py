@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Self
 
 from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
+from acierto._reading.columns.facts import Facts
 from acierto._reading.distinct_files import check_sides_apart
 from acierto._reading.inputs import Input, Purpose, Source, input_of, opened, read_table
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
-from acierto._sources.columns.column_rivals import named_predictions
-from acierto._sources.columns.column_values import Profile, Sample
-from acierto._sources.columns.detect import free_columns
+from acierto._sources.columns.column_names import says_predicted_label
+from acierto._sources.columns.column_values import Profile
 from acierto._sources.location import Location
 from acierto._sources.opening import open_table
 from acierto._sources.reading import ReadingOptions
@@ -137,8 +137,13 @@ def _own_prediction(then: Subject, table: Table) -> tuple[str, ...]:
     """What the model really answered, which the reference's scores alone may not give."""
     if then.task == "multilabel" or then.counted.settings.threshold is not None:
         return ()
-    free = free_columns(table, then.counted.layout)
-    found = tuple(named_predictions(Sample(table.sample), Profile.of(then.labels), free))
+    facts, classes = Facts(table), Profile.of(then.labels).labels
+
+    def holds_classes(column: str) -> bool:
+        return facts.some_row(lambda sample: bool(sample.profile(column).labels & classes))
+
+    named = filter(says_predicted_label, facts.free(then.counted.layout))
+    found = tuple(c for c in named if not facts.kind(c).fractional and holds_classes(c))
     if len(found) > 1:
         raise refusal("monitor.errors.several_outputs", columns=found)
     return found

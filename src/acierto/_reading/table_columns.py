@@ -8,23 +8,16 @@ from typing import Any, NamedTuple
 from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain
 from acierto._labels.naming import score_classes
-from acierto._reading.confidence_columns import (
-    check_rival_scores,
-    with_any_prediction,
-    with_contradicted_prediction,
-    with_revealing_prediction,
-    with_stated_prediction,
-)
+from acierto._reading.columns import confidence
+from acierto._reading.columns.facts import Facts
+from acierto._reading.columns.indicator_table import IndicatorTable
+from acierto._reading.columns.label_columns import find_label_columns
+from acierto._reading.columns.resolver import find_models, resolve, with_outputs
+from acierto._reading.columns.scores import one_hot_scores
+from acierto._reading.columns.unused import otherwise_cut, unused_scores
 from acierto._reading.inputs import Purpose
-from acierto._sources.columns.class_scores import one_hot_scores
-from acierto._sources.columns.column_rivals import otherwise_cut, unused_scores
-from acierto._sources.columns.column_values import Sample
-from acierto._sources.columns.detect import find_models, free_columns, resolve, with_detected_score
-from acierto._sources.columns.indicator_table import IndicatorTable
-from acierto._sources.columns.label_columns import find_label_columns
-from acierto._sources.lists_of_one import unlisted_for_detection
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Request, Table
+from acierto._sources.table import Models, Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
 from acierto._types import Label
 
@@ -43,23 +36,25 @@ def choose_columns(
         score_labels, score = _scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = table.models or request_of(roles, options)
-    stored = Sample(lambda: unlisted_for_detection(table.sample()))
-    sample = stored.relabelled(options.new_labels)
+    stored = Facts(table)
+    facts = stored.relabelled(options.new_labels)
     if purpose.compares_models:
-        columns = _of_several_models(table, request, sample, options, purpose)
-        unused = _unread_predictions(table, columns, sample, options, purpose)
+        columns = _of_several_models(facts, request, options, purpose)
+        unused = _unread_predictions(facts, columns, options, purpose)
         return Chosen(table, columns, options, {"predictions": unused} if unused else {})
-    if chosen := _of_label_columns(table, request, sample, options):
+    if chosen := _of_label_columns(facts, request, options):
         return chosen
-    request, options = _with_scores_of_old_labels(table, request, stored, options, purpose)
-    columns = _of_one_model(table, request, sample, options, purpose)
+    request, options = _with_scores_of_old_labels(stored, request, options, purpose)
+    columns = _of_one_model(facts, request, options, purpose)
     columns, options = with_vectors_spread(table, columns, options, are_models=False)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})
-    free = free_columns(table, columns)
-    # When the prediction is named, no sample is fetched just for this.
-    unused = unused_scores(None if request.predicted else sample, columns, free)
+    unused = unused_scores(facts, columns, by_name=bool(request.predicted))
     return Chosen(table, columns, options, {"scores": unused} if unused else {})
+
+
+def models_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Models:
+    return Models(request_of(roles, options), resolve, find_models)
 
 
 def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
@@ -70,28 +65,26 @@ def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
     return request
 
 
-def _of_label_columns(
-    table: Table, request: Request, sample: Sample, options: ReadingOptions
-) -> Chosen | None:
+def _of_label_columns(facts: Facts, request: Request, options: ReadingOptions) -> Chosen | None:
     if isinstance(options.multilabel, str) or options.score_labels:
         return None
-    if (found := find_label_columns(table, request, sample)) is None:
+    if (found := find_label_columns(facts, request)) is None:
         return None
     if options.settings.rename:
         raise refusal("reading.rename_of_columns")
     labels = tuple(found.truth)
-    joined = IndicatorTable(table, found, always_sets=bool(options.multilabel))
+    joined = IndicatorTable(facts.table, found, always_sets=bool(options.multilabel))
     truth, *predicted = joined.members
     request = replace(request, truth=truth, predicted=(*predicted,), score=(*found.score.values(),))
     # A label counts even if no row has it.
     settings = replace(options.settings, labels=options.settings.labels or labels)
     options = replace(options, settings=settings, score_labels=labels if found.score else None)
     unused = {"labels": found.left_out} if found.left_out else {}
-    return Chosen(joined, resolve(joined, request, sample), options, unused)
+    return Chosen(joined, resolve(joined, request), options, unused)
 
 
 def _with_scores_of_old_labels(
-    table: Table, request: Request, stored: Sample, options: ReadingOptions, purpose: Purpose
+    stored: Facts, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> tuple[Request, ReadingOptions]:
     """When 0 is renamed, the score in prob_0 follows it to its new name."""
     if not options.settings.rename or options.score_labels or len(request.predicted) > 1:
@@ -99,7 +92,7 @@ def _with_scores_of_old_labels(
     old, new = zip(*options.settings.rename, strict=True)
     needs_score = request.needs_score or purpose.needs_score
     with suppress(InputError):  # the columns may make sense only under the new names
-        found = resolve(table, replace(request, needs_score=needs_score), stored)
+        found = resolve(stored.table, replace(request, needs_score=needs_score), stored)
         if len(found.score) > 1:
             labels = tuple(new[place] for place in score_classes(found.score, old))
             request = replace(
@@ -110,56 +103,56 @@ def _with_scores_of_old_labels(
 
 
 def _of_one_model(
-    table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
+    facts: Facts, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
     if len(request.predicted) > 1:
         raise refusal("errors.several_predictions", columns=request.predicted)
     is_confidence = options.settings.score_is_confidence
     needs_score = purpose.needs_score or is_confidence or request.needs_score
-    columns = resolve(table, replace(request, needs_score=needs_score), sample)
+    columns = resolve(facts.table, replace(request, needs_score=needs_score), facts)
     if is_confidence and not columns.score:
-        columns = with_detected_score(table, columns, sample)
-    if purpose.judges_answers and not columns.predicted:
-        columns = with_any_prediction(table, columns, sample)
+        columns = with_outputs(facts, columns, Request(needs_score=True))
+    if (purpose.judges_answers or is_confidence) and not columns.predicted:
+        columns = confidence.with_any_prediction(facts, columns)
     if columns.predicted or options.multilabel or options.score_labels or len(columns.score) != 1:
         return columns
-    if len(table.spread(columns.score[0])) > 1:  # a score for each class is no confidence
+    if len(facts.table.spread(columns.score[0])) > 1:  # a score for each class is no confidence
         return columns
-    # The score may be confidence in a prediction that has not been read yet.
     if is_confidence:
-        return with_stated_prediction(table, columns, sample)
-    columns = with_revealing_prediction(table, columns, sample, options)
+        source, held = facts.table.name, facts.table.columns
+        raise refusal("columns.confidence_needs_prediction", source=source, columns=held)
+    columns = confidence.with_revealing_prediction(facts, columns, options)
     if columns.predicted or request.score:
         return columns
-    return with_contradicted_prediction(table, columns, sample, options)
+    return confidence.with_contradicted_prediction(facts, columns, options)
 
 
 def _of_several_models(
-    table: Table, request: Request, sample: Sample, options: ReadingOptions, purpose: Purpose
+    facts: Facts, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-    if find_label_columns(table, request, sample):
+    if find_label_columns(facts, request):
         raise refusal("compare.errors.multilabel")
     if is_detected := not request.predicted and not request.score:
-        request = find_models(table, request)
+        request = find_models(facts.table, request, facts)
         if purpose.needs_reference:
             found = request.predicted + request.score
             raise refusal("compare.errors.which_reference", columns=found)
-    columns = resolve(table, request, sample)
-    if is_detected and (flags := one_hot_scores(sample, columns.truth, columns.predicted)):
+    columns = resolve(facts.table, request, facts)
+    if is_detected and (flags := one_hot_scores(facts, columns.truth, columns.predicted)):
         raise refusal("compare.errors.scores_of_classes", columns=flags)
-    columns, _ = with_vectors_spread(table, columns, options, are_models=True)
-    check_rival_scores(table, columns, sample, options)
+    columns, _ = with_vectors_spread(facts.table, columns, options, are_models=True)
+    confidence.check_rival_scores(facts, columns, options)
     return columns
 
 
 def _unread_predictions(
-    table: Table, columns: Columns, sample: Sample, options: ReadingOptions, purpose: Purpose
+    facts: Facts, columns: Columns, options: ReadingOptions, purpose: Purpose
 ) -> tuple[str, ...]:
     """Compared scores are all cut at one threshold, which may not be where the models cut them."""
     if not columns.score or options.settings.threshold is not None:
         return ()
-    found = otherwise_cut(sample, columns, free_columns(table, columns))
-    if found and table.models and purpose.gates_predictions:
+    found = otherwise_cut(facts, columns)
+    if found and facts.table.models and purpose.gates_predictions:
         raise refusal("compare.errors.gate_on_other_cut")
     return found
 

@@ -7,20 +7,21 @@ from typing import Any
 from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
+from acierto._reading.columns.facts import Facts
+from acierto._reading.columns.indicator_table import IndicatorTable
+from acierto._reading.columns.label_columns import LabelColumns, find_label_columns
+from acierto._reading.columns.relations import is_cut_of
+from acierto._reading.columns.resolver import named_columns
 from acierto._reading.default_cluster import read_in_clusters
 from acierto._reading.inputs import Input, Purpose
 from acierto._reading.table_columns import choose_columns, request_of, with_vectors_spread
-from acierto._sources.columns.column_evidence import is_cut_of
 from acierto._sources.columns.column_names import (
     says_only_truth,
     says_predicted,
     says_score,
     says_truth,
 )
-from acierto._sources.columns.column_values import Sample, is_missing
-from acierto._sources.columns.detect import named_columns
-from acierto._sources.columns.indicator_table import IndicatorTable
-from acierto._sources.columns.label_columns import LabelColumns, find_label_columns
+from acierto._sources.columns.column_values import is_missing
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
 from acierto._sources.without_truth import WithoutTruth
@@ -36,7 +37,7 @@ def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
         return False
     try:
         request = request_of(given.roles, given.options)
-        found = find_label_columns(table, request, Sample(table.sample))
+        found = find_label_columns(Facts(table), request)
     except InputError:  # the patterns match nothing, as they would with no outcomes yet
         return False
     return found is not None and not all(_is_empty(table, c) for c in found.truth.values())
@@ -109,7 +110,7 @@ def _refuse_doubtful_truth(table: Table, truths: Sequence[str], then: Subject) -
 
     It is taken only if the reference has no column's name to go by, and it is no cut of a score.
     """
-    sample, scores = Sample(table.sample), list(filter(says_score, table.columns))
+    sample, scores = Facts(table).drawn, list(filter(says_score, table.columns))
     truth, is_from_table = then.counted.layout.truth, then.counted.provenance.sources
     for column in (c for c in truths if not (says_only_truth(c) or _is_empty(table, c))):
         if (truth and is_from_table) or any(is_cut_of(sample, column, one) for one in scores):

@@ -8,11 +8,11 @@ from acierto._sources.location import Location, progress, refuse_unused
 from acierto._sources.memory.arrays import is_frame
 from acierto._sources.memory.memory_table import frame_table
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Request, Table
+from acierto._sources.table import Models, Table
 
 
 def open_table(
-    where: Location, options: ReadingOptions | None = None, models: Request | None = None
+    where: Location, options: ReadingOptions | None = None, models: Models | None = None
 ) -> AbstractContextManager[Table]:
     if where.paths and where.spark is None and where.database is None:
         from acierto._sources.files import open_files

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from acierto._errors import refusal
 from acierto._messages import Message, message
+from acierto._sources.drawing import Draw
 from acierto._sources.repeats import IdCount
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
@@ -61,6 +62,10 @@ class Table(ABC):
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:
         """Each column's first values, for telling labels from scores."""
+
+    @abstractmethod
+    def draw(self) -> Draw:
+        """Rows that are chosen whatever the table's order, at the cost of a scan."""
 
     @abstractmethod
     def aggregate(self, columns: Columns, bounded: bool = False) -> Iterator[Rows]:
@@ -118,6 +123,15 @@ class Table(ABC):
         return ()
 
 
+@dataclass(frozen=True)
+class Models:
+    """A request to compare models, and the way to their columns in each of several files."""
+
+    request: Request
+    resolve: Callable[[Table, Request], Columns]
+    find: Callable[[Table, Request], Request]  # several models in one table
+
+
 class TableView(Table):
     """Another table with some columns made up. What a subclass does not change is passed on."""
 
@@ -128,6 +142,9 @@ class TableView(Table):
 
     def sample(self) -> Mapping[str, Sequence[object]]:
         return self._table.sample()
+
+    def draw(self) -> Draw:
+        return self._table.draw()
 
     def find_labels(self, column: str, labels: Collection[Label]) -> Spot:
         return self._table.find_labels(column, labels)

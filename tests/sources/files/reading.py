@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from acierto._sources.columns.detect import resolve
+from acierto._reading.columns.resolver import resolve
 from acierto._sources.files import open_files
 from acierto._sources.memory.arrays import label_list
 from acierto._sources.table import Request

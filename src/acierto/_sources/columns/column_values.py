@@ -1,9 +1,11 @@
-"""What a column's first values say about its role."""
+"""What a sample of a column's values say about its role."""
 
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
@@ -13,6 +15,7 @@ from acierto._labels.spelling import is_missing_word
 from acierto._sources.columns.column_names import fold, says_count, says_score
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
 _BINARY = {"true": "1", "verdadero": "1", "yes": "1", "si": "1"}
 _BINARY |= {"false": "0", "falso": "0", "no": "0"}
 
@@ -43,6 +46,15 @@ def rough_label(value: object) -> str:
     number = rough_number(value)
     text = str(int(number)) if number.is_integer() else fold(str(value))
     return _BINARY.get(text, text)
+
+
+def seconds_of(value: object) -> float:
+    """A date, or its ISO text, as seconds since 1970 on its own clock; NaN for anything else."""
+    if isinstance(value, date | str) and _ISO_DATE.fullmatch(text := str(value).strip()):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=UTC).timestamp()
+    return math.nan
 
 
 @dataclass(frozen=True)
@@ -94,7 +106,7 @@ class Profile:
 
 
 class Sample:
-    """A table's first values, fetched and described only when they are asked for."""
+    """Some of a table's rows, fetched and described only when they are asked for."""
 
     def __init__(self, fetch: Callable[[], Mapping[str, Sequence[object]]]) -> None:
         self._fetch = fetch

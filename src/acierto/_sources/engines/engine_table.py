@@ -12,19 +12,22 @@ from acierto._errors import refusal
 from acierto._labels.identity import plain, plain_levels
 from acierto._messages import message
 from acierto._sources import vectors
+from acierto._sources.drawing import Draw
 from acierto._sources.engines.failures import reported
 from acierto._sources.engines.plan import Aggregation, Batch, Batches
 from acierto._sources.memory.arrays import label_column, number_column
+from acierto._sources.memory.drawn_rows import draw_from
 from acierto._sources.memory_limit import spare_memory
 from acierto._sources.reading import in_declared_order
 from acierto._sources.repeats import IdCount
-from acierto._sources.table import Spot, Table, check_distinct
+from acierto._sources.table import SAMPLE_ROWS, Spot, Table, check_distinct
 from acierto._tally.axes import coded
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
 from acierto._types import Floats, Label, Mask
 
+_DRAWN_FROM = 100_000  # engines share no hash function, so the draw is made here from so many rows
 _BYTES_PER_NUMBER = 40  # at the peak of a merge, which holds the parts, their sum and an order
 
 
@@ -36,7 +39,7 @@ class Engine(ABC):
         """Run the plan. Either every group comes, or an exception."""
 
     @abstractmethod
-    def head(self) -> Batch:
+    def head(self, rows: int) -> Batch:
         """The first rows of every column; nothing if there are none."""
 
     @abstractmethod
@@ -72,8 +75,15 @@ class EngineTable(Table):
         self._running.close()
 
     def sample(self) -> Mapping[str, Sequence[object]]:
+        return self._first(SAMPLE_ROWS)
+
+    def draw(self) -> Draw:
+        return draw_from(self._first(_DRAWN_FROM))
+
+    def _first(self, rows: int) -> Mapping[str, Sequence[object]]:
+        self.close()  # a connection runs one query at a time
         with reported(self.name):
-            head = self._engine.head() or [[] for _ in self.columns]
+            head = self._engine.head(rows) or [[] for _ in self.columns]
         cells = dict(zip(self.columns, head, strict=False))
         held = {name: cells[name] for name in cells if self._engine.is_vector(name)}
         shown = {**cells, **vectors.for_detection(held)}

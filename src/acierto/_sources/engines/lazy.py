@@ -38,9 +38,9 @@ class LazyEngine(Engine):
             grouped = _grouped(nw.from_native(piece), plan, [*labels, *numbers])
             yield from fetch(grouped.to_native())
 
-    def head(self) -> Batch:
+    def head(self, rows: int) -> Batch:
         picked = self._frame.pick({f"label_{at}": at for at in range(len(self.columns))}, {})
-        return self._frame.head(picked, SAMPLE_ROWS)
+        return self._frame.head(picked, rows)
 
     def id_count(self, column: str) -> Batch:
         ids = nw.from_native(self._frame.pick({"label": self.columns.index(column)}, {}))

@@ -15,7 +15,6 @@ from acierto._sources.engines.plan import (
     transposed,
 )
 from acierto._sources.engines.statements import quoted, source_of
-from acierto._sources.table import SAMPLE_ROWS
 from acierto._tally.schema import Columns, Role
 
 # PostgreSQL raises an error when a product underflows. A weight this small adds nothing anyway.
@@ -38,9 +37,9 @@ class SqlEngine(Engine):
     def groups(self, plan: Aggregation) -> Batches:
         return self._fetch(self._statement(plan), is_long=bool(plan.numbers))
 
-    def head(self) -> Batch:
+    def head(self, rows: int) -> Batch:
         selected = _named(map(self._label, self.columns))
-        return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {SAMPLE_ROWS}"))
+        return joined(self._fetch(f"SELECT {selected} FROM {self._source} LIMIT {rows}"))
 
     def id_count(self, column: str) -> Batch:
         label = self._label(column)

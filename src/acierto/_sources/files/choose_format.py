@@ -23,7 +23,7 @@ from acierto._sources.files.text.text_part import TextPart
 from acierto._sources.files.watched import Watched
 from acierto._sources.location import Progress
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Request
+from acierto._sources.table import Models
 
 _TABLE_NAME = re.compile(r"\.(csv|tsv|jsonl|ndjson|xls[xmb]?|ods)(\.(gz|bz2|xz|zip))?$", re.I)
 _TABLE_OR_NOTES_NAME = re.compile(r"\.(json|txt)(\.(gz|bz2|xz|zip))?$", re.I)
@@ -38,7 +38,7 @@ def open_files(
     id: str | int | None = None,
     progress: Progress | None = None,
     options: ReadingOptions | None = None,
-    models: Request | None = None,
+    models: Models | None = None,
 ) -> Iterator[FileTable]:
     """The files as one table, which lasts as long as the block.
 

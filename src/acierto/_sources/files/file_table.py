@@ -7,7 +7,9 @@ from functools import partial
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import vectors
+from acierto._sources.drawing import Draw
 from acierto._sources.files.column_stream import file_stream
+from acierto._sources.files.drawn_rows import draw_from
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.model_files import ModelFiles
@@ -59,6 +61,17 @@ class FileTable(Table):
         if not sample[self.columns[0]]:
             raise refusal("files.no_rows", source=self.name)
         return vectors.for_detection(sample)
+
+    def draw(self) -> Draw:
+        self._screen()
+        parts = self._source.parts
+        drawn = with_repairs(lambda: draw_from(self._source, self._engine), parts, self.name)
+        return drawn._replace(values=vectors.for_detection(drawn.values))
+
+    def _screen(self) -> None:
+        if not self._is_scanned:  # a scan has already set aside the rows that are no data
+            for part in self._source.parts:
+                part.screen()
 
     def before_join(self, columns: Sequence[str]) -> Table:
         first = self._source.sides[0]
@@ -148,9 +161,7 @@ class FileTable(Table):
         return stream
 
     def listing(self, wanted: Sequence[Wanted]) -> Listing:
-        if not self._is_scanned:  # a scan has already set aside the rows that are no data
-            for part in self._source.parts:
-                part.screen()
+        self._screen()
         table = f"listing{self._engine.scratch().name}"
         stream = file_stream(self._source, self._engine, wanted, table, self.columns)
         self._files.check_unchanged()

@@ -5,9 +5,14 @@ from pathlib import PurePath
 
 from acierto._errors import refusal
 from acierto._messages import Message
-from acierto._sources.columns.column_names import fold, hints_truth, says_id, says_predicted
+from acierto._sources.columns.column_names import (
+    find_column,
+    fold,
+    hints_truth,
+    says_id,
+    says_predicted,
+)
 from acierto._sources.columns.column_values import Profile
-from acierto._sources.columns.detect import find_column
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.json_file import JsonPart
 from acierto._sources.files.part import Field, Part, stored_labels, with_repairs

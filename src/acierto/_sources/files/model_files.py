@@ -10,13 +10,12 @@ from acierto._errors import InputError, refusal
 from acierto._output import split_sheet
 from acierto._sources.columns import column_names as names
 from acierto._sources.columns.column_values import is_missing, rough_label
-from acierto._sources.columns.detect import find_models, resolve
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
 from acierto._sources.files.part import Field, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.reading import ReadingOptions
-from acierto._sources.table import Request, Table
+from acierto._sources.table import Models, Request, Table
 from acierto._tally.schema import Role
 
 AsTable = Callable[[Stack | Pairing], Table]
@@ -24,15 +23,15 @@ _EXAMPLES = 5
 
 
 def hold_one_model_each(
-    files: Sequence[Stack], request: Request, as_table: AsTable, *, are_paired: bool
+    files: Sequence[Stack], models: Models, as_table: AsTable, *, are_paired: bool
 ) -> bool:
     """Whether each file is one model, and not a batch of rows with a column for every model."""
-    if named := request.predicted + request.score:
+    if named := models.request.predicted + models.request.score:
         return len(named) == 1
     for file in files:
         with suppress(InputError):
             # In files that are paired by an id, several scores are those of one model's classes.
-            if find_models(as_table(file), request).predicted or not are_paired:
+            if models.find(as_table(file), models.request).predicted or not are_paired:
                 return False
     return True
 
@@ -45,7 +44,7 @@ class ModelFiles(Pairing):
         files: Sequence[Stack],
         truth_file: Stack | None,
         id: str | int | None,
-        request: Request,
+        wanted: Models,
         as_table: AsTable,
         engine: DuckDBSession,
         options: ReadingOptions,
@@ -54,7 +53,7 @@ class ModelFiles(Pairing):
         super().__init__(
             sides, id, engine, truth_file=truth_file, drops_unlabelled=options.missing != "error"
         )
-        self._as_table = as_table
+        self._as_table, self._resolve, request = as_table, wanted.resolve, wanted.request
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
         asked = Request(
             request.truth,
@@ -89,10 +88,12 @@ class ModelFiles(Pairing):
         truths, faults = {}, []
         if truth_file is not None:
             joined = self._with_truth(files[0], truth_file)
-            truths[truth_file] = joined.owner(resolve(self._as_table(joined), request).truth)[1]
+            truths[truth_file] = joined.owner(self._resolve(self._as_table(joined), request).truth)[
+                1
+            ]
         for file in files:
             try:
-                column = resolve(self._as_table(file), request).truth
+                column = self._resolve(self._as_table(file), request).truth
             except InputError as fault:
                 faults.append(fault)
                 continue
@@ -116,7 +117,7 @@ class ModelFiles(Pairing):
                 table, truth = self._as_table(file), truths[file]
             else:
                 table, truth = self._as_table(self._with_truth(file, holder)), truths[holder]
-            found.append(resolve(table, replace(request, truth=truth)))
+            found.append(self._resolve(table, replace(request, truth=truth)))
         if all(columns.predicted for columns in found):
             return Role.PREDICTED, [columns.predicted[0] for columns in found]
         for file, columns in zip(files, found, strict=True):

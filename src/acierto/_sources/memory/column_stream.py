@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from acierto._sources.columns.features import seconds_of
+from acierto._sources.columns.column_values import seconds_of
 from acierto._sources.memory import arrays
 from acierto._tally.axes import plainly_coded
 from acierto._tally.rows import Coded

@@ -12,8 +12,10 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._messages import message
 from acierto._sources import repeats, vectors
+from acierto._sources.drawing import Draw
 from acierto._sources.label_sets import holds_sets
 from acierto._sources.memory import arrays
+from acierto._sources.memory.drawn_rows import draw_from
 from acierto._sources.memory.float_types import float_type
 from acierto._sources.table import SAMPLE_ROWS, Listing, Spot, Table, check_distinct
 from acierto._tally.axes import plainly_coded
@@ -50,6 +52,10 @@ class MemoryTable(Table):
             for name in self.columns
         }
         return vectors.for_detection(first)
+
+    def draw(self) -> Draw:
+        drawn = draw_from({name: self._data[name] for name in self.columns})
+        return drawn._replace(values=vectors.for_detection(drawn.values))
 
     def spread(self, column: str) -> tuple[str, ...]:
         if column not in self._elements:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from acierto._errors import refusal
+from acierto._reading.columns.facts import Facts
+from acierto._reading.columns.relations import is_copy
 from acierto._sources.columns import column_names as names
-from acierto._sources.columns.column_values import Sample, rough_label
-from acierto._sources.table import Request, Table
+from acierto._sources.columns.column_values import rough_label
+from acierto._sources.table import Request
 from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Role
 
 ByLabel = Mapping[str, str]  # the column of each label
@@ -26,8 +28,9 @@ class LabelColumns:
     left_out: tuple[str, ...]  # the columns of labels that only one side has
 
 
-def find_label_columns(table: Table, request: Request, sample: Sample) -> LabelColumns | None:
+def find_label_columns(facts: Facts, request: Request) -> LabelColumns | None:
     """By the request's patterns, such as true_*, or else where nothing else could be the truth."""
+    table, kind = facts.table, facts.kind
     given = [request.truth] if request.truth is not None else []
     given += [*request.predicted, *request.score]
     if any(str(name).count("*") != 1 or name in table.columns for name in given):
@@ -49,7 +52,7 @@ def find_label_columns(table: Table, request: Request, sample: Sample) -> LabelC
         }
     truth = {label: candidates[column] for label, column in truth.items()}
     paired = truth.keys() & predicted
-    if not request.predicted and any(sample.profile(predicted[x]).fractional for x in paired):
+    if not request.predicted and any(kind(predicted[x]).fractional for x in paired):
         predicted, score = {}, score if paired <= score.keys() else predicted
     elif not request.score and not paired <= score.keys():
         score = {}  # a feature such as credit_score, or scores for only some labels
@@ -67,9 +70,9 @@ def find_label_columns(table: Table, request: Request, sample: Sample) -> LabelC
         {label: truth[label] for label in labels},
         {label: predicted[label] for label in labels if predicted},
         {label: score[label] for label in labels if score},
-        tuple(c for c in lone if sample.profile(c).binary or sample.profile(c).probabilities),
+        tuple(c for c in lone if kind(c).binary or kind(c).probabilities),
     )
-    return found if request.truth is not None or _is_plain(found, sample) else None
+    return found if request.truth is not None or _is_plain(found, facts) else None
 
 
 def _outputs(
@@ -84,7 +87,7 @@ def _outputs(
         return predicted, score
     score = _named(columns, names.says_score)
     predicted = _named([c for c in columns if c not in score.values()], names.says_predicted)
-    if has_truth_file and not any(names.says_predicted(c) or names.says_score(c) for c in columns):
+    if has_truth_file and not any(map(names.says_output, columns)):
         predicted = {column: column for column in columns}
     return predicted, score
 
@@ -110,20 +113,21 @@ def _named(columns: Iterable[str], says_role: Callable[[str], bool]) -> dict[str
 
 
 def _is_role(words: str) -> bool:
-    says = (names.says_truth, names.says_predicted, names.says_score)
-    return not names.subject(words) and any(test(words) for test in says)
+    return names.says_truth(words) or (names.says_output(words) and not names.subject(words))
 
 
-def _is_plain(found: LabelColumns, sample: Sample) -> bool:
+def _is_plain(found: LabelColumns, facts: Facts) -> bool:
     """Whether these are labels beyond doubt, and not features that two files both carry."""
-    indicators = (*found.truth.values(), *found.predicted.values())
-    if not all(sample.profile(column).binary for column in indicators):
+    first, *others = truths = list(found.truth.values())
+    if not all(facts.kind(column).binary for column in (*truths, *found.predicted.values())):
         return False
-    if len({tuple(map(rough_label, sample.values[c])) for c in found.truth.values()}) == 1:
+    if facts.every_row(lambda sample: all(is_copy(sample, first, other) for other in others)):
         return False  # one truth in several spellings, as true_id and true_name
-    for label, column in (found.predicted or found.score).items():
-        own, true = ([*map(rough_label, sample.values[c])] for c in (column, found.truth[label]))
-        is_copy = own == true and min(own.count("0"), own.count("1")) >= _FEWEST_TO_TELL
-        if is_copy and column == label:
+
+    def is_feature(column: str) -> bool:
+        if not facts.every_row(lambda sample: is_copy(sample, column, found.truth[column])):
             return False
-    return True
+        values = list(map(rough_label, facts.drawn.values[column]))
+        return min(values.count("0"), values.count("1")) >= _FEWEST_TO_TELL
+
+    return not any(x == c and is_feature(c) for x, c in (found.predicted or found.score).items())

@@ -7,8 +7,9 @@ from itertools import compress
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._reading.columns.label_columns import LabelColumns
 from acierto._sources.columns.column_values import is_missing, rough_label
-from acierto._sources.columns.label_columns import LabelColumns
+from acierto._sources.drawing import Draw
 from acierto._sources.table import Listing, Spot, Table, TableView
 from acierto._tally.axes import coded
 from acierto._tally.rows import Coded, Rows
@@ -35,8 +36,15 @@ class IndicatorTable(TableView):
         self.may_be_empty = table.may_be_empty
 
     def sample(self) -> Mapping[str, Sequence[object]]:
+        return self._with_class(self._table.sample())
+
+    def draw(self) -> Draw:
+        stored = self._table.draw()
+        return stored._replace(values=self._with_class(stored.values))
+
+    def _with_class(self, stored: Mapping[str, Sequence[object]]) -> dict[str, Sequence[object]]:
         """With each row's class under the truth's pattern, or its first label if it has several."""
-        stored, (truth, members) = self._table.sample(), next(iter(self.members.items()))
+        truth, members = next(iter(self.members.items()))
         rows = zip(*(map(rough_label, stored[column]) for column in members), strict=True)
         classes = [self._labels[row.index("1")] if "1" in row else None for row in rows]
         return {**stored, truth: classes}

@@ -2,7 +2,8 @@ import pytest
 
 import acierto
 from acierto._errors import InputError
-from acierto._sources.columns.detect import resolve
+from acierto._reading.columns.resolver import resolve
+from acierto._sources.drawing import Draw
 from acierto._sources.table import Request
 from acierto._tally.schema import Columns
 
@@ -24,6 +25,9 @@ class Sampled:
     def sample(self):
         self.samples += 1
         return self.values
+
+    def draw(self):
+        return Draw(self.sample(), len(TRUTH))
 
 
 def detect(values, **request):

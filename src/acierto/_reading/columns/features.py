@@ -1,23 +1,21 @@
-"""Which of a table's other columns describe its rows, judged by their names and first values."""
+"""Which of a table's other columns describe its rows, judged by their names and a draw of rows."""
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
-from datetime import UTC, date, datetime
 
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._reading.columns.indicator_table import IndicatorTable
+from acierto._reading.columns.relations import agreement, correlation
 from acierto._sources.columns import column_names as names
-from acierto._sources.columns.column_evidence import agreement
 from acierto._sources.columns.column_values import (
     Profile,
     Sample,
     is_missing,
     is_number,
-    rough_number,
+    seconds_of,
 )
-from acierto._sources.columns.indicator_table import IndicatorTable
 from acierto._sources.table import Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role
 from acierto._tally.streams import FeatureKind, Features, Skip, Wanted
@@ -29,25 +27,19 @@ _SENTENCE = 4  # words
 # Kappa with the truth that marks a prediction. A feature of yes and no may agree with it too.
 _AGREES, _AGREES_IF_BINARY = 0.3, 0.7
 _SCORES_AGREE = 0.6  # a correlation with the score that marks another model's
-_MODEL = frozenset({"model", "modelo"})
-_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
 _PADDED = re.compile(r"0\d+")
-_OUTCOME = frozenset(
-    {"correct", "incorrect", "right", "wrong", "error", "err", "mistake", "match", "hit", "miss"}
-    | {"misclassified", "loss", "logloss", "residual", "accuracy", "acc", "grade", "result"}
-    | {"acierto", "correcto", "correcta", "incorrecto", "fallo", "perdida", "resultado"}
-)
 
 
 def choose_features(table: Table, columns: Columns) -> Features:
     used = columns.names_of(*(role for role in COLUMN_ROLES if role is not Role.BY))
     if isinstance(table, IndicatorTable):
         used += tuple(table.members[columns.truth])
-    sample = Sample(table.sample)
+    draw = table.draw()
+    sample = Sample(lambda: draw.values)
     searched, skipped = [], {}
     for column in (column for column in table.columns if column not in used):
         kind = _kind(sample.values[column])
-        if reason := _reason_to_skip(sample, column, kind, columns):
+        if reason := _reason_to_skip(sample, column, kind, columns, draw.table_rows):
             skipped[column] = reason
         else:
             searched.append(Wanted(column, kind))
@@ -56,7 +48,7 @@ def choose_features(table: Table, columns: Columns) -> Features:
     outcomes = (
         column
         for column, _ in searched
-        if sample.profile(column).binary or _OUTCOME.intersection(names.words(column))
+        if sample.profile(column).binary or names.has_word(column, "result")
     )
     written = [
         Wanted(column, "category")
@@ -64,15 +56,6 @@ def choose_features(table: Table, columns: Columns) -> Features:
         if kind != "category" and any(isinstance(cell, str) for cell in sample.values[column])
     ]
     return Features(searched, written, skipped, frozenset(outcomes))
-
-
-def seconds_of(value: object) -> float:
-    """A date, or its ISO text, as seconds since 1970 on its own clock; NaN for anything else."""
-    if isinstance(value, date | str) and _ISO_DATE.fullmatch(text := str(value).strip()):
-        with suppress(ValueError):
-            moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=UTC).timestamp()
-    return np.nan
 
 
 def _kind(values: Sequence[object]) -> FeatureKind:
@@ -85,7 +68,7 @@ def _kind(values: Sequence[object]) -> FeatureKind:
 
 
 def _reason_to_skip(
-    sample: Sample, column: str, kind: FeatureKind, columns: Columns
+    sample: Sample, column: str, kind: FeatureKind, columns: Columns, rows: int
 ) -> Skip | None:
     profile, values = sample.profile(column), sample.values[column]
     if kind == "date":
@@ -96,7 +79,7 @@ def _reason_to_skip(
         return "output"
     if len(profile.labels) <= min(_FEW_VALUES, profile.filled // 2) or profile.fractional:
         return None
-    if names.says_id(column) or (kind == "number" and _numbers_the_rows(profile)):
+    if names.says_id(column) or (kind == "number" and _numbers_the_rows(profile, rows)):
         return "id"
     if kind == "number" or not profile.filled:
         return None
@@ -105,10 +88,9 @@ def _reason_to_skip(
     return "id" if profile.unique else None
 
 
-def _numbers_the_rows(profile: Profile) -> bool:
-    """Whole numbers that never repeat, and are in order or leave few gaps."""
-    steps = np.diff(profile.numbers)
-    return profile.unique and bool((steps > 0).all() or np.ptp(profile.numbers) < 2 * len(steps))
+def _numbers_the_rows(profile: Profile, rows: int) -> bool:
+    """Whole numbers that never repeat, and leave few gaps."""
+    return profile.unique and bool(np.ptp(profile.numbers) < 2 * rows)
 
 
 def _is_output(sample: Sample, column: str, columns: Columns) -> bool:
@@ -117,23 +99,16 @@ def _is_output(sample: Sample, column: str, columns: Columns) -> bool:
     is_probability = profile.probabilities and profile.fractional
     if names.says_detail(column):
         return False
-    if names.says_predicted(column) or names.says_score(column):
+    if names.says_output(column):
         # A credit score and a predicted income describe the row; no classifier gave them.
         is_logit = profile.fractional and min(profile.numbers) < 0
         is_label = names.says_predicted(column) and bool(profile.labels & classes.labels)
         return is_probability or is_logit or is_label or shares_classes or not names.subject(column)
-    if _MODEL.intersection(names.words(column)) and (is_probability or shares_classes):
+    if names.has_word(column, "model") and (is_probability or shares_classes):
         return True
     if is_probability:
         scores = (own for own in columns.score if own in sample.values)  # not parts of a vector
-        return any(_correlation(sample, column, own) >= _SCORES_AGREE for own in scores)
+        return any(correlation(sample, column, own) >= _SCORES_AGREE for own in scores)
     least = _AGREES_IF_BINARY if profile.binary else _AGREES
     # A column that agrees on every row is the truth again, which the search tells for itself.
     return shares_classes and least <= agreement(sample, column, columns.truth) < 1
-
-
-def _correlation(sample: Sample, one: str, other: str) -> float:
-    numbers = np.array([list(map(rough_number, sample.values[name])) for name in (one, other)])
-    numbers = numbers[:, np.isfinite(numbers).all(axis=0)]
-    is_defined = numbers.shape[1] > 2 and np.ptp(numbers, axis=1).all()
-    return abs(float(np.corrcoef(numbers)[0, 1])) if is_defined else 0.0

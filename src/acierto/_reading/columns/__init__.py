@@ -1,0 +1,1 @@
+"""Which column plays which role: names propose, facts eliminate, and doubt is a question."""

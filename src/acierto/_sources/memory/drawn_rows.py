@@ -1,0 +1,54 @@
+"""The draw from columns that are in memory."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from acierto._sources import drawing
+from acierto._sources.memory import arrays
+from acierto._tally.axes import plainly_coded
+from acierto._tally.rows import Coded
+from acierto._types import Array, Ints
+
+_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, whose multiples spread evenly
+
+
+def draw_from(data: Mapping[str, Any]) -> drawing.Draw:
+    columns = {name: _comparable(data[name]) for name in sorted(data)}
+    keys = list(map(_keys, columns.values()))
+    hashes = np.zeros(len(keys[0]), np.uint64)
+    for key in keys:
+        hashes = (hashes ^ key) * _ODD + _ODD
+        hashes ^= hashes >> np.uint64(32)
+    _, distinct, times = np.unique(hashes, return_index=True, return_counts=True)
+    chosen = np.arange(min(len(distinct), drawing.DRAWN_ROWS))
+    few_valued = [k for k in keys if len(np.unique(k[distinct[chosen]])) <= drawing.MOST_CLASSES]
+    for key in few_valued[: drawing.MOST_CLASS_COLUMNS]:
+        chosen = np.union1d(chosen, _first_of_each_class(key[distinct]))
+    rows = distinct[chosen][drawing.repeated(times[chosen])]
+    values = {name: arrays.label_list(columns[name].take(rows)) for name in data}
+    return drawing.Draw(values, len(hashes))
+
+
+def _comparable(values: Any) -> Coded | Array:
+    column = arrays.label_column(values)
+    is_plain = not isinstance(column, Coded) and column.dtype.kind in "biuf"
+    return column if is_plain else plainly_coded(column)
+
+
+def _keys(column: Coded | Array) -> Array:
+    """A number for each cell that depends on its value alone."""
+    if not isinstance(column, Coded):
+        return column.astype(np.float64 if column.dtype.kind == "f" else np.int64).view(np.uint64)
+    from hashlib import blake2b  # arrays never draw, and start sooner without OpenSSL
+
+    texts = (ascii(sorted(map(ascii, x)) if isinstance(x, frozenset) else x) for x in column.levels)
+    digests = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
+    return np.frombuffer(digests, np.uint64)[column.codes]
+
+
+def _first_of_each_class(key: Array) -> Ints:
+    firsts = np.sort(np.unique(key, return_index=True)[1])[: drawing.MOST_CLASSES]
+    places = (np.flatnonzero(key == key[first])[: drawing.ROWS_OF_EACH_CLASS] for first in firsts)
+    return np.concatenate([firsts, *places])
