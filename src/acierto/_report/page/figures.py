@@ -23,7 +23,6 @@ _PLOT = Bbox.from_extents(202, 268, 432, 444)
 _POINTS_PER_INCH = 72
 
 _LONG_DECIMALS = re.compile(r"(\.\d\d)\d+")
-_FONT_SIZE = re.compile(r"[\d.]+px")
 _THEMED = {INK: "currentColor", MUTED: "currentColor"}
 
 
@@ -88,8 +87,6 @@ def _declarations(style: str) -> dict[str, str]:
     parts = (declaration.partition(":") for declaration in style.split(";") if declaration)
     found = {key.strip(): value.strip() for key, _, value in parts}
     found.pop("font-family", None)
-    if size := _FONT_SIZE.search(found.pop("font", "")):  # as Matplotlib 3.9 writes it
-        found["font-size"] = size[0]
     return found
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from xml.etree.ElementTree import ParseError
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import is_missing_word
 from acierto._messages import Message
@@ -57,8 +59,6 @@ def marks_of(source: Input, sheet: str) -> Marks:
 
 def read_sheets(source: Input, sheet: str | None) -> dict[str, Sheet]:
     """The sheet asked for, or else each visible one that is not empty."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
     with _refusing_damage(source.name), source.path.open("rb") as file:
         check_size(source)
         book = CalamineWorkbook.from_filelike(file)
@@ -83,8 +83,6 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, Sheet]:
 
 @contextmanager
 def _refusing_damage(name: str) -> Iterator[None]:
-    from python_calamine import CalamineError
-
     try:
         yield
     except InputError:

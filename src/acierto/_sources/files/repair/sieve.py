@@ -9,11 +9,18 @@ from acierto._sources.columns.column_values import is_number, rough_number
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.sums import RowsAbove
-from acierto._sources.files.repair.totals import SUMMARY, is_summary
+from acierto._sources.files.repair.totals import SUMMARY_WORD, is_summary
 
 _NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
-_ODD_START = re.compile(rf"{SUMMARY.pattern}|{RULE_START}|.*:$", re.I)
 _FEW_LABELS = 10
+BETWEEN_CELLS = "\x1f"
+_BLANK = '[\\s\x1a\x1f"\u00a0\u2000-\u200a\u202f\u3000\ufeff]*'
+# A row, with its cells joined, that may be no data although data follows it: it is empty, opens
+# like a total or a ruled line, or has only its first cell. DuckDB searches for this pattern too.
+DOUBTFUL_ROW = re.compile(
+    f"(?i)^({_BLANK}$|{SUMMARY_WORD}|[\t{BETWEEN_CELLS}]*{RULE_START}"
+    f"|[^{BETWEEN_CELLS}]*{BETWEEN_CELLS}{_BLANK}$)"
+)
 
 
 class Sieve:
@@ -86,9 +93,10 @@ class Sieve:
         first = text_of(row[0]).lower() if row else ""
         if self._layout.holds_sets and len(row) >= self._layout.width > 1:
             return not (self._is_header(row) or self._is_total(row) or self._layout.is_rule(row))
-        if not first or first in self._names or _ODD_START.match(first):
+        if not first or first in self._names or first.endswith(":"):
             return False
-        return self._layout.width == 1 or (len(row) > 1 and row[1] != "")
+        cells = [first, *map(str, row[1:] or [""] * (self._layout.width > 1))]
+        return not DOUBTFUL_ROW.match(BETWEEN_CELLS.join(cells))
 
     def _names_in(self, row: Row) -> list[str]:
         return [fold(text_of(cell)) for cell in row[: len(self._header)]]

@@ -12,7 +12,7 @@ _OTHERS = (
     "|precision|precisión|recall|exhaustividad|auc"
 )
 SUMMARY_WORD = rf"\W*({_SUMS}|{_OTHERS})\b"  # DuckDB reads this pattern too
-SUMMARY = re.compile(rf"\W*({_SUMS}\b|({_OTHERS})\W*$)", re.I)
+_SUMMARY = re.compile(rf"\W*({_SUMS}\b|({_OTHERS})\W*$)", re.I)
 _SUM = re.compile(rf"\W*({_SUMS}|sum|suma)\b", re.I)
 _PLAIN_SUM = re.compile(
     r"\W*((grand |gran |sub-?)total|total(s|es)\b|.*:$"
@@ -43,6 +43,6 @@ def names_a_figure(caption: str) -> bool:
 def is_summary(row: Sequence[object]) -> bool:
     """Whether a row holds such a word, and after it nothing but amounts."""
     cells = (text for cell in row if (text := str(cell).strip()))
-    return bool(SUMMARY.match(next(cells, ""))) and all(
+    return bool(_SUMMARY.match(next(cells, ""))) and all(
         is_number(without_currency(cell)) or _AMOUNT.fullmatch(cell) for cell in cells
     )

@@ -26,16 +26,14 @@ from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
 from acierto._sources.files.part import TEXT, Part, header_names
 from acierto._sources.files.repair.layout import filled
-from acierto._sources.files.repair.ruled_lines import RULE_START
-from acierto._sources.files.repair.sieve import Sieve
-from acierto._sources.files.repair.totals import SUMMARY_WORD, is_sum, is_summary
+from acierto._sources.files.repair.sieve import BETWEEN_CELLS, DOUBTFUL_ROW, Sieve
+from acierto._sources.files.repair.totals import is_sum, is_summary
 from acierto._sources.files.text.dialect import Dialect, readable_records, sniff
 from acierto._sources.files.text.text_rows import TextRows, first_lines
 from acierto._sources.table import line_of
 
 _EDGE_BYTES = 1 << 16
 _LAST_LINES = 20
-_MAY_NOT_BE_DATA = rf"(?i)^(\s*$|{SUMMARY_WORD}|{RULE_START})"
 
 
 class TextPart(Part):
@@ -198,11 +196,9 @@ class TextPart(Part):
     def _doubtful_row(self) -> str:
         """SQL that holds for every row that a careful reading might not take as data."""
         cells = [f"c{n}" for n in range(len(self.columns))]
-        row = f"concat_ws(' ', {', '.join(cells)})"
-        signs = [f"regexp_matches({row}, {literal(_MAY_NOT_BE_DATA)})"]
+        row = f"concat({f', {literal(BETWEEN_CELLS)}, '.join(cells)})"
+        signs = [f"regexp_matches({row}, {literal(DOUBTFUL_ROW.pattern)})"]
         signs += [f"contains({row}, chr({code}))" for code in (0, 10)]
-        if len(cells) > 1:
-            signs.append(rf"regexp_matches(concat({', '.join(cells[1:])}), '^\p{{Zs}}*$')")
         if header := self._rows.layout.header:
             names = "|".join(re.escape(name.strip()) for name in header)
             pattern = literal(f'(?i)^[ "\ufeff]*({names})[ "\ufeff]*$')
