@@ -189,3 +189,24 @@ def test_missing_answers_count_as_wrong_against_a_reference_of_scores(columns):
         assert (change.reference, change.value) == (0, pytest.approx(0.1))
     with pytest.raises(acierto.InputError, match="only scores were read"):
         acierto.monitor(data=THEN, **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"weight": "w"}, {"cluster": "who"}, {"missing": "drop"}])
+@pytest.mark.parametrize("column", ["score", "predicted"])
+def test_the_flag_rate_is_the_same_with_outcomes_and_without(options, column):
+    then, now = (
+        one.assign(predicted=1 * (one.score > 0.5), w=1 + one.index % 3, who=one.index // 4)
+        for one in (THEN[:600], rows(600, 1, drift=1.0))
+    )
+    now = now.assign(month=now.index // 300)
+    kept = [column, "w", "who", "month"]
+    known, unknown = (
+        acierto.monitor(
+            data=now[columns], reference=then[["truth", *kept[:3]]], period="month", **options
+        )
+        for columns in (["truth", *kept], kept)
+    )
+    weights = now.w if "weight" in options else None
+    assert unknown["flag_rate"].value == pytest.approx(np.average(now.predicted, weights=weights))
+    assert unknown["flag_rate"].low == pytest.approx(known["flag_rate"].low, abs=0.005)
+    assert unknown.status == "moved"

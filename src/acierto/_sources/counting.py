@@ -1,8 +1,9 @@
 """Counting a table into a tally. Cells that hold sets of labels go on to `label_sets`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from acierto._errors import refusal
 from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
 from acierto._sources.lists_of_one import listed_answers, with_answers_unlisted
+from acierto._sources.memory.arrays import length_of
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
@@ -40,12 +42,25 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
         raise refusal("errors.bins_need_one_score")
     if (priced := columns.names_of(*PRICE_ROLES)) and (bounded or not columns.score):
         raise refusal("reading.prices_need_exact_scores", column=priced[0])
-    batches = table.aggregate(columns, bounded)
+    batches = _batches(table, columns, options, bounded)
     first = next(batches, None)
     if first is None:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
     return reader(table, columns, options, chain([first], batches))
+
+
+def _batches(
+    table: Table, columns: Columns, options: ReadingOptions, bounded: bool
+) -> Iterator[Rows]:
+    if options.has_truth:
+        yield from table.aggregate(columns, bounded)
+        return
+    no_column: Any = None
+    for rows in table.aggregate(replace(columns, truth=no_column), bounded):
+        length = length_of(rows.keys[0] if rows.scores is None else rows.scores)
+        unknown = Coded(np.zeros(length, np.int64), [() if options.multilabel else None])
+        yield replace(rows, keys=(unknown, *rows.keys), roles=columns.key_roles)
 
 
 def _read_labels(
@@ -106,6 +121,8 @@ def _excusing_unlabelled(table: Table, options: ReadingOptions, rows: Rows) -> R
 
 def _absent(table: Table, key: Coded, truth: Coded, options: ReadingOptions) -> set[Label]:
     """The levels that stand for a missing label."""
+    if key is truth and not options.has_truth:
+        return set()
     missing = missing_levels(table, key.levels, options)
     if key is not truth and (answers := listed_answers(key, truth)):
         no_answer = missing_levels(table, set(answers.values()), options)

@@ -29,6 +29,7 @@ class ReadingOptions:
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
     score_labels: tuple[Label, ...] | None = None
     missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
+    has_truth: bool = True  # if not, no column is read for it
     is_one_side: bool = False  # of two, so that an option may be meant for the other
     no_cluster: bool = False  # the user said that the rows are independent
     cluster_assumed: bool = False  # the user did not name the cluster's column
@@ -52,6 +53,7 @@ def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout
     is_narrow = any(kind != "float64" for kind in types)
     return Layout(
         **vars(columns),
+        has_truth=options.has_truth,
         score_labels=scored,
         score_types=types if is_narrow else (),
         cluster_assumed=options.cluster_assumed,

@@ -23,6 +23,7 @@ class Layout(Columns):
     score_labels: tuple[Label, ...] | None = None  # the class of each score, if the user said
     multilabel: bool = False
     score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
+    has_truth: bool = True  # if not, every truth is None, or no label is true; never saved
     cluster_assumed: bool = False  # nobody named the cluster, and the rows may yet rule it out
 
     @property

@@ -33,7 +33,7 @@ class Settled:
 
     counted: Counted
     labels: Sequence[Label]
-    truth: Ints
+    truth: Ints  # len(labels) if the rows have none
     predicted: tuple[Ints, ...]  # for each model; len(labels) where a row got no prediction
     positive_index: int | None  # None unless there are two classes
     positive_assumed: bool
@@ -126,7 +126,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     truth, *predicted = (at[key.codes] for at, key in zip(places, found.keys, strict=True))
     positive_index, assumed = _positive(counted, labels, truth)
     # Of two classes, the wrong answer is the other one.
-    no_answer = 1 - truth if len(labels) == 2 else len(labels)
+    no_answer = 1 - truth if len(labels) == 2 and layout.has_truth else len(labels)
     slices = cells.keys_of(Role.BY)
     clusters = cluster_numbers(counted)
     if cells.scores and clusters is not None:
@@ -135,7 +135,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     return Settled(
         counted,
         labels,
-        truth,
+        truth if layout.has_truth else np.full_like(truth, len(labels)),
         tuple(np.where(model < 0, no_answer, model) for model in predicted),
         positive_index,
         assumed,

@@ -34,7 +34,10 @@ class ClusterParts:
 
 @dataclass(frozen=True)
 class Confusion:
-    """Cells in sorted order. A prediction equal to `classes` stands for no prediction."""
+    """Cells in sorted order. A prediction equal to `classes` stands for no prediction.
+
+    If the rows have no truth, that equals `classes` too, and only what was flagged has meaning.
+    """
 
     group: Ints
     truth: Ints
@@ -57,7 +60,7 @@ class Confusion:
 
         `cluster` numbers each entry's cluster from 0; gaps do no harm.
         """
-        cells, examples = combine(keys, (groups, classes, classes + 1))
+        cells, examples = combine(keys, (groups, classes + 1, classes + 1))
         totals = amounts.summed(cells, len(examples))
         kept = totals.rows > 0
         group, truth, predicted = (key[examples[kept]] for key in keys)
@@ -154,6 +157,10 @@ class Confusion:
             table = flat.astype(np.float64, copy=False).reshape(self.groups, width)[:, :-1]
             return np.asfortranarray(table)  # sums over few classes are slow along a row
 
+        if self.truth.max(initial=0) == self.classes:
+            flagged = sums(self.predicted, values)
+            rows = np.bincount(self.group, values, self.groups)[:, None]
+            return Counts(0 * flagged, flagged, 0 * flagged, np.maximum(rows - flagged, 0))
         errors = values * ~is_hit
         hits = sums(self.truth, values * is_hit)
         return Counts.from_errors(hits, sums(self.predicted, errors), sums(self.truth, errors))
