@@ -40,7 +40,7 @@ ERRORS = [
         "monitor then_feature.csv --reference then.csv",
         add("--truth truth"),
     ),
-    ("monitor.errors.no_reference", "monitor then.csv", add("--reference then.csv")),
+    ("monitor.errors.no_reference", "monitor then_again.csv", add("--reference then.csv")),
     (
         "monitor.errors.other_labels",
         "monitor then_words.csv --reference then.csv",

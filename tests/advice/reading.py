@@ -25,7 +25,7 @@ ERRORS = [
     ),
     (
         "reading.cannot_add_clusters",
-        adding("visits.csv --cluster person", "visits.csv"),
+        adding("visits.csv --cluster person", "visits.csv --no-cluster"),
         instead(adding("visits.csv --cluster person", "visits.csv --cluster person")),
     ),
     (

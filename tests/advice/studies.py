@@ -8,6 +8,7 @@ FILES = {
         "patient_id,truth,pred", " ".join(f"{n},{n % 2},{int(n % 3 > 0)}" for n in range(40)), 3
     ),
     "study_users.csv": rows("user,truth,pred", "a,0,0 b,1,1 c,1,0", 3),
+    "study_guests.csv": rows("user,truth,pred", "a,0,0 b,1,1 c,1,0 ,1,1", 3),
     "study.csv": rows("truth,pred,marker", _BODY, 10),
     "study_scores.csv": rows("truth,score", "1,.9 1,.4 0,.2 0,.6", 10),
     "study_three.csv": rows("truth,pred", "a,a b,b c,a c,c", 10),
@@ -51,6 +52,9 @@ ERRORS = [
     ),
 ]
 
-FINDINGS = [("findings.rows_repeat.clustered", "evaluate study_visits.csv", add("--no-cluster"))]
+FINDINGS = [
+    ("findings.rows_repeat.clustered", "evaluate study_visits.csv", add("--no-cluster")),
+    ("findings.rows_repeat.some_unnamed", "evaluate study_guests.csv", add("--no-cluster")),
+]
 
 OUT_OF_REACH = {"deciles.errors.no_metrics": "only a result's table() takes a metric"}

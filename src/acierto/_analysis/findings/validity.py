@@ -99,7 +99,10 @@ def rows_repeat(case: Case) -> Found:
     if counted.provenance.repeated:
         column, values = counted.provenance.repeated
         kind = "clustered" if counted.layout.cluster else "too_many"
-        yield {"kind": kind, "column": column, "values": values, "rows": counted.rows}
+        sizes = {"values": values, "rows": counted.rows, "clusters": case.model.clusters}
+        if (case.model.clusters or 0) > values:
+            kind = "some_unnamed"
+        yield {"kind": kind, "column": column, **sizes}
 
 
 def _values_of(strays: Strays) -> dict[str, object]:
