@@ -111,7 +111,7 @@ def _periods(
     if is_ordered and every is None and not has_years:
         return [_Place((place,), level) for place, level in enumerate(levels)]
     if all(groups):
-        moments = {}
+        moments: Reading = {}
         for group in groups:
             moments |= _only_reading(group, column, every)
         return _dated({level: moments[level] for level in levels}, column, every)

@@ -1,12 +1,9 @@
 """The user's table name or query, as something to select from."""
 
 import re
-from typing import TYPE_CHECKING
+from typing import Any
 
 from acierto._errors import refusal
-
-if TYPE_CHECKING:
-    from sqlglot.tokens import Token
 
 _NAME_PART = r'"(?:[^"]|"")+"|[^."]+'
 
@@ -50,7 +47,7 @@ def _one_statement(query: str, dialect: str) -> str:
     return query[: tokens[-1].end + 1]
 
 
-def _tokens(query: str, dialect: str) -> list["Token"]:
+def _tokens(query: str, dialect: str) -> list[Any]:
     import sqlglot  # slow to import, and a table's name does not need it
 
     return sqlglot.tokenize(query, dialect)
