@@ -107,7 +107,8 @@ class ClassScores(Scores):
             scores = scores[entries]
         scores = in_order(scores, self.columns)
         truth = self._by_entry(self.truth_of_cell)
-        own = scores[np.arange(len(truth)), truth]
+        # A row with no truth takes the last column here, and no metric of its own score is asked.
+        own = scores[np.arange(len(truth)), np.minimum(truth, len(self.columns) - 1)]
         return Forecasts(own, scores, truth), table.amounts and table.amounts[entries]
 
     @cached_property

@@ -26,10 +26,10 @@ class Selection:
 
 
 def selection_of(model: SingleLabel) -> Selection | None:
-    """From the rows that were dropped for having no truth. Weights are taken to correct for it."""
+    """From the rows that were dropped for having no truth."""
     counted = model.counted
     unlabelled = counted.provenance.unlabelled
-    if unlabelled is None or model.counts is None or counted.layout.weight is not None:
+    if unlabelled is None or model.counts is None:
         return None
     shapes = {one.scores and one.scores.values.ndim for one in (counted.cells, unlabelled)}
     if len(counted.layout.predicted) > 1 or (_predicts_from_scores(model) and len(shapes) > 1):
@@ -44,6 +44,8 @@ def selection_of(model: SingleLabel) -> Selection | None:
     is_selected = (own.value - rest.value > newcombe(own, rest)[0]) & (
         shares[0] > _MATTERS * shares[1]
     )
+    if counted.layout.weight is not None:  # weights are taken to make up for few rows, not for none
+        is_selected &= labelled[1] == 0
     if not is_selected.any():
         return None
     place = int(np.where(is_selected, labelled[0], -1).argmax())

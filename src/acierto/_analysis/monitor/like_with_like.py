@@ -7,8 +7,9 @@ import numpy as np
 from acierto._analysis.findings import finding
 from acierto._analysis.model.selection import only_predicted, selection_of
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.monitor.sides import Sides
+from acierto._analysis.monitor.sides import Sides, as_answered
 from acierto._analysis.records import Finding
+from acierto._tally.amounts import sum_by
 
 _COINCIDENCE = 0.001  # that every row is flagged by chance
 
@@ -37,15 +38,17 @@ def _all_flagged(side: SingleLabel, other: SingleLabel) -> bool:
 
     Rows that never got an outcome are often not in the table at all, so this is their only trace.
     """
-    assert side.grouped is not None
-    assert other.counts is not None
-    positive = side.positive_index or 0
-    rows, others = side.grouped.rows.map(lambda each: each[:, positive]), other.counts.of(positive)
-    is_all = (rows.flagged == rows.total) & (not side.settled.unanswered)
+    positive, others = side.positive_index or 0, other.counts
+    assert others is not None
     period = side.groups.of_cell if side.groups else np.zeros_like(side.settled.truth)
-    clusters = side.clusters_in(period, len(is_all))
-    independent = rows.total if clusters is None else clusters
-    share = float(others.flagged / others.total)
+    rows = as_answered(side).estimator(by_group=True).confusion.rows
+    flagged, answered = rows.flagged[:, positive], rows.total[:, positive]
+    if side.threshold is None and side.settled.unanswered:
+        unanswered = side.settled.amounts.rows * side.settled.is_unanswered[0]
+        answered = answered - sum_by(period, unanswered, len(answered))
+    clusters = side.clusters_in(period, len(flagged))
+    independent = flagged if clusters is None else np.minimum(flagged, clusters)
+    share = float(others.flagged[positive] / others.total[positive])
     # If the other side is all flagged too, it cannot say how rare that is.
-    by_chance = np.power(share if share < 1 else 0.5, independent) * len(is_all)
-    return bool((is_all & (by_chance < _COINCIDENCE)).any())
+    by_chance = np.power(share if share < 1 else 0.5, independent) * len(flagged)
+    return bool(((flagged == answered) & (by_chance < _COINCIDENCE)).any())

@@ -93,7 +93,7 @@ def ready_for(side: Subject, metric: Metric) -> Subject:
     That serves the share of positives, which is the same at any threshold.
     """
     if describes_outputs(metric):
-        side = _unflagging(side)
+        side = as_answered(side)
     return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
 
 
@@ -137,7 +137,7 @@ def sides_of(reference: Counted, then: Subject, now: Counted, *, has_outcomes: b
     return sides
 
 
-def _unflagging(side: Subject) -> Subject:
+def as_answered(side: Subject) -> Subject:
     """Of two classes, no answer counts as the wrong one. Yet the model flagged no such row."""
     if (
         not (isinstance(side, SingleLabel) and side.settled.unanswered)
@@ -171,7 +171,7 @@ def _check_cut_alike(given: Subject, cut: Subject) -> None:
     is_default = cut.threshold is not None and cut.counted.settings.threshold is None
     if not (is_default and given.task == "binary" and given.threshold is None):
         return
-    mass, given = given.counted.cells.amounts.mass, _unflagging(given)
+    mass, given = given.counted.cells.amounts.mass, as_answered(given)
     if not (given.counts and given.scores and (default := _cut_by_default(given).counts)):
         return
     # A score that was rounded onto the threshold may have fallen on either side of it.
