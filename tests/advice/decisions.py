@@ -30,6 +30,18 @@ ERRORS = [
     ("accept.errors.binned", f"decide fine.csv {ACCEPT} --max-bins 4", drop("--max-bins 4")),
     ("accept.errors.not_a_share", "decide worth.csv --accept mcc>=0.2", swap("mcc", "accuracy")),
     (
+        "decide.errors.one_price",
+        "evaluate worth.csv --gain worth",
+        swap("--gain worth", "--gain 6"),
+        swap("evaluate", "decide"),
+    ),
+    (
+        "decide.errors.prices_with_tally",
+        "tally worth.csv -o w.tally && decide w.tally --gain worth",
+        swap("--gain worth", "--gain 6"),
+        swap("decide w.tally", "decide worth.csv"),
+    ),
+    (
         "decide.errors.no_direction",
         "decide worth.csv --maximize flag_rate",
         swap("flag_rate", "f1 --subject-to flag_rate<=0.5"),

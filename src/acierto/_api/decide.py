@@ -85,7 +85,7 @@ class Decision(Result[Recommendation | Acceptance]):
 
     @property
     def expected(self) -> Estimate:
-        """The objective on as many new rows, corrected for having been tuned on these."""
+        """The objective on as many new rows, with a range that allows for their own luck."""
         return self._record.expected
 
     @property
@@ -189,7 +189,8 @@ def decide(
         gain, cost, miss_cost: what a true positive earns, a flagged row costs, and a miss costs.
             Each is a number, or else a column or an array with an amount for each row.
         budget: the most rows that may be flagged.
-        subject_to: rules such as "recall>=0.9" that the threshold must meet.
+        subject_to: rules such as "recall>=0.9" that must hold on new rows, so the interval must
+            meet them. "recall.value>=0.9" asks only that these rows do.
         accept: a rule such as "accuracy>=0.95". In place of flagging positives, accept the surest
             predictions that can be promised to meet it, and leave the rest to people.
         deciles: add the lift table.

@@ -21,7 +21,7 @@ from acierto._tally.binning import coarsen
 from acierto._tally.clusters import without_clusters
 from acierto._tally.counted import Counted, Tallied
 from acierto._tally.rows import Coded
-from acierto._tally.schema import Columns, Role, Roles
+from acierto._tally.schema import PRICE_ROLES, Columns, Role, Roles
 
 
 @dataclass(frozen=True)
@@ -157,6 +157,8 @@ def _under_options(counted: Counted, given: Input) -> Counted:
     roles, options = given.roles, given.options
     if isinstance(roles.by, str | list) and several(roles.by) == counted.layout.by:
         roles = replace(roles, by=None)
+    prices = tuple(role.value for role in PRICE_ROLES)
+    refuse_unused(roles, prices, "decide.errors.prices_with_tally")
     for record in (given.location, roles):
         refuse_unused(record, tuple(f.name for f in fields(record)), "errors.option_with_tally")
     if options.multilabel or options.missing != "error":

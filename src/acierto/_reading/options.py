@@ -74,6 +74,8 @@ def sampling_of(confidence: float, seed: int, prevalence: float | None = None) -
 
 def prices_of(gain: float | None, cost: float | None, miss_cost: float | None) -> Prices | None:
     given = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
+    if by_row := [name for name, price in given.items() if is_per_row(price)]:
+        raise refusal("decide.errors.one_price", option=Option(by_row[0]))
     amounts = {name: number(name, v, "amount") for name, v in given.items() if v is not None}
     return Prices(**amounts) if amounts else None
 

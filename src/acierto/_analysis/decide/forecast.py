@@ -13,14 +13,14 @@ from acierto._analysis.records import Estimate, changed
 def on_as_many_rows(long_run: Estimate, within: tuple[float, float], luck: float = 0.0) -> Estimate:
     """New rows have as much luck of their own as the old ones had, and it adds to the interval's.
 
-    `luck` is how far theirs reaches, where that is known to be further.
+    A large hit is as likely among the old rows as among the new, so that luck takes the longer side
+    of the interval both ways. `luck` is its reach, where that is known to be longer still.
     """
     value = long_run.value
-    below, above = (
-        math.hypot(reach, max(reach, luck))
-        for reach in (value - long_run.low, long_run.high - value)
-    )
-    widened = replace(long_run, low=value - below, high=value + above)
+    below, above = value - long_run.low, long_run.high - value
+    luck = max(luck, below, above)
+    low, high = value - math.hypot(below, luck), value + math.hypot(above, luck)
+    widened = replace(long_run, low=low, high=high)
     return changed(widened, lambda figures: figures.clip(*within))
 
 

@@ -263,6 +263,8 @@ def _attainable(profit: Estimate, prices: Prices, goal: Goal, plan: Plan) -> Est
     gain, cost, miss_cost = goal.ledger.prices if goal.ledger else vars(prices).values()
     rows = 0.0 if plan.threshold is None else float(plan.counts.total)
     rows = rows if goal.budget is None else min(rows, goal.budget)
-    least = -rows * np.max(cost) - float(plan.counts.total) * np.max(miss_cost)
+    # At worst, twice as many rows are flagged as here, and none of them pays.
+    wasted = min(rows, 2 * float(plan.counts.flagged))
+    least = -wasted * np.max(cost) - float(plan.counts.total) * np.max(miss_cost)
     most = rows * max(0.0, np.max(gain - cost))
     return changed(profit, lambda amounts: amounts.clip(least, most) + 0.0)  # never -0

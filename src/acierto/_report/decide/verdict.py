@@ -98,10 +98,13 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
 
 def _promise(plan: Recommendation, language: Language) -> Iterator[str]:
     """A rule on the value is promised nothing, even if its interval happens to meet it."""
-    kept = [promised(rule, language) for rule, _ in plan.goal.rules if rule == rule.cautious]
+    rules = [one.rule for one in plan.requirements if not one.may_not_hold]
+    kept = [promised(rule, language) for rule in rules if rule == rule.cautious]
     if kept:
         level = words.level(plan.goal.sampling, language)
         yield language.say("decide.rules.promise", level=level, figures=language.join(kept))
+    if likely := [rule.text for rule in rules if rule != rule.cautious]:
+        yield language.say("decide.rules.likely", rules=likely)
 
 
 def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
