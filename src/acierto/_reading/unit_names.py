@@ -2,31 +2,11 @@
 
 from collections.abc import Iterable
 
-from acierto._sources.columns.column_names import fold, words
+from acierto._sources.columns.column_names import fold, vocabulary, words
 
-PEOPLE = frozenset(
-    "patient user client customer participant person respondent mrn nhc usubjid subjid "  # noqa: SIM905
-    "paciente usuario cliente participante persona encuestado pessoa".split()
-)
-# On their own these may be features, as a school subject is. With `id` they name people.
-PEOPLE_IF_NUMBERED = frozenset(
-    "subject student speaker employee sujeto alumno estudiante empleado sujeito aluno".split()  # noqa: SIM905
-)
-GROUPS = frozenset({"cluster", "conglomerado", "household", "hogar"})
-# Cross-validation tools give these names to the original row of each prediction.
-ORIGINAL_ROWS = frozenset({"rowindex", "row_index", ".row"})
-IDS = frozenset({"id", "uuid", "guid", "identifier", "identificador"})
-NUMBERS = frozenset(
-    "number no nr num code key numero nro n codigo cod de del do".split()  # noqa: SIM905
-)
-# The ids of classes, models, runs and attributes, which rows share as a matter of course.
-NO_UNITS = frozenset(
-    "class label category target truth true gold pred predicted prediction intent type tag "  # noqa: SIM905
-    "model run seed experiment trial config fold split resample repeat batch epoch version "
-    "country region state province language status segment channel date day week month year "
-    "clase classe etiqueta rotulo categoria tipo prediccion modelo semilla pliegue lote "
-    "pais estado provincia idioma segmento canal fecha dia semana mes".split()
-)
+PEOPLE, PEOPLE_IF_NUMBERED = vocabulary("person"), vocabulary("person or feature")
+GROUPS, ORIGINAL_ROWS = vocabulary("group"), vocabulary("original row")
+IDS, NUMBERS, NO_UNITS = vocabulary("id"), vocabulary("number"), vocabulary("no unit")
 
 
 def unit_columns(names: Iterable[str]) -> list[str]:

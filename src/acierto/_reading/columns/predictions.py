@@ -35,7 +35,8 @@ def guessed_predictions(
     labels = [c for c in candidates if any_values or not facts.kind(c).fractional]
     labels = [c for c in labels if not names.says_id(c)]
     if not (own := facts.truth_file):
-        return facts.lookalikes([c for c in labels if not names.says_truth(c)], [truth])
+        labels = [c for c in labels if not (names.says_truth(c) and names.rules_out_prediction(c))]
+        return facts.lookalikes(labels, [truth])
     # A competition entry names its predictions as the answers are named.
     alike = [c for c in labels if c == own.get(truth) or names.says_truth(c)]
     alike = [c for c in alike if facts.share_a_class(c, truth) and not copies(facts, c, truth)]

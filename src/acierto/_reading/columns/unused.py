@@ -9,6 +9,7 @@ from acierto._reading.columns.predictions import (
     unread_predictions,
 )
 from acierto._sources.columns import column_names as names
+from acierto._sources.columns.column_values import Sample
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import Columns
 
@@ -20,11 +21,19 @@ def unused_scores(facts: Facts, columns: Columns, *, by_name: bool) -> tuple[str
     def is_named(column: str) -> bool:
         return names.says_score(column) and names.subject(column) in ((), names.subject(predicted))
 
+    def may_go_with(sample: Sample, column: str) -> bool:
+        return (
+            not sample.profile(predicted).varies
+            or relations.is_cut_of(sample, predicted, column)
+            or relations.may_be_confidence(sample, column, columns.truth, predicted)
+        )
+
     def goes_with_prediction(column: str) -> bool:
         values = facts.first.profile(column)
-        return (values.fractional and values.probabilities) and (
-            relations.is_cut_of(facts.drawn, predicted, column)
-            or bool(relations.surer_when_right(facts.drawn, column, columns.truth, predicted))
+        if not (values.fractional and values.probabilities and may_go_with(facts.first, column)):
+            return False
+        return relations.is_cut_of(facts.drawn, predicted, column) or bool(
+            relations.surer_when_right(facts.drawn, column, columns.truth, predicted)
         )
 
     return tuple(filter(is_named if by_name else goes_with_prediction, facts.free(columns)))

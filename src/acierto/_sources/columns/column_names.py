@@ -52,7 +52,34 @@ NAMES = {
         "frecuencia recuento conteo casos",
         "frequencia contagem",
     ),
-    "id": ("id ids uuid guid key index idx identifier", "identificador indice clave", "chave"),
+    "id": ("id uuid guid identifier", "identificador", ""),
+    "index": ("ids key index idx", "indice clave", "chave"),
+    # The unit that was sampled, which is the cluster if it repeats.
+    "person": (
+        "patient user client customer participant person respondent mrn nhc usubjid subjid",
+        "paciente usuario cliente participante persona encuestado",
+        "pessoa",
+    ),
+    # On their own these may be features, as a school subject is. With `id` they name people.
+    "person or feature": (
+        "subject student speaker employee",
+        "sujeto alumno estudiante empleado",
+        "sujeito aluno",
+    ),
+    "group": ("cluster household", "conglomerado hogar", ""),
+    # Whole names, which cross-validation tools give to the original row of each prediction.
+    "original row": ("rowindex row_index .row", "", ""),
+    # As in patient_no.
+    "number": ("number no nr num code key", "numero nro n codigo cod de del", "do"),
+    # The ids of classes, models, runs and attributes, which rows share as a matter of course.
+    "no unit": (
+        "class label category target truth true gold pred predicted prediction intent type tag "
+        "model run seed experiment trial config fold split resample repeat batch epoch version "
+        "country region state province language status segment channel date day week month year",
+        "clase etiqueta categoria tipo prediccion modelo semilla pliegue lote pais estado "
+        "provincia idioma segmento canal fecha dia semana mes",
+        "classe rotulo",
+    ),
     # About a prediction, as in prediction_date.
     "detail": (
         "date time timestamp latency ms version correct threshold",
@@ -84,7 +111,7 @@ _ONLY_TRUTH = vocabulary("truth", "truth or feature")
 _TRUTH = _ONLY_TRUTH | vocabulary("target", "label")
 _PREDICTED, _PREDICTED_ALONE = vocabulary("predicted"), vocabulary("predicted or feature")
 _PREDICTED_IN_FULL, _SCORE = vocabulary("predicted in full"), vocabulary("score")
-_ID, _COUNT, _DETAIL = vocabulary("id"), vocabulary("count"), vocabulary("detail")
+_ID, _COUNT, _DETAIL = vocabulary("id", "index"), vocabulary("count"), vocabulary("detail")
 _ROLE = _SCORE | _PREDICTED | _PREDICTED_ALONE | _TRUTH | vocabulary("filler")
 
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
