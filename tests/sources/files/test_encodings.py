@@ -80,3 +80,9 @@ def test_a_skipped_total_is_told_with_its_file_and_line(write, tmp_path):
     result = acierto.decide(data=write(OLD), positive="猫", apply=new, selected=tmp_path / "c.csv")
     [finding] = told(result, "rows_skipped")
     assert finding["values"]["skipped_at"] == [{"source": str(new), "line": 4}]
+
+
+def test_a_file_in_utf8_stays_so_beside_one_in_the_named_encoding(write):
+    answers, key = write("pred\nёж\nпыж\n"), write("truth\nёж\nпыж\n".encode("cp1251"), "key.csv")
+    result = acierto.evaluate(data=answers, truth_file=key, encoding="cp1251")
+    assert result["accuracy"].value == 1

@@ -23,6 +23,7 @@ _MOST_WRAPPERS = 3
 _MOST_STRAY_ZEROS = 2  # so few are named by their line
 _ZIP = b"PK\x03\x04"
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _GIT_LFS = b"version https://git-lfs."
 _COMPRESSED = {rb"\x1f\x8b": "gzip", rb"BZh.1AY": "bz2", rb"\xfd7zXZ\0": "lzma"}
 _UNSUPPORTED = {
@@ -154,7 +155,11 @@ def _identify(path: Path, name: str, named_encoding: str | None = None) -> Input
             raise refusal("files.unsupported", source=name, kind=kind)
     if start.startswith(_GIT_LFS):
         raise refusal("files.git_lfs", source=name)
-    encoding = named_encoding if named_encoding and not _is_unicode(path) else _encoding(start)
+    encoding = (
+        named_encoding
+        if named_encoding and _is_written_in(path, named_encoding)
+        else _encoding(start)
+    )
     text = start.decode(encoding, "ignore")
     if text.count("\0") > _MOST_STRAY_ZEROS:
         raise refusal("files.binary", source=name)
@@ -190,18 +195,22 @@ def _is_json(text: str, named_json: bool) -> bool:
     return text.startswith("[") and (named_json or following in '{["]-0123456789')
 
 
-def _is_unicode(path: Path) -> bool:
-    """Whether a file is UTF-8 or has a byte order mark, as one of several may in any call."""
-    if _start(path).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+def _is_written_in(path: Path, named: str) -> bool:
+    """Of the files of one call, some may be UTF-8 or have a byte order mark."""
+    if _start(path).startswith(_BYTE_ORDER_MARKS):
+        return False
+    if not _decodes(path, UTF8):
         return True
-    # Zeros and escapes are valid UTF-8, but they are the signs of UTF-16 and ISO 2022.
-    return _decodes(path, UTF8, without="\0\x1b")
+    # A few words in an East Asian encoding can pass for UTF-8, but only for its accented letters.
+    is_east_asian = bool("中".encode(named, "ignore"))
+    return is_east_asian and _decodes(path, UTF8, "[\u0800-\U0010ffff]") and _decodes(path, named)
 
 
-def _decodes(path: Path, encoding: str, without: str = "") -> bool:
+def _decodes(path: Path, encoding: str, barred: str | None = None) -> bool:
+    """Whether all of a file is text in an encoding, with no match for the `barred` pattern."""
     with suppress(UnicodeError), path.open(encoding=encoding) as file:
         blocks = iter(lambda: file.read(_BLOCK), "")
-        return not any(sign in block for block in blocks for sign in without)
+        return not any(barred and re.search(barred, block) for block in blocks)
     return False
 
 
