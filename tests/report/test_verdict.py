@@ -148,7 +148,8 @@ def test_the_class_called_weakest_heads_the_table(format):
     [("abcx", '"x": no row belongs there'), ("abbb", '"c": it finds 0 of 2, as it never')],
 )
 def test_a_weakest_class_may_lack_rows_or_answers(predicted, sentence):
-    assert sentence in prose(acierto.evaluate(list("abcc"), list(predicted)))
+    labels = sorted({*"abc", *predicted})
+    assert sentence in prose(acierto.evaluate(list("abcc"), list(predicted), labels=labels))
 
 
 def test_the_slice_called_weak_is_in_the_table():

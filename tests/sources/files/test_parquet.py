@@ -68,7 +68,7 @@ def test_no_order_is_taken_from_parts_that_disagree(path, tmp_path):
     ORDERED.to_parquet(path)
     backwards = ORDERED.apply(lambda column: column.cat.reorder_categories(ORDER[::-1]))
     backwards.to_parquet(tmp_path / "b.parquet")
-    assert labels_of(tmp_path) == sorted(ORDER)
+    assert labels_of(tmp_path, truth="pred", predicted="truth") == sorted(ORDER)
 
 
 def test_no_order_is_taken_from_a_file_that_did_not_store_it(path):
@@ -81,7 +81,7 @@ def test_no_order_is_taken_from_a_file_that_did_not_store_it(path):
 def test_categories_are_read_without_pyarrow(path, monkeypatch):
     ORDERED.to_parquet(path)
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    assert labels_of(path) == sorted(ORDER)
+    assert labels_of(path, truth="pred", predicted="truth") == sorted(ORDER)
 
 
 @pytest.mark.parametrize("kind", ["float16", "float32", "float64"])
