@@ -85,7 +85,7 @@ def tuning(repeats) -> Iterator[Figure]:
             decision = acierto.decide(truth, score=score)
             real = curve["f1"][np.searchsorted(-curve["threshold"], -decision.threshold)]
             errors.append((decision["f1"].value - real, decision.expected.value - real))
-            held.append(decision.expected.low <= real <= decision.expected.high)
+            held.append(decision["f1"].low <= real <= decision["f1"].high)
         before, after = np.mean(errors, axis=0)
         work = f"F1 of a threshold tuned on {rows:,} rows"
         yield Figure(work, "bias, uncorrected", before)
