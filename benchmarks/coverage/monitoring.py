@@ -77,6 +77,17 @@ def lasting_drops(repeats: int) -> Iterator[Figure]:
     yield Figure(work, "called recovered", statuses.count("recovered") / repeats, at_most=0.06)
 
 
+def outcomes_lost_at_random(repeats: int) -> Iterator[Figure]:
+    generator, alarms = np.random.default_rng(6), []
+    for _ in range(repeats):
+        now = scores(generator, 600)
+        now["truth"] = np.where(generator.random(600) < 0.3, now["truth"], np.nan)
+        result = acierto.monitor(data=now, reference=scores(generator, 500), missing="drop")
+        alarms.append(any(finding.code == "outcomes_selected" for finding in result.findings))
+    work = "monitor: 70% of outcomes lost at random"
+    yield Figure(work, "called selected", np.mean(alarms), at_most=0.01)
+
+
 def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
     generator = np.random.default_rng(1)
 
@@ -101,4 +112,5 @@ def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
 def figures(repeats: int) -> Iterator[Figure]:
     yield from one_population(repeats)
     yield from lasting_drops(repeats // 3)
+    yield from outcomes_lost_at_random(repeats)
     yield from drops_of_the_margin(repeats)
