@@ -8,8 +8,7 @@ import numpy as np
 
 import acierto
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.design import Design
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._tally.amounts import Amounts
@@ -40,7 +39,7 @@ def estimator(matrices, weights=None):
     group, truth, predicted = np.nonzero(matrices)
     amounts = Amounts(matrices[matrices > 0], *(part[matrices > 0] for part in weights or ()))
     confusion = Confusion(group, truth, predicted, amounts, *matrices.shape[:2])
-    return LabelEstimator(confusion, 1, Sampling())
+    return Design().labels(confusion, 1)
 
 
 def true_value(name, population):

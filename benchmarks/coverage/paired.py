@@ -10,12 +10,12 @@ from statistics import NormalDist
 import numpy as np
 
 from acierto._analysis.model.confusion import first_group
-from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import METHODS, PairedScores
+from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family
@@ -111,7 +111,7 @@ def _labels_held(
         drawn = cumulative.searchsorted(generator.random(rows)).clip(max=len(mass) - 1)
         truth, first, second = (axis[drawn] for axis in places)
         joint = Joint.summing((truth, first, second), Amounts.ones(rows), classes)
-        paired = PairedLabels(joint, 1 if classes == 2 else None, Sampling(seed=seed))
+        paired = Design(seed=seed).paired_labels(joint, 1 if classes == 2 else None)
         held.append(_holds(paired, names, _label_differences(joint, names), truths))
     return _shares(np.array(held))
 
@@ -122,7 +122,7 @@ def _label_differences(joint: Joint, names: Sequence[str]) -> list[float]:
 
 
 def _scored(generator: Generator, repeats: int, *, equal: bool) -> Floats:
-    held, names = [], list(METHODS)
+    held, names = [], ["roc_auc", "average_precision", "log_loss", "brier"]
     for prevalence, area in product(_PREVALENCES, (0.7, 0.95)):
         separation = 2**0.5 * NormalDist().inv_cdf(area)
         separations = np.array([separation, separation if equal else 1.2 * separation])
@@ -152,7 +152,7 @@ def _scores_hold(
     if is_positive.all() or not is_positive.any():
         return [np.nan] * len(names)
     amounts = Amounts.ones(len(is_positive))
-    paired = PairedScores(*(ScoredRows(one, is_positive, amounts) for one in scores), Sampling())
+    paired = Design().paired_scores(*(ScoredRows(one, is_positive, amounts) for one in scores))
     return _holds(paired, names, _score_differences(is_positive, scores, names), truths)
 
 

@@ -12,14 +12,12 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.multilabel import of_row_sums, row_terms
 from acierto._analysis.model.scores import ClassScores
 from acierto._analysis.records import Limits, Sampling
+from acierto._analysis.uncertainty import design as independent
+from acierto._analysis.uncertainty.clustered import Clustered
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._analysis.uncertainty.intervals.clustered_sums import widened_for_clusters
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.intervals.row_sums import RowSums
 from acierto._analysis.uncertainty.leave_one_out import Summed
 from acierto._analysis.uncertainty.paired.joint import Joint
-from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import PairedScores
-from acierto._analysis.uncertainty.score_estimator import estimate_scores
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._tally.ranking import Ranking, Run
@@ -54,10 +52,15 @@ class TwoClassScores(NamedTuple):
         return None
 
 
+def design_of(sample, sampling):
+    kind = independent.Design if sample.cluster is None else Clustered
+    return kind(prevalence=sampling.prevalence)
+
+
 def of_labels(sample, metrics, sampling, model=0):
     keys = (0 * sample.truth, sample.truth, sample.predicted[model])
     confusion = Confusion.summing(keys, sample.amounts, 1, sample.classes, sample.cluster)
-    estimator = LabelEstimator(confusion, 1, sampling)
+    estimator = design_of(sample, sampling).labels(confusion, 1)
     return [_triple(estimator.estimate(metric)[0]) for metric in metrics]
 
 
@@ -70,7 +73,7 @@ def of_scores(sample, metrics, sampling, model=0):
 
     values = sample.scores[model]
     scores = TwoClassScores(Ranking(run(1), run(0)))
-    return [_triple(estimate_scores(metric, scores, 1, sampling)) for metric in metrics]
+    return [_triple(design_of(sample, sampling).scores(metric, scores, 1)) for metric in metrics]
 
 
 def of_class_scores(sample, metrics, sampling):
@@ -78,7 +81,7 @@ def of_class_scores(sample, metrics, sampling):
     rows = np.arange(len(sample.truth) + 1)
     table = ScoreTable(rows, sample.class_scores, cluster_of_cell=sample.cluster)
     scores = ClassScores(table, sample.truth, np.arange(sample.classes), rows[:-1], True)
-    return [_triple(estimate_scores(metric, scores, 0, sampling)) for metric in metrics]
+    return [_triple(design_of(sample, sampling).scores(metric, scores, 0)) for metric in metrics]
 
 
 def of_label_sets(sample, metrics, sampling):
@@ -96,10 +99,9 @@ def of_label_sets(sample, metrics, sampling):
         terms, added = (np.array(row_terms(metric, counts)) for counts in (by_row, extremes))
         of = partial(of_row_sums, metric)
         figure = Summed(of, terms.sum(axis=1, keepdims=True), terms, 0 * cluster)
+        sums = RowSums(metric.measure, figure, sample.amounts, cluster, added)
         point = Limits(figure.value, figure.value, "")  # so that the clusters alone must cover
-        low, high, _ = widened_for_clusters(
-            point, metric.measure, figure, sample.amounts.mass, cluster, added, sampling.z
-        )
+        low, high, _ = sums.widened_for_clusters(point, sampling.z)
         return figure.value[0], low[0], high[0]
 
     return list(map(found, metrics))
@@ -109,7 +111,7 @@ def of_paired_labels(sample, metrics, sampling):
     keys = (sample.truth, *sample.predicted)
     joint = Joint.summing(keys, sample.amounts, sample.classes, sample.cluster)
     values = [[metric(joint.confusion(at).counts, 1)[0] for metric in metrics] for at in (0, 1)]
-    paired = PairedLabels(joint, 1 if sample.classes == 2 else None, sampling)
+    paired = design_of(sample, sampling).paired_labels(joint, 1 if sample.classes == 2 else None)
     return _differences(paired, metrics, values)
 
 
@@ -117,7 +119,7 @@ def of_paired_scores(sample, metrics, sampling):
     alone = sample._replace(cluster=None)
     values = [[one[0] for one in of_scores(alone, metrics, sampling, at)] for at in (0, 1)]
     rows = (ScoredRows(s, sample.truth == 1, sample.amounts, sample.cluster) for s in sample.scores)
-    return _differences(PairedScores(*rows, sampling), metrics, values)
+    return _differences(design_of(sample, sampling).paired_scores(*rows), metrics, values)
 
 
 def _differences(paired, metrics, values):

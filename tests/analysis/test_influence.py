@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from acierto._analysis.uncertainty import influence
-from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
+from acierto._analysis.uncertainty.influence import ScoredRows, influences_on
+from acierto._measures.scores import average_precision, roc_auc
 from acierto._tally.amounts import Amounts
 
 
@@ -36,7 +37,7 @@ def test_a_row_moves_the_area_by_the_share_that_it_is_ranked_rightly_against(row
         beats @ negatives - area * negatives.sum(),
         positives @ beats - area * positives.sum(),
     )
-    assert INFLUENCES["roc_auc"](rows) == pytest.approx(expected / pairs)
+    assert influences_on(roc_auc, rows) == pytest.approx(expected / pairs)
 
 
 def test_a_row_moves_the_precision_of_every_positive_that_scores_no_higher(rows):
@@ -48,4 +49,4 @@ def test_a_row_moves_the_precision_of_every_positive_that_scores_no_higher(rows)
     moved = flags * (rows.is_positive - precision[:, None]) / others[:, None]
     own = rows.is_positive * (precision - positives @ precision / positives.sum())
     expected = (own + positives @ moved) / positives.sum()
-    assert INFLUENCES["average_precision"](rows) == pytest.approx(expected)
+    assert influences_on(average_precision, rows) == pytest.approx(expected)

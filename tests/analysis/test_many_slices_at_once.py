@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import acierto
-from acierto._analysis.uncertainty import label_estimator, sliced_scores
+from acierto._analysis.uncertainty import labels, sliced_scores
 from acierto._analysis.uncertainty.intervals import jackknife
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -41,6 +41,6 @@ def test_the_jackknife_in_blocks_of_slices(monkeypatch):
     by, truth, guess = generator.integers(0, [[23], [12], [12]], (3, 5000))
     predicted = np.where(generator.random(5000) < 0.7, truth, guess)
     whole = figures(acierto.evaluate(truth, predicted, by=by))
-    for module in (label_estimator, jackknife):
+    for module in (labels, jackknife):
         monkeypatch.setattr(module, "MOST_COUNTS_AT_ONCE", 60)
     assert figures(acierto.evaluate(truth, predicted, by=by)) == pytest.approx(whole, nan_ok=True)

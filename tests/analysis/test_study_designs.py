@@ -7,8 +7,9 @@ from scipy import optimize, stats
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.clustered import Clustered
 from acierto._analysis.uncertainty.intervals.clustered_labels import ClusterJackknife
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices, profit
 from acierto._measures.metric import Metric
@@ -60,7 +61,7 @@ def test_changes_are_those_of_really_leaving_each_cluster_out(name, classes):
         return LabelEstimator(rest, 1, Sampling()).estimate(metric).value[0]
 
     expected = [value(sample.cluster != at) - value(sample.cluster >= 0) for at in range(40)]
-    found = ClusterJackknife(confusion, confusion.parts, 1, Sampling()).changes(metric)
+    found = ClusterJackknife(confusion, 1, Sampling()).changes(metric)
     assert found == pytest.approx(expected, abs=1e-12)
 
 
@@ -69,7 +70,7 @@ def test_profit_has_the_error_of_a_sum_over_equal_clusters():
     earned = sample.predicted[0] * (5 * sample.truth - 1)
     error = np.bincount(sample.cluster, earned).std(ddof=1) * 400**0.5
     metric = Metric("profit", profit(Prices(5, 1, 0)))
-    found = LabelEstimator(confusion_of(sample), 1, Sampling()).estimate(metric)[0]
+    found = Clustered().labels(confusion_of(sample), 1).estimate(metric)[0]
     assert found.value == earned.sum()
     assert found.high - found.low == pytest.approx(2 * 1.966 * error, rel=0.05)
 
@@ -97,7 +98,7 @@ def test_copies_of_rows_add_no_evidence(estimate, name):
 def test_one_cluster_gives_a_value_and_a_reason(name, prevalence):
     sample = draw(CORRELATED, np.random.default_rng(3))
     confusion = confusion_of(sample._replace(cluster=0 * sample.cluster))
-    found = LabelEstimator(confusion, 1, Sampling(prevalence=prevalence)).estimate(find(name))[0]
+    found = Clustered(prevalence=prevalence).labels(confusion, 1).estimate(find(name))[0]
     assert found.value > 0
     assert np.isnan([found.low, found.high]).all()
     assert found.reason == "few_clusters"
@@ -112,15 +113,15 @@ def test_thresholds_slices_and_pooling_keep_the_clusters(name):
     pooled = confusion_of(sample, np.arange(len(sample.truth)) % 3).pooled()
     expected = of_labels(sample, [find(name)], Sampling())[0]
     for confusion, place in ((at_thresholds, 1), (pooled, 0)):
-        found = LabelEstimator(confusion, 1, Sampling()).estimate(find(name))[place]
+        found = Clustered().labels(confusion, 1).estimate(find(name))[place]
         assert (found.value, found.low, found.high) == pytest.approx(expected)
 
 
 def test_equal_slices_of_clusters_are_seldom_told_apart():
-    generator, sampling, apart = np.random.default_rng(5), Sampling(), []
+    generator, sampling, apart = np.random.default_rng(5), Clustered(), []
     for _ in range(150):
         sample = draw(CORRELATED._replace(clusters=100), generator)
-        estimator = LabelEstimator(confusion_of(sample, sample.cluster % 4), 1, sampling)
+        estimator = sampling.labels(confusion_of(sample, sample.cluster % 4), 1)
         shares, rows = estimator.against_rest(find("accuracy"))
         variance = shares[1] * (1 - shares[1]) * (1 / rows).sum(axis=0)
         apart.extend(np.square(shares[0] - shares[1]) > sampling.z**2 * variance)

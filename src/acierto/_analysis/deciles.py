@@ -9,7 +9,6 @@ from acierto._analysis.model.confusion import ClusterParts, Confusion
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Estimates
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
@@ -37,7 +36,7 @@ def deciles_for(subject: Subject) -> Deciles:
     thresholds, down_to = _cuts(ranking)
     confusion = confusion_at(ranking, thresholds)
     each, cumulative = (
-        LabelEstimator(_mixed(confusion, mix), 1, subject.sampling)
+        subject.sampling.labels(_mixed(confusion, mix), 1)
         for mix in (np.diff(down_to, axis=0, prepend=0), down_to)
     )
     rate, lift = (each.estimate(find(FIGURES[name])) for name in ("rate", "lift"))

@@ -32,6 +32,12 @@ class Estimate:
     method: str | None = None
     reason: str | None = None
 
+    @classmethod
+    def within(cls, value: float, limits: "Limits") -> Self:
+        """An interval always holds its value."""
+        low, high = min(value, float(limits.low)), max(value, float(limits.high))
+        return cls(value, low, high, limits.method)
+
     def __float__(self) -> float:
         return self.value
 
@@ -106,6 +112,8 @@ _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
 
 @dataclass(frozen=True)
 class Sampling:
+    """What the user stated about the sample. `Design` adds what the rows show, and the methods."""
+
     confidence: float = 0.95
     seed: int = 0
     prevalence: float | None = None  # the share of positives that the figures are restated for
@@ -125,11 +133,11 @@ class Sampling:
 
         return -NormalDist().inv_cdf(self.tail)
 
-    def for_tests(self, tests: float) -> "Sampling":
+    def for_tests(self, tests: float) -> Self:
         """Bonferroni's level, at which so many intervals all hold as often as one did."""
         return replace(self, confidence=1 - (1 - self.confidence) / tests)
 
-    def for_one_sided(self, tests: int) -> "Sampling":
+    def for_one_sided(self, tests: int) -> Self:
         """The same for tests that look at one tail only."""
         return self.for_tests(max(tests, 1) / 2)
 

@@ -33,6 +33,8 @@ class Share(NamedTuple):
     whole: Floats
 
 
+# The kind of statistic that a formula of scores is, which decides its limits and its paired test.
+Statistic = Literal["concordance", "mean_precision", "widest_gap", "mean_loss", "slope", "other"]
 Formula = Callable[[Any], Floats | Share]
 
 
@@ -44,6 +46,7 @@ class Measure:
     range: tuple[float, float] = (0, 1)
     better: Literal["higher", "lower", "neither"] = "higher"
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
+    statistic: Statistic = "other"
     needs_probabilities: bool = False
     needs_class_scores: bool = False
     of_validity: bool = False  # it judges whether each answer is a class, and not which one

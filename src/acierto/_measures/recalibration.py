@@ -1,6 +1,7 @@
 """The logistic regression of the outcome on the logit of its probability (Cox, 1958)."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -73,11 +74,16 @@ def _value(found: Fit | str) -> Floats:
     return np.asarray(math.nan if isinstance(found, str) else found.value)
 
 
-@measure(Family.FIT, range=(-math.inf, math.inf), better="neither", needs_probabilities=True)
+_coefficient = partial(
+    measure, Family.FIT, range=(-math.inf, math.inf), better="neither", needs_probabilities=True
+)
+
+
+@_coefficient(statistic="slope")
 def calibration_slope(r: Ranking) -> Floats:
     return _value(fit(r, of_slope=True))
 
 
-@measure(Family.FIT, range=(-math.inf, math.inf), better="neither", needs_probabilities=True)
+@_coefficient()
 def calibration_intercept(r: Ranking) -> Floats:
     return _value(fit(r, of_slope=False))

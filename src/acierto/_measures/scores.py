@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -30,12 +31,12 @@ class Reliability(NamedTuple):
     observed: Floats  # the mass of the positives
 
 
-@measure(Family.CURVE, without_skill=0.5)
+@measure(Family.CURVE, statistic="concordance", without_skill=0.5)
 def roc_auc(r: Ranking) -> Floats:
     return ratio(r.sum_steps(Steps.pairs_in_order), r.positives.total * r.negatives.total)
 
 
-@measure(Family.CURVE, without_skill="prevalence")
+@measure(Family.CURVE, statistic="mean_precision", without_skill="prevalence")
 def average_precision(r: Ranking) -> Floats:
     """The precision at each positive row, averaged: a sum of steps, not of trapezoids."""
 
@@ -59,7 +60,7 @@ def widest_gap(r: Ranking) -> tuple[float, float]:
     return float(gaps[at := np.abs(gaps).argmax()]), float(thresholds[at])
 
 
-@measure(Family.CURVE, without_skill=0.0)
+@measure(Family.CURVE, statistic="widest_gap", without_skill=0.0)
 def ks(r: Ranking) -> Floats:
     return np.asarray(abs(widest_gap(r)[0]))
 
@@ -69,12 +70,17 @@ def roc_auc_ovo(pairs: Sequence[Ranking]) -> Floats:
     return ratio(sum(roc_auc(pair) for pair in pairs), len(pairs))
 
 
-@measure(Family.ROWS, range=(0, math.inf), better="lower", needs_probabilities=True)
+_loss = partial(
+    measure, Family.ROWS, statistic="mean_loss", better="lower", needs_probabilities=True
+)
+
+
+@_loss(range=(0, math.inf))
 def log_loss(f: Forecasts) -> Floats:
     return losses.log_loss(f.of_truth)
 
 
-@measure(Family.ROWS, range=(0, 2), better="lower", needs_probabilities=True)
+@_loss(range=(0, 2))
 def brier(f: Forecasts) -> Floats:
     """With two classes, the error of one of them; with more, the sum of all their errors."""
     error = losses.squared_error(f.of_truth)

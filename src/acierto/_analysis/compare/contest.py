@@ -16,9 +16,9 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
-from acierto._analysis.uncertainty.paired.scores import METHODS
+from acierto._analysis.uncertainty.paired.scores import has_paired_test
 from acierto._errors import refusal
-from acierto._measures.catalogue import find, overall
+from acierto._measures.catalogue import catalogue, find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -168,8 +168,11 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
         if metric.measure.better == "neither":
             raise refusal("compare.errors.gate_undirected", name=metric.name)
         check_gate(metric, next(iter(rivals.models.values())))
-        if metric.measure.family.needs_scores and metric.name not in METHODS:
-            raise refusal("compare.errors.gate_untestable", name=metric.name, tested=list(METHODS))
+        if not has_paired_test(metric):
+            tested = [
+                m.name for m in catalogue() if m.measure.family.needs_scores and has_paired_test(m)
+            ]
+            raise refusal("compare.errors.gate_untestable", name=metric.name, tested=tested)
 
 
 def _corrected(tests: dict[str, Evidence | str]) -> dict[str, Evidence | str]:

@@ -48,7 +48,7 @@ class Rivals:
         whole = self.settled.all_rows or self.settled
         first, second = (2 * whole.is_unanswered[at] for at in pair)
         joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
-        return PairedLabels(joint, None, replace(self.basis.sampling, prevalence=None))
+        return replace(self.basis.sampling, prevalence=None).paired_labels(joint, None)
 
     def labels(self, pair: tuple[int, int]) -> PairedLabels | None:
         """Of the models at these places; None unless both make predictions."""
@@ -62,7 +62,7 @@ class Rivals:
             keys = (table.spread(settled.truth), first, second)
         amounts = table.entry_amounts if table else settled.amounts
         joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
-        return PairedLabels(joint, settled.positive_index, self.basis.sampling)
+        return self.basis.sampling.paired_labels(joint, settled.positive_index)
 
     def scores(self, pair: tuple[int, int]) -> PairedScores:
         table, reference = self.settled.scores, self._reference_rows
@@ -71,11 +71,11 @@ class Rivals:
             replace(reference, scores=table.values[self._weighing, at]) if at else reference
             for at in pair
         )
-        return PairedScores(first, second, self.basis.sampling)
+        return self.basis.sampling.paired_scores(first, second)
 
     @cached_property
     def _clusters(self) -> Ints | None:
-        """Of each entry of the scores, or else of each cell."""
+        """The cluster of each entry of the scores, or of each cell if there are no scores."""
         return table.cluster_of_entry if (table := self.settled.scores) else self.settled.clusters
 
     @cached_property
@@ -122,7 +122,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         settled.labels,
         settled.positive_index,
         threshold,
-        sampling,
+        reference.sampling,
         settled.clusters,
     )
     return Rivals(basis, at_prevalence(settled, sampling), models)

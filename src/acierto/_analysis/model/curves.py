@@ -10,11 +10,11 @@ import numpy as np
 from acierto._analysis.model.calibration import EDGES, bin_of, reliability
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.thresholds import counts_at
-from acierto._analysis.records import Estimates, Sampling
+from acierto._analysis.records import Estimates
 from acierto._analysis.uncertainty.delong import squared
+from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, wilson
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.labels import benefit_at
@@ -91,31 +91,29 @@ def histogram(ranking: Ranking, *, are_probabilities: bool) -> ScoreHistogram:
     return ScoreHistogram(edges, positives, negatives, any(beyond))
 
 
-def calibration_points(ranking: Ranking, sampling: Sampling) -> tuple[Floats, Estimates]:
+def calibration_points(ranking: Ranking, design: Design) -> tuple[Floats, Estimates]:
     """For each bin that holds rows: its mean score, and the share of it that came true."""
     table = reliability(ranking)
     held = table.mass > 0
     mass, rows = Share(table.observed[held], table.mass[held]), table.mass[held]
     scores = ratio(table.expected[held], table.mass[held])
     if ranking.is_clustered:
-        return scores, _clustered_shares(ranking, sampling, np.flatnonzero(held))
+        return scores, _clustered_shares(ranking, design, np.flatnonzero(held))
     if ranking.is_weighted:
         squares = squared(ranking)
         hits, misses = (_mass_by_bin(r, EDGES)[held] for r in (squares))
         rows = effective_rows(mass, Share(hits, hits + misses))
     share = ratio(*mass)
-    return scores, Estimates.within(share, wilson(share, rows, sampling.z), {})
+    return scores, Estimates.within(share, wilson(share, rows, design.z), {})
 
 
-def _clustered_shares(ranking: Ranking, sampling: Sampling, bins: Ints) -> Estimates:
+def _clustered_shares(ranking: Ranking, design: Design, bins: Ints) -> Estimates:
     """A bin's share of positives is the accuracy of a group in which every row is flagged."""
     rows = ScoredRows.of(ranking)
     place = bin_of(rows.scores)
     keys = (place, rows.is_positive.astype(np.intp), np.ones_like(place))
     confusion = Confusion.summing(keys, rows.amounts, len(EDGES) - 1, 2, rows.clusters)
-    shares = LabelEstimator(confusion, 1, replace(sampling, prevalence=None)).estimate(
-        find("accuracy")
-    )
+    shares = replace(design, prevalence=None).labels(confusion, 1).estimate(find("accuracy"))
     return Estimates.stacked([shares[at] for at in bins])
 
 

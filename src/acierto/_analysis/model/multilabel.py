@@ -10,16 +10,16 @@ from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Sampling, reason_at
-from acierto._analysis.uncertainty.intervals.clustered_sums import widened_for_clusters
-from acierto._analysis.uncertainty.intervals.spread import Spread, spread_limits
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.choose_design import design_of
+from acierto._analysis.uncertainty.intervals.row_sums import RowSums
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._analysis.uncertainty.leave_one_out import Summed
 from acierto._errors import refusal
 from acierto._labels.identity import positions, unite
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric, Terms, mean_terms
-from acierto._tally.amounts import row_weight, sum_by
+from acierto._tally.amounts import sum_by
 from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.plausibility import check_amounts
@@ -89,7 +89,7 @@ class Multilabel(Subject):
         confusion = Confusion.summing(
             keys, self.counted.cells.amounts, groups, 2, self.cluster_of_cell
         )
-        return LabelEstimator(confusion, 0, self.sampling)
+        return self.sampling.labels(confusion, 0)
 
     def _over_rows(self, metric: Metric, by_group: bool) -> Estimates:
         """Micro and per-row averages are made of sums over rows, so the jackknife applies."""
@@ -97,31 +97,17 @@ class Multilabel(Subject):
         terms = np.array(row_terms(metric, self.by_row))
         sums = np.array([sum_by(group, term * amounts.mass, groups) for term in terms])
         figure = Summed(partial(of_row_sums, metric), sums, terms, group)
-        value, unit = figure.value, row_weight(amounts.squared_mass, amounts.mass)
-        bias, variance = figure.bias_and_variance(unit, amounts.mass / unit)
-        # Widen each side for one typical row, all wrong or all right, that the sample missed.
+        # A typical row that is all wrong, and one that is all right.
         held = max(1.0, float(np.average(self.by_row.support, weights=amounts.mass)))
         spare = max(0.0, len(self.labels) - held)
         wrong = max(1.0, min(held, spare))
         extremes = Counts(
             *np.array([[0, held], [wrong, 0], [held, 0], [max(0.0, spare - wrong), spare]])
         )
-        mean_unit = float(np.average(unit, weights=amounts.mass))
-        added = mean_unit * np.array(row_terms(metric, extremes))
-        after = of_row_sums(metric, sums[:, None] + added[..., None])
-        worse, better = np.square(np.nan_to_num(after - value))
-        if metric.measure.better == "lower":
-            worse, better = better, worse
-        below, above = (Spread(value - bias, variance + 2 * unseen) for unseen in (worse, better))
-        limits = spread_limits(below, above, metric.measure.range, self.sampling.z)
-        if self.cluster_of_cell is not None:
-            by_cell = (amounts.mass, self.cluster_of_cell)
-            limits = widened_for_clusters(
-                limits, metric.measure, figure, *by_cell, added / mean_unit, self.sampling.z
-            )
-        why = reason_at(np.isnan(limits.low), "few_clusters")
-        why |= reason_at(np.isnan(value), "empty_denominator")
-        return Estimates.within(value, limits, why)
+        added = np.array(row_terms(metric, extremes))
+        return self.sampling.row_sums(
+            RowSums(metric.measure, figure, amounts, self.cluster_of_cell, added)
+        )
 
     def _slice(self, group: int) -> "Multilabel":
         counted = self.counted
@@ -188,7 +174,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
         score_is_confidence=False,
         groups=groups,
         group_of_scores=label_group,
-        sampling=sampling,
+        sampling=design_of(counted, sampling),
         cluster_of_cell=cluster_numbers(counted),
         by_label=sliced,
         label_of_cell=label_of_cell,

@@ -25,7 +25,8 @@ from acierto._analysis.model.scores import (
 )
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.choose_design import design_of
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._measures.metric import Metric
@@ -120,7 +121,7 @@ class SingleLabel(Subject):
         assert self.confusion is not None
         assert self.grouped is not None
         tables = ((self.confusion, self.sampling), (self.grouped, self.slice_sampling))
-        return [LabelEstimator(one, self.positive_index or 0, how) for one, how in tables]
+        return [design.labels(one, self.positive_index or 0) for one, design in tables]
 
 
 class _Predictions(NamedTuple):
@@ -167,7 +168,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         score_is_confidence=bool(scale),
         groups=groups,
         group_of_scores=group,
-        sampling=sampling,
+        sampling=design_of(settled.counted, sampling),
         cluster_of_cell=settled.clusters,
         settled=settled,
         grouped=grouped,

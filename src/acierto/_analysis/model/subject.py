@@ -10,10 +10,10 @@ import numpy as np
 
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import ClassScores, Scores
-from acierto._analysis.records import Estimate, Estimates, Sampling
+from acierto._analysis.records import Estimate, Estimates
+from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
-from acierto._analysis.uncertainty.score_estimator import estimate_curve, estimate_scores
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
 from acierto._measures.counts import Counts
@@ -35,7 +35,7 @@ class Basis:
     labels: Sequence[Label]
     positive_index: int | None  # None unless there are two classes
     threshold: float | None  # None unless the predictions were made from scores by one
-    sampling: Sampling
+    sampling: Design
     cluster_of_cell: Ints | None  # None if the rows are independent
 
     @cached_property
@@ -104,16 +104,14 @@ class Subject(Basis, ABC):
 
     def estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
-            return estimate_scores(metric, self.scores, self.positive_index or 0, self.sampling)
+            return self.sampling.scores(metric, self.scores, self.positive_index or 0)
         return self.label_estimates(self.bound(metric), by_group=False)[0]
 
     def by_class(self, metric: Metric) -> Estimates:
         if metric.measure.of_positive_only:
             raise refusal("studies.errors.positive_only", name=metric.name)
         if self.scores and metric.measure.family.needs_scores:
-            curves = (
-                estimate_curve(metric.measure, r, self.sampling) for r in self.scores.rankings
-            )
+            curves = (self.sampling.curve(metric.measure, r) for r in self.scores.rankings)
             return Estimates.stacked(list(curves))
         return self._class_estimator.estimate(metric)
 
@@ -123,15 +121,15 @@ class Subject(Basis, ABC):
         return self.scores_by_group(metric, self.slice_sampling)
 
     @property
-    def slice_sampling(self) -> Sampling:
+    def slice_sampling(self) -> Design:
         """A stated prevalence fixes the classes' sizes in the whole, but not in any slice."""
         return replace(self.sampling, prevalence=None)
 
-    def scores_by_group(self, metric: Metric, sampling: Sampling) -> Estimates:
+    def scores_by_group(self, metric: Metric, sampling: Design) -> Estimates:
         if self._sliced and (found := self._sliced.estimates(metric, sampling)):
             return found
         place, parts = self.positive_index or 0, self.group_scores
-        return Estimates.stacked([estimate_scores(metric, one, place, sampling) for one in parts])
+        return Estimates.stacked([sampling.scores(metric, one, place) for one in parts])
 
     def check(self, metric: Metric) -> None:
         """Refuse a metric that this input cannot give."""
@@ -213,9 +211,10 @@ class Subject(Basis, ABC):
 
     @cached_property
     def _sliced(self) -> SlicedScores | None:
-        groups = len(self.groups.values) if self.groups else 0
-        return SlicedScores.of(self.scores, self.group_of_scores, groups)
+        if self.groups is None or self.group_of_scores is None:
+            return None
+        return self.sampling.slices(self.scores, self.group_of_scores, len(self.groups.values))
 
     @cached_property
     def _class_estimator(self) -> LabelEstimator:
-        return LabelEstimator(self.per_class_confusion(), 1, self.sampling)
+        return self.sampling.labels(self.per_class_confusion(), 1)

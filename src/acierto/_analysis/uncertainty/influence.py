@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.delong import components
 from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._kernel import rank_entries
-from acierto._measures.measure import Measure
-from acierto._measures.scores import Forecasts, brier, log_loss
+from acierto._measures.measure import Measure, Statistic
+from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._tally.scores import sort_in_place
@@ -108,19 +109,21 @@ class ScoredRows:
         return Run(self.scores[chosen], self.amounts[chosen], clusters)
 
     def within_classes(self, influences: Floats) -> Floats:
-        """Less their class's mean, which moves a metric only if the class sizes can vary."""
+        """The influences less their class's mean, which matters only if class sizes can vary."""
         means = [inner(mass, influences) / mass.sum() for mass in self._class_masses]
         centred: Floats = influences - np.where(self.is_positive, *means)
         return centred
 
+    def centred(self, influences: Floats, sampling: Sampling) -> Floats:
+        """The part of the influences that varies from sample to sample."""
+        return self.within_classes(influences) if sampling.fixed_classes else influences
+
     def variance(self, influences: Floats) -> float:
-        """That of independent rows."""
+        """The variance of a metric with these influences, if the rows are independent."""
         return float(inner(self.amounts.squared_mass, np.square(influences)))
 
-    def cluster_spread(self, influences: Floats, *, fixed_classes: bool) -> ClusterSpread:
+    def cluster_spread(self, influences: Floats) -> ClusterSpread:
         """Clusters are never taken to tell more than independent rows would."""
-        if fixed_classes:
-            influences = self.within_classes(influences)
         spread = self._cluster_sizes.spread(influences)
         return spread._replace(variance=max(spread.variance, self.variance(influences)))
 
@@ -154,7 +157,7 @@ def _area_influences(rows: ScoredRows) -> Floats:
     return table.take(ranks.slots)
 
 
-def _precision_influences(rows: ScoredRows) -> Floats:
+def precision_influences(rows: ScoredRows) -> Floats:
     """A row moves the precision at every positive row that scores no higher."""
     ranks, squares = rows.ranks, rows.amounts.squares
     if squares is not None:
@@ -189,14 +192,14 @@ def mean_influences(values: Floats, mass: Floats) -> Floats:
     return influences
 
 
-def loss_influences(measure: Measure, rows: ScoredRows) -> Floats:
+def influences_on(measure: Measure, rows: ScoredRows) -> Floats:
+    if measure.statistic != "mean_loss":
+        return _OF_AREAS[measure.statistic](rows)
     losses = measure(Forecasts(np.where(rows.is_positive, rows.scores, 1 - rows.scores)))
     return mean_influences(losses, rows.mass)
 
 
-INFLUENCES: dict[str, Callable[[ScoredRows], Floats]] = {
-    "roc_auc": _area_influences,
-    "average_precision": _precision_influences,
-    "log_loss": partial(loss_influences, log_loss),
-    "brier": partial(loss_influences, brier),
+_OF_AREAS: dict[Statistic, Callable[[ScoredRows], Floats]] = {
+    "concordance": _area_influences,
+    "mean_precision": precision_influences,
 }

@@ -14,18 +14,11 @@ from acierto._analysis.model.scores import OneScore, Scores
 from acierto._analysis.records import Estimates, Limits, Sampling, reason_at
 from acierto._analysis.uncertainty.delong import ranked_rightly
 from acierto._analysis.uncertainty.intervals.areas import auc_union, share_of_positives
-from acierto._analysis.uncertainty.intervals.losses import FEWEST_FOR_A_LOSS, loss_limits
+from acierto._analysis.uncertainty.intervals.means import FEWEST_FOR_A_LOSS, loss_limits
 from acierto._measures.counts import ratio
+from acierto._measures.measure import Family, Measure
 from acierto._measures.metric import Metric
-from acierto._measures.scores import (
-    Forecasts,
-    Reliability,
-    average_precision,
-    brier,
-    calibration_error,
-    log_loss,
-    roc_auc,
-)
+from acierto._measures.scores import Forecasts, Reliability
 from acierto._types import Floats, Ints
 
 FEWEST_SLICES = 50
@@ -43,14 +36,13 @@ class SlicedScores:
     are_probabilities: bool
 
     @classmethod
-    def of(cls, scores: Scores | None, group_of_cell: Ints | None, groups: int) -> Self | None:
+    def of(cls, scores: Scores | None, group_of_cell: Ints, groups: int) -> Self | None:
         """None if the slices must be taken one at a time."""
-        if not isinstance(scores, OneScore) or group_of_cell is None or groups < FEWEST_SLICES:
+        if not isinstance(scores, OneScore) or groups < FEWEST_SLICES:
             return None
         table = scores.table
-        is_plain = table.grid is None and table.cluster_of_cell is None
         rows = table.entry_amounts
-        if not is_plain or rows.weight is not None or not rows.rows.all():
+        if table.grid is not None or rows.weight is not None or not rows.rows.all():
             return None
         group = table.spread(group_of_cell.astype(np.min_scalar_type(groups)))
         order = table.values.argsort()[::-1]
@@ -74,13 +66,14 @@ class SlicedScores:
         measure = metric.measure
         if metric.average or (measure.needs_probabilities and not self.are_probabilities):
             return None
-        if measure is roc_auc:
-            return self._roc_auc(sampling.z)
-        if measure is average_precision:
-            return self._average_precision(sampling.z)
-        if measure is log_loss or measure is brier:
-            return self._loss(metric, sampling.z)
-        return self._calibration_error() if measure is calibration_error else None
+        match measure.statistic:
+            case "concordance":
+                return self._roc_auc(sampling.z)
+            case "mean_precision":
+                return self._average_precision(sampling.z)
+            case "mean_loss":
+                return self._loss(measure, sampling.z)
+        return self._of_bins(measure) if measure.family is Family.RELIABILITY else None
 
     def _roc_auc(self, z: float) -> Estimates:
         (positives, negatives), (tp, fp) = self._totals, self._flagged
@@ -105,29 +98,29 @@ class SlicedScores:
         value = np.minimum(ratio(self._summed(self.positives * tp / (tp + fp)), positives), 1)
         return self._of_curve(value, share_of_positives(value, positives, z))
 
-    def _loss(self, metric: Metric, z: float) -> Estimates:
+    def _loss(self, measure: Measure, z: float) -> Estimates:
         rows = self._totals[0] + self._totals[1]
         sides = ((self.positives, self.scores), (self.negatives, 1 - self.scores))
-        losses = [(mass, metric.measure(Forecasts(of_truth))) for mass, of_truth in sides]
+        losses = [(mass, measure(Forecasts(of_truth))) for mass, of_truth in sides]
         value = ratio(sum(self._summed(mass * loss) for mass, loss in losses), rows)
         spread = sum(self._summed(mass * loss * loss) for mass, loss in losses) - rows * value**2
         worst = np.zeros(self.groups)
         np.maximum.at(worst, self.group, np.maximum(*(loss * (mass > 0) for mass, loss in losses)))
-        most = metric.measure.range[1]
+        most = measure.range[1]
         limits = loss_limits(value, ratio(spread, rows**2), ratio(worst, rows), most, z)
         is_few = (np.minimum(*self._totals) < FEWEST_FOR_A_LOSS) | (value <= 0)
         low, high = np.where(is_few, np.nan, limits[:2])
         why = reason_at(is_few, "few_rows") | reason_at(rows == 0, "no_rows")
         return Estimates.within(value, Limits(low, high, limits.method), why)
 
-    def _calibration_error(self) -> Estimates:
+    def _of_bins(self, measure: Measure) -> Estimates:
         bins, mass = len(EDGES) - 1, self.positives + self.negatives
         place = self.group * bins + bin_of(self.scores)
         by_bin = (
             np.bincount(place, part, self.groups * bins).reshape(-1, bins).astype(np.float64)
             for part in (mass, mass * self.scores, self.positives)
         )
-        value = calibration_error(Reliability(*by_bin))
+        value = measure(Reliability(*by_bin))
         why = reason_at(np.isnan(value), "no_rows")
         return Estimates.without_limits(value, "no_valid_interval", why)
 

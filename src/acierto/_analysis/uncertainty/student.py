@@ -1,4 +1,4 @@
-"""Student's t by Wallace's approximation, which inverts exactly: intervals and p-values agree."""
+"""The tails of the normal distribution and of Student's t. SciPy is loaded only for the latter."""
 
 import math
 
@@ -7,22 +7,26 @@ import numpy as np
 from acierto._types import Floats
 
 
-def as_normal(t: float, freedom: float) -> float:
-    """The normal deviate with the same tail."""
+def normal_tail(z: float) -> float:
+    return math.erfc(z / math.sqrt(2)) / 2
+
+
+def student_tail(t: float, freedom: float) -> float:
     if math.isinf(freedom):
-        return t
-    return float(_shrinkage(freedom)) * math.sqrt(freedom * math.log1p(t * t / freedom))
+        return normal_tail(t)
+    from scipy.special import stdtr
+
+    return float(stdtr(freedom, -t))
 
 
 def as_student(z: float, freedom: Floats | float) -> Floats:
-    """The t with the same tail; NaN with less than one degree of freedom."""
-    freedom = np.where(freedom >= 1, np.minimum(freedom, 1e18), np.nan)
-    return np.sqrt(freedom * np.expm1((z / _shrinkage(freedom)) ** 2 / freedom))
+    """The t with the same tail as z; NaN with less than one degree of freedom."""
+    if np.isinf(freedom).all():
+        return np.full(np.shape(freedom), z)
+    from scipy.special import stdtrit
 
-
-def _shrinkage(freedom: Floats | float) -> Floats | float:
-    return (8 * freedom + 1) / (8 * freedom + 3)
-
-
-def normal_tail(z: float) -> float:
-    return math.erfc(z / math.sqrt(2)) / 2
+    # Each quantile is a search, and thousands of slices share a few numbers of clusters.
+    distinct, place = np.unique(np.where(freedom >= 1, freedom, np.nan), return_inverse=True)
+    return np.asarray(-stdtrit(distinct, normal_tail(z)), np.float64)[
+        place.reshape(np.shape(freedom))
+    ]

@@ -1,6 +1,7 @@
 """Intervals for the areas under the ROC and precision-recall curves."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from acierto._analysis.uncertainty.heavy_negatives import (
     precision_if_led,
     unseen_weight,
 )
-from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
+from acierto._analysis.uncertainty.influence import ScoredRows, precision_influences
 from acierto._analysis.uncertainty.student import as_student, normal_tail
 from acierto._measures.counts import ratio
+from acierto._measures.measure import Statistic
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
@@ -48,14 +50,20 @@ def average_precision_limits(ranking: Ranking, value: float, z: float) -> Limits
     return Limits(low, high, method)
 
 
+AREA_LIMITS: dict[Statistic, Callable[[Ranking, float, float], Limits]] = {
+    "concordance": auc_limits,
+    "mean_precision": average_precision_limits,
+}
+
+
 def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[float, float]:
     """The lower limit starts from a ranking that an unseen negative leads."""
 
     def limits(rows: ScoredRows, centre: float) -> tuple[Floats, Floats]:
-        influences = INFLUENCES["average_precision"](rows)
+        influences = precision_influences(rows)
         if rows.clusters is None:
             return _on_logit_scale(centre, rows.variance(influences), z)
-        spread = rows.cluster_spread(influences, fixed_classes=False)
+        spread = rows.cluster_spread(influences)
         return _on_logit_scale(centre, spread.variance, float(as_student(z, spread.clusters - 1)))
 
     rows, weight = ScoredRows.of(ranking), unseen_weight(ranking)

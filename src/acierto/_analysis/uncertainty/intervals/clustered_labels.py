@@ -24,9 +24,13 @@ _MOST_MATRIX_CELLS = 16_000_000  # over all clusters, for a formula of the whole
 @dataclass(frozen=True)
 class ClusterJackknife:
     confusion: Confusion
-    parts: ClusterParts
     positive_index: int
     sampling: Sampling
+
+    @property
+    def parts(self) -> ClusterParts:
+        assert self.confusion.parts is not None
+        return self.confusion.parts
 
     @cached_property
     def clusters(self) -> Clusters:

@@ -7,7 +7,7 @@ import numpy as np
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.clusters import FEWEST_CLUSTERS, UNSEEN, rows_worth
 from acierto._analysis.uncertainty.influence import ClusterSpread
-from acierto._analysis.uncertainty.intervals.losses import FEWEST_FOR_A_LOSS
+from acierto._analysis.uncertainty.intervals.means import FEWEST_FOR_A_LOSS
 from acierto._analysis.uncertainty.intervals.wilson import wilson
 from acierto._analysis.uncertainty.student import as_student
 from acierto._measures.measure import Family, Measure
@@ -15,7 +15,7 @@ from acierto._measures.measure import Family, Measure
 
 def clustered_estimate(measure: Measure, value: float, spread: ClusterSpread, z: float) -> Estimate:
     """The limits of any score metric, on the scale that suits its range."""
-    is_loss = measure.family is Family.ROWS and measure.needs_probabilities
+    is_loss = measure.statistic == "mean_loss"
     if not spread.fewest >= (FEWEST_FOR_A_LOSS if measure.needs_probabilities else FEWEST_CLUSTERS):
         return Estimate(value, reason="few_clusters")
     t = float(as_student(z, spread.clusters - 1))

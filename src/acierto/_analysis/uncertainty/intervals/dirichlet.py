@@ -41,7 +41,7 @@ class TiltedDraws:
 
     @cached_property
     def _matrices(self) -> Floats:
-        """Tilt by group by draw by truth by prediction."""
+        """Simulated matrices, on the axes tilt, group, draw, truth and prediction."""
         confusion = self.confusion
         mass = confusion.dense(confusion.amounts.mass)
         unit = row_weight_or_lightest(confusion.dense(confusion.amounts.squared_mass), mass)
@@ -69,10 +69,19 @@ def row_weight_or_lightest(squares: Floats, mass: Floats) -> Floats:
     return np.where(unit < np.inf, unit, lightest if lightest < np.inf else 1.0)
 
 
+def gamma_shapes(rows: Floats) -> Floats:
+    """Effective rows without their last digits, which depend on the order that weights were summed.
+
+    NumPy draws in another way at a shape of exactly 1, and every later draw would then differ.
+    """
+    return np.round(rows, 6)
+
+
 def _add_draws(draws: Floats, rows: Floats, unit: Floats, generator: "np.random.Generator") -> None:
     """Along the last axis, draws with the mean and variance of that many rows of that weight."""
+    shapes = gamma_shapes(rows)
     for cell in zip(*rows.nonzero(), strict=True):  # one at a time stays in the cache
-        draws[cell] += generator.standard_gamma(rows[cell], draws.shape[-1]) * unit[cell]
+        draws[cell] += generator.standard_gamma(shapes[cell], draws.shape[-1]) * unit[cell]
 
 
 def quantile(draws: Floats, share: float) -> Floats:

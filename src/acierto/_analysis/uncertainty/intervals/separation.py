@@ -3,25 +3,19 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
-from acierto._analysis.model.thresholds import confusion_at
-from acierto._analysis.records import Estimate, Sampling
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._measures.catalogue import find
-from acierto._measures.scores import widest_gap
-from acierto._tally.ranking import Ranking
 
 
-def estimate_ks(ranking: Ranking, sampling: Sampling) -> Estimate:
+def estimate_ks(gap: float, at_gap: LabelEstimator) -> Estimate:
     """The widest gap in a sample flatters, so the lower limit holds at all thresholds together."""
-    gap, threshold = widest_gap(ranking)
-    confusion = confusion_at(ranking, np.array([threshold]))
+    sampling = at_gap.sampling
     # Kolmogorov's critical value, in standard errors of the gap where that varies most.
     deviate = math.sqrt(-2 * math.log(sampling.tail))
     strict = replace(sampling, confidence=math.erf(deviate / math.sqrt(2)))
     cautious, usual = (
-        LabelEstimator(confusion, 1, one).estimate(find("balanced_accuracy"))[0]
+        replace(at_gap, sampling=one).estimate(find("balanced_accuracy"))[0]
         for one in (strict, sampling)
     )
     if usual.reason:

@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._analysis.model.thresholds import value_of
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.intervals.dirichlet import row_weight_or_lightest
+from acierto._analysis.uncertainty.intervals.dirichlet import gamma_shapes, row_weight_or_lightest
 from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.student import normal_tail
@@ -48,7 +48,7 @@ class PairedDraws:
         return [Counts.from_matrix(matrix).of(self.positive_index) for matrix in matrices]
 
     def _tables(self) -> Floats:
-        """Truth by reference by rival by draw, each with the total that was observed."""
+        """Tables with the observed total, on the axes truth, reference, rival and draw."""
         joint, generator = self.joint, self.sampling.generator()
         mass, squares = np.zeros((2, 2, 2, 2))
         cells = (joint.truth, *joint.predicted)
@@ -57,7 +57,7 @@ class PairedDraws:
         # A row that the sample missed may weigh as much as the heaviest of its class.
         heaviest = unit.max(axis=(1, 2), keepdims=True)
         tables = np.zeros((2, 2, 2, _DRAWS))
-        for rows, weight in ((mass / unit, unit), (_PRIOR, heaviest)):
+        for rows, weight in ((gamma_shapes(mass / unit), unit), (_PRIOR, heaviest)):
             tables += generator.standard_gamma(rows[..., None], tables.shape) * weight[..., None]
         fixed = (1, 2) if self.sampling.fixed_classes else (0, 1, 2)
         tables *= mass.sum(axis=fixed, keepdims=True)[..., None] / tables.sum(fixed, keepdims=True)

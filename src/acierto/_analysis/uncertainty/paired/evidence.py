@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.student import as_normal, as_student, normal_tail
+from acierto._analysis.uncertainty.student import as_student, student_tail
 
 _ROUNDING = 1e-13
 
@@ -40,7 +40,7 @@ def normal(method: str, difference: float, error: float, freedom: float = math.i
         return difference - half, difference + half
 
     distance = abs(difference) / error if error else math.inf if difference else 0.0
-    return Evidence(method, 2 * normal_tail(as_normal(distance, freedom)), limits)
+    return Evidence(method, 2 * student_tail(distance, freedom), limits)
 
 
 def weaker(first: Evidence, second: Evidence) -> Evidence:

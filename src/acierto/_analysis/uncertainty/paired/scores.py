@@ -6,82 +6,87 @@ The spread of the rows' differences in influence gives the standard error of the
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.heavy_negatives import precision_if_led, unseen_weight
-from acierto._analysis.uncertainty.influence import INFLUENCES, ScoredRows
+from acierto._analysis.uncertainty.influence import ScoredRows, influences_on
 from acierto._analysis.uncertainty.intervals.wilson import kish
-from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
+from acierto._analysis.uncertainty.paired.evidence import Evidence, normal
 from acierto._kernel.threads import in_parallel
-from acierto._measures.measure import Family
+from acierto._measures.measure import Measure, Statistic
 from acierto._measures.metric import Metric
-from acierto._measures.scores import average_precision
 from acierto._tally.amounts import inner
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
 _PLENTY = 30  # rows of the rarer class; with fewer, the tails are Student's
 _UNSEEN = 0.1  # heavy negatives that lead one model only, which the sample may have missed
-_UNSEEN_CLUSTERS = 0.05  # likewise, of clusters that only one model ranks well
 _ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
-class _Method:
+class _Test:
     name: str
     fewest: int  # rows, and clusters, of each class, below which it does not hold
     is_skewed: bool  # a few rows make most of its variance, however many there are
 
 
-METHODS = {
-    "roc_auc": _Method("delong", 5, is_skewed=False),
-    "average_precision": _Method("influence", 10, is_skewed=True),
-    "log_loss": _Method("paired_mean", 10, is_skewed=True),
-    "brier": _Method("paired_mean", 10, is_skewed=True),
+PAIRED_TESTS: dict[Statistic, _Test] = {
+    "concordance": _Test("delong", 5, is_skewed=False),
+    "mean_precision": _Test("influence", 10, is_skewed=True),
+    "mean_loss": _Test("paired_mean", 10, is_skewed=True),
 }
+
+
+def has_paired_test(metric: Metric) -> bool:
+    if not metric.measure.family.needs_scores:
+        return True
+    return metric.average is None and metric.measure.statistic in PAIRED_TESTS
 
 
 @dataclass(frozen=True)
 class PairedScores:
+    """The tests for independent rows. `Design.paired_scores` makes one."""
+
     reference: ScoredRows
     rival: ScoredRows
     sampling: Sampling
 
     def evidence(self, metric: Metric, difference: float) -> Evidence | str:
         """The test, or the reason that there is none."""
-        if (method := METHODS.get(metric.name)) is None:
+        measure, models = metric.measure, (self.rival, self.reference)
+        if not has_paired_test(metric):
             return "no_valid_interval"
-        sizes, weights = self._sizes_and_weights
-        if (fewest := min(sizes) * (1 + _ROUNDING)) < method.fewest:
+        if self._fewest < PAIRED_TESTS[measure.statistic].fewest:
             return "few_rows"
-        models = (self.rival, self.reference)
-        moves, of_reference = in_parallel(INFLUENCES[metric.name], models, len(weights))
+        rows = len(self.rival.scores)
+        moves, of_reference = in_parallel(partial(influences_on, measure), models, rows)
         moves -= of_reference
-        if self.sampling.fixed_classes:
-            moves = self.rival.within_classes(moves)
-        apart = np.square(moves, out=of_reference)
+        del of_reference  # it holds a number for every row
+        unseen = self._unseen_negative() if measure.statistic == "mean_precision" else 0.0
+        return self._test(measure, difference, self.rival.centred(moves, self.sampling), unseen)
+
+    def _test(
+        self, measure: Measure, difference: float, moves: Floats, unseen: float
+    ) -> Evidence | str:
+        """`moves` are the rows' influences on the difference, and `unseen` adds to its variance."""
+        test, fewest = PAIRED_TESTS[measure.statistic], self._fewest
+        (sizes, weights), apart = self._sizes_and_weights, np.square(moves)
         variance = float(inner(apart, weights))
-        if method.is_skewed or fewest < _PLENTY:
+        if test.is_skewed or fewest < _PLENTY:
             # The sample may have missed a row as influential as the most influential in it.
             variance += np.multiply(apart, self._squares_by_row, out=apart).max()
-        unseen = self._unseen_negative() if metric.measure is average_precision else 0.0
         error = math.sqrt(variance + unseen)
         if error * math.sqrt(sum(sizes)) < _ROUNDING:
             error = 1 / fewest  # no row varies, yet the next one may
-        alone = normal(method.name, difference, error, fewest - 1 if fewest < _PLENTY else math.inf)
-        if self.rival.clusters is None:
-            return alone
-        spread = self.rival.cluster_spread(moves, fixed_classes=False)  # centred above
-        if spread.fewest < method.fewest:
-            return "few_clusters"
-        if metric.measure.family is Family.CURVE:  # near 1, the clusters seen hardly vary
-            unseen += _UNSEEN_CLUSTERS / (spread.fewest + 1) ** 3
-        # A few clusters make most of the variance, so allow for one more like the largest.
-        error = math.sqrt(spread.variance + spread.largest + unseen)
-        return weaker(normal(method.name, difference, error, spread.fewest - 1), alone)
+        return normal(test.name, difference, error, fewest - 1 if fewest < _PLENTY else math.inf)
+
+    @property
+    def _fewest(self) -> float:
+        return min(self._sizes_and_weights[0]) * (1 + _ROUNDING)
 
     @cached_property
     def _sizes_and_weights(self) -> tuple[list[float], Floats]:

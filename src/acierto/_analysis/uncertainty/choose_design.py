@@ -1,0 +1,13 @@
+"""Which sampling design a tally's rows follow."""
+
+from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.clustered import Clustered
+from acierto._analysis.uncertainty.design import Design
+from acierto._tally.counted import Counted
+
+
+def design_of(counted: Counted, sampling: Sampling) -> Design:
+    stated = (sampling.confidence, sampling.seed, sampling.prevalence)
+    if counted.layout.cluster is not None:
+        return Clustered(*stated)
+    return Design(*stated)
