@@ -54,6 +54,11 @@ def test_sums_and_means_make_a_total(write, row):
     assert names_and_totals(write(f"{CLIENTS}{row}\n")) == ({"Acme", "Beta", "Cora"}, (5,))
 
 
+def test_a_blank_line_does_not_make_a_total_of_the_client_below_it(write):
+    names, totals = names_and_totals(write(f"{CLIENTS}\nTotal Energies,,0.9,80\n"))
+    assert ("Total Energies" in names, totals) == (True, ())
+
+
 def test_a_subtotal_adds_up_its_own_group(write):
     text = "client,margin\na,600\nb,634\nTotal north,1 234\nc,700\nd,800\nTotal south,1500\ne,5\n"
     assert names_and_totals(write(text)) == (set("abcde"), (4, 7))

@@ -9,7 +9,7 @@ from acierto._sources.columns.column_values import is_number, rough_number
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
 from acierto._sources.files.repair.sums import RowsAbove
-from acierto._sources.files.repair.totals import SUMMARY_WORD, is_summary
+from acierto._sources.files.repair.totals import SUMMARY_WORD, is_summary, may_be_name
 
 _NOTE = re.compile(r"[#(*]|.*[:=]|(\S+\s+){3}")
 _FEW_LABELS = 10
@@ -210,7 +210,9 @@ class Sieve:
     def _kind_at_end(self, row: Row, apart: bool, *, lone: bool) -> str | None:
         first, layout = filled(row)[0], self._layout
         if self._may_be_total(row):
-            closes_table = lone and (apart or self._above.have_total(row))
+            closes_table = lone and (
+                (apart and not may_be_name(first)) or self._above.have_total(row)
+            )
             return "total" if closes_table or self._is_total(row) else None
         if layout.is_rule(row) or (self._may_be_remark(row) and (apart or first.endswith(":"))):
             return "title"

@@ -40,6 +40,11 @@ def names_a_figure(caption: str) -> bool:
     return _FIGURE.fullmatch(caption) is not None
 
 
+def may_be_name(caption: str) -> bool:
+    """As "Total Energies" may, even below a blank row."""
+    return is_sum(caption) and not (is_plainly_sum(caption) or names_a_figure(caption))
+
+
 def is_summary(row: Sequence[object]) -> bool:
     """Whether a row holds such a word, and after it nothing but amounts."""
     cells = (text for cell in row if (text := str(cell).strip()))
