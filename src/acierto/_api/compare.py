@@ -13,7 +13,7 @@ from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import PathLike
 from acierto._reading.encoding import codec_for
-from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import (
     check_distinct_models,
     metrics_of,
@@ -24,6 +24,7 @@ from acierto._reading.options import (
     settings_of,
     speaking,
 )
+from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label

@@ -21,7 +21,7 @@ from acierto._measures.labels import Prices
 from acierto._messages import Language, Option
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.encoding import codec_for
-from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import (
     is_per_row,
     metrics_of,
@@ -35,6 +35,7 @@ from acierto._reading.options import (
     several,
     speaking,
 )
+from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label

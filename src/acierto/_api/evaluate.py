@@ -12,7 +12,7 @@ from acierto._output import PathLike, check_rows_target
 from acierto._reading.counts import with_counts
 from acierto._reading.dropped_slices import dropped_slices
 from acierto._reading.encoding import codec_for
-from acierto._reading.inputs import Purpose, input_of, opened
+from acierto._reading.inputs import input_of, opened
 from acierto._reading.options import (
     metrics_of,
     prices_of,
@@ -22,6 +22,7 @@ from acierto._reading.options import (
     several,
     speaking,
 )
+from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._types import Label

@@ -8,8 +8,9 @@ from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._output import PathLike
 from acierto._reading.encoding import codec_for
-from acierto._reading.inputs import Purpose, count_input, input_of
+from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import reading_options, settings_of, speaking
+from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._tally.task import check_batch

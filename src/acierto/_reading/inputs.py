@@ -10,6 +10,7 @@ from acierto._messages import Option
 from acierto._reading.default_cluster import read_in_clusters, with_cluster_settled
 from acierto._reading.distinct_files import check_each_once
 from acierto._reading.options import several
+from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location, refuse_unused
 from acierto._sources.memory.separate_arrays import read_arrays
 from acierto._sources.opening import open_table
@@ -32,18 +33,6 @@ class Input:
     location: Location
     options: ReadingOptions
     counted: Counted | None = None  # a tally or a matrix that was given in place of rows
-
-
-@dataclass(frozen=True)
-class Purpose:
-    """What a command needs of a table."""
-
-    needs_score: bool = False
-    judges_answers: bool = False  # so a prediction must be read beside the score, if there is one
-    compares_models: bool = False  # several predictions or scores are then several models
-    needs_reference: bool = False  # the user must say which of the models comes first
-    gates_predictions: bool = False  # the exit code depends on where the scores are cut
-    is_batch: bool = False  # more rows may be added before any are judged
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
 from acierto._reading.columns.facts import Facts
 from acierto._reading.distinct_files import check_sides_apart
-from acierto._reading.inputs import Input, Purpose, Source, input_of, opened, read_table
+from acierto._reading.inputs import Input, Source, input_of, opened, read_table
+from acierto._reading.purpose import Purpose
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._sources.columns.column_names import says_predicted_label
 from acierto._sources.columns.column_values import Profile

@@ -15,7 +15,7 @@ from acierto._reading.columns.label_columns import find_label_columns
 from acierto._reading.columns.resolver import find_models, resolve, with_outputs
 from acierto._reading.columns.scores import one_hot_scores
 from acierto._reading.columns.unused import otherwise_cut, unused_scores
-from acierto._reading.inputs import Purpose
+from acierto._reading.purpose import Purpose
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Models, Request, Table
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles

@@ -13,7 +13,8 @@ from acierto._reading.columns.label_columns import LabelColumns, find_label_colu
 from acierto._reading.columns.relations import is_cut_of
 from acierto._reading.columns.resolver import named_columns
 from acierto._reading.default_cluster import read_in_clusters
-from acierto._reading.inputs import Input, Purpose
+from acierto._reading.inputs import Input
+from acierto._reading.purpose import Purpose
 from acierto._reading.table_columns import choose_columns, request_of, with_vectors_spread
 from acierto._sources.columns.column_names import (
     says_only_truth,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from acierto._sources.columns.column_values import Sample, is_missing, rough_label, rough_number
+from acierto._sources.columns.column_values import Sample
 from acierto._types import Array, Floats, Mask
 
 _ROUNDING = 0.011  # of two scores that are each kept to two decimals
@@ -55,8 +55,8 @@ def is_best_of(sample: Sample, column: str, scores: Sequence[str]) -> bool:
     """Whether each row's class is settled by which of its scores is the highest."""
     grid = _grid(sample, scores)
     clear = (grid == grid.max(axis=0)).sum(axis=0) == 1
-    rows = zip(grid.argmax(axis=0).tolist(), sample.values[column], clear, strict=True)
-    pairs = {(best, rough_label(v)) for best, v, is_clear in rows if is_clear and not is_missing(v)}
+    rows = zip(grid.argmax(axis=0).tolist(), sample.labels(column), clear, strict=True)
+    pairs = {(best, label) for best, label, is_clear in rows if is_clear and label}
     return len(pairs) == len({best for best, _ in pairs}) == len({label for _, label in pairs})
 
 
@@ -140,7 +140,7 @@ def respelt(sample: Sample, column: str, like: str) -> Sample:
     for label, partner in sorted(beyond_chance, key=beyond_chance.__getitem__, reverse=True):
         if label not in pairs and partner not in pairs.values():
             pairs[label] = partner
-    labels = [pairs.get(rough_label(value), value) for value in sample.values[column]]
+    labels = [str(pairs.get(label, label)) for label in sample.labels(column)]
     return Sample(lambda: {**sample.values, column: labels})
 
 
@@ -152,17 +152,14 @@ def _lead(scores: Floats, chosen: Mask) -> float:
 
 
 def _grid(sample: Sample, columns: Sequence[str]) -> Floats:
-    return np.array([list(map(rough_number, sample.values[column])) for column in columns])
+    return np.array(list(map(sample.numbers, columns)))
 
 
 def _complete_rows(
     sample: Sample, labels: Sequence[str], score: str | None = None
 ) -> tuple[list[Array], Floats]:
     """Columns of labels and a score, on the rows that have them all."""
-    columns = [
-        np.array(["" if is_missing(v) else rough_label(v) for v in sample.values[name]], object)
-        for name in labels
-    ]
-    scores = np.zeros(len(columns[0])) if score is None else _grid(sample, [score])[0]
+    columns = list(map(sample.labels, labels))
+    scores = np.zeros(len(columns[0])) if score is None else sample.numbers(score)
     kept = np.isfinite(scores) & np.all([column != "" for column in columns], axis=0)
     return [column[kept] for column in columns], scores[kept]

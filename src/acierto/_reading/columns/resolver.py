@@ -79,9 +79,9 @@ def with_outputs(facts: Facts, columns: Columns, request: Request) -> Columns:
 
 def marked_answers(facts: Facts, columns: Columns, score: str) -> list[str]:
     """The predictions that a score only marks as right or wrong."""
-    unread = predictions.unread_columns(facts, columns)
-    if not (unread and holds_marks(facts, score)):
+    if not ((facts.free(columns) or columns.by) and holds_marks(facts, score)):
         return []
+    unread = predictions.unread_columns(facts, columns)
     answers = predictions.unread_predictions(facts, columns.truth, unread)
     return [c for c in answers if marks_answers(facts.drawn, score, columns.truth, c)]
 

@@ -58,9 +58,10 @@ def rival_truths(facts: Facts, columns: Columns) -> list[str]:
     truth, free = columns.truth, facts.free(columns)
     if facts.truth_file or names.rules_out_prediction(truth) or columns.predicted:
         return []
-    others = [c for c in (*free, *columns.by) if facts.may_hold_classes(c)]
-    others = [c for c in others if not names.says_score(c)]
-    if not others or named_predictions(facts, truth, free):
+    if named_predictions(facts, truth, free):
+        return []
+    unread = [c for c in (*free, *columns.by) if not names.says_score(c)]
+    if not (others := list(filter(facts.may_hold_classes, unread))):
         return []
     models = score_readings(facts, truth, list(columns.score) or free)
     if not (models := models or [[score] for score in columns.score]):

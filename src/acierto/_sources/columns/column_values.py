@@ -11,11 +11,15 @@ from functools import cached_property
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from acierto._labels.spelling import is_missing_word
 from acierto._sources.columns.column_names import fold, says_count, says_score
+from acierto._types import Array, Floats
 
 _NUMBER = re.compile(r"[-+−]?(\d[\d.,'\s]*|[.,]\d+)(e[-+]?\d+)?\s*%?|[-+]?inf(inity)?", re.I)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ].+)?")
+_LONGEST_LABEL = 200  # NumPy gives every text in an array the room of the longest
 _BINARY = {"true": "1", "verdadero": "1", "yes": "1", "si": "1"}
 _BINARY |= {"false": "0", "falso": "0", "no": "0"}
 
@@ -57,6 +61,13 @@ def seconds_of(value: object) -> float:
     return math.nan
 
 
+def _cells(values: Sequence[object]) -> list[tuple[str, float]]:
+    """Each cell as a label, which is empty if it is missing, and as a number. Most cells repeat."""
+    texts = ["" if value is None else str(value) for value in values]
+    read = {x: ("" if is_missing(x) else rough_label(x), rough_number(x)) for x in set(texts)}
+    return [read[text] for text in texts]
+
+
 @dataclass(frozen=True)
 class Profile:
     filled: int
@@ -65,9 +76,9 @@ class Profile:
 
     @classmethod
     def of(cls, values: Sequence[object]) -> "Profile":
-        present = [value for value in values if not is_missing(value)]
-        numbers = tuple(n for n in map(rough_number, present) if not math.isnan(n))
-        return cls(len(present), frozenset(map(rough_label, set(map(str, present)))), numbers)
+        present = [(label, number) for label, number in _cells(values) if label]
+        numbers = tuple(number for _, number in present if not math.isnan(number))
+        return cls(len(present), frozenset(label for label, _ in present), numbers)
 
     @property
     def numeric(self) -> bool:
@@ -111,6 +122,7 @@ class Sample:
     def __init__(self, fetch: Callable[[], Mapping[str, Sequence[object]]]) -> None:
         self._fetch = fetch
         self._profiles: dict[str, Profile] = {}
+        self._arrays: dict[str, tuple[Array, Floats]] = {}
 
     @cached_property
     def values(self) -> Mapping[str, Sequence[object]]:
@@ -126,6 +138,20 @@ class Sample:
             return [new.get(rough_label(value), value) for value in self.values[name]]
 
         return Sample(lambda: {name: column(name) for name in self.values}) if new else self
+
+    def labels(self, column: str) -> Array:
+        """With an empty text where a cell is missing."""
+        return self._as_arrays(column)[0]
+
+    def numbers(self, column: str) -> Floats:
+        return self._as_arrays(column)[1]
+
+    def _as_arrays(self, column: str) -> tuple[Array, Floats]:
+        if column not in self._arrays:
+            cells = _cells(self.values[column])
+            labels = np.array([label[:_LONGEST_LABEL] for label, _ in cells], str)
+            self._arrays[column] = labels, np.array([number for _, number in cells], float)
+        return self._arrays[column]
 
     def profile(self, column: str) -> Profile:
         if column not in self._profiles:
