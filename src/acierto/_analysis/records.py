@@ -94,11 +94,22 @@ def sentence_of(finding: Finding) -> Message:
     return sentence
 
 
+def _places_in_words(places: Sequence[Mapping[str, object]]) -> object:
+    each = [
+        message(f"common.{unit}", source=place["source"], number=str(place[unit]))
+        for place in places
+        for unit in ("line", "row")
+        if unit in place
+    ]
+    return message("findings.rows_skipped.at", places=each) if each else ""
+
+
 _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
     "metric": title,
     "other_metric": title,
     "traded_slices": lambda count: message("findings.traded_slices", count=count) if count else "",
     "where": in_words,
+    "skipped_at": _places_in_words,
     "metrics": lambda names: [title(name) for name in names],
     "reason": lambda reason: message(f"findings.reasons.{reason}"),
     "by": lambda by: [

@@ -80,6 +80,7 @@ def test_a_skipped_total_is_told_with_its_file_and_line(write, tmp_path):
     result = acierto.decide(data=write(OLD), positive="猫", apply=new, selected=tmp_path / "c.csv")
     [finding] = told(result, "rows_skipped")
     assert finding["values"]["skipped_at"] == [{"source": str(new), "line": 4}]
+    assert finding["message"].endswith("new.csv, line 4.")
 
 
 def test_a_file_in_utf8_stays_so_beside_one_in_the_named_encoding(write):
