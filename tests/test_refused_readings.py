@@ -2,6 +2,7 @@
 
 import os
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,6 +16,48 @@ ROWS = PETS.assign(truth=PETS.truth == "dog", other=PETS.score**2)
 
 def refused(words):
     return pytest.raises(acierto.InputError, match=words)
+
+
+def test_a_score_that_ranks_the_assumed_class_last_asks_for_the_positive():
+    two = PETS.assign(other=PETS.score**2)
+    with refused("lower scores"):
+        acierto.evaluate(data=PETS)
+    with refused("lower scores"):
+        acierto.compare(data=two, score=["score", "other"])
+    with refused("lower scores"):
+        acierto.monitor(data=PETS.copy(), reference=PETS)
+    assert acierto.evaluate(data=PETS, positive="dog")["roc_auc"].value == 1
+    assert acierto.evaluate(data=PETS, positive="cat")["roc_auc"].value == 0
+
+
+def test_a_score_with_no_skill_is_still_judged():
+    truth = ["cat"] * 10 + ["dog"] * 11
+    score = [*np.linspace(0.1, 0.9, 10), *np.linspace(0.15, 0.95, 11)]
+    assert 0.4 < acierto.evaluate(truth, score=score)["roc_auc"] < 0.5
+
+
+@pytest.mark.parametrize(("scale", "threshold"), [(1, 30.82), (1, -0.5), (100, 0.31)])
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        (acierto.evaluate, {"score": "score"}),
+        (acierto.tally, {"score": "score"}),
+        (acierto.compare, {"score": ["score", "other"]}),
+        (acierto.monitor, {"score": "score", "reference": ROWS}),
+    ],
+)
+def test_a_threshold_on_another_scale(command, options, scale, threshold):
+    rows = ROWS.assign(score=ROWS.score * scale)
+    with refused("another scale"):
+        command(data=rows, threshold=threshold, **options)
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold"), [([0.1, 0.3], 0.9), ([-2, 3], 0.5), ([0, 4], 0.5), ([20, 80], 90)]
+)
+def test_a_threshold_on_the_same_scale(scores, threshold):
+    flagged = acierto.evaluate([0, 1], score=scores, threshold=threshold).matrix[:, 1].sum()
+    assert flagged == sum(score >= threshold for score in scores)
 
 
 @pytest.fixture

@@ -13,7 +13,6 @@ FILES = {
     "unanswered.csv": rows("truth,pred", "a,a b,b b,", 10),
     "all_strays.csv": rows("truth,pred", "a,x b,y", 10),
     "tagged.csv": rows("truth,pred", "a|b,a b,b", 10),
-    "padded.csv": rows("truth,pred", "0,0 1,1 2,2 -100,0", 10),
 }
 
 ERRORS = [
@@ -79,7 +78,7 @@ FINDINGS = [
     ("findings.never_true.classes", "evaluate one_truth.csv", add("--invalid wrong")),
     (
         "findings.class_never_predicted.placeholder",
-        "evaluate padded.csv",
-        add("--missing-value=-100 --missing drop"),
+        "evaluate doubt_marks.csv",
+        add("--missing-value=? --missing drop"),
     ),
 ]

@@ -161,7 +161,10 @@ def test_minus_one_against_zero_is_a_shift():
 
 def test_a_distance_between_words_needs_their_order():
     truth, predicted = ["low", "mid", "high"] * 4, ["low", "high", "high"] * 4
-    assert "order_assumed" in codes(acierto.evaluate(truth, predicted, metric="kappa_linear"))
+    with pytest.raises(acierto.InputError, match="order of the classes"):
+        acierto.evaluate(truth, predicted, metric="kappa_linear")
+    grades = ["G1", "G2", "G3"]
+    assert "order_assumed" in codes(acierto.evaluate(grades, grades, metric="kappa_linear"))
     ordered = acierto.evaluate(truth, predicted, metric="kappa_linear", labels=truth[:3])
     assert "order_assumed" not in codes(ordered) + codes(acierto.evaluate(truth, predicted))
 
@@ -198,7 +201,7 @@ def test_a_finding_speaks_the_language_of_its_result():
 
 def test_the_order_of_the_slices_is_not_the_order_of_the_classes():
     pandas = pytest.importorskip("pandas")
-    truth = ["low", "mid", "high"] * 4
+    truth = ["c", "a", "b"] * 4
     score = {label: [0.8 if row == label else 0.1 for row in truth] for label in truth}
     by = pandas.Series(pandas.Categorical(["s", "l"] * 6, ["s", "l"], ordered=True))
     result = acierto.evaluate(truth, score=score, by=by, metric="kappa_linear")

@@ -70,7 +70,7 @@ def test_any_threshold_flags_what_numpy_flags(kind, max_bins):
 
 
 def test_a_threshold_beyond_the_type_flags_nobody():
-    found = counts(tally_in("float16"), threshold=1e6)
+    found = counts([0, 1], score=np.array([-2, 3], "float16"), threshold=1e6)
     assert (found["tp"], found["fp"]) == (0, 0)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from acierto._analysis.model.confidence import check_stated_confidence
+from acierto._analysis.model.doubts import check_threshold_scale
 from acierto._api.tallies import Tally
 from acierto._errors import refusal
 from acierto._output import PathLike
@@ -15,6 +16,8 @@ from acierto._sources.location import Location
 from acierto._tally.schema import Roles
 from acierto._tally.task import check_batch
 from acierto._types import Label
+
+_ROWS_THAT_SHOW_A_SCALE = 30  # a smaller batch is checked when the sum is judged
 
 
 def tally(
@@ -71,5 +74,7 @@ def tally(
             raise refusal("errors.threshold_needs_score")
         if not counted.is_empty:
             check_stated_confidence(counted)
+        if counted.settings.from_file or counted.rows >= _ROWS_THAT_SHOW_A_SCALE:
+            check_threshold_scale(counted)
         check_batch(counted)
     return Tally._of(counted)

@@ -27,7 +27,7 @@ def check_sides_apart(reference: Location, new_rows: Location) -> None:
 
 def _files(location: Location) -> Iterator[tuple[Hashable, str]]:
     """Each file or sheet, with what stays the same under every link and spelling of its path."""
-    for given in map(os.fspath, location.paths or ()):
+    for given in location.paths or ():
         book, sheet = split_sheet(given)
         paths = [book]
         if os.path.isdir(book):
@@ -38,4 +38,7 @@ def _files(location: Location) -> Iterator[tuple[Hashable, str]]:
             status = os.stat(path)
             # Some file systems number no file.
             file = (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path)
-            yield (file, (sheet or location.sheet or "").casefold()), given if sheet else path
+            yield (
+                (file, (sheet or location.sheet or "").casefold()),
+                os.fspath(given) if sheet else path,
+            )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from acierto._analysis.model.doubts import check_reading, check_threshold_scale
 from acierto._analysis.model.multilabel import multilabel
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
@@ -18,17 +19,24 @@ from acierto._tally.task import Settled, settle
 
 def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     """The model of a tally that holds one."""
+    check_threshold_scale(counted)
     if counted.layout.multilabel:
         if sampling.prevalence is not None:
             raise refusal("studies.errors.prevalence_needs_two")
         return multilabel(counted, sampling)
-    return _model(settle(counted), sampling)
+    model = _model(settle(counted), sampling)
+    check_reading([model])
+    return model
 
 
 def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
     """A model for each predicted column, or else for each score column, by its name."""
     names = settled.counted.layout.predicted or settled.counted.layout.score
-    return {name: _model(_alone(settled, at), sampling) for at, name in enumerate(names)}
+    models = {name: _model(_alone(settled, at), sampling) for at, name in enumerate(names)}
+    for model in models.values():
+        check_threshold_scale(model.counted)
+    check_reading(list(models.values()))
+    return models
 
 
 def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:

@@ -1,5 +1,6 @@
 """Rows with one label each, as a subject: predictions as given, or made from the scores."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -29,6 +30,7 @@ from acierto._analysis.uncertainty.choose_design import design_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._errors import refusal
 from acierto._labels.identity import positions
+from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
@@ -70,6 +72,14 @@ class SingleLabel(Subject):
             return None
         agreement = Agreement(self.scores.table, flagged, unflagged)
         return agreement.backwards if agreement.disagrees else None
+
+    def check(self, metric: Metric) -> None:
+        """Letters and numbered names sort into their order; words such as low and high do not."""
+        super().check(metric)
+        needs_order = metric.measure.family is Family.MATRIX and len(self.labels) > 2
+        are_words = (len(name) > 1 and not re.search(r"\d", name) for name in map(str, self.labels))
+        if needs_order and self.settled.order_assumed and any(are_words):
+            raise refusal("meaning.order_needed", name=metric.name, labels=self.labels)
 
     def classes_by_level(self) -> list[dict[Label, int]]:
         """For the truth and the prediction, the class of each label as it is stored."""
