@@ -393,7 +393,7 @@ def test_numbered_periods_of_a_file_are_not_taken_for_lost(tmp_path):
     pd.DataFrame(TWO_WEEKS | {"week": [1, 1, 2, 2] * 10}).to_csv(
         path := tmp_path / "now.csv", index=False
     )
-    assert not lost_periods(acierto.monitor(data=path, reference=path, period="week"))
+    assert not lost_periods(acierto.monitor(data=path, reference=TWO_WEEKS, period="week"))
 
 
 def test_a_lost_period_of_a_file_is_spelt_as_the_others_are(tmp_path):

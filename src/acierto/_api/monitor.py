@@ -167,7 +167,7 @@ def monitor(
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         counted = read_reference(earlier)
         then = subject_of(counted, sampling)
-        now, has_outcomes, periods = read_new_rows(later, then)
+        now, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
         if missing == "wrong" and not any(
@@ -182,6 +182,6 @@ def monitor(
             if period is None
             else in_periods(now, every, periods, date_format)
         )
-        sides = sides_of(counted, then, now, has_outcomes=has_outcomes)
+        sides = sides_of(counted, then, now)
         outcome = judge_changes(sides, asked, gated, allowed, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

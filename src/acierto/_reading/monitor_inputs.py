@@ -54,15 +54,14 @@ def two_inputs(now: Input, reference: Any) -> tuple[Input, Input]:
 
 class Side(NamedTuple):
     counted: Counted
-    has_outcomes: bool
     periods_given: Sequence[Label]  # if rows were left out, the periods before that
 
     @classmethod
-    def of(cls, source: Source, *, has_outcomes: bool = True) -> Self:
+    def of(cls, source: Source) -> Self:
         """A period may have lost all its rows, as the latest does while outcomes are awaited."""
         batches = source.slices_given() if source.counted.provenance.left_out else []
         periods = [level for keys in batches for level in used_levels(keys[0])]
-        return cls(source.counted, has_outcomes, periods)
+        return cls(source.counted, periods)
 
 
 def _read(given: Input) -> Side:
@@ -95,7 +94,7 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
     else:
         given = replace(given, roles=_named_as(then, given.roles, table))
         if (counted := if_unlabelled(table, given, then)) is not None:
-            return Side.of(Source(counted, table), has_outcomes=False)
+            return Side.of(Source(counted, table))
     return _cut_if_scored(given, read)
 
 

@@ -25,7 +25,6 @@ from acierto._sources.columns.column_names import (
 from acierto._sources.columns.column_values import is_missing
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
-from acierto._sources.without_truth import WithoutTruth
 from acierto._tally.axes import plainly_coded
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Columns, Roles
@@ -45,7 +44,7 @@ def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
 
 
 def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
-    """The rows under a stand-in truth, if no column could be their truth or it is wholly empty."""
+    """The rows without a truth, if no column could be theirs or it is wholly empty."""
     roles, options = given.roles, given.options
     named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
     truths = [c for c in table.columns if fold(c) in named]
@@ -70,8 +69,9 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     columns = named_columns(table, request_of(roles, options), truth="")
     columns, _ = with_vectors_spread(table, columns, options, are_models=False)
     options = replace(options, score_labels=then.counted.layout.score_labels)
-    stand_in = (then.labels[0],) if then.task == "multilabel" else then.labels[0]
-    return read_in_clusters(WithoutTruth(table, stand_in), columns, options)
+    is_multilabel = options.multilabel or then.task == "multilabel"
+    options = replace(options, has_truth=False, multilabel=is_multilabel)
+    return read_in_clusters(table, columns, options)
 
 
 def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:

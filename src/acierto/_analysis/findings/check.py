@@ -26,11 +26,10 @@ class Case:
     estimates: Mapping[str, Estimate]
     metrics: Sequence[Metric] | None = None  # those that the report lists
     baselines: Baselines | None = None
-    has_truth: bool = True
 
     def has(self, need: Need) -> bool:
         return {
-            "truth": self.has_truth,
+            "truth": self.model.counted.layout.has_truth,
             "predictions": self.model.counts is not None,
             "scores": self.model.scores is not None,
             "metrics": self.metrics is not None,

@@ -172,7 +172,7 @@ def _about_sides(sides: Sides, metrics: Sequence[Metric], whole: Period) -> Iter
     """What holds of both sides is said once; what holds of the reference alone says so."""
     cases = (
         findings.Case(sides.then, whole.references, metrics),
-        findings.Case(sides.now, whole.estimates, metrics, has_truth=sides.has_outcomes),
+        findings.Case(sides.now, whole.estimates, metrics),
     )
     then, now = (list(map(_as_monitored, findings.about(case))) for case in cases)
     yield from now

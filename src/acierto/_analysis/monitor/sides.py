@@ -26,8 +26,11 @@ _ROUNDED_SHARE = 0.005
 class Sides:
     then: Subject
     now: Subject
-    has_outcomes: bool  # if not, the new rows' truth is a stand-in
     only_predicted: int | None = None  # if only the rows predicted as this class are compared
+
+    @property
+    def has_outcomes(self) -> bool:
+        return self.now.counted.layout.has_truth
 
     @property
     def have_predictions(self) -> bool:
@@ -112,14 +115,14 @@ def _with_dropped_answers(side: Subject) -> Subject:
     return single_label(replace(whole, counted=counted, score_classes=None), side.sampling)
 
 
-def sides_of(reference: Counted, then: Subject, now: Counted, *, has_outcomes: bool) -> Sides:
+def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
     """`then` is the model of `reference`, a tally that still holds any rows that it dropped."""
     if then.counted.layout.multilabel != now.layout.multilabel:
         raise refusal("monitor.errors.other_task")
     _check_same_label_columns(then.counted, now)
     if (labels := list(_with_dropped_answers(then).labels)) != list(then.labels):
         then = subject_of(_with_labels(reference, labels), then.sampling)
-    now = _read_as(then, now, has_outcomes=has_outcomes)
+    now = _read_as(then, now)
     loosely = now.settings.from_file or then.counted.settings.from_file
     own = _labels_in(now)
     known = with_declared(own, then.labels, loosely)
@@ -130,7 +133,7 @@ def sides_of(reference: Counted, then: Subject, now: Counted, *, has_outcomes: b
     now = _with_labels(now, [*known, *fresh])
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
-    sides = Sides(then, subject_of(now, then.sampling), has_outcomes)
+    sides = Sides(then, subject_of(now, then.sampling))
     _check_same_class_scored(sides.then, sides.now)
     _check_cut_alike(sides.then, sides.now)
     _check_cut_alike(sides.now, sides.then)
@@ -182,14 +185,14 @@ def _check_cut_alike(given: Subject, cut: Subject) -> None:
         raise refusal("monitor.errors.other_cut")
 
 
-def _read_as(then: Subject, now: Counted, *, has_outcomes: bool) -> Counted:
+def _read_as(then: Subject, now: Counted) -> Counted:
     """What a score means is settled on the reference. Without outcomes nothing else could tell."""
     layout, settings = now.layout, now.settings
     if settings.threshold is None and then.counted.settings.threshold is not None and layout.score:
         settings = replace(settings, threshold=then.counted.settings.threshold)
     if layout.predicted:
         settings = replace(settings, invalid=settings.invalid or then.counted.settings.invalid)
-    if not has_outcomes and isinstance(then, SingleLabel) and len(layout.score) == 1:
+    if not layout.has_truth and isinstance(then, SingleLabel) and len(layout.score) == 1:
         if then.rule.confidence_scale:
             settings = replace(settings, score_is_confidence=True)
         elif then.scores and not layout.score_labels:
