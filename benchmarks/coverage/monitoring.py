@@ -36,7 +36,6 @@ def label_sets(generator, rows):
 POPULATIONS = {
     "scores, 10% positive": (partial(scores, prevalence=0.1), 500, 1200),
     "scores, 30% positive": (scores, 5000, 6000),
-    "3 classes": (partial(answers, classes=3), 2000, 720),
     "3 classes, 5% refused": (partial(answers, classes=3, refused=0.05), 2000, 1200),
     "20 classes": (partial(answers, classes=20), 2000, 4800),
     "few sets of labels": (label_sets, 100, 120),

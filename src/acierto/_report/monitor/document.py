@@ -30,8 +30,8 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
         conclusion=conclusion,
         page_conclusion=lambda: conclusion,
         requirements=verdict.gate_lines(record, language),
-        sections=[_changes(record, language)],
-        details=[_periods(record, language)],
+        sections=[_periods(record, language), _changes(record, language)],
+        details=[],
         findings=words.finding_lines(record.findings, language),
         footer=words.footer(sides.now, language),
         remarks=remarks,
@@ -42,8 +42,8 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
 def _changes(record: MonitoringRecord, language: Language) -> Detailed | None:
     if not record.changes:
         return None
-    table = "table_of_periods" if record.periods else "table"
-    then, now, title = (language.say(f"monitor.{word}") for word in ("then", "now", table))
+    keys = ("then", "all", "table_of_periods") if record.periods else ("then", "now", "table")
+    then, now, title = (language.say(f"monitor.{word}") for word in keys)
     section = changes_section(
         record.changes, (then, now), title, record.sides.now.sampling, language
     )
