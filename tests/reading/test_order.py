@@ -93,6 +93,8 @@ def leaves(value, path=""):
     if isinstance(value, list):
         if path == "/classes":
             value = sorted(value, key=lambda entry: entry["label"])
+        elif path.endswith("/where"):
+            value = sorted(value, key=lambda entry: entry["column"])
         is_names = all(isinstance(item, str) for item in value)
         value = dict(enumerate(sorted(value) if is_names else value))
     if not isinstance(value, dict):
@@ -110,7 +112,8 @@ def leaves(value, path=""):
     ]
     + [("explored", "frame"), ("confidence", "jsonl")],
 )
-def test_order_changes_nothing(layout, route, tmp_path):
+def test_order_changes_nothing(layout, route, tmp_path, monkeypatch):
+    monkeypatch.setattr("acierto._analysis.explore.judged_rows._SAMPLED", ROWS // 8)
     columns, command, options = LAYOUTS[layout]
     frame = pd.DataFrame(columns)
     first, second = frame.columns[:2]

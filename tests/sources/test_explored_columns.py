@@ -75,7 +75,7 @@ def test_columns_that_do_not_describe_the_row_are_skipped_with_a_reason(frame):
     random = np.random.default_rng(1)
     skipped = {
         "row": (np.arange(ROWS), "id"),
-        "client_id": (random.integers(0, 900, ROWS), "id"),
+        "order_key": (random.integers(0, 900, ROWS), "id"),
         "code": ([f"x{n}" for n in range(ROWS)], "id"),
         "note": ([f"the client called {n} times" for n in range(ROWS)], "text"),
         "forest": (frame.truth.where(random.random(ROWS) < 0.7, "cat"), "output"),

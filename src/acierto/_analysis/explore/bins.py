@@ -15,7 +15,7 @@ from acierto._labels.identity import plain
 from acierto._labels.spelling import is_missing_word
 from acierto._tally.rows import Coded
 from acierto._tally.streams import Streamed, Wanted
-from acierto._types import Array, Floats, Ints, Label, Mask
+from acierto._types import Array, Floats, Label, Mask
 
 MOST_VALUES = 60  # with the missing and the rare, a bin and an outcome still fit in one byte
 _FEW_NUMBERS = 6  # so few are codes or grades, and read better one by one
@@ -126,19 +126,23 @@ class NumberBins(Bins):
 def bins_for(source: Wanted, sample: Batch, rows: Floats) -> Bins:
     """`rows` says how many of the table's rows each of the sample's stands for."""
     values = sample[source]
-    if not isinstance(values, Coded) and _has_ranges(source, sample):
+    if not isinstance(values, Coded) and _has_ranges(source, sample, rows):
         edges = round_edges(values, rows, are_dates=source.read_as == "date")
         return NumberBins(source, edges, bool(_fits_float32(values).all()))
     source = _as_text(source) if _as_text(source) in sample else source
     coded = _coded(sample[source])
     listed = coded.codes >= 0
     sizes = np.bincount(coded.codes[listed], rows[listed], len(coded.levels))
-    commonest: Ints = np.argsort(-sizes, kind="stable")[: MOST_VALUES + 1]
-    common = [coded.levels[code] for code in commonest if sizes[code] >= FEWEST_ROWS]
+    # Ties go by name, since codes may follow the order of the rows.
+    commonest = sorted(
+        np.flatnonzero(sizes >= FEWEST_ROWS).tolist(),
+        key=lambda code: (-sizes[code], str(coded.levels[code])),
+    )
+    common = [coded.levels[code] for code in commonest]
     return CategoryBins(source, tuple(value for value in common if value is not None)[:MOST_VALUES])
 
 
-def _has_ranges(source: Wanted, sample: Batch) -> bool:
+def _has_ranges(source: Wanted, sample: Batch, rows: Floats) -> bool:
     """Text is taken by value if reading it would lose cells, or make 1.1 and 1.10 one version."""
     values = np.asarray(sample[source])
     is_read = ~np.isnan(values)
@@ -147,7 +151,8 @@ def _has_ranges(source: Wanted, sample: Batch) -> bool:
         return False
     if not isinstance(text := sample.get(_as_text(source)), Coded):
         return True
-    spellings, lost = len(np.unique(text.codes[is_read])), _is_unreadable(source, sample).mean()
+    spellings = len(np.unique(text.codes[is_read]))
+    lost = np.average(_is_unreadable(source, sample), weights=rows)
     if spellings <= MOST_VALUES:
         return bool(spellings <= distinct and not lost)
     return bool(lost <= _UNREADABLE)

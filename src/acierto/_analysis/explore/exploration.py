@@ -52,11 +52,11 @@ def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Jud
     rows = JudgedRows(
         stream, [*features.searched, *features.as_written], judge, subject.counted.settings
     )
-    sample = rows.sample()
+    sample, share = rows.sample()
     counts = np.ones(len(sample.truth)) if sample.count is None else sample.count
     columns, skipped = [], dict(features.skipped)
     for wanted in features.searched:
-        name, bins = wanted.column, bins_for(wanted, sample.features, counts / rows.sampled_share)
+        name, bins = wanted.column, bins_for(wanted, sample.features, counts / share)
         if reason := _reason_to_skip(bins, sample, counts, name in features.may_be_outcome):
             skipped[name] = reason
         else:

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from acierto._tally.counted import Settings
+from acierto._tally.row_hashes import label_keys, number_keys, row_hashes
 from acierto._tally.rows import Coded
 from acierto._tally.schema import LABEL_ROLES, Columns, Role
 from acierto._tally.slice_groups import settle_groups
 from acierto._tally.streams import Stream, Streamed, Wanted, take
-from acierto._types import Floats, Ints, Mask
+from acierto._types import Array, Floats, Ints, Mask
 
-_SAMPLED = 100_000
-_SCATTER = (5**0.5 - 1) / 2  # its multiples spread evenly, whatever cycle the rows follow
+_SAMPLED = 100_000  # distinct rows
 
 
 class Verdicts(NamedTuple):
@@ -48,24 +48,36 @@ class JudgedRows:
         self._stream, self._features = stream, features
         self._judge, self._settings = judge, settings
         self._spelt: dict[Wanted, Coded] = {}
+        self._level_keys: dict[Wanted, Array] = {}
 
     def __iter__(self) -> Iterator[JudgedBatch]:
         return map(self._judged, self._stream.batches())
 
-    def sample(self) -> JudgedBatch:
-        """Rows from all over the table, whose first rows may be of one month or one class."""
-        parts, start = [], 0
+    def sample(self) -> tuple[JudgedBatch, float]:
+        """The distinct rows whose hashes are lowest, and the share of the table that they are."""
+        kept: dict[Wanted, Streamed] = {}
+        hashes, times = np.empty(0, np.uint64), np.empty(0)
         for batch in self._stream.batches():
-            size = len(_of(batch, Role.TRUTH)[0].codes)
-            draws = np.arange(start, start + size) * _SCATTER % 1
-            chosen = np.flatnonzero(draws < _SAMPLED / self._stream.size)
-            parts.append({one: take(column, chosen) for one, column in batch.items()})
-            start += size
-        return self._judged({one: _joined([part[one] for part in parts]) for one in parts[0]})
+            new = row_hashes(self._keys(one, batch[one]) for one in sorted(batch))
+            low = np.flatnonzero(new <= (hashes[-1] if len(hashes) == _SAMPLED else new.max()))
+            hashes, firsts, places = np.unique(
+                np.append(hashes, new[low]), return_index=True, return_inverse=True
+            )
+            times = np.bincount(places, np.append(times, np.ones(len(low))))[:_SAMPLED]
+            hashes = hashes[:_SAMPLED]
+            for one, column in batch.items():
+                parts = [kept[one], take(column, low)] if one in kept else [take(column, low)]
+                kept[one] = take(_joined(parts), firsts[:_SAMPLED])
+        count = next((one for one in kept if one.read_as is Role.COUNT), Wanted("", Role.COUNT))
+        kept[count] = times * next(iter(_of(kept, Role.COUNT)), 1)
+        return self._judged(kept), float(times.sum()) / self._stream.size
 
-    @property
-    def sampled_share(self) -> float:
-        return min(1.0, _SAMPLED / self._stream.size)
+    def _keys(self, wanted: Wanted, column: Streamed) -> Array:
+        if not isinstance(column, Coded):
+            return number_keys(column)
+        if wanted not in self._level_keys:  # the last is that of the values too rare to list
+            self._level_keys[wanted] = label_keys([*column.levels, None])
+        return self._level_keys[wanted].take(column.codes)
 
     def _judged(self, batch: Mapping[Wanted, Streamed]) -> JudgedBatch:
         labels = [key for role in LABEL_ROLES for key in _of(batch, role)]

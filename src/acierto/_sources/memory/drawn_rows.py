@@ -8,19 +8,15 @@ import numpy as np
 from acierto._sources import drawing
 from acierto._sources.memory import arrays
 from acierto._tally.axes import plainly_coded
+from acierto._tally.row_hashes import label_keys, number_keys, row_hashes
 from acierto._tally.rows import Coded
 from acierto._types import Array, Ints
-
-_ODD = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio, whose multiples spread evenly
 
 
 def draw_from(data: Mapping[str, Any]) -> drawing.Draw:
     columns = {name: _comparable(data[name]) for name in sorted(data)}
     keys = list(map(_keys, columns.values()))
-    hashes = np.zeros(len(keys[0]), np.uint64)
-    for key in keys:
-        hashes = (hashes ^ key) * _ODD + _ODD
-        hashes ^= hashes >> np.uint64(32)
+    hashes = row_hashes(keys)
     _, distinct, times = np.unique(hashes, return_index=True, return_counts=True)
     chosen = np.arange(min(len(distinct), drawing.DRAWN_ROWS))
     few_valued = [k for k in keys if len(np.unique(k[distinct[chosen]])) <= drawing.MOST_CLASSES]
@@ -38,14 +34,9 @@ def _comparable(values: Any) -> Coded | Array:
 
 
 def _keys(column: Coded | Array) -> Array:
-    """A number for each cell that depends on its value alone."""
-    if not isinstance(column, Coded):
-        return column.astype(np.float64 if column.dtype.kind == "f" else np.int64).view(np.uint64)
-    from hashlib import blake2b  # arrays never draw, and start sooner without OpenSSL
-
-    texts = (ascii(sorted(map(ascii, x)) if isinstance(x, frozenset) else x) for x in column.levels)
-    digests = b"".join(blake2b(text.encode(), digest_size=8).digest() for text in texts)
-    return np.frombuffer(digests, np.uint64)[column.codes]
+    if isinstance(column, Coded):
+        return label_keys(column.levels).take(column.codes)
+    return number_keys(column)
 
 
 def _first_of_each_class(key: Array) -> Ints:
