@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -30,16 +31,33 @@ def under(layer):
     return ARROWS[layer].union(*map(under, ARROWS[layer]))
 
 
-def imported_layers(path):
+def module_name(path):
+    return ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__")
+
+
+MODULES = {module_name(path): path for path in ROOT.rglob("*.py")}
+
+
+def imported_modules(path):
+    """Those imported inside a function, or only for their types, count too."""
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom):
             assert node.level == 0, f"{path} has a relative import"
             names = [f"{node.module}.{alias.name}" for alias in node.names]
+            names = [name if name in MODULES else node.module for name in names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (
-            [*name.split("."), "__init__"][1] for name in names if name.split(".")[0] == "acierto"
-        )
+        yield from (name for name in names if name.split(".")[0] == "acierto")
+
+
+def imported_layers(path):
+    return ([*name.split("."), "__init__"][1] for name in imported_modules(path))
+
+
+def test_no_module_imports_itself_through_others():
+    # The C kernel has no Python source, so its package seems to import itself.
+    graph = {name: set(imported_modules(path)) - {name} for name, path in MODULES.items()}
+    assert set(TopologicalSorter(graph).static_order()) >= set(MODULES)  # or CycleError names one
 
 
 @pytest.mark.parametrize("layer", ARROWS)

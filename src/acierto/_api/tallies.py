@@ -7,13 +7,10 @@ from typing import Any, Literal, Self
 from acierto._output import PathLike
 from acierto._reading.default_cluster import without_idle_ids
 from acierto._sources.memory.counted_matrix import from_four_counts, from_grid
-from acierto._tally.adding import add, joint_settings
+from acierto._tally.adding import add, joint_settings, partly_merged
 from acierto._tally.counted import Counted, Tallied
 from acierto._tally.strays import without_unanswered
 from acierto._types import Label
-
-_SMALL = 64  # entries; merging fewer than this costs only its overhead
-_MOST_SMALL_PARTS = 64
 
 
 class Tally(Tallied):
@@ -85,7 +82,7 @@ class Tally(Tallied):
         # The last part keeps the sum's settings, so that the next addition compares only two.
         if (settings := joint_settings([self._parts[-1], parts[-1]])) is not parts[-1].settings:
             parts[-1] = replace(parts[-1], settings=settings)
-        return self._of(*_partly_merged(parts))
+        return self._of(*partly_merged(parts))
 
     def __radd__(self, other: Literal[0]) -> "Tally":
         return self if isinstance(other, int) and other == 0 else NotImplemented
@@ -103,14 +100,3 @@ class Tally(Tallied):
     def _counted(self) -> Counted:
         self._parts = (add(self._parts),)
         return self._parts[0]
-
-
-def _partly_merged(parts: list[Counted]) -> list[Counted]:
-    """Merge the latest parts once they rival the one before, so each entry is merged rarely."""
-    if len(parts) < _MOST_SMALL_PARTS and parts[-1].size < _SMALL * _MOST_SMALL_PARTS:
-        return parts
-    first, size = len(parts) - 1, parts[-1].size
-    while first and parts[first - 1].size <= 2 * size + _SMALL:
-        first -= 1
-        size += parts[first].size
-    return [*parts[:first], add(parts[first:])]

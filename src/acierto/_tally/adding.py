@@ -23,6 +23,9 @@ from acierto._types import Label
 
 Setting = TypeVar("Setting")
 
+_SMALL = 64  # entries; merging fewer than this costs only its overhead
+_MOST_SMALL_PARTS = 64
+
 
 def add(parts: Sequence[Counted]) -> Counted:
     if len(parts) == 1:
@@ -185,3 +188,14 @@ def _joint_provenance(parts: Sequence[Provenance]) -> Provenance:
         weightless=sum(part.weightless for part in parts),
         assumed_encoding=next(filter(None, (part.assumed_encoding for part in parts)), None),
     )
+
+
+def partly_merged(parts: list[Counted]) -> list[Counted]:
+    """Merge the latest parts once they rival the one before, so each entry is merged rarely."""
+    if len(parts) < _MOST_SMALL_PARTS and parts[-1].size < _SMALL * _MOST_SMALL_PARTS:
+        return parts
+    first, size = len(parts) - 1, parts[-1].size
+    while first and parts[first - 1].size <= 2 * size + _SMALL:
+        first -= 1
+        size += parts[first].size
+    return [*parts[:first], add(parts[first:])]

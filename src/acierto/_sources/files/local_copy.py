@@ -1,6 +1,7 @@
 """From what the user named to a plain file on disk, copied only if it is piped or compressed."""
 
 import codecs
+import importlib
 import os
 import re
 import sys
@@ -112,8 +113,7 @@ def _unpack(path: Path, name: str, engine: DuckDBSession) -> Path:
     module = next((m for magic, m in _COMPRESSED.items() if re.match(magic, start)), None)
     if module is None and not start.startswith(_ZIP):
         return path
-    import importlib
-    import lzma
+    import lzma  # these are slow to import, and most files are not compressed
     import zipfile
     import zlib
 
