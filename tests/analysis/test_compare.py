@@ -187,7 +187,7 @@ def test_one_score_beyond_probabilities_leaves_only_the_ranking():
 @pytest.mark.parametrize("threshold", [None, 0.5])
 def test_a_third_model_beyond_probabilities_takes_nothing_from_the_other_two(threshold):
     two = {"old": LOW, "new": HIGH}
-    three = {"old": LOW, "margin": np.array(HIGH) * 9, "new": HIGH}
+    three = {"old": LOW, "margin": np.array(HIGH) * 9 - 4, "new": HIGH}
     alone, among = (acierto.compare(TRUTH, score=s, threshold=threshold) for s in (two, three))
     assert list(among["new"]) == list(alone["new"])
     assert among["new"]["brier"] == alone["new"]["brier"]
