@@ -95,8 +95,9 @@ def test_the_rows_needed_do_settle_the_gate():
         return acierto.compare(np.tile(TRUTH, copies), models, fail_if_worse="recall", margin=0.22)
 
     copies = gated(1).to_dict()["requirements"][0]["rows_needed"] // 400
-    assert gated(copies + 1).passed
-    assert not gated(copies // 2).passed
+    # Copies have no bad luck, so they pass at (1.96 / 2.8)², about half, of the size for 80%.
+    assert gated(copies * 3 // 5).passed
+    assert not gated(copies // 3).passed
 
 
 @pytest.mark.parametrize(

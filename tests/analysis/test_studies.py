@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binom, binomtest
 
 import acierto
 
@@ -110,16 +110,18 @@ def requirement(rule, hits, misses):
     return acierto.evaluate(counts=counts, require=rule).to_dict()["requirements"][0]
 
 
-@pytest.mark.parametrize(("hits", "misses", "bound"), [(18, 2, 0.85), (20, 0, 0.99), (6, 4, 0.5)])
-def test_the_rows_needed_are_enough_and_not_far_too_many(hits, misses, bound):
-    needed = requirement(f"recall.low>={bound}", hits, misses)["rows_needed"]
-
-    def lower_limit(rows):
-        positives = rows // 2
-        found = round(positives * hits / (hits + misses))
-        return binomtest(found, positives).proportion_ci(method="wilson").low
-
-    assert lower_limit(round(0.8 * needed)) < bound < lower_limit(round(1.05 * needed))
+@pytest.mark.parametrize(
+    ("hits", "misses", "bound"), [(18, 2, 0.85), (20, 0, 0.99), (85, 15, 0.8), (6, 4, 0.5)]
+)
+def test_the_rows_needed_pass_four_times_in_five(hits, misses, bound):
+    positives = requirement(f"recall.low>={bound}", hits, misses)["rows_needed"] // 2
+    fewest = next(
+        found
+        for found in range(round(bound * positives), positives + 1)
+        if binomtest(found, positives).proportion_ci(method="wilson").low >= bound
+    )
+    power = binom.sf(fewest - 1, positives, hits / (hits + misses))
+    assert power == pytest.approx(0.8 if misses else 1, abs=0.05)
 
 
 @pytest.mark.parametrize(

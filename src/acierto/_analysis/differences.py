@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
+from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._errors import refusal
 from acierto._measures.catalogue import traits_of
 from acierto._measures.metric import Metric
@@ -65,8 +65,8 @@ class Gate:
     metric: str
     outcome: Difference
     margin: float | None = None
-    rows: int | None = None  # that the outcome rests on; None if they cannot be scaled
-    passes_at: int | None = field(default=None, kw_only=True)  # rows, if the test was tried on more
+    pilot: Pilot | None = None  # the rows that the outcome rests on, if they can be scaled
+    passes_at: Size | None = field(default=None, kw_only=True)  # if the test was tried on more rows
     on_all_rows: bool = field(default=False, kw_only=True)  # dropped answers count as wrong
 
     @property
@@ -86,13 +86,18 @@ class Gate:
         return self.outcome.is_tested and self.outcome.verdict != "worse"
 
     @property
-    def rows_needed(self) -> int | None:
-        """About how many rows would pass, if doubt alone failed the gate and the values held."""
-        if self.margin is None or not self.drop < self.margin < self.largest_drop:
+    def needed(self) -> Size | None:
+        """The size of a study that would pass, if only the interval's width fails the gate."""
+        if self.margin is None or not (self.pilot and self.drop < self.margin < self.largest_drop):
             return None
-        return self.passes_at or rows_needed(
-            -self.drop, -self.largest_drop, -self.margin, self.rows
+        return self.passes_at or self.pilot.needed(
+            self.drop, self.largest_drop, self.margin, fixed=self._fixed_reach
         )
+
+    @property
+    def _fixed_reach(self) -> float:
+        """The part of the interval that more rows cannot narrow."""
+        return 0.0
 
     @property
     def _towards_worse(self) -> int:

@@ -9,6 +9,7 @@ from typing import Literal, Self, cast
 import numpy as np
 
 from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._measures.catalogue import find
@@ -27,7 +28,6 @@ _RULE = re.compile(
     re.VERBOSE,
 )
 _COMPARISON = re.compile(r"\s*(?:[<>]=?|[≥≤])[^<>≥≤]*$")
-_MOST_GROWTH = 10_000  # times the rows; a value that needs more is as good as on the bound
 _ROUNDING = 1e-12  # an average that is 0.8 on paper may be 0.7999999999999999 in floating point
 
 
@@ -83,16 +83,16 @@ class Requirement:
     value: float  # the part of the estimate that the rule is about
     low: float = math.nan
     high: float = math.nan
-    rows_needed: int | None = None  # to meet the rule, if only the interval's width fails it
+    needed: Size | None = None  # to meet the rule, if only the interval's width fails it
     is_luck: bool = False  # the limit meets the rule, but so many thresholds were tried
 
     @classmethod
-    def of(cls, rule: Rule, estimate: Estimate, rows: int | None) -> Self:
+    def of(cls, rule: Rule, estimate: Estimate, pilot: Pilot | None) -> Self:
         ruled, measure, needed = getattr(estimate, rule.part), rule.metric.measure, None
         # Money grows with the rows, so more of them would change the value as well.
-        if rule.holds(estimate.value) and not (rule.holds(ruled) or measure.is_money):
+        if pilot and rule.holds(estimate.value) and not (rule.holds(ruled) or measure.is_money):
             is_share = measure.range == (0, 1)
-            needed = rows_needed(estimate.value, ruled, rule.bound, rows, is_share=is_share)
+            needed = pilot.needed(estimate.value, ruled, rule.bound, is_share=is_share)
         return cls(rule, ruled, estimate.low, estimate.high, needed)
 
     @property
@@ -103,25 +103,6 @@ class Requirement:
     def may_not_hold(self) -> bool:
         cautious = self.rule.cautious
         return cautious != self.rule and not cautious.holds(getattr(self, cautious.part))
-
-
-def rows_needed(
-    value: float, limit: float, bound: float, rows: int | None, *, is_share: bool = False
-) -> int | None:
-    """About how many rows like these would bring a limit to the bound, if the value held.
-
-    None unless the bound lies between the limit and the value, and not all but on the value.
-    """
-    if not (min(limit, value) <= bound <= max(limit, value)) or math.isclose(value, bound):
-        return None
-    growth = ((value - limit) / (value - bound)) ** 2
-    if is_share and 0 < limit < 1:  # as in Wilson's interval, the variance is that at the limit
-        growth *= bound * (1 - bound) / (limit * (1 - limit))
-    if rows is None or not growth <= _MOST_GROWTH:
-        return None
-    needed = max(rows + 1, math.ceil(rows * growth))
-    unit: int = 10 ** max(0, len(str(needed)) - 2)  # two digits are all that is known
-    return -(-needed // unit) * unit
 
 
 def parse_rule(text: str, prices: Prices | None = None) -> Rule:

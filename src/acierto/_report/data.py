@@ -11,6 +11,7 @@ from acierto._analysis.evaluate import tables
 from acierto._analysis.model.subject import Basis, Subject
 from acierto._analysis.records import Estimate, Finding, sentence_of
 from acierto._analysis.rules import Requirement
+from acierto._analysis.uncertainty.sample_size import Size
 from acierto._measures.counts import Counts
 from acierto._messages import Language
 from acierto._tally.counted import Counted
@@ -69,17 +70,19 @@ def findings_data(findings: Iterable[Finding], language: Language) -> list[dict[
 
 def requirements_data(requirements: Sequence[Requirement]) -> list[dict[str, Any]]:
     return [
-        rule_data(one.rule.text, one.passed, one.value, one.low, one.high, one.rows_needed)
+        rule_data(one.rule.text, one.passed, one.value, one.low, one.high, one.needed)
         for one in requirements
     ]
 
 
 def rule_data(
-    rule: str, passed: bool, value: float, low: float, high: float, rows_needed: int | None = None
+    rule: str, passed: bool, value: float, low: float, high: float, needed: Size | None = None
 ) -> dict[str, Any]:
     """The keys that every entry of "requirements" has."""
     figures = {"value": value, "low": low, "high": high}
-    return {"rule": rule, "passed": passed, **figures, "rows_needed": rows_needed}
+    rows, clusters = needed or (None, None)
+    sizes = {"rows_needed": rows, "clusters_needed": clusters}
+    return {"rule": rule, "passed": passed, **figures, **sizes}
 
 
 def as_rows(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:

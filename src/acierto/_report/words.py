@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from acierto._analysis.model.subject import Basis
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement, Rule
+from acierto._analysis.uncertainty.sample_size import Size
 from acierto._measures.catalogue import is_money
 from acierto._measures.counts import Counts
 from acierto._measures.titles import described, title
@@ -149,8 +150,8 @@ def requirement_lines(
         if requirement.passed:
             return Line(language.say("report.rule_passed", rule=rule.text, value=shown), "passed")
         told = language.say("report.rule_failed", rule=rule.text, value=shown)
-        if requirement.rows_needed:
-            told += " " + language.say("studies.rows_needed", rows=requirement.rows_needed)
+        if requirement.needed:
+            told += " " + size_needed(requirement.needed, language)
         return Line(told, "failed")
 
     return [line(requirement) for requirement in requirements]
@@ -168,6 +169,11 @@ def beside_bound(rule: Rule, value: float, language: Language) -> str:
 
 def weighting(counted: Counted, language: Language) -> list[str]:
     return [language.say("report.weighted")] if counted.layout.weight else []
+
+
+def size_needed(size: Size, language: Language) -> str:
+    key = "studies.clusters_needed" if size.clusters else "studies.rows_needed"
+    return language.say(key, **size._asdict())
 
 
 def footer(basis: Basis, language: Language) -> list[str]:

@@ -78,7 +78,6 @@ def contest(
     challengers = {name: metrics_of[name] for name, _ in others}
     models = _differences(tests, tests.either_way, reference, challengers, confidence)
     labels = {name: tests.labels((0, place)) for place, name in enumerate(challengers, 1)}
-    rows = rivals.basis.rows_to_scale
     gated = [first.bound(one) for one in usual_metrics.distinct(gated)]
     # A gate must hold on the rows that were answered, and again with the others counted as wrong.
     readings = [
@@ -88,7 +87,7 @@ def contest(
     ]
 
     def gate(name: str, metric: Metric) -> Gate:
-        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rows)
+        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rivals.basis.pilot)
         if tests.on_all_rows:
             strict = replace(found, outcome=readings[1][name][metric.name], on_all_rows=True)
             return strict if found.passed and not strict.passed else found

@@ -7,8 +7,11 @@ from dataclasses import replace
 
 from acierto._analysis.differences import Gate
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._analysis.uncertainty.sample_size import Size
 from acierto._errors import refusal
 from acierto._measures.metric import Metric
+
+_MANY_COPIES = 1_000_000  # at which the allowance for unseen rows is as good as gone
 
 
 def check_margin(margin: float | None, gated: Sequence[Metric]) -> None:
@@ -28,19 +31,22 @@ def tried_on_copies(gate: Gate, paired: PairedLabels, metric: Metric, alpha: flo
     """The gate, with the fewest copies of its rows that pass it, if those are fewer than it says.
 
     Where two models seldom disagree, the interval is mostly an allowance for unseen rows. That
-    shrinks faster than the root of the rows, which `rows_needed` assumes.
+    shrinks faster than the root of the rows, which `Pilot.needed` assumes.
     """
-    needed, rows, joint = gate.rows_needed, gate.rows, paired.joint
-    if not (needed and rows) or joint.clustered or metric.measure.is_money:
+    needed, pilot, margin, joint = gate.needed, gate.pilot, gate.margin, paired.joint
+    if not (needed and pilot and margin) or needed.clusters or metric.measure.is_money:
         return gate
 
-    def passes(copies: int) -> bool:
+    def reach(copies: int) -> float:
         more = replace(joint, amounts=joint.amounts.map(lambda amount: amount * copies))
         evidence = replace(paired, joint=more).evidence(metric, gate.outcome.difference)
         assert not isinstance(evidence, str)  # more rows take no test away
         low, high = evidence.limits(alpha)
-        return replace(gate, outcome=replace(gate.outcome, low=low, high=high)).passed
+        copied = replace(gate, outcome=replace(gate.outcome, low=low, high=high))
+        return copied.largest_drop - gate.drop
 
-    fewer = range(2, needed // rows)
-    at = bisect_left(fewer, True, key=passes)
-    return replace(gate, passes_at=fewer[at] * rows) if at < len(fewer) else gate
+    luck = pilot.allowance * reach(_MANY_COPIES) * math.sqrt(_MANY_COPIES)
+    rows = pilot.size.rows
+    fewer = range(2, needed.rows // rows)
+    at = bisect_left(fewer, True, key=lambda n: gate.drop + reach(n) + luck / n**0.5 <= margin)
+    return replace(gate, passes_at=Size(fewer[at] * rows)) if at < len(fewer) else gate

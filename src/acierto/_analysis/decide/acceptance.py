@@ -18,10 +18,10 @@ from acierto._analysis.model.confusion import Confusion, first_group
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
-from acierto._analysis.records import Estimate, Estimates, Finding, Sampling, changed
+from acierto._analysis.records import Estimate, Estimates, Finding, changed
 from acierto._analysis.rules import Requirement, Rule
+from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
@@ -103,7 +103,7 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     place = int(shortfalls.max(axis=0).argmin()) if widest is None else widest
     threshold = None if widest is None else float(cuts[widest])
     requirements = [
-        replace(Requirement.of(rule, at[place], subject.rows_to_scale), is_luck=luck)
+        replace(Requirement.of(rule, at[place], subject.pilot), is_luck=luck)
         for (rule, at), luck in zip(pairs, is_luck[:, place].tolist(), strict=True)
     ]
     accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)
@@ -199,8 +199,8 @@ def _at_cuts(answers: Answers, share: Share, cuts: Floats) -> Confusion:
     return confusion_at(ranking, cuts)
 
 
-def _limits(at_cuts: Confusion, sampling: Sampling) -> Estimates:
-    return LabelEstimator(at_cuts, 1, sampling).estimate(find("precision"))
+def _limits(at_cuts: Confusion, sampling: Design) -> Estimates:
+    return sampling.labels(at_cuts, 1).estimate(find("precision"))
 
 
 def _estimates(
@@ -208,11 +208,11 @@ def _estimates(
 ) -> dict[str, Estimate]:
     if not confusion.amounts.mass.any():
         return {metric.name: Estimate(math.nan, reason="no_rows") for metric in metrics}
-    estimator = LabelEstimator(confusion, subject.positive_index or 0, subject.sampling)
+    estimator = subject.sampling.labels(confusion, subject.positive_index or 0)
     return {metric.name: estimator.estimate(metric)[0] for metric in metrics}
 
 
-def _expected_accepted(answers: Answers, is_accepted: Mask, sampling: Sampling) -> Estimate:
+def _expected_accepted(answers: Answers, is_accepted: Mask, sampling: Design) -> Estimate:
     everybody = replace(answers, confidence=np.zeros(len(is_accepted)))
     share = Share(is_accepted.astype(np.float64), np.ones(len(is_accepted)))
     found = _limits(_at_cuts(everybody, share, np.zeros(1)), sampling)[0]

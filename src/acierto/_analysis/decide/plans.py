@@ -13,6 +13,7 @@ from acierto._analysis.decide.trials import with_trials
 from acierto._analysis.model.thresholds import counts_at, is_unbounded, value_of
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.rules import Requirement
+from acierto._analysis.uncertainty.sample_size import Pilot
 from acierto._errors import InputError, refusal
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
@@ -77,7 +78,7 @@ class Planner:
         estimate = self.goal.estimator(self.ranking, plan.cut)
         return {metric.name: estimate(metric) for metric in metrics}
 
-    def requirements(self, plan: Plan, rows: int | None) -> tuple[Requirement, ...]:
+    def requirements(self, plan: Plan, pilot: Pilot | None) -> tuple[Requirement, ...]:
         found, trials = [], self.goal.trials
         place = int((trials.thresholds == plan.cut).argmax()) if trials else 0
         for at, (rule, of_negatives) in enumerate(self.goal.rules):
@@ -89,7 +90,7 @@ class Planner:
             own = Counts(*plan.counts[::-1]) if of_negatives else plan.counts
             if is_unbounded(rule.metric, own):
                 estimate = replace(estimate, value=math.inf)
-            found.append(replace(Requirement.of(rule, estimate, rows), is_luck=is_luck))
+            found.append(replace(Requirement.of(rule, estimate, pilot), is_luck=is_luck))
         return tuple(found)
 
 

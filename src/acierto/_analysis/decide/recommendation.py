@@ -129,7 +129,7 @@ def recommend(
     if choice is None:
         found.append(why_none_fits(ranking, goal))
         plans["closest"] = planner.at(closest_threshold(ranking, goal))
-    requirements = planner.requirements(plans.get("closest", chosen), subject.rows_to_scale)
+    requirements = planner.requirements(plans.get("closest", chosen), subject.pilot)
 
     estimates = planner.estimates(chosen, metrics)
     expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)

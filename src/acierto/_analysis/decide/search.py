@@ -15,9 +15,9 @@ from acierto._analysis.model.thresholds import (
     is_unbounded,
     value_of,
 )
-from acierto._analysis.records import Estimate, Estimates, Sampling
+from acierto._analysis.records import Estimate, Estimates
 from acierto._analysis.rules import Rule
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.design import Design
 from acierto._measures.counts import Counts
 from acierto._measures.metric import Metric
 from acierto._tally.ranking import Ranking, Steps
@@ -41,7 +41,7 @@ class Goal:
     objective: Metric
     budget: float | None
     rules: Sequence[tuple[Rule, bool]]  # each with whether it is about the negative class
-    sampling: Sampling
+    sampling: Design
     ledger: Ledger | None = None  # if prices differ from row to row
     trials: Trials | None = None
 
@@ -64,7 +64,7 @@ class Goal:
         self, ranking: Ranking, threshold: float, of_negatives: bool = False
     ) -> Callable[[Metric], Estimate]:
         confusion = confusion_at(ranking, np.array([threshold]))
-        of_labels = LabelEstimator(confusion, 1 - of_negatives, self.sampling)
+        of_labels = self.sampling.labels(confusion, 1 - of_negatives)
 
         def estimate(metric: Metric) -> Estimate:
             if self.ledger and metric.measure.is_money:

@@ -9,7 +9,6 @@ from acierto._analysis.decide.search import Goal, Trials, best_threshold
 from acierto._analysis.model.thresholds import confusion_at, counts_at
 from acierto._analysis.records import Estimates
 from acierto._analysis.rules import Rule
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
@@ -50,7 +49,7 @@ def _thresholds(ranking: Ranking, goal: Goal) -> Floats:
 
 def _at(ranking: Ranking, goal: Goal, cuts: Floats, rule: Rule, of_negatives: bool) -> Estimates:
     if _is_proportion(rule):
-        estimator = LabelEstimator(confusion_at(ranking, cuts), 1 - of_negatives, goal.sampling)
+        estimator = goal.sampling.labels(confusion_at(ranking, cuts), 1 - of_negatives)
         return estimator.estimate(rule.metric)
     # Asked for many at once, other metrics get a rougher interval than the one that is reported.
     each = (goal.estimator(ranking, cut, of_negatives) for cut in cuts.tolist())

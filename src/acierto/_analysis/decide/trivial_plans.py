@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import cast
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from acierto._analysis.decide.plans import Plan, Planner
 from acierto._analysis.decide.search import Goal
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Finding
-from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._tally.amounts import Amounts
@@ -58,9 +56,7 @@ def _least_lead(
     truth, flagged, amounts, clusters = _cells(ranking, threshold)
     answers = np.full_like(flagged, plan == "everybody")
     joint = Joint.summing((truth, answers, flagged), amounts, 2, clusters)
-    evidence = (
-        cast(Design, goal.sampling).paired_labels(joint, 1).evidence(goal.objective, difference)
-    )
+    evidence = goal.sampling.paired_labels(joint, 1).evidence(goal.objective, difference)
     if isinstance(evidence, str):  # too few clusters to tell
         return math.nan
     return min(goal.sign * limit for limit in evidence.limits(1 - goal.sampling.confidence))

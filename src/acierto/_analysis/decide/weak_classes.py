@@ -9,7 +9,6 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding
 from acierto._analysis.rules import Rule
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
 from acierto._measures.catalogue import find
 
 _FAR = 2  # times the errors that the promise allows
@@ -30,7 +29,7 @@ def about_weak_classes(
         return
     promised = max(bounds)
     sampling = subject.sampling.for_one_sided(len(_SIDES) * accepted.classes)
-    estimator = LabelEstimator(accepted.one_against_rest(), 1, sampling)
+    estimator = sampling.labels(accepted.one_against_rest(), 1)
     for side in _SIDES:
         right = estimator.estimate(find(side))
         is_short = (right.high < promised) & (1 - right.value >= _FAR * (1 - promised))

@@ -116,4 +116,4 @@ def _requirement(subject: Subject, rule: Rule, estimates: Mapping[str, Estimate]
     estimate = (
         estimates[rule.metric.name] if place is None else subject.by_class(rule.metric)[place]
     )
-    return Requirement.of(rule, estimate, subject.rows_to_scale)
+    return Requirement.of(rule, estimate, subject.pilot)

@@ -19,7 +19,8 @@ from acierto._analysis.findings import finding
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.records import Estimates, Finding, Limits, Sampling, reason_at
+from acierto._analysis.records import Estimates, Finding, Limits, reason_at
+from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import newcombe, wilson
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
@@ -194,7 +195,7 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     return list(map(Weakness, names, *by_metric))
 
 
-def _ranking_weakness(subject: Subject, strict: Sampling) -> Weakness:
+def _ranking_weakness(subject: Subject, strict: Design) -> Weakness:
     """With no threshold, a slice is weak if its whole interval is below the others' mean AUC."""
     metric = find("roc_auc" if subject.task == "binary" else "roc_auc_macro")
     areas = subject.scores_by_group(metric, strict)

@@ -14,11 +14,13 @@ from acierto._analysis.records import Estimate, Estimates
 from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
+from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label
@@ -49,10 +51,13 @@ class Basis:
         return self.sampling.prevalence
 
     @property
-    def rows_to_scale(self) -> int | None:
-        """What `rows_needed` starts from. Few clusters widen limits too much to scale them."""
-        is_few = self.clusters is not None and self.clusters < FEW_CLUSTERS
-        return None if is_few else self.counted.rows
+    def pilot(self) -> Pilot | None:
+        return self._pilot(self.counted.rows, self.clusters)
+
+    def _pilot(self, rows: int, clusters: int | None) -> Pilot | None:
+        """What sample sizes are scaled from. Few clusters widen limits too much to scale them."""
+        is_few = clusters is not None and clusters < FEW_CLUSTERS
+        return None if is_few else Pilot(Size(rows, clusters), self.sampling)
 
     @property
     def positive_label(self) -> Label:
@@ -181,6 +186,17 @@ class Subject(Basis, ABC):
         if self.cluster_of_cell is None:
             return None
         return float(kish_of(np.bincount(self.cluster_of_cell, self.counted.cells.amounts.mass)))
+
+    @cached_property
+    def slice_pilots(self) -> list[Pilot | None]:
+        if self.groups is None:
+            return []
+        of_cell, count = self.groups.of_cell, len(self.groups.values)
+        rows = sum_by(of_cell, self.counted.cells.amounts.rows, count).tolist()
+        clusters = self.clusters_in(of_cell, count)
+        return list(
+            map(self._pilot, rows, [None] * count if clusters is None else clusters.tolist())
+        )
 
     def clusters_in(self, key_of_cell: Ints, keys: int) -> Ints | None:
         """For each key, such as a class or a slice, how many clusters have rows there."""

@@ -11,7 +11,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.intervals.wilson import newcombe
-from acierto._analysis.uncertainty.label_estimator import LabelEstimator
+from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._measures.catalogue import find
 from acierto._types import Label, Mask
 
@@ -73,7 +73,8 @@ class ByClass:
         return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
 
     def _estimator(self, side: Subject, period: int | None) -> LabelEstimator:
-        return LabelEstimator(side.per_class_confusion(period), 1, self._for_each_class)
+        design = side.sampling.for_tests(len(self._then.labels))
+        return design.labels(side.per_class_confusion(period), 1)
 
 
 def _true_classes(side: Subject, period: int | None) -> Mask:
@@ -93,4 +94,4 @@ def _mean_recall(side: Subject, period: int | None, classes: Mask) -> Estimate:
     own = Confusion.summing(
         keys, amounts[kept], 1, count, None if cluster is None else cluster[kept]
     )
-    return LabelEstimator(own, 0, side.sampling).estimate(find("balanced_accuracy"))[0]
+    return side.sampling.labels(own, 0).estimate(find("balanced_accuracy"))[0]

@@ -18,6 +18,7 @@ from acierto._analysis.monitor.sides import Sides
 from acierto._analysis.monitor.status import Outlook, Standing, outlook_of, standing_of
 from acierto._analysis.monitor.unpaired import GateOverTime
 from acierto._analysis.records import Finding
+from acierto._analysis.uncertainty.sample_size import Pilot
 from acierto._measures.counts import ratio
 from acierto._measures.labels import precision
 from acierto._measures.metric import Metric
@@ -78,7 +79,8 @@ def judge_changes(
         (None, _untested(name, "not_compared", margin)) for name in followed.ungateable
     ]
     for name in followed.gated:
-        gates += [(one.name, _gate(name, one, margin, sides.now)) for one in (whole, *periods)]
+        pilots = zip((whole, *periods), (sides.now.pilot, *sides.now.slice_pilots), strict=True)
+        gates += [(one.name, _gate(name, one, margin, pilot)) for one, pilot in pilots]
         if margin is not None:  # it claims that a drop is ruled out, which no empty period shows
             gates += [(period, _untested(name, "no_row_left", margin)) for period in unjudged]
     places = {name: at for at, name in enumerate([None, *(one.name for one in periods), *unjudged])}
@@ -114,11 +116,10 @@ def _measured(sides: Sides, followed: Followed) -> list[Period]:
     return [either_way(one, as_wrong[one.name]) for one in answered]
 
 
-def _gate(name: str, period: Period, margin: float | None, now: Subject) -> Gate:
+def _gate(name: str, period: Period, margin: float | None, pilot: Pilot | None) -> Gate:
     """It must hold on the answered rows, and again with any dropped answers counted as wrong."""
-    rows = None if now.rows_to_scale is None else period.rows
     answered, *others = period.readings
-    gate = GateOverTime("", name, answered[name], margin, rows, period.references[name])
+    gate = GateOverTime("", name, answered[name], margin, pilot, period.references[name])
     as_wrong = (
         Gate("", name, one[name], margin, on_all_rows=True) for one in others if name in one
     )

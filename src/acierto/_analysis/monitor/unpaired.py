@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from acierto._analysis.differences import Difference, Gate, difference_of
 from acierto._analysis.records import Estimate, Sampling
-from acierto._analysis.rules import rows_needed
 from acierto._analysis.uncertainty.intervals.wilson import newcombe
 from acierto._analysis.uncertainty.paired.evidence import Evidence, deviate, gap
 from acierto._analysis.uncertainty.student import normal_tail
@@ -41,15 +40,7 @@ class GateOverTime(Gate):
     reference: Estimate = field(default=Estimate(math.nan))
 
     @property
-    def rows_needed(self) -> int | None:
-        """More new rows narrow only their own side, so a small reference may leave no number."""
-        if self.margin is None or super().rows_needed is None:
-            return None
+    def _fixed_reach(self) -> float:
+        """More new rows narrow only their own side, so a small reference may leave no size."""
         then = self.reference
-        fixed = then.high - then.value if self._towards_worse < 0 else then.value - then.low
-        own, allowed = (
-            (end - self.drop) ** 2 - fixed**2 for end in (self.largest_drop, self.margin)
-        )
-        if min(own, allowed) <= 0:
-            return None
-        return rows_needed(0.0, -math.sqrt(own), -math.sqrt(allowed), self.rows)
+        return then.high - then.value if self._towards_worse < 0 else then.value - then.low

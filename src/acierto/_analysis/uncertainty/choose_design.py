@@ -7,7 +7,7 @@ from acierto._tally.counted import Counted
 
 
 def design_of(counted: Counted, sampling: Sampling) -> Design:
-    stated = (sampling.confidence, sampling.seed, sampling.prevalence)
+    stated = (sampling.confidence, sampling.seed, sampling.prevalence, sampling.fixed_classes)
     if counted.layout.cluster is not None:
         return Clustered(*stated)
     return Design(*stated)

@@ -109,7 +109,7 @@ class _Labels(LabelEstimator):
         own = self._proportion(metric, jackknife.parts.counts)
         # Weights make the rows' worth more cautious than the variance asks. Clusters keep that.
         plain = linearised_rows(share, self._proportion(metric, self.confusion.squares))
-        worth = jackknife.rows_worth(share, own, plain) * np.fmin(ratio(alone.rows, plain), 1)
+        worth = jackknife.rows_worth(share, own, plain, np.fmin(ratio(alone.rows, plain), 1))
         return Rate(alone.share, worth, jackknife.clusters.deviate(self.sampling.z))
 
     def against_rest(self, metric: Metric) -> tuple[Floats, Floats]:

@@ -12,6 +12,7 @@ from acierto._analysis.model.scores import ClassScores, LabelScores, Scores
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.uncertainty.class_pairs import mean_pair_area
+from acierto._analysis.uncertainty.heavy_negatives import has_too_few_negatives
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.intervals.areas import AREA_LIMITS
 from acierto._analysis.uncertainty.intervals.means import estimate_mean
@@ -31,6 +32,8 @@ from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import sorted_run
 from acierto._types import Floats, Ints
 
+_TOO_HIGH = Estimate(math.nan, reason="few_top_negatives")
+
 
 @dataclass(frozen=True)
 class Design(Sampling):
@@ -39,6 +42,8 @@ class Design(Sampling):
     Another design is a subclass with a line in `choose_design`. It overrides the methods from
     `labels` to `_fit`, giving a reason where it has no limits; `scores` and `curve` build on those.
     """
+
+    is_reweighted: bool = False  # to a stated prevalence; true of a slice too, which has none
 
     def labels(self, confusion: Confusion, positive_index: int) -> LabelEstimator:
         return LabelEstimator(confusion, positive_index, self)
@@ -101,6 +106,9 @@ class Design(Sampling):
         if measure.statistic == "widest_gap":
             gap, threshold = widest_gap(ranking)
             return estimate_ks(gap, self.labels(confusion_at(ranking, np.array([threshold])), 1))
+        is_restated = self.is_reweighted and measure.statistic == "mean_precision"
+        if is_restated and has_too_few_negatives(ranking):
+            return _TOO_HIGH
         if measure.statistic not in AREA_LIMITS:
             return Estimate(value, reason="no_valid_interval")
         return self._area(measure, ranking, min(value, 1.0), scores)  # weights can round past 1
@@ -123,6 +131,8 @@ class Design(Sampling):
 
 def _averaged(estimates: Sequence[Estimate], weights: Floats | float) -> Estimate:
     """Classes with no curve are left out. Averaged limits hold however the classes correlate."""
+    if any(one is _TOO_HIGH for one in estimates):
+        return _TOO_HIGH
     table = np.array([(one.value, one.low, one.high) for one in estimates]).reshape(-1, 3).T
     defined = ~np.isnan(table[0])
     if not defined.any():

@@ -12,6 +12,7 @@ from acierto._tally.ranking import Ranking
 
 _HEAVIER = 1.5  # times the weight of a positive
 _UNSEEN = 0.5  # of a negative
+_FEWEST = 50  # negatives that weigh as much as all the positives
 
 
 def unseen_weight(ranking: Ranking) -> float:
@@ -24,6 +25,16 @@ def unseen_weight(ranking: Ranking) -> float:
         masses = np.bincount(negatives.clusters, negatives.entry_amounts.mass)
         negative = float(np.square(masses).sum() / masses.sum())
     return _UNSEEN * negative
+
+
+def has_too_few_negatives(ranking: Ranking) -> bool:
+    """Whether a few negatives outweigh all the positives, which makes the value too high.
+
+    The scores have no say in this, or else the values that remain would be the unlucky ones.
+    """
+    positives, negatives = ranking
+    weight = negatives.total / negatives.effective_rows if unseen_weight(ranking) else 0.0
+    return positives.total < _FEWEST * weight
 
 
 def led_by_negative(rows: ScoredRows, weight: float) -> ScoredRows:

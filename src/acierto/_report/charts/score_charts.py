@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from acierto._analysis.model.curves import calibration_points, histogram, net_benefits
-from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.design import Design
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.chart import (
@@ -22,7 +22,7 @@ from acierto._report.charts.chart import (
 from acierto._tally.ranking import Ranking
 
 
-def calibration_chart(ranking: Ranking, task: str, sampling: Sampling, language: Language) -> Chart:
+def calibration_chart(ranking: Ranking, task: str, sampling: Design, language: Language) -> Chart:
     def draw(ax: Axes) -> None:
         scores, observed = calibration_points(ranking, sampling)
         frame(

@@ -30,4 +30,4 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
 
 def gate_data(gate: Gate) -> dict[str, Any]:
     one = gate.outcome
-    return rule_data(gate.metric, gate.passed, one.difference, one.low, one.high, gate.rows_needed)
+    return rule_data(gate.metric, gate.passed, one.difference, one.low, one.high, gate.needed)

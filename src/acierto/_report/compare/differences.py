@@ -133,8 +133,8 @@ def gate_line(gate: Gate, language: Language) -> Line:
     )
     if gate.on_all_rows:
         sentence += " " + language.say("compare.gate.on_all_rows")
-    if gate.rows_needed:
-        sentence += " " + language.say("studies.rows_needed", rows=gate.rows_needed)
+    if gate.needed:
+        sentence += " " + words.size_needed(gate.needed, language)
     return Line(sentence, "passed" if gate.passed else "failed")
 
 

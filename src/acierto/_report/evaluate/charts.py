@@ -33,7 +33,7 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
     lines = (_binary_lines if is_binary else _class_lines)(assessment, language)
     metrics = catalogue.metrics(metric_ranges(assessment, language), subject.sampling, language)
     curves = catalogue.curves(lines, language)
-    charts = catalogue.confusion(subject_matrix(subject, language), language)
+    charts = catalogue.confusion(subject_matrix(subject.as_given, language), language)
     # With no predictions, a curve says more than two areas do.
     charts |= metrics | curves if subject.counts else curves | metrics
     charts |= catalogue.scores(subject, subject.threshold, language)

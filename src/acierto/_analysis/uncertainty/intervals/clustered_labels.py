@@ -55,15 +55,19 @@ class ClusterJackknife:
         """A proportion with each cluster as a cell. `own` is each cluster's part of it."""
         return Summed(lambda sums: ratio(*sums), np.array(whole), np.array(own), self.parts.group)
 
-    def rows_worth(self, whole: Share, own: Share, rows: Floats) -> Floats:
-        """The independent rows that a proportion is worth, which is at most `rows`."""
+    def rows_worth(self, whole: Share, own: Share, rows: Floats, caution: Floats) -> Floats:
+        """The independent rows that a proportion is worth, which is at most `rows`.
+
+        `caution` scales that down, but never below the clusters, each of which is worth a row.
+        """
         clusters = self.clusters
         figure = self.of_share(whole, own)
         held = clusters.summed(own.whole > 0)
         variance = clusters.summed(np.square(figure.changes_without_cells()))
         variance = np.where(held > 1, variance * (1 - 1 / np.maximum(held, 1)), np.inf)
         effective = kish(whole.whole, clusters.summed(np.square(own.whole)))
-        return rows_worth(figure.value, variance, effective, rows)
+        worth = rows_worth(figure.value, variance, effective, rows)
+        return np.maximum(worth * caution, np.minimum(effective, rows * caution))
 
     def changes(self, metric: Metric) -> Floats:
         """For each cluster, how the metric moves without it."""

@@ -1,0 +1,63 @@
+"""How large a study must be for a limit to clear a bound, if the value that was seen is true."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from acierto._analysis.records import Sampling
+
+_MOST_GROWTH = 10_000  # times the rows; a value that needs more is as good as on the bound
+
+
+class Size(NamedTuple):
+    rows: int
+    clusters: int | None = None
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """The rows at hand, and the chance of success that a larger study of their kind should have."""
+
+    size: Size
+    sampling: Sampling
+    power: float = 0.8
+
+    @property
+    def allowance(self) -> float:
+        """How far bad luck may move the study's value, as a share of its interval's reach."""
+        from statistics import NormalDist
+
+        return NormalDist().inv_cdf(self.power) / self.sampling.z
+
+    def needed(
+        self, value: float, limit: float, bound: float, *, is_share: bool = False, fixed: float = 0
+    ) -> Size | None:
+        """The size at which the limit clears the bound with the pilot's power; None if none does.
+
+        `fixed` is the part of the interval's reach that more rows cannot narrow, because it comes
+        from a reference. The two parts add in squares.
+        """
+        room, reach, luck = abs(value - bound), abs(value - limit), self.allowance
+        if math.isclose(value, bound) or not (room > fixed and reach > fixed):
+            return None
+        reach = math.sqrt(reach**2 - fixed**2)
+        if is_share and 0 < limit < 1 and 0 < bound < 1:
+            # As in Wilson's interval, the reach has the limit's variance, and luck the value's.
+            reach *= math.sqrt(bound * (1 - bound) / (limit * (1 - limit)))
+            luck *= math.sqrt(max(0, value * (1 - value)) / (bound * (1 - bound)))
+        # The widest reach x that leaves room for luck: luck * x + hypot(x, fixed) = room.
+        spare = room**2 - fixed**2
+        widest = spare / (luck * room + math.sqrt(spare + (luck * fixed) ** 2))
+        growth = (reach / widest) ** 2
+        return self.grown(growth) if growth <= _MOST_GROWTH else None
+
+    def grown(self, growth: float) -> Size:
+        rows, clusters = self.size
+        return Size(_rounded_up(rows * growth), clusters and _rounded_up(clusters * growth))
+
+
+def _rounded_up(size: float) -> int:
+    """To two digits, which are all that is known."""
+    whole = math.ceil(size)
+    unit: int = 10 ** max(0, len(str(whole)) - 2)
+    return -(-whole // unit) * unit
