@@ -523,8 +523,12 @@ def test_weights_on_one_side_alone_get_a_warning():
 def test_a_period_of_empty_sets_may_await_its_outcomes():
     then = {"truth": [["a"], ["a", "b"]] * 20, "predicted": [["a"], ["b"]] * 20}
     now = then | {"truth": then["truth"][:20] + [[]] * 20, "week": WEEKS}
-    result = acierto.monitor(data=now, reference=then, period="week")
+    gate = {"fail_if_worse": "hamming_loss", "margin": 0.9}
+    result = acierto.monitor(data=now, reference=then, period="week", **gate)
     assert lost_periods(result) == {"outcomes_unknown": ["w2"]}
+    assert [one["period"] for one in result.to_dict()["requirements"] if not one["passed"]] == [
+        "w2"
+    ]
 
 
 def test_answers_that_leave_every_class_have_moved():

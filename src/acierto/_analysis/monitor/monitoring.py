@@ -159,10 +159,16 @@ def _about_doubtful_rows(sides: Sides) -> Iterator[Finding]:
     if (then is None) != (now is None):
         kind = "new_weights" if then is None else "reference_weights"
         yield findings.finding("columns_unused", kind=kind, columns=[then or now])
-    if sides.has_outcomes and isinstance(sides.now, Multilabel) and (groups := sides.now.groups):
-        is_empty = sides.now.by_label.support.sum(axis=1) == 0
-        if periods := [name for (name,) in compress(groups.values, is_empty)]:
-            yield _about_periods("outcomes_unknown", periods, "empty_sets")
+    if periods := _of_empty_sets(sides):
+        yield _about_periods("outcomes_unknown", periods, "empty_sets")
+
+
+def _of_empty_sets(sides: Sides) -> list[Label]:
+    """The periods in which no row has a true label, as when the outcomes have not come yet."""
+    now = sides.now
+    if not (sides.has_outcomes and isinstance(now, Multilabel) and now.groups):
+        return []
+    return [name for (name,) in compress(now.groups.values, now.by_label.support.sum(axis=1) == 0)]
 
 
 def _about_periods(code: str, periods: Sequence[Label], kind: str = "periods") -> Finding:

@@ -31,7 +31,6 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
         page_conclusion=lambda: conclusion,
         requirements=verdict.gate_lines(record, language),
         sections=[_periods(record, language), _changes(record, language)],
-        details=[],
         findings=words.finding_lines(record.findings, language),
         footer=words.footer(sides.now, language),
         remarks=remarks,
