@@ -124,6 +124,7 @@ def test_sure_answers_that_are_no_class_go_to_people(invalid, classes):
     shown = text(acierto.decide(truth, predicted, accept=RULE, **options))
     assert shown.startswith("Accept the 200 of 220 answers (91%) with a valid class and")
     assert "no valid class (20) go to people" in shown
+    assert "left out" not in shown
 
 
 @pytest.mark.parametrize(("wrong", "short"), [(30, ["precision", "recall"]), (9, [])])

@@ -93,6 +93,12 @@ def test_a_limit_met_by_luck_is_no_promise():
     assert "Failed" not in decision.render()
 
 
+def test_a_rule_on_recall_needs_only_its_own_interval():
+    # With all of 16 positives found, Wilson's limit is 16 / (16 + 1.96²) = 0.806.
+    truth = np.repeat([0, 1], [400, 16])
+    assert acierto.decide(truth, score=np.arange(416), subject_to="recall>=0.8").threshold == 400
+
+
 def test_a_rule_that_few_rows_cannot_promise_offers_what_they_can():
     rows = {"truth": [0, 1, 0, 1], "score": [0.2, 0.3, 0.6, 0.9]}
     for budget, needed in ((None, None), (1, 3)):

@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._analysis.model.confidence import opposite
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
 from acierto._tally.amounts import Amounts
@@ -25,11 +25,7 @@ class Answers:
 
     @classmethod
     def of(cls, subject: SingleLabel) -> Self:
-        """Rows that were dropped for their answers still come up in use, so they count here."""
-        settled, whole = subject.settled, subject.settled.all_rows
-        if whole and whole.labels == settled.labels and whole.scores:
-            settled = whole
-        table = settled.scores
+        settled, table = subject.settled, subject.settled.scores
         assert table is not None
         given, usable = None, None
         if settled.predicted:
@@ -63,6 +59,8 @@ def with_confidence(subject: Subject) -> SingleLabel:
     """Refuse a model that does not say how sure it is of each answer."""
     if not isinstance(subject, SingleLabel):
         raise refusal("accept.errors.multilabel")
+    if whole := subject.settled.all_rows:  # answers that were dropped still come up in use
+        subject = single_label(whole, subject.sampling)
     scores, stored = subject.scores, subject.settled.scores
     if scores is None or stored is None:
         raise refusal("accept.errors.needs_confidence")

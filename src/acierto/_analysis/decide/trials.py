@@ -9,6 +9,8 @@ from acierto._analysis.decide.search import Goal, Trials, best_threshold
 from acierto._analysis.model.thresholds import confusion_at, counts_at
 from acierto._analysis.records import Estimates
 from acierto._analysis.rules import Rule
+from acierto._measures.counts import Counts
+from acierto._measures.measure import Share
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
@@ -22,7 +24,7 @@ def with_trials(ranking: Ranking, goal: Goal) -> Goal:
     thresholds, rows = _thresholds(ranking, goal), sum(run.rows for run in ranking)
     estimates = [_at(ranking, goal, thresholds, *ruled) for ruled in goal.rules]
     is_luck = [
-        lucky_cuts(rule, own, goal.sampling, rows) & (rule == rule.cautious)
+        lucky_cuts(rule, own, goal.sampling, rows) & _may_be_lucky(rule)
         for (rule, _), own in zip(goal.rules, estimates, strict=True)
     ]
     trials = Trials(thresholds, counts_at(ranking, thresholds), estimates, is_luck)
@@ -54,6 +56,17 @@ def _at(ranking: Ranking, goal: Goal, cuts: Floats, rule: Rule, of_negatives: bo
     # Asked for many at once, other metrics get a rougher interval than the one that is reported.
     each = (goal.estimator(ranking, cut, of_negatives) for cut in cuts.tolist())
     return Estimates.stacked([estimate(rule.metric) for estimate in each])
+
+
+def _may_be_lucky(rule: Rule) -> bool:
+    """A share of fixed rows, such as recall, moves one way with the threshold: luck has one try."""
+    if rule != rule.cautious:
+        return False
+    if not (_is_proportion(rule) and rule.metric.of_one_class):
+        return True
+    everybody_and_nobody = Counts(*np.array([[1.0, 0], [1, 0], [0, 1], [0, 1]]))
+    share = rule.metric.measure.formula(everybody_and_nobody)
+    return not (isinstance(share, Share) and share.whole[0] == share.whole[1])
 
 
 def _is_proportion(rule: Rule) -> bool:

@@ -35,7 +35,7 @@ def about_weak_classes(
         is_short = (right.high < promised) & (1 - right.value >= _FAR * (1 - promised))
         if len(short := np.flatnonzero(is_short)):
             short = short[right.value[short].argsort(kind="stable")]
-            labels = [subject.labels[at] for at in short]
+            labels = [subject.labels[at] for at in short.tolist()]
             yield findings.finding(
                 "class_falls_short",
                 kind=side,
