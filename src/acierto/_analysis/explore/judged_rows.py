@@ -56,7 +56,8 @@ class JudgedRows:
     def sample(self) -> tuple[JudgedBatch, float]:
         """The distinct rows whose hashes are lowest, and the share of the table that they are."""
         kept: dict[Wanted, Streamed] = {}
-        hashes, times = np.empty(0, np.uint64), np.empty(0)
+        hashes: Array = np.empty(0, np.uint64)
+        times: Array = np.empty(0)
         for batch in self._stream.batches():
             new = row_hashes(self._keys(one, batch[one]) for one in sorted(batch))
             low = np.flatnonzero(new <= (hashes[-1] if len(hashes) == _SAMPLED else new.max()))

@@ -92,6 +92,8 @@ def _is_refuted_at_once(first: Sample, column: str, scores: Sequence[str]) -> bo
 def _may_come_from(sample: Sample, column: str, scores: Sequence[str], rival: str) -> bool:
     """Whether the scores seem to have produced `column`, which would leave `rival` as the truth."""
     own, other, score = sample.profile(column), sample.profile(rival), scores[0]
+    if not own.varies:
+        return True  # rows of one class rule nothing out
     if not other.resembles(own):
         sample = relations.respelt(sample, rival, like=column)
     if relations.is_copy(sample, column, rival):
@@ -100,8 +102,6 @@ def _may_come_from(sample: Sample, column: str, scores: Sequence[str], rival: st
     is_related = shares_names or relations.agreement(sample, column, rival) >= _RELATED
     if len(scores) > 1:
         return is_related and relations.is_best_of(sample, column, scores)
-    if not own.varies:  # a model that flags no row
-        return other.varies and relations.is_cut_at(sample, column, score, 0.5)
     if (margin := relations.margin(sample, column, score)) >= 0:
         # A perfect model leaves room between the classes. A threshold falls among the scores.
         return is_related or (margin < _NARROW_MARGIN and own.filled >= _FEWEST_FOR_MARGIN)
