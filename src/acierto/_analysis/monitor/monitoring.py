@@ -78,11 +78,13 @@ def judge_changes(
     gates: list[tuple[Label, Gate]] = [
         (None, _untested(name, "not_compared", margin)) for name in followed.ungateable
     ]
+    # A margin claims that a drop is ruled out, which no period without outcomes can show.
+    empty = [] if margin is None else [*unjudged, *_of_empty_sets(sides)]
+    pilots = zip((whole, *periods), (sides.now.pilot, *sides.now.slice_pilots), strict=True)
+    judged = [(one, pilot) for one, pilot in pilots if one.name not in empty]
     for name in followed.gated:
-        pilots = zip((whole, *periods), (sides.now.pilot, *sides.now.slice_pilots), strict=True)
-        gates += [(one.name, _gate(name, one, margin, pilot)) for one, pilot in pilots]
-        if margin is not None:  # it claims that a drop is ruled out, which no empty period shows
-            gates += [(period, _untested(name, "no_row_left", margin)) for period in unjudged]
+        gates += [(one.name, _gate(name, one, margin, pilot)) for one, pilot in judged]
+        gates += [(period, _untested(name, "no_row_left", margin)) for period in empty]
     places = {name: at for at, name in enumerate([None, *(one.name for one in periods), *unjudged])}
     found += [*_about_moves(sides, whole, periods), *_about_sides(given, followed.metrics, whole)]
     return MonitoringRecord(
