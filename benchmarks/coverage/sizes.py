@@ -81,7 +81,7 @@ def figures(repeats: int) -> Iterator[Figure]:
         work = f"A study of the {unit} that a {kind} asks for"
         yield Figure(work, "passes, at worst", min(found), 0.75)
         yield Figure(work, "passes, at best", max(found))
-    smallest = ((7100, 0.01), (1400, 0.05), (650, 0.1))  # the fewest rows that get a value
+    smallest = ((10_700, 0.01), (2050, 0.05), (970, 0.1))  # the fewest rows that get a value
     scenarios = product(smallest, (1.0, 1.7, 2.5))
     ratios = np.array([restated_precision(*size, gap, repeats // 2) for size, gap in scenarios])
     work = "Average precision at a prevalence, where given"

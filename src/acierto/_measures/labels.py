@@ -88,7 +88,7 @@ def lift(c: Counts) -> Floats:
     return ratio(precision(c), prevalence(c))
 
 
-@measure(Family.CLASS, better="neither", unit="share")
+@measure(Family.CLASS, better="neither", unit="share", needs_truth=False)
 def flag_rate(c: Counts) -> Share:
     return Share(c.flagged, c.total)
 
@@ -127,7 +127,7 @@ def hamming_loss(m: Margins) -> Share:
     return Share(m.wrong, m.total)
 
 
-@measure(Family.MARGINS, better="lower", unit="share", of_validity=True)
+@measure(Family.MARGINS, better="lower", unit="share", of_validity=True, needs_truth=False)
 def invalid_rate(m: Margins) -> Share:
     """The share of the rows whose answer is missing, or is no class."""
     return Share(m.unanswered, m.total)

@@ -47,6 +47,7 @@ class Measure:
     better: Literal["higher", "lower", "neither"] = "higher"
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     statistic: Statistic = "other"
+    needs_truth: bool = True
     needs_probabilities: bool = False
     needs_class_scores: bool = False
     of_validity: bool = False  # it judges whether each answer is a class, and not which one
@@ -76,6 +77,11 @@ class Measure:
     def counts_hits(self) -> bool:
         """Whether it only counts the predictions that are right, or those that are wrong."""
         return self.hit_of_a_set is not None
+
+    @property
+    def is_hit_rate(self) -> bool:
+        """Whether it is the share of rows that are right."""
+        return self.counts_hits and self.better == "higher"
 
     @property
     def is_money(self) -> bool:

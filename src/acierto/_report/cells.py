@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import is_money, traits_of
 from acierto._measures.counts import Counts, Margins
@@ -42,17 +42,17 @@ def with_fraction(
     cell: Cell,
     metric: str,
     counts: Counts | None,
-    basis: Basis,
+    sample: Sample,
     language: Language,
     of_class: int | None = None,
 ) -> Cell:
     """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
     found = traits_of(metric)
-    is_weighted = basis.counted.layout.weight or basis.prevalence is not None
+    is_weighted = sample.counted.layout.weight or sample.prevalence is not None
     if counts is None or is_weighted or not found.measure.is_share:
         return cell
     if found.of_one_class:
-        place = (basis.positive_index or 0) if of_class is None else of_class
+        place = (sample.positive_index or 0) if of_class is None else of_class
         share = found.measure.formula(counts.of(place))
     elif found.average in (None, "micro"):
         sums = (term.sum() for term in found.terms(counts))

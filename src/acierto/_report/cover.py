@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._messages import sentences
 from acierto._report import words
 from acierto._report.document import Document
@@ -27,24 +27,24 @@ class Cover:
 
 
 def cover_of(document: Document) -> Cover:
-    basis, language = without_folders(document.basis), document.language
-    known, level = sentences(language.code, "page"), words.level(basis.sampling, language)
+    sample, language = without_folders(document.sample), document.language
+    known, level = sentences(language.code, "page"), words.level(sample.sampling, language)
     used = [known.get(f"method.{name}", name) for name in dict.fromkeys(document.methods) if name]
     return Cover(
         language.say(f"page.kind.{document.kind}"),
         document.page_conclusion(),
-        language.show(basis.counted.provenance.sources, "names"),
-        [*words.footer(basis, language), *document.remarks],
+        language.show(sample.counted.provenance.sources, "names"),
+        [*words.footer(sample, language), *document.remarks],
         language.say("page.methods", level=level, methods=language.join(used)) if used else "",
         level,
     )
 
 
-def without_folders(basis: Basis) -> Basis:
-    provenance = basis.counted.provenance
+def without_folders(sample: Sample) -> Sample:
+    provenance = sample.counted.provenance
     sources = tuple("".join(map(base_name, _BETWEEN_FILES.split(s))) for s in provenance.sources)
-    counted = replace(basis.counted, provenance=replace(provenance, sources=sources))
-    return replace(basis, counted=counted)
+    counted = replace(sample.counted, provenance=replace(provenance, sources=sources))
+    return replace(sample, counted=counted)
 
 
 def base_name(path: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from acierto._analysis.evaluate import tables
-from acierto._analysis.model.subject import Basis, Subject
+from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Estimate, Finding, sentence_of
 from acierto._analysis.rules import Requirement
 from acierto._analysis.uncertainty.sample_size import Size
@@ -19,20 +19,20 @@ from acierto._tally.counted import Counted
 SCHEMA = 1
 
 
-def header(kind: str, basis: Basis, **own: Any) -> dict[str, Any]:
+def header(kind: str, sample: Sample, **own: Any) -> dict[str, Any]:
     """The keys that open every result's JSON."""
     return {
         "schema": SCHEMA,
         "kind": kind,
         **own,
-        "rows": basis.counted.rows,
-        "clusters": basis.clusters,
-        "prevalence": basis.prevalence,
-        "dropped": basis.counted.provenance.dropped,
-        "labels": list(basis.labels),
-        "positive": basis.positive_label,
-        "columns": _columns(basis.counted),
-        "confidence": basis.sampling.confidence,
+        "rows": sample.counted.rows,
+        "clusters": sample.clusters,
+        "prevalence": sample.prevalence,
+        "dropped": sample.counted.provenance.dropped,
+        "labels": list(sample.labels),
+        "positive": sample.positive_label,
+        "columns": _columns(sample.counted),
+        "confidence": sample.sampling.confidence,
     }
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from acierto._analysis.deciles import FIGURES, Deciles
 from acierto._analysis.evaluate.tables import decile_columns
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate
 from acierto._messages import Language
 from acierto._report import cells, words
@@ -14,14 +14,14 @@ from acierto._report.data import as_rows
 from acierto._report.document import Table
 
 
-def decile_sentence(deciles: Deciles, basis: Basis, language: Language) -> str:
+def decile_sentence(deciles: Deciles, sample: Sample, language: Language) -> str:
     gain, lift = (deciles.figures[name][0].value for name in ("gain", "lift"))
-    return language.say("deciles.top", gain=gain, lift=lift, label=basis.positive_label)
+    return language.say("deciles.top", gain=gain, lift=lift, label=sample.positive_label)
 
 
-def decile_table(deciles: Deciles, basis: Basis, language: Language) -> Table:
+def decile_table(deciles: Deciles, sample: Sample, language: Language) -> Table:
     """The rate's interval is left to the data: the lift's tells the same, and the table is wide."""
-    level = words.level(basis.sampling, language)
+    level = words.level(sample.sampling, language)
     sizes = {
         "decile": np.arange(len(deciles.rows)) + 1,
         "rows": deciles.rows,

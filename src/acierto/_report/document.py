@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._messages import Language
 from acierto._report.cells import Cell
 from acierto._report.lines import Line as Line
@@ -105,7 +105,7 @@ class Document:
     """All that is shown of a result. What text does not need is built only when called."""
 
     kind: str  # its title is page.kind.KIND
-    basis: Basis
+    sample: Sample
     language: Language
     conclusion: Sequence[str]  # the first sentence is the answer; the rest support it
     page_conclusion: Callable[[], Sequence[str]]  # for a reader who did not run it

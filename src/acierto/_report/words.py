@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.uncertainty.sample_size import Size
@@ -176,21 +176,23 @@ def size_needed(size: Size, language: Language) -> str:
     return language.say(key, **size._asdict())
 
 
-def footer(basis: Basis, language: Language) -> list[str]:
+def footer(sample: Sample, language: Language) -> list[str]:
     """What was read, and what the intervals assume of it."""
-    counted, positive, threshold = basis.counted, basis.positive_label, basis.threshold
+    counted, positive, threshold = sample.counted, sample.positive_label, sample.threshold
     layout, provenance = counted.layout, counted.provenance
     key = "report.read.from" if provenance.sources else "report.read.rows"
     parts = [language.say(key, rows=counted.rows, sources=provenance.sources)]
     assumed = [language.say("report.assumption")]
-    if basis.clusters is not None:
-        sizes = {"rows": counted.rows, "clusters": basis.clusters}
+    if sample.clusters is not None:
+        sizes = {"rows": counted.rows, "clusters": sample.clusters}
         parts = [language.say("report.read.clusters", name=layout.cluster, **sizes)]
         if provenance.sources:
             parts.append(language.say("report.read.sources", sources=provenance.sources))
         assumed = [language.say("report.clustered", name=layout.cluster)]
-    if basis.prevalence is not None:
-        assumed.append(language.say("report.remixed", prevalence=share(basis.prevalence, language)))
+    if sample.prevalence is not None:
+        assumed.append(
+            language.say("report.remixed", prevalence=share(sample.prevalence, language))
+        )
     for role in (*LABEL_ROLES, Role.SCORE, *layout.amounts):
         names = list(filter(None, layout.of(role)))
         is_named = provenance.sources or any(name.partition("[")[0] != role for name in names)

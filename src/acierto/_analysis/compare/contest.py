@@ -13,7 +13,7 @@ from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
 from acierto._analysis.uncertainty.paired.scores import has_paired_test
@@ -27,7 +27,7 @@ from acierto._tally.ranking import Ranking
 
 @dataclass(frozen=True)
 class Contest:
-    basis: Basis
+    sample: Sample
     reference: str
     models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
     sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
@@ -70,7 +70,7 @@ def contest(
         for name, model in others
     }
     metrics_of[reference] = usual_metrics.distinct(chain.from_iterable(metrics_of.values()))
-    tests, confidence = PairwiseTests(rivals), rivals.basis.sampling.confidence
+    tests, confidence = PairwiseTests(rivals), rivals.sample.sampling.confidence
     estimates = {
         name: {metric.name: tests.estimate(metric, name) for metric in metrics_of[name]}
         for name in rivals.models
@@ -87,7 +87,7 @@ def contest(
     ]
 
     def gate(name: str, metric: Metric) -> Gate:
-        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rivals.basis.pilot)
+        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rivals.sample.pilot)
         if tests.on_all_rows:
             strict = replace(found, outcome=readings[1][name][metric.name], on_all_rows=True)
             return strict if found.passed and not strict.passed else found
@@ -103,7 +103,7 @@ def contest(
     from_reference = {name: own[deciding.name] for name, own in models.items()}
     outdone = {name for name, own in models.items() if _standing(own) == "worse"}
     return Contest(
-        rivals.basis,
+        rivals.sample,
         reference,
         models,
         {
@@ -157,7 +157,7 @@ def _deciding(reference: SingleLabel, named: Sequence[Metric]) -> Metric:
 
 
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:
-    labels, has_positive = rivals.basis.labels, rivals.basis.positive_index is not None
+    labels, has_positive = rivals.sample.labels, rivals.sample.positive_index is not None
     for metric in named:
         if metric.measure.is_money and not has_positive:
             raise refusal("compare.errors.profit_needs_two", labels=labels)

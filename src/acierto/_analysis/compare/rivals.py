@@ -10,7 +10,7 @@ import numpy as np
 from acierto._analysis.model.models import at_prevalence, subjects_of
 from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Basis
+from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.joint import Joint
@@ -28,7 +28,7 @@ _OPPOSED = -0.8  # a correlation that two honest rivals do not have
 
 @dataclass(frozen=True)
 class Rivals:
-    basis: Basis
+    sample: Sample
     settled: Settled
     models: Mapping[str, SingleLabel]  # by name; the first is the reference
 
@@ -38,17 +38,17 @@ class Rivals:
         whole = self.settled.all_rows
         if whole is None or not np.ptp(np.array(whole.is_unanswered, np.int8), axis=0).any():
             return None
-        sampling = replace(self.basis.sampling, prevalence=None)
+        sampling = replace(self.sample.sampling, prevalence=None)
         if whole.labels == self.settled.labels:
-            sampling = self.basis.sampling
-        return Rivals(self.basis, whole, subjects_of(whole, sampling))
+            sampling = self.sample.sampling
+        return Rivals(self.sample, whole, subjects_of(whole, sampling))
 
     def validity(self, pair: tuple[int, int]) -> PairedLabels:
         """The two models as judged only on whether they answer with a class."""
         whole = self.settled.all_rows or self.settled
         first, second = (2 * whole.is_unanswered[at] for at in pair)
         joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
-        return replace(self.basis.sampling, prevalence=None).paired_labels(joint, None)
+        return replace(self.sample.sampling, prevalence=None).paired_labels(joint, None)
 
     def labels(self, pair: tuple[int, int]) -> PairedLabels | None:
         """Of the models at these places; None unless both make predictions."""
@@ -62,7 +62,7 @@ class Rivals:
             keys = (table.spread(settled.truth), first, second)
         amounts = table.entry_amounts if table else settled.amounts
         joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
-        return self.basis.sampling.paired_labels(joint, settled.positive_index)
+        return self.sample.sampling.paired_labels(joint, settled.positive_index)
 
     def scores(self, pair: tuple[int, int]) -> PairedScores:
         table, reference = self.settled.scores, self._reference_rows
@@ -71,7 +71,7 @@ class Rivals:
             replace(reference, scores=table.values[self._weighing, at]) if at else reference
             for at in pair
         )
-        return self.basis.sampling.paired_scores(first, second)
+        return self.sample.sampling.paired_scores(first, second)
 
     @cached_property
     def _clusters(self) -> Ints | None:
@@ -117,7 +117,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     reference, *others = models.values()
     # The threshold is only reported if some pair's predictions are compared.
     threshold = reference.threshold if any(model.counts for model in others) else None
-    basis = Basis(
+    sample = Sample(
         settled.counted,
         settled.labels,
         settled.positive_index,
@@ -125,7 +125,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         reference.sampling,
         settled.clusters,
     )
-    return Rivals(basis, at_prevalence(settled, sampling), models)
+    return Rivals(sample, at_prevalence(settled, sampling), models)
 
 
 def _check_scores(settled: Settled, table: ScoreTable) -> None:

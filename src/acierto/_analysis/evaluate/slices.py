@@ -24,7 +24,6 @@ from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import newcombe, wilson
 from acierto._measures.catalogue import find
 from acierto._measures.counts import ratio
-from acierto._measures.labels import recall
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.slice_groups import Groups
@@ -121,7 +120,9 @@ class Slices:
             "traded_slices": int(weakness.is_traded.sum()),
             "slices": len(self.rows),
         }
-        if "accuracy" in self.metrics and find(weakness.metric).measure is recall:
+        # Only two classes with predictions have two weaknesses, and the positives' is the first.
+        is_of_positives = len(self.weaknesses) == 2 and weakness is self.weaknesses[0]
+        if is_of_positives and "accuracy" in self.metrics:
             # Where positives are rare, a good accuracy can hide that they are missed.
             accuracy = self.metrics["accuracy"].value
             if accuracy[worst] > np.average(np.nan_to_num(accuracy), weights=self.rows):

@@ -30,8 +30,8 @@ FEW_CLUSTERS = 20
 
 
 @dataclass(frozen=True)
-class Basis:
-    """What a result rests on. The header of every report is made from it."""
+class Sample:
+    """The rows that a result rests on. The header of every report is made from this record."""
 
     counted: Counted
     labels: Sequence[Label]
@@ -65,7 +65,7 @@ class Basis:
 
 
 @dataclass(frozen=True)
-class Subject(Basis, ABC):
+class Subject(Sample, ABC):
     task: Task
     positive_assumed: bool
     counts: Counts | None  # of each class; None if there are no predictions

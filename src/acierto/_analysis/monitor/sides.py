@@ -12,7 +12,6 @@ from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.class_recalls import ByClass, ClassChange
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored
-from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import Role
@@ -86,8 +85,7 @@ class Sides:
 
 
 def describes_outputs(metric: Metric) -> bool:
-    """Whether it needs no outcomes."""
-    return metric.measure is find("flag_rate").measure or metric.measure.of_validity
+    return not metric.measure.needs_truth
 
 
 def ready_for(side: Subject, metric: Metric) -> Subject:

@@ -12,7 +12,7 @@ from acierto._tally.ranking import Ranking
 
 _HEAVIER = 1.5  # times the weight of a positive
 _UNSEEN = 0.5  # of a negative
-_FEWEST = 50  # negatives that weigh as much as all the positives
+_FEWEST = 75  # negatives that weigh as much as all the positives
 
 
 def unseen_weight(ranking: Ranking) -> float:

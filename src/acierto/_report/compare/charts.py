@@ -27,7 +27,7 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
         reference=words.short_label(contest.reference, language),
     )
     axis = language.say(
-        "charts.differences.axis", level=words.level(contest.basis.sampling, language)
+        "charts.differences.axis", level=words.level(contest.sample.sampling, language)
     )
     charts = {"differences": range_chart(ranges, title, axis, language)}
     lines = _lines(contest, language)

@@ -10,8 +10,8 @@ from acierto._report.data import findings_data, header, rule_data
 
 def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
     return {
-        **header("comparison", contest.basis, reference=contest.reference),
-        "threshold": contest.basis.threshold,
+        **header("comparison", contest.sample, reference=contest.reference),
+        "threshold": contest.sample.threshold,
         "models": {
             model: {name: vars(difference) for name, difference in differences.items()}
             for model, differences in contest.models.items()

@@ -10,13 +10,13 @@ from acierto._report.document import Detailed, Document
 
 
 def comparison_document(contest: Contest, language: Language) -> Document:
-    models, basis = contest.models, contest.basis
+    models, sample = contest.models, contest.sample
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
     if contest.dropped_unevenly:
         remarks.append(language.say("compare.either_way"))
     return Document(
         kind="comparison",
-        basis=basis,
+        sample=sample,
         language=language,
         conclusion=verdict.conclusion(contest, language),
         page_conclusion=lambda: verdict.headed_by_counts(contest, language),
@@ -26,7 +26,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
             *(_model_section(contest, model, language) for model in models),
         ],
         findings=words.finding_lines(contest.findings, language),
-        footer=words.footer(basis, language),
+        footer=words.footer(sample, language),
         remarks=remarks,
         methods=[
             *(one.method for own in models.values() for one in own.values()),
@@ -38,4 +38,4 @@ def comparison_document(contest: Contest, language: Language) -> Document:
 def _model_section(contest: Contest, model: str, language: Language) -> Detailed:
     names = (contest.reference, model)
     heading = language.say("charts.differences.of_one", model=model, reference=contest.reference)
-    return changes_section(contest.models[model], names, heading, contest.basis.sampling, language)
+    return changes_section(contest.models[model], names, heading, contest.sample.sampling, language)

@@ -72,7 +72,7 @@ def ranking_section(contest: Contest, language: Language) -> Table:
         [
             language.say("compare.ranking.model"),
             words.metric_name(name, language),
-            words.interval_heading(contest.basis.sampling, language),
+            words.interval_heading(contest.sample.sampling, language),
             "",
         ],
         rows,

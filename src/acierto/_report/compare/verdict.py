@@ -7,7 +7,7 @@ import numpy as np
 
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Difference
-from acierto._measures.catalogue import traits_of
+from acierto._measures.catalogue import is_money, traits_of
 from acierto._measures.metric import Metric
 from acierto._measures.titles import title
 from acierto._messages import Language
@@ -34,8 +34,8 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
             *_support(contest, model, language),
             *chosen,
         ]
-    if "profit" in contest.asked and contest.basis.threshold is not None:
-        threshold = written(contest.basis.threshold, language)
+    if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
+        threshold = written(contest.sample.threshold, language)
         sentences.append(language.say("compare.profit_at", threshold=threshold))
     return sentences
 
@@ -45,11 +45,11 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     (model, *others), sentences = contest.models, conclusion(contest, language)
     if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
         return sentences
-    if contest.basis.sampling.prevalence is not None:  # the counts are then not of real rows
+    if contest.sample.sampling.prevalence is not None:  # the counts are then not of real rows
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = "invalid_rate" in contest.models[model]
-    positive_index = None if has_unanswered else contest.basis.positive_index
+    positive_index = None if has_unanswered else contest.sample.positive_index
     own, rival = (
         words.amounts(
             counts.map(np.sum) if positive_index is None else counts.of(positive_index), language
@@ -62,12 +62,12 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
     evidence = language.say(
         f"compare.headline.{kind}",
-        label=contest.basis.labels[positive_index or 0],
+        label=contest.sample.labels[positive_index or 0],
         **own,
         **{f"other_{name}": value for name, value in rival.items()},
     )
-    if contest.basis.threshold is not None:
-        threshold = written(contest.basis.threshold, language)
+    if contest.sample.threshold is not None:
+        threshold = written(contest.sample.threshold, language)
         evidence = language.say("compare.headline.at", evidence=evidence[:-1], threshold=threshold)
     standing = f"compare.headline.{contest.standing(model)}"
     verdict = language.say(standing, model=model, reference=contest.reference)
@@ -101,7 +101,7 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         reference=contest.reference,
         better=listed("better"),
         worse=listed("worse"),
-        rows=contest.basis.counted.rows,
+        rows=contest.sample.counted.rows,
     )
 
 

@@ -53,7 +53,7 @@ def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
 
 
 def _promise(rule: Rule, language: Language) -> str:
-    if rule.metric.name == "accuracy" and rule.at_least:
+    if rule.metric.measure.is_hit_rate and rule.at_least:
         return language.say("accept.will_be_right", share=words.share(rule.bound, language))
     return language.say("accept.will_give", figure=promised(rule, language))
 

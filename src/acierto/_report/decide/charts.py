@@ -105,7 +105,7 @@ def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
     total, accuracy = plan.parts["everybody"].mass, plan.accuracies
     shown = plan.chosen if plan.feasible else plan.parts["closest"]
     point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
-    bounds = [one.rule.bound for one in plan.requirements if one.rule.metric.name == "accuracy"]
+    bounds = [one.rule.bound for one in plan.requirements if one.rule.metric.measure.is_hit_rate]
 
     def draw(ax: Axes) -> None:
         shares, ink = plan.accepted_mass / total, ax.xaxis.label.get_color()

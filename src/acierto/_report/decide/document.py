@@ -22,7 +22,7 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
     on_score = plan.chosen.threshold if plan.ranked_by == "score" else None
     return Document(
         kind="decision",
-        basis=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
+        sample=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
         language=language,
         conclusion=[*verdict.conclusion(plan, language), *verdict.advice(plan, language)],
         page_conclusion=lambda: verdict.conclusion(_without_folder(plan), language),
@@ -45,7 +45,7 @@ def acceptance_document(plan: Acceptance, language: Language) -> Document:
     parts = acceptance.parts_table(plan, language)
     return Document(
         kind="decision",
-        basis=plan.subject,
+        sample=plan.subject,
         language=language,
         conclusion=list(acceptance.conclusion(plan, language)),
         page_conclusion=lambda: list(acceptance.conclusion(_without_folder(plan), language)),

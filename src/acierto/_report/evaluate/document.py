@@ -27,7 +27,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
     matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
     return Document(
         kind="evaluation",
-        basis=subject,
+        sample=subject,
         language=language,
         conclusion=verdict.conclusion(assessment, language),
         page_conclusion=lambda: verdict.headed_by_counts(assessment, language),

@@ -11,6 +11,7 @@ from acierto._analysis.evaluate.slice_gates import SliceGate
 from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Finding
+from acierto._measures.catalogue import traits_of
 from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
 from acierto._report import cells, words
@@ -99,7 +100,7 @@ def _marked_figures(
             yield f"{name} mark", ("", list(map(Cell, marks)))
         if name == leading:
             yield "interval", interval_column(assessment.subject, name, estimates, order, language)
-        if name == "accuracy":
+        if traits_of(name).measure.is_hit_rate:
             baselines = [cells.figure(name, slices.baseline[at], language) for at in order]
             yield "baseline", (language.say("slices.baseline"), baselines)
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from acierto._analysis.monitor.monitoring import MonitoringRecord
+from acierto._measures.catalogue import traits_of
 from acierto._messages import Language
 from acierto._report import cells, cover, words
 from acierto._report.cells import Cell
@@ -25,7 +26,7 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
         remarks.append(language.say("monitor.either_way"))
     return Document(
         kind="monitoring",
-        basis=sides.now,
+        sample=sides.now,
         language=language,
         conclusion=conclusion,
         page_conclusion=lambda: conclusion,
@@ -55,7 +56,7 @@ def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:
     if not record.periods:
         return None
     followed = record.followed
-    telling = [name for name in followed.deciding if name != "balanced_accuracy"]
+    telling = [name for name in followed.deciding if not traits_of(name).true_classes_only]
     described = [name for name in ("prevalence", "flag_rate", "accuracy") if name in record.changes]
     names = list(
         dict.fromkeys(
