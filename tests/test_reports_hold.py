@@ -347,7 +347,8 @@ def rules_pass_when_their_figure_does(case, report):
         if "failed_slices" in requirement:
             continue
         metric, part, holds = parts_of(requirement["rule"])
-        assert requirement["passed"] == holds(requirement["value"]), requirement
+        is_luck = f"Not proven: {requirement['rule']}" in report.text
+        assert requirement["passed"] == (holds(requirement["value"]) and not is_luck), requirement
         if report.passed and metric in report.data["metrics"]:
             assert holds(report.data["metrics"][metric][part]), requirement
 

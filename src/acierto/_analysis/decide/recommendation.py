@@ -135,7 +135,7 @@ def recommend(
     expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)
     if choice and not chosen.is_unbounded:
         tuned = estimates[objective.name]
-        long_run = without_optimism(ranking, goal, chosen.cut, tuned)
+        long_run = _as_promised(without_optimism(ranking, goal, chosen.cut, tuned), goal)
         estimates[objective.name] = replace(long_run, value=tuned.value)
         luck = _luck_of_profit(subject, planner, prices, chosen.cut)
         expected = on_as_many_rows(long_run, objective.measure.range, luck)
@@ -172,6 +172,18 @@ def recommend(
         cautious_rules,
         findings.most_serious_first(found),
     )
+
+
+def _as_promised(objective: Estimate, goal: Goal) -> Estimate:
+    """A promise about the objective has already allowed for the tuning, so its bound stands."""
+    least, most = -math.inf, math.inf
+    for rule, of_negatives in goal.rules:
+        if rule == rule.cautious and rule.metric.name == goal.objective.name and not of_negatives:
+            if rule.at_least:
+                least = max(least, rule.bound)
+            else:
+                most = min(most, rule.bound)
+    return changed(objective, lambda figures: figures.clip(least, most))
 
 
 def _luck_of_profit(
