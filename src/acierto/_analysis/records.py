@@ -32,12 +32,6 @@ class Estimate:
     method: str | None = None
     reason: str | None = None
 
-    @classmethod
-    def within(cls, value: float, limits: "Limits") -> Self:
-        """An interval always holds its value."""
-        low, high = min(value, float(limits.low)), max(value, float(limits.high))
-        return cls(value, low, high, limits.method)
-
     def __float__(self) -> float:
         return self.value
 
@@ -160,6 +154,12 @@ class Limits(NamedTuple):
     low: Floats
     high: Floats
     method: str
+
+    def around(self, value: float) -> Estimate:
+        """An interval always holds its value."""
+        return Estimate(
+            value, min(value, float(self.low)), max(value, float(self.high)), self.method
+        )
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class Design(Sampling):
         return SlicedScores.of(scores, group_of_cell, groups)
 
     def _area(self, measure: Measure, ranking: Ranking, value: float, _: Scores | None) -> Estimate:
-        return Estimate.within(value, AREA_LIMITS[measure.statistic](ranking, value, self.z))
+        return AREA_LIMITS[measure.statistic](ranking, value, self.z).around(value)
 
     def _area_of_pairs(self, scores: ClassScores) -> Estimate:
         return mean_pair_area(scores.batch, self)

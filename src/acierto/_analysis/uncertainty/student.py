@@ -27,6 +27,5 @@ def as_student(z: float, freedom: Floats | float) -> Floats:
 
     # Each quantile is a search, and thousands of slices share a few numbers of clusters.
     distinct, place = np.unique(np.where(freedom >= 1, freedom, np.nan), return_inverse=True)
-    return np.asarray(-stdtrit(distinct, normal_tail(z)), np.float64)[
-        place.reshape(np.shape(freedom))
-    ]
+    quantiles = np.asarray(-stdtrit(distinct, normal_tail(z)), np.float64)
+    return quantiles[place.reshape(np.shape(freedom))]

@@ -33,7 +33,7 @@ def estimate_mean(measure: Measure, scores: Scores, sampling: Sampling) -> Estim
         return Estimate(value, reason="no_valid_interval")
     if not measure.needs_probabilities:  # each row counts as a hit or a miss
         rows = effective_rows(Share(total, mass), Share(squares_by_value, squares))
-        return Estimate.within(value, wilson(np.asarray(value), rows, sampling.z))
+        return wilson(np.asarray(value), rows, sampling.z).around(value)
     outcomes = scores.main_ranking
     if min(run.effective_rows for run in outcomes) < FEWEST_FOR_A_LOSS or value <= 0:
         return Estimate(value, reason="few_rows")
@@ -42,9 +42,7 @@ def estimate_mean(measure: Measure, scores: Scores, sampling: Sampling) -> Estim
         split = math.ceil(len(outcomes[0].values) / _BLOCK)
         spread = sum(_spread(np.sum(side, 0)) for side in (parts[:split], parts[split:]))
     worst = max(part[5] for part in parts) * squares / mass**2
-    return Estimate.within(
-        value, loss_limits(value, spread / mass**2, worst, measure.range[1], sampling.z)
-    )
+    return loss_limits(value, spread / mass**2, worst, measure.range[1], sampling.z).around(value)
 
 
 def _spread(moments: Floats) -> float:
