@@ -23,19 +23,22 @@ def test_students_t_is_that_of_the_tables():
     assert student_tail(1, 1) == pytest.approx(0.25)
 
 
-def test_simulated_limits_do_not_depend_on_the_order_of_weighted_rows():
-    generator = np.random.default_rng(0)
-    truth, old, new = generator.integers(0, 3, (3, 40))
-    # Cells of equal weights are worth a whole number of rows, give or take rounding.
-    weight = (1 + truth + 3 * old) / 7
+@pytest.mark.parametrize("seed", range(4))
+def test_limits_do_not_depend_on_the_order_of_weighted_rows(seed):
+    generator = np.random.default_rng(seed)
+    truth = generator.random(30) < 0.4
+    old, new = truth ^ (generator.random((2, 30)) < 0.2)
+    weight, by = generator.random(30), generator.integers(0, 3, 30)
 
     def limits(order):
-        found = acierto.evaluate(truth[order], old[order], weight=weight[order])["mcc"]
-        models = {"old": old[order] > 0, "new": new[order] > 0}
-        paired = acierto.compare(truth[order] > 0, models, weight=weight[order])["new"]["mcc"]
-        return found.low, found.high, paired.low, paired.high
+        options = {"weight": weight[order], "prevalence": 0.1}
+        paired = acierto.compare(truth[order], {"old": old[order], "new": new[order]}, **options)
+        slices = acierto.evaluate(truth[order], old[order], by=by[order], **options).to_dict()
+        figures = [one[part] for one in slices["slices"] for part in ("metrics", "gaps")]
+        highs = [figure["high"] or 0 for named in figures for figure in named.values()]
+        return paired["new"]["mcc"].low, *highs
 
-    assert np.ptp([limits(generator.permutation(40)) for _ in range(8)], axis=0).max() < 1e-9
+    assert np.ptp([limits(generator.permutation(30)) for _ in range(5)], axis=0).max() < 1e-9
 
 
 def test_restated_average_precision_needs_enough_negatives():

@@ -88,7 +88,7 @@ class LabelEstimator:
         """
         confusion = self.confusion
         own, squares = (self._proportion(metric, c) for c in (confusion.counts, confusion.squares))
-        rest, rest_squares = (Share(*(part.sum() - part for part in s)) for s in (own, squares))
+        rest, rest_squares = _outside(own), _outside(squares)
         rows = [effective_rows(own, squares), effective_rows(rest, rest_squares)]
         return np.array([ratio(*own), ratio(*rest)]), np.array(rows)
 
@@ -183,3 +183,9 @@ class LabelEstimator:
     @cached_property
     def _draws(self) -> TiltedDraws:
         return TiltedDraws(self.confusion, self.sampling)
+
+
+def _outside(share: Share) -> Share:
+    """The proportion outside each group. Misses are summed apart, so that none stays exactly 0."""
+    hits, misses = (one.sum() - one for one in (share.part, share.whole - share.part))
+    return Share(hits, hits + misses)
