@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import acierto
-from acierto._analysis.model.prediction_rule import PredictionRule
+from acierto._policy.prediction_rule import PredictionRule
 
 
 def test_a_score_stored_as_the_threshold_reaches_it():

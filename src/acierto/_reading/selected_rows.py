@@ -9,10 +9,9 @@ import numpy as np
 
 from acierto._analysis import findings
 from acierto._analysis.decide.acceptance import Acceptance
-from acierto._analysis.decide.answers import confidence_of
 from acierto._analysis.decide.new_rows import NewRows, about_shift, check_same_range
 from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
-from acierto._analysis.decide.row_prices import chances, with_fixed
+from acierto._analysis.decide.row_prices import chances
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._errors import refusal
@@ -20,6 +19,7 @@ from acierto._labels.naming import find_label
 from acierto._labels.renaming import renamed
 from acierto._labels.spelling import fold
 from acierto._output import PathLike
+from acierto._policy.prices import with_fixed
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.lists_of_one import only_item
 from acierto._sources.location import Location
@@ -151,7 +151,7 @@ def _judged(plan: AnyPlan, table: Table, columns: Columns, batch: Mapping[Wanted
         raise refusal("errors.apply_other_scale", least=scale.least, most=scale.most, **found)
     sizes = numbers.get(Role.COUNT, np.ones(len(stored))).astype(np.int64)
     if isinstance(plan, Acceptance):
-        confidence = confidence_of(subject, stored, given)
+        confidence = subject.rule.confidence(stored, given)
         return NewRows(confidence, confidence, sizes)
     scores = replace(subject.rule, positive_column=0).positive_score(stored, given)
     if not (plan.prices and _ranks_by_profit(plan)):

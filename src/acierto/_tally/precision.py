@@ -21,6 +21,11 @@ def cut_for(threshold: float, stored_as: ScoreType) -> float:
     return min(threshold, rounded) if np.isfinite(rounded) else threshold
 
 
+def opposite(confidence: Floats, scale: float) -> Floats:
+    """Rounded back to the file's short decimals: 1 - 0.788 is otherwise 0.21199999999999997."""
+    return np.round(scale - confidence, 15 if scale == 1 else 13)
+
+
 def as_printed(values: Floats, stored_as: ScoreType) -> Floats:
     """Each score as the decimal that its type prints, which is what a CSV file would hold."""
     if stored_as == "float64":

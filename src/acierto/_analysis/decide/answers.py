@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from acierto._analysis.model.confidence import opposite
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
@@ -35,7 +34,7 @@ class Answers:
         return cls(
             table.spread(settled.truth),
             subject.rule.predict(scores, given),
-            confidence_of(subject, scores, usable),
+            subject.rule.confidence(scores, usable),
             table.entry_amounts,
             table.cluster_of_entry,
             len(subject.labels),
@@ -66,21 +65,6 @@ def with_confidence(subject: Subject) -> SingleLabel:
         raise refusal("accept.errors.needs_confidence")
     if subject.task == "binary" and stored.is_binned:
         raise refusal("accept.errors.binned")
-    if _has_one_probability(subject) and not scores.are_probabilities:
+    if subject.rule.has_one_probability and not scores.are_probabilities:
         raise refusal("accept.errors.needs_probability", column=subject.counted.layout.score[0])
     return subject
-
-
-def confidence_of(subject: SingleLabel, scores: Floats, given: Ints | None) -> Floats:
-    """From scores as they are stored, and the predicted column's class, or -1 for no class."""
-    predicted, columns = subject.rule.predict(scores, given), subject.rule.class_columns
-    if _has_one_probability(subject):
-        own = scores[:, 0]
-        confidence = np.where(predicted == subject.positive_index, own, opposite(own, 1))
-    else:
-        confidence = scores[np.arange(len(scores)), 0 if columns is None else columns[predicted]]
-    return np.where(predicted < 0, np.nan, confidence)
-
-
-def _has_one_probability(subject: SingleLabel) -> bool:
-    return subject.rule.class_columns is None and not subject.rule.confidence_scale

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,23 +14,9 @@ from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, profit
 from acierto._measures.measure import Measure
 from acierto._measures.metric import Metric
+from acierto._policy.prices import RowPrices
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints, Mask
-
-
-class RowPrices(NamedTuple):
-    gain: Floats
-    cost: Floats
-    miss_cost: Floats
-
-    @property
-    def stake(self) -> Floats:
-        """What it is worth to flag a row that is positive, before the cost."""
-        return self.gain + self.miss_cost
-
-    def expected_profit(self, probability: Floats) -> Floats:
-        """What flagging each row is expected to add."""
-        return probability * self.stake - self.cost
 
 
 @dataclass(frozen=True, eq=False)

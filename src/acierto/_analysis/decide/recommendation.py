@@ -17,7 +17,6 @@ from acierto._analysis.decide.row_prices import (
     ledger_of,
     odds_factor,
     price_columns,
-    with_fixed,
 )
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
@@ -33,6 +32,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
+from acierto._policy.prices import with_fixed
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.ranking import Ranking
 

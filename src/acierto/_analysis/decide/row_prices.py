@@ -5,13 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.decide.ledger import Ledger, RowPrices
+from acierto._analysis.decide.ledger import Ledger
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.labels import Prices
 from acierto._measures.scores import roc_auc
+from acierto._policy.calibration import Logistic
+from acierto._policy.prices import RowPrices, with_fixed
 from acierto._tally.amounts import inner
 from acierto._tally.counted import Layout
 from acierto._tally.ranking import Ranking
@@ -36,11 +38,6 @@ def ledger_of(subject: SingleLabel, prices: Prices) -> Ledger:
     return Ledger.of(rows, with_fixed(own, prices, len(table.values)))
 
 
-def with_fixed(own: dict[str, Floats], prices: Prices, rows: int) -> RowPrices:
-    fixed = {name: np.broadcast_to(float(price), rows) for name, price in vars(prices).items()}
-    return RowPrices(**{**fixed, **own})
-
-
 def odds_factor(subject: SingleLabel, rows: ScoredRows) -> float:
     """What to multiply the scores' odds by, for them to be chances at a stated prevalence.
 
@@ -58,7 +55,7 @@ def odds_factor(subject: SingleLabel, rows: ScoredRows) -> float:
 
 
 def chances(scores: Floats, factor: float) -> Floats:
-    return scores if factor == 1 else factor * scores / (factor * scores + (1 - scores))
+    return scores if factor == 1 else Logistic.of_odds(factor).probability(scores)
 
 
 def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:

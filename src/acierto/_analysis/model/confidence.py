@@ -17,6 +17,7 @@ from acierto._errors import refusal
 from acierto._labels.naming import says_confidence
 from acierto._tally.counted import Counted
 from acierto._tally.losses import SUMS
+from acierto._tally.precision import opposite
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Settled, settle
 from acierto._types import Floats, Mask
@@ -190,11 +191,6 @@ def _is_beyond_luck(flagged: int, unflagged: int) -> bool:
     """Whether so many values would hardly ever fall into two separate groups by chance."""
     ways = math.lgamma(flagged + unflagged + 1) - math.lgamma(flagged + 1)
     return ways - math.lgamma(unflagged + 1) > math.log(_COINCIDENCE)
-
-
-def opposite(confidence: Floats, scale: float) -> Floats:
-    """Rounded back to the file's short decimals: 1 - 0.788 is otherwise 0.21199999999999997."""
-    return np.round(scale - confidence, 15 if scale == 1 else 13)
 
 
 def as_positive_score(table: ScoreTable, flagged: Mask, scale: float, mass: Floats) -> ScoreTable:

@@ -11,6 +11,7 @@ import numpy as np
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._kernel.threads import in_parallel
 from acierto._measures.scores import Forecasts
+from acierto._policy.prediction_rule import in_order
 from acierto._tally.amounts import Amounts
 from acierto._tally.losses import SUMS
 from acierto._tally.ranking import Ranking, Run
@@ -213,12 +214,6 @@ def sum_to_one(table: ScoreTable) -> bool:
     """Whether each row's scores are probabilities, allowing for a file's two decimals."""
     rounding = min(0.05, 0.005 * table.values.shape[1]) + 1e-9
     return within_unit_range(table) and bool((abs(table.values.sum(axis=1) - 1) <= rounding).all())
-
-
-def in_order(scores: Floats, columns: Ints | None) -> Floats:
-    """The columns in this order, with no copy if they are in it already."""
-    is_kept = columns is None or np.array_equal(columns, np.arange(scores.shape[1]))
-    return scores if is_kept else scores[:, columns]
 
 
 def transposed(block: Floats) -> Floats:

@@ -15,7 +15,6 @@ from acierto._analysis.model.confidence import (
     sides,
 )
 from acierto._analysis.model.confusion import Confusion, first_group
-from acierto._analysis.model.prediction_rule import PredictionRule
 from acierto._analysis.model.score_agreement import Agreement
 from acierto._analysis.model.scores import (
     ClassScores,
@@ -32,6 +31,7 @@ from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
+from acierto._policy.prediction_rule import PredictionRule
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import LABEL_ROLES

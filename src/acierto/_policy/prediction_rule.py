@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from acierto._analysis.model.confidence import opposite
-from acierto._analysis.model.scores import in_order
 from acierto._tally.counted import DEFAULT_THRESHOLD
-from acierto._tally.precision import ScoreType, cut_for
+from acierto._tally.precision import ScoreType, cut_for, opposite
 from acierto._types import Floats, Ints
 
 
@@ -52,6 +50,21 @@ class PredictionRule:
         by_class = np.column_stack([scores[:, self.class_columns], np.full(len(scores), -np.inf)])
         return by_class[np.arange(len(scores)), predicted]
 
+    @property
+    def has_one_probability(self) -> bool:
+        return self.class_columns is None and not self.confidence_scale
+
+    def confidence(self, scores: Floats, given: Ints | None = None) -> Floats:
+        """The model's confidence in each answer; NaN where the answer is no class."""
+        predicted, columns = self.predict(scores, given), self.class_columns
+        if self.has_one_probability:
+            own = scores[:, 0]
+            confidence = np.where(predicted == self.positive_index, own, opposite(own, 1))
+        else:
+            own_columns = 0 if columns is None else columns[predicted]
+            confidence = scores[np.arange(len(scores)), own_columns]
+        return np.where(predicted < 0, np.nan, confidence)
+
     def cut(self, threshold: float, stored_as: ScoreType | None = None) -> float:
         """The least score that reaches a threshold; by default, for scores stored as these were."""
         stored_as, scale = stored_as or self.stored_as, self.confidence_scale
@@ -61,3 +74,9 @@ class PredictionRule:
         # On an unflagged row, what was stored and rounded is the opposite of the score.
         stored = np.asarray(scale - threshold, stored_as).astype(np.float64)
         return min(cut, float(opposite(stored, scale)))
+
+
+def in_order(scores: Floats, columns: Ints | None) -> Floats:
+    """The columns in this order, with no copy if they are in it already."""
+    is_kept = columns is None or np.array_equal(columns, np.arange(scores.shape[1]))
+    return scores if is_kept else scores[:, columns]

@@ -1,0 +1,119 @@
+"""From a decision to the policy that carries it to later rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.recommendation import Recommendation
+from acierto._analysis.decide.summaries import bands_of, spread_of
+from acierto._analysis.model.scores import score_range
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.monitor.shift import all_scores
+from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._policy.calibration import Logistic
+from acierto._policy.record import PolicyColumns, PolicyRecord, Scale
+from acierto._policy.rules import Accept, PolicyRule, PricedRows, Threshold
+from acierto._policy.summary import Summary
+from acierto._tally.scores import sorted_run
+
+
+def policy_of(plan: Recommendation | Acceptance) -> PolicyRecord | None:
+    """None if no threshold met the rules."""
+    if not plan.feasible:
+        return None
+    return _of_acceptance(plan) if isinstance(plan, Acceptance) else _of_recommendation(plan)
+
+
+def record_for(
+    subject: SingleLabel, objective: str, rule: PolicyRule, summary: Summary
+) -> PolicyRecord:
+    """A policy that reads the subject's columns as they were read here."""
+    layout, settings, model = subject.counted.layout, subject.counted.settings, subject.rule
+    accepts = isinstance(rule, Accept)
+    reads_all = model.class_columns is not None and (accepts or subject.positive_index is None)
+    read = model.class_columns if reads_all else None
+    needs_answer = layout.predicted and (accepts or model.confidence_scale)
+    columns = PolicyColumns(
+        tuple(layout.score[at] for at in ([model.positive_column] if read is None else read)),
+        layout.truth,
+        layout.predicted[0] if needs_answer else None,
+        layout.count,
+        layout.cluster,
+        layout.gain,
+        layout.cost,
+        layout.miss_cost,
+    )
+    return PolicyRecord(
+        objective,
+        tuple(subject.labels),
+        subject.positive_index,
+        columns,
+        _scale_of(subject),
+        rule,
+        summary,
+        rename=settings.rename,
+        exact_labels=settings.exact_labels,
+    )
+
+
+def _scale_of(subject: SingleLabel) -> Scale:
+    model, stored = subject.rule, subject.settled.scores
+    are_probabilities = bool(subject.scores and subject.scores.are_probabilities)
+    width, out_of = len(subject.counted.layout.score), model.confidence_scale
+    scale = Scale(model.stored_as, are_probabilities, out_of, width=width)
+    if out_of and stored and subject.task == "binary":
+        # Only a model that is not cut at a half gives a confidence below it.
+        least = out_of / 2 if score_range(stored)[0] >= out_of / 2 else 0.0
+        return replace(scale, least=least, most=out_of)
+    return replace(scale, least=0.0, most=1.0) if are_probabilities else scale
+
+
+def _of_recommendation(plan: Recommendation) -> PolicyRecord:
+    subject, goal, threshold = plan.subject, plan.goal, plan.chosen.threshold
+    assert subject.scores is not None
+    unlimited = goal.budget is not None and plan.planner.without_budget().best()
+    floors = (threshold, unlimited.threshold if unlimited else None)
+    floor = min((one for one in floors if one is not None), default=None)
+    by_profit = plan.ranked_by == "expected_profit"
+    rule = (PricedRows if by_profit else Threshold)(threshold, floor)
+    calibration = None if plan.odds_factor == 1 else Logistic.of_odds(plan.odds_factor)
+
+    rows = ScoredRows.of(plan.ranking)
+    prices = goal.ledger.prices if goal.ledger and goal.objective.measure.is_money else None
+    if by_profit and prices:
+        foretold = rows.scores + prices.cost
+    else:
+        chances = calibration.probability(rows.scores) if calibration else rows.scores
+        foretold = chances * prices.stake if prices else chances
+    has_chances = calibration or subject.scores.are_probabilities
+    bands = bands_of(rows, rule, prices and prices.stake, foretold if has_chances else None)
+
+    # New rows may be mixed as the weights and the prevalence say, or as these rows were.
+    models = [one.scores for one in (subject, subject.unmixed) if one and one.scores]
+    runs = [all_scores(scores.main_ranking) for scores in models]
+    runs += [runs[-1].unweighted()] if subject.counted.layout.weight else []
+    spreads = tuple(spread_of(run, None if by_profit else threshold) for run in runs)
+    record = record_for(
+        subject, goal.objective.name, rule, Summary(subject.counted.rows, spreads, bands)
+    )
+    budget = None if goal.budget is None else int(goal.budget)
+    return replace(record, calibration=calibration, prices=plan.prices, budget=budget)
+
+
+def _of_acceptance(plan: Acceptance) -> PolicyRecord:
+    subject, answers, threshold = plan.subject, plan.answers, plan.chosen.threshold
+    rule = Accept(threshold, threshold)
+    kept = np.flatnonzero(~np.isnan(answers.confidence) & (answers.amounts.mass > 0))
+    rows = ScoredRows(
+        answers.confidence[kept],
+        (answers.truth == answers.predicted)[kept],
+        answers.amounts[kept],
+        None if answers.clusters is None else answers.clusters[kept],
+    )
+    has_chances = subject.scores and subject.scores.are_probabilities
+    bands = bands_of(rows, rule, None, rows.scores if has_chances else None)
+    run = sorted_run(rows.scores.copy(), rows.amounts, rows.clusters)
+    runs = [run, run.unweighted()] if subject.counted.layout.weight else [run]
+    spreads = tuple(spread_of(one, None) for one in runs)
+    return record_for(subject, "accuracy", rule, Summary(subject.counted.rows, spreads, bands))
