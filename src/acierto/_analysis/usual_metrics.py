@@ -40,6 +40,8 @@ def distinct(metrics: Iterable[Metric]) -> list[Metric]:
 
 def for_evaluation(subject: Subject) -> tuple[Metric, ...]:
     of_labels = _EVALUATED[subject.task] if subject.counts else ()
+    if of_labels and subject.estimated and subject.task == "binary":
+        of_labels += _named("prevalence", "flag_rate")  # the corrected rate, and the raw one
     if subject.scores is None:
         return of_labels
     if subject.only_calibration:

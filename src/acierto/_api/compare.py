@@ -89,6 +89,8 @@ def compare(
     weight: Any = None,
     count: Any = None,
     cluster: Any = None,
+    judge: Any = None,
+    strata: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
@@ -140,7 +142,17 @@ def compare(
         check_margin(margin, gated)
         if predicted is not None and score is not None:
             raise refusal("compare.errors.mixed")
-        roles = Roles(truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster)
+        roles = Roles(
+            truth,
+            predicted,
+            score,
+            by=None,
+            weight=weight,
+            count=count,
+            cluster=cluster,
+            judge=judge,
+            strata=strata,
+        )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, False, rename, invalid, threshold)
         codec = codec_for(encoding, location)

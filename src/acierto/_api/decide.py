@@ -149,6 +149,8 @@ def decide(
     weight: Any = None,
     count: Any = None,
     cluster: Any = None,
+    judge: Any = None,
+    strata: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
@@ -220,7 +222,16 @@ def decide(
         if selected is not None:
             check_rows_target(selected)
         roles = Roles(
-            truth, predicted, score, by=None, weight=weight, count=count, cluster=cluster, **by_row
+            truth,
+            predicted,
+            score,
+            by=None,
+            weight=weight,
+            count=count,
+            cluster=cluster,
+            judge=judge,
+            strata=strata,
+            **by_row,
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, rename, invalid)
@@ -231,6 +242,7 @@ def decide(
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
         subject = subject_of(counted, sampling)
+        subject.check_truth_is_known()
         plan: Recommendation | Acceptance
         if promises:
             plan = acceptance.accept(subject, promises)

@@ -8,6 +8,7 @@ from acierto._analysis.evaluate.assessment import assess
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
+from acierto._errors import refusal
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.counts import with_counts
 from acierto._reading.dropped_slices import dropped_slices
@@ -38,6 +39,8 @@ def evaluate(
     count: Any = None,
     by: Any = None,
     cluster: Any = None,
+    judge: Any = None,
+    strata: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
@@ -85,8 +88,11 @@ def evaluate(
         by: columns whose values form slices.
         cluster: a value shared by rows that are not independent, such as one patient's. By default,
             a column of ids that repeat; False takes the rows as independent.
+        judge: a cheap, imperfect truth for every row, which makes a few true labels go further.
+        strata: groups of rows that were labelled or sampled at different rates.
         positive, labels: the class of interest; all the classes, in order.
-        missing: "error", "drop", or "wrong" to count a missing prediction as an error.
+        missing: "error"; "estimate" the rows with no truth from the labelled ones; "drop" them; or
+            "wrong" to count a missing prediction as an error.
         missing_value: more spellings of a missing label, such as -100.
         rename: a dict from each label to the one that it stands for.
         invalid: "wrong" or "drop", for a prediction that is no class.
@@ -122,7 +128,9 @@ def evaluate(
         slice_rules = [parse_rule(rule, prices) for rule in several(require_each)]
         if errors is not None:
             check_rows_target(errors)
-        roles = Roles(truth, predicted, score, by, weight, count, cluster)
+        roles = Roles(
+            truth, predicted, score, by, weight, count, cluster, judge=judge, strata=strata
+        )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
@@ -134,6 +142,8 @@ def evaluate(
         given = input_of(roles, location, options)
         with opened(with_counts(given, counts, matrix, transpose), Purpose()) as source:
             subject, exploration = subject_of(source.counted, sampling), None
+            if explore and subject.estimated:
+                raise refusal("few_labels.explore")
             if explore:
                 from acierto._reading.exploring import explore_rows
 

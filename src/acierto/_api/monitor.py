@@ -12,7 +12,7 @@ from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
 from acierto._api.result import Result
 from acierto._errors import refusal
-from acierto._messages import Language
+from acierto._messages import Language, Option
 from acierto._output import PathLike
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import input_of
@@ -32,7 +32,7 @@ from acierto._reading.options import (
     speaking,
 )
 from acierto._sources.location import Location
-from acierto._tally.schema import Roles
+from acierto._tally.schema import Role, Roles
 from acierto._types import Label
 
 if TYPE_CHECKING:
@@ -97,6 +97,8 @@ def monitor(
     weight: Any = None,
     count: Any = None,
     cluster: Any = None,
+    judge: Any = None,
+    strata: Any = None,
     period: Any = None,
     every: str | None = None,
     date_format: str | None = None,
@@ -154,7 +156,9 @@ def monitor(
             raise refusal("monitor.errors.format_needs_period")
         allowed = None if margin is None else number("margin", margin, "amount")
         check_margin(allowed, gated)
-        roles = Roles(truth, predicted, score, period, weight, count, cluster)
+        roles = Roles(
+            truth, predicted, score, period, weight, count, cluster, judge=judge, strata=strata
+        )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
@@ -167,6 +171,7 @@ def monitor(
         earlier, later = two_inputs(input_of(roles, location, options), reference)
         counted = read_reference(earlier)
         then = subject_of(counted, sampling)
+        then.check_truth_is_known()
         now, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):
             raise refusal("errors.threshold_needs_score")
@@ -174,6 +179,11 @@ def monitor(
             side.layout.predicted or side.provenance.dropped for side in (counted, now)
         ):
             raise refusal("errors.wrong_needs_predictions")
+        for role in (Role.JUDGE, Role.STRATA):
+            if roles.of(role) and not (now.layout.of(role) or counted.layout.of(role)):
+                raise refusal(
+                    "few_labels.judge_nowhere", column=getattr(roles, role), option=Option(role)
+                )
         is_named = cluster is not None and cluster is not False
         if is_named and not (now.layout.cluster and then.counted.layout.cluster):
             raise refusal("monitor.errors.one_side_clustered")
@@ -183,5 +193,6 @@ def monitor(
             else in_periods(now, every, periods, date_format)
         )
         sides = sides_of(counted, then, now)
+        sides.now.check_truth_is_known()
         outcome = judge_changes(sides, asked, gated, allowed, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)

@@ -30,6 +30,8 @@ def tally(
     count: Any = None,
     by: Any = None,
     cluster: Any = None,
+    judge: Any = None,
+    strata: Any = None,
     positive: Label = None,
     labels: Sequence[Label] | None = None,
     missing: str = "error",
@@ -59,7 +61,9 @@ def tally(
     ('cat', 'dog', 'eel')
     """
     with speaking(lang):
-        roles = Roles(truth, predicted, score, by, weight, count, cluster)
+        roles = Roles(
+            truth, predicted, score, by, weight, count, cluster, judge=judge, strata=strata
+        )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold

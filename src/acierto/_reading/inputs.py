@@ -9,6 +9,7 @@ from acierto._errors import refusal
 from acierto._messages import Option
 from acierto._reading.default_cluster import read_in_clusters, with_cluster_settled
 from acierto._reading.distinct_files import check_each_once
+from acierto._reading.few_labels import with_design_of, with_estimate_implied
 from acierto._reading.options import several
 from acierto._reading.purpose import Purpose
 from acierto._sources.location import Location, refuse_unused
@@ -60,7 +61,7 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
         roles = replace(roles, truth=None)
     elif counted := _sum_of_tallies(location.data):
         location = replace(location, data=None)
-    return Input(roles, location, options, counted)
+    return Input(roles, location, with_estimate_implied(roles, options), counted)
 
 
 @contextmanager
@@ -113,6 +114,7 @@ def read_table(
     from acierto._reading.columns.confidence import with_meaning_from_all_rows
     from acierto._reading.table_columns import choose_columns
 
+    roles, options = with_design_of(table, roles, options)
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
     counted = with_meaning_from_all_rows(table, counted, options)
@@ -150,7 +152,8 @@ def _under_options(counted: Counted, given: Input) -> Counted:
     refuse_unused(roles, prices, "decide.errors.prices_with_tally")
     for record in (given.location, roles):
         refuse_unused(record, tuple(f.name for f in fields(record)), "errors.option_with_tally")
-    if options.multilabel or options.missing != "error":
+    is_met = options.missing == "estimate" and counted.layout.estimates_truth
+    if options.multilabel or not (options.missing == "error" or is_met):
         late = Option("multilabel" if options.multilabel else "missing")
         raise refusal("errors.option_with_tally", option=late)
     if options.missing_value:

@@ -9,6 +9,7 @@ from acierto._analysis.model.subject import Subject
 from acierto._errors import InputError, refusal
 from acierto._reading.columns.facts import Facts
 from acierto._reading.distinct_files import check_sides_apart
+from acierto._reading.few_labels import with_design_of
 from acierto._reading.inputs import Input, Source, input_of, opened, read_table
 from acierto._reading.purpose import Purpose
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
@@ -87,6 +88,8 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
     def read(given: Input) -> Side:
         return Side.of(read_table(table, given.roles, given.options, Purpose()))
 
+    roles, options = with_design_of(table, given.roles, given.options)
+    given = replace(given, roles=roles, options=options)
     if has_outcomes_by_label(table, given, then):
         # Rows that happen to have one label each are still the reference's kind of rows.
         is_multilabel = given.options.multilabel or then.task == "multilabel"

@@ -114,7 +114,7 @@ def reading_options(
     multilabel: str | bool | None = None,
     encoding: str | None = None,
 ) -> ReadingOptions:
-    one_of("missing", missing, ("error", "drop", "wrong"))
+    one_of("missing", missing, ("error", "estimate", "drop", "wrong"))
     if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
         raise refusal("errors.option.too_few_bins")
     if multilabel == "" or not isinstance(multilabel, str | bool | None):

@@ -48,7 +48,7 @@ def with_fraction(
 ) -> Cell:
     """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
     found = traits_of(metric)
-    is_weighted = sample.counted.layout.weight or sample.prevalence is not None
+    is_weighted = sample.counted.layout.weight or sample.estimated or sample.prevalence is not None
     if counts is None or is_weighted or not found.measure.is_share:
         return cell
     if found.of_one_class:

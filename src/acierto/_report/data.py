@@ -26,6 +26,7 @@ def header(kind: str, sample: Sample, **own: Any) -> dict[str, Any]:
         "kind": kind,
         **own,
         "rows": sample.counted.rows,
+        "labelled": (labelling := sample.counted.provenance.labelling) and labelling.labelled,
         "clusters": sample.clusters,
         "prevalence": sample.prevalence,
         "dropped": sample.counted.provenance.dropped,
@@ -92,7 +93,17 @@ def as_rows(columns: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
 def _columns(counted: Counted) -> dict[str, Any]:
     """The columns that were read: a name for each role, or a list where it has several."""
     columns = {}
-    for role in ("truth", "predicted", "score", "weight", "count", "by", "cluster"):
+    for role in (
+        "truth",
+        "predicted",
+        "score",
+        "weight",
+        "count",
+        "by",
+        "cluster",
+        "judge",
+        "strata",
+    ):
         names = getattr(counted.layout, role)
         if isinstance(names, tuple) and len(names) == 1 and role != "by":
             names = names[0]

@@ -168,12 +168,25 @@ def beside_bound(rule: Rule, value: float, language: Language) -> str:
 
 
 def weighting(counted: Counted, language: Language) -> list[str]:
+    if (labelling := counted.provenance.labelling) and labelling.strata:
+        return [language.say("few_labels.report.estimated", **vars(labelling))]
     return [language.say("report.weighted")] if counted.layout.weight else []
 
 
 def size_needed(size: Size, language: Language) -> str:
     key = "studies.clusters_needed" if size.clusters else "studies.rows_needed"
     return language.say(key, **size._asdict())
+
+
+def _labelling_assumption(sample: Sample, language: Language) -> str:
+    layout, topic = sample.counted.layout, "few_labels.report"
+    if layout.is_sheet:
+        return language.say(f"{topic}.assumption_of_sheet")
+    has_answers = layout.predicted or sample.threshold is not None or len(sample.labels) > 2
+    shared = {"prediction": has_answers, "judge": layout.judge}
+    keys = [language.say(f"{topic}.of_{name}") for name, is_used in shared.items() if is_used]
+    keys += [language.show(name, "q") for name in layout.of(Role.STRATA)]
+    return language.say(f"{topic}.assumption" + ("" if keys else "_of_all"), keys=keys)
 
 
 def footer(sample: Sample, language: Language) -> list[str]:
@@ -189,6 +202,9 @@ def footer(sample: Sample, language: Language) -> list[str]:
         if provenance.sources:
             parts.append(language.say("report.read.sources", sources=provenance.sources))
         assumed = [language.say("report.clustered", name=layout.cluster)]
+    if sample.estimated:
+        parts.append(language.say("few_labels.report.labelled", labelled=sample.estimated.labelled))
+        assumed.insert(0, _labelling_assumption(sample, language))
     if sample.prevalence is not None:
         assumed.append(
             language.say("report.remixed", prevalence=share(sample.prevalence, language))
@@ -198,6 +214,8 @@ def footer(sample: Sample, language: Language) -> list[str]:
         is_named = provenance.sources or any(name.partition("[")[0] != role for name in names)
         if names and (role is Role.WEIGHT or is_named):
             parts.append(language.say(f"report.read.{role}", names=names))
+    for role in (role for role in (Role.JUDGE, Role.STRATA) if layout.of(role)):
+        parts.append(language.say(f"few_labels.report.{role}", names=layout.of(role)))
     if provenance.weightless:
         parts.append(language.say("storage.weightless", rows=provenance.weightless))
     if provenance.truth_in:

@@ -12,6 +12,7 @@ from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
 from acierto._sources.lists_of_one import listed_answers, with_answers_unlisted
 from acierto._sources.memory.arrays import length_of
+from acierto._sources.partly_labelled import check_can_estimate, with_design_checked
 from acierto._sources.reading import (
     ReadingOptions,
     bad_number,
@@ -47,6 +48,8 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
     if first is None:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
+    if options.estimates_truth:
+        check_can_estimate(columns, options, are_sets=reader is not _read_labels)
     return reader(table, columns, options, chain([first], batches))
 
 
@@ -75,7 +78,7 @@ def _read_labels(
         try:
             cells = count(rows)
         except BadNumberError:
-            if options.missing == "error":
+            if options.missing in ("error", "estimate"):
                 raise
             cells, has_excused = count(_excusing_unlabelled(table, options, rows)), True
         if options.max_bins is None:
@@ -97,10 +100,11 @@ def _read_labels(
         settings_for(table, options),
     )
     if any(None in used_levels(key) for key in cells.keys_of(Role.PREDICTED)):
-        settings = replace(settings, unanswered=options.missing)
+        settings = replace(settings, unanswered="drop" if options.missing == "drop" else "wrong")
     if weightless:  # such rows bring no class and no slice of their own
         cells = cells.occupied()
     cells = checked_clusters(table, columns, options, cells)
+    cells = with_design_checked(table, columns, options, cells)
     if table.typed_by_people and not options.settings.labels:
         check_not_lists(used_levels(cells.key(Role.TRUTH)), columns.truth)
     is_idle = options.missing == "wrong" and not (columns.predicted or dropped or table.unlabelled)
@@ -163,4 +167,6 @@ def _without_missing(
         return cells, None
     dropped = keys[0].holds(absent[0])
     cells = cells.with_keys(Role.PREDICTED, map(Coded.blanked, keys[1:], absent[1:]))
+    if options.estimates_truth:
+        return cells.with_keys(Role.TRUTH, [keys[0].blanked(absent[0])]), None
     return cells.select(~dropped), cells.select(dropped) if dropped.any() else None

@@ -103,6 +103,8 @@ def count_label_sets(
 
 
 def _check_options(columns: Columns, options: ReadingOptions) -> None:
+    if options.estimates_truth:
+        raise refusal("few_labels.multilabel")
     if options.max_bins is not None or options.missing == "wrong" or len(columns.predicted) > 1:
         raise refusal("errors.multilabel_options")
     if options.missing_value:

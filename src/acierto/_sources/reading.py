@@ -13,6 +13,7 @@ from acierto._messages import message
 from acierto._sources.table import Table
 from acierto._tally.counted import DEFAULT_THRESHOLD, Layout, Provenance, Settings
 from acierto._tally.counting import BadNumberError
+from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import PRICE_ROLES, Columns, Role
 from acierto._tally.table import CountTable, used_levels
@@ -40,6 +41,10 @@ class ReadingOptions:
         return DEFAULT_THRESHOLD if self.settings.threshold is None else self.settings.threshold
 
     @property
+    def estimates_truth(self) -> bool:
+        return self.missing == "estimate" and self.has_truth
+
+    @property
     def new_labels(self) -> dict[Label, Label]:
         """What each label that the user renamed or called missing is read as."""
         return dict(self.settings.rename) | dict.fromkeys(self.missing_value)
@@ -54,6 +59,7 @@ def layout_of(table: Table, columns: Columns, options: ReadingOptions) -> Layout
     return Layout(
         **vars(columns),
         has_truth=options.has_truth,
+        estimates_truth=options.estimates_truth,
         score_labels=scored,
         score_types=types if is_narrow else (),
         cluster_assumed=options.cluster_assumed,
@@ -88,7 +94,7 @@ def provenance_of(table: Table, dropped: int, weightless: int = 0) -> Provenance
     files = table.file_notes()
     return Provenance(
         sources,
-        dropped + table.unlabelled,
+        dropped + table.unlabelled * (SHEET_STRATUM not in table.columns),  # a sheet stands for all
         skipped,
         paths=table.paths,
         assumed_encoding=next(filter(None, (file.assumed_encoding for file in files)), None),

@@ -10,10 +10,11 @@ import numpy as np
 from acierto._errors import refusal
 from acierto._labels.identity import distinct
 from acierto._labels.naming import class_scored_by, known_pair, says_confidence
-from acierto._messages import message
+from acierto._messages import Option, message
 from acierto._tally.axes import coded
 from acierto._tally.clusters import with_unknown_clusters
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
 from acierto._tally.schema import PRICE_ROLES, Role
@@ -39,6 +40,9 @@ def add(parts: Sequence[Counted]) -> Counted:
         parts = [_in_float64(part) for part in parts]
     return replace(
         parts[0],
+        layout=replace(
+            parts[0].layout, estimates_truth=any(part.layout.estimates_truth for part in parts)
+        ),
         cells=add_tables([part.cells for part in parts], parts[0].layout.score_type()),
         label_cells=add_tables(label_cells) if label_cells else None,
         settings=settings,
@@ -79,6 +83,11 @@ def _check_alike(first: Layout, second: Layout) -> None:
     for (aspect, one), other in zip(_shape(first).items(), _shape(second).values(), strict=True):
         if one != other:
             raise refusal(f"errors.cannot_add.{aspect}", first=one, second=other)
+    for role in (Role.JUDGE, Role.STRATA):
+        if len(first.of(role)) != len(second.of(role)):
+            raise refusal("few_labels.cannot_add", option=Option(role))
+    if first.is_sheet != second.is_sheet:
+        raise refusal("few_labels.cannot_add", option=Option("strata", SHEET_STRATUM))
     if first.names_of(*PRICE_ROLES) != second.names_of(*PRICE_ROLES):
         raise refusal("reading.cannot_add_prices")
     one, other = _scored(first), _scored(second)

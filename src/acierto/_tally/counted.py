@@ -8,6 +8,7 @@ from acierto._errors import refusal
 from acierto._labels.renaming import Renames
 from acierto._messages import Option
 from acierto._tally.file_note import FileNote
+from acierto._tally.labelling import SHEET_STRATUM, Labelling
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Role
 from acierto._tally.table import CountTable
@@ -25,6 +26,12 @@ class Layout(Columns):
     score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
     has_truth: bool = True  # if not, every truth is None, or no label is true; never saved
     cluster_assumed: bool = False  # nobody named the cluster, and the rows may yet rule it out
+    estimates_truth: bool = False  # rows with no truth are kept, with None for it
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether the rows were drawn from a larger file, for which their weights stand."""
+        return self.strata == SHEET_STRATUM
 
     @property
     def cell_roles(self) -> tuple[Role, ...]:
@@ -80,6 +87,7 @@ class Provenance:
     files: tuple[FileNote, ...] = ()  # never saved
     # The cells that were left out for having no truth; never saved, nor kept in a sum.
     unlabelled: CountTable | None = field(default=None, compare=False, repr=False)
+    labelling: Labelling | None = None  # once only the labelled cells are left; never saved
 
     @property
     def left_out(self) -> int:
@@ -107,6 +115,8 @@ class Counted:
 
     @property
     def rows(self) -> int:
+        if labelling := self.provenance.labelling:
+            return labelling.rows
         return int(self.cells.amounts.rows.sum()) + self.provenance.weightless
 
     @property

@@ -4,7 +4,7 @@ Arrays, files, frames and databases all run this one description: group the rows
 the numbers beside them, and add up the sums.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
 from math import inf
@@ -60,6 +60,8 @@ class Role(StrEnum):
     BY = "by", "key", True
     WEIGHT = "weight", "amount", False, *_NOT_NEGATIVE
     COUNT = "count", "amount", False, *_NOT_NEGATIVE._replace(whole=True)
+    JUDGE = "judge", "key"
+    STRATA = "strata", "key"
     CLUSTER = "cluster", "key"
     GAIN = "gain", "number", False, *_NOT_NEGATIVE
     COST = "cost", "number", False, *_NOT_NEGATIVE
@@ -70,6 +72,8 @@ class Role(StrEnum):
     TRUE_POSITIVES = "true_positives"
     FALSE_POSITIVES = "false_positives"
     FALSE_NEGATIVES = "false_negatives"
+    # Nor this, which the labelled rows get when they are weighted to stand for the others.
+    STRATUM = "stratum"
 
 
 # What a row adds to each sum of `Rows` is the product of these. A factor with no column is 1, and
@@ -96,6 +100,8 @@ class Roles(Generic[Truth, One, Several]):
     by: Several = _NONE
     weight: One | None = None
     count: One | None = None
+    judge: One | None = field(default=None, kw_only=True)
+    strata: One | None = field(default=None, kw_only=True)
     cluster: One | None = None
     gain: One | None = None
     cost: One | None = None

@@ -73,6 +73,10 @@ class ScoreTable:
         kept = np.flatnonzero(self.amounts.rows)
         return self._entries(kept, kept.searchsorted(self.offsets))
 
+    def entries_at(self, chosen: Ints, sizes: Ints) -> "ScoreTable":
+        """These entries, in new cells of these sizes."""
+        return self._entries(chosen, offsets_of(sizes))
+
     def column(self, place: int) -> "ScoreTable":
         """One of several scores, as a table of its own."""
         return self.with_values(self.values[:, place].copy())

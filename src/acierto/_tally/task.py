@@ -19,10 +19,12 @@ from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Counted, Layout
+from acierto._tally.partly_labelled import check_labelling, classes_of_judge, verdicts_of
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.strays import Strays, find_strays, without_strays, without_unanswered
+from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
 from acierto._types import Ints, Label, Mask
 
@@ -49,6 +51,32 @@ class Settled:
     dropped_as_invalid: int = 0  # rows, which count among those dropped
     # If rows were dropped for their answers, the same tally with those counted as wrong.
     all_rows: "Settled | None" = None
+    judge: Ints | None = None  # its class for each cell; len(labels) where it gave none
+    # If only some rows are labelled: every row, with a truth of -1 where it has none.
+    population: "Settled | None" = None
+    sliced: "Settled | None" = None  # and the labelled rows as weighted within each slice
+
+    @property
+    def as_answered(self) -> "Settled":
+        """Every row, even if dropped for its answer or unlabelled, for what needs no truth."""
+        whole = self.all_rows or self
+        labelling = whole.counted.provenance.labelling
+        if whole.population and labelling and labelling.strata:
+            return replace(whole.population, clusters=None)
+        return whole
+
+    def of_cells(self, chosen: Ints, cells: CountTable) -> "Settled":
+        """With other cells, each of which is like the one of these that is chosen for it."""
+        return replace(
+            self,
+            counted=replace(self.counted, cells=cells),
+            truth=self.truth[chosen],
+            predicted=tuple(model[chosen] for model in self.predicted),
+            is_unanswered=tuple(model[chosen] for model in self.is_unanswered),
+            groups=self.groups and replace(self.groups, of_cell=self.groups.of_cell[chosen]),
+            clusters=None if self.clusters is None else self.clusters[chosen],
+            judge=None if self.judge is None else self.judge[chosen],
+        )
 
     @cached_property
     def missing_as_wrong(self) -> int:
@@ -63,6 +91,8 @@ class Settled:
     @property
     def unanswered(self) -> int:
         """The rows that some model gave no prediction, which count as errors."""
+        if self.population:
+            return self.population.unanswered
         if not self.is_unanswered:
             return 0
         return int(self.amounts.rows[np.any(self.is_unanswered, axis=0)].sum())
@@ -86,10 +116,11 @@ class Settled:
 
 def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
     """For single-label tallies. Several scores are one per class, unless they are rival models."""
+    check_labelling(counted)
     answered = without_unanswered(counted)
     settled = _settled(answered, scores_are_models=scores_are_models)
     if answered is counted and not settled.dropped_as_invalid:
-        return settled
+        return _labelled(settled)
     # A class whose rows were all dropped is a class again, which may leave no positive one.
     invalid = counted.settings.invalid and "wrong"
     kept = replace(counted.settings, invalid=invalid, unanswered="wrong", positive=None)
@@ -98,7 +129,15 @@ def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
         whole = replace(
             whole, positive_index=settled.positive_index, positive_assumed=settled.positive_assumed
         )
-    return replace(settled, all_rows=whole)
+    return replace(_labelled(settled), all_rows=_labelled(whole))
+
+
+def _labelled(settled: Settled) -> Settled:
+    counted, has_truth = settled.counted, settled.truth >= 0
+    if counted.provenance.labelling or not counted.layout.estimates_truth:
+        return settled
+    cells = counted.cells.select(has_truth)
+    return replace(settled.of_cells(np.flatnonzero(has_truth), cells), population=settled)
 
 
 def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
@@ -128,7 +167,8 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 and layout.has_truth else len(labels)
     slices = cells.keys_of(Role.BY)
-    clusters = cluster_numbers(counted)
+    strata = cells.keys_of(Role.STRATUM)
+    clusters = strata[0].codes if strata else cluster_numbers(counted)
     if cells.scores and clusters is not None:
         scores = replace(cells.scores, cluster_of_cell=clusters)
         counted = replace(counted, cells=replace(cells, scores=scores))
@@ -146,6 +186,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
         tuple(model < 0 for model in predicted),
         clusters,
         strays,
+        judge=verdicts_of(counted, labels),
     )
 
 
@@ -194,9 +235,10 @@ def _strays(counted: Counted, found: Vocabulary, per_class: bool) -> tuple[Stray
 
 
 def _declared_by_columns(counted: Counted, found: Vocabulary, per_class: bool) -> set[Label]:
-    """The labels that are a column's categories, or have a score column of their own."""
+    """The labels that are a column's categories or a judge's, or have a score of their own."""
     layout, labels = counted.layout, found.labels
     declared = {level for key in found.keys if key.declared for level in key.levels}
+    declared |= classes_of_judge(counted, labels)
     if per_class and layout.score_labels is None:
         places = (class_named(column, labels) for column in layout.score)
         declared |= {labels[place] for place in places if place is not None}
@@ -260,7 +302,7 @@ def _positive(counted: Counted, labels: Sequence[Label], truth: Ints) -> tuple[i
         return scored, is_guess and not counted.layout.score_labels
     if pair:
         return labels.index(pair[1]), False
-    support = sum_by(truth, counted.cells.amounts.mass, 2)
+    support = sum_by(truth, counted.cells.amounts.mass * (truth >= 0), 2)
     return int(support[1] <= support[0]), True
 
 

@@ -55,12 +55,13 @@ def with_new_names(counted: Counted) -> Counted:
         return counted
     truth, *predicted = _renamed(cells.keys_of(*LABEL_ROLES), settings)
     cells = cells.with_keys(Role.TRUTH, [truth]).with_keys(Role.PREDICTED, predicted)
+    cells = cells.with_keys(Role.JUDGE, _renamed(cells.keys_of(Role.JUDGE), settings))
     cells = add_tables([cells], counted.layout.score_type())
     return replace(counted, cells=cells, settings=replace(settings, rename=()))
 
 
 def _renamed(keys: Sequence[Coded], settings: Settings) -> Sequence[Coded]:
-    if not settings.rename:
+    if not (settings.rename and keys):
         return keys
     columns = renamed([key.levels for key in keys], settings.rename, exact=settings.exact_labels)
     return [replace(key, levels=levels) for key, levels in zip(keys, columns, strict=True)]

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from acierto._analysis.model.models import at_prevalence, subjects_of
+from acierto._analysis.model.models import at_prevalence, standing_for_all, subjects_of
 from acierto._analysis.model.scores import sum_to_one
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Sample
@@ -45,7 +45,7 @@ class Rivals:
 
     def validity(self, pair: tuple[int, int]) -> PairedLabels:
         """The two models as judged only on whether they answer with a class."""
-        whole = self.settled.all_rows or self.settled
+        whole = self.settled.as_answered
         first, second = (2 * whole.is_unanswered[at] for at in pair)
         joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
         return replace(self.sample.sampling, prevalence=None).paired_labels(joint, None)
@@ -113,8 +113,10 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         if settled.positive_index is not None:
             own = counted.provenance.own_scores
             check_one_class_scored(own, settled.labels, settled.positive_index)
+    settled = standing_for_all(settled, len(names))
     models = subjects_of(settled, sampling)
     reference, *others = models.values()
+    reference.check_truth_is_known("few_labels.unknown_pair")
     # The threshold is only reported if some pair's predictions are compared.
     threshold = reference.threshold if any(model.counts for model in others) else None
     sample = Sample(
@@ -123,7 +125,7 @@ def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
         settled.positive_index,
         threshold,
         reference.sampling,
-        settled.clusters,
+        reference.cluster_of_cell,
     )
     return Rivals(sample, at_prevalence(settled, sampling), models)
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from acierto._analysis import findings, usual_metrics
 from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
+from acierto._analysis.evaluate.judge import JudgeReport, judge_report
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
@@ -38,6 +39,7 @@ class Assessment:
     slice_gates: tuple["SliceGate", ...] = ()
     exploration: "Exploration | None" = None
     dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
+    judge: JudgeReport | None = None
 
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:
@@ -91,6 +93,7 @@ def assess(
         deciles_for(subject) if deciles else None,
         slice_gates=gates,
         exploration=exploration,
+        judge=judge_report(subject, estimates.get("accuracy")),
     )
 
 

@@ -41,6 +41,8 @@ def baselines(subject: Subject, metrics: Sequence[Metric]) -> Baselines:
     for metric in metrics:
         if (value := _without_skill(metric, support, subject.positive_index)) is not None:
             found["random"][metric.name] = value
+    if subject.has_unknown_rows:  # so is the size of each class
+        return {plan: dict.fromkeys(figures, np.nan) for plan, figures in found.items()}
     return found
 
 

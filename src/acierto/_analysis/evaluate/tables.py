@@ -32,7 +32,11 @@ class Mistake(NamedTuple):
 def matrix_of(subject: Subject) -> Array | None:
     """Whole numbers unless the rows are weighted."""
     confusion = subject.as_given.confusion
-    if confusion is None or confusion.classes > _MOST_CLASSES_IN_A_MATRIX:
+    if (
+        confusion is None
+        or subject.has_unknown_rows
+        or confusion.classes > _MOST_CLASSES_IN_A_MATRIX
+    ):
         return None
     amounts = confusion.amounts
     dense = confusion.dense(amounts.rows if amounts.weight is None else amounts.weight)
@@ -41,7 +45,7 @@ def matrix_of(subject: Subject) -> Array | None:
 
 def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
     confusion = subject.as_given.confusion
-    if confusion is None:
+    if confusion is None or subject.has_unknown_rows:
         return []
     is_answered = confusion.predicted < confusion.classes
     is_mistake = is_answered & (confusion.truth != confusion.predicted)

@@ -29,7 +29,7 @@ class Case:
 
     def has(self, need: Need) -> bool:
         return {
-            "truth": self.model.counted.layout.has_truth,
+            "truth": self.model.counted.layout.has_truth and not self.model.has_unknown_rows,
             "predictions": self.model.counts is not None,
             "scores": self.model.scores is not None,
             "metrics": self.metrics is not None,

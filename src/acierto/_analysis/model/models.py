@@ -1,6 +1,8 @@
 """From a tally to the models that are judged. Every command gets its models here."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
 from acierto._tally.task import Settled, settle
+from acierto._types import Ints
 
 
 def subject_of(counted: Counted, sampling: Sampling) -> Subject:
@@ -24,7 +27,7 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
         if sampling.prevalence is not None:
             raise refusal("studies.errors.prevalence_needs_two")
         return multilabel(counted, sampling)
-    model = _model(settle(counted), sampling)
+    model = _model(standing_for_all(settle(counted)), sampling)
     check_reading([model])
     return model
 
@@ -37,6 +40,35 @@ def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
         check_threshold_scale(model.counted)
     check_reading(list(models.values()))
     return models
+
+
+def standing_for_all(settled: Settled, models: int = 1) -> Settled:
+    """The tally with its labelled rows weighted to stand for any that have no label."""
+    if settled.population is None:
+        return settled
+    from acierto._analysis.model.weighting import weighted
+
+    return weighted(settled, partial(_predictions_for_all, models=models))
+
+
+def _predictions_for_all(labelled: Settled, models: int) -> Iterator[Ints]:
+    """Each model's class for each entry of all the rows' scores, or for each cell if no scores."""
+    rows = labelled.population
+    assert rows is not None
+    for at in range(models):
+        given = None
+        if rows.predicted:
+            given = np.where(rows.is_unanswered[at], len(rows.labels), rows.predicted[at])
+        if (scores := rows.scores) is None:
+            assert given is not None
+            yield given
+            continue
+        model = single_label(_alone(labelled, at) if models > 1 else labelled, Sampling())
+        values = scores.values.reshape(len(scores.values), -1)[:, at:]
+        if model.counts is None:  # the scores have no threshold
+            yield np.zeros(len(values), np.int64)
+        else:
+            yield model.rule.predict(values, None if given is None else scores.spread(given))
 
 
 def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
@@ -71,7 +103,7 @@ def _alone(settled: Settled, place: int) -> Settled:
     if table is None:
         predicted = settled.predicted[place]
         used = (
-            {settled.labels[at] for at in np.unique(classes) if at < len(settled.labels)}
+            {settled.labels[at] for at in np.unique(classes) if 0 <= at < len(settled.labels)}
             for classes in (settled.truth, predicted)
         )
         return replace(
@@ -81,6 +113,7 @@ def _alone(settled: Settled, place: int) -> Settled:
             strays=(settled.strays[place],),
             is_unanswered=(settled.is_unanswered[place],),
             all_rows=settled.all_rows and _alone(settled.all_rows, place),
+            population=settled.population and _alone(settled.population, place),
         )
     own = slice(place, place + 1)
     layout = counted.layout

@@ -1,6 +1,7 @@
 """Rows with one label each, as a subject: predictions as given, or made from the scores."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -33,6 +34,7 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._tally.amounts import Amounts, sum_by
+from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import LABEL_ROLES
 from acierto._tally.task import Settled
@@ -46,6 +48,11 @@ class SingleLabel(Subject):
     settled: Settled
     grouped: Confusion | None  # by slice; None if there are no predictions
     rule: PredictionRule
+    sliced: "SingleLabel | None" = None  # with few labels, the rows as weighted within each slice
+
+    @cached_property
+    def group_scores(self) -> Sequence[Scores]:
+        return self.sliced.group_scores if self.sliced else super().group_scores
 
     @property
     def only_calibration(self) -> bool:
@@ -100,7 +107,7 @@ class SingleLabel(Subject):
 
         Every row is of the first class, and so is every valid answer. The slices are this model's.
         """
-        whole = self.settled.all_rows or self.settled
+        whole = self.settled.as_answered
         zeros, groups = np.zeros_like(whole.truth), self.groups.values if self.groups else [()]
         is_invalid = whole.is_unanswered[0] if whole.predicted else zeros
         keys = np.array([zeros, zeros, 2 * is_invalid])
@@ -163,6 +170,9 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         None if settled.clusters is None else settled.clusters[entries.cell],
     )
     confusion, amounts = grouped and grouped.pooled(), settled.amounts
+    sliced = settled.sliced and single_label(settled.sliced, sampling)
+    seen, labelling = settled.population or settled, settled.counted.provenance.labelling
+    known = seen.amounts.rows * (seen.amounts.mass > 0)
     subject = SingleLabel(
         counted=settled.counted,
         task="binary" if classes == 2 else "multiclass",
@@ -173,16 +183,17 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         counts=first_group(confusion.counts) if confusion else None,
         confusion=confusion,
         support=sum_by(settled.truth, amounts.mass, classes + 1)[:-1],
-        true_rows=sum_by(settled.truth, amounts.rows * (amounts.mass > 0), classes + 1)[:-1],
+        true_rows=sum_by(seen.truth, known, classes + 1)[:-1],
         scores=scores,
         score_is_confidence=bool(scale),
         groups=groups,
         group_of_scores=group,
         sampling=design_of(settled.counted, sampling),
-        cluster_of_cell=settled.clusters,
+        cluster_of_cell=cluster_numbers(settled.counted) if labelling else settled.clusters,
         settled=settled,
-        grouped=grouped,
+        grouped=sliced.grouped if sliced else grouped,
         rule=rule,
+        sliced=sliced,
     )
     if threshold is not None:
         subject.check_cuts_are_known()

@@ -22,6 +22,7 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
+from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label
 
@@ -43,6 +44,8 @@ class Sample:
     @cached_property
     def clusters(self) -> int | None:
         """How many hold any weight."""
+        if labelling := self.counted.provenance.labelling:
+            return labelling.clusters
         of_cell, mass = self.cluster_of_cell, self.counted.cells.amounts.mass
         return None if of_cell is None else int(np.count_nonzero(np.bincount(of_cell, mass)))
 
@@ -57,7 +60,20 @@ class Sample:
     def _pilot(self, rows: int, clusters: int | None) -> Pilot | None:
         """What sample sizes are scaled from. Few clusters widen limits too much to scale them."""
         is_few = clusters is not None and clusters < FEW_CLUSTERS
+        if self.estimated:  # more labels narrow the limits, and more rows hardly do
+            return None
         return None if is_few else Pilot(Size(rows, clusters), self.sampling)
+
+    @property
+    def estimated(self) -> Labelling | None:
+        """How the labelled rows stand for the others, unless there are no others."""
+        labelling = self.counted.provenance.labelling
+        return labelling if labelling and labelling.strata else None
+
+    @property
+    def has_unknown_rows(self) -> bool:
+        """Whether no labelled row speaks for some rows, so that the counts are not known."""
+        return bool(self.estimated and self.estimated.unknown_rows)
 
     @property
     def positive_label(self) -> Label:
@@ -206,6 +222,10 @@ class Subject(Sample, ABC):
         pairs = np.sort(self.cluster_of_cell[held].astype(np.int64) * keys + key_of_cell[held])
         distinct = pairs[np.diff(pairs, prepend=-1) > 0]  # np.unique hashes, which is far slower
         return np.bincount(distinct % keys, minlength=keys)
+
+    def check_truth_is_known(self, key: str = "few_labels.unknown") -> None:
+        if (labelling := self.estimated) and labelling.unknown_rows:
+            raise refusal(key, rows=labelling.unknown_rows, answers=labelling.unknown_answers)
 
     def check_positive_is_known(self) -> None:
         """Refuse to let a gate or a threshold rest on a guess at the positive class."""

@@ -79,8 +79,8 @@ class Sides:
         """The same rows, with intervals of which so many hold together."""
         if tests == 1:
             return self
-        sampling = self.now.sampling.for_tests(tests)
-        then, now = (replace(side, sampling=sampling) for side in (self.then, self.now))
+        sides = (self.then, self.now)
+        then, now = (replace(side, sampling=side.sampling.for_tests(tests)) for side in sides)
         return replace(self, then=then, now=now)
 
 

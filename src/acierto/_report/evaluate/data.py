@@ -19,16 +19,17 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "threshold": subject.threshold,
         "matrix": tables.matrix_of(subject),
     }
-    given = subject.as_given
+    given, is_known = subject.as_given, not subject.has_unknown_rows
     if given.positive_index is not None:
-        data["counts"] = given.counts and counts_data(given, given.counts.of(given.positive_index))
+        counts = given.counts if is_known else None
+        data["counts"] = counts and counts_data(given, counts.of(given.positive_index))
     supports = tables.as_counted(given, given.support).tolist()
     data |= {
         "metrics": assessment.metrics,
         "classes": [
             {
                 "label": label,
-                "support": supports[at],
+                "support": supports[at] if is_known else None,
                 "metrics": {name: one[at] for name, one in assessment.classes.items()},
             }
             for at, label in enumerate(labels)
@@ -41,6 +42,8 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
             }
             for mistake in tables.commonest_mistakes(subject, _MISTAKES)
         ],
+        "judge": (judge := assessment.judge)
+        and {"metrics": judge.metrics, "rows_worth": judge.rows_worth},
         "baselines": assessment.baselines,
         "slices": slices_data(assessment),
         "deciles": decile_data(assessment.deciles),
@@ -48,6 +51,6 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "requirements": [*requirements_data(assessment.requirements), *gates_data(assessment)],
         "findings": findings_data(assessment.findings, language),
     }
-    if subject.scores and subject.scores.are_probabilities:
+    if subject.scores and subject.scores.are_probabilities and is_known:
         data["reliability"] = as_rows(tables.reliability_table(assessment))
     return data

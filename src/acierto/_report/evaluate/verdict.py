@@ -17,6 +17,7 @@ from acierto._measures.labels import Prices
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
+from acierto._report.few_labels import labelling_sentences, unknown_verdict
 from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
 
@@ -25,7 +26,10 @@ _FEWEST_TOLD = 100  # of the rarer class, so that rounding to whole rows loses l
 
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
     """The first sentence is the verdict; the rest support it."""
-    subject, sentences = assessment.subject, _verdict(assessment, language)
+    subject = assessment.subject
+    if subject.has_unknown_rows:
+        return list(unknown_verdict(assessment, language))
+    sentences = [*_verdict(assessment, language), *labelling_sentences(assessment, language)]
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
     if assessment.deciles:
@@ -38,7 +42,8 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
 def _verdict(assessment: Assessment, language: Language) -> list[str]:
     subject = assessment.subject
     if subject.counts is None:
-        return [_ranking(assessment, language)]
+        estimated = weighting(subject.counted, language) if subject.estimated else []
+        return [_ranking(assessment, language), *estimated]
     opening = _wasted_ranking(assessment, language)
     if subject.task == "multilabel":
         return [*opening, *_multilabel(assessment, subject.counts, language)]
@@ -64,7 +69,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows rather than shares."""
     subject, sentences = assessment.subject, conclusion(assessment, language)
     one_class = np.count_nonzero(subject.support) < 2
-    if subject.counts is None or subject.task == "multilabel" or one_class:
+    if subject.counts is None or subject.task == "multilabel" or one_class or subject.estimated:
         return sentences
     if _wasted_ranking(assessment, language):
         return sentences  # the counts would undersell the model
@@ -120,6 +125,8 @@ def _key(subject: Subject, key: str) -> str:
 
 def _evidence(kind: str, subject: Subject, language: Language) -> str:
     counted = subject.counted
+    if subject.estimated:
+        return language.say(f"few_labels.report.{kind}", labelled=subject.estimated.labelled)
     rows, column = counted.rows - counted.provenance.weightless, counted.layout.cluster
     topic = "report" if subject.clusters is None else "studies"
     return language.say(f"{topic}.{kind}", rows=rows, clusters=subject.clusters, column=column)

@@ -19,6 +19,7 @@ from acierto._sources.files.part import Field, Part, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.table import SAMPLE_ROWS
 from acierto._sources.vectors import element_names
+from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.schema import Role
 
 _EXAMPLES = 5
@@ -34,12 +35,14 @@ class Pairing:
         engine: DuckDBSession,
         *,
         truth_file: Stack | None,
-        drops_unlabelled: bool = False,
+        missing: str = "error",
         checked: bool = False,
     ) -> None:
-        """With `drops_unlabelled`, rows whose id the truth file lacks are left out, and counted."""
+        """`missing` says whether rows whose id the truth file lacks stay, or are left out."""
         self.sides, self._id, self._engine = sides, id, engine
-        self._truth_file, self._drops_unlabelled = truth_file, drops_unlabelled
+        if truth_file and SHEET_STRATUM in truth_file.columns:
+            missing = "drop"  # the sheet's weights stand for the other rows
+        self._truth_file, self._missing = truth_file, missing
         self.name = " + ".join(side.name for side in sides)
         self.parts = [part for side in sides for part in side.parts]
         self.columns: list[str] = []
@@ -110,7 +113,10 @@ class Pairing:
         join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
         if by_number:
             join = "JOIN ({0}) s{1} ON s0.n = s{1}.n"
-        joins = " ".join(join.format(other, n) for n, other in enumerate(others, 1))
+        each = [join.format(other, n) for n, other in enumerate(others, 1)]
+        if self._ids and self._truth_file and self._missing == "estimate":
+            each[-1] = f"LEFT {each[-1]}"
+        joins = " ".join(each)
         if (self._ids or by_number) and any(field.read_as == "stored" for _, field in fields):
             first = _numbered(queries[0])
             joins += " ORDER BY s0.n"
@@ -153,8 +159,8 @@ class Pairing:
         for here, there in pairs:
             count, examples = self._examples(f"({ids[here]}) EXCEPT ({ids[there]})")
             may_drop = self.sides[there] is self._truth_file
-            if may_drop and self._drops_unlabelled:
-                self.unlabelled = count
+            if may_drop and self._missing != "error":
+                self.unlabelled = 0 if self._missing == "estimate" else count
             elif count:
                 raise refusal(
                     "files.unlabelled_ids" if may_drop else "files.unmatched_ids",
@@ -236,9 +242,12 @@ class Join(Pairing):
         truth: Stack,
         id: str | int | None,
         engine: DuckDBSession,
-        **options: bool,
+        missing: str,
+        checked: bool = False,
     ) -> None:
-        super().__init__([left, truth], id, engine, truth_file=truth, **options)
+        super().__init__(
+            [left, truth], id, engine, truth_file=truth, missing=missing, checked=checked
+        )
         for column in left.columns:
             self._enter(left, column, column)
         self.truth_columns = {

@@ -50,9 +50,7 @@ class ModelFiles(Pairing):
         options: ReadingOptions,
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
-        super().__init__(
-            sides, id, engine, truth_file=truth_file, drops_unlabelled=options.missing != "error"
-        )
+        super().__init__(sides, id, engine, truth_file=truth_file, missing=options.missing)
         self._as_table, self._resolve, request = as_table, wanted.resolve, wanted.request
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
         asked = Request(
@@ -129,7 +127,7 @@ class ModelFiles(Pairing):
         return Role.SCORE, [columns.score[0] for columns in found]
 
     def _with_truth(self, file: Stack, truth: Stack) -> Join:
-        return Join(file, truth, self._id, self._engine, checked=True)
+        return Join(file, truth, self._id, self._engine, "error", checked=True)
 
     def _check_same_truth(self, one: tuple[Stack, str], other: tuple[Stack, str]) -> None:
         """Spellings may differ, as 1 and 1.0 do, so each pair of them is judged here."""

@@ -20,7 +20,7 @@ def check_consistent(counted: Counted) -> None:
     require(len(layout.score_types) in (0, len(layout.score)))
     if by_label is None:
         _check_table(cells, len(layout.score))
-        require(None not in used_levels(cells.key(Role.TRUTH)))
+        require(layout.estimates_truth or None not in used_levels(cells.key(Role.TRUTH)))
         require(not layout.score_labels or len(layout.score_labels) == len(layout.score))
     else:
         _check_table(cells, 0)

@@ -42,6 +42,9 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "score_is_confidence": bool(settings.score_is_confidence),
         "cluster": layout.of(Role.CLUSTER),
         "cluster_assumed": layout.cluster_assumed,
+        "estimates_truth": layout.estimates_truth,
+        "judge": layout.of(Role.JUDGE),
+        "strata": layout.of(Role.STRATA),
         "invalid": settings.invalid,
         "drops_unanswered": settings.unanswered == "drop",
         "assumed_encoding": origin.assumed_encoding,
@@ -74,8 +77,12 @@ def header_in(header: Any, body: memoryview) -> Counted:
         multilabel=typed(header["multilabel"], bool),
         score_types=tuple(typed(header.get("score_types", []), list)),
         cluster_assumed=typed(header.get("cluster_assumed", False), bool),
+        estimates_truth=typed(header.get("estimates_truth", False), bool),
     )
     layout = layout.with_role(Role.CLUSTER, names_in(header.get("cluster", [])))
+    for role in (Role.JUDGE, Role.STRATA):
+        layout = layout.with_role(role, names_in(header.get(role, [])))
+    require(not (layout.estimates_truth and layout.multilabel))
     require(layout.truth is not None)
     require(layout.cluster or not layout.cluster_assumed)
     require(set(layout.score_types) <= set(get_args(ScoreType)))

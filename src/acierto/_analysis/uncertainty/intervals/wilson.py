@@ -47,3 +47,9 @@ def linearised_rows(mass: Share, squares: Share) -> Floats:
     spread = np.square(1 - share) * squares.part + np.square(share) * (squares.whole - squares.part)
     rows = ratio(share * (1 - share) * whole_squared, np.where(spread > 0, spread, np.nan))
     return np.where(rows > 0, rows, kish(mass.whole, squares.whole))
+
+
+def rows_behind(low: Floats | float, high: Floats | float, z: float) -> Floats:
+    """The plain rows whose Wilson interval would have these limits."""
+    middle, half = np.add(high, low) / 2, np.subtract(high, low) / 2
+    return np.maximum(z * z * (ratio(middle * (1 - middle), half * half) - 1), 0)

@@ -30,16 +30,8 @@ class PairedDraws:
     sampling: Sampling
 
     def evidence(self, metric: Metric, difference: float) -> Evidence:
-        """The interval and the p-value are read off one curve, so they cannot disagree."""
         reference, rival = (value_of(metric, counts) for counts in self._counts)
-        deviates, quantiles = _quantile_curve(rival - reference)
-
-        def limits(alpha: float) -> tuple[float, float]:
-            low, high = np.interp([-deviate(alpha), deviate(alpha)], deviates, quantiles).tolist()
-            return min(low, difference), max(high, difference)
-
-        distance = -np.sign(difference) * np.interp(0, quantiles, deviates)
-        return Evidence("dirichlet", min(1.0, 2 * normal_tail(float(distance))), limits)
+        return from_draws("dirichlet", rival - reference, difference)
 
     @cached_property
     def _counts(self) -> list[Counts]:
@@ -64,14 +56,26 @@ class PairedDraws:
         return tables
 
 
+def from_draws(method: str, draws: Floats, difference: float) -> Evidence:
+    """The interval and the p-value are read off one curve, so they cannot disagree."""
+    deviates, quantiles = _quantile_curve(draws)
+
+    def limits(alpha: float) -> tuple[float, float]:
+        low, high = np.interp([-deviate(alpha), deviate(alpha)], deviates, quantiles).tolist()
+        return min(low, difference), max(high, difference)
+
+    distance = -np.sign(difference) * np.interp(0, quantiles, deviates)
+    return Evidence(method, min(1.0, 2 * normal_tail(float(distance))), limits)
+
+
 def _quantile_curve(draws: Floats) -> tuple[Floats, Floats]:
     """Quantiles against normal deviates. Past the draws, each tail goes on as a normal one."""
-    inner = np.sort(draws)[_ranks()]
+    inner = np.sort(draws)[_ranks(len(draws))]
     middle, reach = inner[len(inner) // 2], _FARTHEST / _DEVIATES[-1]
     first, last = middle + (inner[[0, -1]] - middle) * reach
     return np.r_[-_FARTHEST, _DEVIATES, _FARTHEST], np.r_[first, inner, last]
 
 
 @cache
-def _ranks() -> list[int]:
-    return [int(normal_tail(-z) * _DRAWS) for z in _DEVIATES]
+def _ranks(draws: int) -> list[int]:
+    return [int(normal_tail(-z) * draws) for z in _DEVIATES]

@@ -9,7 +9,7 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._tally.amounts import Amounts
 from acierto._tally.counting import combine
-from acierto._types import Ints
+from acierto._types import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Joint:
     amounts: Amounts
     classes: int
     clustered: tuple[Confusion, Confusion] | None = None  # each model's, with the same clusters
+    # Entries keyed by (cluster, truth, reference, rival), and their mass.
+    by_cluster: tuple[tuple[Ints, ...], Floats] | None = None
 
     @classmethod
     def summing(
@@ -42,7 +44,9 @@ class Joint:
             Confusion.summing((0 * cluster, keys[0], predicted), amounts, 1, classes, cluster)
             for predicted in keys[1:]
         )
-        return replace(joint, clustered=(first, second))
+        return replace(
+            joint, clustered=(first, second), by_cluster=((cluster, *keys), amounts.mass)
+        )
 
     @property
     def weighs_rows_alike(self) -> bool:

@@ -1,0 +1,51 @@
+"""How good a judge is, and what it adds to the labels."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from acierto._analysis import usual_metrics
+from acierto._analysis.model.single_label import SingleLabel, single_label
+from acierto._analysis.model.subject import Subject
+from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.intervals.wilson import rows_behind
+
+_WORTH_TELLING = 1.1  # a smaller gain is within the noise of the limits
+
+
+@dataclass(frozen=True)
+class JudgeReport:
+    metrics: Mapping[str, Estimate]  # of the judge against the truth
+    labelled: int
+    rows_worth: int | None  # plain labels that would give the model's accuracy as closely
+
+    @property
+    def helped(self) -> bool:
+        return (self.rows_worth or 0) > _WORTH_TELLING * self.labelled
+
+
+def judge_report(model: Subject, accuracy: Estimate | None) -> JudgeReport | None:
+    labelling = model.counted.provenance.labelling
+    if not isinstance(model, SingleLabel) or model.settled.judge is None or labelling is None:
+        return None
+    judge = _as_model(model)
+    metrics = {one.name: judge.estimate(one) for one in usual_metrics.for_evaluation(judge)}
+    worth = math.nan
+    if accuracy and model.estimated:
+        worth = float(rows_behind(accuracy.low, accuracy.high, model.sampling.z))
+    rows_worth = None if math.isnan(worth) else min(round(worth), labelling.rows)
+    return JudgeReport(metrics, labelling.labelled, rows_worth)
+
+
+def _as_model(model: SingleLabel) -> SingleLabel:
+    """A row with no verdict counts as one that the judge got wrong."""
+    settled, counted, classes = model.settled, model.counted, len(model.labels)
+    assert settled.judge is not None
+    is_silent = settled.judge == classes
+    verdicts = np.where(is_silent & (classes == 2), 1 - settled.truth, settled.judge)
+    settings = replace(counted.settings, threshold=None, score_is_confidence=False)
+    counted = replace(counted, cells=replace(counted.cells, scores=None), settings=settings)
+    alone = replace(settled, counted=counted, score_classes=None, groups=None, sliced=None)
+    return single_label(replace(alone, predicted=(verdicts,)), model.sampling)

@@ -1,0 +1,204 @@
+"""The labelled rows of a tally, weighted so that they stand for all of its rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from acierto._analysis.model.strata import (
+    Entries,
+    borrowed_hit_rates,
+    likeliest_mistakes,
+    numbered,
+    strata_of,
+)
+from acierto._analysis.uncertainty.intervals.wilson import kish
+from acierto._tally.amounts import Amounts
+from acierto._tally.labelling import Labelling, Strata
+from acierto._tally.rows import Coded
+from acierto._tally.schema import Role
+from acierto._tally.scores import entries_of
+from acierto._tally.table import CountTable
+from acierto._tally.task import Settled
+from acierto._types import Floats, Ints, Mask
+
+# Each model's class for each entry of the population's scores, or else for each of its cells.
+Predict = Callable[[Settled], Iterable[Ints]]
+
+
+def weighted(labelled: Settled, predict: Predict) -> Settled:
+    """The cells then carry their stratum where they would carry a cluster."""
+    whole = labelled.population
+    if whole is None or labelled.counted.provenance.labelling:
+        return labelled
+    layout, rows = whole.counted.layout, int(labelled.amounts.rows.sum())
+    clusters = None if whole.clusters is None else int(whole.clusters.max()) + 1
+    total = round(whole.amounts.mass.sum()) if layout.is_sheet else whole.counted.rows
+    labelling = Labelling(total, rows, clusters)
+    if (whole.truth >= 0).all() and not layout.is_sheet:
+        return _noted(labelled, labelling)
+    overall = _Weighting.of(whole, list(predict(labelled)))
+    strata, sliced = overall.strata, None
+    if whole.groups:
+        group = whole.groups.of_cell[overall.cell]
+        of_slices = replace(overall, entries=replace(overall.entries, group=group))
+        sliced = of_slices.settled(first_stratum=len(strata.mass))
+        strata = strata.followed_by(of_slices.strata)
+    unknown = overall.entries.predicted[0][overall.is_unknown]
+    labelling = replace(
+        labelling,
+        strata=strata,
+        unknown_rows=round(overall.rows_stood_for[overall.is_unknown].sum()),
+        unknown_answers=tuple([*whole.labels, None][at] for at in np.unique(unknown)),
+    )
+    return replace(
+        _noted(overall.settled(), labelling),
+        sliced=sliced and _noted(sliced, labelling),
+        all_rows=labelled.all_rows and weighted(labelled.all_rows, predict),
+    )
+
+
+def _noted(settled: Settled, labelling: Labelling) -> Settled:
+    provenance = replace(settled.counted.provenance, labelling=labelling)
+    return replace(settled, counted=replace(settled.counted, provenance=provenance))
+
+
+@dataclass(frozen=True)
+class _Weighting:
+    whole: Settled
+    cell: Ints  # of each entry
+    entries: Entries
+    source: Ints | None  # the entry that each score belongs to; None if there are no scores
+
+    @classmethod
+    def of(cls, whole: Settled, predicted: Sequence[Ints]) -> "_Weighting":
+        """The scores of a cell that get the same predictions make one entry, for speed."""
+        cell, amounts, source = np.arange(len(whole.truth)), whole.amounts, None
+        if scores := whole.scores:
+            cell = scores.spread(cell)
+            source = numbered(cell, *predicted)
+            example = np.empty(source.max() + 1, np.int64)
+            example[source] = np.arange(len(source))
+            amounts = scores.entry_amounts.summed(source, len(example))
+            cell, predicted = cell[example], [one[example] for one in predicted]
+        stated = whole.counted.cells.keys_of(Role.STRATA)
+        entries = Entries(
+            whole.truth[cell],
+            tuple(predicted),
+            None if whole.judge is None else whole.judge[cell],
+            stated[0].codes[cell] if stated else 0 * cell,
+            0 * cell,
+            amounts,
+            len(whole.labels),
+        )
+        return cls(whole, cell, entries, source)
+
+    @cached_property
+    def strata(self) -> Strata:
+        amounts, is_labelled = self.entries.amounts, self.entries.is_labelled
+        mass, squares = self._summed(amounts.mass), self._summed(amounts.squared_mass)
+        known = (self._summed(one * is_labelled) for one in (amounts.mass, amounts.squared_mass))
+        are_sizes_known = self.whole.counted.layout.is_sheet and not self.entries.group.any()
+        rows = mass if are_sizes_known else kish(mass, squares)
+        return Strata(
+            mass,
+            rows / self._cluster_size(np.ones_like(is_labelled)),
+            np.nan_to_num(kish(*known)) / self._cluster_size(is_labelled),
+            self._summed(self.is_unknown) > 0,
+        )
+
+    @cached_property
+    def is_unknown(self) -> Mask:
+        return self._is_borrowed & np.isnan(self._hit_rate)
+
+    @property
+    def rows_stood_for(self) -> Floats:
+        amounts = self.entries.amounts
+        return amounts.mass if self.whole.counted.layout.is_sheet else amounts.rows * 1.0
+
+    def settled(self, first_stratum: int = 0) -> Settled:
+        """A cell for each labelled entry, and a right and a wrong one for each that borrows."""
+        entries, whole, rate = self.entries, self.whole, np.nan_to_num(self._hit_rate, nan=0.5)
+        factors = np.array([self._growth, rate * self._is_borrowed, (1 - rate) * self._is_borrowed])
+        truths = np.array([entries.truth, entries.answer, likeliest_mistakes(entries)])
+        entry = factors.nonzero()[1]
+        cell, truth, factor = self.cell[entry], truths[factors > 0], factors[factors > 0]
+        stratum = self._stratum[entry] + first_stratum
+        cells = self._cells(entry, factor, stratum).with_keys(
+            Role.TRUTH, [self._spelt(cell, truth)]
+        )
+        no_answer = 1 - truth if entries.classes == 2 else entries.classes
+        models = zip(whole.predicted, whole.is_unanswered, strict=True)
+        return replace(
+            whole.of_cells(cell, cells),
+            truth=truth,
+            predicted=tuple(np.where(gap[cell], no_answer, one[cell]) for one, gap in models),
+            clusters=stratum,
+            population=whole,
+        )
+
+    def _cells(self, entry: Ints, factor: Floats, stratum: Ints) -> CountTable:
+        table, amounts = self.whole.counted.cells, self.entries.amounts[entry]
+        keys = [key.take(self.cell[entry]) for key in table.keys]
+        keys.append(Coded(stratum, range(stratum.max() + 1)))
+        if (scores := table.scores) and self.source is not None:
+            is_wanted = np.bincount(entry, minlength=len(self.cell)) > 0
+            wanted = np.flatnonzero(is_wanted[self.source])
+            wanted = wanted[np.argsort(self.source[wanted], kind="stable")]
+            starts, stops = (self.source[wanted].searchsorted(entry, s) for s in ("left", "right"))
+            scores = scores.entries_at(wanted[entries_of(starts, stops - starts)], stops - starts)
+            each = self._scaled(scores.entry_amounts, scores.spread(entry), scores.spread(factor))
+            scores = replace(scores, amounts=each, cluster_of_cell=stratum)
+        amounts = self._scaled(amounts, entry, factor)
+        return CountTable(tuple(keys), amounts, scores, (*table.roles, Role.STRATUM))
+
+    def _scaled(self, amounts: Amounts, entry: Ints, factor: Floats) -> Amounts:
+        """The squares tell methods for weighted rows what the rows are worth: borrowed, one row."""
+        scaled, stratum = amounts.scaled(factor), self._stratum[entry]
+        squares = np.where(
+            self._is_borrowed[entry],
+            scaled.mass * self.strata.mass[stratum],
+            scaled.squared_mass * self._cluster_size(self.entries.is_labelled),
+        )
+        return replace(scaled, squares=squares)
+
+    def _spelt(self, cell: Ints, truth: Ints) -> Coded:
+        """The truth of the new cells. One that is borrowed is spelt as the table spells it."""
+        whole, key = self.whole, self.whole.counted.cells.key(Role.TRUTH)
+        levels, code_of = [*key.levels], np.full(len(whole.labels) + 1, -1)
+        code_of[whole.truth] = key.codes
+        for absent in np.flatnonzero(code_of[:-1] < 0):
+            code_of[absent] = len(levels)
+            levels.append(whole.labels[absent])
+        codes = np.where(whole.truth[cell] < 0, code_of[truth], key.codes[cell])
+        return Coded(codes, levels, key.declared)
+
+    @cached_property
+    def _stratum(self) -> Ints:
+        return strata_of(self.entries, is_sheet=self.whole.counted.layout.is_sheet)
+
+    @cached_property
+    def _growth(self) -> Floats:
+        """How many times its own weight each entry stands for; 0 unless it is labelled."""
+        mass, is_labelled = self.entries.amounts.mass, self.entries.is_labelled
+        total, known = (self._summed(one)[self._stratum] for one in (mass, mass * is_labelled))
+        return np.divide(total, known, out=np.zeros_like(total), where=is_labelled & (known > 0))
+
+    @cached_property
+    def _is_borrowed(self) -> Mask:
+        return self.entries.labels_in(self._stratum) == 0
+
+    @cached_property
+    def _hit_rate(self) -> Floats:
+        return borrowed_hit_rates(self.entries, self.entries.amounts.mass * self._growth)
+
+    def _summed(self, values: Floats | Mask) -> Floats:
+        return np.asarray(np.bincount(self._stratum, values), np.float64)
+
+    def _cluster_size(self, chosen: Mask) -> float:
+        """That of the average row. A cluster is taken to tell no more than one of its rows."""
+        if (clusters := self.whole.clusters) is None:
+            return 1.0
+        sizes = np.bincount(clusters[self.cell], self.entries.amounts.rows * chosen)
+        return float(np.square(sizes).sum() / sizes.sum())

@@ -1,0 +1,44 @@
+"""What a report says when only some of the rows are labelled."""
+
+import math
+from collections.abc import Iterator
+
+from acierto._analysis.evaluate.assessment import Assessment
+from acierto._measures.catalogue import find
+from acierto._messages import Language
+
+
+def labelling_sentences(assessment: Assessment, language: Language) -> Iterator[str]:
+    """The corrected share of positives, and what a judge was worth."""
+    subject, judge, metrics = assessment.subject, assessment.judge, assessment.metrics
+    layout = subject.counted.layout
+    if subject.estimated and (rate := metrics.get("prevalence")) and not math.isnan(rate.low):
+        column = layout.judge or (layout.predicted or layout.score)[0]
+        if raw := (judge.metrics if judge else metrics).get("flag_rate"):
+            yield language.say(
+                "few_labels.report.rate",
+                **vars(rate),
+                label=subject.positive_label,
+                column=column,
+                raw=raw.value,
+            )
+    if judge and not math.isnan(accuracy := judge.metrics["accuracy"].value):
+        yield language.say("few_labels.report.agrees", column=layout.judge, accuracy=accuracy)
+        if judge.rows_worth is not None and not layout.is_sheet:
+            key = "few_labels.report.bought" + ("" if judge.helped else "_nothing")
+            yield language.say(key, labelled=judge.labelled, worth=judge.rows_worth)
+
+
+def unknown_verdict(assessment: Assessment, language: Language) -> Iterator[str]:
+    """Which rows nothing is known of, what is known all the same, and what to label."""
+    subject, labelling = assessment.subject, assessment.subject.estimated
+    assert labelling is not None
+    rows = labelling.unknown_rows
+    yield language.say("few_labels.report.unknown", rows=rows, answers=labelling.unknown_answers)
+    if subject.task == "binary" and subject.counts:
+        for label, share in zip(
+            subject.labels, subject.by_class(find("precision")).value, strict=True
+        ):
+            if not math.isnan(share):
+                yield language.say("few_labels.report.known", label=label, share=float(share))
+    yield language.say("few_labels.report.to_label", rows=rows)
