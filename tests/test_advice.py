@@ -150,6 +150,8 @@ def test_the_advice_of_an_error_works(attempt, known_to_work, key, action, ways_
 @each(FINDINGS)
 def test_the_advice_of_a_finding_removes_it(attempt, key, action, ways_out):
     code, said = attempt(action)
+    if isinstance(action, str) and not says(key, said):  # a note's advice is in the full report
+        code, said = attempt(action := f"{action} --full")
     assert code in (0, 1), said
     assert says(key, said), said
     assert ways_out

@@ -12,6 +12,7 @@ from acierto._analysis.records import Estimates
 from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
+from acierto._measures.labels import Prices, profit
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
@@ -25,7 +26,16 @@ class Deciles:
 
     rows: Floats
     positives: Floats
+    highest: Floats  # score
+    lowest: Floats
     figures: Mapping[str, Estimates]  # rate, lift, and the gain down to the end of each decile
+
+    def profits(self, prices: Prices) -> Floats:
+        """What flagging each decile earns, over leaving it."""
+        tp, fp, none = self.positives, self.rows - self.positives, np.zeros(_PARTS)
+        return profit(prices)(Counts(tp, fp, none, none)) - profit(prices)(
+            Counts(none, none, tp, fp)
+        )
 
 
 def deciles_for(subject: Subject) -> Deciles:
@@ -33,7 +43,7 @@ def deciles_for(subject: Subject) -> Deciles:
         raise refusal("deciles.errors.needs_ranking")
     subject.check_cuts_are_known()
     ranking = subject.scores.main_ranking
-    thresholds, down_to = _cuts(ranking)
+    thresholds, down_to, first_scores = _cuts(ranking)
     confusion = confusion_at(ranking, thresholds)
     each, cumulative = (
         subject.sampling.labels(_mixed(confusion, mix), 1)
@@ -50,11 +60,17 @@ def deciles_for(subject: Subject) -> Deciles:
         "gain": replace(gain, low=np.append(gain.low[:-1], gain.high[-1])),
     }
     rows = np.full(_PARTS, (ranking.positives.total + ranking.negatives.total) / _PARTS)
-    return Deciles(_without_rounding(rows), _without_rounding(counts.tp), figures)
+    return Deciles(
+        _without_rounding(rows),
+        _without_rounding(counts.tp),
+        first_scores,
+        thresholds[_PARTS:],
+        figures,
+    )
 
 
-def _cuts(ranking: Ranking) -> tuple[Floats, Floats]:
-    """Thresholds, and for each decile the mix of them that flags exactly down to its end.
+def _cuts(ranking: Ranking) -> tuple[Floats, Floats, Floats]:
+    """Thresholds, the mix of them that flags exactly down to each decile's end, and its top score.
 
     A decile may end within a tie. It then takes a share of the tie, as if by lot, which is a mix
     of the threshold just above the tie and the one at it.
@@ -65,7 +81,8 @@ def _cuts(ranking: Ranking) -> tuple[Floats, Floats]:
     at = flagged.searchsorted(ends).clip(1, len(flagged) - 1)
     share = ((ends - flagged[at - 1]) / (flagged[at] - flagged[at - 1])).clip(0, 1)
     mix = np.hstack([np.diag(1 - share), np.diag(share)])
-    return thresholds[np.concatenate([at - 1, at])], mix
+    starts = flagged.searchsorted(ends - ends[0], "right").clip(1, len(flagged) - 1)
+    return thresholds[np.concatenate([at - 1, at])], mix, thresholds[starts]
 
 
 def _mixed(confusion: Confusion, mix: Floats) -> Confusion:

@@ -116,6 +116,7 @@ def compare(
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    full: bool = False,
     lang: str | None = None,
 ) -> Comparison:
     """Test each model against the first, on the same rows. Rows are given as to `evaluate`.
@@ -168,4 +169,4 @@ def compare(
         )
         counted = count_input(given, purpose)
         outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
-    return Comparison(outcome, counted.provenance.paths, lang)
+    return Comparison(outcome, counted.provenance.paths, lang, full)

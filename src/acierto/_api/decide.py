@@ -181,6 +181,7 @@ def decide(
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    full: bool = False,
     lang: str | None = None,
 ) -> Decision:
     """Choose the threshold that serves a goal best. Rows are given as to `evaluate`.
@@ -254,4 +255,4 @@ def decide(
             from acierto._reading.selected_rows import write_selected
 
             plan, paths = write_selected(plan, apply, selected, codec)
-    return Decision(plan, paths, lang)
+    return Decision(plan, paths, lang, full)

@@ -75,6 +75,7 @@ def evaluate(
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    full: bool = False,
     lang: str | None = None,
 ) -> Evaluation:
     """Judge a classifier by its predictions, its scores, or both.
@@ -114,6 +115,7 @@ def evaluate(
         errors: a CSV file to write the misclassified rows to.
         prevalence: give the figures for a population in which this share is positive.
         confidence, seed: the level of the intervals; the seed of their draws.
+        full: print every table and note, and not only those that carry the verdict.
         lang: "en" or "es"; by default, the locale's.
 
     >>> import acierto
@@ -163,4 +165,4 @@ def evaluate(
                 from acierto._reading.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
-    return Evaluation(assessment, source.counted.provenance.paths, lang)
+    return Evaluation(assessment, source.counted.provenance.paths, lang, full)

@@ -125,6 +125,7 @@ def monitor(
     margin: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
+    full: bool = False,
     lang: str | None = None,
 ) -> Monitoring:
     """Set new rows against those of a reference. The new rows are given as to `evaluate`.
@@ -195,4 +196,4 @@ def monitor(
         sides = sides_of(counted, then, now)
         sides.now.check_truth_is_known()
         outcome = judge_changes(sides, asked, gated, allowed, lost)
-    return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang)
+    return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang, full)

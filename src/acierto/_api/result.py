@@ -58,7 +58,12 @@ class Report(ABC):
 
         if format == "json":
             return as_json(self._plain_data(language))
-        return (as_text if format == "text" else as_markdown)(self._document(language))
+        if format == "text":
+            return as_text(self._for_terminal(language))
+        return as_markdown(self._document(language))
+
+    def _for_terminal(self, language: Language) -> "Blocks":
+        return self._document(language)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -71,6 +76,7 @@ class Result(Report, Generic[Record]):
     _record: Record
     _inputs: Sequence[str]  # the files that were read, which no output may replace
     _lang: str | None
+    _full: bool = False  # whether the text report shows every table and note
 
     @property
     @abstractmethod
@@ -145,6 +151,10 @@ class Result(Report, Generic[Record]):
 
     @abstractmethod
     def _charts(self, language: Language) -> "Charts": ...
+
+    def _for_terminal(self, language: Language) -> "Blocks":
+        document = self._document(language)
+        return document if self._full else document.in_brief
 
     def _render(self, format: str, language: Language) -> str:
         if format == "html":

@@ -142,7 +142,7 @@ def _file_format(output: str, format: str | None) -> str:
 
 def _print(result: Report, format: str, language: Language) -> None:
     if format == "text":
-        terminal.show(result._document(language))
+        terminal.show(result._for_terminal(language))
     else:
         terminal.write(result._render(format, language))
 

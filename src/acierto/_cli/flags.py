@@ -118,6 +118,7 @@ FLAGS = {
     "spark": Flag("sources", "MASTER"),
     "output": Flag("writing", "FILE"),
     "format": Flag("writing", "text|json|markdown|html"),
+    "full": Flag("writing", None),
     "lang": Flag("writing", "en|es"),
     "confidence": Flag("writing", "LEVEL", _share),
     "seed": Flag("writing", "N", _whole),

@@ -5,6 +5,7 @@ The key `topic.name` is the entry `name` of `<language>/<topic>.toml`. Its field
     {x}        text as it is, a whole number with its thousands grouped, or another Message
     {x:q}      a label or a name, in quotation marks
     {x:list}   labels or names, quoted, the first few of them; {x:names} is the same unquoted
+    {x:the}    a metric's name, or several, with the article that Spanish needs
     {x:.3}     that many decimals
     {x:%}      a share as a percentage; {x:.1%} with a decimal
     {x:money}  an amount, with cents only where they matter
@@ -26,7 +27,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 LANGUAGES = ("en", "es")
 # Where Spanish is written with a decimal point; 419 is Latin America as a whole.
@@ -35,6 +36,7 @@ _SPANISH = re.compile(r"es(?:[_-]([a-z0-9]+))?(?:$|[.@])|spanish")
 _LISTED = 12
 _LONGEST_NAME = 80
 _OPTION = re.compile(r"`--([a-z-]+)(?: ([^`]+))?`")
+_SENTENCE_BREAK = re.compile(r"(?<=\.) (?=[A-ZÁÉÍÓÚ{`])(?![^{]*})")
 # Control characters and the marks that reorder text could redraw a terminal or disguise a label.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -68,6 +70,7 @@ class Language:
     code: str = "en"
     flags: bool = False  # whether options are named as on the command line
     region: str = ""
+    keeps: Literal["all", "no_flags", "first"] = "all"  # which of a message's sentences are said
 
     @classmethod
     def choose(cls, code: str | None, *, flags: bool = False) -> Self:
@@ -83,13 +86,15 @@ class Language:
 
     def say(self, key: str, /, **values: object) -> str:
         topic, _, name = key.partition(".")
-        template = _OPTION.sub(self._option, sentences(self.code, topic)[name])
+        template = _OPTION.sub(self._option, self._kept(sentences(self.code, topic)[name]))
         return "".join(
             literal + (self._field(slot, style or "", values) if slot else "")
             for literal, slot, style, _ in string.Formatter().parse(template)
         )
 
     def show(self, value: Any, style: str = "") -> str:
+        if style == "the":
+            return self.join([value] if isinstance(value, Message) else value, self._with_article)
         if isinstance(value, Message):
             return self.say(value.key, **value.values)
         if isinstance(value, Option):
@@ -151,6 +156,19 @@ class Language:
         if 0 < abs(round(amount, 12)) < 0.01:
             return self.number(amount, 1 - int(f"{amount:.1e}".partition("e")[2]))
         return self.number(amount, 0 if abs(amount) >= 1000 or round(amount, 2) % 1 == 0 else 2)
+
+    def _kept(self, template: str) -> str:
+        """The template is cut, and never the text, in which a user's label may hold a full stop."""
+        if self.keeps == "all":
+            return template
+        first, *others = _SENTENCE_BREAK.split(template)
+        plain = (one for one in others if self.keeps == "no_flags" and not _OPTION.search(one))
+        return " ".join([first, *plain])
+
+    def _with_article(self, metric: Message) -> str:
+        name = self.show(metric)
+        is_masculine = name.split()[0] in self.say("common.masculine_nouns").split()
+        return self.say("common.masculine" if is_masculine else "common.feminine", name=name)
 
     def _field(self, slot: str, style: str, values: Mapping[str, object]) -> str:
         return self._localise(slot) if slot[0].isdigit() else self.show(values[slot], style)

@@ -93,9 +93,17 @@ class Detailed:
     brief: Table | None
     full: Callable[[], Table | MatrixView | Ranges | ChangeTable | None]
     whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
+    short: Table | None = None  # for a terminal, if `brief` is more than the verdict needs
 
 
-Section = Table | Sentences | Detailed | None
+@dataclass(frozen=True)
+class Folded:
+    """A section that the verdict does not rest on: a page folds it away, a terminal omits it."""
+
+    section: Table | Sentences | Detailed | None
+
+
+Section = Table | Sentences | Detailed | Folded | None
 Block = Sequence[Line] | Table
 Blocks = Iterable[Block]  # what text and Markdown lay out: a Document, or a lesson
 
@@ -117,12 +125,41 @@ class Document:
     remarks: Sequence[str] = ()  # after the footer
     methods: Sequence[str | None]  # of its intervals, which a page names
 
+    @property
+    def unfolded(self) -> list[Table | Sentences | Detailed | None]:
+        every = (*self.sections, *self.details)
+        return [one.section if isinstance(one, Folded) else one for one in every]
+
     def __iter__(self) -> Iterator[Block]:
+        return self._blocks(self.unfolded, self.findings, self.remarks)
+
+    @property
+    def in_brief(self) -> Iterator[Block]:
+        """What a terminal shows by default."""
+        every = (*self.sections, *self.details)
+        shown = [
+            one.short or one if isinstance(one, Detailed) else one
+            for one in every
+            if not isinstance(one, Folded)
+        ]
+        findings = [one.shortened if one.tone == "note" else one for one in self.findings]
+        has_more = [one for one in self.unfolded if one] != [one for one in shown if one] or any(
+            one.gist for one in self.findings if one.tone == "note"
+        )
+        hint = [self.language.say("report.folded")] if has_more else []
+        return self._blocks(shown, findings, [*self.remarks, *hint])
+
+    def _blocks(
+        self,
+        sections: Iterable[Table | Sentences | Detailed | None],
+        findings: Sequence[Line],
+        remarks: Sequence[str],
+    ) -> Iterator[Block]:
         lead, *support = self.conclusion
         yield [Line(lead, "lead"), *map(Line, support)]
         yield self.requirements
-        for section in (*self.sections, *self.details):
+        for section in sections:
             block = section.brief if isinstance(section, Detailed) else section
             yield from block.paragraphs if isinstance(block, Sentences) else [block or ()]
-        yield self.findings
-        yield [Line(sentence, "footer") for sentence in (*self.footer, *self.remarks)]
+        yield findings
+        yield [Line(sentence, "footer") for sentence in (*self.footer, *remarks)]

@@ -16,3 +16,8 @@ class Line:
     text: str
     tone: Tone = "plain"
     link: Link | None = None
+    gist: str = ""  # a note's first sentence, or a warning without its advice on flags
+
+    @property
+    def shortened(self) -> "Line":
+        return Line(self.gist or self.text, self.tone, self.link)

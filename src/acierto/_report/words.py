@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
@@ -111,7 +112,12 @@ def short_label(label: Label, language: Language) -> str:
 
 
 def finding_lines(findings: Iterable[Finding], language: Language) -> list[Line]:
-    return [Line(language.show(sentence_of(finding)), finding.severity) for finding in findings]
+    def line(finding: Finding) -> Line:
+        brief = replace(language, keeps="first" if finding.severity == "note" else "no_flags")
+        text, gist = (voice.show(sentence_of(finding)) for voice in (language, brief))
+        return Line(text, finding.severity, gist="" if gist == text else gist)
+
+    return list(map(line, findings))
 
 
 def for_each_reason(key: str, reasons: Mapping[str, str], language: Language) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from acierto._analysis.differences import Difference
+from acierto._analysis.differences import Difference, difference_of
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.paired.evidence import Evidence
 from acierto._measures.metric import Metric
@@ -27,6 +27,7 @@ class ModelRanking:
     metric: str
     places: tuple[Place, ...]  # the best value first, and undefined ones last
     is_tested: bool  # whether any model could be tested against the leader
+    gap: tuple[str, str, Difference] | None  # the two leading contenders, the second less the first
 
     @property
     def contenders(self) -> list[str]:
@@ -56,7 +57,8 @@ def rank(
     leader, *others = ordered = sorted(estimates, key=order)
     tests = {name: test(leader, name) for name in others}
     p_values = {name: one.p_value for name, one in tests.items() if isinstance(one, Evidence)}
-    beaten = {name for name, p in p_values.items() if p < (1 - confidence) / len(others)}
+    alpha = (1 - confidence) / len(others)
+    beaten = {name for name, p in p_values.items() if p < alpha}
     beaten |= {name for name, one in from_reference.items() if one.verdict == "worse"}
     if any(one.verdict == "better" for one in from_reference.values()):
         beaten.add(next(iter(estimates)))
@@ -68,4 +70,9 @@ def rank(
             return Place(name, estimates[name], "untested")
         return Place(name, estimates[name], "worse_elsewhere" if name in outdone else "contender")
 
-    return ModelRanking(metric.name, tuple(map(place, ordered)), bool(p_values))
+    places, gap = tuple(map(place, ordered)), None
+    if places[0].may_be_best and (close := [one.model for one in places[1:] if one.may_be_best]):
+        first, second = (name for name in estimates if name in (leader, close[0]))
+        values, level = (estimates[first].value, estimates[second].value), 1 - alpha
+        gap = first, second, difference_of(metric, *values, tests[close[0]], level)
+    return ModelRanking(metric.name, places, bool(p_values), gap)

@@ -33,17 +33,22 @@ class Exploration:
     spots: Sequence[WeakSpot]  # the costliest in extra errors first
     sensitivity: Mapping[str, Sensitivity | None]
 
+    @property
+    def weak_spots(self) -> list[WeakSpot]:
+        """Without those that only trade one kind of error for the other."""
+        return [spot for spot in self.spots if not spot.traded_for]
+
     def findings(self) -> list[Finding]:
-        if not self.spots:
+        if not (spots := self.weak_spots):
             return []
-        spot, figure = self.spots[0], self.spots[0].weak[0]
+        spot, figure = spots[0], spots[0].weak[0]
         values = {
             "where": list(spot.where),
             "metric": figure.metric,
             "value": figure.value,
             "rest": figure.rest,
             "rows": spot.rows,
-            "spots": len(self.spots),
+            "spots": len(spots),
         }
         return [finding("weak_spot", **values)]
 

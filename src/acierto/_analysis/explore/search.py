@@ -33,6 +33,7 @@ class SpotRate(NamedTuple):
     value: float
     rest: float  # on all the other rows
     extra_errors: float  # beyond those that the spot would have at the rest's rate
+    mass: float  # the spot's rows that the metric counts
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class Search:
         mass = sums[1].sum(axis=(0, 1))
         extra = (rest.value - own.value) * mass
         figures = list(
-            map(SpotRate, self.metrics, *np.array([own.value, rest.value, extra]).tolist())
+            map(SpotRate, self.metrics, *np.array([own.value, rest.value, extra, mass]).tolist())
         )
         # The search has shown one metric to be weak. The other needs no correction for it.
         clear = clearance(own, rest, self.sampling.z)

@@ -1,7 +1,9 @@
 """A model, or new rows, against a reference, metric by metric. Monitor shows these too."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import compress
 
 from acierto._analysis.differences import Difference, Gate
 from acierto._analysis.records import Estimate, Sampling
@@ -29,10 +31,16 @@ def changes_section(
     """`names` are those of the reference and of what is set against it."""
     reference, model = names
     table = Table(
-        # The title gives the names of A and B, which can be long.
-        ["", "A", "B", "B - A", words.interval_heading(sampling, language), "p", ""],
+        [
+            "",
+            *(words.short_label(name, language) for name in names),
+            language.say("page.difference").lower(),
+            words.interval_heading(sampling, language),
+            "p",
+            "",
+        ],
         [_row(name, one, 1 - sampling.confidence, language) for name, one in differences.items()],
-        language.say("compare.table", model=model, reference=reference),
+        heading,
         _untested(differences, language),
         left=(0, 6),
         ranges=difference_ranges(differences, language),
@@ -41,6 +49,13 @@ def changes_section(
         heading, (whole_name(reference, language), whole_name(model, language)), table
     )
     return Detailed(table, lambda: changes)
+
+
+def with_only(section: Detailed, is_telling: Sequence[bool]) -> Detailed:
+    """The section, of which a terminal shows only these rows by default."""
+    assert section.brief is not None
+    rows = list(compress(section.brief.rows, is_telling))
+    return section if all(is_telling) else replace(section, short=replace(section.brief, rows=rows))
 
 
 def difference_ranges(differences: Mapping[str, Difference], language: Language) -> list[Range]:

@@ -4,9 +4,9 @@ from acierto._analysis.compare.contest import Contest
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare import verdict
-from acierto._report.compare.differences import changes_section, gate_line
+from acierto._report.compare.differences import changes_section, gate_line, with_only
 from acierto._report.compare.ranking import ranking_section
-from acierto._report.document import Detailed, Document
+from acierto._report.document import Detailed, Document, Folded, Section
 
 
 def comparison_document(contest: Contest, language: Language) -> Document:
@@ -21,10 +21,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         conclusion=verdict.conclusion(contest, language),
         page_conclusion=lambda: verdict.headed_by_counts(contest, language),
         requirements=[gate_line(gate, language) for gate in contest.gates],
-        sections=[
-            ranking_section(contest, language),
-            *(_model_section(contest, model, language) for model in models),
-        ],
+        sections=_sections(contest, language),
         findings=words.finding_lines(contest.findings, language),
         footer=words.footer(sample, language),
         remarks=remarks,
@@ -33,6 +30,17 @@ def comparison_document(contest: Contest, language: Language) -> Document:
             *(place.estimate.method for place in contest.ranking.places),
         ],
     )
+
+
+def _sections(contest: Contest, language: Language) -> list[Section]:
+    """One table holds all the models: metric by metric if they are two, or else in their order."""
+    ranking = ranking_section(contest, language)
+    each = [_model_section(contest, model, language) for model in contest.models]
+    if len(each) > 1:
+        return [ranking, *map(Folded, each)]
+    ((model, differences),) = contest.models.items()
+    told = verdict.told_metrics(contest, model)
+    return [with_only(each[0], [name in told for name in differences]), Folded(ranking)]
 
 
 def _model_section(contest: Contest, model: str, language: Language) -> Detailed:

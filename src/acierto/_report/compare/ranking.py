@@ -5,37 +5,65 @@ from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
+from acierto._report.compare.differences import change, interval
 from acierto._report.document import Table
 from acierto._report.ranges import Range
 
 
-def choice(contest: Contest, language: Language) -> str:
+def choice(contest: Contest, language: Language) -> list[str]:
+    """Which model to ship, and then the gap between two that cannot be separated."""
     ranking = contest.ranking
-    leader, *others = contenders = ranking.contenders or [ranking.places[0].model]
-    against = _asked_against(contest, leader)
+    contenders = ranking.contenders
+    shippable = [model for model in contenders if _may_ship(contest, model)]
+    leader = (shippable or contenders or [ranking.places[0].model])[0]
+    rival, other = _asked_against(contest, leader) or (leader, ranking.metric)
+    sentences = [
+        language.say(
+            f"compare.choice.{_kind(contest, leader, len(shippable))}",
+            metric=title(ranking.metric),
+            model=leader,
+            models=contenders,
+            either=language.say("compare.or").join(map(language.quote, shippable)),
+            others=[model for model in contenders if model != leader],
+            reference=contest.reference,
+            rival=rival,
+            other=title(other),
+        )
+    ]
+    if ranking.gap:
+        first, second, gap = ranking.gap
+        sizes = {"change": change(ranking.metric, gap, language)}
+        sizes["interval"] = interval(ranking.metric, gap, language)
+        sentences.append(language.say("compare.gap", first=first, second=second, **sizes))
+    return sentences
+
+
+def _may_ship(contest: Contest, model: str) -> bool:
+    """Whether it beats the reference, passes its gates, and loses on nothing that was asked for."""
+    differences = contest.models.get(model)
+    beats = differences and differences[contest.ranking.metric].verdict == "better"
+    return bool(beats) and _passes(contest, model) and not _asked_against(contest, model)
+
+
+def _passes(contest: Contest, model: str) -> bool:
+    return all(gate.passed for gate in contest.gates if gate.model == model)
+
+
+def _kind(contest: Contest, leader: str, shippable: int) -> str:
+    ranking = contest.ranking
     if not ranking.is_tested:
-        kind = "untested"
-    elif not ranking.contenders:
-        kind = "none"
-    elif others:
-        kind = "several"
-    elif not all(gate.passed for gate in contest.gates if gate.model == leader):
-        kind = "held_back"
-    elif against:
-        kind = "but_worse"
-    elif any(place.standing != "behind" for place in ranking.places if place.model != leader):
-        kind = "keep_by_default" if leader == contest.reference else "ship_by_default"
-    else:
-        kind = "keep" if leader == contest.reference else "ship"
-    rival, metric = against or (leader, ranking.metric)
-    return language.say(
-        f"compare.choice.{kind}",
-        metric=title(ranking.metric),
-        model=leader,
-        models=contenders,
-        rival=rival,
-        other=title(metric),
-    )
+        return "untested"
+    if not ranking.contenders:
+        return "none"
+    if len(ranking.contenders) > 1:
+        return ("several", "ship_one_of", "ship_both", "ship_any")[min(shippable, 3)]
+    if not _passes(contest, leader):
+        return "held_back"
+    if _asked_against(contest, leader):
+        return "but_worse"
+    is_clear = all(one.standing == "behind" for one in ranking.places if one.model != leader)
+    kind = "keep" if leader == contest.reference else "ship"
+    return kind if is_clear else f"{kind}_by_default"
 
 
 def _asked_against(contest: Contest, leader: str) -> tuple[str, str] | None:
@@ -58,6 +86,7 @@ def ranking_section(contest: Contest, language: Language) -> Table:
             cells.label(language, place.model),
             cells.figure(name, place.estimate.value, language),
             cells.interval(name, place.estimate, language),
+            _against_reference(contest, place.model, language),
             Cell(
                 language.say(
                     "compare.ranking.best"
@@ -73,15 +102,25 @@ def ranking_section(contest: Contest, language: Language) -> Table:
             language.say("compare.ranking.model"),
             words.metric_name(name, language),
             words.interval_heading(contest.sample.sampling, language),
+            language.say(
+                "compare.ranking.against", reference=words.short_label(contest.reference, language)
+            ),
             "",
         ],
         rows,
         language.say("compare.ranking.title", metric=title(name)),
         language.say("compare.ranking.caption"),
-        left=(0, 3),
+        left=(0, 3, 4),
         ranges=[
             Range(place.model, name, place.estimate, tone="" if place.may_be_best else "unsure")
             for place in ranking.places
         ],
         range_column=1,
     )
+
+
+def _against_reference(contest: Contest, model: str, language: Language) -> Cell:
+    name = contest.ranking.metric
+    if model == contest.reference or not (one := contest.models[model][name]).is_tested:
+        return Cell("")
+    return Cell(f"{change(name, one, language)} {language.say(f'compare.verdicts.{one.verdict}')}")

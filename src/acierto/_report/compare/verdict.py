@@ -23,17 +23,15 @@ _MOST_NAMED = 3
 
 def conclusion(contest: Contest, language: Language) -> list[str]:
     """The first sentence is the answer; the rest support it."""
+    sentences = choice(contest, language)
     if len(contest.models) > 1:
-        each = [_verdict(contest, model, language) for model in contest.models]
-        sentences = [choice(contest, language), _standings(contest, language), *each]
+        mixed = (model for model in contest.models if contest.standing(model) == "mixed")
+        sentences.append(_standings(contest, language))
+        sentences += [_verdict(contest, model, language) for model in mixed]
     else:
         (model,) = contest.models
-        chosen = [choice(contest, language)] if contest.standing(model) != "untested" else []
-        sentences = [
-            _verdict(contest, model, language),
-            *_support(contest, model, language),
-            *chosen,
-        ]
+        sentences = sentences[: contest.standing(model) != "untested"]
+        sentences += [_verdict(contest, model, language), *_support(contest, model, language)]
     if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
         threshold = written(contest.sample.threshold, language)
         sentences.append(language.say("compare.profit_at", threshold=threshold))
@@ -72,6 +70,13 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     standing = f"compare.headline.{contest.standing(model)}"
     verdict = language.say(standing, model=model, reference=contest.reference)
     return [f"{verdict} {evidence}", *sentences]
+
+
+def told_metrics(contest: Contest, model: str) -> set[str]:
+    """Those that carry the verdict: the usual few, and any that goes against the others."""
+    verdicts = [_with_verdict(contest, model, verdict) for verdict in ("better", "worse")]
+    named = (name for names in verdicts for name in names[: _MOST_NAMED + 1])
+    return {contest.ranking.metric, *contest.asked, *_TELLING[:-1], *named}
 
 
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:

@@ -11,7 +11,7 @@ from acierto._report.cover import base_name
 from acierto._report.decide import acceptance, verdict
 from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.plans import decision_matrix, decision_ranges, plan_table
-from acierto._report.deciles import decile_table
+from acierto._report.deciles import decile_section
 from acierto._report.document import Detailed, Document, Ranges
 
 _Decision = TypeVar("_Decision", Recommendation, Acceptance)
@@ -33,7 +33,7 @@ def decision_document(plan: Recommendation, language: Language) -> Document:
                 None, lambda: Ranges(decision_ranges(plan, language)) if plan.feasible else None
             ),
             Detailed(plans, lambda: replace(plans, title=language.say("page.plans"))),
-            decile_table(plan.deciles, subject, language) if plan.deciles else None,
+            decile_section(plan.deciles, subject, plan.prices, language) if plan.deciles else None,
         ],
         findings=words.finding_lines(verdict.other_findings(plan), language),
         footer=words.footer(replace(subject, threshold=None), language),

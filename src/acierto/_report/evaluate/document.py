@@ -8,13 +8,13 @@ from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.binary_table import binary_table
-from acierto._report.deciles import decile_table
-from acierto._report.document import Detailed, Document, Section, Table
+from acierto._report.deciles import decile_section
+from acierto._report.document import Detailed, Document, Folded, Section, Table
 from acierto._report.evaluate import verdict
 from acierto._report.evaluate.groups import class_table
 from acierto._report.evaluate.metrics import absent_intervals, metric_section
 from acierto._report.evaluate.slices import gate_lines, slice_sections, with_link
-from acierto._report.evaluate.spots import spot_section
+from acierto._report.evaluate.spots import spot_sections
 from acierto._report.matrix import subject_matrix
 
 _MOST_CLASSES_IN_MATRIX = 10
@@ -25,6 +25,7 @@ _MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
 def evaluation_document(assessment: Assessment, language: Language) -> Document:
     subject = assessment.subject
     matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
+    counts = Detailed(matrix, lambda: subject_matrix(subject.as_given, language))
     return Document(
         kind="evaluation",
         sample=subject,
@@ -36,10 +37,12 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
             *gate_lines(assessment, language),
         ],
         sections=[
-            Detailed(matrix, lambda: subject_matrix(subject.as_given, language)),
+            Folded(counts) if matrix and (assessment.slices or assessment.deciles) else counts,
             metric_section(assessment, language),
-            decile_table(assessment.deciles, subject, language) if assessment.deciles else None,
-            spot_section(assessment.exploration, language) if assessment.exploration else None,
+            decile_section(assessment.deciles, subject, assessment.prices, language)
+            if assessment.deciles
+            else None,
+            *(spot_sections(assessment.exploration, language) if assessment.exploration else ()),
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
         findings=[

@@ -16,7 +16,7 @@ from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
 from acierto._report import cells, words
 from acierto._report.cells import Cell
-from acierto._report.document import Column, Detailed, Line, Link, Table
+from acierto._report.document import Column, Detailed, Folded, Line, Link, Section, Table
 from acierto._report.evaluate.groups import figure_column, interval_column, rows_column, table_of
 from acierto._report.ranges import Range
 from acierto._types import Ints
@@ -25,16 +25,18 @@ _IN_TEXT, _ON_PAGE = 12, 30
 _MARKS = {"!": "weak", "~": "traded", "?": "small"}
 
 
-def slice_sections(assessment: Assessment, language: Language) -> list[Detailed]:
+def slice_sections(assessment: Assessment, language: Language) -> list[Section]:
     if (slices := assessment.slices) is None:
         return []
     figures = partial(_slice_table, assessment, slices, language=language)
     gaps = partial(_gap_table, assessment, slices, language=language)
     count = len(slices.rows)
-    sections = [Detailed(figures(_IN_TEXT), partial(figures, _ON_PAGE), partial(figures, count))]
+    sections: list[Section] = [
+        Detailed(figures(_IN_TEXT), partial(figures, _ON_PAGE), partial(figures, count))
+    ]
     if slices.gaps:
         brief = gaps(_IN_TEXT, with_intervals=len(slices.gaps) == 1)
-        sections.append(Detailed(brief, partial(gaps, _ON_PAGE), partial(gaps, count)))
+        sections.append(Folded(Detailed(brief, partial(gaps, _ON_PAGE), partial(gaps, count))))
     return sections
 
 

@@ -8,10 +8,33 @@ from acierto._analysis.explore.search import SpotRate, WeakSpot
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
-from acierto._report.document import Sentences
+from acierto._report.document import Folded, Section, Sentences
+from acierto._types import Label
 
 
-def spot_section(exploration: Exploration, language: Language) -> Sentences:
+def spot_conclusion(exploration: Exploration, positive: Label, language: Language) -> list[str]:
+    """The costliest weak spot, in plain counts, and what to do about it."""
+    if not (spots := exploration.weak_spots):
+        return [language.say("explore.only_trades" if exploration.spots else "explore.none")]
+    spot, figure = spots[0], spots[0].weak[0]
+    counts = {"hits": figure.value * figure.mass, "rows": figure.mass}
+    counts["errors"] = figure.mass - counts["hits"]
+    found = language.say(
+        f"explore.worst.{figure.metric}",
+        where=in_words(spot.where),
+        label=positive,
+        **{name: words.amount(round(count, 6), language) for name, count in counts.items()},
+    )
+    return [found, language.say("explore.next_step")]
+
+
+def spot_sections(exploration: Exploration, language: Language) -> list[Section]:
+    trades = [_spot(spot, language) for spot in exploration.spots if spot.traded_for]
+    traded = Sentences(language.say("explore.title_of_trades"), trades, "")
+    return [_weak_spots(exploration, language), Folded(traded if trades else None)]
+
+
+def _weak_spots(exploration: Exploration, language: Language) -> Sentences:
     searched = exploration.searched
     scope = [
         language.say(
@@ -24,7 +47,7 @@ def spot_section(exploration: Exploration, language: Language) -> Sentences:
         scope.append(
             language.say("explore.left_out", skipped=skipped_in_words(exploration.skipped))
         )
-    told = [_spot(spot, language) for spot in exploration.spots]
+    told = [_spot(spot, language) for spot in exploration.weak_spots]
     return Sentences(
         language.say("explore.title" if told else "explore.title_of_none"),
         told or [" ".join(_nothing_found(exploration, language))],
@@ -56,7 +79,6 @@ def _spot(spot: WeakSpot, language: Language) -> str:
 
 
 def _nothing_found(exploration: Exploration, language: Language) -> Iterator[str]:
-    yield language.say("explore.none")
     for metric, seen in exploration.sensitivity.items():
         key = "explore.would_see" if seen else "explore.would_not_see"
         yield language.say(key, metric=title(metric), **(seen._asdict() if seen else {}))

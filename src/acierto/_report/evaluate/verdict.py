@@ -7,6 +7,7 @@ import numpy as np
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.baselines import guessing
+from acierto._analysis.evaluate.tables import commonest_mistakes
 from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
@@ -17,6 +18,7 @@ from acierto._measures.labels import Prices
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
+from acierto._report.evaluate.spots import spot_conclusion
 from acierto._report.few_labels import labelling_sentences, unknown_verdict
 from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
@@ -30,6 +32,8 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     if subject.has_unknown_rows:
         return list(unknown_verdict(assessment, language))
     sentences = [*_verdict(assessment, language), *labelling_sentences(assessment, language)]
+    if assessment.exploration:
+        sentences[:0] = spot_conclusion(assessment.exploration, subject.positive_label, language)
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
     if assessment.deciles:
@@ -54,6 +58,7 @@ def _verdict(assessment: Assessment, language: Language) -> list[str]:
         sentences += _found_and_flagged(subject, language)
     elif len(subject.labels) > 2:
         sentences.append(_weakest_class(assessment, subject.counts, language))
+        sentences += _commonest_mistake(subject, language)
     if subject.prevalence is None:
         sentences += weighting(subject.counted, language)
     if no_skill := assessment.finding("no_skill"):
@@ -71,8 +76,8 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     one_class = np.count_nonzero(subject.support) < 2
     if subject.counts is None or subject.task == "multilabel" or one_class or subject.estimated:
         return sentences
-    if _wasted_ranking(assessment, language):
-        return sentences  # the counts would undersell the model
+    if assessment.exploration or _wasted_ranking(assessment, language):
+        return sentences  # the counts would bury the answer, or undersell the model
     if subject.prevalence is not None:
         headline = _found_and_flagged(subject, language)[0]
         return [headline, *(sentence for sentence in sentences if sentence != headline)]
@@ -93,7 +98,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
 
 def other_findings(assessment: Assessment) -> list[Finding]:
     """Those that the conclusion has not already told."""
-    told = {"threshold_misses"}
+    told = {"threshold_misses", "weak_spot"}
     if assessment.subject.task != "multilabel":
         told |= {"no_skill", "below_baseline", "accuracy_misleads"}
     return [finding for finding in assessment.findings if finding.code not in told]
@@ -255,6 +260,23 @@ def _worth_using(assessment: Assessment, language: Language) -> str | None:
                 baseline=baseline,
             )
     return None
+
+
+def _commonest_mistake(subject: Subject, language: Language) -> list[str]:
+    """Nothing, if no confusion is commoner than all the others."""
+    mistakes = commonest_mistakes(subject, 2)
+    if not mistakes or any(one.mass == mistakes[0].mass for one in mistakes[1:]):
+        return []
+    (worst, *_), labels = mistakes, subject.labels
+    return [
+        language.say(
+            "report.commonest_mistake",
+            truth=labels[worst.truth],
+            predicted=labels[worst.predicted],
+            rows=amount(worst.mass, language),
+            count=worst.mass,
+        )
+    ]
 
 
 def _weakest_class(assessment: Assessment, counts: Counts, language: Language) -> str:

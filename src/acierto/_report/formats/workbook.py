@@ -22,7 +22,6 @@ from acierto._report.document import (
     Document,
     Line,
     Ranges,
-    Section,
     Sentences,
     Table,
 )
@@ -48,7 +47,7 @@ def as_workbook(document: Document) -> bytes:
     with Workbook(content, {"in_memory": True}) as book:
         writer = _Writer(book)
         writer.add_lines(language.say("workbook.conclusion"), list(_summary(document)))
-        for section in (*document.sections, *document.details):
+        for section in document.unfolded:
             if table := _table_of(section, language):
                 writer.add_table(_with_limits_apart(table, language))
     return content.getvalue()
@@ -60,13 +59,13 @@ def _summary(document: Document) -> Iterator[Line]:
     yield from (Line(lead, "lead"), *map(Line, support), Line(""))
     if notices := [*document.requirements, *document.findings]:
         yield from (*notices, Line(""))
-    for section in (*document.sections, *document.details):
+    for section in document.unfolded:
         if isinstance(section, Sentences):
             yield from (line for lines in section.paragraphs for line in (*lines, Line("")))
     yield from (Line(text, "footer") for text in (*cover.footer, cover.methods))
 
 
-def _table_of(section: Section, language: Language) -> Table | None:
+def _table_of(section: Table | Sentences | Detailed | None, language: Language) -> Table | None:
     block = (section.whole or section.full)() if isinstance(section, Detailed) else section
     if isinstance(block, Sentences):
         return None  # it is on the first sheet

@@ -20,6 +20,7 @@ from acierto._report.charts.chart import (
 from acierto._report.charts.range_chart import range_chart
 from acierto._report.compare.differences import difference_ranges
 
+_MOST_ON_PAGE = 3
 _MOST_TICKS = 4
 _LONGEST_TICK = 10
 
@@ -34,10 +35,12 @@ def monitoring_charts(record: MonitoringRecord, language: Language) -> Charts:
         axis = language.say("charts.differences.axis", level=level)
         ranges = difference_ranges(record.changes, language)
         charts["differences"] = range_chart(ranges, language.say("monitor.table"), axis, language)
+    followed = record.followed
+    telling = (*followed.asked, *followed.of_validity, *followed.deciding, *over_time)
     return Charts(
         charts,
-        ["differences", *record.followed.asked, *over_time],
-        list(over_time),
+        ["differences", *telling],
+        list(dict.fromkeys(name for name in telling if name in over_time))[:_MOST_ON_PAGE],
         title=language.say("monitor.over_time"),
     )
 

@@ -7,8 +7,8 @@ from acierto._measures.catalogue import traits_of
 from acierto._messages import Language
 from acierto._report import cells, cover, words
 from acierto._report.cells import Cell
-from acierto._report.compare.differences import changes_section
-from acierto._report.document import Detailed, Document, Table
+from acierto._report.compare.differences import changes_section, with_only
+from acierto._report.document import Detailed, Document, Folded, Section, Table
 from acierto._report.monitor import verdict
 
 _MOST_LISTED = 24  # periods; the latest
@@ -39,17 +39,19 @@ def monitoring_document(record: MonitoringRecord, language: Language) -> Documen
     )
 
 
-def _changes(record: MonitoringRecord, language: Language) -> Detailed | None:
+def _changes(record: MonitoringRecord, language: Language) -> Section:
     if not record.changes:
         return None
     keys = ("then", "all", "table_of_periods") if record.periods else ("then", "now", "table")
     then, now, title = (language.say(f"monitor.{word}") for word in keys)
-    section = changes_section(
-        record.changes, (then, now), title, record.sides.now.sampling, language
+    sampling, followed = record.sides.now.sampling, record.followed
+    section = changes_section(record.changes, (then, now), title, sampling, language)
+    if record.periods:
+        return Folded(section)
+    telling = {*followed.asked, *followed.of_validity, *followed.deciding}
+    return with_only(
+        section, [n in telling or one.verdict != "undecided" for n, one in record.changes.items()]
     )
-    assert section.brief is not None
-    header = ["", then, now, language.say("page.difference").lower(), *section.brief.header[4:]]
-    return replace(section, brief=replace(section.brief, header=header, title=title))
 
 
 def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:

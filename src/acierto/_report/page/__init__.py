@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from acierto._report.cover import cover_of
-from acierto._report.document import Detailed, Document, Section, Table
+from acierto._report.document import Detailed, Document, Folded, Section, Table
 from acierto._report.page.tracks import legend, tracks
 from acierto._version import VERSION
 
@@ -43,13 +43,17 @@ def notebook_html(document: Document) -> str:
 
 
 def _filled(template: str, document: Document, **values: Any) -> str:
+    every = (*document.sections, *document.details)
+    warnings = (one for one in document.findings if one.tone != "note")
     return (
         _templates()
         .get_template(template)
         .render(
             values,
             cover=cover_of(document),
-            notices=[*document.requirements, *document.findings],
+            notices=[*document.requirements, *(one.shortened for one in warnings)],
+            notes=[one for one in document.findings if one.tone == "note" or one.gist],
+            folded=_in_full(one.section for one in every if isinstance(one, Folded)),
             sections=_in_full(document.sections),
             details=_in_full(document.details),
             has_anchors=template == "page.jinja",  # a notebook's fragment has no ids
@@ -65,7 +69,7 @@ def _filled(template: str, document: Document, **values: Any) -> str:
 
 def _in_full(sections: Iterable[Section]) -> list[object]:
     blocks = (one.full() if isinstance(one, Detailed) else one for one in sections)
-    return [block for block in blocks if block]
+    return [block for block in blocks if block and not isinstance(block, Folded)]
 
 
 def _print_size(table: Table) -> int:
