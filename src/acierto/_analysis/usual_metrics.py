@@ -29,6 +29,8 @@ _EVALUATED = {
 _COMPARED = {
     "binary": _named("accuracy", *_CORE, "balanced_accuracy", "mcc"),
     "multiclass": _named("accuracy", "balanced_accuracy", *(f"{n}_macro" for n in _CORE), "mcc"),
+    "multilabel": _named(*_CORE, averages=["micro"])
+    + _named("f1_samples", "f1_macro", "accuracy", "hamming_loss"),
 }
 AT_THE_THRESHOLD = _EVALUATED["binary"]  # decide's, at the threshold that it chose
 AT_ANY_THRESHOLD = _named("roc_auc") + _CALIBRATION
@@ -60,9 +62,20 @@ def for_each_class(subject: Subject) -> tuple[Metric, ...]:
 def for_comparison(*models: Subject) -> tuple[Metric, ...]:
     """Those that all of the models can give."""
     metrics = _COMPARED[models[0].task] if all(model.counts for model in models) else ()
-    if scores := [model.scores for model in models if model.scores]:
-        metrics += _CURVES + (_LOSSES if all(one.are_probabilities for one in scores) else ())
+    are_probabilities = all(one.scores and one.scores.are_probabilities for one in models)
+    if all(model.ranks_classes for model in models):
+        metrics += tuple(overall(metric, models[0].positive_index) for metric in _CURVES)
+        metrics += _LOSSES if are_probabilities else ()
+    elif are_probabilities:
+        metrics += _CALIBRATION
     return metrics + for_refusals(*models)
+
+
+def for_ranking(*models: Subject) -> Metric:
+    """The metric that says which model is the best, unless the user names one."""
+    if models[0].task == "multilabel" and all(model.counts for model in models):
+        return find("f1_micro")
+    return find("roc_auc" if all(model.ranks_classes for model in models) else "f1")
 
 
 def for_refusals(*models: Subject) -> tuple[Metric, ...]:

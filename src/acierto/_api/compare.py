@@ -5,8 +5,8 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.compare.contest import Contest, contest
+from acierto._analysis.compare.entrants import rivals_of
 from acierto._analysis.compare.margin import check_margin
-from acierto._analysis.compare.rivals import rivals_of
 from acierto._analysis.differences import Difference
 from acierto._api.result import Result
 from acierto._errors import refusal
@@ -85,6 +85,7 @@ def compare(
     predicted: Any = None,
     *,
     score: Any = None,
+    score_is_confidence: bool = False,
     data: Any = None,
     weight: Any = None,
     count: Any = None,
@@ -98,6 +99,7 @@ def compare(
     rename: Mapping[Label, Label] | None = None,
     invalid: str | None = None,
     exact_labels: bool = False,
+    multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -122,8 +124,8 @@ def compare(
     """Test each model against the first, on the same rows. Rows are given as to `evaluate`.
 
     Args:
-        predicted, score: one of the two, with an entry for each model: a dict of arrays by name,
-            or with `data`, a list of columns. Scores are the positive class's, of two classes.
+        predicted, score: an entry for each model: a dict of arrays by name, or with `data`, a
+            list of columns. A model may be in both. The reference is the first prediction, if any.
         metric: metrics to compare beside the usual ones.
         threshold: where to cut every model's scores; 0.5 if all of them are probabilities.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is compared too.
@@ -141,8 +143,6 @@ def compare(
         asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
         margin = None if margin is None else number("margin", margin, "amount")
         check_margin(margin, gated)
-        if predicted is not None and score is not None:
-            raise refusal("compare.errors.mixed")
         roles = Roles(
             truth,
             predicted,
@@ -155,13 +155,16 @@ def compare(
             strata=strata,
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
-        settings = settings_of(labels, positive, exact_labels, False, rename, invalid, threshold)
-        codec = codec_for(encoding, location)
-        options = reading_options(settings, missing, missing_value, encoding=codec)
-        given = input_of(roles, location, options)
-        check_distinct_models(
-            score if predicted is None else predicted, are_columns=location.is_given
+        settings = settings_of(
+            labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
+        codec = codec_for(encoding, location)
+        options = reading_options(
+            settings, missing, missing_value, multilabel=multilabel, encoding=codec
+        )
+        given = input_of(roles, location, options)
+        for models in (predicted, score):
+            check_distinct_models(models, are_columns=location.is_given)
         purpose = Purpose(
             compares_models=True,
             needs_reference=bool(gated),

@@ -76,7 +76,10 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     roles, options, settings = given.roles, given.options, given.options.settings
     # A confidence needs its prediction before it can be cut anywhere.
     has_threshold = settings.threshold is not None
-    if roles.predicted is not None and has_threshold and not settings.score_is_confidence:
+    has_scores = settings.score_is_confidence or (
+        purpose.compares_models and roles.score is not None
+    )
+    if roles.predicted is not None and has_threshold and not has_scores:
         raise refusal("errors.threshold_with_predictions")
     if given.counted is not None:
         yield Source(_under_options(given.counted, given))
@@ -85,7 +88,9 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     if location.is_given:
         from acierto._reading.table_columns import models_of
 
-        models = models_of(roles, options) if purpose.compares_models and not saved else None
+        models = (
+            models_of(roles, options, purpose) if purpose.compares_models and not saved else None
+        )
         with open_table(location, options, models) as table:
             purpose = replace(purpose, is_batch=True) if saved else purpose
             source = read_table(table, roles, options, purpose)
@@ -119,7 +124,7 @@ def read_table(
     counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
     counted = with_meaning_from_all_rows(table, counted, options)
     columns = replace(columns, cluster=counted.layout.cluster)
-    provenance = replace(counted.provenance, unused=unused, own_scores=table.own_scores)
+    provenance = replace(counted.provenance, unused=unused)
     return Source(replace(counted, provenance=provenance), table, columns)
 
 

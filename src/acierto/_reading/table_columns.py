@@ -13,6 +13,7 @@ from acierto._reading.columns.facts import Facts
 from acierto._reading.columns.indicator_table import IndicatorTable
 from acierto._reading.columns.label_columns import find_label_columns
 from acierto._reading.columns.resolver import find_models, resolve, with_outputs
+from acierto._reading.columns.rival_columns import with_models
 from acierto._reading.columns.scores import one_hot_scores
 from acierto._reading.columns.unused import otherwise_cut, unused_scores
 from acierto._reading.purpose import Purpose
@@ -46,15 +47,18 @@ def choose_columns(
         return chosen
     request, options = _with_scores_of_old_labels(stored, request, options, purpose)
     columns = _of_one_model(facts, request, options, purpose)
-    columns, options = with_vectors_spread(table, columns, options, are_models=False)
+    columns, options = with_vectors_spread(table, columns, options)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})
     unused = unused_scores(facts, columns, by_name=bool(request.predicted))
     return Chosen(table, columns, options, {"scores": unused} if unused else {})
 
 
-def models_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Models:
-    return Models(request_of(roles, options), resolve, find_models)
+def models_of(roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose) -> Models:
+    def outputs(table: Table, request: Request) -> Columns:
+        return _of_one_model(Facts(table).relabelled(options.new_labels), request, options, purpose)
+
+    return Models(request_of(roles, options), resolve, outputs, find_models)
 
 
 def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
@@ -131,7 +135,7 @@ def _of_several_models(
     facts: Facts, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
     if find_label_columns(facts, request):
-        raise refusal("compare.errors.multilabel")
+        raise refusal("compare.errors.label_columns")
     if is_detected := not request.predicted and not request.score:
         request = find_models(facts.table, request, facts)
         if purpose.needs_reference:
@@ -140,9 +144,7 @@ def _of_several_models(
     columns = resolve(facts.table, request, facts)
     if is_detected and (flags := one_hot_scores(facts, columns.truth, columns.predicted)):
         raise refusal("compare.errors.scores_of_classes", columns=flags)
-    columns, _ = with_vectors_spread(facts.table, columns, options, are_models=True)
-    confidence.check_rival_scores(facts, columns, options)
-    return columns
+    return with_models(facts, columns, options)
 
 
 def _unread_predictions(
@@ -181,13 +183,13 @@ def _names(role: Role, given: Any) -> tuple[str | int, ...]:
 
 
 def with_vectors_spread(
-    table: Table, columns: Columns, options: ReadingOptions, *, are_models: bool
+    table: Table, columns: Columns, options: ReadingOptions
 ) -> tuple[Columns, ReadingOptions]:
     """The elements follow the order of the labels, as the columns of a grid of scores do."""
     spread = [table.spread(name) or (name,) for name in columns.score]
     for name, elements in zip(columns.score, spread, strict=True):
         if len(elements) > 1:
-            if are_models or len(spread) > 1 or options.score_labels:
+            if len(spread) > 1 or options.score_labels:
                 raise refusal("files.vector_among_scores", name=name, count=len(elements))
             if options.max_bins is not None:
                 raise refusal("files.vector_in_bins", name=name, count=len(elements))

@@ -67,7 +67,7 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
         scores = (c if c in table.columns else vector_of(c) for c in then.counted.layout.score)
         roles = replace(roles, score=tuple(dict.fromkeys(scores)))
     columns = named_columns(table, request_of(roles, options), truth="")
-    columns, _ = with_vectors_spread(table, columns, options, are_models=False)
+    columns, _ = with_vectors_spread(table, columns, options)
     options = replace(options, score_labels=then.counted.layout.score_labels)
     is_multilabel = options.multilabel or then.task == "multilabel"
     options = replace(options, has_truth=False, multilabel=is_multilabel)

@@ -21,7 +21,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.counting import BadNumberError
 from acierto._tally.multilabel import LabelSets, count_sets
 from acierto._tally.rows import Coded, Rows
-from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, PRICE_ROLES, Columns, Role
+from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, PRICE_ROLES, Columns, Outputs, Role
 from acierto._tally.scores import entries_of
 from acierto._tally.vocabulary import check_all_declared, with_declared
 from acierto._types import Array, Label, Mask
@@ -71,26 +71,37 @@ def count_label_sets(
     rest: Rows,
     seen: Sequence[Label],
 ) -> Counted:
-    """`sets` are the truth and, if there are any, the predictions; `seen` are all their labels."""
+    """`sets` are the truth and each column of predictions; `seen` are all their labels."""
     _check_options(columns, options)
     if rest.scores is None and options.settings.threshold is not None:
         raise refusal("errors.threshold_needs_score")
-    truth, predicted = sets[0], sets[-1]
+    truth, given = sets[0], dict(zip(columns.predicted, sets[1:], strict=True))
     layout = replace(reading.layout_of(table, columns, options), multilabel=True)
-    if rest.scores is not None:
-        scores = rest.scores.reshape(truth.length, -1)
-        scored = _scored_labels(table, columns, options, seen)
+    only = Outputs("", columns.predicted, columns.score, score_labels=options.score_labels)
+    scores = None if rest.scores is None else rest.scores.reshape(truth.length, -1)
+    predicted: list[LabelSets] = []
+    grids: list[Array] = []
+    for model in columns.models or [only]:
+        if scores is not None and model.score:
+            own = _scored_labels(table, model, options, seen)
+            scored = layout.score_labels if grids and layout.score_labels else tuple(own)
+            layout = replace(layout, score_labels=scored)
+            places = np.take(layout.score_places(model), positions(scored, own))
+            grids.append(scores[:, places] if columns.models else scores)
+            if not model.predicted or options.settings.threshold is not None:
+                cuts = [layout.cut(options.threshold, place) for place in places]
+                predicted.append(LabelSets.from_indicators(grids[-1] >= cuts, scored))
+                continue
+        predicted.append(given[model.predicted[0]])
+    if grids:
         members = positions(plain_levels(truth.members.levels), scored)[truth.members.codes]
-        truth = replace(truth, members=Coded(members, scored, declared=True))
-        if len(sets) == 1 or options.settings.threshold is not None:
-            cuts = [layout.cut(options.threshold, column) for column in range(len(scored))]
-            predicted = LabelSets.from_indicators(scores >= cuts, scored)
-        layout = replace(layout, score_labels=tuple(scored))
+        truth = replace(truth, members=Coded(members, list(scored), declared=True))
+        rest = replace(rest, scores=np.stack(grids, axis=-1) if grids[1:] else grids[0])
     rest, weightless = reading.without_weightless(rest)
     try:
         cells, label_cells = count_sets(truth, predicted, rest)
     except BadNumberError as fault:
-        if fault.role is Role.SCORE:
+        if fault.role is Role.SCORE and scores is not None:
             fault.column = int(np.isnan(scores).any(axis=0).argmax())
         raise reading.bad_number(table, columns, fault) from None
     cells, label_cells = (
@@ -105,7 +116,7 @@ def count_label_sets(
 def _check_options(columns: Columns, options: ReadingOptions) -> None:
     if options.estimates_truth:
         raise refusal("few_labels.multilabel")
-    if options.max_bins is not None or options.missing == "wrong" or len(columns.predicted) > 1:
+    if options.max_bins is not None or options.missing == "wrong":
         raise refusal("errors.multilabel_options")
     if options.missing_value:
         raise refusal("reading.not_for_sets", option=Option("missing_value"))
@@ -114,19 +125,19 @@ def _check_options(columns: Columns, options: ReadingOptions) -> None:
 
 
 def _scored_labels(
-    table: Table, columns: Columns, options: ReadingOptions, seen: Sequence[Label]
+    table: Table, model: Outputs, options: ReadingOptions, seen: Sequence[Label]
 ) -> list[Label]:
     """The label of each score column."""
     loosely, declared = table.typed_by_people, options.settings.labels
     labels = with_declared(seen, declared, loosely) if declared else list(seen)
-    if options.score_labels is None:
-        scored = [labels[place] for place in score_classes(columns.score, labels)]
-    elif options.score_labels:
-        scored = with_declared(labels, options.score_labels, loosely)
-    elif len(labels) == len(columns.score):
+    if model.score_labels is None:
+        scored = [labels[place] for place in score_classes(model.score_names, labels)]
+    elif model.score_labels:
+        scored = with_declared(labels, model.score_labels, loosely)
+    elif len(labels) == len(model.score):
         scored = labels
     else:
-        raise refusal("errors.score_width", width=len(columns.score), labels=labels)
+        raise refusal("errors.score_width", width=len(model.score), labels=labels)
     check_all_declared(seen, labels)
     if absent := [label for label in labels if label not in scored]:
         raise refusal("errors.class_has_no_score", labels=absent)

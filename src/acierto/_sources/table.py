@@ -12,7 +12,7 @@ from acierto._sources.repeats import IdCount
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Rows
-from acierto._tally.schema import Columns, Role, Roles
+from acierto._tally.schema import Columns, Outputs, Role, Roles
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Ints, Label
 
@@ -57,7 +57,7 @@ class Table(ABC):
     unlabelled: int = 0  # rows left out, on request, since the truth file lacks their ids
     truth_columns: Mapping[str, str] = {}  # with a truth file: each name there, and its name here
     models: Request | None = None  # the columns to compare, if each file given is one model
-    own_scores: tuple[str, ...] = ()  # and what each of those files calls its score
+    outputs: tuple[Outputs, ...] = ()  # and which of them are each model's
 
     @abstractmethod
     def sample(self) -> Mapping[str, Sequence[object]]:
@@ -129,6 +129,7 @@ class Models:
 
     request: Request
     resolve: Callable[[Table, Request], Columns]
+    outputs: Callable[[Table, Request], Columns]  # one model's, as `evaluate` would read them
     find: Callable[[Table, Request], Request]  # several models in one table
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from acierto._errors import refusal
 from acierto._labels.renaming import Renames
@@ -10,7 +10,7 @@ from acierto._messages import Option
 from acierto._tally.file_note import FileNote
 from acierto._tally.labelling import SHEET_STRATUM, Labelling
 from acierto._tally.precision import ScoreType, cut_for
-from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Role
+from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Outputs, Role
 from acierto._tally.table import CountTable
 from acierto._types import Label
 
@@ -45,6 +45,21 @@ class Layout(Columns):
     @property
     def _group_roles(self) -> tuple[Role, ...]:
         return tuple(role for role in self.key_roles if role in GROUP_ROLES)
+
+    def alone(self, model: Outputs) -> "Layout":
+        """The layout that one of several models would have had on its own."""
+        types = map(self.score_type, self.score_places(model)) if self.score_types else ()
+        return replace(
+            self,
+            predicted=model.predicted,
+            score=model.score_names,
+            score_labels=model.score_labels,
+            score_types=tuple(types),
+            models=(),
+        )
+
+    def score_places(self, model: Outputs) -> list[int]:
+        return list(map(self.score.index, model.score))
 
     def score_type(self, column: int = 0) -> ScoreType:
         return self.score_types[column] if self.score_types else "float64"
@@ -83,7 +98,6 @@ class Provenance:
     weightless: int = 0  # rows of weight 0, which count among the rows read but in no cell
     # Columns that were not read, by kind ("labels", "predictions" or "scores"); never saved.
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    own_scores: tuple[str, ...] = ()  # with a file for each model, each one's name for its score
     files: tuple[FileNote, ...] = ()  # never saved
     # The cells that were left out for having no truth; never saved, nor kept in a sum.
     unlabelled: CountTable | None = field(default=None, compare=False, repr=False)

@@ -4,6 +4,7 @@ Arrays, files, frames and databases all run this one description: group the rows
 the numbers beside them, and add up the sums.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import lru_cache
@@ -13,7 +14,7 @@ from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar, get_args
 
 import numpy as np
 
-from acierto._types import Array, Mask
+from acierto._types import Array, Label, Mask
 
 # A key groups the rows; a number is kept for each entry; an amount is a factor of the sums.
 Kind = Literal["key", "number", "amount"]
@@ -127,8 +128,37 @@ GROUP_ROLES = tuple(role for role in _OF_KIND["key"] if role not in LABEL_ROLES)
 
 
 @dataclass(frozen=True)
+class Outputs:
+    """The columns of one among several models: its prediction, its scores, or both."""
+
+    name: str
+    predicted: tuple[str, ...] = ()  # at most one
+    score: tuple[str, ...] = ()
+    own_scores: tuple[str, ...] = ()  # what its own file calls them, if that differs
+    score_labels: tuple[Label, ...] | None = None  # empty if the scores follow the labels' order
+
+    @property
+    def score_names(self) -> tuple[str, ...]:
+        """The names that may say which class each score is for."""
+        return self.own_scores or self.score
+
+
+@dataclass(frozen=True)
 class Columns(Roles[str, str, tuple[str, ...]]):
     """The names of a table's columns, by role."""
+
+    models: tuple[Outputs, ...] = ()  # only in a comparison; the first is the reference
+
+    def with_models(self, models: Sequence[Outputs]) -> Self:
+        predicted = tuple(name for one in models for name in one.predicted)
+        score = tuple(name for one in models for name in one.score)
+        return replace(self, predicted=predicted, score=score, models=tuple(models))
+
+    @property
+    def each_model(self) -> tuple[Outputs, ...]:
+        """The models to compare. Unless they are known, each column is one."""
+        of_labels = (Outputs(name, predicted=(name,)) for name in self.predicted)
+        return self.models or (*of_labels, *(Outputs(name, score=(name,)) for name in self.score))
 
     def named(self, *kinds: Kind) -> list[tuple[Role, str]]:
         """Each column of these kinds, with its role."""

@@ -1,6 +1,6 @@
 """The score table: the scores of the rows in each cell of a count table."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -80,6 +80,12 @@ class ScoreTable:
     def column(self, place: int) -> "ScoreTable":
         """One of several scores, as a table of its own."""
         return self.with_values(self.values[:, place].copy())
+
+    def columns(self, places: Sequence[int]) -> "ScoreTable | None":
+        """Those of one among several models, if it has any."""
+        if not places or self.values.ndim == 1:
+            return self if places else None
+        return replace(self, values=self.values[:, places]) if places[1:] else self.column(*places)
 
     def with_values(self, values: Floats) -> "ScoreTable":
         """The table with a new score for each entry. `values` may be sorted in place."""

@@ -33,6 +33,16 @@ class CountTable(Keyed[Coded]):
         """Without the cells that stand for no row."""
         return self.select(self.amounts.rows > 0)
 
+    def of_model(self, place: int, *roles: Role) -> "CountTable":
+        """With one of several models' keys in each of these roles. The cells stay as they are."""
+        kept = [
+            at
+            for at, role in enumerate(self.roles)
+            if role not in roles or self.roles[:at].count(role) == place
+        ]
+        keys, held = zip(*((self.keys[at], self.roles[at]) for at in kept), strict=True)
+        return replace(self, keys=keys, roles=held)
+
     def with_keys(self, role: Role, keys: Iterable[Coded]) -> "CountTable":
         """The table with these in place of the role's keys."""
         new = iter(keys)

@@ -179,7 +179,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
         tuple(np.where(model < 0, no_answer, model) for model in predicted),
         positive_index,
         assumed,
-        _score_classes(counted, labels) if per_class else None,
+        classes_of_scores(counted, labels) if per_class else None,
         settle_groups(layout.by, slices, settings) if slices else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
@@ -312,11 +312,11 @@ def _scored_class(counted: Counted, labels: Sequence[Label]) -> int | None:
     if len(layout.score) != 1:
         return None
     if layout.score_labels:
-        return _score_classes(counted, labels)[0]
+        return classes_of_scores(counted, labels)[0]
     return class_scored_by(layout.score[0], labels)
 
 
-def _score_classes(counted: Counted, labels: Sequence[Label]) -> list[int]:
+def classes_of_scores(counted: Counted, labels: Sequence[Label]) -> list[int]:
     layout, loosely = counted.layout, counted.settings.from_file
     if layout.score_labels is None:
         places = score_classes(layout.score, labels)

@@ -12,13 +12,11 @@ from acierto._analysis.compare.pairwise import PairwiseTests
 from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
-from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
-from acierto._analysis.uncertainty.paired.scores import has_paired_test
 from acierto._errors import refusal
-from acierto._measures.catalogue import catalogue, find, overall
+from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -35,7 +33,7 @@ class Contest:
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     ranking: ModelRanking
-    curves: Mapping[str, Ranking]  # of each model that has scores
+    curves: Mapping[str, Ranking]  # of each model that has scores, if there are two classes
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
     dropped_unevenly: bool  # the models left different rows unanswered, and those were dropped
 
@@ -77,7 +75,7 @@ def contest(
     }
     challengers = {name: metrics_of[name] for name, _ in others}
     models = _differences(tests, tests.either_way, reference, challengers, confidence)
-    labels = {name: tests.labels((0, place)) for place, name in enumerate(challengers, 1)}
+    labels = {name: rivals.labels((0, place)) for place, name in enumerate(challengers, 1)}
     gated = [first.bound(one) for one in usual_metrics.distinct(gated)]
     # A gate must hold on the rows that were answered, and again with the others counted as wrong.
     readings = [
@@ -91,14 +89,11 @@ def contest(
         if tests.on_all_rows:
             strict = replace(found, outcome=readings[1][name][metric.name], on_all_rows=True)
             return strict if found.passed and not strict.passed else found
-        if metric.measure.family.needs_scores or (paired := labels[name]) is None:
+        if not rivals.is_tested_by_labels(metric) or (paired := labels[name]) is None:
             return found
-        alpha = (1 - confidence) / len(others)
-        return (
-            found if metric.measure.of_validity else tried_on_copies(found, paired, metric, alpha)
-        )
+        return tried_on_copies(found, paired, metric, (1 - confidence) / len(others))
 
-    deciding = _deciding(first, [*gated, *asked])
+    deciding = _deciding(list(rivals.models.values()), [*gated, *asked])
     values = {name: own[deciding.name] for name, own in estimates.items()}
     from_reference = {name: own[deciding.name] for name, own in models.items()}
     outdone = {name for name, own in models.items() if _standing(own) == "worse"}
@@ -122,7 +117,11 @@ def contest(
             partial(tests.either_way, deciding),
             confidence,
         ),
-        {name: model.scores.main_ranking for name, model in rivals.models.items() if model.scores},
+        {
+            name: model.scores.main_ranking
+            for name, model in rivals.models.items()
+            if model.scores and model.ranks_classes and model.task == "binary"
+        },
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
         tests.on_all_rows is not None,
     )
@@ -149,9 +148,9 @@ def _differences(
     return {name: {m.name: difference(name, m) for m in own} for name, own in metrics_of.items()}
 
 
-def _deciding(reference: SingleLabel, named: Sequence[Metric]) -> Metric:
+def _deciding(models: Sequence[Subject], named: Sequence[Metric]) -> Metric:
     """The metric that ranks the models: the first named one that can be better or worse."""
-    usual = find("roc_auc" if reference.scores else "f1")
+    reference, usual = models[0], usual_metrics.for_ranking(*models)
     chosen = next((metric for metric in named if metric.measure.better != "neither"), usual)
     return reference.bound(overall(chosen, reference.positive_index))
 
@@ -161,16 +160,18 @@ def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> 
     for metric in named:
         if metric.measure.is_money and not has_positive:
             raise refusal("compare.errors.profit_needs_two", labels=labels)
+        unscored = [name for name, model in rivals.models.items() if model.scores is None]
+        if metric.measure.family.needs_scores and 0 < len(unscored) < len(rivals.models):
+            raise refusal("compare.errors.not_shared", name=metric.name, model=unscored[0])
         for model in rivals.models.values():
             model.check(metric)
     for metric in gated:
         if metric.measure.better == "neither":
             raise refusal("compare.errors.gate_undirected", name=metric.name)
         check_gate(metric, next(iter(rivals.models.values())))
-        if not has_paired_test(metric):
-            tested = [
-                m.name for m in catalogue() if m.measure.family.needs_scores and has_paired_test(m)
-            ]
+        if not rivals.can_test(metric):
+            usual = usual_metrics.for_comparison(*rivals.models.values())
+            tested = [one.name for one in usual if rivals.can_test(one)]
             raise refusal("compare.errors.gate_untestable", name=metric.name, tested=tested)
 
 

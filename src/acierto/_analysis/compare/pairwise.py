@@ -2,12 +2,10 @@
 
 import math
 from dataclasses import replace
-from functools import cache, lru_cache
 
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, weaker
-from acierto._measures.catalogue import find
 from acierto._measures.metric import Metric
 
 
@@ -16,12 +14,10 @@ class PairwiseTests:
         self._rivals, self._names = rivals, list(rivals.models)
         self._estimates: dict[tuple[str, str], Estimate] = {}
         self._tests: dict[tuple[str, int, int], Evidence | str] = {}
-        self.labels = cache(rivals.labels)
-        self._scores = lru_cache(1)(rivals.scores)  # these hold several numbers for every row
         self.on_all_rows = rivals.on_all_rows and PairwiseTests(rivals.on_all_rows)
 
     def estimate(self, metric: Metric, model: str) -> Estimate:
-        if metric.of_one_class and self._rivals.settled.positive_index is None:
+        if metric.of_one_class and self._rivals.models[model].positive_index is None:
             return Estimate(math.nan, reason="class_dropped")
         if (key := (metric.name, model)) not in self._estimates:
             self._estimates[key] = self._rivals.models[model].estimate(metric)
@@ -54,9 +50,6 @@ class PairwiseTests:
             return undefined[0].reason or "empty_denominator"
         if "thin_classes" in (old.reason, new.reason):  # their biases do not cancel
             return "thin_classes"
-        difference = gap(old.value, new.value)
-        if metric.measure.of_validity:  # an invalid answer is the only error there
-            return self._rivals.validity(pair).evidence(find("hamming_loss"), difference)
-        paired = self._scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
-        assert paired is not None
-        return paired.evidence(metric, difference)
+        if not self._rivals.can_test(metric):
+            return "no_valid_interval"
+        return self._rivals.evidence(metric, pair, gap(old.value, new.value))

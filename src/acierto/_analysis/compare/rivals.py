@@ -1,77 +1,196 @@
 """Several models on the same rows, and the paired test of any two of them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 
-from acierto._analysis.model.models import at_prevalence, standing_for_all, subjects_of
-from acierto._analysis.model.scores import sum_to_one
+from acierto._analysis.model.models import subjects_of
+from acierto._analysis.model.multilabel import Multilabel
+from acierto._analysis.model.scores import ClassScores
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Sample
-from acierto._analysis.records import Sampling
+from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.uncertainty.influence import ScoredRows
+from acierto._analysis.uncertainty.paired.class_scores import PairedClassScores
+from acierto._analysis.uncertainty.paired.evidence import Evidence
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import PairedScores
-from acierto._errors import refusal
-from acierto._labels.naming import check_one_class_scored, class_named, is_plainly_about
-from acierto._tally.counted import Counted
-from acierto._tally.scores import ScoreTable
-from acierto._tally.task import Settled, settle
-from acierto._types import Ints, Label, Mask
+from acierto._analysis.uncertainty.paired.row_sums import is_summed_over_rows
+from acierto._analysis.uncertainty.paired.scores import PAIRED_TESTS, PairedScores, has_paired_test
+from acierto._measures.catalogue import find
+from acierto._measures.measure import Family
+from acierto._measures.metric import Metric
+from acierto._tally.amounts import Amounts
+from acierto._tally.task import Settled
+from acierto._types import Floats, Ints, Mask
 
-_OPPOSED = -0.8  # a correlation that two honest rivals do not have
+Pair = tuple[int, int]  # the places of two models, the earlier first
 
 
 @dataclass(frozen=True)
-class Rivals:
+class Rivals(ABC):
     sample: Sample
+    models: Mapping[str, Subject]  # by name; the first is the reference
+
+    @property
+    def on_all_rows(self) -> "Rivals | None":
+        """If different rows were dropped for each model, the rivals with those counted as wrong."""
+        return None
+
+    @abstractmethod
+    def can_test(self, metric: Metric) -> bool:
+        """Whether the metric has a paired test, however many the rows."""
+
+    @abstractmethod
+    def labels(self, pair: Pair) -> PairedLabels | None:
+        """The two models' answers for each row; None unless both make predictions."""
+
+    @abstractmethod
+    def evidence(self, metric: Metric, pair: Pair, difference: float) -> Evidence | str:
+        """The test of a metric that has one, or the reason that these rows allow none."""
+
+    def is_tested_by_labels(self, metric: Metric) -> bool:
+        """Whether `labels` gives the metric's test."""
+        return not (metric.measure.family.needs_scores or metric.measure.of_validity)
+
+
+@dataclass(frozen=True)
+class RivalsOnSets(Rivals):
+    """Each row holds any number of true and false positives. The models share their cells."""
+
+    models: Mapping[str, Multilabel]
+
+    def can_test(self, metric: Metric) -> bool:
+        return is_summed_over_rows(metric)
+
+    def is_tested_by_labels(self, metric: Metric) -> bool:
+        return metric.measure.hit_of_a_set == "all_labels"
+
+    def labels(self, pair: Pair) -> PairedLabels | None:
+        """A row is a hit if all its labels are right, and otherwise a miss."""
+        first, second = (list(self.models.values())[at] for at in pair)
+        if first.counts is None or second.counts is None:
+            return None
+        keys = (0 * first.is_wrong, first.is_wrong, second.is_wrong)
+        joint = Joint.summing(keys, first.counted.cells.amounts, 2, first.cluster_of_cell)
+        return self.sample.sampling.paired_labels(joint, None)
+
+    def evidence(self, metric: Metric, pair: Pair, difference: float) -> Evidence | str:
+        if self.is_tested_by_labels(metric) and (paired := self.labels(pair)):
+            return paired.evidence(metric, difference)
+        sums = (list(self.models.values())[at].row_sums(metric) for at in pair)
+        return self.sample.sampling.paired_sums(*sums).evidence(difference)
+
+
+@dataclass(frozen=True)
+class RivalsOnLabels(Rivals):
+    """Each row has one true class."""
+
+    models: Mapping[str, SingleLabel]
     settled: Settled
-    models: Mapping[str, SingleLabel]  # by name; the first is the reference
+    _labels: dict[Pair, PairedLabels] = field(default_factory=dict, init=False)
+    # Only the latest pair is kept, since it holds several numbers for every row.
+    _scores: dict[Pair, PairedScores | PairedClassScores] = field(default_factory=dict, init=False)
 
     @cached_property
     def on_all_rows(self) -> "Rivals | None":
-        """If different rows were dropped for each model, the rivals with those counted as wrong."""
         whole = self.settled.all_rows
-        if whole is None or not np.ptp(np.array(whole.is_unanswered, np.int8), axis=0).any():
+        if whole is None or not np.ptp(self._unanswered, axis=0).any():
             return None
         sampling = replace(self.sample.sampling, prevalence=None)
         if whole.labels == self.settled.labels:
             sampling = self.sample.sampling
-        return Rivals(self.sample, whole, subjects_of(whole, sampling))
+        return RivalsOnLabels(self.sample, subjects_of(whole, sampling), whole)
 
-    def validity(self, pair: tuple[int, int]) -> PairedLabels:
+    def can_test(self, metric: Metric) -> bool:
+        measure = metric.measure
+        if not measure.family.needs_scores or self.settled.positive_index is not None:
+            return has_paired_test(metric)
+        is_mean_area = metric.average == "macro" and measure.statistic in PAIRED_TESTS
+        return is_mean_area or measure.family is Family.ROWS
+
+    def evidence(self, metric: Metric, pair: Pair, difference: float) -> Evidence | str:
+        if metric.measure.of_validity:  # an invalid answer is the only error there
+            return self._validity(pair).evidence(find("hamming_loss"), difference)
+        paired = self.scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
+        assert paired is not None
+        return paired.evidence(metric, difference)
+
+    def labels(self, pair: Pair) -> PairedLabels | None:
+        if not all(self._each[at].confusion for at in pair):
+            return None
+        if pair not in self._labels:
+            settled, table = self.settled, self.settled.scores
+            truth = table.spread(settled.truth) if table else settled.truth
+            amounts = table.entry_amounts if table else settled.amounts
+            keys = (truth, self._predictions(pair[0]), self._predictions(pair[1]))
+            joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
+            self._labels[pair] = self.sample.sampling.paired_labels(joint, settled.positive_index)
+        return self._labels[pair]
+
+    def scores(self, pair: Pair) -> PairedScores | PairedClassScores:
+        if pair not in self._scores:
+            self._scores.clear()
+            design, (first, second) = self.sample.sampling, (self._each[at].scores for at in pair)
+            if isinstance(first, ClassScores) and isinstance(second, ClassScores):
+                self._scores[pair] = PairedClassScores(first, second, design)
+            else:
+                self._scores[pair] = design.paired_scores(*map(self._scored_rows, pair))
+        return self._scores[pair]
+
+    def _validity(self, pair: Pair) -> PairedLabels:
         """The two models as judged only on whether they answer with a class."""
         whole = self.settled.as_answered
-        first, second = (2 * whole.is_unanswered[at] for at in pair)
+        first, second = 2 * self._unanswered[list(pair)]
         joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
         return replace(self.sample.sampling, prevalence=None).paired_labels(joint, None)
 
-    def labels(self, pair: tuple[int, int]) -> PairedLabels | None:
-        """Of the models at these places; None unless both make predictions."""
-        settled, table, models = self.settled, self.settled.scores, list(self.models.values())
-        if not all(models[at].confusion for at in pair):
-            return None
-        if table is None:
-            keys = (settled.truth, settled.predicted[pair[0]], settled.predicted[pair[1]])
-        else:
-            first, second = (models[at].rule.predict(table.values[:, at, None]) for at in pair)
-            keys = (table.spread(settled.truth), first, second)
-        amounts = table.entry_amounts if table else settled.amounts
-        joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
-        return self.sample.sampling.paired_labels(joint, settled.positive_index)
+    @property
+    def _each(self) -> Sequence[SingleLabel]:
+        return list(self.models.values())
 
-    def scores(self, pair: tuple[int, int]) -> PairedScores:
-        table, reference = self.settled.scores, self._reference_rows
+    @property
+    def _unanswered(self) -> Ints:
+        """Models by cells, dropped ones included: 1 where the model gave no prediction."""
+        each = [model.settled.as_answered for model in self._each]
+        return np.array([sum(one.is_unanswered, 0 * one.truth) for one in each])
+
+    def _outputs(self, place: int) -> tuple[Floats, Ints | None]:
+        """For each entry of the scores, that model's own and the prediction that it gave."""
+        table, layout = self.settled.scores, self.settled.counted.layout
         assert table is not None
-        first, second = (
-            replace(reference, scores=table.values[self._weighing, at]) if at else reference
-            for at in pair
-        )
-        return self.sample.sampling.paired_scores(first, second)
+        columns = layout.score_places(layout.each_model[place])
+        given = map(table.spread, self._each[place].settled.predicted)
+        return table.values.reshape(len(table.values), -1)[:, columns], next(given, None)
+
+    def _predictions(self, place: int) -> Ints:
+        model = self._each[place]
+        if self.settled.scores is None:
+            return model.settled.predicted[0]
+        return model.rule.predict(*self._outputs(place))
+
+    def _scored_rows(self, place: int) -> ScoredRows:
+        if place == 0:
+            return self._reference_rows
+        scores = self._each[place].rule.positive_score(*self._outputs(place))
+        return ScoredRows(scores[self._weighing], *self._truths)
+
+    @cached_property
+    def _reference_rows(self) -> ScoredRows:
+        """Kept, so that the reference is ranked only once."""
+        scores = self._each[0].rule.positive_score(*self._outputs(0))
+        return ScoredRows(scores[self._weighing], *self._truths)
+
+    @cached_property
+    def _truths(self) -> tuple[Mask, Amounts, Ints | None]:
+        """For each entry that weighs something: if it is positive, its amounts and its cluster."""
+        settled, table, kept = self.settled, self.settled.scores, self._weighing
+        assert table is not None
+        is_positive = table.spread(settled.truth == settled.positive_index)[kept]
+        clusters = None if self._clusters is None else self._clusters[kept]
+        return is_positive, table.entry_amounts[kept], clusters
 
     @cached_property
     def _clusters(self) -> Ints | None:
@@ -79,89 +198,7 @@ class Rivals:
         return table.cluster_of_entry if (table := self.settled.scores) else self.settled.clusters
 
     @cached_property
-    def _reference_rows(self) -> ScoredRows:
-        settled, table, kept = self.settled, self.settled.scores, self._weighing
-        assert table is not None
-        is_positive = table.spread(settled.truth == settled.positive_index)[kept]
-        clusters = None if self._clusters is None else self._clusters[kept]
-        return ScoredRows(table.values[kept, 0], is_positive, table.entry_amounts[kept], clusters)
-
-    @cached_property
     def _weighing(self) -> Mask | slice:
         """The entries of the scores that weigh something; a slice, which copies nothing, if all."""
         table = self.settled.scores
         return table.amounts.mass > 0 if table and table.amounts else slice(None)
-
-
-def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
-    layout = counted.layout
-    names = layout.predicted or layout.score
-    if layout.multilabel:
-        raise refusal("compare.errors.multilabel")
-    if layout.predicted and layout.score:
-        raise refusal("compare.errors.mixed")
-    if len(names) < 2:
-        raise refusal("compare.errors.one_model", name=names[0])
-    if repeated := [name for name in names if names.count(name) > 1]:
-        raise refusal("compare.errors.same_column", name=repeated[0])
-    if layout.score_labels is not None:
-        raise refusal("compare.errors.scores_of_classes", columns=names)
-    settled = settle(counted, scores_are_models=True)
-    if settled.scores is not None:
-        _check_scores(settled, settled.scores)
-        settled = _with_scored_class(settled)
-        if settled.positive_index is not None:
-            own = counted.provenance.own_scores
-            check_one_class_scored(own, settled.labels, settled.positive_index)
-    settled = standing_for_all(settled, len(names))
-    models = subjects_of(settled, sampling)
-    reference, *others = models.values()
-    reference.check_truth_is_known("few_labels.unknown_pair")
-    # The threshold is only reported if some pair's predictions are compared.
-    threshold = reference.threshold if any(model.counts for model in others) else None
-    sample = Sample(
-        settled.counted,
-        settled.labels,
-        settled.positive_index,
-        threshold,
-        reference.sampling,
-        reference.cluster_of_cell,
-    )
-    return Rivals(sample, at_prevalence(settled, sampling), models)
-
-
-def _check_scores(settled: Settled, table: ScoreTable) -> None:
-    names, labels = settled.counted.layout.score, settled.labels
-    if len(labels) > 2:
-        raise refusal("compare.errors.scores_need_two", labels=labels)
-    for first, second in combinations(range(len(names)), 2):
-        pair = replace(table, values=table.values[:, [first, second]])
-        columns = [names[first], names[second]]
-        if _are_of_classes(pair, columns, labels):
-            raise refusal("compare.errors.scores_of_classes", columns=columns)
-
-
-def _are_of_classes(pair: ScoreTable, columns: Sequence[str], labels: Sequence[Label]) -> bool:
-    """Whether two columns are one model's scores for the two classes."""
-    named = {class_named(column, labels): column for column in columns}
-    names_both = named.keys() == {0, 1}
-    # Models get numbers too, so names such as score_0 and score_1 prove nothing alone.
-    if names_both and all(
-        isinstance(label, str) and is_plainly_about(named[at], label)
-        for at, label in enumerate(labels)
-    ):
-        return True
-    if len(pair.values) < 2 or not (names_both or sum_to_one(pair)):
-        return False
-    with np.errstate(all="ignore"):  # a constant score has no correlation
-        return bool(np.min(np.corrcoef(pair.values.T)) < _OPPOSED)
-
-
-def _with_scored_class(settled: Settled) -> Settled:
-    """The positive class is known too when every model's column names the same one."""
-    counted = settled.counted
-    names = counted.provenance.own_scores or counted.layout.score
-    layouts = (replace(counted.layout, score=(name,)) for name in names)
-    each = (settle(replace(counted, layout=layout)) for layout in layouts)
-    (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
-    return settled if others else replace(settled, positive_index=index, positive_assumed=assumed)

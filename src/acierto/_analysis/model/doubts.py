@@ -63,8 +63,7 @@ def _ranks_assumed_class_last(model: SingleLabel) -> bool:
     is_symmetric = model.score_is_confidence or model.settled.score_classes is not None
     if not (model.positive_assumed and isinstance(scores, OneScore)) or is_symmetric:
         return False
-    counted = model.counted
-    names = counted.provenance.own_scores or counted.layout.score
+    names = model.counted.layout.score
     is_named = any(class_scored_by(name, model.labels) is not None for name in names)
     if is_named or not scores.main_ranking.has_both_classes:
         return False

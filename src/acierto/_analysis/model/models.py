@@ -1,13 +1,13 @@
 """From a tally to the models that are judged. Every command gets its models here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from acierto._analysis.model.doubts import check_reading, check_threshold_scale
-from acierto._analysis.model.multilabel import multilabel
+from acierto._analysis.model.multilabel import Multilabel, multilabel
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
@@ -16,7 +16,9 @@ from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
 from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
-from acierto._tally.task import Settled, settle
+from acierto._tally.schema import OUTCOME_ROLES, Outputs, Role
+from acierto._tally.table import CountTable
+from acierto._tally.task import Settled, classes_of_scores, settle
 from acierto._types import Ints
 
 
@@ -33,16 +35,16 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
 
 
 def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
-    """A model for each predicted column, or else for each score column, by its name."""
-    names = settled.counted.layout.predicted or settled.counted.layout.score
-    models = {name: _model(_alone(settled, at), sampling) for at, name in enumerate(names)}
+    """Each of the models in a comparison, by its name."""
+    each = settled.counted.layout.each_model
+    models = {one.name: _model(_alone(settled, one), sampling) for one in each}
     for model in models.values():
         check_threshold_scale(model.counted)
     check_reading(list(models.values()))
     return models
 
 
-def standing_for_all(settled: Settled, models: int = 1) -> Settled:
+def standing_for_all(settled: Settled, models: Sequence[Outputs] = ()) -> Settled:
     """The tally with its labelled rows weighted to stand for any that have no label."""
     if settled.population is None:
         return settled
@@ -51,24 +53,44 @@ def standing_for_all(settled: Settled, models: int = 1) -> Settled:
     return weighted(settled, partial(_predictions_for_all, models=models))
 
 
-def _predictions_for_all(labelled: Settled, models: int) -> Iterator[Ints]:
+def _predictions_for_all(labelled: Settled, models: Sequence[Outputs]) -> Iterator[Ints]:
     """Each model's class for each entry of all the rows' scores, or for each cell if no scores."""
-    rows = labelled.population
-    assert rows is not None
-    for at in range(models):
-        given = None
+    assert labelled.population is not None
+    layout, scores = labelled.counted.layout, labelled.population.scores
+    each: Sequence[Outputs | None] = models or (None,)
+    for outputs in each:
+        own = _alone(labelled, outputs) if outputs else labelled
+        rows, given = own.population, None
+        assert rows is not None
         if rows.predicted:
-            given = np.where(rows.is_unanswered[at], len(rows.labels), rows.predicted[at])
-        if (scores := rows.scores) is None:
+            given = np.where(rows.is_unanswered[0], len(rows.labels), rows.predicted[0])
+        if scores is None:
             assert given is not None
             yield given
             continue
-        model = single_label(_alone(labelled, at) if models > 1 else labelled, Sampling())
-        values = scores.values.reshape(len(scores.values), -1)[:, at:]
+        model, values = single_label(own, Sampling()), scores.values.reshape(len(scores.values), -1)
+        values = values[:, layout.score_places(outputs)] if outputs else values
         if model.counts is None:  # the scores have no threshold
             yield np.zeros(len(values), np.int64)
         else:
             yield model.rule.predict(values, None if given is None else scores.spread(given))
+
+
+def subjects_of_sets(counted: Counted, sampling: Sampling) -> dict[str, Multilabel]:
+    """The same for rows with several labels. Every model keeps the same cells of rows."""
+    models, by_label = {}, counted.label_cells
+    assert by_label is not None
+    scored = [one for one in counted.layout.each_model if one.score]
+    for place, model in enumerate(counted.layout.each_model):
+        own = _of_model(counted, model, counted.cells.of_model(place, *OUTCOME_ROLES))
+        scores = by_label.scores and by_label.scores.columns(
+            [scored.index(model)] if model.score else []
+        )
+        cells = replace(by_label.of_model(place, Role.PREDICTED), scores=scores)
+        subject = subject_of(replace(own, label_cells=cells), sampling)
+        assert isinstance(subject, Multilabel)
+        models[model.name] = subject
+    return models
 
 
 def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
@@ -98,25 +120,42 @@ def _model(settled: Settled, sampling: Sampling) -> SingleLabel:
     return replace(model, unmixed=single_label(settled, replace(sampling, prevalence=None)))
 
 
-def _alone(settled: Settled, place: int) -> Settled:
-    counted, table = settled.counted, settled.scores
-    if table is None:
-        predicted = settled.predicted[place]
+def _alone(settled: Settled, model: Outputs) -> Settled:
+    """The tally of one of several models. Its cells are still those of them all."""
+    layout, cells = settled.counted.layout, settled.counted.cells
+    place = layout.predicted.index(model.predicted[0]) if model.predicted else -1
+    scores = cells.scores and cells.scores.columns(layout.score_places(model))
+    counted = _of_model(
+        settled.counted, model, replace(cells.of_model(place, Role.PREDICTED), scores=scores)
+    )
+    own, shifted = slice(place, place + 1), None
+    if model.predicted:
         used = (
             {settled.labels[at] for at in np.unique(classes) if 0 <= at < len(settled.labels)}
-            for classes in (settled.truth, predicted)
+            for classes in (settled.truth, settled.predicted[place])
         )
-        return replace(
-            settled,
-            predicted=(predicted,),
-            shifted=shift_between(*used),
-            strays=(settled.strays[place],),
-            is_unanswered=(settled.is_unanswered[place],),
-            all_rows=settled.all_rows and _alone(settled.all_rows, place),
-            population=settled.population and _alone(settled.population, place),
-        )
-    own = slice(place, place + 1)
-    layout = counted.layout
-    layout = replace(layout, score=layout.score[own], score_types=layout.score_types[own])
-    cells = replace(counted.cells, scores=table.column(place))
-    return replace(settled, counted=replace(counted, layout=layout, cells=cells))
+        shifted = shift_between(*used)
+    return replace(
+        settled,
+        counted=counted,
+        predicted=settled.predicted[own],
+        score_classes=classes_of_scores(counted, settled.labels) if model.score[1:] else None,
+        shifted=shifted,
+        strays=settled.strays[own],
+        invalid=settled.invalid if model.predicted else None,
+        is_unanswered=settled.is_unanswered[own],
+        all_rows=settled.all_rows and _alone(settled.all_rows, model),
+        population=settled.population and _alone(settled.population, model),
+    )
+
+
+def _of_model(counted: Counted, model: Outputs, cells: CountTable) -> Counted:
+    """The settings about predictions or scores apply only to a model that has them."""
+    stated = counted.settings
+    settings = replace(
+        stated,
+        threshold=stated.threshold if model.score else None,
+        invalid=stated.invalid if model.predicted else None,
+        score_is_confidence=stated.score_is_confidence and bool(model.predicted and model.score),
+    )
+    return replace(counted, layout=counted.layout.alone(model), cells=cells, settings=settings)

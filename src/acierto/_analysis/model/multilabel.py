@@ -62,6 +62,11 @@ class Multilabel(Subject):
         tp, fp, fn = map(_values, self.counted.cells.keys_of(*OUTCOME_ROLES))
         return Counts(tp, fp, fn, len(self.labels) - tp - fp - fn)
 
+    @property
+    def is_wrong(self) -> Ints:
+        """For each cell of rows, 1 if any of its labels is wrong."""
+        return (self.by_row.fp + self.by_row.fn > 0).astype(np.int64)
+
     def check(self, metric: Metric) -> None:
         family = metric.measure.family
         one_label_only = family in (Family.MARGINS, Family.MATRIX, Family.PAIRS)
@@ -79,19 +84,18 @@ class Multilabel(Subject):
             )
             why = reason_at(np.isnan(value), "no_positives")
             return Estimates.without_limits(value, "no_valid_interval", why)
-        return self._over_rows(metric, by_group)
+        return self.sampling.row_sums(self.row_sums(metric, by_group=by_group))
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         """A row is a hit if all its labels are right, and otherwise a miss."""
         group, groups = self._row_groups(by_group)
-        is_wrong = (self.by_row.fp + self.by_row.fn > 0).astype(np.int64)
-        keys = (group, np.zeros_like(group), is_wrong)
+        keys = (group, np.zeros_like(group), self.is_wrong)
         confusion = Confusion.summing(
             keys, self.counted.cells.amounts, groups, 2, self.cluster_of_cell
         )
         return self.sampling.labels(confusion, 0)
 
-    def _over_rows(self, metric: Metric, by_group: bool) -> Estimates:
+    def row_sums(self, metric: Metric, *, by_group: bool = False) -> RowSums:
         """Micro and per-row averages are made of sums over rows, so the jackknife applies."""
         amounts, (group, groups) = self.counted.cells.amounts, self._row_groups(by_group)
         terms = np.array(row_terms(metric, self.by_row))
@@ -105,9 +109,7 @@ class Multilabel(Subject):
             *np.array([[0, held], [wrong, 0], [held, 0], [max(0.0, spare - wrong), spare]])
         )
         added = np.array(row_terms(metric, extremes))
-        return self.sampling.row_sums(
-            RowSums(metric.measure, figure, amounts, self.cluster_of_cell, added)
-        )
+        return RowSums(metric.measure, figure, amounts, self.cluster_of_cell, added)
 
     def _slice(self, group: int) -> "Multilabel":
         counted = self.counted

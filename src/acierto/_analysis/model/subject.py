@@ -197,6 +197,10 @@ class Subject(Sample, ABC):
         return self.score_is_confidence and self.task != "binary"
 
     @property
+    def ranks_classes(self) -> bool:
+        return self.scores is not None and not self.only_calibration
+
+    @property
     def equal_clusters(self) -> float | None:
         """How many clusters of one size would tell as much as these, by Kish's formula."""
         if self.cluster_of_cell is None:

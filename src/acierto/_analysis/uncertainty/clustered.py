@@ -27,6 +27,7 @@ from acierto._analysis.uncertainty.labels import CLASS_RATES, LabelEstimator
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._analysis.uncertainty.paired.row_sums import PairedSums
 from acierto._analysis.uncertainty.paired.scores import PAIRED_TESTS, PairedScores
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family, Measure, Share
@@ -53,6 +54,9 @@ class Clustered(Design):
 
     def paired_labels(self, joint: Joint, positive_index: int | None) -> PairedLabels:
         return _PairedLabels(joint, positive_index, self)
+
+    def paired_sums(self, reference: RowSums, rival: RowSums) -> PairedSums:
+        return _PairedSums(reference, rival)
 
     def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> PairedScores:
         return _PairedScores(reference, rival, self)
@@ -176,11 +180,22 @@ class _PairedLabels(PairedLabels):
         return [ClusterJackknife(one, positive, self.sampling) for one in confusions]
 
 
+class _PairedSums(PairedSums):
+    def evidence(self, difference: float) -> Evidence | str:
+        alone, models = super().evidence(difference), (self.reference, self.rival)
+        (clusters, old, size), (_, new, _) = (one.without_each_cluster() for one in models)
+        if isinstance(alone, str) or clusters.count[0] < 2:
+            return "few_clusters"
+        unseen = max(one.swing(size) for one in models)
+        error = math.sqrt(clusters.variance(new - old)[0] + _UNSEEN_RIGHT * unseen**2)
+        return weaker(normal("jackknife", difference, error, clusters.count[0] - 1), alone)
+
+
 class _PairedScores(PairedScores):
-    def _test(
-        self, measure: Measure, difference: float, moves: Floats, unseen: float
+    def test(
+        self, measure: Measure, difference: float, moves: Floats, unseen: float = 0.0
     ) -> Evidence | str:
-        alone = super()._test(measure, difference, moves, unseen)
+        alone = super().test(measure, difference, moves, unseen)
         test, spread = PAIRED_TESTS[measure.statistic], self.rival.cluster_spread(moves)
         if isinstance(alone, str):
             return alone

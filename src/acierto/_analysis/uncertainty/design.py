@@ -22,6 +22,7 @@ from acierto._analysis.uncertainty.intervals.separation import estimate_ks
 from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
+from acierto._analysis.uncertainty.paired.row_sums import PairedSums
 from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._measures.measure import Family, Measure
@@ -53,6 +54,9 @@ class Design(Sampling):
 
     def paired_labels(self, joint: Joint, positive_index: int | None) -> PairedLabels:
         return PairedLabels(joint, positive_index, self)
+
+    def paired_sums(self, reference: RowSums, rival: RowSums) -> PairedSums:
+        return PairedSums(reference, rival)
 
     def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> PairedScores:
         return PairedScores(reference, rival, self)

@@ -197,7 +197,7 @@ class _PairedLabels(PairedLabels):
 
 
 class _UntestedScores(PairedScores):
-    def _test(self, *_: object) -> str:
+    def test(self, *_: object) -> str:
         return "few_labels"
 
 

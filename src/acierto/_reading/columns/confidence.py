@@ -58,12 +58,12 @@ def with_contradicted_prediction(
     return columns
 
 
-def check_rival_scores(facts: Facts, columns: Columns, options: ReadingOptions) -> None:
-    """Models are compared by their scores for the positive class, which a confidence is not."""
-    for score in columns.score:
-        for predicted, reading in _readings(facts, columns, options, score).items():
-            if reading == "confidence":
-                raise refusal("columns.confidence_in_compare", column=score, predicted=predicted)
+def rated_predictions(
+    facts: Facts, columns: Columns, options: ReadingOptions, score: str
+) -> list[str]:
+    """The unread predictions in which this score is the confidence."""
+    readings = _readings(facts, columns, options, score)
+    return [predicted for predicted, reading in readings.items() if reading == "confidence"]
 
 
 def with_meaning_from_all_rows(table: Table, counted: Counted, options: ReadingOptions) -> Counted:

@@ -16,7 +16,7 @@ def score_readings(
     facts: Facts, truth: str, candidates: Sequence[str], predicted: Sequence[str] = ()
 ) -> list[list[str]]:
     """Each set of columns that could be one model's scores."""
-    if families := _families(facts, truth, candidates):
+    if families := class_families(facts, truth, candidates):
         return families
     named = [
         c
@@ -70,7 +70,7 @@ def _rates_the_run(facts: Facts, column: str, predicted: Sequence[str]) -> bool:
     return bool(is_figure) and not varies(column) and any(map(varies, predicted))
 
 
-def _families(facts: Facts, truth: str, candidates: Sequence[str]) -> list[list[str]]:
+def class_families(facts: Facts, truth: str, candidates: Sequence[str]) -> list[list[str]]:
     """Sets of columns that are named after the classes: prob_CLASS, CLASS_score, or CLASS."""
     first = facts.first if facts.first.profile(truth).filled else facts.drawn
     found = []

@@ -17,7 +17,10 @@ from acierto._report.compare.ranking import choice
 from acierto._report.thresholds import written
 
 # The order in which a sentence names metrics, after those that the user asked for.
-_TELLING = ("roc_auc", "accuracy", "recall", "precision", "f1", "f1_macro", "balanced_accuracy")
+_TELLING = (
+    *("roc_auc", "f1_micro", "roc_auc_macro", "accuracy", "recall", "precision"),
+    *("f1", "f1_macro", "balanced_accuracy"),
+)
 _MOST_NAMED = 3
 
 
@@ -55,6 +58,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         for counts in (contest.counts[model], contest.counts[contest.reference])
     )
     kind = "many_classes" if positive_index is None else "two_classes"
+    kind = "sets" if contest.sample.counted.layout.multilabel else kind
     if profit := contest.models[model].get("profit"):
         kind = "profit"
         own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))

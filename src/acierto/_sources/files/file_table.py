@@ -50,7 +50,7 @@ class FileTable(Table):
         self.paths = tuple(files.paths)
         self.truth_columns = source.truth_columns if isinstance(source, Join) else {}
         if isinstance(source, ModelFiles):
-            self.models, self.own_scores = source.request, source.own_scores
+            self.models, self.outputs = source.request, source.outputs
         self.unlabelled = source.unlabelled if isinstance(source, Pairing) else 0
         self._watched_ids: Sequence[str] = ()
         self._id_counts: dict[str, IdCount] = {}

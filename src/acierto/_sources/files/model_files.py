@@ -16,7 +16,7 @@ from acierto._sources.files.part import Field, stored_labels, with_repairs
 from acierto._sources.files.stack import Stack
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Models, Request, Table
-from acierto._tally.schema import Role
+from acierto._tally.schema import Columns, Outputs
 
 AsTable = Callable[[Stack | Pairing], Table]
 _EXAMPLES = 5
@@ -26,8 +26,8 @@ def hold_one_model_each(
     files: Sequence[Stack], models: Models, as_table: AsTable, *, are_paired: bool
 ) -> bool:
     """Whether each file is one model, and not a batch of rows with a column for every model."""
-    if named := models.request.predicted + models.request.score:
-        return len(named) == 1
+    if models.request.predicted + models.request.score:
+        return max(len(models.request.predicted), len(models.request.score)) == 1
     for file in files:
         with suppress(InputError):
             # In files that are paired by an id, several scores are those of one model's classes.
@@ -52,20 +52,19 @@ class ModelFiles(Pairing):
         sides = [*files, *([truth_file] if truth_file else [])]
         super().__init__(sides, id, engine, truth_file=truth_file, missing=options.missing)
         self._as_table, self._resolve, request = as_table, wanted.resolve, wanted.request
+        self._outputs_in = wanted.outputs
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
         asked = Request(
             request.truth,
             request.predicted,
             request.score,
             needs_score=request.needs_score,
+            multilabel=request.multilabel,
             hides_names=True,
         )
         truths = self._find_truths(files, truth_file, asked)
-        role, outputs = self._find_outputs(files, truths, asked)
-        self.own_scores = tuple(outputs) if role is Role.SCORE else ()
-        models = _model_names(files)
-        for model, file, column in zip(models, files, outputs, strict=True):
-            self._enter(file, column, model)
+        found = self._find_outputs(files, truths, asked)
+        self.outputs = tuple(map(self._enter_model, _model_names(files), files, found))
         holder, *others = truths
         truth = self._enter(holder, truths[holder], truths[holder])
         shown = {*self._owners.values(), *truths.items()}
@@ -76,8 +75,15 @@ class ModelFiles(Pairing):
                     self._enter(side, column, column)
         for other in others:
             self._check_same_truth((holder, truths[holder]), (other, truths[other]))
-        self.request = replace(request, truth=truth, predicted=(), score=())
-        self.request = self.request.with_role(role, tuple(models))
+        joined = Columns(truth).with_models(self.outputs)
+        self.request = replace(request, truth=truth, predicted=joined.predicted, score=joined.score)
+
+    def _enter_model(self, name: str, file: Stack, own: Columns) -> Outputs:
+        """A prediction, or a lone score, takes the model's name."""
+        is_alone = not own.predicted and len(own.score) == 1
+        predicted = (self._enter(file, column, name) for column in own.predicted)
+        score = (self._enter(file, c, name if is_alone else f"{c} ({name})") for c in own.score)
+        return Outputs(name, tuple(predicted), tuple(score), own.score)
 
     def _find_truths(
         self, files: Sequence[Stack], truth_file: Stack | None, request: Request
@@ -107,24 +113,15 @@ class ModelFiles(Pairing):
 
     def _find_outputs(
         self, files: Sequence[Stack], truths: dict[Stack, str], request: Request
-    ) -> tuple[Role, list[str]]:
-        """Each model's column: its predictions if every file has them, or else its scores."""
+    ) -> list[Columns]:
         holder, found = next(iter(truths)), []
         for file in files:
             if file in truths:
                 table, truth = self._as_table(file), truths[file]
             else:
                 table, truth = self._as_table(self._with_truth(file, holder)), truths[holder]
-            found.append(self._resolve(table, replace(request, truth=truth)))
-        if all(columns.predicted for columns in found):
-            return Role.PREDICTED, [columns.predicted[0] for columns in found]
-        for file, columns in zip(files, found, strict=True):
-            if not columns.score:
-                other = next(f for f, c in zip(files, found, strict=True) if not c.predicted)
-                raise refusal("files.models_of_two_kinds", source=file.name, other=other.name)
-            if len(columns.score) > 1:
-                raise refusal("files.model_has_class_scores", source=file.name, names=columns.score)
-        return Role.SCORE, [columns.score[0] for columns in found]
+            found.append(self._outputs_in(table, replace(request, truth=truth)))
+        return found
 
     def _with_truth(self, file: Stack, truth: Stack) -> Join:
         return Join(file, truth, self._id, self._engine, "error", checked=True)

@@ -1,6 +1,6 @@
 """Arrays passed one by one, with no table around them, into a tally."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,15 @@ from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.reading import ReadingOptions
 from acierto._tally.counted import Counted
 from acierto._tally.multilabel import LabelSets
-from acierto._tally.schema import COLUMN_ROLES, GROUP_ROLES, LABEL_ROLES, Columns, Role, Roles
+from acierto._tally.schema import (
+    COLUMN_ROLES,
+    GROUP_ROLES,
+    LABEL_ROLES,
+    Columns,
+    Outputs,
+    Role,
+    Roles,
+)
 from acierto._types import Array, Label
 
 # Groups come last, so that theirs is the name that changes when two arrays share one.
@@ -41,6 +49,7 @@ def read_arrays(
         return name
 
     takes_several = {Role.PREDICTED: rivals, Role.SCORE: rivals or isinstance(given.score, Mapping)}
+    owned: dict[str, dict[str, tuple[str]]] = {}  # each model's column of each role
     found: dict[str, Any] = {"truth": enter("truth", given.truth)}
     for role in _ENTERED_AFTER_TRUTH:
         if (values := getattr(given, role)) is not None:
@@ -48,6 +57,10 @@ def read_arrays(
             named = _named(values) if takes_several.get(role, role.repeats) else None
             names = tuple([enter(title, v, k) for k, v in (named or {None: values}).items()])
             found[role] = names if role.repeats else names[0]
+            if role in takes_several:
+                for model, name in zip(named or names, names, strict=True):
+                    model = name if role in owned.get(str(model), ()) else model
+                    owned.setdefault(str(model), {})[role] = (name,)
     columns = Columns(**found)
     score = columns.score
     if not columns.predicted and not score:
@@ -55,10 +68,11 @@ def read_arrays(
         raise refusal("errors.frame_as_truth" if is_table else "errors.nothing_to_judge")
     check_aligned(data)
     wide = [name for name in score if _is_grid_of_scores(data[name])]
-    if wide and rivals and len(score) > 1:
-        raise refusal("errors.rival_scores_not_flat", column=wide[0])
     grid = None
-    if isinstance(given.score, Mapping) and not rivals:
+    if rivals and len(owned) > 1:
+        models = (Outputs(name, **own) for name, own in owned.items())
+        columns = columns.with_models([_with_grid_spread(data, one, wide) for one in models])
+    elif isinstance(given.score, Mapping) and not rivals:
         options = replace(options, score_labels=tuple(map(plain, given.score)))
     elif wide and len(score) == 1:
         grid = _plain_grid(data[score[0]])
@@ -87,6 +101,17 @@ def _plain_grid(values: Any) -> Array | None:
     """Floats with a column for each class, which can be counted without a copy."""
     is_plain = type(values) is np.ndarray and values.dtype in (np.float32, np.float64)
     return values if is_plain and values.ndim == 2 and values.shape[1] > 1 else None
+
+
+def _with_grid_spread(data: dict[str, Any], model: Outputs, grids: Sequence[str]) -> Outputs:
+    """Each model's grid may have the same names for its columns, so they get the model's too."""
+    if not model.score or model.score[0] not in grids:
+        return model
+    own = {model.name: data.pop(model.score[0])}
+    names, score_labels = _spread_scores(own, model.name)
+    titles = tuple(name if score_labels == () else f"{name} ({model.name})" for name in names)
+    data.update(zip(titles, map(own.get, names), strict=True))
+    return replace(model, score=titles, own_scores=names, score_labels=score_labels)
 
 
 def _spread_scores(data: dict[str, Any], name: str) -> tuple[tuple[str, ...], tuple[()] | None]:
@@ -144,12 +169,18 @@ def _is_column_vector(rows: list[Any]) -> bool:
 def _read_indicators(
     table: MemoryTable, columns: Columns, options: ReadingOptions, sets: list[LabelSets]
 ) -> Counted:
-    labels, others = (list(one.members.levels) for one in (sets[0], sets[-1]))
-    if len(labels) == len(others) and list(range(len(labels))) in (labels, others):
-        labels = others if labels == list(range(len(labels))) else labels  # only one side has names
-        sets = [replace(one, members=replace(one.members, levels=labels)) for one in sets]
-    elif set(labels) != set(others):
-        raise refusal("errors.grids_differ", truth=labels, predicted=others)
+    each = [list(one.members.levels) for one in sets]
+    by_position = list(range(len(each[0])))
+    labels = next((own for own in each if own != by_position), by_position)  # a side with names
+    for own in each:
+        if set(own) != set(labels) and not (own == by_position and len(own) == len(labels)):
+            raise refusal(
+                "errors.grids_differ", truth=each[0], predicted=own if own != each[0] else labels
+            )
+    sets = [
+        replace(one, members=replace(one.members, levels=labels)) if own == by_position else one
+        for one, own in zip(sets, each, strict=True)
+    ]
     return count_label_sets(
         table, columns, options, sets, table.rows(columns, with_labels=False), labels
     )

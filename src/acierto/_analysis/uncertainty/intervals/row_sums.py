@@ -36,6 +36,12 @@ class RowSums:
         return spread_limits(below, above, self.measure.range, z)
 
     def widened_for_clusters(self, alone: Limits, z: float) -> Limits:
+        clusters, changes, size = self.without_each_cluster()
+        variances = clusters.variance(changes) + UNSEEN * self._squared_changes(size)
+        return clusters.widened(alone, self.measure, self.figure.value[None], variances, z)
+
+    def without_each_cluster(self) -> tuple[Clusters, Floats, Floats]:
+        """The clusters, how the figure moves without each, and the mass of a typical one."""
         assert self.cluster is not None
         figure, groups, counted = self.figure, len(self.figure.value), self.amounts.mass > 0
         group, cluster = figure.group[counted], self.cluster[counted]
@@ -46,8 +52,11 @@ class RowSums:
         changes = Summed(figure.of, figure.sums, own, clusters.group).changes_without_cells()
         sizes = sum_by(part, mass, len(examples))
         size = row_weight(clusters.summed(np.square(sizes)), clusters.summed(sizes))
-        variances = clusters.variance(changes) + UNSEEN * self._squared_changes(size)
-        return clusters.widened(alone, self.measure, figure.value[None], variances, z)
+        return clusters, changes, size
+
+    def swing(self, weight: Floats | float) -> float:
+        """How far the figure moves if one more row, of this weight, is right and not wrong."""
+        return float(np.sqrt(self._squared_changes(weight)).sum())
 
     def within(self, limits: Limits) -> Estimates:
         value = self.figure.value

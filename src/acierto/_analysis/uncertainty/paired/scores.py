@@ -57,23 +57,27 @@ class PairedScores:
 
     def evidence(self, metric: Metric, difference: float) -> Evidence | str:
         """The test, or the reason that there is none."""
-        measure, models = metric.measure, (self.rival, self.reference)
-        if not has_paired_test(metric):
-            return "no_valid_interval"
-        if self._fewest < PAIRED_TESTS[measure.statistic].fewest:
+        measure = metric.measure
+        if not self._fewest:  # the influences of an area need both classes
             return "few_rows"
-        rows = len(self.rival.scores)
+        unseen = self._unseen_negative() if measure.statistic == "mean_precision" else 0.0
+        return self.test(measure, difference, self.moves(measure), unseen)
+
+    def moves(self, measure: Measure) -> Floats:
+        """The rows' influences on the difference."""
+        models, rows = (self.rival, self.reference), len(self.rival.scores)
         moves, of_reference = in_parallel(partial(influences_on, measure), models, rows)
         moves -= of_reference
         del of_reference  # it holds a number for every row
-        unseen = self._unseen_negative() if measure.statistic == "mean_precision" else 0.0
-        return self._test(measure, difference, self.rival.centred(moves, self.sampling), unseen)
+        return self.rival.centred(moves, self.sampling)
 
-    def _test(
-        self, measure: Measure, difference: float, moves: Floats, unseen: float
+    def test(
+        self, measure: Measure, difference: float, moves: Floats, unseen: float = 0.0
     ) -> Evidence | str:
-        """`moves` are the rows' influences on the difference, and `unseen` adds to its variance."""
+        """From the influences on a difference. `unseen` adds to its variance."""
         test, fewest = PAIRED_TESTS[measure.statistic], self._fewest
+        if fewest < test.fewest:
+            return "few_rows"
         (sizes, weights), apart = self._sizes_and_weights, np.square(moves)
         variance = float(inner(apart, weights))
         if test.is_skewed or fewest < _PLENTY:
