@@ -39,7 +39,7 @@ def keys(value, path):
     if isinstance(value, list):
         for entry in value:
             yield from keys(entry, path)
-    elif isinstance(value, dict) and not path.endswith((".values", ".by")):
+    elif isinstance(value, dict) and not path.endswith((".values", ".by", ".policy")):
         for key, entry in value.items():
             inner = f"{path}.{'METRIC' if key in METRICS and '.' in path else key}"
             yield f"json {inner}"

@@ -13,6 +13,7 @@ __all__ = [
     "Finding",
     "InputError",
     "Monitoring",
+    "Policy",
     "Tally",
     "compare",
     "decide",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from acierto._api.tallies import Tally
     from acierto._api.tally import tally
     from acierto._errors import InputError
+    from acierto._policy.policy import Policy
 else:
     # Each name loads on first use, so that importing costs next to nothing.
     _HOMES = {
@@ -41,6 +43,7 @@ else:
         "Finding": "_analysis.records",
         "InputError": "_errors",
         "Monitoring": "_api.monitor",
+        "Policy": "_policy.policy",
         "Tally": "_api.tallies",
         "compare": "_api.compare",
         "decide": "_api.decide",

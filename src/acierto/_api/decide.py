@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.decide import acceptance
 from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.policies import policy_of
 from acierto._analysis.decide.recommendation import Recommendation, recommend
 from acierto._analysis.deciles import deciles_for
 from acierto._analysis.evaluate.tables import decile_table
@@ -20,6 +22,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._messages import Language, Option
 from acierto._output import PathLike, check_rows_target
+from acierto._policy.policy import Policy
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import (
@@ -88,6 +91,12 @@ class Decision(Result[Recommendation | Acceptance]):
     def expected(self) -> Estimate:
         """The objective on as many new rows, with a range that allows for their own luck."""
         return self._record.expected
+
+    @cached_property
+    def policy(self) -> Policy | None:
+        """The decision as it is used on later rows. None if no threshold meets the rules."""
+        record = policy_of(self._record)
+        return record and Policy(record, tuple(self._inputs))
 
     @property
     def passed(self) -> bool:

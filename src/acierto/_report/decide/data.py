@@ -4,9 +4,11 @@ from typing import Any
 
 from acierto._analysis.decide.acceptance import Acceptance, Portion
 from acierto._analysis.decide.plans import Plan
+from acierto._analysis.decide.policies import policy_of
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.evaluate import tables
 from acierto._messages import Language
+from acierto._policy.storage import policy_data
 from acierto._report.data import counts_data, findings_data, header, requirements_data
 from acierto._report.deciles import decile_data
 
@@ -62,4 +64,5 @@ def _data(
         "requirements": requirements_data(plan.requirements),
         "selected": plan.selection and plan.selection.written,
         "findings": findings_data(plan.findings, language),
+        "policy": (policy := policy_of(plan)) and policy_data(policy),
     }
