@@ -42,6 +42,7 @@ def deciles_for(subject: Subject) -> Deciles:
     if subject.scores is None or subject.task != "binary" or not subject.support.all():
         raise refusal("deciles.errors.needs_ranking")
     subject.check_cuts_are_known()
+    subject.check_truth_is_known()
     ranking = subject.scores.main_ranking
     thresholds, down_to, first_scores = _cuts(ranking)
     confusion = confusion_at(ranking, thresholds)

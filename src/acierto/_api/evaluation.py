@@ -83,6 +83,8 @@ class Evaluation(Result[Assessment]):
         """
         with speaking(self._lang):
             one_of("kind", kind, tuple(tables.TABLES))
+            if kind in ("thresholds", "reliability"):
+                self._record.subject.check_truth_is_known()
             return tables.TABLES[kind](self._record, metrics_of(metric, self._record.prices))
 
     def _document(self, language: Language) -> "Document":

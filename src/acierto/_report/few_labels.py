@@ -34,7 +34,7 @@ def unknown_verdict(assessment: Assessment, language: Language) -> Iterator[str]
     subject, labelling = assessment.subject, assessment.subject.estimated
     assert labelling is not None
     rows = labelling.unknown_rows
-    yield language.say("few_labels.report.unknown", rows=rows, answers=labelling.unknown_answers)
+    yield language.say("few_labels.report.unknown", rows=rows, which=labelling.which_unknown)
     if subject.task == "binary" and subject.counts:
         for label, share in zip(
             subject.labels, subject.by_class(find("precision")).value, strict=True

@@ -47,7 +47,11 @@ class MatrixView:
 
 
 def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
-    return _view(subject, subject.confusion, language) if subject.confusion else None
+    return (
+        _view(subject, subject.confusion, language)
+        if subject.confusion and not subject.has_unknown_rows
+        else None
+    )
 
 
 def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:

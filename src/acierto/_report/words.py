@@ -14,7 +14,8 @@ from acierto._measures.titles import described, title
 from acierto._messages import Language, Message, message, printable
 from acierto._report.lines import Line
 from acierto._report.thresholds import written
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Layout
+from acierto._tally.labelling import Labelling
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._types import Label
 
@@ -184,12 +185,15 @@ def size_needed(size: Size, language: Language) -> str:
     return language.say(key, **size._asdict())
 
 
-def _labelling_assumption(sample: Sample, language: Language) -> str:
-    layout, topic = sample.counted.layout, "few_labels.report"
+def _labelling_assumption(layout: Layout, labelling: Labelling, language: Language) -> str:
+    topic = "few_labels.report"
     if layout.is_sheet:
         return language.say(f"{topic}.assumption_of_sheet")
-    has_answers = layout.predicted or sample.threshold is not None or len(sample.labels) > 2
-    shared = {"prediction": has_answers, "judge": layout.judge}
+    shared = {
+        "prediction": labelling.by_prediction,
+        "score": labelling.by_score,
+        "judge": layout.judge,
+    }
     keys = [language.say(f"{topic}.of_{name}") for name, is_used in shared.items() if is_used]
     keys += [language.show(name, "q") for name in layout.of(Role.STRATA)]
     return language.say(f"{topic}.assumption" + ("" if keys else "_of_all"), keys=keys)
@@ -210,7 +214,7 @@ def footer(sample: Sample, language: Language) -> list[str]:
         assumed = [language.say("report.clustered", name=layout.cluster)]
     if sample.estimated:
         parts.append(language.say("few_labels.report.labelled", labelled=sample.estimated.labelled))
-        assumed.insert(0, _labelling_assumption(sample, language))
+        assumed.insert(0, _labelling_assumption(layout, sample.estimated, language))
     if sample.prevalence is not None:
         assumed.append(
             language.say("report.remixed", prevalence=share(sample.prevalence, language))

@@ -50,6 +50,10 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
     if options.estimates_truth:
         check_can_estimate(columns, options, are_sets=reader is not _read_labels)
+    # The rows that are dropped show whether having a truth depends on the prediction.
+    whole = table.with_unlabelled() if reader is _read_labels and not columns.count else table
+    if whole is not table:
+        return read(whole, columns, options)
     return reader(table, columns, options, chain([first], batches))
 
 

@@ -90,6 +90,10 @@ class Table(ABC):
         """A table with these columns that still has any rows which the truth file lacks."""
         return self
 
+    def with_unlabelled(self) -> "Table":
+        """The table with any rows that the truth file lacks, as rows with no truth."""
+        return self
+
     def spread(self, column: str) -> tuple[str, ...]:
         """If a column holds vectors of scores, the names by which each element can now be read."""
         return ()

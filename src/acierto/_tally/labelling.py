@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from acierto._messages import Message, message
 from acierto._types import Floats, Label, Mask
 
 # A sheet of rows to label says in these columns how its rows were drawn from a larger file.
@@ -32,5 +33,15 @@ class Labelling:
     labelled: int
     clusters: int | None  # among all the rows
     strata: Strata | None = None  # None if every row is labelled and stands for itself
+    by_prediction: bool = False  # whether the strata go by it
+    by_score: bool = False
     unknown_rows: int = 0  # those for which no labelled row can speak
     unknown_answers: tuple[Label, ...] = ()  # and what was predicted for them
+    unknown_scores: tuple[float, float] | None = None  # or their range, if that sets them apart
+
+    @property
+    def which_unknown(self) -> Message:
+        if self.unknown_scores:
+            least, most = self.unknown_scores
+            return message("few_labels.which.scored", least=least, most=most)
+        return message("few_labels.which.predicted", answers=self.unknown_answers)

@@ -23,6 +23,7 @@ class Run:
     values: Floats
     amounts: Amounts | None = None  # None when each entry is one row
     clusters: Ints | None = None  # of each entry, numbered from 0
+    strata: Ints | None = None  # likewise, if labelled rows stand for others
 
     @property
     def entry_amounts(self) -> Amounts:
@@ -78,6 +79,11 @@ class Steps(NamedTuple):
 class Ranking(NamedTuple):
     positives: Run
     negatives: Run
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether limits at a threshold need the counts of each cluster or stratum."""
+        return self.is_clustered or self.positives.strata is not None
 
     @property
     def is_clustered(self) -> bool:

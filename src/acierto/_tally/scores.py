@@ -40,6 +40,7 @@ class ScoreTable:
     grid: ScoreBins | None = None
     prices: Mapping[Role, Floats] = field(default_factory=dict)  # of one row of each entry
     cluster_of_cell: Ints | None = None  # known once the tally is settled
+    stratum_of_cell: Ints | None = None  # likewise, if labelled rows stand for others
 
     @property
     def entry_amounts(self) -> Amounts:
@@ -59,11 +60,12 @@ class ScoreTable:
         return np.repeat(per_cell, np.diff(self.offsets), axis=0)
 
     def select(self, cells: Mask) -> "ScoreTable":
-        clusters = self.cluster_of_cell
+        clusters, strata = self.cluster_of_cell, self.stratum_of_cell
         return replace(
             self._entries(self.spread(cells), offsets_of(np.diff(self.offsets)[cells])),
             grid=self.grid and replace(self.grid, sums=self.grid.sums[cells]),
             cluster_of_cell=None if clusters is None else clusters[cells],
+            stratum_of_cell=None if strata is None else strata[cells],
         )
 
     def occupied(self) -> "ScoreTable":
@@ -90,10 +92,17 @@ class ScoreTable:
     def with_values(self, values: Floats) -> "ScoreTable":
         """The table with a new score for each entry. `values` may be sorted in place."""
         table = sorted_table(self.offsets, values, self.amounts, self.prices)
-        return replace(table, cluster_of_cell=self.cluster_of_cell)
+        return replace(
+            table, cluster_of_cell=self.cluster_of_cell, stratum_of_cell=self.stratum_of_cell
+        )
 
     def run(self, cells: Ints) -> Run:
         """The scores of these cells as one ascending run, less the entries that weigh nothing."""
+        if self.stratum_of_cell is not None:  # they are sorted along as clusters are
+            run = replace(self, cluster_of_cell=self.stratum_of_cell, stratum_of_cell=None).run(
+                cells
+            )
+            return Run(run.values, run.amounts, strata=run.clusters)
         if self.cluster_of_cell is not None or len(cells) > _FEW_CELLS:
             sizes = self.offsets[cells + 1] - self.offsets[cells]
             entries = entries_of(self.offsets[cells], sizes)

@@ -26,7 +26,7 @@ from acierto._tally.slice_groups import Groups, settle_groups
 from acierto._tally.strays import Strays, find_strays, without_strays, without_unanswered
 from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
-from acierto._types import Ints, Label, Mask
+from acierto._types import Floats, Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,21 @@ class Settled:
     sliced: "Settled | None" = None  # and the labelled rows as weighted within each slice
 
     @property
+    def rows_stood_for(self) -> Floats:
+        """By each cell. The rows of a sheet stand for those of the file that it was drawn from."""
+        return self.amounts.mass if self.counted.layout.is_sheet else self.amounts.rows * 1.0
+
+    @property
+    def parts(self) -> Ints | None:
+        """The stratum or the cluster of each cell, whose own counts the limits need."""
+        strata = self.counted.cells.keys_of(Role.STRATUM)
+        return strata[0].codes if strata else self.clusters
+
+    @property
     def as_answered(self) -> "Settled":
         """Every row, even if dropped for its answer or unlabelled, for what needs no truth."""
         whole = self.all_rows or self
-        labelling = whole.counted.provenance.labelling
-        if whole.population and labelling and labelling.strata:
+        if whole.population and Role.STRATUM in whole.counted.cells.roles:
             return replace(whole.population, clusters=None)
         return whole
 
@@ -167,8 +177,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     # Of two classes, the wrong answer is the other one.
     no_answer = 1 - truth if len(labels) == 2 and layout.has_truth else len(labels)
     slices = cells.keys_of(Role.BY)
-    strata = cells.keys_of(Role.STRATUM)
-    clusters = strata[0].codes if strata else cluster_numbers(counted)
+    clusters = None if Role.STRATUM in cells.roles else cluster_numbers(counted)
     if cells.scores and clusters is not None:
         scores = replace(cells.scores, cluster_of_cell=clusters)
         counted = replace(counted, cells=replace(cells, scores=scores))

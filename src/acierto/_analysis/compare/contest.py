@@ -104,7 +104,7 @@ def contest(
         {
             name: one.joint.sole_hits
             for name, one in labels.items()
-            if one and not tests.on_all_rows
+            if one and not (tests.on_all_rows or rivals.sample.estimated)
         },
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),

@@ -114,6 +114,8 @@ class RivalsOnLabels(Rivals):
     def evidence(self, metric: Metric, pair: Pair, difference: float) -> Evidence | str:
         if metric.measure.of_validity:  # an invalid answer is the only error there
             return self._validity(pair).evidence(find("hamming_loss"), difference)
+        if self.sample.estimated and self._each[pair[0]].estimate(metric).reason == "few_labels":
+            return "few_labels"
         paired = self.scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
         assert paired is not None
         return paired.evidence(metric, difference)
@@ -126,7 +128,9 @@ class RivalsOnLabels(Rivals):
             truth = table.spread(settled.truth) if table else settled.truth
             amounts = table.entry_amounts if table else settled.amounts
             keys = (truth, self._predictions(pair[0]), self._predictions(pair[1]))
-            joint = Joint.summing(keys, amounts, len(settled.labels), self._clusters)
+            parts = settled.parts
+            parts = table.spread(parts) if table and parts is not None else parts
+            joint = Joint.summing(keys, amounts, len(settled.labels), parts)
             self._labels[pair] = self.sample.sampling.paired_labels(joint, settled.positive_index)
         return self._labels[pair]
 
@@ -189,13 +193,8 @@ class RivalsOnLabels(Rivals):
         settled, table, kept = self.settled, self.settled.scores, self._weighing
         assert table is not None
         is_positive = table.spread(settled.truth == settled.positive_index)[kept]
-        clusters = None if self._clusters is None else self._clusters[kept]
+        clusters = None if settled.clusters is None else table.spread(settled.clusters)[kept]
         return is_positive, table.entry_amounts[kept], clusters
-
-    @cached_property
-    def _clusters(self) -> Ints | None:
-        """The cluster of each entry of the scores, or of each cell if there are no scores."""
-        return table.cluster_of_entry if (table := self.settled.scores) else self.settled.clusters
 
     @cached_property
     def _weighing(self) -> Mask | slice:

@@ -41,7 +41,7 @@ def spaced(values: Floats, most: int) -> Floats:
 
 def _thresholds(ranking: Ranking, goal: Goal) -> Floats:
     """The best with no rules are among them, so that a rule with room to spare changes nothing."""
-    is_costly = ranking.is_clustered or goal.sampling.fixed_classes
+    is_costly = ranking.has_parts or goal.sampling.fixed_classes
     is_costly |= not all(_is_proportion(rule) for rule, _ in goal.rules)
     kept = [spaced(run.values, _COSTLY_STEPS if is_costly else _STEPS) for run in ranking]
     free = (replace(goal, rules=(), budget=budget) for budget in {goal.budget, None})

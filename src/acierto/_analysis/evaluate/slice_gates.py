@@ -64,7 +64,7 @@ def _is_too_small(subject: Subject, slices: Slices, rule: Rule) -> Mask:
 
 def _behind_share(subject: Subject, rule: Rule, slices: int) -> Array | None:
     """If the metric is a proportion, the rows or clusters in each slice's denominator."""
-    if subject.counts is None or rule.metric.measure.family.needs_scores:
+    if subject.counts is None or subject.estimated or rule.metric.measure.family.needs_scores:
         return None
     estimator = subject.estimator(by_group=True)
     parts = estimator.confusion.parts

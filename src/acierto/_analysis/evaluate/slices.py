@@ -140,7 +140,7 @@ class Slices:
 
 def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Slices:
     count, amounts = len(groups.values), subject.counted.cells.amounts
-    rows = sum_by(groups.of_cell, amounts.rows, count)
+    rows = subject.slice_rows
     estimates = {metric.name: subject.by_group(metric) for metric in metrics}
     clusters = subject.clusters_in(groups.of_cell, count)
     examples, class_examples = rows if clusters is None else clusters, None
@@ -152,6 +152,10 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
         baseline = find("accuracy")(always_commonest(by_class.mass.reshape(count, classes)))
         clusters = subject.clusters_in(cells, count * classes)
         class_examples = (by_class.rows if clusters is None else clusters).reshape(count, classes)
+        if subject.estimated:
+            class_examples, baseline = _as_labelled(subject, count)
+            examples = class_examples.sum(axis=1)
+            is_small |= examples < FEWEST_ROWS
         if subject.positive_index is not None:
             is_small |= class_examples[:, subject.positive_index] < FEWEST_OF_A_CLASS
     else:
@@ -173,6 +177,22 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
         is_weak,
         is_small,
     )
+
+
+def _as_labelled(subject: SingleLabel, count: int) -> tuple[Ints, Floats]:
+    """Each slice's labelled rows of each class, and the share of its commonest class."""
+    rows, classes = subject.settled.population, len(subject.labels)
+    assert rows is not None
+    assert rows.groups is not None
+    known = rows.truth >= 0
+    cells = (rows.groups.of_cell * classes + rows.truth)[known]
+    labelled = sum_by(cells, rows.amounts.rows[known], count * classes).reshape(count, classes)
+    own = (subject.sliced or subject).settled
+    assert own.groups is not None
+    mass = sum_by(own.groups.of_cell * classes + own.truth, own.amounts.mass, count * classes)
+    baseline = find("accuracy")(always_commonest(mass.reshape(count, classes)))
+    is_known = subject.counts is None or ~np.isnan(subject.by_group(find("accuracy")).value)
+    return labelled, np.where(is_known & labelled.any(axis=1), baseline, np.nan)
 
 
 def _weaknesses(subject: Subject, count: int) -> list[Weakness]:

@@ -57,6 +57,8 @@ def commonest_mistakes(subject: Subject, most: int) -> list[Mistake]:
 
 def as_counted(subject: Subject, mass: Floats) -> Array:
     """Masses as whole numbers, unless the rows are weighted."""
+    if subject.has_unknown_rows:
+        return np.full_like(mass, np.nan)
     is_weighted = subject.counted.cells.amounts.weight is not None
     return np.array(mass) if is_weighted else np.rint(mass).astype(np.int64)
 

@@ -239,5 +239,5 @@ def _thinned(scores: Floats, is_positive: Mask) -> Ranking:
 
 
 def _mirrored(run: Run) -> Run:
-    clusters = None if run.clusters is None else run.clusters[::-1]
-    return Run(-run.values[::-1], run.amounts and run.amounts[::-1], clusters)
+    parts = (None if one is None else one[::-1] for one in (run.clusters, run.strata))
+    return Run(-run.values[::-1], run.amounts and run.amounts[::-1], *parts)

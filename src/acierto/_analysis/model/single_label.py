@@ -34,7 +34,6 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._tally.amounts import Amounts, sum_by
-from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.schema import LABEL_ROLES
 from acierto._tally.task import Settled
@@ -49,6 +48,13 @@ class SingleLabel(Subject):
     grouped: Confusion | None  # by slice; None if there are no predictions
     rule: PredictionRule
     sliced: "SingleLabel | None" = None  # with few labels, the rows as weighted within each slice
+
+    @cached_property
+    def slice_rows(self) -> Ints:
+        rows = self.settled.population
+        if rows is None or rows.groups is None:
+            return super().slice_rows
+        return np.rint(np.bincount(rows.groups.of_cell, rows.rows_stood_for)).astype(np.int64)
 
     @cached_property
     def group_scores(self) -> Sequence[Scores]:
@@ -167,11 +173,11 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         entries.amounts,
         group_count,
         classes,
-        None if settled.clusters is None else settled.clusters[entries.cell],
+        None if settled.parts is None else settled.parts[entries.cell],
     )
     confusion, amounts = grouped and grouped.pooled(), settled.amounts
     sliced = settled.sliced and single_label(settled.sliced, sampling)
-    seen, labelling = settled.population or settled, settled.counted.provenance.labelling
+    seen = settled.population or settled
     known = seen.amounts.rows * (seen.amounts.mass > 0)
     subject = SingleLabel(
         counted=settled.counted,
@@ -189,7 +195,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         groups=groups,
         group_of_scores=group,
         sampling=design_of(settled.counted, sampling),
-        cluster_of_cell=cluster_numbers(settled.counted) if labelling else settled.clusters,
+        cluster_of_cell=settled.clusters,
         settled=settled,
         grouped=sliced.grouped if sliced else grouped,
         rule=rule,

@@ -21,6 +21,7 @@ class Entries:
     predicted: tuple[Ints, ...]  # by each model
     judge: Ints | None
     stated: Ints  # the stratum that the user or a sheet gave
+    band: Ints  # the range of scores, where some ranges were labelled more often than others
     group: Ints  # the slice, if each is to be estimated from its own labels
     amounts: Amounts
     classes: int
@@ -37,6 +38,12 @@ class Entries:
     @cached_property
     def models_differ(self) -> Mask:
         return np.asarray(np.not_equal(self.predicted, self.predicted[0]).any(axis=0))
+
+    @cached_property
+    def is_in_shunned_band(self) -> Mask:
+        """Where a range of scores has no label, and not by chance."""
+        band = numbered(self.group, self.band)
+        return (self.labels_in(band) == 0) & (self.labels_due(band) >= _MISSED_BY_CHANCE)
 
     def labels_in(self, key: Ints) -> Floats:
         """For each entry, the labelled rows that share its key."""
@@ -56,7 +63,11 @@ def numbered(*keys: Ints | Mask) -> Ints:
 
 def strata_of(entries: Entries, *, is_sheet: bool) -> Ints:
     """Rows are alike if they share a stated stratum, their predictions and the judge's verdict."""
-    stated, predicted, judge = (entries.group, entries.stated), entries.predicted, entries.judge
+    stated, predicted, judge = (
+        (entries.group, entries.stated, entries.band),
+        entries.predicted,
+        entries.judge,
+    )
     if is_sheet:  # its strata are those that were sampled, and only their sizes are known
         return numbered(*stated)
     if entries.classes <= 2:
@@ -80,15 +91,17 @@ def borrowed_hit_rates(entries: Entries, weight: Floats) -> Floats:
         with np.errstate(invalid="ignore"):
             return _shared(key, hits) / _shared(key, weight)
 
-    found, alike = rates(entries.stated, *entries.predicted), rates(*entries.predicted)
-    found = np.where(np.isnan(found), alike, found)
+    found = rates(entries.stated, entries.band, *entries.predicted)
+    for keys in ((entries.band, *entries.predicted), entries.predicted):
+        found = np.where(np.isnan(found), rates(*keys), found)
     # Among many kinds of prediction, a rare one must not leave every figure undefined.
     is_plain = (entries.predicted[0] < entries.classes) & ~entries.models_differ
     is_due = entries.labels_due(numbered(entries.group, *entries.predicted)) >= _MISSED_BY_CHANCE
     is_excused = ~is_due & (~is_plain | (entries.classes > 2))
     overall = rates()
     guess = np.where(is_plain | np.isnan(overall), overall, 0.5)
-    return np.where(np.isnan(found) & is_excused, guess, found)
+    found = np.where(np.isnan(found) & is_excused, guess, found)
+    return np.where(entries.is_in_shunned_band, np.nan, found)
 
 
 def likeliest_mistakes(entries: Entries) -> Ints:

@@ -208,12 +208,16 @@ class Subject(Sample, ABC):
         return float(kish_of(np.bincount(self.cluster_of_cell, self.counted.cells.amounts.mass)))
 
     @cached_property
+    def slice_rows(self) -> Ints:
+        assert self.groups is not None
+        return sum_by(self.groups.of_cell, self.counted.cells.amounts.rows, len(self.groups.values))
+
+    @cached_property
     def slice_pilots(self) -> list[Pilot | None]:
         if self.groups is None:
             return []
         of_cell, count = self.groups.of_cell, len(self.groups.values)
-        rows = sum_by(of_cell, self.counted.cells.amounts.rows, count).tolist()
-        clusters = self.clusters_in(of_cell, count)
+        rows, clusters = self.slice_rows.tolist(), self.clusters_in(of_cell, count)
         return list(
             map(self._pilot, rows, [None] * count if clusters is None else clusters.tolist())
         )
@@ -229,7 +233,7 @@ class Subject(Sample, ABC):
 
     def check_truth_is_known(self, key: str = "few_labels.unknown") -> None:
         if (labelling := self.estimated) and labelling.unknown_rows:
-            raise refusal(key, rows=labelling.unknown_rows, answers=labelling.unknown_answers)
+            raise refusal(key, rows=labelling.unknown_rows, which=labelling.which_unknown)
 
     def check_positive_is_known(self) -> None:
         """Refuse to let a gate or a threshold rest on a guess at the positive class."""

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -30,12 +31,14 @@ def counts_at(ranking: Ranking, thresholds: Floats) -> Counts:
 
 def confusion_at(ranking: Ranking, thresholds: Floats) -> Confusion:
     squares = counts_at(squared(ranking), thresholds) if ranking.is_weighted else None
-    parts = None if not ranking.is_clustered else _parts_at(ranking, thresholds)
+    parts = _parts_at(ranking, thresholds) if ranking.has_parts else None
     return Confusion.of_counts(counts_at(ranking, thresholds), squares, parts)
 
 
 def _parts_at(ranking: Ranking, thresholds: Floats) -> ClusterParts:
     """The work is thresholds by clusters, so callers pass few thresholds."""
+    if not ranking.is_clustered:
+        ranking = Ranking(*(replace(run, clusters=run.strata) for run in ranking))
     rows, order = ScoredRows.of(ranking), thresholds.argsort()
     assert rows.clusters is not None
     cluster = np.cumsum(np.bincount(rows.clusters) > 0)[rows.clusters] - 1

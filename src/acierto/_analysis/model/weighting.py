@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from acierto._analysis.model.score_bands import labelling_cuts
 from acierto._analysis.model.strata import (
     Entries,
     borrowed_hit_rates,
@@ -28,17 +29,20 @@ Predict = Callable[[Settled], Iterable[Ints]]
 
 
 def weighted(labelled: Settled, predict: Predict) -> Settled:
-    """The cells then carry their stratum where they would carry a cluster."""
+    """Each cell then has a stratum. The tally of all the rows stays as its `population`."""
     whole = labelled.population
     if whole is None or labelled.counted.provenance.labelling:
         return labelled
     layout, rows = whole.counted.layout, int(labelled.amounts.rows.sum())
     clusters = None if whole.clusters is None else int(whole.clusters.max()) + 1
-    total = round(whole.amounts.mass.sum()) if layout.is_sheet else whole.counted.rows
+    total = round(whole.rows_stood_for.sum()) + whole.counted.provenance.weightless
     labelling = Labelling(total, rows, clusters)
     if (whole.truth >= 0).all() and not layout.is_sheet:
         return _noted(labelled, labelling)
-    overall = _Weighting.of(whole, list(predict(labelled)))
+    predicted = list(predict(labelled))
+    overall = _Weighting.of(whole, predicted)
+    if (band := overall.score_bands()) is not None:
+        overall = _Weighting.of(whole, predicted, band)
     strata, sliced = overall.strata, None
     if whole.groups:
         group = whole.groups.of_cell[overall.cell]
@@ -49,7 +53,10 @@ def weighted(labelled: Settled, predict: Predict) -> Settled:
     labelling = replace(
         labelling,
         strata=strata,
+        by_prediction=any(np.ptp(one) for one in predicted),
+        by_score=band is not None,
         unknown_rows=round(overall.rows_stood_for[overall.is_unknown].sum()),
+        unknown_scores=overall.shunned_scores(),
         unknown_answers=tuple([*whole.labels, None][at] for at in np.unique(unknown)),
     )
     return replace(
@@ -72,27 +79,59 @@ class _Weighting:
     source: Ints | None  # the entry that each score belongs to; None if there are no scores
 
     @classmethod
-    def of(cls, whole: Settled, predicted: Sequence[Ints]) -> "_Weighting":
+    def of(
+        cls, whole: Settled, predicted: Sequence[Ints], band: Ints | None = None
+    ) -> "_Weighting":
         """The scores of a cell that get the same predictions make one entry, for speed."""
         cell, amounts, source = np.arange(len(whole.truth)), whole.amounts, None
         if scores := whole.scores:
             cell = scores.spread(cell)
-            source = numbered(cell, *predicted)
+            source = numbered(cell, *predicted, *([] if band is None else [band]))
             example = np.empty(source.max() + 1, np.int64)
             example[source] = np.arange(len(source))
             amounts = scores.entry_amounts.summed(source, len(example))
             cell, predicted = cell[example], [one[example] for one in predicted]
+            band = None if band is None else band[example]
         stated = whole.counted.cells.keys_of(Role.STRATA)
         entries = Entries(
             whole.truth[cell],
             tuple(predicted),
             None if whole.judge is None else whole.judge[cell],
             stated[0].codes[cell] if stated else 0 * cell,
+            0 * cell if band is None else band,
             0 * cell,
             amounts,
             len(whole.labels),
         )
         return cls(whole, cell, entries, source)
+
+    def score_bands(self) -> Ints | None:
+        """For each score's entry, its range; None if the score has no bearing on being labelled."""
+        scores, source, is_labelled = self.whole.scores, self.source, self.entries.is_labelled
+        if scores is None or source is None or self.whole.counted.layout.is_sheet:
+            return None
+        rows, size = scores.entry_amounts.rows * 1.0, self._cluster_size(is_labelled)
+        stratum, bands = self._stratum[source], []
+        for values in self._score_columns:
+            if len(cuts := labelling_cuts(values, stratum, rows, is_labelled[source], size)):
+                bands.append(cuts.searchsorted(values, "right"))
+                stratum = numbered(stratum, bands[-1])
+        return numbered(*bands) if bands else None
+
+    def shunned_scores(self) -> tuple[float, float] | None:
+        """The ends of the first range of scores in which no row was labelled."""
+        is_shunned, band = self.entries.is_in_shunned_band, self.entries.band
+        if self.source is None or not is_shunned.any():
+            return None
+        values = self._score_columns[0][(band == band[is_shunned].min())[self.source]]
+        return float(values.min()), float(values.max())
+
+    @property
+    def _score_columns(self) -> Sequence[Floats]:
+        """Each model's score. Of a score for each class, that is the highest."""
+        assert self.whole.scores is not None
+        values = self.whole.scores.values.reshape(len(self.whole.scores.values), -1)
+        return [values.max(axis=1)] if self.whole.score_classes else list(values.T)
 
     @cached_property
     def strata(self) -> Strata:
@@ -134,7 +173,7 @@ class _Weighting:
             whole.of_cells(cell, cells),
             truth=truth,
             predicted=tuple(np.where(gap[cell], no_answer, one[cell]) for one, gap in models),
-            clusters=stratum,
+            clusters=None,
             population=whole,
         )
 
@@ -149,7 +188,7 @@ class _Weighting:
             starts, stops = (self.source[wanted].searchsorted(entry, s) for s in ("left", "right"))
             scores = scores.entries_at(wanted[entries_of(starts, stops - starts)], stops - starts)
             each = self._scaled(scores.entry_amounts, scores.spread(entry), scores.spread(factor))
-            scores = replace(scores, amounts=each, cluster_of_cell=stratum)
+            scores = replace(scores, amounts=each, cluster_of_cell=None, stratum_of_cell=stratum)
         amounts = self._scaled(amounts, entry, factor)
         return CountTable(tuple(keys), amounts, scores, (*table.roles, Role.STRATUM))
 

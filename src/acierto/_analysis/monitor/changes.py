@@ -13,7 +13,6 @@ from acierto._analysis.monitor.sides import Sides, ready_for
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding
 from acierto._measures.metric import Metric
-from acierto._tally.amounts import sum_by
 from acierto._types import Label
 
 Changes = Mapping[str, Difference]
@@ -79,7 +78,7 @@ def periods_of(sides: Sides, metrics: Sequence[Metric], tests_in_each: int) -> l
     before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
     after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
     shown = {m.name: ready_for(now, m).by_group(m) for m in metrics}
-    rows = sum_by(now.groups.of_cell, now.counted.cells.amounts.rows, len(names)).tolist()
+    rows = now.slice_rows.tolist()
 
     def period(at: int) -> Period:
         estimates = {name: each[at] for name, each in after.items()}

@@ -47,6 +47,8 @@ def in_periods(
     """
     if len(counted.layout.by) != 1:
         raise refusal("monitor.errors.one_period", columns=counted.layout.by)
+    if counted.layout.estimates_truth:
+        given = [*given, *used_levels(counted.cells.key(Role.BY))]
     (column,), key = counted.layout.by, counted.cells.key(Role.BY)
     levels = list(used_levels(key))
     if absent := [level for level in levels if _is_absent(level)]:
@@ -56,6 +58,9 @@ def in_periods(
     written = list(dict.fromkeys([*levels, *(level for level in given if not _is_absent(level))]))
     placed = _periods(written, column, every, date_format, is_ordered=key.declared)
     periods = placed[: len(levels)]
+    if counted.layout.estimates_truth and (awaited := _without_labels(counted, levels, periods)):
+        # A period that awaits all its outcomes cannot borrow them from the others.
+        return in_periods(_without(counted, awaited), every, given, date_format)
     names = _by_time(periods)
     lost = _by_time(period for period in placed if period.order not in names)
     if len(names) > MOST_PERIODS:
@@ -78,6 +83,25 @@ def in_periods(
             by_period, provenance=replace(counted.provenance, unlabelled=unlabelled)
         )
     return by_period, _spelt_as([*names.values()], [*lost.values()], counted.settings)
+
+
+def _without_labels(
+    counted: Counted, levels: Sequence[Label], periods: Sequence[_Place]
+) -> set[Label]:
+    """The levels whose period has no labelled row, unless no period has any."""
+    cells = counted.cells
+    has_truth = ~cells.key(Role.TRUTH).holds({None})
+    period_of = {level: period.order for level, period in zip(levels, periods, strict=True)}
+    labelled = {period_of[level] for level in used_levels(cells.key(Role.BY).take(has_truth))}
+    return {level for level in levels if labelled and period_of[level] not in labelled}
+
+
+def _without(counted: Counted, levels: set[Label]) -> Counted:
+    cells = counted.cells
+    is_left_out = cells.key(Role.BY).holds(levels)
+    dropped = counted.provenance.dropped + int(cells.amounts.rows[is_left_out].sum())
+    provenance = replace(counted.provenance, dropped=dropped)
+    return replace(counted, cells=cells.select(~is_left_out), provenance=provenance)
 
 
 def _spelt_as(others: Sequence[Label], names: Sequence[Label], settings: Settings) -> list[Label]:

@@ -14,7 +14,7 @@ def design_of(counted: Counted, sampling: Sampling) -> Design:
 
         if sampling.prevalence is not None:
             raise refusal("few_labels.prevalence")
-        return FewLabels(*stated, strata=labelling.strata)
+        return FewLabels(*stated, labelling.unknown_rows > 0, strata=labelling.strata)
     if counted.layout.cluster is not None:
         return Clustered(*stated)
     return Design(*stated)

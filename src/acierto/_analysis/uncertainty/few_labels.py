@@ -21,10 +21,10 @@ from acierto._analysis.uncertainty.paired.dirichlet import from_draws
 from acierto._analysis.uncertainty.paired.evidence import Evidence
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.scores import PairedScores
 from acierto._measures.counts import Counts, Matrix
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import Amounts, row_weight
 from acierto._tally.labelling import Strata
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints
@@ -38,9 +38,10 @@ _FEWEST_SEEN = 10
 
 @dataclass(frozen=True)
 class FewLabels(Design):
-    """The cells are weighted already, and each carries its stratum in the place of a cluster."""
+    """The cells are weighted already, and the parts of a table are its strata."""
 
     strata: Strata = field(kw_only=True, compare=False)
+    has_unknown_rows: bool = False
 
     def labels(self, confusion: Confusion, positive_index: int) -> LabelEstimator:
         if confusion.parts is None:  # a table that needs no truth
@@ -52,45 +53,42 @@ class FewLabels(Design):
             return super().paired_labels(joint, positive_index)
         return _PairedLabels(joint, positive_index, self, self.strata)
 
-    def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> PairedScores:
-        assert reference.clusters is not None
-        is_seen = self._are_seen(reference.clusters, reference.is_positive * 1, reference.mass)
-        return (PairedScores if is_seen else _UntestedScores)(reference, rival, self)
-
     def slices(self, *_: object) -> None:
         return None
 
     def scores(self, metric: Metric, scores: Scores, positive_index: int) -> Estimate:
+        """Scores take the limits of weighted rows, which a judge narrows little."""
         assert isinstance(scores, OneScore | ClassScores)
         table, cells = scores.table, scores.cells
-        assert table.cluster_of_cell is not None
+        assert table.stratum_of_cell is not None
+        if self.strata.is_unknown[table.stratum_of_cell[cells]].any():
+            return Estimate(math.nan, reason="unlabelled")
         truth = scores.is_positive * 1 if isinstance(scores, OneScore) else scores.truth_of_cell
-        mass = np.bincount(table.spread(np.arange(len(truth))), table.entry_amounts.mass)
+        kept = table.spread(np.isin(np.arange(len(truth)), cells))
         found = self._as_weighted.scores(metric, scores, positive_index)
-        return self._if_seen(found, table.cluster_of_cell[cells], truth[cells], mass[cells])
+        return _if_seen(found, table.spread(truth)[kept], table.entry_amounts[kept])
 
     def curve(self, measure: Measure, ranking: Ranking, scores: Scores | None = None) -> Estimate:
+        if self.has_unknown_rows:
+            return Estimate(math.nan, reason="unlabelled")
         found, rows = self._as_weighted.curve(measure, ranking, scores), ScoredRows.of(ranking)
-        if rows.clusters is None:
-            return found
-        return self._if_seen(found, rows.clusters, rows.is_positive * 1, rows.mass)
+        return _if_seen(found, rows.is_positive * 1, rows.amounts)
 
     @property
     def _as_weighted(self) -> Design:
         return Design(self.confidence, self.seed)
 
-    def _if_seen(self, found: Estimate, stratum: Ints, truth: Ints, mass: Floats) -> Estimate:
-        if self.strata.is_unknown[stratum].any():
-            return Estimate(math.nan, reason="unlabelled")
-        if found.reason or self._are_seen(stratum, truth, mass):
-            return found
-        return Estimate(found.value, reason="few_labels")
 
-    def _are_seen(self, stratum: Ints, truth: Ints, mass: Floats) -> bool:
-        """Whether each class weighs many times what one label does, so that few can be missed."""
-        of_classes = np.bincount(truth, mass)
-        heaviest = (self.strata.mass / np.maximum(self.strata.labelled, 1))[stratum].max(initial=0)
-        return bool(of_classes[of_classes > 0].min(initial=np.inf) >= _FEWEST_SEEN * heaviest)
+def _if_seen(found: Estimate, truth: Ints, amounts: Amounts) -> Estimate:
+    is_sound = found.reason or _is_seen(truth, amounts)
+    return found if is_sound else Estimate(found.value, reason="few_labels")
+
+
+def _is_seen(truth: Ints, amounts: Amounts) -> bool:
+    """Whether each class weighs many times what any one label does, so that few can be missed."""
+    of_classes = np.bincount(truth, amounts.mass)
+    heaviest = row_weight(amounts.squared_mass, amounts.mass).max(initial=0)
+    return bool(of_classes[of_classes > 0].min(initial=np.inf) >= _FEWEST_SEEN * heaviest)
 
 
 @dataclass(frozen=True)
@@ -172,7 +170,8 @@ class _Labels(LabelEstimator):
 
     @cached_property
     def _draws_of_each(self) -> int:
-        return _draws_for(sum(len(cells.mass) for cells in self._cells))
+        counts = self.confusion.groups * self.confusion.classes
+        return _draws_for(max(counts, *(len(cells.mass) for cells in self._cells)))
 
 
 @dataclass(frozen=True)
@@ -194,11 +193,6 @@ class _PairedLabels(PairedLabels):
         assert self.joint.by_cluster is not None
         cells = StratifiedCells.of(*self.joint.by_cluster, self.strata, self.joint.classes)
         return cells.drawn(_draws_for(len(cells.mass)), self.sampling.generator())
-
-
-class _UntestedScores(PairedScores):
-    def test(self, *_: object) -> str:
-        return "few_labels"
 
 
 def _values(metric: Metric, tables: Tables, positive_index: int, model: int = 0) -> Floats:

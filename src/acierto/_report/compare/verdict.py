@@ -38,6 +38,8 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
     if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
         threshold = written(contest.sample.threshold, language)
         sentences.append(language.say("compare.profit_at", threshold=threshold))
+    if contest.sample.estimated:
+        sentences += words.weighting(contest.sample.counted, language)
     return sentences
 
 
@@ -104,13 +106,14 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         names = _with_verdict(contest, model, verdict)
         return _some([with_values(name) for name in names], language)
 
+    estimated = contest.sample.estimated
     return language.say(
         f"compare.conclusion.{contest.standing(model)}",
         model=model,
         reference=contest.reference,
         better=listed("better"),
         worse=listed("worse"),
-        rows=contest.sample.counted.rows,
+        rows=estimated.labelled if estimated else contest.sample.counted.rows,
     )
 
 

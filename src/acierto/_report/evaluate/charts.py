@@ -32,6 +32,8 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
     is_binary = subject.task == "binary"
     lines = (_binary_lines if is_binary else _class_lines)(assessment, language)
     metrics = catalogue.metrics(metric_ranges(assessment, language), subject.sampling, language)
+    if subject.has_unknown_rows:  # every other chart needs the truth of all the rows
+        return Charts(metrics, _ON_SHEET, catalogue.OF_SCORES)
     curves = catalogue.curves(lines, language)
     charts = catalogue.confusion(subject_matrix(subject.as_given, language), language)
     # With no predictions, a curve says more than two areas do.

@@ -29,7 +29,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         "classes": [
             {
                 "label": label,
-                "support": supports[at] if is_known else None,
+                "support": supports[at],
                 "metrics": {name: one[at] for name, one in assessment.classes.items()},
             }
             for at, label in enumerate(labels)

@@ -39,6 +39,8 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
         "class": (language.say("report.class"), names_column),
         "rows": rows_column(subject.support[order], language),
     }
+    if subject.has_unknown_rows:
+        del columns["rows"]
     for name in names:
         heading, figures = figure_column(name, estimates[name], order, language)
         figures = [

@@ -110,7 +110,7 @@ def _corners(
     corners = corner_thresholds(ranking, lambda cuts: counts_at(ranking, cuts).flagged <= most)
     is_exact = len(corners) <= _MOST_CORNERS and bool(is_allowed(corners).all())
     # Under clusters, judging a rule at every threshold would take thresholds times clusters.
-    if not is_exact and not ranking.is_clustered:
+    if not is_exact and not ranking.has_parts:
         corners = corner_thresholds(ranking, is_allowed)
         is_exact = len(corners) <= _MOST_CORNERS
     return corners[:: len(corners) // (_MOST_CORNERS + 1) + 1], is_exact

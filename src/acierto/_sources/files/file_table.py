@@ -78,6 +78,11 @@ class FileTable(Table):
         has_all = self.unlabelled and set(columns) <= set(first.columns)
         return FileTable(first, self._files, self._engine) if has_all else self
 
+    def with_unlabelled(self) -> Table:
+        if self.unlabelled and isinstance(self._source, Pairing):
+            return FileTable(self._source.with_unlabelled(), self._files, self._engine)
+        return self
+
     def spread(self, column: str) -> tuple[str, ...]:
         return self._source.spread(column)
 

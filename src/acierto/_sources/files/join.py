@@ -1,7 +1,9 @@
 """Files side by side, such as predictions and their truth, joined by id or by position."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from pathlib import PurePath
+from typing import Self
 
 from acierto._errors import refusal
 from acierto._messages import Message
@@ -67,6 +69,11 @@ class Pairing:
         else:
             for other in self.sides[1:]:
                 self._check_order(self.sides[0], other)
+
+    def with_unlabelled(self) -> Self:
+        whole = copy(self)
+        whole._missing, whole.unlabelled = "estimate", 0
+        return whole
 
     def owner(self, column: str) -> tuple[Stack, str]:
         return self._owners[column]
