@@ -34,6 +34,7 @@ class Input:
     location: Location
     options: ReadingOptions
     counted: Counted | None = None  # a tally or a matrix that was given in place of rows
+    model: str | int | None = None  # the column that names each row's model
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,8 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
     """A Tally, or a list of them, may be passed as `truth` or as `data`."""
     if roles.cluster is False:
         roles, options = replace(roles, cluster=None), replace(options, no_cluster=True)
+    if roles.run is False or roles.run is Roles.run:
+        roles, options = replace(roles, run=None), replace(options, no_run=roles.run is False)
     check_each_once(location)
     if counted := _sum_of_tallies(roles.truth):
         roles = replace(roles, truth=None)
@@ -67,8 +70,18 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
 @contextmanager
 def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     with _opened(given, purpose) as source:
-        counted = source.counted
-        yield source if purpose.is_batch else replace(source, counted=with_cluster_settled(counted))
+        yield source if purpose.is_batch else _settled(source, purpose)
+
+
+def _settled(source: Source, purpose: Purpose) -> Source:
+    counted = with_cluster_settled(source.counted)
+    if not counted.layout.run:
+        return replace(source, counted=counted)
+    from acierto._tally.runs import with_runs_settled
+
+    counted = with_runs_settled(counted, keeps_runs=purpose.allows_for_runs)
+    columns = source.columns and replace(source.columns, cluster=counted.layout.cluster)
+    return Source(counted, source.table, columns)
 
 
 @contextmanager
@@ -81,6 +94,8 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     )
     if roles.predicted is not None and has_threshold and not has_scores:
         raise refusal("errors.threshold_with_predictions")
+    if given.model is not None and not given.location.is_given:
+        raise refusal("runs.errors.model_needs_table")
     if given.counted is not None:
         yield Source(_under_options(given.counted, given))
         return
@@ -91,9 +106,24 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         models = (
             models_of(roles, options, purpose) if purpose.compares_models and not saved else None
         )
+        if given.model is not None:  # the files are then batches of one long table
+            models = None
+        pairs_files = location.truth_file is not None or (models and len(location.paths or ()) > 1)
+        if purpose.allows_for_runs:
+            roles = replace(roles, id=location.id)
+            options = replace(options, ids_within=(*several(roles.run), *several(given.model)))
+            location = location if pairs_files else replace(location, id=None)
         with open_table(location, options, models) as table:
+            if given.model is not None:
+                from acierto._reading.stacked_models import side_by_side
+
+                table = side_by_side(table, roles, given.model, options)
             purpose = replace(purpose, is_batch=True) if saved else purpose
             source = read_table(table, roles, options, purpose)
+            if roles.id is not None and not (
+                pairs_files or given.model or source.counted.layout.run
+            ):
+                raise refusal("files.id_alone")
             earlier = [_as_asked(one, options) for one in saved]
             yield Source(add([*earlier, source.counted])) if saved else source
     elif saved:
@@ -101,6 +131,8 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     elif roles.truth is None:
         raise refusal("errors.no_input")
     else:
+        if purpose.allows_for_runs and roles.run is not None:
+            roles, location = replace(roles, id=location.id), replace(location, id=None)
         refuse_unused(location, ("sheet", "truth_file", "id", "spark"), "errors.needs_file")
         refuse_unused(location, ("table", "query"), "errors.needs_database")
         yield Source(*read_arrays(roles, options, rivals=purpose.compares_models))
@@ -117,10 +149,16 @@ def read_table(
 ) -> Source:
     # Arrays need no detection, and start sooner without it.
     from acierto._reading.columns.confidence import with_meaning_from_all_rows
+    from acierto._reading.runs import check_one_model, with_runs
     from acierto._reading.table_columns import choose_columns
 
     roles, options = with_design_of(table, roles, options)
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
+    if purpose.allows_for_runs:
+        if not (purpose.compares_models or purpose.is_batch):
+            check_one_model(table, columns, options)
+        columns = with_runs(table, columns, options)
+        columns = columns if columns.run else replace(columns, id=None)
     counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
     counted = with_meaning_from_all_rows(table, counted, options)
     columns = replace(columns, cluster=counted.layout.cluster)
@@ -177,6 +215,10 @@ def _as_asked(counted: Counted, options: ReadingOptions) -> Counted:
     """What this call sets takes the place of what the tally stored."""
     if options.no_cluster:
         counted = without_clusters(counted)
+    if options.no_run and counted.layout.run:
+        from acierto._tally.runs import with_runs_settled
+
+        counted = with_runs_settled(counted, keeps_runs=False)
     stored, asked = counted.settings, options.settings
     if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
         raise refusal("errors.threshold_after_multilabel")

@@ -33,6 +33,9 @@ class ReadingOptions:
     has_truth: bool = True  # if not, no column is read for it
     is_one_side: bool = False  # of two, so that an option may be meant for the other
     no_cluster: bool = False  # the user said that the rows are independent
+    no_run: bool = False  # and that no column names a training run
+    # If a file may hold an id once for each run or model, the columns that the user named for them.
+    ids_within: tuple[str | int, ...] | None = None
     cluster_assumed: bool = False  # the user did not name the cluster's column
     encoding: str | None = None  # of the text files that are not UTF-8
 
@@ -120,17 +123,29 @@ def bad_number(table: Table, columns: Columns, fault: BadNumberError) -> InputEr
 def checked_clusters(
     table: Table, columns: Columns, options: ReadingOptions, cells: CountTable
 ) -> CountTable:
-    """A cluster that the user named must be given for every row, whatever `missing` says.
+    """A run, its rows' ids and a cluster that the user named must be given for every row.
 
-    In one that was assumed, every way to leave it out becomes None.
+    In a cluster that was assumed, every way to leave it out becomes None.
     """
+    for role in (Role.RUN, Role.ID):
+        for name, key in zip(columns.of(role), cells.keys_of(role), strict=True):
+            check_filled(table, name, key)
     if columns.cluster is None:
         return cells
-    levels = used_levels(key := cells.key(Role.CLUSTER))
-    missing = missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))
+    missing = _blanks(table, key := cells.key(Role.CLUSTER))
     if missing and not options.cluster_assumed:
         raise missing_labels(table, columns.cluster, missing, "reading.missing_cluster")
     return cells.with_keys(Role.CLUSTER, [key.blanked(missing)]) if missing else cells
+
+
+def check_filled(table: Table, column: str, key: Coded) -> None:
+    if missing := _blanks(table, key):
+        raise missing_labels(table, column, missing, "runs.errors.missing")
+
+
+def _blanks(table: Table, key: Coded) -> set[Label]:
+    levels = used_levels(key)
+    return missing_levels(table, levels, ReadingOptions()) | ({""} & set(levels))
 
 
 def missing_labels(table: Table, column: str, levels: Collection[Label], key: str) -> InputError:

@@ -86,6 +86,8 @@ def _check_alike(first: Layout, second: Layout) -> None:
     for role in (Role.JUDGE, Role.STRATA):
         if len(first.of(role)) != len(second.of(role)):
             raise refusal("few_labels.cannot_add", option=Option(role))
+    if len(first.run) != len(second.run):
+        raise refusal("runs.errors.cannot_add")
     if first.is_sheet != second.is_sheet:
         raise refusal("few_labels.cannot_add", option=Option("strata", SHEET_STRATUM))
     if first.names_of(*PRICE_ROLES) != second.names_of(*PRICE_ROLES):

@@ -23,11 +23,16 @@ def cluster_numbers(counted: Counted, table: CountTable | None = None) -> Ints |
     if counted.layout.cluster is None:
         return None
     cells = counted.cells
-    with_rows = used_levels(cells.key(Role.CLUSTER).take(cells.amounts.rows > 0))
+    held = cells.key(Role.CLUSTER).take(cells.amounts.rows > 0)
+    return id_numbers((table or cells).key(Role.CLUSTER), held)
+
+
+def id_numbers(key: Coded, held: Coded) -> Ints:
+    """The place of each entry's id among the sorted ids that `held` has."""
+    with_rows = used_levels(held)
     id_of = _ids_of_spellings(with_rows)
     ids: list[Label] = list(dict.fromkeys(map(id_of.get, with_rows, with_rows)))
     ids = sorted(ids) if set(map(type, ids)) == {int} else sorted(ids, key=str)
-    key = (table or cells).key(Role.CLUSTER)
     # A cluster with no rows is not one more cluster, and its cells add nothing to the first.
     places = positions(list(map(id_of.get, key.levels, key.levels)), ids)
     return np.maximum(places, 0)[key.codes]
@@ -57,9 +62,12 @@ def with_unknown_clusters(counted: Counted, column: str) -> Counted:
 
     def with_key(table: CountTable) -> CountTable:
         key = Coded(np.zeros(len(table.amounts.rows), np.int64), [None])
-        return replace(table, keys=(*table.keys, key), roles=(*table.roles, Role.CLUSTER))
+        roles = layout.cell_roles if table is counted.cells else layout.label_cell_roles
+        at = roles.index(Role.CLUSTER)
+        return replace(table, keys=(*table.keys[:at], key, *table.keys[at:]), roles=roles)
 
-    return _changed(counted, replace(counted.layout, cluster=column), with_key)
+    layout = replace(counted.layout, cluster=column)
+    return _changed(counted, layout, with_key)
 
 
 def with_rows_apart(counted: Counted) -> Counted:

@@ -15,6 +15,25 @@ from acierto._tally.table import CountTable
 from acierto._types import Label
 
 DEFAULT_THRESHOLD = 0.5
+_NEARLY_ALL = 0.9
+
+
+@dataclass(frozen=True)
+class Runs:
+    """The seeds or folds that trained the models."""
+
+    count: int
+    share: float  # of all the rows' ids, in each run on average
+
+    @property
+    def share_rows(self) -> bool:
+        """True of seeds, even if one of them lacks a few rows, and false of folds."""
+        return self.share >= _NEARLY_ALL
+
+    @property
+    def overlap(self) -> float:
+        """A fold's test rows for each row that it was trained on."""
+        return self.share / (1 - self.share)
 
 
 @dataclass(frozen=True)
@@ -26,6 +45,7 @@ class Layout(Columns):
     score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
     has_truth: bool = True  # if not, every truth is None, or no label is true; never saved
     cluster_assumed: bool = False  # nobody named the cluster, and the rows may yet rule it out
+    runs: Runs | None = None  # known once no more rows will be added; never saved
     estimates_truth: bool = False  # rows with no truth are kept, with None for it
 
     @property

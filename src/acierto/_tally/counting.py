@@ -81,7 +81,7 @@ def merge(tables: Sequence[CountTable]) -> tuple[CountTable, Ints]:
 
     The scores' grids are left to `operations.add_tables`.
     """
-    keys = [_joined(parts) for parts in zip(*(table.keys for table in tables), strict=True)]
+    keys = [joined(parts) for parts in zip(*(table.keys for table in tables), strict=True)]
     cells = _sparse_cells(keys, Amounts.joined([table.amounts for table in tables]))
     targets, roles = cells.axes[0].values, tables[0].roles
     parts = [table.scores for table in tables if table.scores]
@@ -241,7 +241,7 @@ def _with_plain_levels(table: CountTable, roles: tuple[Role, ...]) -> CountTable
     return merge([table])[0] if repeats else table
 
 
-def _joined(parts: Sequence[Coded]) -> Coded:
+def joined(parts: Sequence[Coded]) -> Coded:
     levels, places = unite([part.levels for part in parts])
     codes = np.concatenate([at[part.codes] for at, part in zip(places, parts, strict=True)])
     declared = all(part.declared and part.levels == parts[0].levels for part in parts)

@@ -64,6 +64,8 @@ class Role(StrEnum):
     JUDGE = "judge", "key"
     STRATA = "strata", "key"
     CLUSTER = "cluster", "key"
+    RUN = "run", "key", True
+    ID = "id", "key"
     GAIN = "gain", "number", False, *_NOT_NEGATIVE
     COST = "cost", "number", False, *_NOT_NEGATIVE
     MISS_COST = "miss_cost", "number", False, *_NOT_NEGATIVE
@@ -107,6 +109,8 @@ class Roles(Generic[Truth, One, Several]):
     gain: One | None = None
     cost: One | None = None
     miss_cost: One | None = None
+    run: Several = _NONE
+    id: One | None = None
 
     def of(self, role: Role) -> tuple[One, ...]:
         """The role's columns, whether it takes one or several."""

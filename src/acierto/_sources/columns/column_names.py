@@ -69,6 +69,9 @@ NAMES = {
     "group": ("cluster household", "conglomerado hogar", ""),
     # Whole names, which cross-validation tools give to the original row of each prediction.
     "original row": ("rowindex row_index .row", "", ""),
+    "run": ("seed run", "semilla", "semente"),
+    # As in random_seed and model_name.
+    "name": ("name random", "nombre aleatoria", "nome"),
     # As in patient_no.
     "number": ("number no nr num code key", "numero nro n codigo cod de del", "do"),
     # The ids of classes, models, runs and attributes, which rows share as a matter of course.
@@ -191,6 +194,12 @@ def says_detail(name: str) -> bool:
     """Whether it is about a prediction and not one itself, as prediction_date is."""
     found = words(name)
     return not _DETAIL.isdisjoint(found) and all(word in _DETAIL for word in subject(name))
+
+
+def is_named_as(name: str, kind: str) -> bool:
+    """True of seed, random_seed and model_name, but not of seed_weight or model_year."""
+    rest = set(words(name)) - vocabulary("id", "number", "name")
+    return bool(rest) and rest <= vocabulary(kind)
 
 
 def says_count(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -45,6 +46,8 @@ def read_arrays(
         own = getattr(values, "name", None) if name is None else str(name)
         name = own if isinstance(own, str) and own else role
         name = name if name not in data else f"{name} ({role})"
+        if role == Role.RUN and isinstance(values, Integral):  # the seed or fold of a whole batch
+            values = np.full(arrays.length_of(data[found["truth"]]), values)
         data[name] = arrays.container(values, name)
         return name
 
@@ -62,6 +65,8 @@ def read_arrays(
                     model = name if role in owned.get(str(model), ()) else model
                     owned.setdefault(str(model), {})[role] = (name,)
     columns = Columns(**found)
+    if columns.run and not columns.id:
+        raise refusal("runs.errors.needs_id", columns=columns.run)
     score = columns.score
     if not columns.predicted and not score:
         is_table = arrays.is_frame(given.truth)

@@ -42,6 +42,8 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "score_is_confidence": bool(settings.score_is_confidence),
         "cluster": layout.of(Role.CLUSTER),
         "cluster_assumed": layout.cluster_assumed,
+        "run": layout.run,
+        "id": layout.of(Role.ID),
         "estimates_truth": layout.estimates_truth,
         "judge": layout.of(Role.JUDGE),
         "strata": layout.of(Role.STRATA),
@@ -83,7 +85,9 @@ def header_in(header: Any, body: memoryview) -> Counted:
     for role in (Role.JUDGE, Role.STRATA):
         layout = layout.with_role(role, names_in(header.get(role, [])))
     require(not (layout.estimates_truth and layout.multilabel))
-    require(layout.truth is not None)
+    for role in (Role.RUN, Role.ID):
+        layout = layout.with_role(role, names_in(header.get(role, [])))
+    require(layout.truth is not None and bool(layout.run) == bool(layout.id))
     require(layout.cluster or not layout.cluster_assumed)
     require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
