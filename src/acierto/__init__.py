@@ -13,12 +13,14 @@ __all__ = [
     "Finding",
     "InputError",
     "Monitoring",
+    "Plan",
     "Policy",
     "Tally",
     "compare",
     "decide",
     "evaluate",
     "monitor",
+    "plan",
     "tally",
 ]
 
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
     from acierto._api.evaluate import evaluate
     from acierto._api.evaluation import Evaluation
     from acierto._api.monitor import Monitoring, monitor
+    from acierto._api.plan import Plan, plan
     from acierto._api.tallies import Tally
     from acierto._api.tally import tally
     from acierto._errors import InputError
@@ -44,11 +47,13 @@ else:
         "InputError": "_errors",
         "Monitoring": "_api.monitor",
         "Policy": "_policy.policy",
+        "Plan": "_api.plan",
         "Tally": "_api.tallies",
         "compare": "_api.compare",
         "decide": "_api.decide",
         "evaluate": "_api.evaluate",
         "monitor": "_api.monitor",
+        "plan": "_api.plan",
         "tally": "_api.tally",
     }
 

@@ -160,6 +160,7 @@ COMMANDS = {
             "compare", _report, ("truth", "predicted", "score", "id", "fail_if_worse", "output")
         ),
         Command("monitor", _report, ("reference", "period", "every", "fail_if_worse", "output")),
+        Command("plan", _report, ("budget", "selected", "metric", "require", "within", "counts")),
         Command("tally", _tally, ("output", "truth", "predicted", "score", "by")),
         Command("explain", _explain, argument="name"),
     )

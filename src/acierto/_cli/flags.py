@@ -75,6 +75,8 @@ FLAGS = {
     "threshold": Flag("goal", "SCORE", _number),
     "metric": Flag("goal", "METRIC", repeats=True),
     "require": Flag("goal", "RULE", repeats=True),
+    "within": Flag("goal", "REACH", _share),
+    "power": Flag("goal", "SHARE", _share),
     "require_each": Flag("goal", "RULE", repeats=True),
     "fail_if_worse": Flag("goal", "METRIC", repeats=True),
     "margin": Flag("goal", "DROP", _number),

@@ -34,7 +34,7 @@ def choose_columns(
     table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Purpose
 ) -> Chosen:
     if not purpose.compares_models:
-        score_labels, score = _scores_by_class(roles.score, table.columns)
+        score_labels, score = scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
     request = table.models or request_of(roles, options)
     stored = Facts(table)
@@ -159,7 +159,7 @@ def _unread_predictions(
     return found
 
 
-def _scores_by_class(score: Any, columns: Sequence[str]) -> tuple[tuple[Label, ...] | None, Any]:
+def scores_by_class(score: Any, columns: Sequence[str]) -> tuple[tuple[Label, ...] | None, Any]:
     """The classes and the columns of a dict, or of CLASS=COLUMN pairs."""
     if isinstance(score, Mapping):
         return tuple(map(plain, score)), list(score.values())

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from acierto._tally.amounts import sum_by
+from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.binning import coarsen
 from acierto._tally.counting import merge
 from acierto._tally.losses import SUMS
@@ -13,7 +13,7 @@ from acierto._tally.precision import ScoreType
 from acierto._tally.schema import Role
 from acierto._tally.scores import ScoreBins, ScoreTable
 from acierto._tally.table import CountTable
-from acierto._types import Floats
+from acierto._types import Floats, Ints
 
 
 def sum_out(table: CountTable, *roles: Role) -> CountTable:
@@ -33,6 +33,15 @@ def reweight(table: CountTable, factors: Floats) -> CountTable:
         amounts = scores.entry_amounts.scaled(scores.spread(factors))
         scores = replace(scores, amounts=amounts, grid=grid)
     return replace(table, amounts=table.amounts.scaled(factors), scores=scores)
+
+
+def repeat_rows(table: CountTable, times: Ints) -> CountTable:
+    """The unweighted table with the rows of each cell counted so many times."""
+    if scores := table.scores:
+        grid = scores.grid and replace(scores.grid, sums=scores.grid.sums * times[:, None])
+        amounts = Amounts(scores.entry_amounts.rows * scores.spread(times))
+        scores = replace(scores, amounts=amounts, grid=grid)
+    return replace(table, amounts=Amounts(table.amounts.rows * times), scores=scores)
 
 
 def row_by_row(table: CountTable) -> CountTable:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from acierto._analysis.records import Sampling
+from acierto._analysis.records import Estimate, Sampling
 
 _MOST_GROWTH = 10_000  # times the rows; a value that needs more is as good as on the bound
 
@@ -21,6 +21,7 @@ class Pilot:
     size: Size
     sampling: Sampling
     power: float = 0.8
+    scale: float = 1.0  # how many rows of the study tell as much as one of these
 
     @property
     def allowance(self) -> float:
@@ -51,8 +52,20 @@ class Pilot:
         growth = (reach / widest) ** 2
         return self.grown(growth) if growth <= _MOST_GROWTH else None
 
+    def needed_within(self, seen: Estimate, reach: float, *, is_share: bool) -> Size | None:
+        """The size at which half the width of the interval is `reach`."""
+        growth = ((seen.high - seen.low) / 2 / reach) ** 2
+        limit = seen.low if seen.value > 0.5 else seen.high
+        if is_share and 0 < limit < 1 and limit != seen.value:
+            # Near 0 or 1 the width does not fall as a root, so Wilson's is solved for z² / rows.
+            now = (seen.value - limit) ** 2 / (limit * (1 - limit))
+            width, spread = min(2 * reach, 0.99), 2 * seen.value * (1 - seen.value)
+            root = math.sqrt(spread**2 + width**2 * (1 - 2 * spread))
+            growth = now * (spread - width**2 + root) / width**2
+        return self.grown(growth) if growth <= _MOST_GROWTH else None
+
     def grown(self, growth: float) -> Size:
-        rows, clusters = self.size
+        (rows, clusters), growth = self.size, growth * self.scale
         return Size(_rounded_up(rows * growth), clusters and _rounded_up(clusters * growth))
 
 

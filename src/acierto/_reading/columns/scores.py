@@ -18,6 +18,13 @@ def score_readings(
     """Each set of columns that could be one model's scores."""
     if families := class_families(facts, truth, candidates):
         return families
+    return named_readings(facts, truth, candidates, predicted)
+
+
+def named_readings(
+    facts: Facts, truth: str | None, candidates: Sequence[str], predicted: Sequence[str] = ()
+) -> list[list[str]]:
+    """Each lone column that is named as a score."""
     named = [
         c
         for c in candidates
@@ -26,7 +33,7 @@ def score_readings(
         if facts.kind(c).numeric and not _rates_the_run(facts, c, predicted)
     ]
     numbered = {names.subject(column): column for column in named}
-    if len(named) == 2 and set(numbered) == {("0",), ("1",)} and facts.kind(truth).binary:
+    if len(named) == 2 and set(numbered) == {("0",), ("1",)} and truth and facts.kind(truth).binary:
         return [[numbered["1",]]]  # prob_0 and prob_1, beside a truth of yes and no
     # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
     likely = [c for c in named if not names.subject(c) or facts.holds_probabilities(c)]

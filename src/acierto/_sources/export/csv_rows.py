@@ -5,7 +5,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from acierto._output import PathLike, atomic
 from acierto._sources.export import xlsx_rows
@@ -20,13 +20,14 @@ def write_rows(
     rows: Iterable[Sequence[object]],
     inputs: Iterable[PathLike],
     with_cell_types: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list,
+    choices: Mapping[str, Sequence[object]] | None = None,
 ) -> None:
-    """Write a UTF-8 CSV, or TSV or xlsx if the name says so."""
-    if os.fspath(target).lower().endswith(".xlsx"):
+    """Write a UTF-8 CSV, or TSV or xlsx if the name says so. A workbook offers the `choices`."""
+    if is_workbook(target):
         rows = list(rows)
         xlsx_rows.check_fits(os.fspath(target), columns, rows)
         with atomic(target, inputs) as draft:
-            xlsx_rows.write_sheet(draft, columns, with_cell_types(rows), _text)
+            xlsx_rows.write_sheet(draft, columns, with_cell_types(rows), _text, choices or {})
         return
     delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
     with (
@@ -36,6 +37,10 @@ def write_rows(
         writer = csv.writer(file, delimiter=delimiter)
         writer.writerow(map(_cell, columns))
         writer.writerows(map(_cell, row) for row in rows)
+
+
+def is_workbook(target: PathLike) -> bool:
+    return os.fspath(target).lower().endswith(".xlsx")
 
 
 def _cell(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cache
@@ -15,6 +15,7 @@ from acierto._output import write_sheet_text
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767  # below one row of names
 _EXACT_DIGITS = 15
+_LONGEST_LIST, _BREAKS_A_LIST = 255, re.compile(r'^[=@+]|[,"\x00-\x1f]')  # within a cell's rule
 _WIDEST = 50
 _ROWS_MEASURED = 200
 
@@ -44,6 +45,7 @@ def write_sheet(
     columns: Sequence[str],
     rows: Sequence[Sequence[object]],
     as_text: Callable[[object], str],
+    choices: Mapping[str, Sequence[object]],
 ) -> None:
     import xlsxwriter  # type: ignore[import-untyped]
 
@@ -75,11 +77,26 @@ def write_sheet(
                         sheet.write_number(line, n, cell, look(shown))
                     elif text := as_text(cell):
                         _write_text(sheet, line, n, text, columns[n])
+            for name, offered in choices.items():
+                _offer(book, sheet, columns.index(name), len(rows), list(map(as_text, offered)))
         finally:
             try:
                 book.close()
             except xlsxwriter.exceptions.FileCreateError as error:
                 raise error.args[0] from None  # the OSError, which the caller words
+
+
+def _offer(book: Any, sheet: Any, column: int, rows: int, choices: Sequence[str]) -> None:
+    """A drop-down, which takes other values too, since a true class may never be predicted."""
+    source: Sequence[str] | str = choices
+    if len(",".join(choices)) > _LONGEST_LIST or any(map(_BREAKS_A_LIST.search, choices)):
+        listed = book.add_worksheet()
+        listed.hide()
+        for line, choice in enumerate(choices):
+            _write_text(listed, line, 0, choice, choice)
+        source = f"={listed.name}!$A$1:$A${len(choices)}"
+    rule = {"validate": "list", "source": source, "error_type": "warning"}
+    sheet.data_validation(1, column, rows, column, rule)
 
 
 def _date_format(cells: Iterable[object]) -> str:

@@ -1,0 +1,1 @@
+"""Which rows to label, and how many a study needs."""

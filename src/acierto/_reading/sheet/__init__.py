@@ -1,0 +1,1 @@
+"""From rows with no truth to a sheet of those to label."""
