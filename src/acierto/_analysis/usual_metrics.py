@@ -25,8 +25,10 @@ _EVALUATED = {
     "multilabel": _named("accuracy", "hamming_loss")
     + _AVERAGED
     + _named(*_CORE, averages=["samples"]),
+    "entities": _AVERAGED,
 }
 _COMPARED = {
+    "entities": _named("f1", "precision", "recall", averages=["micro"]),
     "binary": _named("accuracy", *_CORE, "balanced_accuracy", "mcc"),
     "multiclass": _named("accuracy", "balanced_accuracy", *(f"{n}_macro" for n in _CORE), "mcc"),
     "multilabel": _named(*_CORE, averages=["micro"])
@@ -73,7 +75,7 @@ def for_comparison(*models: Subject) -> tuple[Metric, ...]:
 
 def for_ranking(*models: Subject) -> Metric:
     """The metric that says which model is the best, unless the user names one."""
-    if models[0].task == "multilabel" and all(model.counts for model in models):
+    if models[0].counted.layout.multilabel and all(model.counts for model in models):
         return find("f1_micro")
     return find("roc_auc" if all(model.ranks_classes for model in models) else "f1")
 

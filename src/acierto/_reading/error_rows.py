@@ -11,6 +11,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
 from acierto._output import PathLike
+from acierto._reading.entity_errors import write_entity_errors
 from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
 from acierto._sources.export.csv_rows import write_rows
@@ -21,6 +22,9 @@ from acierto._types import Floats, Mask
 def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     if source.table is None or source.columns is None:
         raise refusal("errors.errors_need_rows")
+    if subject.counted.layout.entities:
+        write_entity_errors(source.table, source.columns, subject.counted, target)
+        return
     if not isinstance(subject, SingleLabel):
         raise refusal("errors.errors_multilabel")
     if subject.counts is None:

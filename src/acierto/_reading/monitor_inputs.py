@@ -75,7 +75,10 @@ def read_reference(given: Input) -> Counted:
 
 
 def read_new_rows(given: Input, then: Subject) -> Side:
-    where = given.location
+    where, reference = given.location, then.counted.layout
+    if reference.entities and not _is_counted(given):
+        scheme = given.options.scheme or reference.scheme
+        given = replace(given, options=replace(given.options, entities=True, scheme=scheme))
     if where.is_given and not _is_counted(given) and not where.truth_file:
         with open_table(where, given.options) as table:
             return _read_new_table(table, given, then)
@@ -138,7 +141,7 @@ def _named_as(then: Subject, roles: Roles[Any, Any, Any], table: Table) -> Roles
 
 def _own_prediction(then: Subject, table: Table) -> tuple[str, ...]:
     """What the model really answered, which the reference's scores alone may not give."""
-    if then.task == "multilabel" or then.counted.settings.threshold is not None:
+    if then.counted.layout.multilabel or then.counted.settings.threshold is not None:
         return ()
     facts, classes = Facts(table), Profile.of(then.labels).labels
 

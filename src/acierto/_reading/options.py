@@ -10,6 +10,7 @@ from typing import Any
 from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
 from acierto._labels.identity import plain, plain_levels
+from acierto._labels.tags import SCHEMES
 from acierto._measures.catalogue import find
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
@@ -113,7 +114,9 @@ def reading_options(
     max_bins: int | None = None,
     multilabel: str | bool | None = None,
     encoding: str | None = None,
+    scheme: str | None = None,
 ) -> ReadingOptions:
+    one_of("scheme", scheme, tuple(SCHEMES))
     one_of("missing", missing, ("error", "estimate", "drop", "wrong"))
     if max_bins is not None and number("max_bins", max_bins, "whole") < 4:
         raise refusal("errors.option.too_few_bins")
@@ -126,6 +129,7 @@ def reading_options(
         multilabel or None,
         missing_value=tuple(map(_label, several(missing_value))),
         encoding=encoding,
+        scheme=scheme,
     )
 
 

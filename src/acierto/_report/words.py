@@ -226,6 +226,8 @@ def footer(sample: Sample, language: Language) -> list[str]:
             parts.append(language.say(f"report.read.{role}", names=names))
     for role in (role for role in (Role.JUDGE, Role.STRATA) if layout.of(role)):
         parts.append(language.say(f"few_labels.report.{role}", names=layout.of(role)))
+    if layout.scheme:
+        parts.append(language.say("entities.scheme", scheme=layout.scheme.upper()))
     if provenance.weightless:
         parts.append(language.say("storage.weightless", rows=provenance.weightless))
     if provenance.truth_in:

@@ -28,6 +28,8 @@ class ReadingOptions:
     missing: str = "error"
     max_bins: int | None = None
     multilabel: str | bool | None = None  # the separator within a cell, or True for sets
+    entities: bool = False  # the rows are known to be sentences, whatever they hold
+    scheme: str | None = None
     score_labels: tuple[Label, ...] | None = None
     missing_value: tuple[Label, ...] = ()  # more spellings of a missing label
     has_truth: bool = True  # if not, no column is read for it

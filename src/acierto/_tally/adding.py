@@ -171,6 +171,8 @@ def _with_scores(part: Counted, scores: ScoreTable | None, types: tuple[ScoreTyp
 
 def _shape(layout: Layout) -> dict[str, object]:
     return {
+        "entities": layout.entities,
+        "scheme": layout.scheme,
         "task": layout.multilabel,
         "predictions": len(layout.predicted),
         "scores": len(layout.score),

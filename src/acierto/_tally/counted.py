@@ -10,7 +10,15 @@ from acierto._messages import Option
 from acierto._tally.file_note import FileNote
 from acierto._tally.labelling import SHEET_STRATUM, Labelling
 from acierto._tally.precision import ScoreType, cut_for
-from acierto._tally.schema import GROUP_ROLES, LABEL_ROLES, OUTCOME_ROLES, Columns, Outputs, Role
+from acierto._tally.schema import (
+    ENTITY_ROLES,
+    GROUP_ROLES,
+    LABEL_ROLES,
+    OUTCOME_ROLES,
+    Columns,
+    Outputs,
+    Role,
+)
 from acierto._tally.table import CountTable
 from acierto._types import Label
 
@@ -42,6 +50,8 @@ class Layout(Columns):
 
     score_labels: tuple[Label, ...] | None = None  # the class of each score, if the user said
     multilabel: bool = False
+    entities: bool = False  # multilabel rows that are sentences, whose labels are types of entity
+    scheme: str | None = None  # in which those entities had to be well formed
     score_types: tuple[ScoreType, ...] = ()  # how each score was stored; empty if all as float64
     has_truth: bool = True  # if not, every truth is None, or no label is true; never saved
     cluster_assumed: bool = False  # nobody named the cluster, and the rows may yet rule it out
@@ -56,11 +66,13 @@ class Layout(Columns):
     @property
     def cell_roles(self) -> tuple[Role, ...]:
         """The keys of `Counted.cells`. Multilabel rows are counted by how many labels they hit."""
-        return (*OUTCOME_ROLES, *self._group_roles) if self.multilabel else self.key_roles
+        outcomes = ENTITY_ROLES if self.entities else OUTCOME_ROLES
+        return (*outcomes, *self._group_roles) if self.multilabel else self.key_roles
 
     @property
     def label_cell_roles(self) -> tuple[Role, ...]:
-        return (Role.LABEL, *LABEL_ROLES, *self._group_roles)
+        outcomes = OUTCOME_ROLES if self.entities else ()
+        return (Role.LABEL, *LABEL_ROLES, *outcomes, *self._group_roles)
 
     @property
     def _group_roles(self) -> tuple[Role, ...]:
@@ -141,7 +153,8 @@ class Counted:
         layout, settings = self.layout, self.settings
         if layout.multilabel and (settings.rename or settings.invalid):
             option = Option("rename" if settings.rename else "invalid")
-            raise refusal("reading.not_for_sets", option=option)
+            key = "entities.errors.option" if layout.entities else "reading.not_for_sets"
+            raise refusal(key, option=option)
         if settings.invalid and not layout.predicted:
             raise refusal("reading.invalid_needs_predictions")
         if settings.rename and layout.score_labels == () and not settings.labels:

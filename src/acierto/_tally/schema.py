@@ -75,6 +75,8 @@ class Role(StrEnum):
     TRUE_POSITIVES = "true_positives"
     FALSE_POSITIVES = "false_positives"
     FALSE_NEGATIVES = "false_negatives"
+    WRONG_TYPES = "wrong_types"
+    WRONG_BOUNDARIES = "wrong_boundaries"
     # Nor this, which the labelled rows get when they are weighted to stand for the others.
     STRATUM = "stratum"
 
@@ -125,6 +127,7 @@ class Roles(Generic[Truth, One, Several]):
 COLUMN_ROLES = tuple(map(Role, Roles.__dataclass_fields__))
 LABEL_ROLES = (Role.TRUTH, Role.PREDICTED)  # the keys whose values are classes
 OUTCOME_ROLES = (Role.TRUE_POSITIVES, Role.FALSE_POSITIVES, Role.FALSE_NEGATIVES)
+ENTITY_ROLES = (*OUTCOME_ROLES, Role.WRONG_TYPES, Role.WRONG_BOUNDARIES)
 PRICE_ROLES = (Role.GAIN, Role.COST, Role.MISS_COST)
 _OF_KIND = {kind: [role for role in COLUMN_ROLES if role.kind == kind] for kind in get_args(Kind)}
 # The keys that only say where a row belongs.

@@ -9,7 +9,7 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Keyed, Role
 from acierto._tally.scores import ScoreTable
-from acierto._types import Ints, Label, Mask
+from acierto._types import Floats, Ints, Label, Mask
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,11 @@ class CountTable(Keyed[Coded]):
 
 def used_levels(key: Coded) -> Sequence[Label]:
     return _levels_at(key.levels, np.bincount(key.codes).nonzero()[0])
+
+
+def numbers_in(key: Coded) -> Floats:
+    """For a key whose levels are numbers, such as a row's true positives."""
+    return np.array(key.levels, np.float64).take(key.codes)
 
 
 def without_unused(key: Coded) -> Coded:

@@ -27,6 +27,8 @@ def always_commonest(support: Floats) -> Counts:
 
 
 def baselines(subject: Subject, metrics: Sequence[Metric]) -> Baselines:
+    if subject.task == "entities":
+        return {}  # guessing finds next to none
     of_labels = [m for m in metrics if m.measure.family in (Family.CLASS, Family.MARGINS)]
     if isinstance(subject, Multilabel):
         return {"nothing": _predicting_nothing(subject, of_labels)}

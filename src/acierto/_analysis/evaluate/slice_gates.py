@@ -6,6 +6,7 @@ import numpy as np
 
 from acierto._analysis.evaluate.shortfall import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._analysis.rules import Rule
@@ -34,7 +35,7 @@ class SliceGate:
 def slice_gate(slices: Slices, rule: Rule) -> SliceGate:
     subject = slices.subject
     if (place := rule.class_in(subject.labels)) is not None:
-        if subject.task == "multilabel":
+        if subject.counted.layout.multilabel:
             raise refusal("slices.gate.of_one_label", rule=rule.text)
         if rule.metric.measure.of_positive_only:
             raise refusal("studies.errors.positive_only", name=rule.metric.name)
@@ -54,7 +55,9 @@ def slice_gate(slices: Slices, rule: Rule) -> SliceGate:
 def _is_too_small(subject: Subject, slices: Slices, rule: Rule) -> Mask:
     """Few rows or clusters, or few of those that the metric rests on."""
     resting_on, place = slices.examples, subject.positive_index
-    if (behind := _behind_share(subject, rule, len(slices.rows))) is not None:
+    if isinstance(subject, Entities):
+        resting_on = np.minimum(resting_on, subject.true_by_slice)
+    elif (behind := _behind_share(subject, rule, len(slices.rows))) is not None:
         resting_on = behind
     elif slices.class_examples is not None and place is not None:
         own = slices.class_examples[:, place]

@@ -33,7 +33,7 @@ class Case:
             "predictions": self.model.counts is not None,
             "scores": self.model.scores is not None,
             "metrics": self.metrics is not None,
-            "baselines": self.baselines is not None,
+            "baselines": bool(self.baselines),
         }[need]
 
     @property

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from acierto._analysis.model.doubts import check_reading, check_threshold_scale
+from acierto._analysis.model.entities import entities
 from acierto._analysis.model.multilabel import Multilabel, multilabel
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
@@ -16,7 +17,7 @@ from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
 from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
-from acierto._tally.schema import OUTCOME_ROLES, Outputs, Role
+from acierto._tally.schema import ENTITY_ROLES, OUTCOME_ROLES, Outputs, Role
 from acierto._tally.table import CountTable
 from acierto._tally.task import Settled, classes_of_scores, settle
 from acierto._types import Ints
@@ -28,7 +29,7 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     if counted.layout.multilabel:
         if sampling.prevalence is not None:
             raise refusal("studies.errors.prevalence_needs_two")
-        return multilabel(counted, sampling)
+        return (entities if counted.layout.entities else multilabel)(counted, sampling)
     model = _model(standing_for_all(settle(counted)), sampling)
     check_reading([model])
     return model
@@ -82,11 +83,11 @@ def subjects_of_sets(counted: Counted, sampling: Sampling) -> dict[str, Multilab
     assert by_label is not None
     scored = [one for one in counted.layout.each_model if one.score]
     for place, model in enumerate(counted.layout.each_model):
-        own = _of_model(counted, model, counted.cells.of_model(place, *OUTCOME_ROLES))
+        own = _of_model(counted, model, counted.cells.of_model(place, *ENTITY_ROLES))
         scores = by_label.scores and by_label.scores.columns(
             [scored.index(model)] if model.score else []
         )
-        cells = replace(by_label.of_model(place, Role.PREDICTED), scores=scores)
+        cells = replace(by_label.of_model(place, Role.PREDICTED, *OUTCOME_ROLES), scores=scores)
         subject = subject_of(replace(own, label_cells=cells), sampling)
         assert isinstance(subject, Multilabel)
         models[model.name] = subject

@@ -1,7 +1,7 @@
 """What is being judged: one model's predictions and scores, whatever the task."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
@@ -26,7 +26,7 @@ from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label
 
-Task = Literal["binary", "multiclass", "multilabel"]
+Task = Literal["binary", "multiclass", "multilabel", "entities"]
 FEW_CLUSTERS = 20
 
 
@@ -134,7 +134,11 @@ class Subject(Sample, ABC):
         if self.scores and metric.measure.family.needs_scores:
             curves = (self.sampling.curve(metric.measure, r) for r in self.scores.rankings)
             return Estimates.stacked(list(curves))
-        return self._class_estimator.estimate(metric)
+        return self._class_estimates(metric)
+
+    def class_estimates(self, group: int | None = None) -> Callable[[Metric], Estimates]:
+        """Gives a label metric for each class, in all the rows or in one slice."""
+        return self.sampling.labels(self.per_class_confusion(group), 1).estimate
 
     def by_group(self, metric: Metric) -> Estimates:
         if not metric.measure.family.needs_scores:
@@ -260,5 +264,5 @@ class Subject(Sample, ABC):
         return self.sampling.slices(self.scores, self.group_of_scores, len(self.groups.values))
 
     @cached_property
-    def _class_estimator(self) -> LabelEstimator:
-        return self.sampling.labels(self.per_class_confusion(), 1)
+    def _class_estimates(self) -> Callable[[Metric], Estimates]:
+        return self.class_estimates()

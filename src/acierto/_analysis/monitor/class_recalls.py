@@ -1,5 +1,7 @@
 """Changes class by class. Unlike other figures, a class's recall does not move with the mix."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -9,10 +11,10 @@ from acierto._analysis.differences import Difference
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.unpaired import change_in
-from acierto._analysis.records import Estimate
+from acierto._analysis.records import Estimate, Estimates
 from acierto._analysis.uncertainty.intervals.wilson import newcombe
-from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._measures.catalogue import find
+from acierto._measures.metric import Metric
 from acierto._types import Label, Mask
 
 _ONE_CLASS = Estimate(np.nan, reason="one_true_class")
@@ -29,7 +31,7 @@ class ByClass:
     def __init__(self, then: Subject, now: Subject) -> None:
         self._then, self._now = then, now
         self._for_each_class = now.sampling.for_tests(len(then.labels))
-        self._of_reference = cache(lambda name: self._estimator(then, None).estimate(find(name)))
+        self._of_reference = cache(lambda name: self._estimator(then, None)(find(name)))
         self._of_period = lru_cache(1)(lambda period: self._estimator(now, period))
         self._mean_of_reference = cache(lambda shared: _mean_recall(then, None, np.array(shared)))
 
@@ -55,7 +57,7 @@ class ByClass:
         if not (self._then.counts and self._now.counts):
             return []
         metric, labels, sampling = find(name), self._then.labels, self._for_each_class
-        then, now = self._of_reference(name), self._of_period(period).estimate(metric)
+        then, now = self._of_reference(name), self._of_period(period)(metric)
         gaps, (below, above) = now.value - then.value, newcombe(now, then)
         found = (
             ClassChange(labels[at], change_in(metric, then[at], now[at], sampling))
@@ -65,16 +67,16 @@ class ByClass:
 
     def recalls(self, label: Label, periods: range) -> list[Estimate]:
         """One class's, in the reference and then in each of these periods."""
-        found = (self._of_period(at).estimate(find("recall")) for at in periods)
+        found = (self._of_period(at)(find("recall")) for at in periods)
         place = list(self._then.labels).index(label)
         return [one[place] for one in (self._of_reference("recall"), *found)]
 
     def differ(self, period: int | None) -> bool:
         return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
 
-    def _estimator(self, side: Subject, period: int | None) -> LabelEstimator:
+    def _estimator(self, side: Subject, period: int | None) -> Callable[[Metric], Estimates]:
         design = side.sampling.for_tests(len(self._then.labels))
-        return design.labels(side.per_class_confusion(period), 1)
+        return replace(side, sampling=design).class_estimates(period)
 
 
 def _true_classes(side: Subject, period: int | None) -> Mask:

@@ -15,6 +15,8 @@ _MIX_PROOF = {
     "binary": ("roc_auc", "balanced_accuracy", "recall", "specificity"),
     "multiclass": ("balanced_accuracy",),
     "multilabel": ("recall_micro", "specificity_micro"),
+    # With no true negatives, only precision can show that spurious entities have grown.
+    "entities": ("f1_micro", "recall_micro", "precision_micro"),
 }
 _OTHERS = {
     "binary": ("precision", "f1", "accuracy", "mcc", "average_precision", "log_loss", "brier"),
@@ -23,6 +25,7 @@ _OTHERS = {
         *("roc_auc_macro", "log_loss"),
     ),
     "multilabel": ("precision_micro", "f1_micro", "accuracy", "hamming_loss"),
+    "entities": (),
 }
 
 

@@ -12,7 +12,7 @@ from acierto._report.charts.catalogue import Charts, Slider
 from acierto._report.charts.chart import SERIES, Chart
 from acierto._report.charts.curve_charts import Lines
 from acierto._report.charts.range_chart import range_chart
-from acierto._report.evaluate.groups import class_ranges
+from acierto._report.evaluate.groups import class_ranges, class_topic
 from acierto._report.evaluate.metrics import metric_ranges
 from acierto._report.evaluate.slices import slice_ranges, slice_title
 from acierto._report.labels import short_names
@@ -40,7 +40,7 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
     charts |= metrics | curves if subject.counts else curves | metrics
     charts |= catalogue.scores(subject, subject.threshold, language)
     if ranges := class_ranges(assessment, _MOST_RANGES, language):
-        title = language.say("report.classes.all")
+        title = language.say(f"{class_topic(subject)}.classes.all")
         charts["classes"] = _weakest(ranges, title, len(subject.labels), subject, language)
     if slices := assessment.slices:
         ranges = slice_ranges(assessment, slices, _MOST_RANGES, language)

@@ -4,6 +4,8 @@ from typing import Any
 
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.entities import Entities
+from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report.data import as_rows, counts_data, findings_data, header, requirements_data
 from acierto._report.deciles import decile_data
@@ -44,6 +46,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
         ],
         "judge": (judge := assessment.judge)
         and {"metrics": judge.metrics, "rows_worth": judge.rows_worth},
+        "entity_errors": _entity_errors(subject),
         "baselines": assessment.baselines,
         "slices": slices_data(assessment),
         "deciles": decile_data(assessment.deciles),
@@ -54,3 +57,9 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
     if subject.scores and subject.scores.are_probabilities and is_known:
         data["reliability"] = as_rows(tables.reliability_table(assessment))
     return data
+
+
+def _entity_errors(subject: Subject) -> dict[str, float] | None:
+    if not isinstance(subject, Entities):
+        return None
+    return {kind: tables.as_counted(subject, mass).item() for kind, mass in subject.errors.items()}

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
+from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 from acierto._report import cells, words
@@ -11,6 +12,7 @@ from acierto._report.binary_table import binary_table
 from acierto._report.deciles import decile_section
 from acierto._report.document import Detailed, Document, Folded, Section, Table
 from acierto._report.evaluate import verdict
+from acierto._report.evaluate.entities import error_table
 from acierto._report.evaluate.groups import class_table
 from acierto._report.evaluate.metrics import absent_intervals, metric_section
 from acierto._report.evaluate.slices import gate_lines, slice_sections, with_link
@@ -66,6 +68,8 @@ def _details(assessment: Assessment, language: Language, *, has_matrix: bool) ->
             None if has_matrix else _mistake_table(subject, _MISTAKES_IN_TEXT, language),
             lambda: _mistake_table(subject, _MISTAKES_ON_PAGE, language),
         )
+    if isinstance(subject, Entities):
+        yield error_table(subject, language)
     yield from slice_sections(assessment, language)
 
 

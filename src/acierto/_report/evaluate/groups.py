@@ -35,9 +35,10 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
     names = [name for name in estimates if name != "average_precision" or len(estimates) < 3]
     leading = "f1" if "f1" in names else names[0]
     subject, names_column = assessment.subject, [cells.label(language, labels[at]) for at in order]
+    topic = class_topic(subject)
     columns = {
-        "class": (language.say("report.class"), names_column),
-        "rows": rows_column(subject.support[order], language),
+        "class": (language.say(f"{topic}.class"), names_column),
+        "rows": rows_column(subject.support[order], language, topic),
     }
     if subject.has_unknown_rows:
         del columns["rows"]
@@ -50,13 +51,18 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
         columns[name] = heading, figures
         if name == leading:
             columns["interval"] = interval_column(subject, name, estimates[name], order, language)
-    key = "report.classes.weakest" if is_long else "report.classes.all"
+    key = f"{topic}.classes.weakest" if is_long else f"{topic}.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
     return table_of(columns, class_ranges(assessment, len(order), language), title)
 
 
-def rows_column(masses: Array, language: Language) -> Column:
-    return language.say("report.rows"), [cells.count(mass, language) for mass in masses]
+def class_topic(subject: Subject) -> str:
+    """The messages that name its classes, and what they count."""
+    return "entities" if subject.task == "entities" else "report"
+
+
+def rows_column(masses: Array, language: Language, topic: str = "report") -> Column:
+    return language.say(f"{topic}.rows"), [cells.count(mass, language) for mass in masses]
 
 
 def figure_column(metric: str, estimates: Estimates, order: Ints, language: Language) -> Column:

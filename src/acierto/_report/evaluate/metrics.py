@@ -12,6 +12,7 @@ from acierto._report.document import Detailed, Line, Ranges, Table
 from acierto._report.ranges import Range
 
 _KEY_METRICS = {
+    "entities": ("f1_micro", "precision_micro", "recall_micro", "f1_macro"),
     "binary": ("precision", "recall", "f1", "accuracy", "roc_auc", "average_precision"),
     "multiclass": (
         *("accuracy", "precision_macro", "recall_macro", "f1_macro", "mcc"),
@@ -93,6 +94,8 @@ def _metric_heading(assessment: Assessment, name: str, language: Language) -> st
 def _baseline_headings(assessment: Assessment, language: Language) -> dict[str, str]:
     """The baselines worth a column, by their keys."""
     subject = assessment.subject
+    if not assessment.baselines:
+        return {}
     if subject.task == "multilabel":
         return {"nothing": language.say("report.baseline.nothing")} if subject.counts else {}
     commonest = int(subject.support.argmax())

@@ -24,7 +24,9 @@ def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
             "rows": slices.rows[at],
             "metrics": {name: one[at] for name, one in slices.metrics.items()},
             "gaps": {name: one[at] for name, one in slices.gaps.items()},
-            "baselines": {baseline: {"accuracy": slices.baseline[at]}},
+            "baselines": {baseline: {"accuracy": slices.baseline[at]}}
+            if assessment.baselines
+            else {},
             "weak": slices.is_weak[at],
             "only_trades": only_trades,
             "small": slices.is_small[at],

@@ -87,7 +87,7 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
         label, change = signals.fallen[0]
         yield language.say("monitor.class_fell_most", label=label, **vars(change))
     explains_nothing = standing.kind in ("worse", "class_fell", "traded", "better")
-    if signals.mix and explains_nothing and record.sides.then.task != "multilabel":
+    if signals.mix and explains_nothing and not record.sides.then.counted.layout.multilabel:
         yield language.say("monitor.mix_also", **signals.mix.values)
     if signals.mix and is_of_all and "precision" in changes:
         figures = vars(changes["precision"]) | {"adjusted": record.precision_at_old_mix}

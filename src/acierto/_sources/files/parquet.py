@@ -24,6 +24,7 @@ _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 _NATIVE = {"BOOLEAN", "FLOAT", "DOUBLE", TEXT, *_INTEGERS, *(f"U{kind}" for kind in _INTEGERS)}
 _DIGITS_OF_A_DOUBLE = 15
 _ZONED = "TIMESTAMP WITH TIME ZONE"
+_LIST_OF_OBJECTS = re.compile(r"STRUCT\(.*\)(\[])+")  # such as spans
 _SPARK_VECTOR = re.compile(
     r'STRUCT\("?type"? TINYINT, "?size"? INTEGER, indices \S+ "?values"? DOUBLE\[]\)'
 )
@@ -33,6 +34,8 @@ def _kind(stored: str) -> str:
     """The nearest type whose values are plain Python ones."""
     if _SPARK_VECTOR.fullmatch(stored):
         return "DOUBLE[]"
+    if _LIST_OF_OBJECTS.fullmatch(stored):
+        return JSON
     if stored.endswith("[]"):
         return _kind(stored[:-2]).replace(JSON, "DOUBLE") + "[]"
     if decimal := re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", stored):
@@ -51,6 +54,8 @@ def _as_kind(cell: str, stored: str) -> str:
         return f"coalesce(try(decode({cell})), {cell}::{TEXT})"
     if stored == "BLOB[]":
         return f"list_transform({cell}, lambda item: {_as_kind('item', 'BLOB')})"
+    if _LIST_OF_OBJECTS.fullmatch(stored):
+        return f"to_json({cell})"
     if _kind(stored) == JSON:
         digits = f"rtrim(rtrim({cell}::{TEXT}, '0'), '.')"
         return rf"regexp_replace({digits}, '^(-?)(\.|$)', '\10\2')::JSON"  # .5 is no JSON

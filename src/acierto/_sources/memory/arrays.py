@@ -232,7 +232,10 @@ def _hashable(value: object) -> Label:
         value = value.tolist()
     if isinstance(value, set):
         return frozenset(value)
-    return tuple(map(_hashable, value)) if isinstance(value, list | tuple | dict) else value
+    if not isinstance(value, list | tuple | dict):
+        return value
+    # An object within a list, such as a span, keeps its values.
+    return tuple(_hashable(list(x.items()) if isinstance(x, dict) else x) for x in value)
 
 
 def _with_gaps(values: Coded | Array, missing: Mask) -> Coded | Array:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._messages import message
+from acierto._messages import Message, message
 from acierto._sources import repeats, vectors
 from acierto._sources.drawing import Draw
 from acierto._sources.label_sets import holds_sets
@@ -152,7 +152,10 @@ class MemoryTable(Table):
     def _spot(self, column: str, faulty: Mask) -> Spot:
         first = int(faulty.argmax())
         value = arrays.label_list(_part(self._data[column], slice(first, first + 1)))[0]
-        return Spot(message("common.position", number=str(first)), value, int(faulty.sum()))
+        return Spot(self._place(first), value, int(faulty.sum()))
+
+    def _place(self, row: int) -> Message:
+        return message("common.position", number=str(row))
 
 
 def frame_table(frame: Any) -> MemoryTable:

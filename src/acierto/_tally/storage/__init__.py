@@ -20,6 +20,7 @@ VERSION = 3
 _KEY_SINCE = {
     **dict.fromkeys(("score_types", "score_is_confidence", "cluster", "invalid"), 2),
     "drops_unanswered": 3,
+    "entities": 3,
     "cluster_assumed": 3,
     "run": 3,
     **dict.fromkeys(("estimates_truth", "judge", "strata"), 3),

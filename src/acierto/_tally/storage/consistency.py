@@ -7,10 +7,10 @@ from acierto._tally.binning import MOST_DROPPED_BITS, bin_floors
 from acierto._tally.counted import Counted
 from acierto._tally.counting import MOST_ROWS
 from acierto._tally.losses import SUMS
-from acierto._tally.schema import LABEL_ROLES, OUTCOME_ROLES, Role
+from acierto._tally.schema import ENTITY_ROLES, LABEL_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.scores import ScoreTable
 from acierto._tally.storage.values import require, whole_in
-from acierto._tally.table import CountTable, used_levels
+from acierto._tally.table import CountTable, numbers_in, used_levels
 
 
 def check_consistent(counted: Counted) -> None:
@@ -25,7 +25,7 @@ def check_consistent(counted: Counted) -> None:
     else:
         _check_table(cells, 0)
         _check_table(by_label, min(1, len(layout.score)))
-        _check_label_counts(cells, by_label)
+        (_check_entity_counts if layout.entities else _check_label_counts)(cells, by_label)
     if layout.cluster and not layout.cluster_assumed:
         require(None not in used_levels(cells.key(Role.CLUSTER)))
     require(cells.amounts.mass.any())
@@ -76,3 +76,13 @@ def _check_label_counts(by_row: CountTable, by_label: CountTable) -> None:
     for key, outcome in zip(by_row.keys_of(*OUTCOME_ROLES), outcomes, strict=True):
         per_row = np.array([whole_in(level) for level in key.levels], np.int64)[key.codes]
         require(per_row @ by_row.amounts.rows == by_label.amounts.rows[outcome].sum())
+
+
+def _check_entity_counts(by_row: CountTable, by_type: CountTable) -> None:
+    for key in (*by_row.keys_of(*ENTITY_ROLES), *by_type.keys_of(*OUTCOME_ROLES)):
+        list(map(whole_in, key.levels))
+    of_rows, of_types = (
+        [numbers_in(key) @ table.amounts.rows for key in table.keys_of(*OUTCOME_ROLES)]
+        for table in (by_row, by_type)
+    )
+    require(of_rows == of_types)
