@@ -70,6 +70,8 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
 @contextmanager
 def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     with _opened(given, purpose) as source:
+        if given.options.scheme and not source.counted.layout.entities:
+            raise refusal("entities.errors.scheme_needs_tags")
         yield source if purpose.is_batch else _settled(source, purpose)
 
 
@@ -199,6 +201,8 @@ def _under_options(counted: Counted, given: Input) -> Counted:
     if options.multilabel or not (options.missing == "error" or is_met):
         late = Option("multilabel" if options.multilabel else "missing")
         raise refusal("errors.option_with_tally", option=late)
+    if options.scheme not in (None, counted.layout.scheme):
+        raise refusal("errors.option_with_tally", option=Option("scheme"))
     if options.missing_value:
         raise refusal("errors.option_with_tally", option=Option("missing_value"))
     if options.max_bins and (counted.layout.multilabel or len(counted.layout.score) != 1):

@@ -7,6 +7,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from acierto._labels.tags import SCHEMES
 from acierto._tally.amounts import Amounts
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
 from acierto._tally.precision import ScoreType
@@ -47,6 +48,8 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "estimates_truth": layout.estimates_truth,
         "judge": layout.of(Role.JUDGE),
         "strata": layout.of(Role.STRATA),
+        "entities": layout.entities,
+        "scheme": layout.scheme,
         "invalid": settings.invalid,
         "drops_unanswered": settings.unanswered == "drop",
         "assumed_encoding": origin.assumed_encoding,
@@ -77,6 +80,8 @@ def header_in(header: Any, body: memoryview) -> Counted:
         **{role.value: _columns_in(role, header["columns"][role]) for role in _FIRST_ROLES},
         score_labels=optional(labels_in, header["score_labels"]),
         multilabel=typed(header["multilabel"], bool),
+        entities=typed(header.get("entities", False), bool),
+        scheme=header.get("scheme"),
         score_types=tuple(typed(header.get("score_types", []), list)),
         cluster_assumed=typed(header.get("cluster_assumed", False), bool),
         estimates_truth=typed(header.get("estimates_truth", False), bool),
@@ -89,6 +94,8 @@ def header_in(header: Any, body: memoryview) -> Counted:
         layout = layout.with_role(role, names_in(header.get(role, [])))
     require(layout.truth is not None and bool(layout.run) == bool(layout.id))
     require(layout.cluster or not layout.cluster_assumed)
+    require(layout.multilabel or not layout.entities)
+    require(layout.scheme in (SCHEMES if layout.entities else [None]))
     require(set(layout.score_types) <= set(get_args(ScoreType)))
     settings = Settings(
         optional(labels_in, header["labels"]),
