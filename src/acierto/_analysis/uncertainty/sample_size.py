@@ -66,10 +66,10 @@ class Pilot:
 
     def grown(self, growth: float) -> Size:
         (rows, clusters), growth = self.size, growth * self.scale
-        return Size(_rounded_up(rows * growth), clusters and _rounded_up(clusters * growth))
+        return Size(rounded_up(rows * growth), clusters and rounded_up(clusters * growth))
 
 
-def _rounded_up(size: float) -> int:
+def rounded_up(size: float) -> int:
     """To two digits, which are all that is known."""
     whole = math.ceil(size)
     unit: int = 10 ** max(0, len(str(whole)) - 2)

@@ -11,6 +11,7 @@ from acierto._sources.columns.column_names import (
     find_column,
     fold,
     hints_truth,
+    is_named_as,
     says_id,
     says_predicted,
 )
@@ -39,8 +40,12 @@ class Pairing:
         truth_file: Stack | None,
         missing: str = "error",
         checked: bool = False,
+        within: Sequence[str | int] | None = None,
     ) -> None:
-        """`missing` says whether rows whose id the truth file lacks stay, or are left out."""
+        """`missing` says whether rows whose id the truth file lacks stay, or are left out.
+
+        With `within`, ids may repeat once for each value of those columns or of a column of seeds.
+        """
         self.sides, self._id, self._engine = sides, id, engine
         if truth_file and SHEET_STRATUM in truth_file.columns:
             missing = "drop"  # the sheet's weights stand for the other rows
@@ -53,6 +58,7 @@ class Pairing:
         for part in self.parts:
             part.screen()  # a total or a blank row would shift or spoil the pairs
         self._ids = _id_columns(sides, id)
+        self._within, self._runs = within, dict[Stack, list[str]]()
         if not checked:
             with_repairs(self._check, self.parts, self.name)
 
@@ -108,7 +114,9 @@ class Pairing:
             [Field(self._ids[n], "id") if self._ids else Field(side.columns[0], "stored")]
             for n, side in enumerate(self.sides)
         ]
-        selected = []
+        for side, own in zip(self.sides, wanted, strict=True):
+            own += [Field(column, "id") for column in self._runs.get(side, ())]
+        keys, selected = list(map(len, wanted)), []
         for n, (stack, field) in enumerate(fields):
             at = self.sides.index(stack)
             selected.append(f"s{at}.f{len(wanted[at])} AS f{n}")
@@ -120,7 +128,10 @@ class Pairing:
         join = "JOIN ({0}) s{1} ON s0.f0 = s{1}.f0" if self._ids else "POSITIONAL JOIN ({0}) s{1}"
         if by_number:
             join = "JOIN ({0}) s{1} ON s0.n = s{1}.n"
-        each = [join.format(other, n) for n, other in enumerate(others, 1)]
+        each = [
+            join.format(other, n) + "".join(f" AND s0.f{k} = s{n}.f{k}" for k in range(1, keys[n]))
+            for n, other in enumerate(others, 1)
+        ]
         if self._ids and self._truth_file and self._missing == "estimate":
             each[-1] = f"LEFT {each[-1]}"
         joins = " ".join(each)
@@ -147,6 +158,14 @@ class Pairing:
         )
         return (found[0][1] if found else 0), [value or "" for value, _ in found]
 
+    def _repeats(self, ids: str) -> tuple[int, list[str]]:
+        return self._examples(f"SELECT f0 FROM ({ids}) GROUP BY 1 HAVING count(*) > 1")
+
+    def _ids_with_runs(self, side: Stack, id: str) -> str:
+        fields = [Field(column, "id") for column in (id, *self._runs.get(side, ()))]
+        cells = ", ".join(f"f{n}" for n in range(len(fields)))
+        return f"SELECT concat_ws(' / ', {cells}) AS f0 FROM ({side.select(fields)})"
+
     def _check_ids(self) -> None:
         ids = [s.select([Field(c, "id")]) for s, c in zip(self.sides, self._ids, strict=True)]
         for side, column, own in zip(self.sides, self._ids, ids, strict=True):
@@ -157,14 +176,19 @@ class Pairing:
                 raise refusal(
                     "files.empty_ids", source=side.name, name=column, count=rows - present
                 )
-            count, examples = self._examples(
-                f"SELECT f0 FROM ({own}) GROUP BY 1 HAVING count(*) > 1"
-            )
+            if side is self.sides[0] and self._within is not None and self._repeats(own)[0]:
+                self._runs = _run_columns(self.sides, self._truth_file, self._within)
+            count, examples = self._repeats(self._ids_with_runs(side, column))
             if count:
                 raise refusal("files.repeated_ids", source=side.name, count=count, ids=examples)
         pairs = (pair for n in range(1, len(ids)) for pair in ((n, 0), (0, n)))
         for here, there in pairs:
-            count, examples = self._examples(f"({ids[here]}) EXCEPT ({ids[there]})")
+            one, other = ids[here], ids[there]
+            if self.sides[here] in self._runs and self.sides[there] in self._runs:
+                one, other = (
+                    self._ids_with_runs(self.sides[n], self._ids[n]) for n in (here, there)
+                )
+            count, examples = self._examples(f"FROM ({one}) ANTI JOIN ({other}) USING (f0)")
             may_drop = self.sides[there] is self._truth_file
             if may_drop and self._missing != "error":
                 self.unlabelled = 0 if self._missing == "estimate" else count
@@ -251,9 +275,16 @@ class Join(Pairing):
         engine: DuckDBSession,
         missing: str,
         checked: bool = False,
+        within: Sequence[str | int] | None = None,
     ) -> None:
         super().__init__(
-            [left, truth], id, engine, truth_file=truth, missing=missing, checked=checked
+            [left, truth],
+            id,
+            engine,
+            truth_file=truth,
+            missing=missing,
+            checked=checked,
+            within=within,
         )
         for column in left.columns:
             self._enter(left, column, column)
@@ -292,6 +323,18 @@ def _id_columns(sides: Sequence[Stack], id: str | int | None) -> list[str]:
     if None in items or all(map(_is_numbered, sides)) or set.intersection(*others):
         return []
     return list(filter(None, items))
+
+
+def _run_columns(
+    sides: Sequence[Stack], truth_file: Stack | None, named: Sequence[str | int]
+) -> dict[Stack, list[str]]:
+    """The columns that tell apart the rows of one id, in each file of predictions."""
+    seeds = [column for column in sides[0].columns if is_named_as(column, "run")]
+    return {
+        side: list(dict.fromkeys(find_column(c, side.columns, side.name) for c in (*named, *seeds)))
+        for side in sides
+        if side is not truth_file
+    }
 
 
 def _numbered(query: str) -> str:

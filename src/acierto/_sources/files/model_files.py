@@ -50,7 +50,14 @@ class ModelFiles(Pairing):
         options: ReadingOptions,
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
-        super().__init__(sides, id, engine, truth_file=truth_file, missing=options.missing)
+        super().__init__(
+            sides,
+            id,
+            engine,
+            truth_file=truth_file,
+            missing=options.missing,
+            within=options.ids_within,
+        )
         self._as_table, self._resolve, request = as_table, wanted.resolve, wanted.request
         self._outputs_in = wanted.outputs
         self._new_labels = {rough_label(old): new for old, new in options.new_labels.items()}
