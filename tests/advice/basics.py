@@ -86,6 +86,8 @@ FILES = {
         "truth,pred,confidence", " ".join(f"{n % 2},{n % 3 % 2},{0.5 + n / 99}" for n in range(40))
     ),
     "large.csv": rows("truth,pred,score,x", "0,0,900,.9 1,1,800,.8 1,0,600,.6"),
+    "mostly_passed.csv": rows("truth,pred", "yes,yes no,no" + " yes,pass no,pass" * 4, 20),
+    "passed_noes.csv": rows("truth,pred", "yes,yes no,pass", 20),
     "mostly_blank.csv": rows("truth,pred", "0,0 1,1 0, 1, 0, 1, 0, 1,", 10),
     "blank_negatives.csv": rows("truth,pred", "0, 1,1", 10),
     "low_scores.csv": rows("truth,a,b", "a|b,.3,.3 a,.3,.1 b,.1,.3", 20),
@@ -691,6 +693,8 @@ FINDINGS = [
         "evaluate mostly_blank.csv --missing wrong",
         swap("wrong", "drop"),
     ),
+    ("findings.no_skill.worse_with_strays", "evaluate mostly_passed.csv", add("--invalid drop")),
+    ("findings.no_skill.constant_with_strays", "evaluate passed_noes.csv", add("--invalid drop")),
     (
         "findings.no_skill.constant_with_gaps",
         "evaluate blank_negatives.csv --missing wrong",

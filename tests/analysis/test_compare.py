@@ -73,8 +73,10 @@ def test_the_bank_models_tie_on_accuracy_and_differ_on_recall_and_area(shared_da
 def test_the_conclusion_comes_first_with_its_figures():
     result = acierto.compare(TRUTH, {"old": HALF, "new": TRUTH})
     english, spanish = (" ".join(result.render(lang=lang).split()) for lang in ("en", "es"))
-    assert english.startswith('"new" is better than "old" on accuracy (1.000 against 0.750)')
-    assert spanish.startswith("«new» es mejor que «old» en exactitud (1,000 frente a 0,750)")
+    assert english.startswith('Ship "new": it is the best on F1.')
+    assert '"new" is better than "old" on accuracy (1.000 against 0.750)' in english
+    assert spanish.startswith("Despliega «new»: es el mejor según el valor F1.")
+    assert "«new» es mejor que «old» en exactitud (1,000 frente a 0,750)" in spanish
     assert '"new" gets 10 rows right that "old" gets wrong, and 0 wrong' in english
 
 

@@ -36,7 +36,7 @@ def places(result):
 def test_models_are_ranked_and_those_near_the_leader_may_be_best(metric):
     result = acierto.compare(TRUTH, MODELS, metric=metric)
     assert places(result) == [("new", True), ("twin", True), ("old", False), ("poor", False)]
-    assert '"new" and "twin" may each be the best' in words(result)
+    assert 'Ship "new" or "twin": both beat "old"' in words(result)
 
 
 @pytest.mark.parametrize(
@@ -56,14 +56,14 @@ def test_scores_are_ranked_by_area_and_many_classes_by_macro_f1():
     assert acierto.compare(truth, score=scores).to_dict()["ranking"]["metric"] == "roc_auc"
     result = acierto.compare([0, 1, 2] * 9, {"a": [0, 1, 2] * 9, "b": [0, 1, 1] * 9})
     assert result.to_dict()["ranking"]["metric"] == "f1_macro"
-    assert 'the one to keep is "a"' in words(result)
+    assert 'Keep "a"' in words(result)
 
 
 def test_a_leader_that_fails_a_gate_is_not_said_to_ship():
     models = {"old": MODELS["old"], "eager": wrong_on((200, 260))}
-    assert 'to ship is "eager"' in words(acierto.compare(TRUTH, models, fail_if_worse="recall"))
+    assert 'Ship "eager"' in words(acierto.compare(TRUTH, models, fail_if_worse="recall"))
     result = acierto.compare(TRUTH, models, fail_if_worse=["recall", "precision"])
-    assert "to ship" not in words(result)
+    assert "Ship" not in words(result)
     assert "fails a gate" in words(result)
 
 

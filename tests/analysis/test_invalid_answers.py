@@ -81,7 +81,7 @@ def test_dodging_the_hard_rows_wins_no_verdict_and_no_gate(gap, option):
     assert not result.passed
     assert result["new"]["accuracy"].verdict == "undecided"
     assert result["new"]["invalid_rate"].verdict == "worse"
-    assert "to ship" not in str(result)
+    assert "Ship" not in str(result)
 
 
 def test_rows_that_every_model_left_unanswered_change_no_verdict():
@@ -100,3 +100,21 @@ def test_counting_missing_answers_as_wrong_drops_the_rows_with_no_truth():
 def test_a_long_list_of_classes_says_how_many_it_leaves_out():
     result = acierto.evaluate(list(range(300)), list(range(300)))
     assert "and 289 more" in str(result).replace("\n ", "")
+
+
+def test_an_invalid_answer_is_no_flag():
+    truth, old = ["yes"] * 20 + ["no"] * 80, ["yes"] * 20 + ["no"] * 80
+    new = ["pass"] * 10 + ["yes"] * 10 + ["no"] * 40 + ["pass"] * 40
+    halves = acierto.evaluate(truth, new, by=[0] * 50 + [1] * 50, metric="flag_rate")
+    assert halves["flag_rate"].value == pytest.approx(0.1)
+    assert halves.to_dict()["slices"][1]["gaps"]["flag_rate"]["value"] == pytest.approx(-0.2)
+    change = acierto.compare(truth, {"old": old, "new": new}, metric="flag_rate")["new"][
+        "flag_rate"
+    ]
+    assert (change.difference, change.verdict) == (pytest.approx(-0.1), "lower")
+
+
+def test_invalid_answers_do_not_move_a_stated_prevalence():
+    truth, answers = ["yes"] * 50 + ["no"] * 50, ["yes"] * 50 + ["no"] * 25 + ["pass"] * 25
+    report = " ".join(str(acierto.evaluate(truth, answers, prevalence=0.1)).split())
+    assert "Of every 1,000 rows, 100 would be" in report

@@ -168,7 +168,7 @@ def test_the_first_period_that_went_wrong_is_named_and_fails_the_gate():
         "abril",
     ]
     assert "It first went wrong in marzo" in " ".join(str(result).split())
-    assert result.render("html", lang="es").count("a lo largo del tiempo</h3>") == len(list(result))
+    assert result.render("html", lang="es").count("a lo largo del tiempo</h3>") == 3
 
 
 def periods(values, every=None):

@@ -120,7 +120,10 @@ def test_a_spot_that_is_weak_on_both_classes_costs_the_errors_of_both(table):
 def test_a_spot_that_trades_says_so(table):
     is_positive, inside = table["truth"] % 2 == 1, table["plan"] == "a"
     errors = np.where(inside, np.where(is_positive, 0.6, 0.05), 0.25)
-    text = acierto.evaluate(data=failing(table, errors, classes=2), explore=True).render()
+    result = acierto.evaluate(data=failing(table, errors, classes=2), explore=True, full=True)
+    text = result.render()
+    assert text.startswith("The search found no weak spot")
+    assert "weak_spot" not in [finding.code for finding in result.findings]
     assert "That is a trade, since specificity there is 95%" in " ".join(text.split())
 
 

@@ -116,6 +116,11 @@ class RivalsOnLabels(Rivals):
             return self._validity(pair).evidence(find("hamming_loss"), difference)
         if self.sample.estimated and self._each[pair[0]].estimate(metric).reason == "few_labels":
             return "few_labels"
+        if not metric.measure.needs_truth:  # only the flags that the models raised count
+            answering = {name: model.as_answered for name, model in self.models.items()}
+            paired_flags = replace(self, models=answering).labels(pair)
+            assert paired_flags is not None
+            return paired_flags.evidence(metric, difference)
         paired = self.scores(pair) if metric.measure.family.needs_scores else self.labels(pair)
         assert paired is not None
         return paired.evidence(metric, difference)

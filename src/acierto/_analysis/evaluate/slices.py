@@ -75,8 +75,12 @@ class Slices:
         names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
         # Of two slices, one's gap is the other's with its sign changed.
         strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
-        estimator = replace(subject.estimator(by_group=True), sampling=strict)
-        return {name: _gap(*estimator.against_rest(find(name)), strict.z) for name in names}
+
+        def gap(metric: Metric) -> Estimates:
+            estimator = subject.judged_by(metric).estimator(by_group=True)
+            return _gap(*replace(estimator, sampling=strict).against_rest(metric), strict.z)
+
+        return {name: gap(find(name)) for name in names}
 
     @property
     def only_trades(self) -> Mask:

@@ -53,15 +53,16 @@ def no_skill(case: Case) -> Found:
     if not (model := case.single_label):
         return
     mcc, has_gaps = case.estimates["mcc"], model.settled.unanswered
+    gaps = "strays" if has_gaps > model.settled.missing_as_wrong else "gaps"
     limits = {"mcc": mcc.value, "low": mcc.low, "high": mcc.high}
     if mcc.high < 0:
-        yield {"kind": "worse_with_gaps" if has_gaps else "worse", **limits}
+        yield {"kind": f"worse_with_{gaps}" if has_gaps else "worse", **limits}
     elif ranks_with_skill(case.estimates):
         return  # the fault is in how the scores became answers, not in the model
     elif mcc.low <= 0:
         yield {"kind": "unproven", **limits}
     elif mcc.reason == "one_predicted_class":
-        yield {"kind": "constant_with_gaps" if has_gaps else "constant"}
+        yield {"kind": f"constant_with_{gaps}" if has_gaps else "constant"}
 
 
 rule_may_not_hold = Check(

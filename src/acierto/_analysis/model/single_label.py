@@ -133,8 +133,21 @@ class SingleLabel(Subject):
             sampling=self.slice_sampling,
         )
 
+    @cached_property
+    def as_answered(self) -> "SingleLabel":
+        """Of two classes, no answer counts as the wrong one. Yet the model flagged no such row."""
+        settled = self.settled
+        if self.positive_index is None or not settled.unanswered:
+            return self
+        predicted = np.where(
+            settled.is_unanswered[0], 1 - self.positive_index, settled.predicted[0]
+        )
+        return single_label(replace(settled, predicted=(predicted,)), self.sampling)
+
     def judged_by(self, metric: Metric) -> "SingleLabel":
-        return self.validity if metric.measure.of_validity else self
+        if metric.measure.of_validity:
+            return self.validity
+        return self if metric.measure.needs_truth else self.as_answered
 
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         return self._estimators[by_group]

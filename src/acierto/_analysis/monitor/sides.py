@@ -139,15 +139,7 @@ def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
 
 
 def as_answered(side: Subject) -> Subject:
-    """Of two classes, no answer counts as the wrong one. Yet the model flagged no such row."""
-    if (
-        not (isinstance(side, SingleLabel) and side.settled.unanswered)
-        or side.positive_index is None
-    ):
-        return side
-    settled = side.settled
-    predicted = np.where(settled.is_unanswered[0], 1 - side.positive_index, settled.predicted[0])
-    return single_label(replace(settled, predicted=(predicted,)), side.sampling)
+    return side.as_answered if isinstance(side, SingleLabel) else side
 
 
 def _check_same_label_columns(then: Counted, now: Counted) -> None:

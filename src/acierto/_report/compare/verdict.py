@@ -106,9 +106,11 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         names = _with_verdict(contest, model, verdict)
         return _some([with_values(name) for name in names], language)
 
-    estimated = contest.sample.estimated
+    estimated, standing = contest.sample.estimated, contest.standing(model)
     return language.say(
-        f"compare.conclusion.{contest.standing(model)}",
+        "compare.conclusion.depends"
+        if standing == "undecided" and contest.dropped_unevenly
+        else f"compare.conclusion.{standing}",
         model=model,
         reference=contest.reference,
         better=listed("better"),

@@ -205,7 +205,8 @@ def _as_answered(subject: Subject) -> Counts:
     assert subject.positive_index is not None
     counts, unanswered = subject.counts.of(subject.positive_index), _unanswered_negatives(subject)
     # Sums of weights leave rounding, which must not read as a flagged row.
-    return counts._replace(fp=(counts.fp - unanswered) * (not math.isclose(counts.fp, unanswered)))
+    flagged = (counts.fp - unanswered) * (not math.isclose(counts.fp, unanswered))
+    return counts._replace(fp=flagged, tn=counts.tn + unanswered)
 
 
 def _unanswered_negatives(subject: Subject) -> float:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from acierto._sources.files.numbers import rough_amount
 from acierto._sources.files.repair.layout import Row, TableShape, filled, text_of
 from acierto._sources.files.repair.totals import is_plainly_sum, is_sum, names_a_figure
-from acierto._sources.table import SAMPLE_ROWS
 
+_ROWS_KEPT = 1000  # of those above, against which a row is checked
 _ROUNDING = 1e-3  # a sum of rounded numbers is this near their rounded sum
 
 
@@ -29,7 +29,7 @@ class RowsAbove:
 
     def __init__(self, layout: TableShape) -> None:
         self._layout = layout
-        self._rows: deque[Row] = deque(maxlen=SAMPLE_ROWS)
+        self._rows: deque[Row] = deque(maxlen=_ROWS_KEPT)
         self._since_total = 0
 
     def add(self, row: Row) -> None:
@@ -77,7 +77,7 @@ class RowsAbove:
         sums = [sum(run) for run in runs if run]
         means = [sum(run) / len(run) for run in runs if len(run) > 1]
         # Of a longer column only the end is kept, and no single row is as large as all of that.
-        exceeds = len(above) == SAMPLE_ROWS and is_unusual and abs(number) > abs(sum(runs[0]))
+        exceeds = len(above) == _ROWS_KEPT and is_unusual and abs(number) > abs(sum(runs[0]))
         return _Evidence(
             is_unusual, is_foreign, exceeds or _rounds_from(sums, text), _rounds_from(means, text)
         )
