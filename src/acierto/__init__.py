@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from acierto._version import VERSION as __version__  # noqa: F401
 
 __all__ = [
+    "Application",
     "Comparison",
     "Decision",
     "Estimate",
@@ -16,6 +17,7 @@ __all__ = [
     "Plan",
     "Policy",
     "Tally",
+    "apply",
     "compare",
     "decide",
     "evaluate",
@@ -26,6 +28,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from acierto._analysis.records import Estimate, Finding
+    from acierto._api.apply import Application, apply
     from acierto._api.compare import Comparison, compare
     from acierto._api.decide import Decision, decide
     from acierto._api.evaluate import evaluate
@@ -39,6 +42,7 @@ if TYPE_CHECKING:
 else:
     # Each name loads on first use, so that importing costs next to nothing.
     _HOMES = {
+        "Application": "_api.apply",
         "Comparison": "_api.compare",
         "Decision": "_api.decide",
         "Estimate": "_analysis.records",
@@ -49,6 +53,7 @@ else:
         "Policy": "_policy.policy",
         "Plan": "_api.plan",
         "Tally": "_api.tallies",
+        "apply": "_api.apply",
         "compare": "_api.compare",
         "decide": "_api.decide",
         "evaluate": "_api.evaluate",

@@ -7,7 +7,6 @@ FILES = {
     "sure.csv": rows("truth,answer,sure", "0,0,90 1,1,95 0,0,80 1,1,85", 20),
     "worth.csv": rows("truth,score,worth", "0,.2,5 1,.7,9 0,.6,7 1,.9,3", 20),
     "fine.csv": rows("truth,score", " ".join(f"{n // 50},{n / 100}" for n in range(100))),
-    "few_new.csv": rows("score", ".99 .8 .7 .2"),
     "answers_only.csv": rows("truth,pred,x,z", "0,0,.9,3 1,1,.95,1 0,0,.8,4 1,1,.85,2", 20),
 }
 ERRORS = [
@@ -48,11 +47,6 @@ ERRORS = [
     ),
 ]
 FINDINGS = [
-    (
-        "decide.selected.spare",
-        "decide fine.csv --budget 3 --apply few_new.csv --selected few_calls.csv",
-        drop("--budget 3"),
-    ),
     (
         "decide.prices.weight",
         "decide worth.csv --weight worth --gain 9 --cost 1",

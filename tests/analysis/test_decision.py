@@ -272,7 +272,7 @@ def test_selected_rows_come_highest_first_within_the_budget_and_stay_text(tmp_pa
     new, out = tmp_path / "new.csv", tmp_path / "out.csv"
     new.write_text("name,balance,score\nlow,1,0.1\n=1+1,-5,0.5\ntop,2,0.95\ntie,3,0.4\ntoo,4,0.4\n")
     acierto.decide(TRUTH, score=SCORE, budget=3, apply=new, selected=out)
-    assert read(out) == [["name", "balance", "score"], ["top", "2", "0.95"], ["'=1+1", "-5", "0.5"]]
+    assert [row[:2] for row in read(out)[1:]] == [["top", "2"], ["'=1+1", "-5"], ["tie", "3"]]
 
 
 @pytest.mark.parametrize(
@@ -306,7 +306,7 @@ def test_misclassified_rows_from_a_score_for_each_class(tmp_path):
     assert [row[0] for row in read(tmp_path / "errors.csv")] == ["position", "2", "0"]
 
 
-def test_a_budget_that_fewer_new_rows_leave_unused_is_told(tmp_path):
+def test_a_budget_is_spent_on_the_new_rows_as_long_as_they_pay(tmp_path):
     def report(budget, new_scores):
         truth, score = [0] * 4 + [1] * 6, [0.1, 0.2, 0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]
         files = {"apply": {"score": new_scores}, "selected": tmp_path / "out.csv"}
@@ -314,9 +314,9 @@ def test_a_budget_that_fewer_new_rows_leave_unused_is_told(tmp_path):
         return " ".join(decision.render().split())
 
     # A budget of 3 raises the threshold from 0.4 to 0.7, which one of these four reaches.
-    assert "room for 2 more" in report(3, [0.9, 0.6, 0.5, 0.1])
-    assert "room for" not in report(3, [0.9, 0.8, 0.7, 0.1])
-    assert "room for" not in report(8, [0.9, 0.6, 0.5, 0.1])
+    assert "Flag 3 of the 4 new rows" in report(3, [0.9, 0.6, 0.5, 0.1])
+    assert "budget of 3 leaves out 1 more" in report(3, [0.9, 0.8, 0.7, 0.4])
+    assert "budget of 3 is not used up" in report(3, [0.9, 0.6, 0.3, 0.1])
 
 
 def test_new_rows_must_have_as_many_scores_as_the_old(tmp_path):

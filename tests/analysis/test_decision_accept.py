@@ -143,7 +143,10 @@ def test_new_rows_may_hold_their_scores_in_one_cell(tmp_path):
     old.write_text("truth,probability\n" + "0,[0.9 0.1]\n1,[0.1 0.9]\n" * 100)
     new.write_text("name,probability\na,[0.5 0.5]\nb,[0.05 0.95]\n")
     acierto.decide(data=old, accept=RULE, apply=new, selected=out)
-    assert out.read_text().splitlines() == ["name,probability", "b,[0.05 0.95]"]
+    assert out.read_text().splitlines() == [
+        "name,probability,rank,acierto_probability",
+        "b,[0.05 0.95],1,0.95",
+    ]
 
 
 def test_new_answers_may_come_in_a_list_of_one(tmp_path):

@@ -51,7 +51,7 @@ def test_a_budget_counts_the_rows_that_each_new_row_stands_for():
     old = {"y": [0, 1, 1], "p": [0.1, 0.8, 0.9], "n": [50, 4, 4]}
     new = {"p": [0.85, 0.95, 0.9], "n": [5, 5, 5]}
     acierto.decide("y", score="p", count="n", data=old, budget=10, apply=new, selected="out.csv")
-    assert written("out.csv") == [["p", "n"], ["0.95", "5"], ["0.9", "5"]]
+    assert [row[:2] for row in written("out.csv")] == [["p", "n"], ["0.95", "5"], ["0.9", "5"]]
 
 
 def test_the_report_says_when_nothing_was_written(tmp_path):
@@ -72,7 +72,7 @@ def test_percentages_are_refused_for_a_threshold_chosen_on_logits():
 def test_a_row_of_totals_among_the_new_rows_is_reported(tmp_path):
     (tmp_path / "new.csv").write_text("client,score\na,0.25\nb,0.5\nTotal,0.75\n")
     decision = acierto.decide(TRUTH, score=SCORES, apply="new.csv", selected="o.csv")
-    assert written("o.csv") == [["client", "score"], ["b", "0.5"]]
+    assert written("o.csv")[1:] == [["b", "0.5", "1", "0.5"]]
     assert "rows_skipped" in [finding.code for finding in decision.findings]
 
 
@@ -88,7 +88,7 @@ def test_rows_are_ranked_across_the_batches_of_a_long_table(tmp_path):
     old = {"truth": [0, 1], "score": [0.1, 0.3]}
     acierto.decide(data=old, apply=table, selected=target)
     lines = target.read_text().splitlines()
-    assert (len(lines) - 1, lines[1], lines[-1]) == (7000, "1,0.9999", "0,0.3")
+    assert (len(lines) - 1, lines[1], lines[-1]) == (7000, "1,0.9999,1,0.9999", "0,0.3,7000,0.3")
 
 
 @pytest.mark.parametrize("output", [{"pred": [1, 0, 0, 1]}, {"score": [0.9, 0.2, 0.1, 0.8]}])

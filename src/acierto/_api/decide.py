@@ -261,7 +261,7 @@ def decide(
             plan = replace(plan, deciles=deciles_for(subject) if deciles else None)
         paths = counted.provenance.paths
         if selected is not None:
-            from acierto._reading.selected_rows import write_selected
+            from acierto._reading.applied_decision import with_selection
 
-            plan, paths = write_selected(plan, apply, selected, codec)
+            plan, paths = with_selection(plan, apply, selected, options)
     return Decision(plan, paths, lang, full)

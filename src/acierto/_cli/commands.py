@@ -21,7 +21,7 @@ Options = dict[str, Any]
 Function = Callable[..., Any]
 Runner = Callable[[Function, list[str], Options, Language], int]
 
-_OTHER_FILES = ("matrix", "truth_file", "apply", "reference")
+_OTHER_FILES = ("matrix", "truth_file", "apply", "policy", "reference")
 _SHELL_EXPANDS_PATTERNS = os.name != "nt"
 
 
@@ -42,8 +42,10 @@ class Command:
     def flags(self) -> list[str]:
         """By their keywords, in the order of the help."""
         keywords = {*inspect.signature(self.function).parameters, "format", "lang"}
-        keywords |= {"output"} if self.argument == "data" else set()
-        return [keyword for keyword in FLAGS if keyword.removeprefix("no_") in keywords]
+        keywords |= {"output"} if self.argument != "name" else set()
+        keywords -= {"policy"} if self.argument == "policy_and_data" else set()
+        own = (keyword for keyword, flag in FLAGS.items() if flag.only_in in (None, self.name))
+        return [keyword for keyword in own if keyword.removeprefix("no_") in keywords]
 
     def run(self, given: list[str], options: Options, language: Language) -> int:
         return self.runner(self.function, given, with_negations(options), language)
@@ -66,6 +68,12 @@ def _report(function: Function, files: list[str], options: Options, language: La
     if not output or format not in (None, to_file):
         _print(result, format or "text", language)
     return 0 if result.passed else 1
+
+
+def _apply(apply: Function, files: list[str], options: Options, language: Language) -> int:
+    if len(files) < 2:
+        raise refusal("apply.errors.no_rows")
+    return _report(apply, files[1:], {**options, "policy": files[0]}, language)
 
 
 def _tally(tally: Function, files: list[str], options: Options, language: Language) -> int:
@@ -159,6 +167,7 @@ COMMANDS = {
         Command(
             "compare", _report, ("truth", "predicted", "score", "id", "fail_if_worse", "output")
         ),
+        Command("apply", _apply, ("selected", "budget", "by", "all", "output"), "policy_and_data"),
         Command("monitor", _report, ("reference", "period", "every", "fail_if_worse", "output")),
         Command("plan", _report, ("budget", "selected", "metric", "require", "within", "counts")),
         Command("tally", _tally, ("output", "truth", "predicted", "score", "by")),

@@ -58,6 +58,7 @@ class Flag:
     value: str | None  # its placeholder in the help; None for a switch
     read: Callable[[str], object] = _text
     repeats: bool = False
+    only_in: str | None = None  # the one command that has it, though others have its keyword
 
 
 # In the order of the help.
@@ -72,6 +73,8 @@ FLAGS = {
     "accept": Flag("goal", "RULE", repeats=True),
     "apply": Flag("goal", "FILE"),
     "selected": Flag("goal", "FILE"),
+    "all": Flag("goal", None),
+    "policy": Flag("goal", "FILE"),
     "threshold": Flag("goal", "SCORE", _number),
     "metric": Flag("goal", "METRIC", repeats=True),
     "require": Flag("goal", "RULE", repeats=True),
@@ -111,6 +114,7 @@ FLAGS = {
     "transpose": Flag("sources", None),
     "truth_file": Flag("sources", "FILE"),
     "id": Flag("sources", "COL"),
+    "no_id": Flag("sources", None, only_in="apply"),
     "sheet": Flag("sources", "NAME"),
     "encoding": Flag("sources", "NAME"),
     "max_bins": Flag("sources", "N", _whole),

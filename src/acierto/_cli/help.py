@@ -6,7 +6,7 @@ from click import HelpFormatter
 
 from acierto._cli.commands import COMMANDS
 from acierto._cli.flags import FLAGS, spelt
-from acierto._messages import Language
+from acierto._messages import Language, sentences
 
 
 def help_text(command: str | None, language: Language) -> str:
@@ -33,7 +33,9 @@ def help_text(command: str | None, language: Language) -> str:
 def _panels(command: str | None, language: Language) -> dict[str, list[tuple[str, str]]]:
     def entry(keyword: str) -> tuple[str, str]:
         typed = f"{', '.join(spelt(keyword))} {FLAGS[keyword].value or ''}".strip()
-        return typed, language.say(f"cli.flag.{keyword}")
+        own = f"flag_of.{command}.{keyword}"  # where a command gives the flag its own meaning
+        key = own if own in sentences(language.code, "cli") else f"flag.{keyword}"
+        return typed, language.say(f"cli.{key}")
 
     if command is None:
         general = [

@@ -125,6 +125,11 @@ class PolicyRecord:
             return own
         return np.column_stack([1 - own, own] if self.positive_index else [own, 1 - own])
 
+    @cached_property
+    def fixed_prices(self) -> RowPrices:
+        """As bare numbers, which serve for any number of rows."""
+        return RowPrices(**vars(self.prices or Prices()))
+
     def row_prices(self, rows: Scored) -> RowPrices:
         return with_fixed(rows.amounts, self.prices or Prices(), len(rows.scores))
 
@@ -132,7 +137,7 @@ class PolicyRecord:
         """What a cut is set against. It is NaN where a row can never be chosen."""
         if not isinstance(self.rule, PricedRows):
             return self.score(rows)
-        prices = RowPrices(**vars(self.prices or Prices()) | dict(rows.amounts))
+        prices = self.fixed_prices._replace(**rows.amounts)
         return prices.expected_profit(self.probability(rows))
 
     def cut(self, threshold: float | None, stored_as: ScoreType) -> float:

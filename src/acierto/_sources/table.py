@@ -5,16 +5,19 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from acierto._errors import refusal
 from acierto._messages import Message, message
+from acierto._output import PathLike
 from acierto._sources.drawing import Draw
 from acierto._sources.repeats import IdCount
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
-from acierto._tally.rows import Rows
+from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Outputs, Role, Roles
-from acierto._tally.streams import Stream, Wanted
-from acierto._types import Ints, Label
+from acierto._tally.streams import Stream, Wanted, whole_columns
+from acierto._types import Array, Ints, Label
 
 SAMPLE_ROWS = 1000  # how many of a table's first rows are looked at before it is counted
 
@@ -85,6 +88,26 @@ class Table(ABC):
     def listing(self, wanted: Sequence[Wanted]) -> Listing:
         """Every row in the table's order, for choosing some to write out."""
         raise refusal("errors.rows_stay_in_engine")
+
+    def write_listed(
+        self,
+        target: PathLike,
+        places: Ints,
+        added: Mapping[str, Array | Coded],
+        inputs: Sequence[PathLike],
+    ) -> None:
+        """Write the rows at these places, each followed by its added cells."""
+        from acierto._sources.export.added_cells import write_with_added
+
+        listing = self.listing([])
+        rows = listing.rows_at(places)
+        write_with_added(target, listing.columns, rows, added, inputs, self.with_cell_types)
+
+    def id_codes(self, column: str) -> Array:
+        """A number for each row, which is equal only where two rows have the same id."""
+        wanted = Wanted(column, Role.CLUSTER)
+        ids = whole_columns(self.stream([wanted]))[wanted]
+        return np.where(ids.holds({None, ""}), -1 - np.arange(len(ids.codes)), ids.codes)
 
     def before_join(self, columns: Sequence[str]) -> "Table":
         """A table with these columns that still has any rows which the truth file lacks."""

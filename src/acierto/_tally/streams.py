@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
@@ -44,3 +46,15 @@ class Features:
 
 def take(column: Streamed, chosen: Array | slice) -> Streamed:
     return column.take(chosen) if isinstance(column, Coded) else column[chosen]
+
+
+def whole_columns(stream: Stream) -> Mapping[Wanted, Any]:
+    """Each column in one piece. A stream with no rows has no columns."""
+    batches = list(stream.batches())
+
+    def joined(parts: list[Any]) -> Streamed:
+        if isinstance(parts[0], Coded):
+            return Coded(np.concatenate([part.codes for part in parts]), parts[0].levels)
+        return np.concatenate(parts)
+
+    return {one: joined([batch[one] for batch in batches]) for one in next(iter(batches), ())}

@@ -27,7 +27,9 @@ def book(tmp_path):
 def test_a_threshold_from_one_sheet_is_applied_to_another(book):
     calls = book.with_name("calls.csv")
     acierto.decide(data=book, sheet="Old", apply=f"{book}[New]", selected=calls)
-    assert list(csv.reader(calls.read_text("utf-8-sig").splitlines()))[1:] == [["b", "0.8"]]
+    assert list(csv.reader(calls.read_text("utf-8-sig").splitlines()))[1:] == [
+        ["b", "0.8", "1", "0.8"]
+    ]
 
 
 def test_sheets_are_models_and_a_reference(book):

@@ -80,12 +80,11 @@ def _of_recommendation(plan: Recommendation) -> PolicyRecord:
     calibration = None if plan.odds_factor == 1 else Logistic.of_odds(plan.odds_factor)
 
     rows = ScoredRows.of(plan.ranking)
-    prices = goal.ledger.prices if goal.ledger and goal.objective.measure.is_money else None
-    if by_profit and prices:
+    prices = goal.ledger.prices if goal.ledger and by_profit else None
+    if prices:
         foretold = rows.scores + prices.cost
     else:
-        chances = calibration.probability(rows.scores) if calibration else rows.scores
-        foretold = chances * prices.stake if prices else chances
+        foretold = calibration.probability(rows.scores) if calibration else rows.scores
     has_chances = calibration or subject.scores.are_probabilities
     bands = bands_of(rows, rule, prices and prices.stake, foretold if has_chances else None)
 

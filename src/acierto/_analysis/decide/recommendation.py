@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import findings, usual_metrics
+from acierto._analysis.apply.application import Application
 from acierto._analysis.decide.forecast import luck_at_prevalence, on_as_many_rows
 from acierto._analysis.decide.ledger import Ledger
 from acierto._analysis.decide.optimism import without_optimism
@@ -39,13 +40,18 @@ from acierto._tally.ranking import Ranking
 
 @dataclass(frozen=True)
 class SelectedRows:
-    """What applying the threshold to new rows wrote."""
+    """What applying the decision to new rows wrote."""
 
     path: str
-    written: int = 0
-    above_threshold: int = 0
-    rows: int = 0
-    highest_below: float = -math.inf  # of the new rows that miss the threshold
+    applied: Application | None = None  # None if no threshold met the rules
+
+    @property
+    def written(self) -> int:
+        return self.applied.whole.selected if self.applied else 0
+
+    @property
+    def highest_below(self) -> float:
+        return self.applied.highest_below if self.applied else -math.inf
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.decide.cuts import short_confidence
 from acierto._report.decide.figures import promised
-from acierto._report.decide.verdict import told_findings
+from acierto._report.decide.verdict import selection_sentences, told_findings
 from acierto._report.document import Table
 from acierto._report.thresholds import written
 
@@ -47,9 +47,7 @@ def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
     else:
         yield from told_findings(plan, language)
         yield told("accept.closest", plan.parts["closest"])
-    if selection := plan.selection:
-        kind = "accept.selected" if plan.feasible else "decide.selected.unwritten"
-        yield language.say(kind, **vars(selection))
+    yield from selection_sentences(plan.selection, language)
 
 
 def _promise(rule: Rule, language: Language) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.plans import Plan
@@ -11,6 +12,7 @@ from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report import words
+from acierto._report.apply.verdict import about_list
 from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.figures import named, promised
 from acierto._report.decide.plans import figure, prices_sentence
@@ -25,7 +27,7 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     """The first sentence is the recommendation; the rest support it."""
     told = told_findings(plan, language)
     if not plan.feasible:
-        return [*told, _closest(plan, language), *_selection(plan, language)]
+        return [*told, _closest(plan, language), *selection_sentences(plan.selection, language)]
     return [
         *_recommendation(plan, language),
         *_promise(plan, language),
@@ -37,7 +39,7 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
         *_outlook(plan, language),
         *_safe_form(plan, language),
         *([decile_sentence(plan.deciles, plan.subject, language)] if plan.deciles else []),
-        *_selection(plan, language),
+        *selection_sentences(plan.selection, language),
     ]
 
 
@@ -214,25 +216,11 @@ def _safe_form(plan: Recommendation, language: Language) -> Iterator[str]:
     )
 
 
-def _selection(plan: Recommendation, language: Language) -> Iterator[str]:
-    if selection := plan.selection:
-        if not selection.above_threshold:
-            kind = "none" if plan.feasible else "unwritten"
-        else:
-            kind = "all" if selection.written == selection.above_threshold else "cut"
-        yield language.say(f"decide.selected.{kind}", **vars(selection))
-        yield from _spare_budget(plan, selection, language)
-
-
-def _spare_budget(
-    plan: Recommendation, selection: SelectedRows, language: Language
-) -> Iterator[str]:
-    """A threshold that the budget raised on the old rows is too high for fewer new ones."""
-    free, budget = plan.without_budget, int(plan.goal.budget or 0)
-    is_raised = free is not None and not plan.goal.affordable(free.counts)
-    spare = min(budget, selection.rows) - selection.above_threshold
-    if is_raised and spare > 0 and not plan.goal.rules:  # filling it could break a rule
-        yield language.say("decide.selected.spare", spare=spare, budget=budget)
+def selection_sentences(selection: SelectedRows | None, language: Language) -> Iterator[str]:
+    if selection and selection.applied:
+        yield from about_list(replace(selection.applied, path=selection.path), language)
+    elif selection:
+        yield language.say("decide.unwritten", path=selection.path)
 
 
 def _closest(plan: Recommendation, language: Language) -> str:

@@ -10,8 +10,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from acierto._output import PathLike, atomic
 from acierto._sources.export import xlsx_rows
 
-_FORMULA = re.compile(r"\s*[-+=@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
-_SIGNED_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)? *%?")
+# DuckDB runs these two patterns too, and its \s knows only ASCII.
+_SPACE = "\t-\r\x1c- \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+FORMULA = re.compile(f"[{_SPACE}]*[-+=@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+SIGNED_NUMBER = re.compile(r" *[-+]([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)? *%?")
 
 
 def write_rows(
@@ -29,25 +31,28 @@ def write_rows(
         with atomic(target, inputs) as draft:
             xlsx_rows.write_sheet(draft, columns, with_cell_types(rows), _text, choices or {})
         return
-    delimiter = "\t" if os.fspath(target).lower().endswith(".tsv") else ","
     with (
         atomic(target, inputs) as draft,
         draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
     ):
-        writer = csv.writer(file, delimiter=delimiter)
-        writer.writerow(map(_cell, columns))
-        writer.writerows(map(_cell, row) for row in rows)
+        writer = csv.writer(file, delimiter=delimiter_of(target))
+        writer.writerow(map(cell_text, columns))
+        writer.writerows(map(cell_text, row) for row in rows)
 
 
 def is_workbook(target: PathLike) -> bool:
     return os.fspath(target).lower().endswith(".xlsx")
 
 
-def _cell(value: object) -> str:
+def delimiter_of(target: PathLike) -> str:
+    return "\t" if os.fspath(target).lower().endswith(".tsv") else ","
+
+
+def cell_text(value: object) -> str:
     if type(value) is str and value[:1].isalnum():  # nearly every cell, and never a formula
         return value
     text = _text(value)
-    runs = _FORMULA.match(text) and not _SIGNED_NUMBER.fullmatch(text)
+    runs = FORMULA.match(text) and not SIGNED_NUMBER.fullmatch(text)
     return "'" + text if runs and not isinstance(value, float) else text
 
 

@@ -3,7 +3,7 @@
 import glob
 import itertools
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -68,6 +68,13 @@ class DuckDBSession:
             name = link.as_posix()
         return literal(glob.escape(name))
 
+    def register(self, name: str, columns: Mapping[str, Array]) -> None:
+        """Let queries read these arrays as a table, in which NaN is NULL."""
+        self._connection.register(name, columns)
+
+    def use_spare_memory(self) -> None:
+        self._connection.execute(f"SET memory_limit = '{self.spare_memory}B'")
+
     def report(self, name: str, share: float | None) -> None:
         if self._progress is not None:
             self._progress(name, share)
@@ -92,7 +99,7 @@ class DuckDBSession:
         try:
             return self._watch(work, name)
         except duckdb.OutOfMemoryException:  # very wide rows or row groups need more at once
-            self._connection.execute(f"SET memory_limit = '{self.spare_memory}B'")
+            self.use_spare_memory()
             return self._watch(work, name)
 
     def _watch(self, work: Callable[[], Returned], name: str) -> Returned:

@@ -4,11 +4,16 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 
+import numpy as np
+
 from acierto._errors import refusal
 from acierto._messages import message
+from acierto._output import PathLike, atomic
 from acierto._sources import vectors
 from acierto._sources.drawing import Draw
+from acierto._sources.export.csv_rows import delimiter_of
 from acierto._sources.files.column_stream import file_stream
+from acierto._sources.files.copied_rows import copy_rows, is_worth_copying
 from acierto._sources.files.drawn_rows import draw_from
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
@@ -29,10 +34,10 @@ from acierto._sources.repeats import IdCount
 from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType, cells_as_printed
-from acierto._tally.rows import Rows
+from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
 from acierto._tally.streams import Stream, Wanted
-from acierto._types import Ints, Label
+from acierto._types import Array, Ints, Label
 
 _PLACES_PER_QUERY = 1 << 20  # DuckDB cannot spill the list that holds them
 _Found = tuple[Part, int, Label, int]  # where a value first is, the value, and its rows
@@ -72,6 +77,7 @@ class FileTable(Table):
         if not self._is_scanned:  # a scan has already set aside the rows that are no data
             for part in self._source.parts:
                 part.screen()
+            self._is_scanned = True
 
     def before_join(self, columns: Sequence[str]) -> Table:
         first = self._source.sides[0]
@@ -161,6 +167,7 @@ class FileTable(Table):
         return tuple(part.note() for part in self._source.parts)
 
     def stream(self, wanted: Sequence[Wanted]) -> Stream:
+        self._screen()
         stream = file_stream(self._source, self._engine, wanted)
         self._files.check_unchanged()
         return stream
@@ -171,6 +178,30 @@ class FileTable(Table):
         stream = file_stream(self._source, self._engine, wanted, table, self.columns)
         self._files.check_unchanged()
         return Listing(stream, self.columns, partial(self._rows_at, table, len(wanted)))
+
+    def write_listed(
+        self,
+        target: PathLike,
+        places: Ints,
+        added: Mapping[str, Array | Coded],
+        inputs: Sequence[PathLike],
+    ) -> None:
+        if not is_worth_copying(self._source, places, target):
+            super().write_listed(target, places, added, inputs)
+            return
+        with atomic(target, inputs) as draft:
+            copy_rows(self._source, self._engine, places, added, draft, delimiter_of(target))
+            self._files.check_unchanged()
+
+    def id_codes(self, column: str) -> Array:
+        """A hash of 64 bits, which ten million ids share by chance once in 400,000 tables."""
+        is_whole = self._source.kind(column).endswith(("INT", "INTEGER"))
+        rows = self._source.select([Field(column, "stored" if is_whole else "id")])
+        query = f"SELECT hash(f0) AS code, f0 IS NULL AS is_missing FROM ({rows})"
+        read = partial(self._engine.arrays, query, self.name)
+        codes, is_missing = with_repairs(read, self._source.parts, self.name)
+        codes[is_missing] = np.flatnonzero(is_missing)
+        return codes
 
     def _rows_at(self, table: str, first: int, places: Ints) -> Iterator[Sequence[object]]:
         """`table` holds the stored cells in its columns from f{first} on."""

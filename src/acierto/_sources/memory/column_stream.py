@@ -14,7 +14,7 @@ from acierto._tally.streams import BATCH_ROWS, Stream, Streamed, Wanted, take
 
 def memory_stream(data: Mapping[str, Any], wanted: Sequence[Wanted]) -> Stream:
     columns = {one: _read(data[one.column], one) for one in wanted}
-    size = arrays.length_of(columns[wanted[0]])
+    size = arrays.length_of(next(iter(data.values())))
 
     def batches() -> Iterator[Mapping[Wanted, Streamed]]:
         for start in range(0, size, BATCH_ROWS):

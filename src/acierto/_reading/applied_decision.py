@@ -1,0 +1,32 @@
+"""A decision that is applied to new rows as soon as it is made."""
+
+from dataclasses import replace
+from typing import Any
+
+from acierto._analysis import findings
+from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.policies import policy_of
+from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
+from acierto._output import PathLike
+from acierto._reading.selected_rows import ListRequest, write_selected
+from acierto._sources.location import Location
+from acierto._sources.reading import ReadingOptions
+
+AnyPlan = Recommendation | Acceptance
+
+
+def with_selection(
+    plan: AnyPlan, data: Any, target: PathLike, options: ReadingOptions
+) -> tuple[AnyPlan, tuple[str, ...]]:
+    """The plan with what it selected, and every file that has now been read or written."""
+    subject, paths = plan.subject, plan.subject.counted.provenance.paths
+    if (policy := policy_of(plan)) is None:
+        return replace(plan, selection=SelectedRows(str(target))), paths
+    reading = ReadingOptions(
+        missing=options.missing, missing_value=options.missing_value, encoding=options.encoding
+    )
+    request = ListRequest(target, paths)
+    applied = write_selected(policy, Location(data), reading, request, subject.sampling)
+    told = findings.most_serious_first([*plan.findings, *applied.findings])
+    plan = replace(plan, selection=SelectedRows(str(target), applied), findings=told)
+    return plan, (*paths, *applied.sample.counted.provenance.paths, str(target))

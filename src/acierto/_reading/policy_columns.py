@@ -1,0 +1,42 @@
+"""Finding in a later table the columns that a policy reads."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from acierto._errors import refusal
+from acierto._labels.spelling import fold
+from acierto._policy.policy import Policy
+from acierto._policy.record import PolicyRecord
+from acierto._sources.table import Table
+from acierto._sources.vectors import vector_of
+
+
+def score_columns(policy: PolicyRecord, table: Table) -> tuple[str, ...]:
+    return tuple(same_column(table, name, policy.scale.width) for name in policy.columns.score)
+
+
+def same_column(table: Table, name: str, width: int = 0) -> str:
+    """`width` is how many scores each old row had, if the name is that of one of them."""
+    vector = vector_of(name)
+    if vector != name and vector in table.columns and (elements := table.spread(vector)):
+        if len(elements) != width:
+            sizes = {"count": len(elements), "width": width}
+            raise refusal("errors.apply_other_width", source=table.name, column=vector, **sizes)
+        return name
+    found = [name] if name in table.columns else [c for c in table.columns if fold(c) == fold(name)]
+    if len(found) != 1:
+        raise refusal(
+            "errors.apply_lacks_column", source=table.name, column=name, columns=table.columns
+        )
+    return found[0]
+
+
+def policy_given(given: Any) -> Policy:
+    """From a Policy, a Decision, a path, or the dict that a decision's JSON holds."""
+    found = getattr(given, "policy", given)
+    if isinstance(found, str | os.PathLike | Mapping):
+        return Policy.load(found)
+    if not isinstance(found, Policy):
+        raise refusal("apply.errors.not_a_policy", kind=type(found).__name__)
+    return found
