@@ -106,7 +106,7 @@ def sentences_in(
     return Sentences(kept, found, are_tags, spelt.merged)
 
 
-def _lists(keys: Sequence[Coded | Array]) -> tuple[list[list[Any]], Mask]:
+def _lists(keys: Sequence[Coded | Array]) -> tuple[list[Sequence[Any]], Mask]:
     """Each side's cells, in the rows where no side is missing; and which rows those are."""
     sides, kept = [], np.ones(len(coded(keys[0]).codes), bool)
     for key in map(coded, keys):
@@ -114,11 +114,14 @@ def _lists(keys: Sequence[Coded | Array]) -> tuple[list[list[Any]], Mask]:
         if not set(map(type, levels)) <= {list, tuple}:
             levels = [entity_cells.items_of(plain(level)) for level in levels]
             kept &= np.array([level is not None for level in levels], bool)[key.codes]
-        sides.append(np.fromiter(levels, object, len(levels))[key.codes])
-    return [side[kept].tolist() for side in sides], kept
+        is_in_order = np.array_equal(key.codes, np.arange(len(levels)))
+        sides.append(levels if is_in_order else list(map(levels.__getitem__, key.codes.tolist())))
+    return (sides if kept.all() else [list(compress(side, kept)) for side in sides]), kept
 
 
-def _spans(sides: Sequence[list[Any]], are_tags: bool, scheme: str | None) -> list[Spans] | None:
+def _spans(
+    sides: Sequence[Sequence[Any]], are_tags: bool, scheme: str | None
+) -> list[Spans] | None:
     """None if some row is at fault."""
     if not set(map(type, chain.from_iterable(sides))) <= {list, tuple}:
         return None

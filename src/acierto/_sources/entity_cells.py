@@ -92,12 +92,8 @@ def tagged_spans(cells: Sequence[Sequence[Any]], sizes: Ints, scheme: str | None
     def has_prefix(prefixes: str, codes: Ints) -> Any:
         return np.array([prefix in prefixes for prefix, _ in parts], bool).take(codes)
 
-    at = np.flatnonzero(~has_prefix(tags.OUTSIDE, tokens.codes))
-    codes, types, firsts = (
-        tokens.codes[at],
-        coded([kind for _, kind in parts]),
-        sizes.cumsum() - sizes,
-    )
+    at = np.flatnonzero(tokens.codes != [*tokens.levels, tags.OUTSIDE].index(tags.OUTSIDE))
+    codes, types = tokens.codes[at].astype(np.intp), coded([kind for _, kind in parts])
     row, kind = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[at], types.codes[codes]
     is_edge = np.ones(len(at) + 1, bool)
     is_edge[1:-1] = (np.diff(at) > 1) | (row[1:] != row[:-1]) | (kind[1:] != kind[:-1])
@@ -109,5 +105,6 @@ def tagged_spans(cells: Sequence[Sequence[Any]], sizes: Ints, scheme: str | None
         is_whole = has_prefix("BSU", codes[first]) & is_closed
         first, last = first[is_whole], last[is_whole]
     rows = row[first].astype(np.int64)
-    start, end = at[first] - firsts[rows], at[last] + 1 - firsts[rows]
+    offset = (sizes.cumsum() - sizes)[rows]
+    start, end = at[first] - offset, at[last] + 1 - offset
     return Spans(rows, start, end, Coded(kind[first], types.levels))

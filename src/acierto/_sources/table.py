@@ -12,6 +12,7 @@ from acierto._messages import Message, message
 from acierto._output import PathLike
 from acierto._sources.drawing import Draw
 from acierto._sources.repeats import IdCount
+from acierto._tally.axes import plainly_coded
 from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
@@ -84,6 +85,22 @@ class Table(ABC):
     @abstractmethod
     def find_bad_number(self, column: str, role: Role) -> Spot:
         """Where a column holds what cannot be a score, a weight or a count."""
+
+    def find_row(
+        self, columns: Sequence[str], is_faulty: Callable[[Sequence[Label]], object]
+    ) -> tuple[Message, Sequence[Label]]:
+        """The first row whose cells in these columns are at fault together, and those cells."""
+        for batch in self.aggregate(Columns(columns[0], tuple(columns[1:]))):
+            keys = map(plainly_coded, batch.keys)
+            rows = zip(*(map(key.levels.__getitem__, key.codes) for key in keys), strict=True)
+            for at, cells in enumerate(rows):
+                if is_faulty(cells):
+                    return self._place(at), cells
+        raise AssertionError(columns)
+
+    def _place(self, row: int) -> Message:
+        """Of a row of `aggregate`, which in most tables have no order."""
+        return message("common.source", source=self.name)
 
     def listing(self, wanted: Sequence[Wanted]) -> Listing:
         """Every row in the table's order, for choosing some to write out."""

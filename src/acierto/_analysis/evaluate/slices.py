@@ -16,6 +16,7 @@ from acierto._analysis.evaluate.shortfall import (
     tested_metrics,
 )
 from acierto._analysis.findings import finding
+from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
@@ -70,7 +71,7 @@ class Slices:
     def gaps(self) -> Mapping[str, Estimates]:
         """Each slice less all the other rows, with intervals that all hold at once."""
         subject, slices = self.subject, len(self.rows)
-        if subject.counts is None or slices < 2:
+        if subject.counts is None or slices < 2 or subject.task == "entities":
             return {}
         names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
         # Of two slices, one's gap is the other's with its sign changed.
@@ -162,6 +163,9 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
             is_small |= examples < FEWEST_ROWS
         if subject.positive_index is not None:
             is_small |= class_examples[:, subject.positive_index] < FEWEST_OF_A_CLASS
+    elif isinstance(subject, Entities):
+        baseline = np.full(count, np.nan)
+        is_small |= subject.true_by_slice < FEWEST_OF_A_CLASS
     else:
         assert isinstance(subject, Multilabel)
         empty = amounts.mass * (subject.by_row.support == 0)
@@ -204,6 +208,8 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     strict = subject.slice_sampling.for_one_sided(count * len(names))
     if subject.counts is None:
         return [_ranking_weakness(subject, strict)]
+    if isinstance(subject, Entities):
+        return [_entity_weakness(replace(subject, sampling=strict))]
     estimator = replace(subject.estimator(by_group=True), sampling=strict)
     values, rows = np.stack([estimator.against_rest(find(name)) for name in names], axis=-1)
     own, rest = map(Proportion, values, rows)
@@ -232,6 +238,17 @@ def _ranking_weakness(subject: Subject, strict: Design) -> Weakness:
     margin = (rest - rest_low) / max(1, int(np.count_nonzero(sizes)) - 1) ** 0.5
     is_weak = rest - areas.value > np.hypot(areas.high - areas.value, margin)
     return Weakness(metric.name, areas.value, rest, is_weak, np.zeros_like(is_weak))
+
+
+def _entity_weakness(subject: Entities) -> Weakness:
+    """The other slices' F1 is the mean of theirs, each weighed by its true and marked entities."""
+    own, counts = subject.by_group(find("f1_micro")), subject.by_label
+    sizes = (counts.support + counts.flagged).sum(axis=1)
+    hits, reach = (np.nan_to_num(part) * sizes for part in (own.value, own.value - own.low))
+    rest, others = ratio(hits.sum() - hits, sizes.sum() - sizes), sizes.sum() - sizes
+    margin = ratio(np.sqrt(np.maximum(reach @ reach - reach**2, 0)), others)
+    is_weak = rest - own.value > np.hypot(own.high - own.value, margin)
+    return Weakness("f1_micro", own.value, rest, is_weak, np.zeros_like(is_weak))
 
 
 def _gap(values: Floats, rows: Floats, z: float) -> Estimates:

@@ -93,7 +93,8 @@ def few_clusters(case: Case) -> Found:
 @check("truth")
 def few_examples(case: Case) -> Found:
     """A class has fewer than 10 true rows or, with clusters, is in fewer than 10 of them."""
-    examples, unit = case.model.true_rows, {"kind": "rows"}
+    examples = case.model.true_rows
+    unit = {"kind": "entities" if case.model.task == "entities" else "rows"}
     if (column := case.model.counted.layout.cluster) is not None:
         examples, unit = _true_clusters(case.model), {"kind": "clusters", "column": column}
     if (few := examples < _FEW_EXAMPLES).any():

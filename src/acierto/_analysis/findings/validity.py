@@ -4,6 +4,7 @@ from acierto._analysis.findings.check import Case, Check, Found, check
 from acierto._analysis.findings.performance import ranking_area
 from acierto._analysis.model.selection import selection_of
 from acierto._labels.spelling import similar
+from acierto._labels.tags import are_tags
 from acierto._tally.strays import Strays
 
 _STRAYS_SHOWN = 5
@@ -20,6 +21,13 @@ def labels_shifted(case: Case) -> Found:
     """The columns number the classes differently, as 0/1 against 1/2."""
     if (model := case.single_label) and model.settled.shifted:
         yield dict(model.settled.shifted)
+
+
+@check()
+def labels_are_tags(case: Case) -> Found:
+    """Each row is a token with a tag such as `B-PER`, so tokens are judged and not entities."""
+    if case.single_label and "O" in case.model.labels and are_tags(case.model.labels):
+        yield {}
 
 
 @check()

@@ -115,6 +115,11 @@ def _with_dropped_answers(side: Subject) -> Subject:
 
 def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
     """`then` is the model of `reference`, a tally that still holds any rows that it dropped."""
+    if (then.counted.layout.entities, then.counted.layout.scheme) != (
+        now.layout.entities,
+        now.layout.scheme,
+    ):
+        raise refusal("entities.errors.other_side")
     if then.counted.layout.multilabel != now.layout.multilabel:
         raise refusal("monitor.errors.other_task")
     _check_same_label_columns(then.counted, now)

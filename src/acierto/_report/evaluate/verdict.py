@@ -9,6 +9,7 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.baselines import guessing
 from acierto._analysis.evaluate.tables import commonest_mistakes
 from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
+from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding, sentence_of
@@ -18,6 +19,7 @@ from acierto._measures.labels import Prices
 from acierto._measures.titles import title
 from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
+from acierto._report.evaluate.entities import entity_verdict
 from acierto._report.evaluate.spots import spot_conclusion
 from acierto._report.few_labels import labelling_sentences, unknown_verdict
 from acierto._report.words import amount, amounts, figure, percentages, weighting
@@ -48,6 +50,8 @@ def _verdict(assessment: Assessment, language: Language) -> list[str]:
     if subject.counts is None:
         estimated = weighting(subject.counted, language) if subject.estimated else []
         return [_ranking(assessment, language), *estimated]
+    if isinstance(subject, Entities):
+        return entity_verdict(assessment, subject, int(weakest_classes(assessment)[0]), language)
     opening = _wasted_ranking(assessment, language)
     if subject.task == "multilabel":
         return [*opening, *_multilabel(assessment, subject.counts, language)]
@@ -74,7 +78,12 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows rather than shares."""
     subject, sentences = assessment.subject, conclusion(assessment, language)
     one_class = np.count_nonzero(subject.support) < 2
-    if subject.counts is None or subject.task == "multilabel" or one_class or subject.estimated:
+    if (
+        subject.counts is None
+        or subject.counted.layout.multilabel
+        or one_class
+        or subject.estimated
+    ):
         return sentences
     if assessment.exploration or _wasted_ranking(assessment, language):
         return sentences  # the counts would bury the answer, or undersell the model

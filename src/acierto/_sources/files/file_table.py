@@ -1,13 +1,14 @@
 """Files behind the interface that every table offers."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
 from acierto._errors import refusal
-from acierto._messages import message
+from acierto._messages import Message, message
 from acierto._output import PathLike, atomic
 from acierto._sources import vectors
 from acierto._sources.drawing import Draw
@@ -127,6 +128,20 @@ class FileTable(Table):
                 "files.ambiguous_number", place=spot.place, name=spot.column, value=spot.value
             )
         return spot
+
+    def find_row(
+        self, columns: Sequence[str], is_faulty: Callable[[Sequence[Label]], object]
+    ) -> tuple[Message, Sequence[Label]]:
+        stacks, names = zip(*map(self._source.owner, columns), strict=True)
+        for part in stacks[0].parts if len(set(stacks)) == 1 else ():
+            query = stacks[0].select_from(part, list(map(Field, names)))
+            kinds = list(map(stacks[0].kind, names))
+            for row, stored in enumerate(chain.from_iterable(self._engine.stream(query))):
+                cells = [stored_labels([c], kind)[0] for c, kind in zip(stored, kinds, strict=True)]
+                if is_faulty(cells):
+                    return part.place(row), cells
+        _, found = super().find_row(columns, is_faulty)  # the row is made of several files
+        return self.find_labels(columns[-1], found[-1:]).place, found
 
     def _spots(self, column: str, role: Role | None) -> list[_Found]:
         """Each label of a column, or its first bad number, with its place and its rows."""
