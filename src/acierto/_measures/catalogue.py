@@ -10,19 +10,28 @@ from acierto._measures import recalibration  # noqa: F401  (enters its measures 
 from acierto._measures.labels import Prices, f_score, profit, recall
 from acierto._measures.measure import MEASURES, Family, Measure
 from acierto._measures.metric import Average, Metric
+from acierto._measures.operating_point import BestAt, best_at, can_be_traded
 from acierto._measures.scores import top_accuracy
 from acierto._messages import LANGUAGES, sentences
 
 _AVERAGED = re.compile(rf"(.+)_({'|'.join(get_args(Average))})")
 _F_SCORE = re.compile(r"f([0-9]{1,6}(?:\.[0-9]{1,6})?)")
 _TOP_ACCURACY = re.compile(r"top([1-9][0-9]{0,6})_accuracy")
+_AT_LEVEL = re.compile(r"(.+?)_at_(.+)_([0-9]{0,6}\.?[0-9]{1,12})")
 _BY_OTHER_NAME = {name: one for one in MEASURES.values() for name in one.other_names}
 _LONGEST_ABBREVIATION = 3
 
 
 def catalogue() -> list[Metric]:
     """One of each kind of metric, grouped by family."""
-    names = [*MEASURES, "f1", "f2", "balanced_accuracy", "top2_accuracy"]
+    names = [
+        *MEASURES,
+        "f1",
+        "f2",
+        "balanced_accuracy",
+        "top2_accuracy",
+        "sensitivity_at_specificity_0.95",
+    ]
     return sorted(map(traits_of, [*names, "profit"]), key=_place)
 
 
@@ -91,7 +100,19 @@ def _measure(name: str) -> Measure | None:
         return f_score(float(beta[1]))
     if top := _TOP_ACCURACY.fullmatch(name):
         return top_accuracy(int(top[1]))
+    if parts := _AT_LEVEL.fullmatch(name):
+        return best_at(_rule(name, find(parts[1]), find(parts[2]), float(parts[3])))
     return MEASURES.get(name) or _BY_OTHER_NAME.get(name)
+
+
+def _rule(name: str, best: Metric, held: Metric, level: float) -> BestAt:
+    are_apart = best.measure.name != held.measure.name
+    if not (are_apart and can_be_traded(best) and can_be_traded(held)):
+        usable = ", ".join(metric.name for metric in catalogue() if can_be_traded(metric))
+        raise refusal("studies.errors.not_traded", name=name, known=usable)
+    if level > 1:
+        raise refusal("studies.errors.level_over_one", name=name)
+    return BestAt(best, held, level)
 
 
 def _place(metric: Metric) -> tuple[int, bool]:

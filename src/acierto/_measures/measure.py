@@ -34,7 +34,9 @@ class Share(NamedTuple):
 
 
 # The kind of statistic that a formula of scores is, which decides its limits and its paired test.
-Statistic = Literal["concordance", "mean_precision", "widest_gap", "mean_loss", "slope", "other"]
+Statistic = Literal[
+    "concordance", "mean_precision", "widest_gap", "best_cut", "mean_loss", "slope", "other"
+]
 Formula = Callable[[Any], Floats | Share]
 
 

@@ -1,6 +1,7 @@
 """What a metric is called in the reader's language."""
 
 from acierto._measures.catalogue import topic_of, traits_of
+from acierto._measures.operating_point import rule_of
 from acierto._messages import Message, message
 
 
@@ -9,7 +10,10 @@ def described(name: str, aspect: str) -> Message:
     metric = traits_of(name)
     if aspect == "name" and metric.plain_name in metric.measure.other_names:
         return message(f"metrics.other_names.{metric.plain_name}")
-    return message(f"metrics.{topic_of(metric)}.{aspect}", parameter=metric.measure.parameter)
+    rule = rule_of(metric.measure)
+    sides = {"best": title(rule.best.name), "held": title(rule.held.name)} if rule else {}
+    key = f"metrics.{topic_of(metric)}.{aspect}"
+    return message(key, parameter=metric.measure.parameter, **sides)
 
 
 def title(name: str) -> Message:

@@ -24,20 +24,25 @@ from acierto._analysis.uncertainty.intervals.fixed_classes import Rate
 from acierto._analysis.uncertainty.intervals.row_sums import RowSums
 from acierto._analysis.uncertainty.intervals.wilson import effective_rows, linearised_rows
 from acierto._analysis.uncertainty.labels import CLASS_RATES, LabelEstimator
+from acierto._analysis.uncertainty.paired.dirichlet import from_draws
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal, weaker
 from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.row_sums import PairedSums
 from acierto._analysis.uncertainty.paired.scores import PAIRED_TESTS, PairedScores
+from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
+from acierto._analysis.uncertainty.student import as_student
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric
+from acierto._measures.operating_point import BestAt
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
 _UNSEEN_RIGHT = 0.1  # clusters that only one model gets right, which the sample may have missed
 _UNSEEN_RANKED = 0.05  # likewise, of clusters that only one model ranks well
+_FEWEST_REDRAWN = 5  # clusters of each class
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,13 @@ class Clustered(Design):
             return _spanning(found, *heavy_negative_limits(ranking, value, self.z))
         return found
 
+    def _best_cut(self, rule: BestAt, rows: ScoredRows, value: float) -> Estimate:
+        if not (growth := _growth(rows, self.z)):
+            return Estimate(value, reason="few_clusters")
+        draws = _spread_out(redrawn(rule, [rows], self, rows.clusters)[0], growth).clip(0, 1)
+        limits = np.quantile(draws, [self.tail, 1 - self.tail]).tolist()
+        return _spanning(super()._best_cut(rule, rows, value), *limits)
+
     def _area_of_pairs(self, scores: ClassScores) -> Estimate:
         return self._mean_roc_auc(scores.pairs)
 
@@ -104,6 +116,19 @@ class Clustered(Design):
 
 def _spanning(found: Estimate, low: float, high: float) -> Estimate:
     return replace(found, low=min(found.low, low), high=max(found.high, high))
+
+
+def _growth(rows: ScoredRows, z: float) -> float | None:
+    """How much a bootstrap of these clusters understates the spread; None if they are too few."""
+    count = rows.cluster_spread(np.zeros(len(rows.scores))).fewest
+    if count < _FEWEST_REDRAWN:
+        return None
+    return float(as_student(z, count - 1)) / z * math.sqrt((count + 1) / (count - 1))
+
+
+def _spread_out(draws: Floats, growth: float) -> Floats:
+    middle = float(np.median(draws))
+    return middle + (draws - middle) * growth
 
 
 class _Labels(LabelEstimator):
@@ -192,6 +217,13 @@ class _PairedSums(PairedSums):
 
 
 class _PairedScores(PairedScores):
+    def _of_best_cuts(self, rule: BestAt, difference: float) -> Evidence | str:
+        alone, models = super()._of_best_cuts(rule, difference), (self.reference, self.rival)
+        if isinstance(alone, str) or not (growth := _growth(self.rival, self.sampling.z)):
+            return "few_clusters"
+        old, new = redrawn(rule, models, self.sampling, self.rival.clusters)
+        return weaker(from_draws(METHOD, _spread_out(new - old, growth), difference), alone)
+
     def test(
         self, measure: Measure, difference: float, moves: Floats, unseen: float = 0.0
     ) -> Evidence | str:

@@ -10,7 +10,7 @@ from acierto._analysis.model.calibration import reliability
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import ClassScores, LabelScores, Scores
 from acierto._analysis.model.thresholds import confusion_at
-from acierto._analysis.records import Estimate, Estimates, Sampling
+from acierto._analysis.records import Estimate, Estimates, Limits, Sampling
 from acierto._analysis.uncertainty.class_pairs import mean_pair_area
 from acierto._analysis.uncertainty.heavy_negatives import has_too_few_negatives
 from acierto._analysis.uncertainty.influence import ScoredRows
@@ -24,9 +24,11 @@ from acierto._analysis.uncertainty.paired.joint import Joint
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.row_sums import PairedSums
 from acierto._analysis.uncertainty.paired.scores import PairedScores
+from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._measures.measure import Family, Measure
 from acierto._measures.metric import Metric, mean
+from acierto._measures.operating_point import BestAt, rule_of
 from acierto._measures.scores import roc_auc, widest_gap
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
@@ -70,6 +72,10 @@ class Design(Sampling):
     def _area(self, measure: Measure, ranking: Ranking, value: float, _: Scores | None) -> Estimate:
         return AREA_LIMITS[measure.statistic](ranking, value, self.z).around(value)
 
+    def _best_cut(self, rule: BestAt, rows: ScoredRows, value: float) -> Estimate:
+        low, high = np.quantile(redrawn(rule, [rows], self), [self.tail, 1 - self.tail])
+        return Limits(low, high, METHOD).around(value)
+
     def _area_of_pairs(self, scores: ClassScores) -> Estimate:
         return mean_pair_area(scores.batch, self)
 
@@ -110,6 +116,8 @@ class Design(Sampling):
         if measure.statistic == "widest_gap":
             gap, threshold = widest_gap(ranking)
             return estimate_ks(gap, self.labels(confusion_at(ranking, np.array([threshold])), 1))
+        if rule := rule_of(measure):
+            return self._best_cut(rule, ScoredRows.of(ranking), value)
         is_restated = self.is_reweighted and measure.statistic == "mean_precision"
         if is_restated and has_too_few_negatives(ranking):
             return _TOO_HIGH

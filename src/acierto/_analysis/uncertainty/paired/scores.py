@@ -14,10 +14,13 @@ from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.heavy_negatives import precision_if_led, unseen_weight
 from acierto._analysis.uncertainty.influence import ScoredRows, influences_on
 from acierto._analysis.uncertainty.intervals.wilson import kish
+from acierto._analysis.uncertainty.paired.dirichlet import from_draws
 from acierto._analysis.uncertainty.paired.evidence import Evidence, normal
+from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
 from acierto._kernel.threads import in_parallel
 from acierto._measures.measure import Measure, Statistic
 from acierto._measures.metric import Metric
+from acierto._measures.operating_point import BestAt, rule_of
 from acierto._tally.amounts import inner
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
@@ -44,7 +47,7 @@ PAIRED_TESTS: dict[Statistic, _Test] = {
 def has_paired_test(metric: Metric) -> bool:
     if not metric.measure.family.needs_scores:
         return True
-    return metric.average is None and metric.measure.statistic in PAIRED_TESTS
+    return metric.average is None and metric.measure.statistic in (*PAIRED_TESTS, "best_cut")
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ class PairedScores:
         measure = metric.measure
         if not self._fewest:  # the influences of an area need both classes
             return "few_rows"
+        if rule := rule_of(measure):
+            return self._of_best_cuts(rule, difference)
         unseen = self._unseen_negative() if measure.statistic == "mean_precision" else 0.0
         return self.test(measure, difference, self.moves(measure), unseen)
 
@@ -87,6 +92,11 @@ class PairedScores:
         if error * math.sqrt(sum(sizes)) < _ROUNDING:
             error = 1 / fewest  # no row varies, yet the next one may
         return normal(test.name, difference, error, fewest - 1 if fewest < _PLENTY else math.inf)
+
+    def _of_best_cuts(self, rule: BestAt, difference: float) -> Evidence | str:
+        """Each model's threshold is chosen again in each draw."""
+        old, new = redrawn(rule, (self.reference, self.rival), self.sampling)
+        return from_draws(METHOD, new - old, difference)
 
     @property
     def _fewest(self) -> float:
