@@ -1,6 +1,7 @@
 """Is the new model better?"""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -90,6 +91,8 @@ def compare(
     weight: Any = None,
     count: Any = None,
     cluster: Any = None,
+    run: Any = None,
+    model: str | int | None = None,
     judge: Any = None,
     strata: Any = None,
     positive: Label = None,
@@ -101,7 +104,7 @@ def compare(
     exact_labels: bool = False,
     multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
-    id: str | int | None = None,
+    id: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
     database: str | None = None,
@@ -126,6 +129,8 @@ def compare(
     Args:
         predicted, score: an entry for each model: a dict of arrays by name, or with `data`, a
             list of columns. A model may be in both. The reference is the first prediction, if any.
+        model: the column that names each row's model, if they are stacked in one table. The first
+            is the reference, and `id` pairs their rows.
         metric: metrics to compare beside the usual ones.
         threshold: where to cut every model's scores; 0.5 if all of them are probabilities.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is compared too.
@@ -151,6 +156,7 @@ def compare(
             weight=weight,
             count=count,
             cluster=cluster,
+            run=run,
             judge=judge,
             strata=strata,
         )
@@ -162,11 +168,12 @@ def compare(
         options = reading_options(
             settings, missing, missing_value, multilabel=multilabel, encoding=codec
         )
-        given = input_of(roles, location, options)
+        given = replace(input_of(roles, location, options), model=model)
         for models in (predicted, score):
             check_distinct_models(models, are_columns=location.is_given)
         purpose = Purpose(
             compares_models=True,
+            allows_for_runs=True,
             needs_reference=bool(gated),
             gates_predictions=not all(one.measure.family.needs_scores for one in gated),
         )

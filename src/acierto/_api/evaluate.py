@@ -39,6 +39,7 @@ def evaluate(
     count: Any = None,
     by: Any = None,
     cluster: Any = None,
+    run: Any = None,
     judge: Any = None,
     strata: Any = None,
     positive: Label = None,
@@ -51,7 +52,7 @@ def evaluate(
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
-    id: str | int | None = None,
+    id: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
     max_bins: int | None = None,
@@ -89,6 +90,8 @@ def evaluate(
         by: columns whose values form slices.
         cluster: a value shared by rows that are not independent, such as one patient's. By default,
             a column of ids that repeat; False takes the rows as independent.
+        run: the seed or fold that trained the model of each row, with `id` naming the row. By
+            default, a column of seeds that repeats the rows; False pools them.
         judge: a cheap, imperfect truth for every row, which makes a few true labels go further.
         strata: groups of rows that were labelled or sampled at different rates.
         positive, labels: the class of interest; all the classes, in order.
@@ -131,7 +134,7 @@ def evaluate(
         if errors is not None:
             check_rows_target(errors)
         roles = Roles(
-            truth, predicted, score, by, weight, count, cluster, judge=judge, strata=strata
+            truth, predicted, score, by, weight, count, cluster, run=run, judge=judge, strata=strata
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(
@@ -142,7 +145,9 @@ def evaluate(
             settings, missing, missing_value, max_bins, multilabel, encoding=codec
         )
         given = input_of(roles, location, options)
-        with opened(with_counts(given, counts, matrix, transpose), Purpose()) as source:
+        with opened(
+            with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
+        ) as source:
             subject, exploration = subject_of(source.counted, sampling), None
             if explore and subject.estimated:
                 raise refusal("few_labels.explore")

@@ -30,6 +30,7 @@ def tally(
     count: Any = None,
     by: Any = None,
     cluster: Any = None,
+    run: Any = None,
     judge: Any = None,
     strata: Any = None,
     positive: Label = None,
@@ -42,7 +43,7 @@ def tally(
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
-    id: str | int | None = None,
+    id: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
     max_bins: int | None = None,
@@ -62,7 +63,7 @@ def tally(
     """
     with speaking(lang):
         roles = Roles(
-            truth, predicted, score, by, weight, count, cluster, judge=judge, strata=strata
+            truth, predicted, score, by, weight, count, cluster, run=run, judge=judge, strata=strata
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(
@@ -73,7 +74,7 @@ def tally(
             settings, missing, missing_value, max_bins, multilabel, encoding=codec
         )
         given = input_of(roles, location, options)
-        counted = count_input(given, Purpose(is_batch=True))
+        counted = count_input(given, Purpose(allows_for_runs=True, is_batch=True))
         if threshold is not None and not counted.layout.score:
             raise refusal("errors.threshold_needs_score")
         if not counted.is_empty:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from acierto._analysis.model.subject import Sample
 from acierto._analysis.records import Estimate
+from acierto._analysis.uncertainty.runs import Mean
 from acierto._measures.catalogue import is_money, traits_of
 from acierto._measures.counts import Counts, Margins
 from acierto._measures.measure import Family, Share
@@ -38,6 +39,11 @@ def figure(metric: str, value: float, language: Language) -> Cell:
     return Cell(words.figure(metric, value, language), float(value), kind_of(metric))
 
 
+def spread(metric: str, estimate: Estimate, language: Language) -> list[Cell]:
+    """A cell for a mean over runs, and none for any other figure."""
+    return [figure(metric, estimate.spread, language)] if isinstance(estimate, Mean) else []
+
+
 def with_fraction(
     cell: Cell,
     metric: str,
@@ -49,7 +55,7 @@ def with_fraction(
     """Add n/N to a proportion of real rows. `counts` has an entry for each class."""
     found = traits_of(metric)
     is_weighted = sample.counted.layout.weight or sample.estimated or sample.prevalence is not None
-    if counts is None or is_weighted or not found.measure.is_share:
+    if counts is None or is_weighted or sample.runs or not found.measure.is_share:
         return cell
     if found.of_one_class:
         place = (sample.positive_index or 0) if of_class is None else of_class

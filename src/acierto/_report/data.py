@@ -28,6 +28,7 @@ def header(kind: str, sample: Sample, **own: Any) -> dict[str, Any]:
         "rows": sample.counted.rows,
         "labelled": (labelling := sample.counted.provenance.labelling) and labelling.labelled,
         "clusters": sample.clusters,
+        "runs": sample.runs and sample.runs.count,
         "prevalence": sample.prevalence,
         "dropped": sample.counted.provenance.dropped,
         "labels": list(sample.labels),
@@ -101,6 +102,7 @@ def _columns(counted: Counted) -> dict[str, Any]:
         "count",
         "by",
         "cluster",
+        "run",
         "judge",
         "strata",
     ):

@@ -180,6 +180,10 @@ def weighting(counted: Counted, language: Language) -> list[str]:
     return [language.say("report.weighted")] if counted.layout.weight else []
 
 
+def spread_heading(sample: Sample, language: Language) -> list[str]:
+    return [language.say("runs.spread")] if sample.runs else []
+
+
 def size_needed(size: Size, language: Language) -> str:
     key = "studies.clusters_needed" if size.clusters else "studies.rows_needed"
     return language.say(key, **size._asdict())
@@ -212,6 +216,9 @@ def footer(sample: Sample, language: Language) -> list[str]:
         if provenance.sources:
             parts.append(language.say("report.read.sources", sources=provenance.sources))
         assumed = [language.say("report.clustered", name=layout.cluster)]
+    if sample.runs:
+        parts.append(language.say("runs.read", runs=sample.runs.count, names=layout.run))
+        assumed.append(language.say("runs.allowed_for"))
     if sample.estimated:
         parts.append(language.say("few_labels.report.labelled", labelled=sample.estimated.labelled))
         assumed.insert(0, _labelling_assumption(layout, sample.estimated, language))

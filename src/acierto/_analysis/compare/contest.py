@@ -15,6 +15,7 @@ from acierto._analysis.differences import Difference, Gate, check_gate, differen
 from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
+from acierto._analysis.uncertainty.runs import Remedy
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
@@ -36,6 +37,7 @@ class Contest:
     curves: Mapping[str, Ranking]  # of each model that has scores, if there are two classes
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
     dropped_unevenly: bool  # the models left different rows unanswered, and those were dropped
+    remedies: Mapping[str, Mapping[str, Remedy | None]]  # with runs, by model and then by metric
 
     def standing(self, model: str) -> str:
         return _standing(self.models[model])
@@ -104,7 +106,7 @@ def contest(
         {
             name: one.joint.sole_hits
             for name, one in labels.items()
-            if one and not (tests.on_all_rows or rivals.sample.estimated)
+            if one and not (tests.on_all_rows or rivals.sample.estimated or rivals.sample.runs)
         },
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
@@ -124,6 +126,10 @@ def contest(
         },
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
         tests.on_all_rows is not None,
+        {
+            name: {metric.name: tests.remedy(metric, reference, name) for metric in metrics}
+            for name, metrics in challengers.items()
+        },
     )
 
 

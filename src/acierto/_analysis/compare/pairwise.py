@@ -6,6 +6,7 @@ from dataclasses import replace
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap, weaker
+from acierto._analysis.uncertainty.runs import PairedRuns, Remedy
 from acierto._measures.metric import Metric
 
 
@@ -13,7 +14,7 @@ class PairwiseTests:
     def __init__(self, rivals: Rivals) -> None:
         self._rivals, self._names = rivals, list(rivals.models)
         self._estimates: dict[tuple[str, str], Estimate] = {}
-        self._tests: dict[tuple[str, int, int], Evidence | str] = {}
+        self._tests: dict[tuple[str, int, int], Evidence | PairedRuns | str] = {}
         self.on_all_rows = rivals.on_all_rows and PairwiseTests(rivals.on_all_rows)
 
     def estimate(self, metric: Metric, model: str) -> Estimate:
@@ -28,7 +29,14 @@ class PairwiseTests:
         first, second = sorted(map(self._names.index, models))
         if (key := (metric.name, first, second)) not in self._tests:
             self._tests[key] = self._test(metric, (first, second))
-        return self._tests[key]
+        found = self._tests[key]
+        return found.evidence() if isinstance(found, PairedRuns) else found
+
+    def remedy(self, metric: Metric, *models: str) -> Remedy | None:
+        """With runs, what would settle a difference that has been tested."""
+        first, second = sorted(map(self._names.index, models))
+        found = self._tests.get((metric.name, first, second))
+        return found.remedy() if isinstance(found, PairedRuns) and found.difference else None
 
     def either_way(self, metric: Metric, *models: str) -> Evidence | str:
         """Claims only what also holds when the rows that a model left unanswered count as wrong."""
@@ -44,7 +52,7 @@ class PairwiseTests:
     def _gap(self, metric: Metric, first: str, second: str) -> float:
         return gap(self.estimate(metric, first).value, self.estimate(metric, second).value)
 
-    def _test(self, metric: Metric, pair: tuple[int, int]) -> Evidence | str:
+    def _test(self, metric: Metric, pair: tuple[int, int]) -> Evidence | PairedRuns | str:
         old, new = (self.estimate(metric, self._names[at]) for at in pair)
         if undefined := [one for one in (old, new) if math.isnan(one.value)]:
             return undefined[0].reason or "empty_denominator"
@@ -52,4 +60,9 @@ class PairwiseTests:
             return "thin_classes"
         if not self._rivals.can_test(metric):
             return "no_valid_interval"
-        return self._rivals.evidence(metric, pair, gap(old.value, new.value))
+        difference = gap(old.value, new.value)
+        on_rows = self._rivals.evidence(metric, pair, difference)
+        if isinstance(on_rows, str) or not self._rivals.sample.runs:
+            return on_rows
+        first, second = (self._rivals.models[self._names[at]].over_runs(metric) for at in pair)
+        return PairedRuns(first, second, difference, on_rows)

@@ -61,6 +61,8 @@ def assess(
 ) -> Assessment:
     if slice_rules and subject.groups is None:
         raise refusal("slices.gate.needs_slices")
+    if deciles and subject.runs:
+        raise refusal("runs.errors.deciles")
     all_rules = (*rules, *slice_rules)
     asked = [find("profit", prices), *asked] if prices else asked
     for metric in (*asked, *(rule.metric for rule in all_rules)):

@@ -76,12 +76,7 @@ class Slices:
         names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
         # Of two slices, one's gap is the other's with its sign changed.
         strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
-
-        def gap(metric: Metric) -> Estimates:
-            estimator = subject.judged_by(metric).estimator(by_group=True)
-            return _gap(*replace(estimator, sampling=strict).against_rest(metric), strict.z)
-
-        return {name: gap(find(name)) for name in names}
+        return {name: _gaps(subject, find(name), strict) for name in names}
 
     @property
     def only_trades(self) -> Mask:
@@ -214,6 +209,10 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
     values, rows = np.stack([estimator.against_rest(find(name)) for name in names], axis=-1)
     own, rest = map(Proportion, values, rows)
     is_weak = shortfall(own, rest) > strict.z
+    if subject.runs:  # the gap may be the luck of these runs
+        is_weak &= np.stack(
+            [_gaps(subject, find(name), strict).high < 0 for name in names], axis=-1
+        )
     shares = (estimator.share(find(name), estimator.confusion.counts) for name in names)
     mass = np.stack([share.whole for share in shares if share], axis=-1)
     traded = is_weak & is_traded(own, rest, mass, subject.sampling.z)
@@ -229,7 +228,9 @@ def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
 def _ranking_weakness(subject: Subject, strict: Design) -> Weakness:
     """With no threshold, a slice is weak if its whole interval is below the others' mean AUC."""
     metric = find("roc_auc" if subject.task == "binary" else "roc_auc_macro")
-    areas = subject.scores_by_group(metric, strict)
+    areas = subject.for_slices(
+        lambda model: model.scores_by_group(metric, _at_level(model, strict)), (0, 1), strict
+    )
     sizes = np.array([part.main_ranking.size for part in subject.group_scores])
     sizes[np.isnan(areas.value)] = 0
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
@@ -249,6 +250,19 @@ def _entity_weakness(subject: Entities) -> Weakness:
     margin = ratio(np.sqrt(np.maximum(reach @ reach - reach**2, 0)), others)
     is_weak = rest - own.value > np.hypot(own.high - own.value, margin)
     return Weakness("f1_micro", own.value, rest, is_weak, np.zeros_like(is_weak))
+
+
+def _gaps(subject: Subject, metric: Metric, strict: Design) -> Estimates:
+    def of(model: Subject) -> Estimates:
+        estimator = model.judged_by(metric).estimator(by_group=True)
+        estimator = replace(estimator, sampling=_at_level(model, strict))
+        return _gap(*estimator.against_rest(metric), strict.z)
+
+    return subject.for_slices(of, (-1, 1), strict)
+
+
+def _at_level(model: Subject, strict: Design) -> Design:
+    return replace(model.slice_sampling, confidence=strict.confidence)
 
 
 def _gap(values: Floats, rows: Floats, z: float) -> Estimates:

@@ -11,6 +11,7 @@ from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimate
 from acierto._labels.renaming import looks_like_placeholder
 from acierto._measures.counts import Counts
+from acierto._measures.scores import calibration_error
 from acierto._tally.counted import DEFAULT_THRESHOLD
 
 _MISLEADING_GAP = 0.10
@@ -144,7 +145,8 @@ def miscalibrated(case: Case) -> Found:
     if case.single_label and case.single_label.disagreement is not None:
         return  # recalibrating would not mend a score from other rows
     table = reliability(scores.main_ranking)
-    if error > error_by_chance(scores.main_ranking, table, model.sampling):
+    # A mean over small folds is too high by chance, so it is the pooled rows that must show it.
+    if calibration_error(table) > error_by_chance(scores.main_ranking, table, model.sampling):
         mass, worst = table.mass.sum(), np.abs(table.observed - table.expected).argmax()
         yield {
             "kind": "confidence" if model.task == "multiclass" else "score",

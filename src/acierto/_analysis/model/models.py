@@ -9,6 +9,7 @@ import numpy as np
 from acierto._analysis.model.doubts import check_reading, check_threshold_scale
 from acierto._analysis.model.entities import entities
 from acierto._analysis.model.multilabel import Multilabel, multilabel
+from acierto._analysis.model.run_models import counted_runs, settled_runs
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
@@ -29,7 +30,9 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     if counted.layout.multilabel:
         if sampling.prevalence is not None:
             raise refusal("studies.errors.prevalence_needs_two")
-        return (entities if counted.layout.entities else multilabel)(counted, sampling)
+        of_sets = entities if counted.layout.entities else multilabel
+        pooled = of_sets(counted, sampling)
+        return replace(pooled, of_each_run=[of_sets(one, sampling) for one in counted_runs(pooled)])
     model = _model(standing_for_all(settle(counted)), sampling)
     check_reading([model])
     return model
@@ -116,9 +119,17 @@ def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
 
 def _model(settled: Settled, sampling: Sampling) -> SingleLabel:
     model = single_label(at_prevalence(settled, sampling), sampling)
+    if model.runs:
+        model = replace(model, of_each_run=[_of_run(one, sampling) for one in settled_runs(model)])
     if sampling.prevalence is None:
         return model
     return replace(model, unmixed=single_label(settled, replace(sampling, prevalence=None)))
+
+
+def _of_run(settled: Settled, sampling: Sampling) -> SingleLabel:
+    """A fold that lacks a class cannot be restated for another prevalence."""
+    has_both = np.count_nonzero(np.bincount(settled.truth, settled.amounts.mass)) > 1
+    return single_label(at_prevalence(settled, sampling) if has_both else settled, sampling)
 
 
 def _alone(settled: Settled, model: Outputs) -> Settled:

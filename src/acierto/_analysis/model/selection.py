@@ -55,7 +55,7 @@ def selection_of(model: SingleLabel) -> Selection | None:
 def only_predicted(model: SingleLabel, place: int) -> SingleLabel:
     """The model on its rows with one prediction. Its cells and slices stay, though some empty."""
     settled, counted = model.settled, model.counted
-    cells, layout, scores = counted.cells, counted.layout, counted.cells.scores
+    cells, scores = counted.cells, counted.cells.scores
     is_kept = _predictions(model, cells) == place
     if scores is None:
         cells = replace(cells, amounts=cells.amounts.map(lambda values: values * is_kept))
@@ -64,11 +64,7 @@ def only_predicted(model: SingleLabel, place: int) -> SingleLabel:
         size = len(cells.amounts.rows)
         of_cells = amounts.summed(scores.spread(np.arange(size)), size)
         cells = replace(cells, amounts=of_cells, scores=replace(scores, amounts=amounts).occupied())
-    # What the score means was settled on all the rows, and these few could not tell it.
-    settings = replace(counted.settings, score_is_confidence=model.score_is_confidence)
-    if len(layout.score) == 1 and not model.score_is_confidence:
-        layout = replace(layout, score_labels=(model.positive_label,))
-    kept = replace(counted, layout=layout, cells=cells, settings=settings)
+    kept = model.with_reading_fixed(replace(counted, cells=cells))
     whole = settled.all_rows or settled  # the invalid rate is still that of every row
     return single_label(replace(settled, counted=kept, all_rows=whole), model.sampling)
 

@@ -34,7 +34,7 @@ from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._tally.amounts import Amounts, sum_by
-from acierto._tally.counted import DEFAULT_THRESHOLD
+from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import LABEL_ROLES
 from acierto._tally.task import Settled
 from acierto._types import Ints, Label
@@ -93,6 +93,14 @@ class SingleLabel(Subject):
         are_words = (len(name) > 1 and not re.search(r"\d", name) for name in map(str, self.labels))
         if needs_order and self.settled.order_assumed and any(are_words):
             raise refusal("meaning.order_needed", name=metric.name, labels=self.labels)
+
+    def with_reading_fixed(self, counted: Counted) -> Counted:
+        """For some of the rows, which could not tell what all of them showed the score to mean."""
+        layout = counted.layout
+        if len(layout.score) == 1 and not self.score_is_confidence:
+            layout = replace(layout, score_labels=(self.positive_label,))
+        settings = replace(counted.settings, score_is_confidence=self.score_is_confidence)
+        return replace(counted, layout=layout, settings=settings)
 
     def classes_by_level(self) -> list[dict[Label, int]]:
         """For the truth and the prediction, the class of each label as it is stored."""

@@ -10,18 +10,20 @@ import numpy as np
 
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.scores import ClassScores, Scores
-from acierto._analysis.records import Estimate, Estimates
+from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
+from acierto._analysis.uncertainty.runs import RunFigures, placed
 from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
+from acierto._labels.identity import positions
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
-from acierto._tally.counted import Counted
+from acierto._tally.counted import Counted, Runs
 from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label
@@ -54,6 +56,10 @@ class Sample:
         return self.sampling.prevalence
 
     @property
+    def runs(self) -> Runs | None:
+        return self.counted.layout.runs
+
+    @property
     def pilot(self) -> Pilot | None:
         return self._pilot(self.counted.rows, self.clusters)
 
@@ -62,7 +68,8 @@ class Sample:
         is_few = clusters is not None and clusters < FEW_CLUSTERS
         if self.estimated:  # more labels narrow the limits, and more rows hardly do
             return None
-        return None if is_few else Pilot(Size(rows, clusters), self.sampling)
+        # More rows would leave the spread between runs as it is.
+        return None if is_few or self.runs else Pilot(Size(rows, clusters), self.sampling)
 
     @property
     def estimated(self) -> Labelling | None:
@@ -93,6 +100,7 @@ class Subject(Sample, ABC):
     groups: Groups | None
     group_of_scores: Ints | None  # the slice of each cell that holds scores
     unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
+    of_each_run: Sequence["Subject"] = field(default=(), kw_only=True)
 
     @property
     def as_given(self) -> "Subject":
@@ -124,11 +132,56 @@ class Subject(Sample, ABC):
         return replace(metric, measure=metric.measure.at_threshold(threshold))
 
     def estimate(self, metric: Metric) -> Estimate:
+        """With runs, this figure and those of the classes and slices are means over them."""
+        if self.of_each_run:
+            return self.over_runs(metric).estimate(metric.measure.range)
+        return self._estimate(metric)
+
+    def by_class(self, metric: Metric) -> Estimates:
+        if self.of_each_run:
+            figures = self._figures(lambda model: model._by_class(metric), self.sampling)
+            return figures.estimates(metric.measure.range)
+        return self._by_class(metric)
+
+    def by_group(self, metric: Metric) -> Estimates:
+        return self.for_slices(lambda m: m._by_group(metric), metric.measure.range, self.sampling)
+
+    def for_slices(
+        self, figure: Callable[["Subject"], Estimates], bounds: tuple[float, float], level: Sampling
+    ) -> Estimates:
+        """Any figure that a model gives for each slice, with limits at that level."""
+        if not (self.of_each_run and (groups := self.groups)):
+            return figure(self)
+
+        def of(model: Subject) -> Estimates:
+            assert model.groups is not None
+            own = figure(replace(model, positive_index=self.positive_index))
+            places = positions(model.groups.values, groups.values).tolist()
+            return placed(own, places, len(groups.values))
+
+        return self._figures(of, level).estimates(bounds)
+
+    def over_runs(self, metric: Metric) -> RunFigures:
+        if metric not in self._over_runs:
+            self._over_runs[metric] = self._figures(
+                lambda model: Estimates.stacked([model._estimate(metric)]), self.sampling
+            )
+        return self._over_runs[metric]
+
+    @cached_property
+    def _over_runs(self) -> dict[Metric, RunFigures]:
+        return {}
+
+    def _figures(self, of: Callable[["Subject"], Estimates], level: Sampling) -> RunFigures:
+        assert self.runs is not None
+        return RunFigures(of(self), list(map(of, self.of_each_run)), self.runs, level)
+
+    def _estimate(self, metric: Metric) -> Estimate:
         if self.scores and metric.measure.family.needs_scores:
             return self.sampling.scores(metric, self.scores, self.positive_index or 0)
         return self.label_estimates(self.bound(metric), by_group=False)[0]
 
-    def by_class(self, metric: Metric) -> Estimates:
+    def _by_class(self, metric: Metric) -> Estimates:
         if metric.measure.of_positive_only:
             raise refusal("studies.errors.positive_only", name=metric.name)
         if self.scores and metric.measure.family.needs_scores:
@@ -140,7 +193,7 @@ class Subject(Sample, ABC):
         """Gives a label metric for each class, in all the rows or in one slice."""
         return self.sampling.labels(self.per_class_confusion(group), 1).estimate
 
-    def by_group(self, metric: Metric) -> Estimates:
+    def _by_group(self, metric: Metric) -> Estimates:
         if not metric.measure.family.needs_scores:
             return self.label_estimates(self.bound(metric), by_group=True)
         return self.scores_by_group(metric, self.slice_sampling)
@@ -159,6 +212,8 @@ class Subject(Sample, ABC):
     def check(self, metric: Metric) -> None:
         """Refuse a metric that this input cannot give."""
         family = metric.measure.family
+        if self.runs and metric.measure.is_money:
+            raise refusal("runs.errors.money", name=metric.name, runs=self.runs.count)
         if metric.average == "samples" and (self.task != "multilabel" or family.needs_scores):
             raise refusal("errors.samples_average", name=metric.name)
         if metric.measure.of_positive_only and self.task != "binary":

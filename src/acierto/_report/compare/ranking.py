@@ -81,11 +81,13 @@ def _asked_against(contest: Contest, leader: str) -> tuple[str, str] | None:
 def ranking_section(contest: Contest, language: Language) -> Table:
     ranking, name = contest.ranking, contest.ranking.metric
     is_clear = sum(place.standing != "behind" for place in ranking.places) == 1
+    spread = words.spread_heading(contest.sample, language)
     rows = [
         [
             cells.label(language, place.model),
             cells.figure(name, place.estimate.value, language),
             cells.interval(name, place.estimate, language),
+            *cells.spread(name, place.estimate, language),
             _against_reference(contest, place.model, language),
             Cell(
                 language.say(
@@ -102,6 +104,7 @@ def ranking_section(contest: Contest, language: Language) -> Table:
             language.say("compare.ranking.model"),
             words.metric_name(name, language),
             words.interval_heading(contest.sample.sampling, language),
+            *spread,
             language.say(
                 "compare.ranking.against", reference=words.short_label(contest.reference, language)
             ),
@@ -110,7 +113,7 @@ def ranking_section(contest: Contest, language: Language) -> Table:
         rows,
         language.say("compare.ranking.title", metric=title(name)),
         language.say("compare.ranking.caption"),
-        left=(0, 3, 4),
+        left=(0, 3 + len(spread), 4 + len(spread)),
         ranges=[
             Range(place.model, name, place.estimate, tone="" if place.may_be_best else "unsure")
             for place in ranking.places

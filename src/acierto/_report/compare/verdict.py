@@ -35,6 +35,7 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
         (model,) = contest.models
         sentences = sentences[: contest.standing(model) != "untested"]
         sentences += [_verdict(contest, model, language), *_support(contest, model, language)]
+    sentences += _about_training(contest, language)
     if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
         threshold = written(contest.sample.threshold, language)
         sentences.append(language.say("compare.profit_at", threshold=threshold))
@@ -48,7 +49,9 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     (model, *others), sentences = contest.models, conclusion(contest, language)
     if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
         return sentences
-    if contest.sample.sampling.prevalence is not None:  # the counts are then not of real rows
+    if (
+        contest.sample.sampling.prevalence is not None or contest.sample.runs
+    ):  # these count no real rows
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = "invalid_rate" in contest.models[model]
@@ -85,6 +88,24 @@ def told_metrics(contest: Contest, model: str) -> set[str]:
     return {contest.ranking.metric, *contest.asked, *_TELLING[:-1], *named}
 
 
+def _about_training(contest: Contest, language: Language) -> Iterator[str]:
+    """Whether the luck of training was allowed for and, if so, what would settle each tie."""
+    runs, count = contest.sample.runs, len(contest.models) + 1
+    if runs is None:
+        if any(contest.standing(model) != "untested" for model in contest.models):
+            yield language.say(
+                "runs.as_trained" if count > 2 else "runs.two_as_trained", count=count
+            )
+        return
+    kind = "seeds" if runs.share_rows else "folds"
+    yield language.say(f"runs.compared_{kind}", runs=runs.count)
+    for model in (model for model in contest.models if contest.standing(model) == "undecided"):
+        name = _with_verdict(contest, model, "undecided")[0]
+        if remedy := contest.remedies[model][name]:
+            key = f"runs.remedy.{kind}_{remedy.more}"
+            yield language.say(key, model=model, metric=title(name), seeds=remedy.seeds)
+
+
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     """The metrics that got this verdict, the most telling first."""
     differences = contest.models[model]
@@ -107,10 +128,12 @@ def _verdict(contest: Contest, model: str, language: Language) -> str:
         return _some([with_values(name) for name in names], language)
 
     estimated, standing = contest.sample.estimated, contest.standing(model)
+    if standing == "undecided" and contest.dropped_unevenly:
+        standing = "depends"
+    runs = contest.sample.runs
     return language.say(
-        "compare.conclusion.depends"
-        if standing == "undecided" and contest.dropped_unevenly
-        else f"compare.conclusion.{standing}",
+        "runs.undecided" if runs and standing == "undecided" else f"compare.conclusion.{standing}",
+        runs=runs and runs.count,
         model=model,
         reference=contest.reference,
         better=listed("better"),

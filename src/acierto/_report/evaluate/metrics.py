@@ -50,12 +50,14 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
             Cell(one.label),
             _value(assessment.subject, one, language),
             cells.interval(one.metric, one.estimate, language),
+            *cells.spread(one.metric, one.estimate, language),
             *(cells.figure(one.metric, plan.get(one.metric, math.nan), language) for plan in plans),
         ]
         for one in ranges
     ]
     interval = words.interval_heading(assessment.subject.sampling, language)
-    table = Table(["", language.say("report.value"), interval, *baselines.values()], rows)
+    spread = words.spread_heading(assessment.subject, language)
+    table = Table(["", language.say("report.value"), interval, *spread, *baselines.values()], rows)
     return Detailed(table, lambda: Ranges(ranges, table))
 
 

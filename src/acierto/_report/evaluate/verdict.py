@@ -36,6 +36,9 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     sentences = [*_verdict(assessment, language), *labelling_sentences(assessment, language)]
     if assessment.exploration:
         sentences[:0] = spot_conclusion(assessment.exploration, subject.positive_label, language)
+    if runs := subject.runs:
+        kind = "seeds" if runs.share_rows else "folds"
+        sentences.append(language.say(f"runs.mean_of_{kind}", runs=runs.count))
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
     if assessment.deciles:
@@ -83,6 +86,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
         or subject.counted.layout.multilabel
         or one_class
         or subject.estimated
+        or subject.runs
     ):
         return sentences
     if assessment.exploration or _wasted_ranking(assessment, language):

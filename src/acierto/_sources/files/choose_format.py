@@ -72,7 +72,9 @@ def open_files(
         if models and hold_one_model_each(each, models, as_table, are_paired=are_paired):
             yield as_table(ModelFiles(each, truths, id, models, as_table, engine, options))
         elif truths is not None:
-            yield as_table(Join(stack, truths, id, engine, options.missing))
+            yield as_table(
+                Join(stack, truths, id, engine, options.missing, within=options.ids_within)
+            )
         elif id is not None:
             raise refusal("files.id_alone")
         else:

@@ -1,0 +1,74 @@
+"""The model of each training run, with the classes and the reading that all the runs settled."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from acierto._analysis.model.single_label import SingleLabel
+from acierto._analysis.model.subject import Subject
+from acierto._labels.identity import positions
+from acierto._tally.counted import Counted
+from acierto._tally.runs import runs_in
+from acierto._tally.slice_groups import Groups
+from acierto._tally.table import CountTable
+from acierto._tally.task import Settled
+from acierto._types import Ints, Label, Mask
+
+Names = list[tuple[Label, ...]]
+
+
+def settled_runs(model: SingleLabel) -> Iterator[Settled]:
+    counted = model.counted
+    if not counted.layout.runs:
+        return
+    names = list(runs_in(counted, counted.cells).values)
+    whole = model.settled.all_rows
+    of_cell = _run_of_cells(counted, counted.cells, names)
+    of_whole = whole and _run_of_cells(counted, whole.counted.cells, names)
+    settled = replace(model.settled, counted=model.with_reading_fixed(counted))
+    for run in range(len(names)):
+        own = whole and _selected(whole, np.asarray(of_whole) == run)
+        yield replace(_selected(settled, of_cell == run), all_rows=own)
+
+
+def counted_runs(model: Subject) -> Iterator[Counted]:
+    """For rows with sets of labels."""
+    counted, by_label = model.counted, model.counted.label_cells
+    if not (counted.layout.runs and by_label):
+        return
+    names = list(runs_in(counted, counted.cells).values)
+    of_rows, of_labels = (_run_of_cells(counted, one, names) for one in (counted.cells, by_label))
+    counted = replace(counted, settings=replace(counted.settings, labels=tuple(model.labels)))
+    for run in range(len(names)):
+        own = _alone(counted, of_rows == run)
+        yield replace(own, label_cells=by_label.select(of_labels == run))
+
+
+def _run_of_cells(counted: Counted, table: CountTable, names: Names) -> Ints:
+    own = runs_in(counted, table)
+    return positions(own.values, names)[own.of_cell]
+
+
+def _alone(counted: Counted, cells: Mask) -> Counted:
+    """Only a run's values and the luck of single rows are needed, so it has no clusters."""
+    table = counted.cells.select(cells)
+    table = replace(table, scores=table.scores and replace(table.scores, cluster_of_cell=None))
+    return replace(counted, layout=replace(counted.layout, cluster=None, runs=None), cells=table)
+
+
+def _selected(settled: Settled, cells: Mask) -> Settled:
+    return replace(
+        settled,
+        counted=_alone(settled.counted, cells),
+        truth=settled.truth[cells],
+        predicted=tuple(one[cells] for one in settled.predicted),
+        is_unanswered=tuple(one[cells] for one in settled.is_unanswered),
+        groups=settled.groups and _held(settled.groups, cells),
+        clusters=None,
+    )
+
+
+def _held(groups: Groups, cells: Mask) -> Groups:
+    held, of_cell = np.unique(groups.of_cell[cells], return_inverse=True)
+    return replace(groups, values=[groups.values[at] for at in held], of_cell=of_cell)
