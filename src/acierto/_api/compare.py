@@ -103,6 +103,7 @@ def compare(
     invalid: str | None = None,
     exact_labels: bool = False,
     multilabel: str | bool | None = None,
+    scheme: str | None = None,
     truth_file: PathLike | None = None,
     id: Any = None,
     sheet: str | None = None,
@@ -166,7 +167,7 @@ def compare(
         )
         codec = codec_for(encoding, location)
         options = reading_options(
-            settings, missing, missing_value, multilabel=multilabel, encoding=codec
+            settings, missing, missing_value, multilabel=multilabel, encoding=codec, scheme=scheme
         )
         given = replace(input_of(roles, location, options), model=model)
         for models in (predicted, score):

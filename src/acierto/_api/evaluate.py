@@ -51,6 +51,7 @@ def evaluate(
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
+    scheme: str | None = None,
     truth_file: PathLike | None = None,
     id: Any = None,
     sheet: str | None = None,
@@ -103,6 +104,7 @@ def evaluate(
         exact_labels: keep a file's spellings apart.
         score_is_confidence: the score is confidence in the predicted class, not the positive's.
         multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
+        scheme: "iob2", "iobes" or "bilou", in which lists of tags must mark their entities.
         truth_file, id, sheet: a second file with the truth, the column that joins it, a sheet.
         encoding: that of the text files which are not UTF-8, such as "shift_jis".
         max_bins: bound the memory of the scores by binning them.
@@ -142,7 +144,7 @@ def evaluate(
         )
         codec = codec_for(encoding, location, matrix)
         options = reading_options(
-            settings, missing, missing_value, max_bins, multilabel, encoding=codec
+            settings, missing, missing_value, max_bins, multilabel, encoding=codec, scheme=scheme
         )
         given = input_of(roles, location, options)
         with opened(

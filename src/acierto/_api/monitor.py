@@ -111,6 +111,7 @@ def monitor(
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
+    scheme: str | None = None,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -166,7 +167,7 @@ def monitor(
         )
         codec = codec_for(encoding, location, reference)
         options = reading_options(
-            settings, missing, missing_value, multilabel=multilabel, encoding=codec
+            settings, missing, missing_value, multilabel=multilabel, encoding=codec, scheme=scheme
         )
         options = replace(options, is_one_side=True)
         earlier, later = two_inputs(input_of(roles, location, options), reference)

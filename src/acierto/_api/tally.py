@@ -42,6 +42,7 @@ def tally(
     exact_labels: bool = False,
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
+    scheme: str | None = None,
     truth_file: PathLike | None = None,
     id: Any = None,
     sheet: str | None = None,
@@ -71,7 +72,7 @@ def tally(
         )
         codec = codec_for(encoding, location)
         options = reading_options(
-            settings, missing, missing_value, max_bins, multilabel, encoding=codec
+            settings, missing, missing_value, max_bins, multilabel, encoding=codec, scheme=scheme
         )
         given = input_of(roles, location, options)
         counted = count_input(given, Purpose(allows_for_runs=True, is_batch=True))

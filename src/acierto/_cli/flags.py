@@ -112,6 +112,7 @@ FLAGS = {
     "invalid": Flag("labels", "wrong|drop"),
     "exact_labels": Flag("labels", None),
     "multilabel": Flag("labels", "SEP"),
+    "scheme": Flag("labels", "iob2|iobes|bilou"),
     "counts": Flag("sources", "COUNTS", _counts),
     "matrix": Flag("sources", "FILE"),
     "transpose": Flag("sources", None),

@@ -17,9 +17,10 @@ from acierto._reading.columns.rival_columns import with_models
 from acierto._reading.columns.scores import one_hot_scores
 from acierto._reading.columns.unused import otherwise_cut, unused_scores
 from acierto._reading.purpose import Purpose
+from acierto._sources.entities import hold_entities
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Models, Request, Table
-from acierto._tally.schema import COLUMN_ROLES, Columns, Role, Roles
+from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Columns, Role, Roles
 from acierto._types import Label
 
 
@@ -47,6 +48,9 @@ def choose_columns(
         return chosen
     request, options = _with_scores_of_old_labels(stored, request, options, purpose)
     columns = _of_one_model(facts, request, options, purpose)
+    cells = [facts.first.values[name] for name in columns.names_of(*LABEL_ROLES)]
+    if columns.predicted and not request.score and hold_entities(cells, options):
+        return Chosen(table, replace(columns, score=()), options, {})  # no score judges entities
     columns, options = with_vectors_spread(table, columns, options)
     if columns.score or options.multilabel:
         return Chosen(table, columns, options, {})

@@ -1,4 +1,4 @@
-"""Counting a table into a tally. Cells that hold sets of labels go on to `label_sets`."""
+"""Counting a table into a tally. Sets of labels go on to `label_sets`, and tags to `entities`."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._sources.entities import hold_entities, read_entities
 from acierto._sources.label_lists import check_not_lists
 from acierto._sources.label_sets import holds_sets, read_sets
 from acierto._sources.lists_of_one import listed_answers, with_answers_unlisted
@@ -48,6 +49,9 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
     if first is None:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
+    cells = [key.levels if isinstance(key, Coded) else () for key in first.keys_of(*LABEL_ROLES)]
+    if hold_entities(cells, options):
+        reader = read_entities
     if options.estimates_truth:
         check_can_estimate(columns, options, are_sets=reader is not _read_labels)
     # The rows that are dropped show whether having a truth depends on the prediction.
@@ -66,7 +70,9 @@ def _batches(
     no_column: Any = None
     for rows in table.aggregate(replace(columns, truth=no_column), bounded):
         length = length_of(rows.keys[0] if rows.scores is None else rows.scores)
-        unknown = Coded(np.zeros(length, np.int64), [() if options.multilabel else None])
+        unknown = Coded(
+            np.zeros(length, np.int64), [() if options.multilabel or options.entities else None]
+        )
         yield replace(rows, keys=(unknown, *rows.keys), roles=columns.key_roles)
 
 

@@ -10,6 +10,7 @@ from acierto._errors import InputError, refusal
 from acierto._output import PathLike, split_sheet
 from acierto._sources.columns.column_names import fold
 from acierto._sources.files import local_copy
+from acierto._sources.files.conll import ConllPart, is_conll
 from acierto._sources.files.duckdb_session import DuckDBSession, start_engine
 from acierto._sources.files.file_table import FileTable
 from acierto._sources.files.folders import Partition, is_named_parquet, walk_files, walk_parts
@@ -88,7 +89,7 @@ class _Opener:
         self._engine = engine
         self._sheet = sheet
         self._sets, self._encoding = bool(options.multilabel), options.encoding
-        self._files = files
+        self._scheme, self._files = options.scheme, files
         self.used_sheet_option = False
 
     def stack(self, path: str) -> Stack:
@@ -132,6 +133,8 @@ class _Opener:
             raise refusal("files.damaged_parquet", source=path)
         if source.format == "json":
             return JsonPart(source, self._engine)
+        if is_conll(source):
+            return ConllPart(source, self._engine, self._scheme)
         return TextPart(source, self._engine, sets=self._sets)
 
 

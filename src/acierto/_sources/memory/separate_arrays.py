@@ -11,6 +11,7 @@ from acierto._errors import refusal
 from acierto._labels.identity import plain
 from acierto._sources import vectors
 from acierto._sources.counting import read
+from acierto._sources.entities import hold_entities
 from acierto._sources.label_sets import count_label_sets
 from acierto._sources.memory import arrays, indicators
 from acierto._sources.memory.float_types import float_type
@@ -18,6 +19,7 @@ from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.reading import ReadingOptions
 from acierto._tally.counted import Counted
 from acierto._tally.multilabel import LabelSets
+from acierto._tally.rows import Coded
 from acierto._tally.schema import (
     COLUMN_ROLES,
     GROUP_ROLES,
@@ -141,6 +143,12 @@ def _read(
 ) -> tuple[Counted, MemoryTable, Columns]:
     names = columns.names_of(*LABEL_ROLES)
     nested = [name for name in names if arrays.is_grid(data[name])]
+    listed = [_listed_rows(data[name]) if name in nested else [] for name in names]
+    if hold_entities(listed, options):
+        # Sentences seldom repeat, so each is its own level, and none is hashed.
+        each = {n: Coded(np.arange(len(c)), c) for n, c in zip(names, listed, strict=True) if c}
+        table = MemoryTable(data | each)
+        return read(table, columns, replace(options, entities=True)), table, columns
     lists = [name for name in nested if isinstance(data[name], list)]
     if lists and not options.multilabel and all(_is_column_vector(data[name]) for name in lists):
         data.update({name: [row[0] for row in data[name]] for name in lists})
@@ -165,6 +173,13 @@ def _read(
     options = replace(options, settings=replace(options.settings, labels=labels or tuple(first)))
     table = MemoryTable(data | single)
     return read(table, columns, options), table, columns
+
+
+def _listed_rows(grid: Any) -> list[Any]:
+    """The rows of a grid that may hold tags or spans."""
+    if isinstance(grid, np.ndarray) and grid.dtype.kind in "OUT":
+        grid = grid.tolist()
+    return grid if isinstance(grid, list) else []
 
 
 def _is_column_vector(rows: list[Any]) -> bool:
