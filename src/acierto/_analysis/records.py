@@ -1,6 +1,7 @@
 """Figures with their uncertainty, and findings."""
 
 import math
+import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,12 +14,27 @@ from acierto._measures.titles import title
 from acierto._messages import Language, Message, message
 from acierto._types import Floats, Mask
 
+Operation = Callable[[float, float], float]
+Method = Callable[["Estimate", SupportsFloat], float]
+
+
+def _on_values(operation: Operation) -> tuple[Method, Method]:
+    """An operator's method and its reflection. The result is a plain number, with no interval."""
+
+    def plain(one: Any) -> Any:
+        return one.value if isinstance(one, Estimate) else one
+
+    return (
+        lambda self, other: operation(self.value, plain(other)),
+        lambda self, other: operation(plain(other), self.value),
+    )
+
 
 @dataclass(frozen=True)
 class Estimate:
     """A metric's value and its interval. What cannot be given is NaN, and `reason` says why.
 
-    It is ordered, rounded and formatted by its value.
+    Beside a number it equals, compares and calculates as its value, and it is formatted as one.
 
     >>> import acierto
     >>> recall = acierto.evaluate(acierto.Tally.from_counts(tp=5, fp=10, fn=15, tn=70))["recall"]
@@ -34,6 +50,25 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    __add__, __radd__ = _on_values(operator.add)
+    __sub__, __rsub__ = _on_values(operator.sub)
+    __mul__, __rmul__ = _on_values(operator.mul)
+    __truediv__, __rtruediv__ = _on_values(operator.truediv)
+    __pow__, __rpow__ = _on_values(operator.pow)
+
+    def __neg__(self) -> float:
+        return -self.value
+
+    def __abs__(self) -> float:
+        return abs(self.value)
+
+    def __eq__(self, other: object) -> bool:
+        """Two estimates are equal only if their intervals are too."""
+        return vars(self) == vars(other) if isinstance(other, Estimate) else self.value == other
+
+    def __hash__(self) -> int:
+        return hash(self.value)
 
     def __lt__(self, other: SupportsFloat) -> bool:
         return self.value < float(other)

@@ -69,12 +69,15 @@ class Rule:
         return replace(self, text=text, part=part, names_part=True)
 
     def class_in(self, labels: Sequence[Label]) -> int | None:
-        if self.label is None:
-            return None
-        for spelling in (self.label, self.label.strip().strip("'\"")):
-            if (place := find_label(spelling, labels, loosely=True)) is not None:
-                return place
-        raise refusal("errors.rule_unknown_label", rule=self.text, label=self.label, labels=labels)
+        return None if self.label is None else class_spelt(self.label, labels, self.text)
+
+
+def class_spelt(label: str, labels: Sequence[Label], within: str) -> int:
+    """The class that stands between the brackets of recall[fraud]."""
+    for spelling in (label, label.strip().strip("'\"")):
+        if (place := find_label(spelling, labels, loosely=True)) is not None:
+            return place
+    raise refusal("errors.rule_unknown_label", rule=within, label=label, labels=labels)
 
 
 @dataclass(frozen=True)

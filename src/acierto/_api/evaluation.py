@@ -1,5 +1,6 @@
 """The result of `evaluate`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
@@ -7,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.records import Estimate
+from acierto._analysis.rules import class_spelt
 from acierto._api.result import Result
+from acierto._errors import refusal
 from acierto._measures.catalogue import find
 from acierto._messages import Language
 from acierto._reading.options import metrics_of, one_of, speaking
@@ -16,6 +19,8 @@ from acierto._types import Array, Label
 if TYPE_CHECKING:
     from acierto._report.charts.catalogue import Charts
     from acierto._report.document import Document
+
+_OF_A_CLASS = re.compile(r"([^[]+)\[(.+)]")
 
 
 class Evaluation(Result[Assessment]):
@@ -27,6 +32,8 @@ class Evaluation(Result[Assessment]):
     Accuracy (75%) flatters this model: always answering "0" would score 80%.
     >>> round(result["f1"].value, 3), result["jaccard"].value == 5 / 30
     (0.286, True)
+    >>> result["recall[0]"] == 70 / 80, 100 * result["recall"]
+    (True, 25.0)
     """
 
     def __getitem__(self, name: str) -> Estimate:
@@ -34,7 +41,12 @@ class Evaluation(Result[Assessment]):
             return self._record.metrics[name]
         with speaking(self._lang):
             subject = self._record.subject
-            return subject.estimate(subject.as_one_figure(find(str(name))))
+            if not (of_class := _OF_A_CLASS.fullmatch(str(name))):
+                return subject.estimate(subject.as_one_figure(find(str(name))))
+            subject.check(metric := find(of_class[1]))
+            if not metric.of_one_class:
+                raise refusal("errors.rule_not_per_class", rule=name, name=metric.name)
+            return subject.by_class(metric)[class_spelt(of_class[2], subject.labels, name)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._record.metrics)
@@ -70,11 +82,16 @@ class Evaluation(Result[Assessment]):
         """Truth in rows, predictions in columns. None for multilabel or over 1,000 classes."""
         return tables.matrix_of(self._record.subject)
 
+    @property
+    def errors(self) -> dict[str, Any] | None:
+        """With `errors=True`, the misclassified rows as named columns, the most confident first."""
+        return self._record.error_rows
+
     def table(self, kind: str, *, metric: str | Sequence[str] | None = None) -> dict[str, Any]:
         """Named columns of equal length, which pandas and Polars take as they are.
 
-        `kind` is "classes", "slices", "thresholds", "reliability" or "deciles". `metric` adds
-        columns.
+        `kind` is "metrics", "classes", "slices", "thresholds", "reliability" or "deciles". `metric`
+        adds more metrics.
 
         >>> import acierto
         >>> table = acierto.evaluate([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9]).table("thresholds")

@@ -119,9 +119,16 @@ class Result(Report, Generic[Record]):
             self._save(path, found, self._language(lang))
 
     def plot(
-        self, kind: str | None = None, ax: "Axes | None" = None, *, lang: str | None = None
+        self,
+        kind: str | None = None,
+        ax: "Axes | None" = None,
+        *,
+        label: str | None = None,
+        lang: str | None = None,
     ) -> "Axes":
         """Draw one chart, on `ax` if given, and return its Matplotlib axes.
+
+        `label` names the model in the legend of a curve, and is the title of any other chart.
 
         >>> import acierto
         >>> acierto.evaluate([0, 1, 1], [0, 1, 0]).plot("confusion").figure.savefig("matrix.png")
@@ -129,7 +136,7 @@ class Result(Report, Generic[Record]):
         from acierto._report.charts.canvas import plot
 
         with speaking(lang or self._lang):
-            return plot(self._charts(self._language(lang)).by_kind, kind, ax)
+            return plot(self._charts(self._language(lang)).by_kind, kind, ax, label)
 
     def __bool__(self) -> bool:
         """So that `assert result` fails when a gate does."""
@@ -161,6 +168,10 @@ class Result(Report, Generic[Record]):
             from acierto._report.page import html_page
 
             return html_page(self._document(language), self._charts(language))
+        if format == "markdown":
+            from acierto._report.formats.markdown import as_markdown
+
+            return as_markdown(self._document(language).in_markdown)
         return super()._render(format, language)
 
     def _save(self, path: PathLike, format: str, language: Language) -> None:

@@ -20,6 +20,7 @@ def precision(c: Counts) -> Share:
 @measure(
     Family.CLASS,
     other_names=("sensitivity", "tpr"),
+    companions=(("sensitivity", "specificity"), ("tpr", "fpr")),
     unit="share",
     as_accuracy=("micro", "weighted"),
 )

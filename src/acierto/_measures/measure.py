@@ -63,6 +63,8 @@ class Measure:
     from_share: tuple["Measure", Callable[[Floats], Floats]] | None = None
     at_threshold: Callable[[float], "Measure"] | None = None  # if the threshold is in its formula
     other_names: tuple[str, ...] = ()  # each is reported as it was asked for
+    # One of those names, and the metric that people who use that name report beside it.
+    companions: tuple[tuple[str, str], ...] = ()
     topic: str = ""  # its entry in the message files, where that differs from its name
     parameter: float | None = None  # the beta of an F-score, the k of top-k accuracy
     recipe: tuple[Callable[[Any], "Measure"], tuple[Any]] | None = None  # the call that made it

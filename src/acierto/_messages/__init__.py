@@ -71,6 +71,7 @@ class Language:
     flags: bool = False  # whether options are named as on the command line
     region: str = ""
     keeps: Literal["all", "no_flags", "first"] = "all"  # which of a message's sentences are said
+    synonyms: tuple[tuple[str, str], ...] = ()  # a key, and the one that is said in its place
 
     @classmethod
     def choose(cls, code: str | None, *, flags: bool = False) -> Self:
@@ -85,7 +86,7 @@ class Language:
         return "," if self.code == "es" and self.region not in _POINT_REGIONS else "."
 
     def say(self, key: str, /, **values: object) -> str:
-        topic, _, name = key.partition(".")
+        topic, _, name = dict(self.synonyms).get(key, key).partition(".")
         template = _OPTION.sub(self._option, self._kept(sentences(self.code, topic)[name]))
         return "".join(
             literal + (self._field(slot, style or "", values) if slot else "")

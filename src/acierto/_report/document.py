@@ -94,6 +94,7 @@ class Detailed:
     full: Callable[[], Table | MatrixView | Ranges | ChangeTable | None]
     whole: Callable[[], Table] | None = None  # every row, for a workbook, if `full` leaves some out
     short: Table | None = None  # for a terminal, if `brief` is more than the verdict needs
+    wide: Callable[[], Table] | None = None  # for Markdown, if `brief` leaves out columns
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,11 @@ class Document:
 
     def __iter__(self) -> Iterator[Block]:
         return self._blocks(self.unfolded, self.findings, self.remarks)
+
+    @property
+    def in_markdown(self) -> Iterator[Block]:
+        shown = (s.wide() if isinstance(s, Detailed) and s.wide else s for s in self.unfolded)
+        return self._blocks(shown, self.findings, self.remarks)
 
     @property
     def in_brief(self) -> Iterator[Block]:

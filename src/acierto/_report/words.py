@@ -30,7 +30,8 @@ def metric_name(name: str, language: Language) -> str:
 
 def metric_heading(name: str, language: Language) -> str:
     """A metric's name for a table's row. Other languages add the English, which libraries use."""
-    own, english = metric_name(name, language), Language("en").show(described(name, "name"))
+    english = Language("en", synonyms=language.synonyms).show(described(name, "name"))
+    own = metric_name(name, language)
     return own if english.lower() in own.lower() else f"{own} ({english})"
 
 

@@ -12,10 +12,12 @@ from acierto._analysis.evaluate.judge import JudgeReport, judge_report
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
+from acierto._analysis.tidy import Columns
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
+from acierto._measures.wording import companions
 from acierto._types import Label
 
 if TYPE_CHECKING:  # loaded only by the calls that need them, so that the others start sooner
@@ -40,6 +42,7 @@ class Assessment:
     exploration: "Exploration | None" = None
     dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
     judge: JudgeReport | None = None
+    error_rows: Columns | None = None
 
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:
@@ -65,6 +68,7 @@ def assess(
         raise refusal("runs.errors.deciles")
     all_rules = (*rules, *slice_rules)
     asked = [find("profit", prices), *asked] if prices else asked
+    asked = [*asked, *(other for _, other in companions(asked) if subject.counts)]
     for metric in (*asked, *(rule.metric for rule in all_rules)):
         subject.check(metric)
     if prices or any(_depends_on_positive(subject, rule) for rule in all_rules):

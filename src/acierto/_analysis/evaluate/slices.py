@@ -79,6 +79,10 @@ class Slices:
         return {name: _gaps(subject, find(name), strict) for name in names}
 
     @property
+    def clusters(self) -> Ints | None:
+        return None if self.subject.cluster_of_cell is None else self.examples
+
+    @property
     def only_trades(self) -> Mask:
         is_worse: Mask = np.any([one.is_worse for one in self.weaknesses], axis=0)
         return self.is_weak & ~is_worse

@@ -1,7 +1,7 @@
 """An assessment as tables: named columns of equal length."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,13 +11,12 @@ from acierto._analysis.model.calibration import EDGES, reliability
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimates
+from acierto._analysis.tidy import Columns, columns_of, of_one_type
 from acierto._errors import refusal
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.labels import benefit_at
 from acierto._measures.metric import Metric
 from acierto._types import Array, Floats
-
-Columns = dict[str, Any]
 
 _MOST_CLASSES_IN_A_MATRIX = 1000
 
@@ -63,6 +62,13 @@ def as_counted(subject: Subject, mass: Floats) -> Array:
     return np.array(mass) if is_weighted else np.rint(mass).astype(np.int64)
 
 
+def metric_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
+    subject, estimates = assessment.subject, dict(assessment.metrics)
+    for metric in asked:
+        estimates[metric.name] = subject.estimate(subject.as_one_figure(metric))
+    return columns_of([{"metric": name, **vars(one)} for name, one in estimates.items()])
+
+
 def class_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
     subject, estimates = assessment.subject, dict(assessment.classes)
     for metric in asked:
@@ -71,7 +77,7 @@ def class_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
             raise refusal("errors.rule_not_per_class", rule=metric.name, name=metric.name)
         estimates[metric.name] = subject.by_class(metric)
     support = as_counted(subject.as_given, subject.as_given.support)
-    return {"label": list(subject.labels), "support": support, **_with_limits(estimates)}
+    return {"label": of_one_type(subject.labels), "support": support, **_with_limits(estimates)}
 
 
 def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns:
@@ -83,13 +89,14 @@ def slice_table(assessment: Assessment, asked: Sequence[Metric] = ()) -> Columns
         estimates[metric.name] = subject.by_group(subject.as_one_figure(metric))
     figures = {
         "rows": slices.rows.copy(),
+        **({} if slices.clusters is None else {"clusters": slices.clusters.copy()}),
         **_with_limits(estimates),
         "baseline_accuracy": slices.baseline.copy(),
         "weak": slices.is_weak.copy(),
         "small": slices.is_small.copy(),
     }
     names = [f"by_{name}" if name in figures else name for name in slices.groups.names]
-    values = map(list, zip(*slices.groups.values, strict=True))
+    values = map(of_one_type, zip(*slices.groups.values, strict=True))
     return dict(zip(names, values, strict=True)) | figures
 
 
@@ -149,6 +156,7 @@ def _with_limits(estimates: Mapping[str, Estimates]) -> Columns:
 
 
 TABLES: Mapping[str, Callable[[Assessment, Sequence[Metric]], Columns]] = {
+    "metrics": metric_table,
     "classes": class_table,
     "slices": slice_table,
     "thresholds": _thresholds,

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from matplotlib import font_manager, style
 from matplotlib.artist import Artist
@@ -20,13 +21,16 @@ _FALLBACK_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "M
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 
 
-def plot(charts: Mapping[str, Chart], kind: str | None, ax: Axes | None) -> Axes:
+def plot(charts: Mapping[str, Chart], kind: str | None, ax: Axes | None, label: str | None) -> Axes:
     """One chart, in the user's own Matplotlib style. With no `kind`, the result's main chart."""
     if kind is None:
         kind = next(iter(charts))
     if not isinstance(kind, str) or kind not in charts:
         raise refusal("charts.unavailable", kind=kind, kinds=list(charts))
-    return on_axes(charts[kind], ax)
+    chart = charts[kind]
+    if label is not None:
+        chart = chart.labelled(label) if chart.labelled else replace(chart, title=label)
+    return on_axes(chart, ax)
 
 
 def on_axes(chart: Chart, ax: Axes | None) -> Axes:

@@ -30,6 +30,7 @@ class Chart:
     draw: Callable[[Axes], None]
     size: tuple[float, float] = (4.4, 3.7)  # inches; 10-point text then suits a phone's width
     projection: Projection | None = None  # where on the axes a threshold's counts lie
+    labelled: Callable[[str], "Chart"] | None = None  # the chart with this name for the model
 
 
 def chart_of(
@@ -71,11 +72,14 @@ def unit_square(ax: Axes, language: Language) -> None:
 
 
 def legend(ax: Axes) -> None:
-    """Under the axis title, where it can hide no data."""
-    handles = [one for one in (*ax.patches, *ax.lines) if one.get_gid() == "in_legend"]
-    labels = [str(one.get_label()) for one in handles]
-    for one in handles:
-        one.set_gid(None)
+    """Under the axis title, where it can hide no data. An earlier chart's entries stay in it."""
+    earlier = [text.get_text() for text in shown.get_texts()] if (shown := ax.get_legend()) else []
+    entries = {}
+    for one in (*ax.patches, *ax.lines):
+        if one.get_gid() == "in_legend" or one.get_label() in earlier:
+            entries[str(one.get_label())] = one
+            one.set_gid(None)
+    labels, handles = list(entries), list(entries.values())
     if not handles:
         return
     widths = sorted(len(label) + _HANDLE_CHARACTERS for label in labels)

@@ -1,17 +1,20 @@
 """What happens as the threshold falls: precision-recall, ROC, cumulative gain and profit."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import cycle
+from itertools import cycle, islice
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from acierto._analysis.model.curves import curve, extremes
+from acierto._analysis.records import Estimate
+from acierto._measures.catalogue import traits_of
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices, flag_rate, fpr, precision, prevalence, profit, recall
+from acierto._measures.wording import companions
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.chart import (
@@ -28,6 +31,8 @@ from acierto._report.charts.chart import (
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats
 
+_CURVE_WIDTH = 1.8
+_MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*", "<", ">")
 PROJECTIONS: Mapping[str, Projection] = {
     "precision_recall": lambda counts: (recall(counts), precision(counts)),
     "roc": lambda counts: (fpr(counts), recall(counts)),
@@ -43,14 +48,32 @@ class Lines:
     points: Mapping[str, Counts] = field(default_factory=dict)
     threshold: float | None = None  # which every line passes through exactly
     note: str = ""
+    areas: Mapping[str, Estimate] = field(default_factory=dict)  # under each ROC curve
+    asked: Sequence[str] = ()  # the metrics that the user named, whose words the axes take
+
+    def labelled(self, label: str) -> "Lines":
+        """With this name for a lone curve, and before the name of anything else."""
+        names = {name: f"{label}: {name}" for name in (*self.rankings, *self.points)}
+        names |= dict.fromkeys(self.rankings, label) if len(self.rankings) == 1 else {}
+        return replace(
+            self,
+            rankings={names[name]: one for name, one in self.rankings.items()},
+            points={names[name]: one for name, one in self.points.items()},
+            areas={names[name]: one for name, one in self.areas.items()},
+        )
 
 
 def curve_chart(kind: str, lines: Lines, language: Language) -> Chart:
     caption = f"{language.say(f'charts.{kind}.caption')} {lines.note}".strip()
     draw = partial(_draw_curves, kind, lines, language)
-    size = (4.4, 3.5 + 0.2 * len(lines.rankings))
     return chart_of(
-        f"charts.{kind}", draw, caption, language, size=size, projection=PROJECTIONS[kind]
+        f"charts.{kind}",
+        draw,
+        caption,
+        language,
+        size=(4.4, 3.5 + 0.2 * (len(lines.rankings) + len(lines.points) // 2)),
+        projection=PROJECTIONS[kind],
+        labelled=lambda label: curve_chart(kind, lines.labelled(label), language),
     )
 
 
@@ -95,6 +118,12 @@ def _useful_reach(flagged: Floats, earned: Floats, marked: Sequence[float]) -> f
 
 
 def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
+    if kind == "roc":
+        lines = _with_areas(lines, language)
+        for up, across in companions(map(traits_of, lines.asked))[:1]:
+            name = words.metric_name(across.plain_name, language)
+            ax.set_xlabel(name if across.measure.better == "lower" else f"1 − {name.lower()}")
+            ax.set_ylabel(words.metric_name(up.plain_name, language))
     _draw_lines(ax, lines, PROJECTIONS[kind])
     shares = {round(float(prevalence(extremes(one))[0]), 9) for one in lines.rankings.values()}
     if kind != "precision_recall":
@@ -104,17 +133,33 @@ def _draw_curves(kind: str, lines: Lines, language: Language, ax: Axes) -> None:
     unit_square(ax, language)
 
 
+def _with_areas(lines: Lines, language: Language) -> Lines:
+    def entry(name: str) -> str:
+        if (area := lines.areas.get(name)) is None:
+            return name
+        text = f"{name}: AUC {language.number(area.value)}"
+        return text if area.reason else f"{text} ({words.interval('roc_auc', area, language)})"
+
+    return replace(lines, rankings={entry(name): one for name, one in lines.rankings.items()})
+
+
 def _draw_lines(ax: Axes, lines: Lines, projection: Projection) -> None:
-    for (name, ranking), (colour, dashes) in zip(lines.rankings.items(), cycle(SERIES)):
+    """What is drawn over an earlier chart goes on with the next colours and markers."""
+    curves = sum(line.get_linewidth() == _CURVE_WIDTH for line in ax.lines)
+    points = sum(line.get_marker() in _MARKERS for line in ax.lines)
+    looks, markers = islice(cycle(SERIES), curves, None), islice(cycle(_MARKERS), points, None)
+    for (name, ranking), (colour, dashes) in zip(lines.rankings.items(), looks, strict=False):
         across, up = projection(curve(ranking, [lines.threshold]).counts)
         # Precision does not run straight between two thresholds; these steps enclose its average.
         style = "steps-pre" if projection is PROJECTIONS["precision_recall"] else "default"
         if style == "steps-pre":
             up[0] = up[1]
-        ax.plot(across, up, color=colour, linestyle=dashes, drawstyle=style, lw=1.8, **named(name))
+        ax.plot(
+            across, up, color=colour, ls=dashes, drawstyle=style, lw=_CURVE_WIDTH, **named(name)
+        )
     ink = ax.xaxis.label.get_color()
-    for name, counts in lines.points.items():
-        ax.plot(*projection(counts), "o", color=ink, zorder=4, **named(name))
+    for (name, counts), marker in zip(lines.points.items(), markers, strict=False):
+        ax.plot(*projection(counts), marker, color=ink, zorder=4, **named(name))
 
 
 def _draw_chance(ax: Axes, across: ArrayLike, up: ArrayLike, language: Language) -> None:

@@ -57,7 +57,8 @@ def _draw(
 
 def _draw_range(ax: Axes, row: int, one: Range, language: Language) -> None:
     estimate, colour = one.estimate, _COLOURS[one.tone]
-    ax.plot([estimate.low, estimate.high], [row, row], color=colour, alpha=0.4, linewidth=5)
+    limits = [estimate.low, estimate.high]
+    ax.plot(limits, [row, row], color=colour, alpha=0.4, linewidth=5, solid_capstyle="butt")
     face = "none" if one.tone == "unsure" else colour
     ax.plot(estimate.value, row, _MARKERS[one.tone], color=colour, markerfacecolor=face, zorder=3)
     ax.text(1.02, row, one.figure(language), transform=ax.get_yaxis_transform(), va="center")

@@ -1,10 +1,12 @@
 """An evaluation's charts and slider."""
 
 import math
+from dataclasses import replace
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
 from acierto._measures.labels import Prices
+from acierto._measures.wording import in_words_of
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts import catalogue
@@ -28,12 +30,14 @@ _ON_SHEET = (
 
 
 def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
+    language = in_words_of(assessment.asked, language)
     subject = assessment.subject
     is_binary = subject.task == "binary"
     lines = (_binary_lines if is_binary else _class_lines)(assessment, language)
     metrics = catalogue.metrics(metric_ranges(assessment, language), subject.sampling, language)
     if subject.has_unknown_rows:  # every other chart needs the truth of all the rows
         return Charts(metrics, _ON_SHEET, catalogue.OF_SCORES)
+    lines = replace(lines, asked=assessment.asked)
     curves = catalogue.curves(lines, language)
     charts = catalogue.confusion(subject_matrix(subject.as_given, language), language)
     # With no predictions, a curve says more than two areas do.
@@ -73,15 +77,19 @@ def _binary_lines(assessment: Assessment, language: Language) -> Lines:
     if ranking is None or not (ranking.has_both_classes):
         return Lines({})
     rankings = {language.say("charts.model"): ranking}
+    areas = dict.fromkeys(rankings, assessment.metrics["roc_auc"]) if subject.ranks_classes else {}
     if subject.counts is None:
-        return Lines(rankings)
+        return Lines(rankings, areas=areas)
     point = language.say("charts.predictions")
     if subject.threshold is not None:
         point = language.say(
             "report.read.threshold", threshold=written(subject.threshold, language)
         )
     return Lines(
-        rankings, {point: subject.counts.of(subject.positive_index or 0)}, subject.threshold
+        rankings,
+        {point: subject.counts.of(subject.positive_index or 0)},
+        subject.threshold,
+        areas=areas,
     )
 
 
@@ -96,4 +104,6 @@ def _class_lines(assessment: Assessment, language: Language) -> Lines:
     names = short_names([subject.labels[at] for at in shown], language)
     rankings = dict(zip(names, map(subject.scores.ranking, shown), strict=True))
     key = "charts.each_class" if len(shown) == len(defined) else "charts.weakest_classes"
-    return Lines(rankings, note=language.say(key, shown=len(rankings), classes=len(areas)))
+    note = language.say(key, shown=len(rankings), classes=len(areas))
+    each = {name: assessment.classes["roc_auc"][at] for name, at in zip(names, shown, strict=True)}
+    return Lines(rankings, note=note, areas=each)

@@ -10,6 +10,7 @@ from acierto._messages import Language
 from acierto._report.data import as_rows, counts_data, findings_data, header, requirements_data
 from acierto._report.deciles import decile_data
 from acierto._report.evaluate.slice_data import exploration_data, gates_data, slices_data
+from acierto._report.operating_points import points_data, points_of
 
 _MISTAKES = 20
 
@@ -28,6 +29,7 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
     supports = tables.as_counted(given, given.support).tolist()
     data |= {
         "metrics": assessment.metrics,
+        "operating_points": points_data(points_of(subject, assessment.asked)),
         "classes": [
             {
                 "label": label,

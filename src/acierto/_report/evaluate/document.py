@@ -6,6 +6,7 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.tables import commonest_mistakes, matrix_of
 from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.subject import Subject
+from acierto._measures.wording import in_words_of
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.binary_table import binary_table
@@ -25,6 +26,7 @@ _MISTAKES_IN_TEXT, _MISTAKES_ON_PAGE = 5, 10
 
 
 def evaluation_document(assessment: Assessment, language: Language) -> Document:
+    language = in_words_of(assessment.asked, language)
     subject = assessment.subject
     matrix, found = _matrix_table(subject, language), verdict.other_findings(assessment)
     counts = Detailed(matrix, lambda: subject_matrix(subject.as_given, language))

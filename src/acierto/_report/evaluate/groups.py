@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
+from acierto._measures.wording import once_each
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.document import Column, Table
@@ -32,7 +33,9 @@ def class_table(assessment: Assessment, language: Language, *, is_whole: bool = 
     labels, estimates = assessment.subject.labels, assessment.classes
     is_long = len(labels) > _MOST_CLASSES_LISTED and not is_whole
     order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
-    names = [name for name in estimates if name != "average_precision" or len(estimates) < 3]
+    names = [
+        name for name in once_each(estimates) if name != "average_precision" or len(estimates) < 3
+    ]
     leading = "f1" if "f1" in names else names[0]
     subject, names_column = assessment.subject, [cells.label(language, labels[at]) for at in order]
     topic = class_topic(subject)

@@ -5,6 +5,7 @@ import math
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import traits_of
+from acierto._measures.wording import once_each
 from acierto._messages import Language
 from acierto._report import cells, words
 from acierto._report.cells import Cell
@@ -37,7 +38,7 @@ def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
                 for plan, heading in baselines.items()
             },
         )
-        for name in _key_metrics(assessment)
+        for name in key_metrics(assessment)
     ]
 
 
@@ -64,7 +65,7 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
 def absent_intervals(assessment: Assessment, language: Language) -> list[Line]:
     """Why some of the figures shown have a value but no interval."""
     reasons = {}
-    for name in _key_metrics(assessment):
+    for name in key_metrics(assessment):
         one = assessment.metrics[name]
         if one.reason and math.isnan(one.low) and not math.isnan(one.value):
             reasons[name] = one.reason
@@ -79,11 +80,11 @@ def _value(subject: Subject, one: Range, language: Language) -> Cell:
     return cells.with_fraction(cell, one.metric, subject.counts, subject, language)
 
 
-def _key_metrics(assessment: Assessment) -> list[str]:
+def key_metrics(assessment: Assessment) -> list[str]:
     shown = [name for name in _KEY_METRICS[assessment.subject.task] if name in assessment.metrics]
     shown = [n for n in shown if assessment.metrics[n].reason != "not_probabilities"]
     extra = ["calibration_error"] if assessment.subject.only_calibration else []
-    return list(dict.fromkeys([*shown, *extra, *assessment.asked]))
+    return once_each([*shown, *extra, *assessment.asked], assessment.asked)
 
 
 def _metric_heading(assessment: Assessment, name: str, language: Language) -> str:

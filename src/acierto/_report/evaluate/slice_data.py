@@ -22,6 +22,7 @@ def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
         {
             "by": slices.where(at),
             "rows": slices.rows[at],
+            "clusters": None if slices.clusters is None else slices.clusters[at],
             "metrics": {name: one[at] for name, one in slices.metrics.items()},
             "gaps": {name: one[at] for name, one in slices.gaps.items()},
             "baselines": {baseline: {"accuracy": slices.baseline[at]}}

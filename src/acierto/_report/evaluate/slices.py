@@ -1,10 +1,12 @@
 """An evaluation by slice: the figures, the gaps to the other rows, and the rules for each."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import itemgetter
+
+import numpy as np
 
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.slice_gates import SliceGate
@@ -12,12 +14,15 @@ from acierto._analysis.evaluate.slices import Slices
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._measures.catalogue import traits_of
+from acierto._measures.operating_point import rule_of
 from acierto._measures.titles import title
+from acierto._measures.wording import once_each
 from acierto._messages import Language, Message, message
 from acierto._report import cells, words
 from acierto._report.cells import Cell
 from acierto._report.document import Column, Detailed, Folded, Line, Link, Section, Table
 from acierto._report.evaluate.groups import figure_column, interval_column, rows_column, table_of
+from acierto._report.evaluate.metrics import key_metrics
 from acierto._report.ranges import Range
 from acierto._types import Ints
 
@@ -29,10 +34,16 @@ def slice_sections(assessment: Assessment, language: Language) -> list[Section]:
     if (slices := assessment.slices) is None:
         return []
     figures = partial(_slice_table, assessment, slices, language=language)
+    wide = partial(_wide_table, assessment, slices, language=language)
     gaps = partial(_gap_table, assessment, slices, language=language)
     count = len(slices.rows)
     sections: list[Section] = [
-        Detailed(figures(_IN_TEXT), partial(figures, _ON_PAGE), partial(figures, count))
+        Detailed(
+            figures(_IN_TEXT),
+            partial(figures, _ON_PAGE),
+            partial(wide, count),
+            wide=partial(wide, _ON_PAGE),
+        )
     ]
     if slices.gaps:
         brief = gaps(_IN_TEXT, with_intervals=len(slices.gaps) == 1)
@@ -63,45 +74,80 @@ def slice_ranges(
 
 
 def _slice_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
-    order = slices.weakest_first(most)
-    small = [Cell("?" if slices.is_small[at] else "") for at in order]
-    columns = {
+    """Each metric that a slice fails is shown, and the one that leads has its interval."""
+    order, leading, tests = slices.weakest_first(most), slices.leading.metric, slices.weaknesses
+    has_trades = any(one.is_traded[order].any() for one in tests)
+    failing = [one.metric for one in tests if has_trades or one.is_weak[order].any()]
+    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
+    names = once_each((leading, tests[0].metric, *failing, usual, "accuracy", *assessment.asked))
+    columns = _sizes(slices, order, language)
+    columns |= _marked_figures(slices, names, [leading], order, language)
+    ranges = slice_ranges(assessment, slices, most, language)
+    table = table_of(columns, ranges, slice_title(slices, language))
+    caption, anchors = _notes(assessment, slices, columns, language), list(map(_anchor, order))
+    return replace(table, caption=caption, is_grouped=True, anchors=anchors)
+
+
+def _wide_table(assessment: Assessment, slices: Slices, most: int, language: Language) -> Table:
+    """As a paper prints it: the slices in their own order, and every figure with its interval."""
+    order = np.sort(slices.weakest_first(most))
+    failing = [one.metric for one in slices.weaknesses if one.is_weak.any()]
+    names = once_each([*key_metrics(assessment), *failing])
+    columns = _sizes(slices, order, language)
+    if not slices.is_small[order].any():
+        del columns["small"]
+    if slices.clusters is not None:
+        counts = [cells.count(count, language) for count in slices.clusters[order]]
+        columns["clusters"] = (language.say("slices.cluster_count"), counts)
+    columns |= _marked_figures(slices, names, names, order, language)
+    title = language.say("slices.wide_title", names=slices.groups.names)
+    caption = _notes(assessment, slices, columns, language)
+    return Table.of_columns(columns.values(), title, caption=caption, is_grouped=True)
+
+
+def _sizes(slices: Slices, order: Ints, language: Language) -> dict[str, Column]:
+    return {
         "slice": _names(slices, order, language),
-        "small": ("", small),
+        "small": ("", [Cell("?" if slices.is_small[at] else "") for at in order]),
         "rows": rows_column(slices.rows[order], language),
-        **dict(_marked_figures(assessment, slices, order, language)),
     }
+
+
+def _notes(
+    assessment: Assessment, slices: Slices, columns: Mapping[str, Column], language: Language
+) -> str:
     used = {cell.text for heading, column in columns.values() if not heading for cell in column}
     meanings = (f"slices.{meaning}" for mark, meaning in _MARKS.items() if mark in used)
     notes = [language.say(key, unit=_unit(assessment)) for key in meanings]
-    if len(order) < len(slices.rows):
-        notes.append(language.say("slices.more", count=len(slices.rows) - len(order)))
-    ranges = slice_ranges(assessment, slices, most, language)
-    table = table_of(columns, ranges, slice_title(slices, language))
-    anchors = [_anchor(at) for at in order]
-    return replace(table, caption=" ".join(notes), is_grouped=True, anchors=anchors)
+    if any(rule_of(traits_of(name).measure) for name in assessment.asked):
+        notes.append(language.say("slices.own_thresholds"))
+    if left_out := len(slices.rows) - len(columns["slice"][1]):
+        notes.append(language.say("slices.more", count=left_out))
+    return " ".join(notes)
 
 
 def _marked_figures(
-    assessment: Assessment, slices: Slices, order: Ints, language: Language
+    slices: Slices,
+    names: Sequence[str],
+    with_intervals: Sequence[str],
+    order: Ints,
+    language: Language,
 ) -> Iterator[tuple[str, Column]]:
-    """Each metric that a slice fails is shown, with the mark beside the figure that fails."""
-    leading, tests = slices.leading.metric, {one.metric: one for one in slices.weaknesses}
-    has_trades = any(one.is_traded[order].any() for one in tests.values())
-    failing = [name for name, one in tests.items() if has_trades or one.is_weak[order].any()]
-    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
-    first = slices.weaknesses[0].metric
-    for name in dict.fromkeys((leading, first, *failing, usual, "accuracy", *assessment.asked)):
-        if name not in slices.metrics:
-            continue
+    """A mark stands beside each figure that fails."""
+    subject, tests = slices.subject, {one.metric: one for one in slices.weaknesses}
+    for name in filter(slices.metrics.__contains__, names):
         estimates = slices.metrics[name]
         heading, figures = figure_column(name, estimates, order, language)
-        yield name, (heading, _with_fractions(assessment.subject, name, figures, order, language))
+        yield name, (heading, _with_fractions(subject, name, figures, order, language))
         if (test := tests.get(name)) and test.is_weak[order].any():
             marks = ("~" if test.is_traded[at] else "!" if test.is_weak[at] else "" for at in order)
             yield f"{name} mark", ("", list(map(Cell, marks)))
-        if name == leading:
-            yield "interval", interval_column(assessment.subject, name, estimates, order, language)
+        if name in with_intervals:
+            level, limits = interval_column(subject, name, estimates, order, language)
+            yield (
+                f"{name} interval",
+                (f"{heading}, {level}" if with_intervals[1:] else level, limits),
+            )
         if traits_of(name).measure.is_hit_rate:
             baselines = [cells.figure(name, slices.baseline[at], language) for at in order]
             yield "baseline", (language.say("slices.baseline"), baselines)

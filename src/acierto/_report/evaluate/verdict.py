@@ -22,6 +22,7 @@ from acierto._report.deciles import decile_sentence
 from acierto._report.evaluate.entities import entity_verdict
 from acierto._report.evaluate.spots import spot_conclusion
 from acierto._report.few_labels import labelling_sentences, unknown_verdict
+from acierto._report.operating_points import point_sentences, points_of
 from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
 
@@ -39,6 +40,7 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     if runs := subject.runs:
         kind = "seeds" if runs.share_rows else "folds"
         sentences.append(language.say(f"runs.mean_of_{kind}", runs=runs.count))
+    sentences += point_sentences(points_of(subject, assessment.asked), language)
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
     if assessment.deciles:
