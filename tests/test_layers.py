@@ -19,7 +19,7 @@ ARROWS = {
     "_report": {"_analysis"},
     "_analysis": {"_policy"},
     "_policy": {"_measures"},
-    "_sources": {"_tally"},
+    "_sources": {"_policy"},
     "sklearn": {"_sources", "_measures"},
     "_measures": {"_tally"},
     "_tally": {"_labels", "_kernel"},

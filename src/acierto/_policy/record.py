@@ -1,13 +1,15 @@
 """A decision as plain values, and the arithmetic that turns scores into actions."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from acierto._errors import refusal
+from acierto._labels.naming import find_label
 from acierto._labels.renaming import Renames
 from acierto._measures.labels import Prices
 from acierto._policy.calibration import Calibration
@@ -20,6 +22,7 @@ from acierto._policy.rules import (
     LabelThresholds,
     PolicyRule,
     PricedRows,
+    Threshold,
 )
 from acierto._policy.summary import Summary
 from acierto._tally.counted import DEFAULT_THRESHOLD
@@ -105,6 +108,18 @@ class PolicyRecord:
     def has_probabilities(self) -> bool:
         return self.calibration is not None or self.scale.are_probabilities
 
+    @property
+    def plain_threshold(self) -> float | None:
+        """The threshold on the score that flags the same rows, if there is one."""
+        if isinstance(self.rule, Threshold) and self.rule.threshold is not None:
+            return self.cut(self.rule.threshold, "float64")
+        return None
+
+    @property
+    def reading_threshold(self) -> float | None:
+        """Any threshold makes a reader take sets of labels from the scores, at `label_cuts`."""
+        return DEFAULT_THRESHOLD if isinstance(self.rule, LabelThresholds) else self.plain_threshold
+
     def score(self, rows: Scored) -> Floats:
         """One number for each row, whose spread shows whether the model's outputs have moved."""
         if isinstance(self.rule, Accept):
@@ -162,4 +177,13 @@ class PolicyRecord:
             return self.ranks(rows) >= self.cut(rule.threshold, rows.stored_as)
         if isinstance(rule, CheapestAction):
             return rule.choose(self.class_probabilities(rows))
-        return rows.scores >= [self.cut(one, rows.stored_as) for one in rule.thresholds]
+        return rows.scores >= self.label_cuts(self.labels, rows.stored_as)
+
+    def label_cuts(self, labels: Sequence[Label], stored_as: ScoreType) -> list[float]:
+        """The least score that gives a row each of these labels."""
+        if not isinstance(self.rule, LabelThresholds):
+            raise refusal("policy.errors.other_task")
+        places = [find_label(label, self.labels, loosely=True) for label in labels]
+        if None in places or len(places) != len(self.labels):
+            raise refusal("policy.errors.other_scores", columns=labels, labels=self.labels)
+        return [self.cut(self.rule.thresholds[at or 0], stored_as) for at in places]

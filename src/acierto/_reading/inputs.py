@@ -151,10 +151,11 @@ def read_table(
 ) -> Source:
     # Arrays need no detection, and start sooner without it.
     from acierto._reading.columns.confidence import with_meaning_from_all_rows
+    from acierto._reading.policy_columns import with_policy_columns
     from acierto._reading.runs import check_one_model, with_runs
     from acierto._reading.table_columns import choose_columns
 
-    roles, options = with_design_of(table, roles, options)
+    roles, options = with_design_of(table, with_policy_columns(table, roles, options), options)
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     if purpose.allows_for_runs:
         if not (purpose.compares_models or purpose.is_batch):
@@ -224,6 +225,8 @@ def _as_asked(counted: Counted, options: ReadingOptions) -> Counted:
 
         counted = with_runs_settled(counted, keeps_runs=False)
     stored, asked = counted.settings, options.settings
+    if counted.layout.multilabel and options.policy:
+        raise refusal("policy.errors.counted_labels")
     if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
         raise refusal("errors.threshold_after_multilabel")
     settings = replace(

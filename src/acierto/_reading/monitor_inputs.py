@@ -11,6 +11,7 @@ from acierto._reading.columns.facts import Facts
 from acierto._reading.distinct_files import check_sides_apart
 from acierto._reading.few_labels import with_design_of
 from acierto._reading.inputs import Input, Source, input_of, opened, read_table
+from acierto._reading.policy_columns import with_policy_columns
 from acierto._reading.purpose import Purpose
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._sources.columns.column_names import says_predicted_label
@@ -93,6 +94,7 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
 
     roles, options = with_design_of(table, given.roles, given.options)
     given = replace(given, roles=roles, options=options)
+    given = replace(given, roles=with_policy_columns(table, given.roles, given.options))
     if has_outcomes_by_label(table, given, then):
         # Rows that happen to have one label each are still the reference's kind of rows.
         is_multilabel = given.options.multilabel or then.task == "multilabel"

@@ -2,14 +2,18 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from acierto._errors import refusal
 from acierto._labels.spelling import fold
 from acierto._policy.policy import Policy
 from acierto._policy.record import PolicyRecord
+from acierto._policy.rules import LabelThresholds
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
+from acierto._tally.schema import Roles
 
 
 def score_columns(policy: PolicyRecord, table: Table) -> tuple[str, ...]:
@@ -40,3 +44,30 @@ def policy_given(given: Any) -> Policy:
     if not isinstance(found, Policy):
         raise refusal("apply.errors.not_a_policy", kind=type(found).__name__)
     return found
+
+
+def with_policy_columns(
+    table: Table, roles: Roles[Any, Any, Any], options: ReadingOptions
+) -> Roles[Any, Any, Any]:
+    """A role that the user left open goes to the column that had it in the policy's rows."""
+    if (policy := options.policy) is None:
+        return roles
+    old = policy.columns
+    needed = {"predicted": old.predicted, **policy.price_columns}
+    usual = {
+        "truth": old.truth,
+        "count": old.count,
+        "cluster": not options.no_cluster and old.cluster,
+    }
+    found: dict[str, Any] = {role: name for role, name in usual.items() if name in table.columns}
+    for role, name in needed.items():
+        if name is not None and getattr(roles, role) is None:
+            found[role] = same_column(table, name)
+    if roles.score is None and not isinstance(policy.rule, LabelThresholds):
+        names = score_columns(policy, table)
+        found["score"] = list(
+            dict.fromkeys(n if n in table.columns else vector_of(n) for n in names)
+        )
+    return replace(
+        roles, **{role: one for role, one in found.items() if getattr(roles, role) is None}
+    )

@@ -90,6 +90,8 @@ def count_label_sets(
             grids.append(scores[:, places] if columns.models else scores)
             if not model.predicted or options.settings.threshold is not None:
                 cuts = [layout.cut(options.threshold, place) for place in places]
+                if options.policy:
+                    cuts = options.policy.label_cuts(scored, layout.score_type())
                 predicted.append(LabelSets.from_indicators(grids[-1] >= cuts, scored))
                 continue
         predicted.append(given[model.predicted[0]])

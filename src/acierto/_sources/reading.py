@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,6 +19,9 @@ from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import PRICE_ROLES, Columns, Role
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label
+
+if TYPE_CHECKING:
+    from acierto._policy.record import PolicyRecord
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class ReadingOptions:
     ids_within: tuple[str | int, ...] | None = None
     cluster_assumed: bool = False  # the user did not name the cluster's column
     encoding: str | None = None  # of the text files that are not UTF-8
+    policy: "PolicyRecord | None" = None  # under which the rows are judged
 
     @property
     def threshold(self) -> float:

@@ -117,6 +117,14 @@ class Settings:
 
 
 @dataclass(frozen=True)
+class Decided:
+    """What a policy did to a tally."""
+
+    is_recalibrated: bool = False
+    left_to_people: int | None = None  # the rows that it did not accept, and that were taken out
+
+
+@dataclass(frozen=True)
 class Provenance:
     sources: tuple[str, ...] = ()
     dropped: int = 0  # rows left out for a missing label
@@ -131,6 +139,7 @@ class Provenance:
     # Columns that were not read, by kind ("labels", "predictions" or "scores"); never saved.
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     files: tuple[FileNote, ...] = ()  # never saved
+    decided: Decided | None = None  # never saved
     # The cells that were left out for having no truth; never saved, nor kept in a sum.
     unlabelled: CountTable | None = field(default=None, compare=False, repr=False)
     labelling: Labelling | None = None  # once only the labelled cells are left; never saved

@@ -9,7 +9,7 @@ import numpy as np
 from acierto._analysis.differences import Difference
 from acierto._analysis.monitor import shift
 from acierto._analysis.monitor.class_recalls import ClassChange
-from acierto._analysis.monitor.sides import Sides, ready_for
+from acierto._analysis.monitor.sides import Sides, figure_of, figures_by_period
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Finding
 from acierto._measures.metric import Metric
@@ -53,9 +53,7 @@ def whole_of(sides: Sides, metrics: Sequence[Metric], deciding: int) -> Period:
     looks = _WHOLE_AND_PERIODS if sides.now.groups else 1
     tests = deciding + sides.judges_each_class + _TESTS_OF_MOVES
     own, careful = sides.for_tests(looks), sides.for_tests(looks * tests)
-    before, after = (
-        {m.name: ready_for(side, m).estimate(m) for m in metrics} for side in (own.then, own.now)
-    )
+    before, after = ({m.name: figure_of(side, m) for m in metrics} for side in (own.then, own.now))
     changes = _changes(own, metrics, before, after, looks)
     alpha = (1 - sides.now.sampling.confidence) / tests
     sure = {
@@ -75,9 +73,9 @@ def periods_of(sides: Sides, metrics: Sequence[Metric], tests_in_each: int) -> l
     names = [name for (name,) in now.groups.values]
     tests = _WHOLE_AND_PERIODS * len(names) * max(tests_in_each, _TESTS_OF_MOVES)
     careful = sides.for_tests(tests)
-    before = {m.name: ready_for(careful.then, m).estimate(m) for m in metrics}
-    after = {m.name: ready_for(careful.now, m).by_group(m) for m in metrics}
-    shown = {m.name: ready_for(now, m).by_group(m) for m in metrics}
+    before = {m.name: figure_of(careful.then, m) for m in metrics}
+    after = {m.name: figures_by_period(careful.now, m) for m in metrics}
+    shown = {m.name: figures_by_period(now, m) for m in metrics}
     rows = now.slice_rows.tolist()
 
     def period(at: int) -> Period:

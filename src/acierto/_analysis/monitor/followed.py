@@ -64,6 +64,8 @@ def _of_one_prediction(
     deciding = [find(hits), *(shared[name] for name in ["roc_auc"] if name in shared)]
     refusals = usual_metrics.for_refusals(sides.then, sides.now)
     known = [*deciding, find("invalid_rate")]
+    if is_flagged:  # what the flagged rows earn needs no other row's outcome
+        known += [metric for metric in named if metric.measure.is_money]
     named = [metric for metric in named if metric in known]
     gates = (_names([m for m in gated if (m in known) == is_known]) for is_known in (True, False))
     metrics = usual_metrics.distinct([*deciding, *refusals, *named])

@@ -10,9 +10,12 @@ from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.class_recalls import ByClass, ClassChange
+from acierto._analysis.records import Estimate, Estimates, changed
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored
+from acierto._measures.counts import ratio
 from acierto._measures.metric import Metric
+from acierto._tally.amounts import sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.schema import Role
 from acierto._tally.vocabulary import vocabulary, with_declared
@@ -73,7 +76,7 @@ class Sides:
 
     def can_count_wrong(self, metric: Metric) -> bool:
         """Whether the metric can be taken with a dropped answer counted as a wrong one."""
-        return not (metric.measure.family.needs_scores or metric.measure.at_threshold)
+        return not (metric.measure.family.needs_scores or metric.measure.of_positive_only)
 
     def for_tests(self, tests: int) -> "Sides":
         """The same rows, with intervals of which so many hold together."""
@@ -96,6 +99,23 @@ def ready_for(side: Subject, metric: Metric) -> Subject:
     if describes_outputs(metric):
         side = as_answered(side)
     return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
+
+
+def figure_of(side: Subject, metric: Metric) -> Estimate:
+    """Money is taken for each row, so that sides and periods of any size can be compared."""
+    found = ready_for(side, metric).estimate(metric)
+    return (
+        changed(found, lambda sums: sums / side.support.sum()) if metric.measure.is_money else found
+    )
+
+
+def figures_by_period(side: Subject, metric: Metric) -> Estimates:
+    found = ready_for(side, metric).by_group(metric)
+    if not (metric.measure.is_money and side.groups):
+        return found
+    mass = sum_by(side.groups.of_cell, side.counted.cells.amounts.mass, len(found.value))
+    value, low, high = ratio(np.array([found.value, found.low, found.high]), mass)
+    return replace(found, value=value, low=low, high=high)
 
 
 def _cut_by_default(side: Subject) -> Subject:

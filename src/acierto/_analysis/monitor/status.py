@@ -10,7 +10,7 @@ import numpy as np
 
 from acierto._analysis.monitor.changes import Period, Signals
 from acierto._analysis.monitor.followed import Followed
-from acierto._analysis.monitor.sides import Sides, ready_for
+from acierto._analysis.monitor.sides import Sides, figure_of
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import find
@@ -109,7 +109,7 @@ def _fallen_figures(
     sides: Sides, followed: Followed, standing: Standing, periods: Sequence[Period], last: int
 ) -> Iterator[_Figure]:
     for metric in (one for one in followed.metrics if one.name in standing.metrics):
-        reference = ready_for(sides.then, metric).estimate(metric)
+        reference = figure_of(sides.then, metric)
         yield metric, [reference, *(one.estimates[metric.name] for one in periods[last:])]
     for label, _ in standing.signals.fallen[:1]:
         yield find("recall"), sides.by_class.recalls(label, range(last, len(periods)))

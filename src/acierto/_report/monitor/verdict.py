@@ -12,6 +12,7 @@ from acierto._messages import Language, message
 from acierto._report import words
 from acierto._report.compare.differences import gate_line
 from acierto._report.document import Line
+from acierto._report.policies import acceptance_of, policy_sentences
 
 _MOST_NAMED = 3
 
@@ -22,7 +23,7 @@ def conclusion(record: MonitoringRecord, language: Language) -> list[str]:
     said = [*_headline(record, language), *_history(record, language)]
     if outlook.status != "recovered":
         said += _support(record, language)
-    said += _about_other_classes(record, language)
+    said += [*_about_policy(record, language), *_about_other_classes(record, language)]
     if record.sides.has_outcomes or outlook.status == "worse":
         step = "recovered" if outlook.status == "recovered" else outlook.standing.kind
         said.append(language.say(f"monitor.next.{step}"))
@@ -106,6 +107,17 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
         yield language.say(
             "monitor.could_miss", metric=title(tested[0]), drop=language.number(-low)
         )
+
+
+def _about_policy(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    sides = record.sides
+    if profit := record.changes.get("profit"):
+        key = "policy.per_row" if sides.only_predicted is None else "policy.per_flagged_row"
+        yield language.say(key, **vars(profit), total=profit.value * float(sides.now.support.sum()))
+    decided = sides.now.counted.provenance.decided
+    yield from policy_sentences(sides.now, language)
+    if decided and decided.left_to_people is not None:
+        yield language.say("policy.accepted_before", **acceptance_of(sides.then))
 
 
 def _about_other_classes(record: MonitoringRecord, language: Language) -> Iterator[str]:
