@@ -8,7 +8,7 @@ from acierto._labels.spelling import fold
 from acierto._messages import Option
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
-from acierto._tally.labelling import SHEET_STRATUM, SHEET_WEIGHT
+from acierto._tally.labelling import SHEET_STRATUM, SHEET_TRUTH, SHEET_WEIGHT
 from acierto._tally.schema import Role, Roles
 
 Given = Roles[Any, Any, Any]
@@ -41,6 +41,8 @@ def with_design_of(
         if getattr(roles, role) not in (None, column):
             raise refusal("few_labels.sheet.own_design", option=Option(role), column=column)
         roles = roles.with_role(role, (column,))
+    if roles.truth is None and SHEET_TRUTH in table.columns:
+        roles = replace(roles, truth=SHEET_TRUTH)
     return roles, replace(options, missing="estimate")
 
 

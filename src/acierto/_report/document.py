@@ -123,6 +123,7 @@ class Document:
     details: Sequence[Section] = ()  # on a page these follow the charts
     findings: Sequence[Line]
     footer: Sequence[str]
+    next_call: str = ""  # a command to paste, to which the conclusion leads
     remarks: Sequence[str] = ()  # after the footer
     methods: Sequence[str | None]  # of its intervals, which a page names
 
@@ -163,6 +164,7 @@ class Document:
     ) -> Iterator[Block]:
         lead, *support = self.conclusion
         yield [Line(lead, "lead"), *map(Line, support)]
+        yield [Line(self.next_call, "code")] if self.next_call else ()
         yield self.requirements
         for section in sections:
             block = section.brief if isinstance(section, Detailed) else section

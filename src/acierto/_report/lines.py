@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer"]
+Tone = Literal["lead", "plain", "heading", "warning", "note", "passed", "failed", "footer", "code"]
 
 
 class Link(NamedTuple):

@@ -1,7 +1,8 @@
 """The rows that were chosen for labelling, and what their labels should tell."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,12 +33,16 @@ class Sheet:
     path: str
     metric: Metric
     strata: Sequence[Stratum]
-    forecast: Forecast
+    rehearse: Callable[[], Forecast]  # slow, and only a report needs it
     models: Sequence[str]  # their columns
     judge: str | None
     has_probabilities: bool
     options: Mapping[str, object]  # the keywords that the sheet must be read with
     findings: tuple[Finding, ...]
+
+    @cached_property
+    def forecast(self) -> Forecast:
+        return self.rehearse()
 
     @property
     def selected(self) -> int:

@@ -62,7 +62,7 @@ class UnlabelledModels:
                 _DROPPED if way == "drop" and name != judge else len(labels) for way in ways
             ]
             class_of_level[name] = np.where(places < 0, no_class, places)
-        return cls(_models(counted, labels, sampling), judge, columns, class_of_level)
+        return cls(_with_positive(counted, labels, sampling), judge, columns, class_of_level)
 
     def outputs(self, batch: Batch) -> tuple[Outputs, Mask]:
         """Those of the rows that are not dropped, and which rows they are."""
@@ -117,27 +117,44 @@ def _classes(counted: Counted, spelt: Mapping[str, Sequence[Label]]) -> list[Lab
     raise refusal("plan.errors.which_classes", label=named[0])
 
 
-def _models(counted: Counted, labels: Sequence[Label], sampling: Sampling) -> list[SingleLabel]:
-    layout, settings = counted.layout, replace(counted.settings, labels=tuple(labels))
-    are_rivals = len(layout.predicted) > 1 or (
-        len(layout.score) > 1 and layout.score_labels is None
-    )
-    if len(labels) == 2 and settings.positive is None and not known_pair(labels):
-        settings = replace(settings, positive=_evident_positive(counted, labels))
+def _models(
+    counted: Counted, labels: Sequence[Label], positive: Label, sampling: Sampling
+) -> list[SingleLabel]:
+    layout = counted.layout
+    settings = replace(counted.settings, labels=tuple(labels), positive=positive)
     counted = replace(counted, settings=settings)
-    if are_rivals:
+    if layout.predicted[1:] or (layout.score[1:] and layout.score_labels is None):
         return list(subjects_of(settle(counted, scores_are_models=True), sampling).values())
     model = subject_of(counted, sampling)
     assert isinstance(model, SingleLabel)
     return [model]
 
 
-def _evident_positive(counted: Counted, labels: Sequence[Label]) -> Label:
-    """Without a truth, only a lone score's name can tell which class is the one of interest."""
-    layout = counted.layout
+def _stated_positive(counted: Counted, labels: Sequence[Label]) -> Label:
+    """The class that the user, the classes' names or a lone score's name make the positive one."""
+    layout, given = counted.layout, counted.settings.positive
+    if given is not None or len(labels) != 2:
+        return given
     if len(layout.score) == 1:
         if layout.score_labels:
             return layout.score_labels[0]
         if (place := class_scored_by(layout.score[0], labels)) is not None:
             return labels[place]
+    return (known_pair(labels) or (None, None))[1]
+
+
+def _with_positive(
+    counted: Counted, labels: Sequence[Label], sampling: Sampling
+) -> list[SingleLabel]:
+    """As `evaluate` takes the rarer truth for the positive class, this takes the rarer answer."""
+    positive, layout = _stated_positive(counted, labels), counted.layout
+    if positive is not None or len(labels) != 2:
+        return _models(counted, labels, positive, sampling)
+    if layout.predicted or layout.score_labels is not None:
+        models = _models(counted, labels, labels[1], sampling)
+        answers = models[0].confusion
+        if answers and np.bincount(answers.predicted, answers.amounts.rows, 2)[:2].argmin() == 0:
+            models = _models(counted, labels, labels[0], sampling)
+        if (models[0].disagreement or 0) < 0.5:
+            return models
     raise refusal("plan.errors.which_positive", labels=labels)

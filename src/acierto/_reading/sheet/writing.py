@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,19 +22,17 @@ from acierto._reading.inputs import Input
 from acierto._reading.sheet.output_columns import output_columns
 from acierto._reading.sheet.thinned_table import ThinnedTable
 from acierto._reading.sheet.unlabelled_models import UnlabelledModels
-from acierto._sources.columns.column_names import find_column, fold, hints_truth
+from acierto._sources.columns.column_names import find_column, fold
 from acierto._sources.export.csv_rows import is_workbook, write_rows
 from acierto._sources.memory.arrays import container
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.opening import open_table
 from acierto._sources.reading import no_rows
 from acierto._sources.table import Listing, Table
-from acierto._tally.labelling import SHEET_STRATUM, SHEET_WEIGHT
+from acierto._tally.labelling import SHEET_STRATUM, SHEET_TRUTH, SHEET_WEIGHT
 from acierto._tally.schema import Role, Roles
 from acierto._tally.streams import Stream, Wanted
 from acierto._types import Floats, Ints, Label
-
-_TRUTH = "truth"
 
 
 def write_sheet(
@@ -51,7 +50,7 @@ def write_sheet(
         judge = None if judge is None else find_column(judge, table.columns, table.name)
         columns, options = output_columns(table, roles, given.options, judge)
         read = [*columns.predicted, *columns.score, *filter(None, [judge])]
-        if repeated := [name for name in read if read.count(name) > 1 or fold(name) == _TRUTH]:
+        if repeated := [name for name in read if read.count(name) > 1 or fold(name) == SHEET_TRUTH]:
             raise refusal("plan.errors.two_roles", column=repeated[0])
         wanted = [Wanted(n, Role.SCORE if n in columns.score else Role.PREDICTED) for n in read]
         listing = table.listing(wanted)
@@ -70,18 +69,16 @@ def write_sheet(
         places = draw(of_row, labels, generator)
         _write(target, table, listing, places, of_row[places], sizes / labels, model.labels)
     counted = replace(model.counted, layout=replace(model.counted.layout, **vars(columns)))
-    needs_name = any(hints_truth(c) and fold(c) != _TRUTH for c in table.columns)
     return Sheet(
         sample=replace(model, counted=counted),
         path=str(target),
         metric=aim.metric,
         strata=described(guesses, of_entry, sizes, labels),
-        forecast=forecast(guesses, aim, of_entry, labels, sampling),
+        rehearse=partial(forecast, guesses, aim, of_entry, labels, sampling),
         models=(columns.predicted or columns.score)[: len(found.models)],
         judge=judge,
         has_probabilities=all(map(gives_probabilities, found.models)),
         options={
-            "truth": _TRUTH if needs_name else None,
             "predicted": _as_named(roles.predicted, columns.predicted),
             "score": _as_named(roles.score, columns.score),
         },
@@ -142,8 +139,8 @@ def _write(
     labels: Sequence[Label],
 ) -> None:
     """The empty truth takes the place of any column of that name."""
-    kept = [at for at, name in enumerate(listing.columns) if fold(name) != _TRUTH]
-    names = [*(listing.columns[at] for at in kept), _TRUTH, SHEET_STRATUM, SHEET_WEIGHT]
+    kept = [at for at, name in enumerate(listing.columns) if fold(name) != SHEET_TRUTH]
+    names = [*(listing.columns[at] for at in kept), SHEET_TRUTH, SHEET_STRATUM, SHEET_WEIGHT]
     stored = list(listing.rows_at(places))
     if is_workbook(target):
         stored = table.with_cell_types(stored)
@@ -152,4 +149,4 @@ def _write(
         for row, stratum in zip(stored, strata.tolist(), strict=True):
             yield [*(row[at] for at in kept), None, stratum + 1, float(weights[stratum])]
 
-    write_rows(target, names, rows(), table.paths, choices={_TRUTH: labels})
+    write_rows(target, names, rows(), table.paths, choices={SHEET_TRUTH: labels})

@@ -50,6 +50,8 @@ def _without_markup(text: str) -> str:
 
 
 def _lines(lines: Sequence[Line]) -> str:
+    if lines[0].tone == "code":
+        return "\n".join(f"    {line.text}" for line in lines)
     shown = (_FORMS.get(line.tone, "{}").format(_escaped(line.text)) for line in lines)
     return "\n".join(shown).strip()
 

@@ -29,6 +29,8 @@ def laid_out(document: Blocks, width: int = _WIDTH) -> Iterator[Line]:
 
 
 def _wrapped(text: str, tone: Tone, width: int) -> Iterator[Line]:
+    if tone == "code":  # broken in two, it could not be pasted
+        return iter([Line(f"  {text}", tone)])
     mark = _MARKS.get(tone, "")
     lines = textwrap.wrap(
         text,

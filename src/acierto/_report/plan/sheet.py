@@ -1,7 +1,7 @@
 """A sheet of rows to label, as a document."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -27,14 +27,17 @@ class Kind(NamedTuple):
 
 
 def sheet_document(sheet: Sheet, language: Language) -> Document:
+    name = base_name(sheet.path)
     return Document(
         kind="plan",
         sample=sheet.sample,
         language=language,
-        conclusion=list(_conclusion(sheet, language)),
-        page_conclusion=lambda: list(
-            _conclusion(replace(sheet, path=base_name(sheet.path)), language)
-        ),
+        conclusion=list(_conclusion(sheet, sheet.path, language)),
+        next_call=_next_call(sheet, sheet.path, language),
+        page_conclusion=lambda: [
+            *_conclusion(sheet, name, language),
+            _next_call(sheet, name, language),
+        ],
         requirements=(),
         sections=[
             Detailed(
@@ -69,16 +72,17 @@ def kinds_of(sheet: Sheet, language: Language, most: int) -> list[Kind]:
     return _at_most(sorted(kinds, key=lambda kind: -kind.sampled), most, language)
 
 
-def _conclusion(sheet: Sheet, language: Language) -> Iterator[str]:
+def _conclusion(sheet: Sheet, path: str, language: Language) -> Iterator[str]:
     say, sample, (planned, at_random) = language.say, sheet.sample, sheet.forecast
     is_all = sheet.selected == sample.counted.rows
     sizes = {"selected": sheet.selected, "rows": sample.counted.rows}
-    yield say("plan.sheet.all" if is_all else "plan.sheet.some", path=sheet.path, **sizes)
+    yield say("plan.sheet.all" if is_all else "plan.sheet.some", path=path, **sizes)
     key = "plan.sheet.difference" if sheet.models[1:] else "plan.sheet.alone"
     aim = message(key, metric=title(sheet.metric.name))
     assumed = "calibrated" if sheet.has_probabilities else "assumed"
+    outlook = "expect_less" if planned < _CLEAR_GAIN * at_random else "expect"
     yield say(
-        "plan.sheet.expect_less" if planned < _CLEAR_GAIN * at_random else "plan.sheet.expect",
+        "plan.sheet." + ("expect_none" if math.isnan(planned) else outlook),
         premise=message(f"plan.sheet.{assumed}", right=1 - ASSUMED_ERROR),
         level=words.level(sample.sampling, language),
         aim=aim,
@@ -86,7 +90,10 @@ def _conclusion(sheet: Sheet, language: Language) -> Iterator[str]:
         at_random=_reach(at_random, language),
     )
     yield say("plan.sheet.fill", labels=sample.labels)
-    yield call("compare" if sheet.models[1:] else "evaluate", sheet.path, sheet.options, language)
+
+
+def _next_call(sheet: Sheet, path: str, language: Language) -> str:
+    return call("compare" if sheet.models[1:] else "evaluate", path, sheet.options, language)
 
 
 def _reach(reach: float, language: Language) -> str:

@@ -13,17 +13,18 @@ from acierto._report.plan.next_step import call
 
 def study_document(study: Study, language: Language) -> Document:
     conclusion = list(_conclusion(study, language))
-    read = words.footer(study.sample, language)
+    next_call = _next_call(study, language) if study.size else ""
     return Document(
         kind="plan",
         sample=study.sample,
         language=language,
         conclusion=conclusion,
-        page_conclusion=lambda: conclusion,
+        page_conclusion=lambda: [*conclusion, *filter(None, [next_call])],
+        next_call=next_call,
         requirements=(),
         sections=[_table(study, language)],
         findings=words.finding_lines(study.findings, language),
-        footer=read,
+        footer=words.footer(study.sample, language),
         methods=[need.seen.method for need in study.needs],
     )
 
@@ -60,15 +61,19 @@ def _conclusion(study: Study, language: Language) -> Iterator[str]:
     yield drawn
     yield say("plan.study.premise.rules" if rules else "plan.study.premise.within")
     yield say("plan.study.then")
+
+
+def _next_call(study: Study, language: Language) -> str:
+    sample, goals = study.sample, [need.goal for need in study.needs]
     options = {
         "cluster": sample.counted.layout.cluster,
         "positive": sample.counted.settings.positive,
         "threshold": sample.counted.settings.threshold,
-        "require": rules,
-        "metric": [goal.metric.name for goal in reaches],
+        "require": [goal.rule.text for goal in goals if goal.rule],
+        "metric": [goal.metric.name for goal in goals if not goal.rule],
         "confidence": None if sample.sampling.confidence == 0.95 else sample.sampling.confidence,
     }
-    yield call("evaluate", say("plan.study.file"), options, language)
+    return call("evaluate", language.say("plan.study.file"), options, language)
 
 
 def _size(size: Size, study: Study) -> Message:
