@@ -15,6 +15,7 @@ SPEED = (
     "paths",
     "scale",
     "explore",
+    "entities",
     "spark",
     "numpy_kernel",
 )

@@ -35,8 +35,8 @@ class Sentences(NamedTuple):
 
 
 def hold_entities(columns: Sequence[Sequence[Any]], options: ReadingOptions) -> bool:
-    """From the cells of the truth, and then of the predictions."""
-    first = next((cell for cell in columns[0] if cell is not None), None)
+    """From the cells of any truth, and then of the predictions."""
+    first = next((cell for cells in columns[:1] for cell in cells if cell is not None), None)
     if options.multilabel or not isinstance(entity_cells.items_of(first), list | tuple):
         return False
     seen = [cell for cells in columns for cell in entity_cells.first_lists(cells)]

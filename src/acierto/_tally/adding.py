@@ -14,6 +14,7 @@ from acierto._messages import Option, message
 from acierto._tally.axes import coded
 from acierto._tally.clusters import with_unknown_clusters
 from acierto._tally.counted import Counted, Layout, Provenance, Settings
+from acierto._tally.entities import with_empty_sets_as_entities
 from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
@@ -31,7 +32,7 @@ _MOST_SMALL_PARTS = 64
 def add(parts: Sequence[Counted]) -> Counted:
     if len(parts) == 1:
         return parts[0]
-    parts = list(map(with_new_names, parts))
+    parts = list(map(with_new_names, with_empty_sets_as_entities(parts)))
     settings = joint_settings(parts)
     parts = _with_same_clusters(parts)
     label_cells = [part.label_cells for part in parts if part.label_cells]
@@ -52,6 +53,7 @@ def add(parts: Sequence[Counted]) -> Counted:
 
 def joint_settings(parts: Sequence[Counted]) -> Settings:
     """The settings of the sum. Refuses tallies that do not count the same thing."""
+    parts = with_empty_sets_as_entities(parts)
     layouts = list(dict.fromkeys(part.layout for part in parts))
     for layout in layouts[1:]:
         _check_alike(layouts[0], layout)

@@ -9,6 +9,7 @@ import numpy as np
 
 from acierto._labels.identity import unite
 from acierto._tally.axes import coded
+from acierto._tally.counted import Counted
 from acierto._tally.counting import combine, count
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import ENTITY_ROLES, OUTCOME_ROLES, Role
@@ -126,3 +127,22 @@ def count_entities(sides: Sequence[Spans], rows: int, rest: Rows) -> tuple[Count
         roles=(Role.LABEL, Role.TRUTH, *judged, *rest.roles),
     )
     return count(by_row).occupied(), count(by_type).occupied()
+
+
+def with_empty_sets_as_entities(parts: Sequence[Counted]) -> Sequence[Counted]:
+    """A batch whose lists are all empty was read as sets. Beside entities, it has no entity."""
+
+    def with_zeros(table: CountTable, roles: tuple[Role, ...]) -> CountTable:
+        zeros = Coded(np.zeros(len(table.amounts.rows), np.int64), [0])
+        own = {role: iter(table.keys_of(role)) for role in roles}
+        return replace(table, keys=tuple(next(own[role], zeros) for role in roles), roles=roles)
+
+    def as_entities(part: Counted) -> Counted:
+        if part.label_cells is None or part.label_cells.size:
+            return part
+        layout = replace(part.layout, entities=True)
+        by_type = with_zeros(part.label_cells, layout.label_cell_roles)
+        cells = with_zeros(part.cells, layout.cell_roles)
+        return replace(part, layout=layout, cells=cells, label_cells=by_type)
+
+    return list(map(as_entities, parts)) if any(p.layout.entities for p in parts) else parts

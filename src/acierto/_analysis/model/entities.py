@@ -38,13 +38,13 @@ class Entities(Multilabel):
         return _outcomes(self.counted.cells)
 
     @cached_property
-    def errors(self) -> dict[str, Floats]:
+    def errors(self) -> dict[str, float]:
         """The entities, or their weight, with each kind of error."""
         cells, own = self.counted.cells, self.by_row
         types, boundaries = map(numbers_in, cells.keys_of(Role.WRONG_TYPES, Role.WRONG_BOUNDARIES))
         kinds = {"wrong_type": types, "wrong_boundary": boundaries}
         kinds |= {"missed": own.fn - types - boundaries, "spurious": own.fp - types - boundaries}
-        return {kind: each @ cells.amounts.mass for kind, each in kinds.items()}
+        return {kind: float(each @ cells.amounts.mass) for kind, each in kinds.items()}
 
     @property
     def true_by_slice(self) -> Floats:
@@ -143,5 +143,6 @@ def entities(counted: Counted, sampling: Sampling) -> Entities:
     counts = by_label.map(partial(np.sum, axis=0))
     examples = sum_by(sets.label_of_cell, own.support * table.amounts.rows, width).astype(np.int64)
     shared = {field.name: getattr(sets, field.name) for field in fields(sets)}
-    changed = {"counts": counts, "support": counts.support, "true_rows": examples}
-    return Entities(**shared | changed | {"task": "entities", "by_label": by_label}, as_sets=sets)
+    model = Entities(**shared, as_sets=sets)
+    model = replace(model, task="entities", by_label=by_label, counts=counts)
+    return replace(model, support=counts.support, true_rows=examples)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from acierto._analysis.evaluate import tables
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.model.entities import Entities
@@ -64,4 +66,5 @@ def evaluation_data(assessment: Assessment, language: Language) -> dict[str, Any
 def _entity_errors(subject: Subject) -> dict[str, float] | None:
     if not isinstance(subject, Entities):
         return None
-    return {kind: tables.as_counted(subject, mass).item() for kind, mass in subject.errors.items()}
+    masses = tables.as_counted(subject, np.array([*subject.errors.values()]))
+    return dict(zip(subject.errors, masses.tolist(), strict=True))
