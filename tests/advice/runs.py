@@ -25,6 +25,7 @@ FILES = {
     "runs_folds.csv": _table("repeat,fold,id,truth,pred", "{1},0,{n},{t},{p}", _MODELS[:2]),
     "runs_moved.csv": _table("seed,image,id,truth,pred", "{},{n},{moved},{t},{p}", "01"),
     "runs_models.csv": _table("model,trial,id,truth,pred,site", "{},{},{n},{t},{p},x", _MODELS),
+    "runs_thin.csv": _table("fold,id,truth,pred", "{t},{n},{t},{p}", "0"),
     "runs_pair.csv": _table("model,id,truth,pred", "{},{n},{t},{p}", "ab"),
     "runs_many.csv": rows(
         "fold,id,truth,pred", " ".join(f"{n},{n},{n % 2},1" for n in range(1001))
@@ -41,6 +42,7 @@ ERRORS = [
     ("runs.errors.id_twice", "evaluate runs_folds.csv --run fold", add("--run repeat")),
     ("runs.errors.id_twice_in_model", _LONG, add("--run trial")),
     ("runs.errors.id_of_two_rows", "evaluate runs_moved.csv --run seed", add("--id image")),
+    ("runs.errors.thin_folds", "evaluate runs_thin.csv --run fold", drop("--run fold")),
     ("runs.errors.too_many", "evaluate runs_many.csv --run fold", drop("--run fold")),
     (
         "runs.errors.several_models",

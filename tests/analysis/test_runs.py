@@ -172,3 +172,23 @@ def test_a_prevalence_is_restated_in_each_run():
 def test_a_total_of_money_is_refused():
     with pytest.raises(acierto.InputError, match="total over the rows"):
         acierto.evaluate(**seeds([0.6, 0.9]), gain=1)
+
+
+def test_sets_of_labels_are_compared_over_runs():
+    truth, half = [{"a", "b"}] * 40, [{"a"}] * 40
+    models = {"old": half * 2, "new": truth + half}
+    result = acierto.compare(truth * 2, models, run=[0] * 40 + [1] * 40, id=[*range(40)] * 2)
+    found = result["new"]["f1_micro"]
+    assert (found.difference, found.verdict) == (pytest.approx(1 / 6), "undecided")
+
+
+def test_a_slice_in_one_run_has_no_interval():
+    rows = seeds([0.6, 0.9])
+    for one in acierto.evaluate(**rows, by=rows["run"]).to_dict()["slices"]:
+        found = one["metrics"]["accuracy"]
+        assert (found["low"], found["reason"]) == (None, "one_run")
+
+
+def test_leaving_one_row_out_is_refused():
+    with pytest.raises(acierto.InputError, match="single class or under 10 rows"):
+        acierto.evaluate(**seeds([0.8]) | {"run": np.arange(ROWS)})

@@ -121,6 +121,7 @@ def test_a_seed_is_a_run_only_if_it_repeats_the_rows(long):
 
     assert runs(old) == SEEDS
     assert runs(old, run=False) is None
+    assert runs(old.assign(Semilla=np.arange(len(old)))) is None
     assert runs(old.assign(id=np.arange(len(old)))) is None
     assert runs(old.assign(id=old.id + old.Semilla)) is None  # each id has both truths
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from acierto._errors import refusal
+from acierto._messages import Option
 from acierto._reading.default_cluster import MOST_CLUSTERS
 from acierto._reading.unit_names import unit_columns
 from acierto._sources.columns.column_names import is_named_as, says_id, vocabulary, words
@@ -15,7 +16,7 @@ from acierto._sources.table import Table
 from acierto._tally.counted import Counted
 from acierto._tally.counting import combine
 from acierto._tally.operations import sum_out
-from acierto._tally.runs import Overlap, overlap_of, runs_in
+from acierto._tally.runs import MOST_RUNS, Overlap, overlap_of, runs_in
 from acierto._tally.schema import COLUMN_ROLES, Columns, Role
 
 _MOST_ID_COLUMNS = 6
@@ -27,10 +28,9 @@ def with_runs(table: Table, columns: Columns, options: ReadingOptions) -> Column
     """With the id of the rows if there are runs, and with a column of seeds that nobody named."""
     if columns.run:
         return replace(columns, id=id_within(table, columns, columns.run, options))
-    for name in () if options.no_run else _named_as(table, columns, "run"):
-        ids = _repeating_ids(table, columns, name)
+    for name, ids in () if options.no_run else _suspects(table, columns, "run"):
         for column, overlap in _overlaps(table, columns, (name,), ids, options):
-            if overlap.ids_repeat and not overlap.fault:
+            if overlap.runs.share_rows and not overlap.fault:
                 return replace(columns, run=(name,), id=column)
         is_unnamed = not _id_columns(table, columns, name)
         if is_unnamed and _have_same_truths(_read_by(table, columns, (name,), None, options)):
@@ -54,21 +54,17 @@ def id_within(
 
 def check_one_model(table: Table, columns: Columns, options: ReadingOptions) -> None:
     """Refuse to pool several models' answers for the same rows. A phone has a model too."""
-    for name in _named_as(table, columns, "model"):
-        ids = _repeating_ids(table, columns, name)
+    for name, ids in _suspects(table, columns, "model"):
         for column, overlap in _overlaps(table, columns, (name,), ids, options):
             if overlap.runs.count > 1 and overlap.runs.share >= _MOST_ROWS_IN_EACH:
                 sizes = {"models": overlap.runs.count, "column": name, "id": column}
-                raise refusal("runs.errors.several_models", source=table.name, **sizes)
+                ways_out = {keyword: Option(keyword, name) for keyword in ("by", "model")}
+                raise refusal("runs.errors.several_models", source=table.name, **sizes, **ways_out)
 
 
 def _free(table: Table, columns: Columns) -> list[str]:
     taken = columns.names_of(*COLUMN_ROLES)
     return [name for name in table.columns if name not in taken]
-
-
-def _named_as(table: Table, columns: Columns, kind: str) -> list[str]:
-    return [name for name in _free(table, columns) if is_named_as(name, kind)]
 
 
 def _id_columns(table: Table, columns: Columns, *others: str) -> list[str]:
@@ -80,14 +76,18 @@ def _id_columns(table: Table, columns: Columns, *others: str) -> list[str]:
     return list(found)[:_MOST_ID_COLUMNS]
 
 
-def _repeating_ids(table: Table, columns: Columns, name: str) -> list[str]:
-    """Counted where the rows are, since fetching every id of a large table is costly."""
-    if not (names := _id_columns(table, columns, name)):
-        return []
-    if table.watch_ids(names):
-        table.aggregate(Columns(columns.truth, columns.predicted, by=(name,)))
-    counts = table.count_ids(names)
-    return [one for one in names if counts[one].repeats and counts[one].ids <= MOST_CLUSTERS]
+def _suspects(table: Table, columns: Columns, kind: str) -> Iterator[tuple[str, list[str]]]:
+    """Each column that is named as a run or a model, and may be one, with the ids that repeat.
+
+    They are counted where the rows are, since fetching every id of a large table is costly.
+    """
+    for name in (name for name in _free(table, columns) if is_named_as(name, kind)):
+        ids = _id_columns(table, columns, name)
+        if table.watch_ids([name, *ids]):
+            table.aggregate(Columns(columns.truth, columns.predicted))
+        counts = table.count_ids([name, *ids])
+        if 1 < counts[name].ids <= MOST_RUNS:
+            yield name, [c for c in ids if counts[c].repeats and counts[c].ids <= MOST_CLUSTERS]
 
 
 def _overlaps(

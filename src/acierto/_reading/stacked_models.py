@@ -14,7 +14,7 @@ from acierto._reading.table_columns import choose_columns
 from acierto._reading.unit_names import unit_columns
 from acierto._sources.columns.column_values import is_missing, rough_label
 from acierto._sources.memory.memory_table import MemoryTable
-from acierto._sources.reading import ReadingOptions, check_filled
+from acierto._sources.reading import ReadingOptions, check_filled, no_rows
 from acierto._sources.table import Request, Spot, Table
 from acierto._tally.axes import plainly_coded
 from acierto._tally.clusters import id_numbers
@@ -98,6 +98,8 @@ def side_by_side(
 def _fetched(table: Table, columns: Columns) -> dict[Any, Any]:
     """Each column whole. With the ids among the keys, a group is one row unless its id repeats."""
     batches = list(table.aggregate(columns))
+    if not any(_counts(rows).any() for rows in batches):
+        raise no_rows(table)
     keys = zip(*(map(plainly_coded, rows.keys) for rows in batches), strict=True)
     data: dict[Any, Any] = dict(zip(columns.keys, map(joined, keys), strict=True))
     counts = np.concatenate(list(map(_counts, batches)))
@@ -125,7 +127,7 @@ def _paired(table: Table, data: Mapping[Any, Coded], columns: Columns) -> dict[s
         run = settle_groups(columns.run, [data[name] for name in columns.run], settings).of_cell
     places = {name: np.flatnonzero(own) for name, own in _models(table, data, columns).items()}
     if len(places) < 2:
-        raise refusal("runs.errors.one_model", column=columns.by[0], name=next(iter(places), ""))
+        raise refusal("runs.errors.one_model", column=columns.by[0], name=next(iter(places)))
     for own in places.values():
         run[own] = np.unique(run[own], return_inverse=True)[1]
     row, _ = combine([run, ids], [int(run.max()) + 1, int(ids.max()) + 1])

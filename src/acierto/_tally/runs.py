@@ -13,11 +13,12 @@ from acierto._tally.counting import combine
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import Role
 from acierto._tally.slice_groups import Groups, settle_groups
-from acierto._tally.table import CountTable
+from acierto._tally.table import CountTable, numbers_in
 from acierto._tally.vocabulary import vocabulary
 from acierto._types import Ints, Label
 
 MOST_RUNS = 1000
+_FEWEST_ROWS = 10
 
 
 class Overlap(NamedTuple):
@@ -65,6 +66,8 @@ def with_runs_settled(counted: Counted, *, keeps_runs: bool) -> Counted:
         raise refusal(f"runs.errors.{fault[0]}", column=layout.id, value=fault[1], run=layout.run)
     if runs.count > MOST_RUNS:
         raise refusal("runs.errors.too_many", run=layout.run, runs=runs.count, most=MOST_RUNS)
+    if keeps_runs and runs.count > 1 and not runs.share_rows and _are_mostly_thin(counted):
+        raise refusal("runs.errors.thin_folds", run=layout.run, fewest=_FEWEST_ROWS)
     is_cluster, has_runs = ids_repeat and not layout.cluster, keeps_runs and runs.count > 1
     layout = replace(
         layout,
@@ -83,13 +86,22 @@ def with_runs_settled(counted: Counted, *, keeps_runs: bool) -> Counted:
     return replace(counted, layout=layout, cells=settled(counted.cells), label_cells=by_label)
 
 
+def _are_mostly_thin(counted: Counted) -> bool:
+    """When one row or one patient is left out at a time, a fold's F1 or AUC means nothing."""
+    run = runs_in(counted, counted.cells).of_cell
+    is_thin = np.bincount(run, counted.cells.amounts.rows) < _FEWEST_ROWS
+    if not counted.layout.multilabel:
+        is_thin |= np.bincount(run[_combined(run, _truths(counted))[1]]) < 2
+    return bool(is_thin.mean() > 0.5)
+
+
 def _truths(counted: Counted) -> Ints:
     """A code for each cell's truth. Of a set of labels, the tally keeps only the size."""
     cells = counted.cells
     if counted.layout.multilabel:
-        found, missed = cells.keys_of(Role.TRUE_POSITIVES, Role.FALSE_NEGATIVES)
-        sizes: Ints = np.array(found.levels)[found.codes] + np.array(missed.levels)[missed.codes]
-        return sizes.astype(np.int64)
+        roles = (Role.TRUE_POSITIVES, Role.FALSE_NEGATIVES)
+        found, missed = (numbers_in(cells.keys_of(role)[0]) for role in roles)
+        return (found + missed).astype(np.int64)
     (key,) = vocabulary(cells.keys_of(Role.TRUTH), cells.amounts.rows, counted.settings).keys
     _, (places,) = unite([key.levels])
     return places[key.codes]

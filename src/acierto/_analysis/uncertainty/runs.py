@@ -52,7 +52,7 @@ class Variance(NamedTuple):
     def joint_freedom(self) -> Floats:
         """Satterthwaite's. Runs that are all alike leave only the rows' doubt."""
         growth = np.where(self.runs > 0, ratio(self.rows + self.added, self.runs), np.inf)
-        return np.asarray(self.freedom * np.maximum(growth, 1) ** 2)
+        return np.asarray(np.maximum(self.freedom, 1) * np.maximum(growth, 1) ** 2)
 
 
 @dataclass(frozen=True)
