@@ -54,9 +54,9 @@ def check_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
             raise refusal("output.read_only", path=str(target))
 
 
-def check_rows_target(target: PathLike) -> None:
+def check_rows_target(target: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Rows are written as CSV, TSV or .xlsx, so a name that promises otherwise is refused."""
-    check_target(target)
+    check_target(target, inputs)
     if Path(target).suffix.lower() in _NOT_FOR_ROWS or split_sheet(target)[1]:
         raise refusal("errors.rows_are_csv", path=str(target))
 

@@ -9,10 +9,12 @@ from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.entrants import rivals_of
 from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
+from acierto._analysis.model.costs import with_actions
 from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._messages import Language
 from acierto._output import PathLike
+from acierto._reading.costs import costs_of, paths_of
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import (
@@ -117,6 +119,7 @@ def compare(
     gain: float | None = None,
     cost: float | None = None,
     miss_cost: float | None = None,
+    costs: Any = None,
     fail_if_worse: str | Sequence[str] | None = None,
     margin: float | None = None,
     prevalence: float | None = None,
@@ -135,6 +138,7 @@ def compare(
         metric: metrics to compare beside the usual ones.
         threshold: where to cut every model's scores; 0.5 if all of them are probabilities.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is compared too.
+        costs: a table as in `evaluate`; with it, the mean `cost` is compared too.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
         margin: with it, `passed` is false unless a drop larger than this is ruled out.
 
@@ -165,7 +169,8 @@ def compare(
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
-        codec = codec_for(encoding, location)
+        codec = codec_for(encoding, location, *paths_of(costs))
+        cost_table = costs_of(costs, codec)
         options = reading_options(
             settings, missing, missing_value, multilabel=multilabel, encoding=codec, scheme=scheme
         )
@@ -178,6 +183,6 @@ def compare(
             needs_reference=bool(gated),
             gates_predictions=not all(one.measure.family.needs_scores for one in gated),
         )
-        counted = count_input(given, purpose)
-        outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin)
-    return Comparison(outcome, counted.provenance.paths, lang, full)
+        counted = with_actions(count_input(given, purpose), cost_table)
+        outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin, cost_table)
+    return Comparison(outcome, (*counted.provenance.paths, *paths_of(costs)), lang, full)

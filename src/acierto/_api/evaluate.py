@@ -5,11 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from acierto._analysis.evaluate.assessment import assess
+from acierto._analysis.model.costs import at_costs, with_actions
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
 from acierto._errors import refusal
 from acierto._output import PathLike, check_rows_target
+from acierto._reading.costs import costs_of, paths_of
 from acierto._reading.counts import with_counts
 from acierto._reading.dropped_slices import dropped_slices
 from acierto._reading.encoding import codec_for
@@ -70,6 +72,7 @@ def evaluate(
     gain: float | None = None,
     cost: float | None = None,
     miss_cost: float | None = None,
+    costs: Any = None,
     deciles: bool = False,
     require_each: str | Sequence[str] | None = None,
     explore: bool = False,
@@ -114,6 +117,8 @@ def evaluate(
         metric: more metrics to report, by name.
         require: rules such as "recall>=0.8", which decide `result.passed`.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is reported too.
+        costs: a file, frame or dict with a row for each true class and a column for each answer.
+            With it, the mean `cost` is reported too.
         deciles: add the lift table.
         require_each: rules that every slice of `by` must meet.
         explore: search the other columns of `data` for where the model fails.
@@ -134,7 +139,7 @@ def evaluate(
         rules = [parse_rule(rule, prices) for rule in several(require)]
         slice_rules = [parse_rule(rule, prices) for rule in several(require_each)]
         if errors is not None:
-            check_rows_target(errors)
+            check_rows_target(errors, paths_of(costs))
         roles = Roles(
             truth, predicted, score, by, weight, count, cluster, run=run, judge=judge, strata=strata
         )
@@ -142,7 +147,8 @@ def evaluate(
         settings = settings_of(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
-        codec = codec_for(encoding, location, matrix)
+        codec = codec_for(encoding, location, matrix, *paths_of(costs))
+        cost_table = costs_of(costs, codec)
         options = reading_options(
             settings, missing, missing_value, max_bins, multilabel, encoding=codec, scheme=scheme
         )
@@ -150,7 +156,8 @@ def evaluate(
         with opened(
             with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
         ) as source:
-            subject, exploration = subject_of(source.counted, sampling), None
+            subject = subject_of(with_actions(source.counted, cost_table), sampling)
+            subject, exploration = at_costs(subject, cost_table), None
             if explore and subject.estimated:
                 raise refusal("few_labels.explore")
             if explore:
@@ -172,4 +179,4 @@ def evaluate(
                 from acierto._reading.error_rows import write_errors
 
                 write_errors(source, assessment.subject, errors)
-    return Evaluation(assessment, source.counted.provenance.paths, lang, full)
+    return Evaluation(assessment, (*source.counted.provenance.paths, *paths_of(costs)), lang, full)

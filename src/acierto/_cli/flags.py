@@ -68,6 +68,7 @@ FLAGS = {
     "gain": Flag("goal", "AMOUNT", _number),
     "cost": Flag("goal", "AMOUNT", _number),
     "miss_cost": Flag("goal", "AMOUNT", _number),
+    "costs": Flag("goal", "FILE"),
     "budget": Flag("goal", "ROWS", _whole),
     "subject_to": Flag("goal", "RULE", repeats=True),
     "accept": Flag("goal", "RULE", repeats=True),

@@ -6,7 +6,7 @@ from typing import cast, get_args
 
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
-from acierto._measures import recalibration  # noqa: F401  (enters its measures in the catalogue)
+from acierto._measures import costs, recalibration  # noqa: F401  (they enter their measures)
 from acierto._measures.labels import Prices, f_score, profit, recall
 from acierto._measures.measure import MEASURES, Family, Measure
 from acierto._measures.metric import Average, Metric

@@ -148,7 +148,7 @@ def kappa(m: Margins) -> Floats:
     return ratio(m.covariance, m.chance_errors)
 
 
-@measure(Family.MATRIX, range=(-1, 1))
+@measure(Family.MATRIX, range=(-1, 1), needs_order=True)
 def kappa_linear(m: Matrix) -> Floats:
     # The distance between two classes is the number of boundaries that separate them.
     truth_below, truth_above = _either_side(m.truth_totals)
@@ -157,7 +157,7 @@ def kappa_linear(m: Matrix) -> Floats:
     return _weighted_kappa(m, np.abs(m.truth - m.predicted).astype(np.float64), by_chance)
 
 
-@measure(Family.MATRIX, range=(-1, 1))
+@measure(Family.MATRIX, range=(-1, 1), needs_order=True)
 def kappa_quadratic(m: Matrix) -> Floats:
     total = m.mass.sum(axis=-1)
     truth_mean, truth_spread = _moments(m.truth_totals)

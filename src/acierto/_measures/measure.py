@@ -1,5 +1,6 @@
 """The record that describes a measure, and the decorator that enters one in the catalogue."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -49,6 +50,7 @@ class Measure:
     better: Literal["higher", "lower", "neither"] = "higher"
     unit: Literal["share", "money"] | None = None  # a share's formula returns a Share
     statistic: Statistic = "other"
+    needs_order: bool = False  # of the classes
     needs_truth: bool = True
     needs_probabilities: bool = False
     needs_class_scores: bool = False
@@ -91,6 +93,12 @@ class Measure:
     def is_money(self) -> bool:
         """Money grows with the number of rows, unlike every other figure."""
         return self.unit == "money"
+
+    @property
+    def width(self) -> float:
+        """Of its range, or 1 if that has no end."""
+        width = self.range[1] - self.range[0]
+        return width if width < math.inf else 1.0
 
     @property
     def of_positive_only(self) -> bool:

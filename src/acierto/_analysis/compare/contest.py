@@ -12,6 +12,8 @@ from acierto._analysis.compare.pairwise import PairwiseTests
 from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
+from acierto._analysis.model.cost_table import Costs
+from acierto._analysis.model.costs import at_costs
 from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
@@ -59,8 +61,12 @@ def contest(
     gated: Sequence[Metric],
     prices: Prices | None,
     margin: float | None = None,
+    costs: Costs | None = None,
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
+    if costs:
+        rivals = replace(rivals, models={k: at_costs(v, costs) for k, v in rivals.models.items()})
+        asked = [*asked, find("cost")]
     _check(rivals, [*priced, *asked, *gated], gated)
     (reference, first), *others = rivals.models.items()
     added = [first.bound(overall(one, first.positive_index)) for one in (*priced, *gated, *asked)]

@@ -69,6 +69,7 @@ def assess(
     all_rules = (*rules, *slice_rules)
     asked = [find("profit", prices), *asked] if prices else asked
     asked = [*asked, *(other for _, other in companions(asked) if subject.counts)]
+    asked = [find("cost"), *asked] if subject.costs else asked
     for metric in (*asked, *(rule.metric for rule in all_rules)):
         subject.check(metric)
     if prices or any(_depends_on_positive(subject, rule) for rule in all_rules):

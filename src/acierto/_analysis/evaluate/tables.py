@@ -124,6 +124,8 @@ def _thresholds(assessment: Assessment, asked: Sequence[Metric]) -> Columns:
     shown = [
         metric for metric in assessment.class_metrics if not metric.measure.family.needs_scores
     ]
+    if assessment.subject.costs and any(metric.name == "cost" for metric in asked):
+        raise refusal("costs.errors.by_threshold")
     plain = [metric for metric in asked if metric.measure.at_threshold is None]
     table = threshold_table(subject.scores.main_ranking, [*shown, *plain])
     if len(plain) < len(asked):  # the decision curve: each row at the odds of its own threshold

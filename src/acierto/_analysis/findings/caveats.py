@@ -54,7 +54,7 @@ def positive_assumed(case: Case) -> Found:
 @check("metrics")
 def order_assumed(case: Case) -> Found:
     """A weighted kappa rests on the alphabetical order of the classes."""
-    names = [one.name for one in case.metrics or () if one.measure.family is Family.MATRIX]
+    names = [one.name for one in case.metrics or () if one.measure.needs_order]
     model = case.single_label
     if names and model and len(model.labels) > 2 and model.settled.order_assumed:
         yield {"metrics": names, "labels": list(model.labels)}

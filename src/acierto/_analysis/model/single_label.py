@@ -30,7 +30,6 @@ from acierto._analysis.uncertainty.choose_design import design_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._errors import refusal
 from acierto._labels.identity import positions
-from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._tally.amounts import Amounts, sum_by
@@ -89,7 +88,7 @@ class SingleLabel(Subject):
     def check(self, metric: Metric) -> None:
         """Letters and numbered names sort into their order; words such as low and high do not."""
         super().check(metric)
-        needs_order = metric.measure.family is Family.MATRIX and len(self.labels) > 2
+        needs_order = metric.measure.needs_order and len(self.labels) > 2
         are_words = (len(name) > 1 and not re.search(r"\d", name) for name in map(str, self.labels))
         if needs_order and self.settled.order_assumed and any(are_words):
             raise refusal("meaning.order_needed", name=metric.name, labels=self.labels)

@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from acierto._analysis.model.confusion import Confusion
+from acierto._analysis.model.cost_table import Costs
 from acierto._analysis.model.scores import ClassScores, Scores
 from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.uncertainty.design import Design
@@ -19,6 +20,7 @@ from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
 from acierto._labels.identity import positions
+from acierto._measures.costs import cost, cost_at
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
@@ -101,6 +103,7 @@ class Subject(Sample, ABC):
     group_of_scores: Ints | None  # the slice of each cell that holds scores
     unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
     of_each_run: Sequence["Subject"] = field(default=(), kw_only=True)
+    costs: Costs | None = field(default=None, kw_only=True)  # behind the metric `cost`
 
     @property
     def as_given(self) -> "Subject":
@@ -123,7 +126,9 @@ class Subject(Sample, ABC):
         return self.judged_by(metric).estimator(by_group=by_group).estimate(metric)
 
     def bound(self, metric: Metric) -> Metric:
-        """The metric with this model's threshold in its formula, if it takes one."""
+        """The metric with this model's costs or threshold in its formula, if it takes them."""
+        if self.costs and metric.measure is cost:
+            return replace(metric, measure=cost_at(self.costs.square(self.labels)))
         if metric.measure.at_threshold is None:
             return metric
         threshold = self.threshold if self.scores and self.scores.are_probabilities else None

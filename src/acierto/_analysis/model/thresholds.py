@@ -59,12 +59,13 @@ def rescaled(counts: Counts, growth: Floats, positive_index: int) -> Counts:
     return Counts(counts.tp * own, counts.fp * other, counts.fn * own, counts.tn * other)
 
 
-def value_of(metric: Metric, counts: Counts) -> Floats:
-    """A label metric from the positive class's counts."""
+def value_of(metric: Metric, counts: Counts, positive_index: int = 1) -> Floats:
+    """A label metric from the positive class's counts. Only `cost` minds which class that is."""
     if metric.of_one_class:
         return metric.measure(counts)
     if metric.measure.family is Family.MATRIX:
         square = np.array([[counts.tn, counts.fp], [counts.fn, counts.tp]])
+        square = square if positive_index else square[::-1, ::-1]
         return metric.measure(Matrix.from_square(np.moveaxis(square, (0, 1), (-2, -1))))
     return metric(counts.both_classes())
 

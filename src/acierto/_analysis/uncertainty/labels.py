@@ -95,7 +95,7 @@ class LabelEstimator:
     def _limits(self, metric: Metric, share: Share | None) -> Limits | str:
         """The limits, or the reason that no group has any."""
         if self.sampling.fixed_classes:
-            return fixed_class_limits(metric, self._plausible_counts)
+            return fixed_class_limits(metric, self._plausible_counts, self.positive_index)
         if share is not None:
             return wilson(*self.rate(metric, share))
         if metric.averages_to_accuracy(self.confusion):

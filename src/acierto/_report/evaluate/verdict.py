@@ -43,6 +43,10 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     sentences += point_sentences(points_of(subject, assessment.asked), language)
     if assessment.prices:
         sentences.append(_profit(assessment, assessment.prices, language))
+    if subject.costs and not np.isnan(value := assessment.metrics["cost"].value):
+        place, single = subject.costs.cheapest_single(subject.labels, subject.support)
+        action = subject.costs.actions[place]
+        sentences.append(language.say("costs.evaluated", value=value, single=single, action=action))
     if assessment.deciles:
         sentences.append(decile_sentence(assessment.deciles, subject, language))
     if subject.prevalence is not None:
@@ -259,11 +263,16 @@ def _worth_using(assessment: Assessment, language: Language) -> str | None:
     """Where the user priced the errors, a clear gain on those terms outranks a poor accuracy."""
     subject, metrics = assessment.subject, assessment.metrics
     for metric in (subject.bound(find(name, assessment.prices)) for name in assessment.asked):
-        if not metric.measure.of_positive_only:
+        if subject.costs and metric.name == "cost":
+            _, trivial = subject.costs.cheapest_single(subject.labels, subject.support)
+            is_clear = metrics[metric.name].high < trivial
+        elif metric.measure.of_positive_only:
+            same_answers = guessing(subject.support, np.eye(2))
+            trivial = float(metric(same_answers, subject.positive_index or 0).max())
+            is_clear = metrics[metric.name].low > trivial
+        else:
             continue
-        same_answers = guessing(subject.support, np.eye(2))
-        trivial = float(metric(same_answers, subject.positive_index or 0).max())
-        if metrics[metric.name].low > trivial:
+        if is_clear:
             accuracy, baseline = percentages(
                 metrics["accuracy"].value, assessment.baselines["majority"]["accuracy"], language
             )

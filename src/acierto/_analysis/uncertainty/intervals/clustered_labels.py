@@ -91,7 +91,8 @@ class ClusterJackknife:
         counts, own = self.confusion.counts, self.parts.counts.support
         if metric.measure.family is Family.MATRIX:
             sizes = self.clusters.summed(np.square(own.sum(axis=-1)))
-            return np.array([np.square(2 / (kish(counts.support.sum(axis=-1), sizes) + 1))] * 2)
+            clusters = kish(counts.support.sum(axis=-1), sizes)
+            return np.array([np.square(metric.measure.width / (clusters + 1))] * 2)
         figure = ClassSums(metric, self.positive_index, each_class(self.confusion))
         size = row_weight(self.clusters.summed(np.square(own)), counts.support)
         others = size[:, ::-1] if self.confusion.classes == 2 else size

@@ -46,6 +46,6 @@ def plausible_counts(
     )
 
 
-def fixed_class_limits(metric: Metric, plausible: Counts) -> Limits:
-    values = value_of(metric, plausible)
+def fixed_class_limits(metric: Metric, plausible: Counts, positive_index: int) -> Limits:
+    values = value_of(metric, plausible, positive_index)
     return Limits(np.fmin.reduce(values), np.fmax.reduce(values), "fixed_classes")

@@ -30,7 +30,7 @@ class PairedDraws:
     sampling: Sampling
 
     def evidence(self, metric: Metric, difference: float) -> Evidence:
-        reference, rival = (value_of(metric, counts) for counts in self._counts)
+        reference, rival = (value_of(metric, one, self.positive_index) for one in self._counts)
         return from_draws("dirichlet", rival - reference, difference)
 
     @cached_property

@@ -63,7 +63,7 @@ def _of_classes(metric: Metric, confusion: Confusion) -> tuple[Summed, float]:
 
 
 def _of_matrix(metric: Metric, confusion: Confusion) -> tuple[Summed, float]:
-    """The same for a weighted kappa, which a row as far off as chance moves by its own share."""
+    """The same for a formula of the matrix, which one row moves by its share of half the range."""
     matrix, amounts = confusion.matrix(0), confusion.amounts
     cells, classes = len(matrix.mass), np.arange(confusion.classes)[:, None]
 
@@ -73,4 +73,5 @@ def _of_matrix(metric: Metric, confusion: Confusion) -> tuple[Summed, float]:
 
     added = np.vstack([np.eye(cells), matrix.truth == classes, matrix.predicted == classes])
     figure = Summed(of, added @ matrix.mass[:, None], added, confusion.group)
-    return figure, float(amounts.squared_mass.sum() / amounts.mass.sum() ** 2) ** 2
+    share = float(amounts.squared_mass.sum() / amounts.mass.sum() ** 2)
+    return figure, (share * metric.measure.width / 2) ** 2

@@ -1,0 +1,49 @@
+"""Where a table of costs meets the classes and the predictions of a model."""
+
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from acierto._analysis.model.cost_table import Costs
+from acierto._analysis.model.subject import Subject
+from acierto._errors import refusal
+from acierto._tally.counted import Counted
+from acierto._tally.schema import Role
+from acierto._tally.table import used_levels
+
+_Model = TypeVar("_Model", bound=Subject)
+
+
+def with_actions(counted: Counted, costs: Costs | None) -> Counted:
+    """A prediction such as "review" is no stray answer if the costs give it a price."""
+    settings, layout = counted.settings, counted.layout
+    if costs is None or settings.labels or settings.invalid or layout.multilabel or layout.score:
+        return counted
+    true, predicted = (
+        list({x: None for key in keys for x in used_levels(key) if x is not None})
+        for keys in map(counted.cells.keys_of, (Role.TRUTH, Role.PREDICTED))
+    )
+    named = costs.spelt_as(list(dict.fromkeys(true + predicted)), exact=settings.exact_labels)
+    taken = [one for one in named.actions if one in predicted and one not in named.classes]
+    if not taken:
+        return counted
+    named.of_classes(true)
+    labels = (*(one for one in named.classes if one in true + predicted), *taken)
+    return replace(counted, settings=replace(settings, labels=labels))
+
+
+def at_costs(model: _Model, costs: Costs | None) -> _Model:
+    """The model with these costs behind its metric `cost`."""
+    if costs is None:
+        return model
+    if model.task == "multilabel":
+        raise refusal("costs.errors.one_label")
+    labels = model.labels
+    named = costs.spelt_as(labels, exact=model.counted.settings.exact_labels)
+    named.of_classes([labels[at] for at in np.flatnonzero(model.support)])
+    given = np.flatnonzero(model.counts.flagged).tolist() if model.counts else []
+    if unpriced := [labels[at] for at in given if labels[at] not in named.actions]:
+        raise refusal("costs.errors.no_column", source=costs.source, labels=unpriced)
+    runs = [replace(run, costs=named) for run in model.of_each_run]
+    return replace(model, costs=named, of_each_run=runs)
