@@ -94,8 +94,7 @@ class Requirement:
         ruled, measure, needed = getattr(estimate, rule.part), rule.metric.measure, None
         # Money grows with the rows, so more of them would change the value as well.
         if pilot and rule.holds(estimate.value) and not (rule.holds(ruled) or measure.is_money):
-            is_share = measure.range == (0, 1)
-            needed = pilot.needed(estimate.value, ruled, rule.bound, is_share=is_share)
+            needed = pilot.needed(estimate.value, ruled, rule.bound, span=measure.range)
         return cls(rule, ruled, estimate.low, estimate.high, needed)
 
     @property

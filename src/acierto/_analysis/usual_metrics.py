@@ -83,7 +83,6 @@ def for_ranking(*models: Subject) -> Metric:
 def for_refusals(*models: Subject) -> tuple[Metric, ...]:
     """The invalid rate, if any of the models left a row with no valid answer."""
     has_gaps = any(
-        isinstance(one, SingleLabel) and (one.settled.all_rows or one.settled).unanswered
-        for one in models
+        isinstance(one, SingleLabel) and one.settled.as_answered.unanswered for one in models
     )
     return _named("invalid_rate") if has_gaps and all(one.counts for one in models) else ()

@@ -102,6 +102,7 @@ def _read_labels(
     if cells is None or not (cells.amounts.rows.any() or weightless or table.may_be_empty):
         raise no_rows(table)
     cells, unlabelled = _without_missing(table, columns, cells, options)
+    unlabelled = unlabelled and with_answers_unlisted(unlabelled, layout.score_type())
     if unlabelled and has_excused:  # their scores were replaced, and say nothing
         unlabelled = replace(unlabelled, scores=None)
     dropped = int(unlabelled.amounts.rows.sum()) if unlabelled else 0

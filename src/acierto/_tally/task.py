@@ -19,6 +19,7 @@ from acierto._tally import plausibility
 from acierto._tally.amounts import Amounts, sum_by
 from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Counted, Layout
+from acierto._tally.every_row import without_truth
 from acierto._tally.partly_labelled import check_labelling, classes_of_judge, verdicts_of
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
@@ -67,13 +68,17 @@ class Settled:
         strata = self.counted.cells.keys_of(Role.STRATUM)
         return strata[0].codes if strata else self.clusters
 
-    @property
+    @cached_property
     def as_answered(self) -> "Settled":
         """Every row, even if dropped for its answer or unlabelled, for what needs no truth."""
         whole = self.all_rows or self
         if whole.population and Role.STRATUM in whole.counted.cells.roles:
             return replace(whole.population, clusters=None)
-        return whole
+        if not (whole.counted.provenance.unlabelled and whole.predicted):
+            return whole
+        counted = without_truth(whole.counted, with_scores=False)
+        settings = replace(counted.settings, labels=tuple(whole.labels), positive=None)
+        return _settled(replace(counted, settings=settings), scores_are_models=False)
 
     def of_cells(self, chosen: Ints, cells: CountTable) -> "Settled":
         """With other cells, each of which is like the one of these that is chosen for it."""

@@ -163,8 +163,10 @@ class RivalsOnLabels(Rivals):
     @property
     def _unanswered(self) -> Ints:
         """Models by cells, dropped ones included: 1 where the model gave no prediction."""
-        each = [model.settled.as_answered for model in self._each]
-        return np.array([sum(one.is_unanswered, 0 * one.truth) for one in each])
+        whole, layout = self.settled.as_answered, self.settled.counted.layout
+        of_column = dict(zip(layout.predicted, whole.is_unanswered, strict=True))
+        each = ([of_column[name] for name in one.predicted] for one in layout.each_model)
+        return np.array([sum(masks, 0 * whole.truth) for masks in each])
 
     def _outputs(self, place: int) -> tuple[Floats, Ints | None]:
         """For each entry of the scores, that model's own and the prediction that it gave."""

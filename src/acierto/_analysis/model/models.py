@@ -16,6 +16,7 @@ from acierto._analysis.records import Sampling
 from acierto._errors import refusal
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted
+from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
 from acierto._tally.schema import ENTITY_ROLES, OUTCOME_ROLES, Outputs, Role
@@ -140,6 +141,10 @@ def _alone(settled: Settled, model: Outputs) -> Settled:
     counted = _of_model(
         settled.counted, model, replace(cells.of_model(place, Role.PREDICTED), scores=scores)
     )
+    if unlabelled := counted.provenance.unlabelled:
+        scores = unlabelled.scores and unlabelled.scores.columns(layout.score_places(model))
+        unlabelled = replace(unlabelled.of_model(place, Role.PREDICTED), scores=scores)
+        counted = with_unlabelled(counted, unlabelled)
     own, shifted = slice(place, place + 1), None
     if model.predicted:
         used = (

@@ -9,6 +9,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._labels.identity import positions
 from acierto._tally.counted import Counted
+from acierto._tally.every_row import with_unlabelled
 from acierto._tally.runs import runs_in
 from acierto._tally.slice_groups import Groups
 from acierto._tally.table import CountTable
@@ -27,9 +28,12 @@ def settled_runs(model: SingleLabel) -> Iterator[Settled]:
     of_cell = _run_of_cells(counted, counted.cells, names)
     of_whole = whole and _run_of_cells(counted, whole.counted.cells, names)
     settled = replace(model.settled, counted=model.with_reading_fixed(counted))
+    unlabelled = counted.provenance.unlabelled
+    of_unlabelled = unlabelled and _run_of_cells(counted, unlabelled, names)
     for run in range(len(names)):
-        own = whole and _selected(whole, np.asarray(of_whole) == run)
-        yield replace(_selected(settled, of_cell == run), all_rows=own)
+        left_out = unlabelled and unlabelled.select(np.asarray(of_unlabelled) == run)
+        own = whole and _selected(whole, np.asarray(of_whole) == run, left_out)
+        yield replace(_selected(settled, of_cell == run, left_out), all_rows=own)
 
 
 def counted_runs(model: Subject) -> Iterator[Counted]:
@@ -57,10 +61,10 @@ def _alone(counted: Counted, cells: Mask) -> Counted:
     return replace(counted, layout=replace(counted.layout, cluster=None, runs=None), cells=table)
 
 
-def _selected(settled: Settled, cells: Mask) -> Settled:
+def _selected(settled: Settled, cells: Mask, unlabelled: CountTable | None) -> Settled:
     return replace(
         settled,
-        counted=_alone(settled.counted, cells),
+        counted=with_unlabelled(_alone(settled.counted, cells), unlabelled),
         truth=settled.truth[cells],
         predicted=tuple(one[cells] for one in settled.predicted),
         is_unanswered=tuple(one[cells] for one in settled.is_unanswered),

@@ -113,13 +113,13 @@ def _estimate(subject: Subject, goal: Goal) -> Estimate:
 
 
 def _size(goal: Goal, estimate: Estimate, pilot: Pilot) -> Size | None:
-    rule, is_share = goal.rule, goal.metric.measure.range == (0, 1)
+    rule, span = goal.rule, goal.metric.measure.range
     if rule is None:
         assert goal.within is not None
-        return pilot.needed_within(estimate, goal.within, is_share=is_share)
+        return pilot.needed_within(estimate, goal.within, is_share=span == (0, 1))
     if not rule.holds(estimate.value):
         return None
-    return pilot.needed(estimate.value, getattr(estimate, rule.part), rule.bound, is_share=is_share)
+    return pilot.needed(estimate.value, getattr(estimate, rule.part), rule.bound, span=span)
 
 
 def _size_for_all(rules: Sequence[tuple[Goal, Estimate, Pilot]], power: float) -> Size:

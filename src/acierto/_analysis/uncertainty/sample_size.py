@@ -31,10 +31,17 @@ class Pilot:
         return NormalDist().inv_cdf(self.power) / self.sampling.z
 
     def needed(
-        self, value: float, limit: float, bound: float, *, is_share: bool = False, fixed: float = 0
+        self,
+        value: float,
+        limit: float,
+        bound: float,
+        *,
+        span: tuple[float, float] = (-math.inf, math.inf),
+        fixed: float = 0,
     ) -> Size | None:
         """The size at which the limit clears the bound with the pilot's power; None if none does.
 
+        `span` is the range of the metric, towards whose ends its variance falls.
         `fixed` is the part of the interval's reach that more rows cannot narrow, because it comes
         from a reference. The two parts add in squares.
         """
@@ -42,10 +49,13 @@ class Pilot:
         if math.isclose(value, bound) or not (room > fixed and reach > fixed):
             return None
         reach = math.sqrt(reach**2 - fixed**2)
-        if is_share and 0 < limit < 1 and 0 < bound < 1:
+        of_value, of_limit, of_bound = (
+            (one - span[0]) * (span[1] - one) for one in (value, limit, bound)
+        )
+        if 0 < min(of_limit, of_bound) < math.inf:
             # As in Wilson's interval, the reach has the limit's variance, and luck the value's.
-            reach *= math.sqrt(bound * (1 - bound) / (limit * (1 - limit)))
-            luck *= math.sqrt(max(0, value * (1 - value)) / (bound * (1 - bound)))
+            reach *= math.sqrt(of_bound / of_limit)
+            luck *= math.sqrt(max(0, of_value) / of_bound)
         # The widest reach x that leaves room for luck: luck * x + hypot(x, fixed) = room.
         spare = room**2 - fixed**2
         widest = spare / (luck * room + math.sqrt(spare + (luck * fixed) ** 2))

@@ -212,8 +212,13 @@ class Pairing:
         if not rows:
             raise refusal("files.no_rows", source=left.name)
         self._check_gaps((left, truth), rows)
-        truth_ids = _id_like(truth)
-        for column in _id_like(left):
+        left_ids, truth_ids = _id_like(left), _id_like(truth)
+        for side, beside, ids in ((left, truth, truth_ids), (truth, left, left_ids)):
+            if not ids and any(
+                isinstance(one, JsonPart) and one.is_reordered for one in side.parts
+            ):
+                raise refusal("reading.keys_reordered", source=side.name, other=beside.name)
+        for column in left_ids:
             for other in truth_ids:
                 if self._contradict((left, truth), column, other):
                     name = other if column == _item_column(left) else column

@@ -53,6 +53,7 @@ class JsonPart(Part):
     _keys: Sequence[str] = ()
     item_column: str | None = None  # holds the keys of a document that is keyed by item
     is_numbered = False  # whether those keys are 0, 1, 2... in order, and so only positions
+    is_reordered = False  # whether they are numbers whose order need not be that of the rows
 
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
         super().__init__(source, engine)
@@ -184,6 +185,7 @@ class JsonPart(Part):
     def _keyed(self, items: Any, rows: list[Entry], *, is_first: bool = False) -> list[Entry]:
         """The rows, with each one's key in a column of its own."""
         self.is_numbered = all(str(item) == str(n) for n, item in enumerate(items))
+        self.is_reordered = _are_reordered(list(map(str, items)))
         taken = {key.lower() for row in rows for key in row}
         name = "index" if self.is_numbered or "id" in taken else "id"
         while name in taken:
@@ -269,6 +271,15 @@ class JsonPart(Part):
     def place(self, row: int) -> Message:
         number, _ = next(islice(self._entries(), row, None))
         return (line_of if self._document is None else row_of)(self.name, number)
+
+
+def _are_reordered(keys: list[str]) -> bool:
+    """Whether the keys are positions out of their order, or numbers that were sorted as text."""
+    if not all(map(str.isdecimal, keys)):
+        return False
+    ascending = sorted(keys, key=lambda key: (len(key), key))
+    are_positions = ascending == list(map(str, range(len(keys))))
+    return keys != ascending and (are_positions or keys == sorted(keys))
 
 
 def _entry_text(line: str) -> str:

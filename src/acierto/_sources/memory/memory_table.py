@@ -167,7 +167,13 @@ def frame_table(frame: Any) -> MemoryTable:
     names = [str(name) for name in arrays.column_names(frame)]
     check_distinct(names)
     data = {name: arrays.frame_column(frame, place) for place, name in enumerate(names)}
-    return MemoryTable(data, "data", frame.index if arrays.library_of(frame) == "pandas" else None)
+    if arrays.library_of(frame) != "pandas":
+        return MemoryTable(data, "data")
+    # A named index that repeats does not label the rows: it groups them, as a column would.
+    for place, name in enumerate(frame.index.names):
+        if name is not None and not (level := frame.index.get_level_values(place)).is_unique:
+            data.setdefault(str(name), level.to_series())
+    return MemoryTable(data, "data", frame.index)
 
 
 def check_aligned(data: Mapping[str, Any]) -> None:
