@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from benchmarks.coverage import (
     choosing,
     decisions,
+    entities,
     labels,
     monitoring,
     paired,
@@ -40,6 +41,8 @@ PARTS = (
     spots.figures,
     monitoring.figures,
     decisions.figures,
+    entities.coverage,
+    entities.false_alarms,
 )
 
 

@@ -106,6 +106,7 @@ class Gate:
 
 def check_gate(metric: Metric, reference: Subject) -> None:
     if metric.of_one_class and reference.positive_index is None:
-        raise refusal("compare.errors.gate_needs_average", name=metric.name)
+        average = reference.usual_average
+        raise refusal("compare.errors.gate_needs_average", name=metric.name, average=average)
     if metric.of_one_class or reference.scores:
         reference.check_positive_is_known()

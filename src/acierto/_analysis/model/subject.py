@@ -238,8 +238,14 @@ class Subject(Sample, ABC):
         """Refuse a metric that this input cannot give, or gives only class by class."""
         self.check(metric)
         if metric.of_one_class and self.positive_index is None:
-            raise refusal("errors.metric_needs_class", name=metric.name, label=self.labels[0])
+            values = {"name": metric.name, "average": self.usual_average, "label": self.labels[0]}
+            raise refusal("errors.metric_needs_class", **values)
         return metric
+
+    @property
+    def usual_average(self) -> str:
+        """The one to advise. Where a row holds several labels, only micro has a paired test."""
+        return "micro" if self.counted.layout.multilabel else "macro"
 
     @property
     def has_binned_scores(self) -> bool:
