@@ -3,8 +3,10 @@
 import math
 from collections.abc import Iterator
 from functools import partial
+from tempfile import TemporaryDirectory
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 from sklearn.metrics import classification_report, roc_auc_score
 
@@ -16,7 +18,15 @@ ROWS = 1_000_000
 
 
 def figures() -> Iterator[Figure]:
-    for part in (_small, _groups, _rivals, _class_scores, _pairs_of_classes, _slices_of_classes):
+    for part in (
+        _small,
+        _groups,
+        _judge,
+        _rivals,
+        _class_scores,
+        _pairs_of_classes,
+        _slices_of_classes,
+    ):
         yield from part()
 
 
@@ -54,6 +64,25 @@ def _groups() -> Iterator[Figure]:
         1 / 10,
         lambda ours, peer: math.isclose(ours["roc_auc"].value, peer["roc_auc"].value),
     ).run()
+
+
+def _judge() -> Iterator[Figure]:
+    truth, score = samples.scores(ROWS)
+    is_wrong, is_labelled = np.random.default_rng(1).random((2, ROWS)) < [[0.1], [0.001]]
+    columns = {"truth": truth * 1.0, "score": score, "grader": (truth ^ is_wrong) * 1.0}
+    with TemporaryDirectory() as folder:
+        whole, few = (f"{folder}/{name}.parquet" for name in ("whole", "few"))
+        pd.DataFrame(columns).to_parquet(whole)
+        pd.DataFrame(columns | {"truth": np.where(is_labelled, truth, np.nan)}).to_parquet(few)
+        evaluate = partial(acierto.evaluate, "truth", score="score")
+        yield Race(
+            "A judge and 1,000 labels on 1M scores in Parquet",
+            partial(evaluate, data=few, judge="grader"),
+            "every row labelled",
+            partial(evaluate, data=whole),
+            1 / 2,
+            lambda ours, peer: abs(ours["accuracy"].value - peer["accuracy"].value) < 0.05,
+        ).run()
 
 
 def _rivals() -> Iterator[Figure]:

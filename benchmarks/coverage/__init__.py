@@ -10,6 +10,7 @@ from benchmarks.coverage import (
     choosing,
     decisions,
     entities,
+    few_labels,
     labels,
     monitoring,
     paired,
@@ -41,6 +42,7 @@ PARTS = (
     spots.figures,
     monitoring.figures,
     decisions.figures,
+    few_labels.figures,
     entities.coverage,
     entities.false_alarms,
 )

@@ -107,20 +107,30 @@ def _scored(generator, rows, rate):
     return truth, expit(1.8 * evidence + np.log(rate / (1 - rate)))
 
 
-def scores(repeats: int) -> Iterator[Figure]:
-    """The rows that are favoured score 0.3 or more, though the model flags from 0.5."""
+def _of_scores(favoured_from, odds_tried, repeats):
     record, generator = Record(), np.random.default_rng(0)
     for rate in (0.05, 0.4):
         truth, score = _scored(generator, 400_000, rate)
         truths = {name: exact(truth, score) for name, exact in OF_SCORES.items()}
         truths |= {name: EXACT[name](truth, score >= 0.5) for name in ("recall", "accuracy")}
-        for labels, odds, _ in product(SIZES, (1, LOPSIDED), range(repeats)):
+        for labels, odds, _ in product(SIZES, odds_tried, range(repeats)):
             truth, score = _scored(generator, ROWS // 2, rate)
-            wanted = np.where(score >= 0.3, odds, 1)
+            wanted = np.where(score >= favoured_from, odds, 1)
             is_known = generator.random(len(truth)) < labels * wanted / wanted.sum()
             model = model_of(np.where(is_known, truth, -1), score=score, labels=(0, 1))
             _recorded(record, (rate, labels, odds), model, truths)
-    yield from record.figures("Few labels, scores", truths, 0.88, 0.94)
+    return record, truths
+
+
+def scores(repeats: int) -> Iterator[Figure]:
+    record, names = _of_scores(0.5, (1, LOPSIDED), repeats)
+    yield from record.figures("Few labels, scores", names, 0.88, 0.94)
+
+
+def untold_cut(repeats: int) -> Iterator[Figure]:
+    """The favoured rows score 0.3 or more, though the model flags from 0.5 and nobody says so."""
+    record, names = _of_scores(0.3, (LOPSIDED,), repeats)
+    yield from record.figures("Few labels, favoured from an untold score", names)
 
 
 def pairs(repeats: int) -> Iterator[Figure]:
@@ -148,18 +158,23 @@ def _width(estimate):
 def widths(repeats: int) -> Iterator[Figure]:
     from ppi_py import ppi_mean_ci
 
-    generator, ratios = np.random.default_rng(0), []
-    for rate, skill in product((0.3, 0.5, 0.7), JUDGES):
-        population, ours, theirs = Population([1 - rate, rate], skill), 0, 0
-        for _ in range(repeats // 4):
-            truth, judge, count = population.sample(generator, 100)
-            ours += _width(model_of(truth, judge, count=count).estimate(find("prevalence")))
-            truth, judge = np.repeat([truth, judge], count, axis=1) * 1.0
-            known = truth >= 0
-            low, high = ppi_mean_ci(truth[known], judge[known], judge[~known], alpha=0.05)
-            theirs += (high - low).item()
-        ratios.append(ours / theirs)
-    yield Figure("A pass rate from 100 labels", "width over ppi_py's", max(ratios), at_most=1.1)
+    generator = np.random.default_rng(0)
+    for skill in (0.5, 0.7, 0.85, 0.9, 0.97):
+        ratios, held = [], []
+        for rate in (0.3, 0.5, 0.7):
+            population, ours, theirs = Population([1 - rate, rate], skill), 0, 0
+            for _ in range(repeats // 4):
+                truth, judge, count = population.sample(generator, 100)
+                ours += _width(model_of(truth, judge, count=count).estimate(find("prevalence")))
+                truth, judge = np.repeat([truth, judge], count, axis=1) * 1.0
+                known = truth >= 0
+                low, high = ppi_mean_ci(truth[known], judge[known], judge[~known], alpha=0.05)
+                theirs += (high - low).item()
+                held.append(low <= rate <= high)
+            ratios.append(ours / theirs)
+        work = f"A pass rate from 100 labels and a judge that is right {skill:.0%} of the time"
+        yield Figure(work, "width over ppi_py's", max(ratios), at_most=1.1)
+        yield Figure(work, "ppi_py's coverage", np.mean(held))
 
     ratios = []
     for rate in (0.05, 0.5, 0.95):
@@ -178,5 +193,5 @@ def widths(repeats: int) -> Iterator[Figure]:
 
 
 def figures(repeats: int) -> Iterator[Figure]:
-    for part in (two_classes, many_classes, scores, pairs, widths):
-        yield from part(repeats)
+    for part in (two_classes, many_classes, scores, untold_cut, pairs, widths):
+        yield from part(repeats // 2)

@@ -19,7 +19,8 @@ def with_estimate_implied(roles: Given, options: ReadingOptions) -> ReadingOptio
     """A judge and strata have no other use."""
     named = [role for role in _ROLES if getattr(roles, role) is not None]
     if named and options.missing not in ("error", "estimate"):
-        raise refusal("few_labels.other_missing", option=Option(named[0]), missing=options.missing)
+        other = Option("missing", options.missing)
+        raise refusal("few_labels.other_missing", option=Option(named[0]), other=other)
     return replace(options, missing="estimate") if named else options
 
 

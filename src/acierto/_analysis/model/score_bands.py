@@ -7,7 +7,7 @@ from acierto._types import Floats, Ints, Mask
 
 _MOST_PLACES = 500  # at which a cut is tried
 _MOST_CUTS = 8
-_SURE = 5.0  # standard errors; labels picked at random reach it about once in a thousand files
+_SURE = 4.0  # standard errors; a needless cut biases nothing, so this can be low
 _LEAST_VARIANCE = 4.0  # below this, the count of labels is too far from normal to be tested
 
 

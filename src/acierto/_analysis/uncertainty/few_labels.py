@@ -33,7 +33,7 @@ METHOD = "stratified"
 _DRAWS, _FEWEST_DRAWS = 4000, 1000
 _MOST_NUMBERS = 2_000_000  # drawn at once, beyond which there are fewer draws
 _MOST_CLASSES_IN_A_MATRIX = 30
-_FEWEST_SEEN = 10
+_FEWEST_SEEN = 10  # labels of the heaviest weight that each class must be worth
 
 
 @dataclass(frozen=True)
@@ -126,9 +126,7 @@ class _Labels(LabelEstimator):
         is_of_rows = metric.measure.counts_hits or metric.averages_to_accuracy(confusion)
         if confusion.classes > 2 and not is_of_rows:
             # The draws doubt a few strata, and an average over classes needs doubt of each class.
-            weighted = LabelEstimator(confusion, self.positive_index, self.sampling).estimate(
-                metric
-            )
+            weighted = self._as_weighted.estimate(metric)
             low, high = np.minimum(low, weighted.low), np.maximum(high, weighted.high)
         return Limits(low, high, METHOD)
 
@@ -142,6 +140,10 @@ class _Labels(LabelEstimator):
             return True
         first, *others = _values(metric, cells.with_unknown_changed(), self.positive_index)
         return not np.allclose(first, others, rtol=1e-9, atol=0, equal_nan=True)
+
+    @cached_property
+    def _as_weighted(self) -> LabelEstimator:
+        return LabelEstimator(self.confusion, self.positive_index, self.sampling)
 
     @cached_property
     def _cells(self) -> Sequence[StratifiedCells]:
