@@ -84,7 +84,7 @@ def _suspects(table: Table, columns: Columns, kind: str) -> Iterator[tuple[str, 
     for name in (name for name in _free(table, columns) if is_named_as(name, kind)):
         ids = _id_columns(table, columns, name)
         if table.watch_ids([name, *ids]):
-            table.aggregate(Columns(columns.truth, columns.predicted))
+            next(table.aggregate(Columns(columns.truth, columns.predicted)), None)
         counts = table.count_ids([name, *ids])
         if 1 < counts[name].ids <= MOST_RUNS:
             yield name, [c for c in ids if counts[c].repeats and counts[c].ids <= MOST_CLUSTERS]
