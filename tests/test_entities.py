@@ -120,6 +120,21 @@ def test_conll_columns_and_the_text_of_each_error(tmp_path, end, gap):
     assert found == [(kind, *pair) for kind, pair in zip(ONE_OF_EACH, texts, strict=True)]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("one.txt", "a B-x B-x\nb O B-x"),
+        ("one.txt", "New York\tB-x\tB-x\nb\tO\tB-x\n\n"),
+        ("one.jsonl", '{"truth": ["B", "I", "O"], "predicted": ["B", "I", "B"]}\n'),
+        ("one.jsonl", '{"truth": [[0, 2, "x"]], "predicted": [[0, 2, "x"], [3, 4, "x"]]}\n'),
+    ],
+)
+def test_a_file_may_hold_one_sentence(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    result = acierto.evaluate(data=tmp_path / name)
+    assert (result.rows, result["precision_micro"].value) == (1, 0.5)
+
+
 def test_spans_take_their_text_from_characters(tmp_path):
     data = {"text": ["in Lima", "x"], "truth": [[(3, 7, "LOC")], []], "predicted": [[], []]}
     acierto.evaluate(data=data, errors=tmp_path / "wrong.csv")

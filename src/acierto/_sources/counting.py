@@ -50,7 +50,7 @@ def read(table: Table, columns: Columns, options: ReadingOptions) -> Counted:
         raise no_rows(table)
     reader = read_sets if options.multilabel or holds_sets(first) else _read_labels
     cells = [key.levels if isinstance(key, Coded) else () for key in first.keys_of(*LABEL_ROLES)]
-    if hold_entities(cells, options):
+    if hold_entities(cells if options.has_truth else cells[1:], options):
         reader = read_entities
     if options.estimates_truth:
         check_can_estimate(columns, options, are_sets=reader is not _read_labels)

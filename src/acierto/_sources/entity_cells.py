@@ -40,15 +40,27 @@ def first_lists(cells: Iterable[Any]) -> list[Sequence[Any]]:
 
 
 def hold_tags(cells: Sequence[Sequence[Any]]) -> bool:
-    """O beside a typed tag, or twice in a cell, is enough, so that a bad tag is refused."""
+    """An O beside a typed tag or a repeat is enough, so that a bad tag is refused and not a set."""
     lists = [[item for item in cell if isinstance(item, str)] for cell in cells]
     labels = {item for cell in lists for item in cell}
-    is_marked = tags.OUTSIDE in labels and any(map(tags.is_typed_tag, labels))
-    return is_marked or tags.are_tags(labels) or any(c.count(tags.OUTSIDE) > 1 for c in lists)
+    if tags.OUTSIDE not in labels:
+        return tags.are_tags(labels)
+    repeats = any(len(set(cell)) < len(cell) for cell in lists)
+    return repeats or labels == {*"BIO"} or any(map(tags.is_typed_tag, labels))
 
 
 def hold_spans(cells: Sequence[Sequence[Any]]) -> bool:
-    return any(isinstance(plain(_fields(cell[0])[0]), int) for cell in cells)
+    """Any list within a list that holds a whole number, so that a bad span is refused too."""
+    firsts = (cell[0] for cell in cells)
+    parts = ((*_fields(one), *(one if isinstance(one, list | tuple) else ())) for one in firsts)
+    return any(type(plain(part)) is int for each in parts for part in each)
+
+
+def are_one_sentence(lists: Sequence[Sequence[Any]]) -> bool:
+    """Whether the lists of a lone JSON object are a row's tags or spans, and not columns."""
+    filled = [one for one in lists if one]
+    spans = [span for one in filled if (span := span_of(one[0])) and isinstance(span[2], str)]
+    return len(lists) > 1 and (bool(spans) or any(hold_tags([one]) for one in filled))
 
 
 def _fields(span: Any) -> Sequence[Any]:

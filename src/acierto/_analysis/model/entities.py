@@ -130,7 +130,7 @@ def entities(counted: Counted, sampling: Sampling) -> Entities:
     assert table is not None
     if counted.settings.positive is not None:
         raise refusal("entities.errors.option", option=Option("positive"))
-    if not (len(table.amounts.rows) or counted.settings.labels):
+    if counted.cells.size and not (table.size or counted.settings.labels):
         raise refusal("entities.errors.none")
     sets, own = multilabel(counted, sampling), _outcomes(table)
     groups, width = sets.by_label.tp.shape

@@ -19,12 +19,18 @@ Line = tuple[int, list[str]]  # its number and its fields
 
 _FIELD = re.compile(r"[^ \t\n]+")  # a no-break space may be a token
 _BOUNDARIES = ("-DOCSTART-", "-X-")
-_CHARACTERS_SEEN = 50_000
+_CHARACTERS_SEEN, _LINES_SEEN = 50_000, 300
+
+
+def _fields(line: str) -> list[str]:
+    """Between tabs, a token may hold spaces."""
+    cells = line.strip(" \t\n").split("\t")
+    return [cell.strip(" ") for cell in cells] if cells[2:] else _FIELD.findall(line)
 
 
 def _sentences(lines: Iterable[str]) -> Iterator[list[Line]]:
     """Without the comments, such as `# id 7`, that may open one."""
-    numbered = enumerate(map(_FIELD.findall, lines), 1)
+    numbered = enumerate(map(_fields, lines), 1)
     for is_gap, group in groupby(numbered, lambda line: not line[1] or line[1][0] in _BOUNDARIES):
         sentence = [] if is_gap else list(group)
         while sentence and sentence[0][1][0] == "#" and not prefix_and_type(sentence[0][1][-1]):
@@ -34,11 +40,12 @@ def _sentences(lines: Iterable[str]) -> Iterator[list[Line]]:
 
 
 def is_conll(source: Input) -> bool:
-    """Whether it has no header, marks where a sentence ends, and ends most lines with two tags."""
+    """Whether it has no header, and ends most lines with two tags."""
     with local_copy.open_text(source) as file:
-        lines = file.read(_CHARACTERS_SEEN).split("\n")[:-1]
-    if not any(not line.strip() or line.startswith(_BOUNDARIES) for line in lines):
-        return False
+        lines = file.read(_CHARACTERS_SEEN).removesuffix("\n").split("\n")[:_LINES_SEEN]
+    has_gaps = any(not line.strip() or line.startswith(_BOUNDARIES) for line in lines)
+    if not has_gaps and any("\t" in line for line in lines):
+        return False  # a table, with a token in each row
     pairs = [fields[-2:] for sentence in _sentences(lines) for _, fields in sentence]
     tagged = [pair for pair in pairs if len(pair) == 2 and all(map(prefix_and_type, pair))]
     is_most = 2 * len(tagged) > len(pairs) and tagged[0] is pairs[0]

@@ -1,6 +1,7 @@
 """JSON Lines, and JSON documents in the shapes that pandas and web services write."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -12,6 +13,7 @@ import duckdb
 from acierto._errors import InputError, refusal
 from acierto._messages import Message
 from acierto._sources.columns.column_names import says_role
+from acierto._sources.entity_cells import are_one_sentence
 from acierto._sources.files import limits, local_copy
 from acierto._sources.files.duckdb_session import DuckDBSession, literal
 from acierto._sources.files.local_copy import Input
@@ -158,6 +160,9 @@ class JsonPart(Part):
             has_index = isinstance(index, list) and len(index) == len(rows)
             return self._keyed(index, rows) if has_index else rows
         lists = {key: item for key, item in value.items() if isinstance(item, list)}
+        is_line = depth == 1 and re.search(r"\.(jsonl|ndjson)\b", self.name.lower())
+        if is_line and are_one_sentence(list(lists.values())):
+            return [value]
         tables = [key for key, item in lists.items() if item and isinstance(item[0], dict)]
         if len(tables) > 1:
             raise refusal("files.json_tables", source=self.name, names=tables)
