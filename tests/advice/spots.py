@@ -54,7 +54,7 @@ ERRORS = [
 _GATED = "evaluate described.csv --by plan --require 'accuracy>=0.4'"
 
 FINDINGS = [
-    ("report.folded", "evaluate described.csv --by region", add("--full")),
+    ("report.folded", "evaluate described.csv --by plan", add("--full")),
     ("slices.gate.whole_only", _GATED, swap("--require", "--require-each")),
     (
         "slices.gate.whole",

@@ -219,13 +219,41 @@ def test_changed_prices_are_told_at_once_and_printed(visit):
     told = (
         "With your prices (gain 10, cost 7, cost of a miss 0), the most profitable threshold on "
         "these rows is 5, which flags 1 of 5 rows, for a profit of 3. Threshold 1, where the "
-        "slider stands, gives -5. The conclusion and the other figures are for the original prices."
+        "slider stands, gives -5. The marks on the curves, the warnings and the footer are those "
+        "of the earlier plan."
     )
     assert page.locator(".scenario:visible").all_inner_texts() == [told, told]
     assert centre(mark)[0] < centre(ring)[0] - 100
-    assert told in printed(page)
+    headline = (
+        "At your prices, flag from a score of 5: that flags 1 of 5 rows, finds 1 and earns 3."
+    )
+    assert page.inner_text("h1") == headline
+    assert page.locator("tr.chosen:visible td").all_inner_texts() == ["5", "1", "1", "3"]
+    on_paper = printed(page)
+    assert told in on_paper
+    assert headline in on_paper
+    assert "earns 25" not in on_paper
     page.click("#reset")
+    assert "earns 25" in page.inner_text("h1")
     assert page.is_hidden("header .scenario")
+
+
+def test_a_position_says_which_limit_it_breaks(visit):
+    limits = {"budget": 4, "subject_to": "precision.value>=0.7"}
+    page = visit(acierto.decide([1, 0, 1, 0, 1], score=[5, 4, 3, 2, 1], **limits).render("html"))
+    page.press("#threshold", "End")
+    assert page.inner_text("#barred") == "breaks the budget of 4 and the rule precision.value>=0.7"
+    page.press("#threshold", "ArrowLeft")
+    assert page.inner_text("#barred") == "breaks the rule precision.value>=0.7"
+
+
+def test_with_a_value_for_each_row_the_slider_counts_calls(visit):
+    score, value = [0.9, 0.8, 0.5, 0.4], [10, 20, 100, 30]
+    page = visit(acierto.decide([1, 0, 1, 1], score=score, gain=value, cost=5).render("html"))
+    stops = page.evaluate(READ_EVERY_STOP)
+    # By expected profit the order is the third row, the second, the fourth and the first.
+    assert [stop[0] for stop in stops] == ["0", "1", "2", "3", "4"]
+    assert [stop[-1] for stop in stops] == ["0", "95", "90", "115", "120"]
 
 
 def test_binned_scores_give_a_best_that_is_only_near(visit, samples):
@@ -265,15 +293,33 @@ def test_wide_tables_and_the_baselines_are_printed_whole(visit, samples, extra):
     page.emulate_media(media="print")
     assert page.is_visible(".printed table")
     assert page.evaluate("document.documentElement.scrollWidth") == 688
+    points = """(cells) => cells.map((cell) =>
+      0.75 * cell.currentCSSZoom * parseFloat(getComputedStyle(cell).fontSize))"""
+    assert min(page.locator("table :is(th, td, span):visible").evaluate_all(points)) >= 7
+    page.emulate_media(media="screen")
+    overflows = "(all) => all.filter((e) => e.scrollWidth > e.clientWidth).length"
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.locator(".listing .scroll:visible").evaluate_all(overflows) == 0
 
 
-def test_on_a_phone_the_groups_names_and_a_focused_price_stay_in_sight(visit, samples):
-    page = visit(samples.page("slices", "es"), viewport={"width": 300, "height": 400})
-    table = page.locator(".listing .scroll").last
+def test_a_link_to_a_slice_lands_with_the_headings_in_view(visit, samples):
+    page = visit(samples.page("slices"), viewport={"width": 1280, "height": 200})
+    row = page.locator("tr[id]").last
+    row.evaluate("(row) => (location.hash = row.id)")
+    headings = page.locator("table:has(tr[id]) thead").bounding_box()
+    assert 0 <= headings["y"] <= row.bounding_box()["y"] - headings["height"] < 200
+
+
+def test_on_a_phone_a_matrixs_row_names_and_a_focused_price_stay_in_sight(visit, samples):
+    phone, classes = {"width": 300, "height": 400}, [*"abcdefgh"] * 3
+    many = visit(acierto.evaluate(classes, classes).render("html"), viewport=phone)
+    table = many.locator(".confusion .scroll")
+    page = visit(samples.page("slices", "es"), viewport=phone)
     name = table.locator("tbody th").first
     before = name.bounding_box()["x"]
     assert table.evaluate("(e) => { e.scrollLeft = 999; return e.scrollLeft }") > 0
-    assert name.bounding_box()["x"] == pytest.approx(before, abs=1)
+    assert name.bounding_box()["x"] == pytest.approx(before, abs=4)  # the gap between cells
     on_top = """(field) => {
       field.focus();
       field.scrollIntoView();

@@ -102,6 +102,7 @@ class Folded:
     """A section that the verdict does not rest on: a page folds it away, a terminal omits it."""
 
     section: Table | Sentences | Detailed | None
+    open_on_page: bool = False  # if only a terminal lacks the room
 
 
 Section = Table | Sentences | Detailed | Folded | None

@@ -57,6 +57,14 @@ class Goal:
     def on(self, ledger: Ledger) -> "Goal":
         return replace(self.priced_by(ledger.profit), ledger=ledger)
 
+    def with_only_rule(self, place: int) -> "Goal":
+        """With no budget either."""
+        own, trials = slice(place, place + 1), self.trials
+        trials = trials and trials._replace(
+            estimates=trials.estimates[own], is_luck=trials.is_luck[own]
+        )
+        return replace(self, budget=None, rules=self.rules[own], trials=trials)
+
     def priced(self, metric: Metric) -> Metric:
         return self.ledger.profit if self.ledger and metric.measure.is_money else metric
 

@@ -39,6 +39,7 @@ class Slider:
     metrics: Sequence[str] = ()  # besides the usual ones
     prices: Prices = field(default_factory=Prices)
     goal: "Goal | None" = None  # whose budget and rules bar some of the stops
+    by_value: float | None = None  # where the goal's ledger is cut, if it has one
 
 
 @dataclass(frozen=True)

@@ -65,16 +65,17 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
     charts |= catalogue.metrics(decision_ranges(plan, language), subject.sampling, language)
     charts |= catalogue.scores(subject, on_score, language)
     on_page = ("profit", *catalogue.OF_SCORES)
-    if goal.ledger:  # the slider works out profits from one set of prices
-        return Charts(charts, _ON_SHEET, on_page)
     slider = Slider(
         subject,
         lines,
         has_threshold=True,
-        stops=[one.threshold for key, one in plan.plans.items() if key == "default"],
+        stops=[
+            one.threshold for key, one in plan.plans.items() if key == "default" and is_on_curves
+        ],
         metrics=[goal.objective.name, *ruled_metrics(plan)],
         prices=plan.prices or Prices(),
-        goal=goal,
+        goal=plan.planner.goal,
+        by_value=shown.threshold,
     )
     return Charts(charts, _ON_SHEET, on_page, slider)
 

@@ -41,12 +41,15 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
             *gate_lines(assessment, language),
         ],
         sections=[
-            Folded(counts) if matrix and (assessment.slices or assessment.deciles) else counts,
+            Folded(counts, open_on_page=True)
+            if matrix and (assessment.slices or assessment.deciles)
+            else counts,
             metric_section(assessment, language),
             decile_section(assessment.deciles, subject, assessment.prices, language)
             if assessment.deciles
             else None,
             *(spot_sections(assessment.exploration, language) if assessment.exploration else ()),
+            *slice_sections(assessment, language),
         ],
         details=list(_details(assessment, language, has_matrix=matrix is not None)),
         findings=[
@@ -72,7 +75,6 @@ def _details(assessment: Assessment, language: Language, *, has_matrix: bool) ->
         )
     if isinstance(subject, Entities):
         yield error_table(subject, language)
-    yield from slice_sections(assessment, language)
 
 
 def _matrix_table(subject: Subject, language: Language) -> Table | None:

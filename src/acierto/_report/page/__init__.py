@@ -10,16 +10,13 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 
 from acierto._report.cover import cover_of
-from acierto._report.document import Detailed, Document, Folded, Section, Table
+from acierto._report.document import Detailed, Document, Folded, Section
 from acierto._report.page.tracks import legend, tracks
+from acierto._report.page.wide_tables import fits_a_phone, split_to_fit
 from acierto._version import VERSION
 
 if TYPE_CHECKING:
     from acierto._report.charts.catalogue import Charts
-
-_PRINT_SIZES = (100, 85, 70, 55, 40, 25)  # percentages, each with its rule in page.css
-# Widths in characters, on A4.
-_PAPER, _WIDEST_COLUMN, _GAP, _TRACK = 110, 36, 3, 18
 
 
 def html_page(document: Document, charts: "Charts") -> str:
@@ -43,7 +40,7 @@ def notebook_html(document: Document) -> str:
 
 
 def _filled(template: str, document: Document, **values: Any) -> str:
-    every = (*document.sections, *document.details)
+    folded = (one for one in (*document.sections, *document.details) if isinstance(one, Folded))
     warnings = (one for one in document.findings if one.tone != "note")
     return (
         _templates()
@@ -53,13 +50,14 @@ def _filled(template: str, document: Document, **values: Any) -> str:
             cover=cover_of(document),
             notices=[*document.requirements, *(one.shortened for one in warnings)],
             notes=[one for one in document.findings if one.tone == "note" or one.gist],
-            folded=_in_full(one.section for one in every if isinstance(one, Folded)),
+            folded=_in_full(one.section for one in folded if not one.open_on_page),
             sections=_in_full(document.sections),
             details=_in_full(document.details),
             has_anchors=template == "page.jinja",  # a notebook's fragment has no ids
             tracks_of=partial(tracks, language=document.language),
             legend_of=legend,
-            print_size=_print_size,
+            split_to_fit=split_to_fit,
+            fits_a_phone=fits_a_phone,
             lang=document.language.code,
             say=document.language.say,
             version=VERSION,
@@ -68,17 +66,11 @@ def _filled(template: str, document: Document, **values: Any) -> str:
 
 
 def _in_full(sections: Iterable[Section]) -> list[object]:
-    blocks = (one.full() if isinstance(one, Detailed) else one for one in sections)
+    shown = (
+        one.section if isinstance(one, Folded) and one.open_on_page else one for one in sections
+    )
+    blocks = (one.full() if isinstance(one, Detailed) else one for one in shown)
     return [block for block in blocks if block and not isinstance(block, Folded)]
-
-
-def _print_size(table: Table) -> int:
-    """The largest size at which a table fits the paper. Headings and long names wrap."""
-    width = _TRACK if table.ranges else 0
-    for at, heading in enumerate(table.header):
-        texts = [*heading.split(), *(row[at].whole or row[at].text for row in table.rows)]
-        width += _GAP + min(_WIDEST_COLUMN, max(map(len, texts), default=0))
-    return next((size for size in _PRINT_SIZES if width * size <= _PAPER * 100), _PRINT_SIZES[-1])
 
 
 def _policy(style: str, script: str) -> str:
@@ -96,13 +88,15 @@ def _policy(style: str, script: str) -> str:
 
 @cache
 def _templates() -> Environment:
-    return Environment(
+    templates = Environment(
         loader=FunctionLoader(_asset),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return templates
 
 
 @cache

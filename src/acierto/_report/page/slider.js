@@ -4,7 +4,9 @@
   const findAll = (selector) => [...document.querySelectorAll(selector)];
   const data = JSON.parse(find("#stops").textContent);
   const slider = find("#threshold");
-  const fields = ["gain", "cost", "miss_cost"].map((name) => find(`#${name}`));
+  const fields = findAll(".prices input"); // none if each row has its own prices
+  const headline = find("h1");
+  const firstHeadline = headline.textContent;
   const chart = find("#profit-chart svg");
   const drawn = add(chart, "g", {});
   let profits = null; // at each stop; null while there are no usable prices
@@ -111,20 +113,50 @@
     if (best >= 0) add(drawn, "circle", { class: "best", cx, cy, r: 3.5 });
   }
 
-  // The rest of the page was written for other prices, so say what the reader's give.
+  const say = (key, values) => data.scenario[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  const about = (stop) => ({ ...data.stops[stop], profit: money(profits[stop]) });
+  const isRepriced = () =>
+    profits !== null && fields.some((field) => priceIn(field) !== priceIn(field, "defaultValue"));
+
   function scenario(at) {
-    if (!profits || fields.every((field) => priceIn(field) === priceIn(field, "defaultValue"))) {
-      return "";
-    }
-    const say = (key, values) => data.scenario[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
-    const about = (stop) => ({ ...data.stops[stop], profit: money(profits[stop]) });
+    if (!isRepriced()) return "";
     const plan = best < 0 ? say("barred") : say(best ? "best" : "nobody", about(best));
     const prices = fields.map((field) => [field.id, field.value.trim() || "0"]);
     const sentences = [say("prices", { ...Object.fromEntries(prices), plan })];
     if (best >= 0 && profits[best] < Math.max(...profits)) sentences.push(say("limited"));
     if (at && at !== best) sentences.push(say("tried", about(at)));
-    if (fields.some((field) => field.defaultValue)) sentences.push(say("outdated"));
+    if (data.decides) sentences.push(say("earlier_marks"));
+    else if (fields.some((field) => field.defaultValue)) sentences.push(say("outdated"));
     return sentences.join(" ");
+  }
+
+  function fillFigures(place, stop) {
+    findAll(`${place} .matrix td.cell`).forEach((cell, at) => {
+      const [count, share, opacity] = stop.cells[at];
+      cell.querySelector(".count").textContent = count;
+      cell.querySelector(".share").textContent = share;
+      cell.querySelector("rect").setAttribute("opacity", opacity);
+    });
+    findAll(`${place} .metric`).forEach((value, at) => (value.textContent = stop.metrics[at]));
+  }
+
+  // A decision's headline, key figures and plans follow the prices.
+  function showVerdict() {
+    const isChanged = isRepriced() && best >= 0;
+    document.body.classList.toggle("repriced", isChanged);
+    headline.textContent = firstHeadline;
+    if (!isChanged) return;
+    headline.textContent = say(best ? "headline" : "headline_nobody", about(best));
+    fillFigures("#repriced", data.stops[best]);
+    find("#repriced .profit").textContent = money(profits[best]);
+    const plans = [best, Number(slider.defaultValue), 0, data.stops.length - 1].map(about);
+    findAll("#repriced .figures tbody tr").forEach((row, at) => {
+      const { threshold, flagged, found, profit, barred } = plans[at];
+      row.querySelector("small").textContent = barred;
+      [at < 2 ? threshold : "-", flagged, found, profit].forEach(
+        (text, place) => (row.cells[place + 1].textContent = text),
+      );
+    });
   }
 
   function showStop() {
@@ -132,16 +164,11 @@
     const stop = data.stops[at];
     find("#threshold-value").textContent = stop.threshold;
     find("#flags").textContent = stop.flags;
-    find("#barred").hidden = stop.allowed;
-    const barred = stop.allowed ? [] : [find("#barred").textContent];
-    slider.setAttribute("aria-valuetext", [stop.threshold, stop.flags, ...barred].join("; "));
-    findAll("#live .matrix td.cell").forEach((cell, place) => {
-      const [count, share, opacity] = stop.cells[place];
-      cell.querySelector(".count").textContent = count;
-      cell.querySelector(".share").textContent = share;
-      cell.querySelector("rect").setAttribute("opacity", opacity);
-    });
-    findAll("#live .metric").forEach((value, place) => (value.textContent = stop.metrics[place]));
+    find("#barred").textContent = stop.barred;
+    find("#barred").hidden = !stop.barred;
+    const told = [stop.threshold, stop.flags, stop.barred].filter(Boolean);
+    slider.setAttribute("aria-valuetext", told.join("; "));
+    fillFigures("#live", stop);
     find("#profit").textContent = profits ? money(profits[at]) : "-";
     findAll(".scenario").forEach((notice) => (notice.textContent = scenario(at)));
     drawProfit(at);
@@ -156,14 +183,16 @@
     const prices = fields.map((field) => priceIn(field));
     fields.forEach((field, at) => field.setAttribute("aria-invalid", Number.isNaN(prices[at])));
     const areValid = !prices.some(Number.isNaN);
-    const areUsable = areValid && prices.some(Boolean);
-    profits = areUsable ? data.stops.map((_, stop) => profitAt(stop, prices)) : null;
+    const arePriced = areValid && prices.some(Boolean);
+    profits = arePriced ? data.stops.map((_, stop) => profitAt(stop, prices)) : data.profits;
+    const areUsable = profits !== null;
     find("#bad-price").hidden = areValid;
     find("#needs-prices").hidden = !areValid || areUsable;
-    const open = (profits ?? []).map((profit, at) => (data.stops[at].allowed ? profit : NaN));
+    const open = (profits ?? []).map((profit, at) => (data.stops[at].barred ? NaN : profit));
     best = open.indexOf(Math.max(...open.filter(Number.isFinite)));
     find("#best").disabled = best < 0;
     chart.classList.toggle("unpriced", !areUsable);
+    if (data.decides) showVerdict();
     showStop();
   }
 

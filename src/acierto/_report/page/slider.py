@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from acierto._analysis.decide.search import Goal
 from acierto._analysis.model.curves import Curve, slider_stops
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
@@ -36,6 +37,7 @@ _MOST_CORNERS = 250
 class Panel:
     """A slider, worked out for the page."""
 
+    kind: str  # "" for thresholds; "_rows" if each row has its own prices, and rows are counted
     start: int
     matrix: MatrixView  # at the start
     metrics: Sequence[tuple[str, str]]  # headings and meanings
@@ -51,30 +53,39 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     has_scores = lines.rankings and not subject.is_binned_confidence
     if not (has_scores and isinstance(subject, SingleLabel) and subject.scores):
         return None
-    ranking, shorten = subject.scores.main_ranking, partial(shortest, subject=subject)
     goal, budget = slider.goal, slider.goal.budget if slider.goal else None
+    ledger = goal.ledger if goal else None
+    ranking = ledger.ranking if ledger else subject.scores.main_ranking
+    shorten: Callable[[float], float] = float if ledger else partial(shortest, subject=subject)
 
     def is_allowed(cuts: Floats) -> Array:
         return goal.allows_at(ranking, cuts) if goal else np.ones(len(cuts), bool)
 
-    threshold = lines.threshold
+    threshold = slider.by_value if ledger else lines.threshold
     if threshold is not None and threshold != subject.threshold:  # one that was not typed
         threshold = shorten(threshold)
     corners, is_exact = _corners(ranking, budget, is_allowed)
     stops = slider_stops(ranking, [threshold, *slider.stops], corners, shorten)
-    # A stop shows its threshold as typed, and counts as `--threshold` would with it.
-    cuts = np.array([subject.rule.cut(one) for one in stops.thresholds.tolist()])
-    stops = stops._replace(counts=counts_at(ranking, cuts))
+    cuts = stops.thresholds
+    if not ledger:  # a stop shows its threshold as typed, and counts as `--threshold` would with it
+        cuts = np.array([subject.rule.cut(one) for one in cuts.tolist()])
+        stops = stops._replace(counts=counts_at(ranking, cuts))
     start = stops.place_of(threshold) if has_threshold else _like_predictions(stops, lines)
     names = [name for name in dict.fromkeys([*_METRICS, *slider.metrics]) if not is_money(name)]
-    frame, allowed = _profit_frame(lines.rankings, budget, language), is_allowed(cuts).tolist()
+    frame, breaches = (
+        _profit_frame(lines.rankings, budget, language),
+        _breaches(goal, ranking, cuts, language),
+    )
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
     data = {
         "stops": [
-            _stop(subject, stops, at, names, language, is_allowed=allowed[at])
+            _stop(subject, stops, at, names, language, by_rows=bool(ledger))
+            | {"barred": breaches[at]}
             for at in range(len(stops.thresholds))
         ],
         "counts": {name: getattr(stops.counts, name).tolist() for name in ("tp", "flagged", "fn")},
+        "profits": value_of(ledger.profit, stops.counts).tolist() if ledger else None,
+        "decides": bool(goal and not ledger),  # whether the page's verdict follows new prices
         "places": places,
         "budget": budget,
         "plot": frame.plot,
@@ -92,10 +103,15 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     if subject.counts is not None and not has_threshold:
         remarks.append(language.say("page.slider.given_predictions"))
     return Panel(
+        "_rows" if ledger else "",
         start,
         counts_matrix(subject, _as_shown(subject, stops.counts.of(start)), language),
         [(words.metric_name(name, language), meaning(name, language)) for name in names],
-        {name: _typed(price, language) for name, price in vars(slider.prices).items()},
+        {
+            name: _typed(price, language)
+            for name, price in vars(slider.prices).items()
+            if not ledger
+        },
         frame,
         remarks,
         data,
@@ -116,6 +132,19 @@ def _corners(
     return corners[:: len(corners) // (_MOST_CORNERS + 1) + 1], is_exact
 
 
+def _breaches(goal: Goal | None, ranking: Ranking, cuts: Floats, language: Language) -> list[str]:
+    """For each cut, which limits it breaks, in words; empty if it breaks none."""
+    if goal is None:
+        return [""] * len(cuts)
+    budget = language.say("page.slider.budget", budget=words.amount(goal.budget or 0, language))
+    allowed = {budget: goal.affordable(counts_at(ranking, cuts))}
+    for at, (rule, _) in enumerate(goal.rules):
+        named = language.say("page.slider.rule", rule=rule.text)
+        allowed[named] = goal.with_only_rule(at).allows_at(ranking, cuts)
+    broken = ([name for name, holds in allowed.items() if not holds[at]] for at in range(len(cuts)))
+    return [language.say("page.slider.barred", limits=names) if names else "" for names in broken]
+
+
 def _like_predictions(stops: Curve, lines: Lines) -> int:
     """The stop that flags as many as the predictions do, or else as many as are positive."""
     flagged = [counts.flagged for counts in lines.points.values()]
@@ -133,22 +162,26 @@ def _stop(
     metrics: Sequence[str],
     language: Language,
     *,
-    is_allowed: bool,
+    by_rows: bool,
 ) -> dict[str, Any]:
     counts = stops.counts.of(at)
     shown = _as_shown(subject, counts)
     cells = counts_matrix(subject, shown, language).cells
-    threshold = stops.thresholds[at]
+    flagged = words.amount(float(shown.flagged), language)
+    threshold = (
+        written(stops.thresholds[at], language) if at else language.say("page.slider.nobody")
+    )
     return {
-        "threshold": written(threshold, language) if at else language.say("page.slider.nobody"),
+        "threshold": flagged if by_rows else threshold,
+        "flagged": flagged,
+        "found": words.amount(float(shown.tp), language),
         "flags": language.say(
             "page.slider.flags" if subject.prevalence is None else "page.slider.flags_of_every",
-            flagged=words.amount(float(shown.flagged), language),
+            flagged=flagged,
             rows=words.amount(float(shown.total), language),
         ),
         "cells": [(cell.count, cell.share, cell.opacity) for row in cells for cell in row],
         "metrics": [language.number(float(value_of(find(name), counts))) for name in metrics],
-        "allowed": is_allowed,
     }
 
 
@@ -172,11 +205,30 @@ def _profit_frame(
 
 def _scenario(language: Language, *, is_exact: bool) -> dict[str, str]:
     """Sentences whose fields are left for the script to fill."""
-    names = ("gain", "cost", "miss_cost", "plan", "threshold", "flags", "profit")
+    names = (
+        "gain",
+        "cost",
+        "miss_cost",
+        "plan",
+        "threshold",
+        "flags",
+        "found",
+        "profit",
+    )
     say = partial(language.say, **{name: f"{{{name}}}" for name in names})
     told = {
         key: say(f"page.scenario.{key}")
-        for key in ("prices", "nobody", "barred", "limited", "tried", "outdated")
+        for key in (
+            "prices",
+            "nobody",
+            "barred",
+            "limited",
+            "tried",
+            "outdated",
+            "earlier_marks",
+            "headline",
+            "headline_nobody",
+        )
     }
     return told | {"best": say("page.scenario.best" if is_exact else "page.scenario.near")}
 
