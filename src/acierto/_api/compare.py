@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.compare.contest import Contest, contest
 from acierto._analysis.compare.entrants import rivals_of
-from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.costs import with_actions
+from acierto._analysis.tidy import columns_of
 from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._messages import Language
-from acierto._output import PathLike
 from acierto._reading.costs import costs_of, paths_of
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import count_input, input_of
+from acierto._reading.margins import margins_of
 from acierto._reading.options import (
     check_distinct_models,
     metrics_of,
-    number,
     prices_of,
     reading_options,
     sampling_of,
@@ -67,6 +66,21 @@ class Comparison(Result[Contest]):
         """Whether every model was tested on each metric in `fail_if_worse`, and passed its gate."""
         return all(gate.passed for gate in self._record.gates)
 
+    @property
+    def best(self) -> list[str]:
+        """The models that may be the best, the leader first. One alone is a clear winner."""
+        return self._record.ranking.contenders
+
+    def table(self) -> dict[str, Any]:
+        """Named columns, with a row for each metric of each model against the reference."""
+        return columns_of(
+            [
+                {"model": model, "metric": name, **vars(difference)}
+                for model, differences in self._record.models.items()
+                for name, difference in differences.items()
+            ]
+        )
+
     def _document(self, language: Language) -> "Document":
         from acierto._report.compare.document import comparison_document
 
@@ -106,7 +120,7 @@ def compare(
     exact_labels: bool = False,
     multilabel: str | bool | None = None,
     scheme: str | None = None,
-    truth_file: PathLike | None = None,
+    truth_file: Any = None,
     id: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -121,7 +135,7 @@ def compare(
     miss_cost: float | None = None,
     costs: Any = None,
     fail_if_worse: str | Sequence[str] | None = None,
-    margin: float | None = None,
+    margin: float | Mapping[str, float] | None = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -135,12 +149,14 @@ def compare(
             list of columns. A model may be in both. The reference is the first prediction, if any.
         model: the column that names each row's model, if they are stacked in one table. The first
             is the reference, and `id` pairs their rows.
+        data: also a list of files, or a dict of frames, with one model in each, paired by `id`.
         metric: metrics to compare beside the usual ones.
         threshold: where to cut every model's scores; 0.5 if all of them are probabilities.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is compared too.
         costs: a table as in `evaluate`; with it, the mean `cost` is compared too.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
         margin: with it, `passed` is false unless a drop larger than this is ruled out.
+            A dict gives one for each metric.
 
     >>> import acierto
     >>> models = {"old": [0, 0, 1, 1] * 10, "new": [0, 0, 0, 1] * 10}
@@ -151,8 +167,7 @@ def compare(
         sampling = sampling_of(confidence, seed, prevalence)
         prices = prices_of(gain, cost, miss_cost)
         asked, gated = metrics_of(metric, prices), metrics_of(fail_if_worse, prices)
-        margin = None if margin is None else number("margin", margin, "amount")
-        check_margin(margin, gated)
+        margins = margins_of(margin, gated)
         roles = Roles(
             truth,
             predicted,
@@ -184,5 +199,5 @@ def compare(
             gates_predictions=not all(one.measure.family.needs_scores for one in gated),
         )
         counted = with_actions(count_input(given, purpose), cost_table)
-        outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margin, cost_table)
+        outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margins, cost_table)
     return Comparison(outcome, (*counted.provenance.paths, *paths_of(costs)), lang, full)

@@ -26,7 +26,9 @@ from acierto._reading.options import (
     speaking,
 )
 from acierto._reading.purpose import Purpose
+from acierto._reading.slice_ranges import in_ranges, without_edges
 from acierto._sources.location import Location
+from acierto._tally.counted import Tallied
 from acierto._tally.schema import Roles
 from acierto._types import Label
 
@@ -54,7 +56,7 @@ def evaluate(
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     scheme: str | None = None,
-    truth_file: PathLike | None = None,
+    truth_file: Any = None,
     id: Any = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -76,7 +78,7 @@ def evaluate(
     deciles: bool = False,
     require_each: str | Sequence[str] | None = None,
     explore: bool = False,
-    errors: PathLike | None = None,
+    errors: PathLike | bool | None = None,
     prevalence: float | None = None,
     confidence: float = 0.95,
     seed: int = 0,
@@ -91,7 +93,7 @@ def evaluate(
             array whose columns follow `labels`, or a dict by class.
         data: a path, a list of paths, an eager or lazy frame, or a DB-API connection.
         weight, count: a sampling weight for each row; how many rows each stands for.
-        by: columns whose values form slices.
+        by: columns whose values form slices. "age:40,65" cuts a number into ranges.
         cluster: a value shared by rows that are not independent, such as one patient's. By default,
             a column of ids that repeat; False takes the rows as independent.
         run: the seed or fold that trained the model of each row, with `id` naming the row. By
@@ -108,7 +110,7 @@ def evaluate(
         score_is_confidence: the score is confidence in the predicted class, not the positive's.
         multilabel: the separator between a cell's labels; True makes one-hot arrays multilabel.
         scheme: "iob2", "iobes" or "bilou", in which lists of tags must mark their entities.
-        truth_file, id, sheet: a second file with the truth, the column that joins it, a sheet.
+        truth_file, id, sheet: a file or frame with the truth, the column that joins it, a sheet.
         encoding: that of the text files which are not UTF-8, such as "shift_jis".
         max_bins: bound the memory of the scores by binning them.
         database, table, query, spark: a database URL, what to read from it, a Spark master.
@@ -122,7 +124,7 @@ def evaluate(
         deciles: add the lift table.
         require_each: rules that every slice of `by` must meet.
         explore: search the other columns of `data` for where the model fails.
-        errors: a CSV file to write the misclassified rows to.
+        errors: a file to write the misclassified rows to, or True to get them in `result.errors`.
         prevalence: give the figures for a population in which this share is positive.
         confidence, seed: the level of the intervals; the seed of their draws.
         full: print every table and note, and not only those that carry the verdict.
@@ -138,8 +140,10 @@ def evaluate(
         sampling, asked = sampling_of(confidence, seed, prevalence), metrics_of(metric, prices)
         rules = [parse_rule(rule, prices) for rule in several(require)]
         slice_rules = [parse_rule(rule, prices) for rule in several(require_each)]
-        if errors is not None:
+        if errors is not None and not isinstance(errors, bool):
             check_rows_target(errors, paths_of(costs))
+        are_columns = data is not None or database is not None or isinstance(truth, Tallied)
+        by, ranges = without_edges(by, are_columns=are_columns)
         roles = Roles(
             truth, predicted, score, by, weight, count, cluster, run=run, judge=judge, strata=strata
         )
@@ -156,7 +160,8 @@ def evaluate(
         with opened(
             with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
         ) as source:
-            subject = subject_of(with_actions(source.counted, cost_table), sampling)
+            counted = in_ranges(with_actions(source.counted, cost_table), ranges)
+            subject = subject_of(counted, sampling)
             subject, exploration = at_costs(subject, cost_table), None
             if explore and subject.estimated:
                 raise refusal("few_labels.explore")
@@ -175,8 +180,11 @@ def evaluate(
             )
             if slice_rules and subject.counted.provenance.left_out:
                 assessment = replace(assessment, dropped_slices=dropped_slices(source, subject))
-            if errors is not None:
-                from acierto._reading.error_rows import write_errors
+            if errors:
+                from acierto._reading.error_rows import error_columns, write_errors
 
-                write_errors(source, assessment.subject, errors)
+                if errors is True:
+                    assessment = replace(assessment, error_rows=error_columns(source, subject))
+                else:
+                    write_errors(source, subject, errors)
     return Evaluation(assessment, (*source.counted.provenance.paths, *paths_of(costs)), lang, full)

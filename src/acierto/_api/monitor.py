@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from acierto._analysis.compare.margin import check_margin
 from acierto._analysis.differences import Difference
 from acierto._analysis.model.models import subject_of
 from acierto._analysis.monitor.monitoring import MonitoringRecord, judge_changes
 from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
+from acierto._analysis.tidy import columns_of
 from acierto._api.result import Result
 from acierto._errors import refusal
 from acierto._messages import Language, Option
-from acierto._output import PathLike
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import input_of
+from acierto._reading.margins import margins_of
 from acierto._reading.monitor_inputs import (
     read_new_rows,
     read_reference,
@@ -24,7 +24,6 @@ from acierto._reading.monitor_inputs import (
 )
 from acierto._reading.options import (
     metrics_of,
-    number,
     one_of,
     reading_options,
     sampling_of,
@@ -71,6 +70,16 @@ class Monitoring(Result[MonitoringRecord]):
         """Whether the new rows, and each of their periods, pass the gates in `fail_if_worse`."""
         return self._record.passed
 
+    def table(self) -> dict[str, Any]:
+        """Named columns, with a row for each metric: of all the new rows, then of each period."""
+        return columns_of(
+            [
+                {"period": period.name, "rows": period.rows, "metric": name, **vars(change)}
+                for period in (self._record.whole, *self._record.periods)
+                for name, change in period.changes.items()
+            ]
+        )
+
     def _document(self, language: Language) -> "Document":
         from acierto._report.monitor.document import monitoring_document
 
@@ -112,7 +121,7 @@ def monitor(
     score_is_confidence: bool = False,
     multilabel: str | bool | None = None,
     scheme: str | None = None,
-    truth_file: PathLike | None = None,
+    truth_file: Any = None,
     id: str | int | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -123,7 +132,7 @@ def monitor(
     metric: str | Sequence[str] | None = None,
     threshold: float | None = None,
     fail_if_worse: str | Sequence[str] | None = None,
-    margin: float | None = None,
+    margin: float | Mapping[str, float] | None = None,
     confidence: float = 0.95,
     seed: int = 0,
     full: bool = False,
@@ -140,7 +149,7 @@ def monitor(
         date_format: how that column's dates are written, as for `strptime`: "%d/%m/%y".
         metric: metrics to follow beside the usual ones.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
-        margin: pass only if a drop beyond this is ruled out.
+        margin: pass only if a drop beyond this is ruled out. A dict gives one for each metric.
 
     >>> import acierto
     >>> then = {"truth": [0, 1] * 50, "predicted": [0, 1] * 50}
@@ -156,8 +165,7 @@ def monitor(
             raise refusal("monitor.errors.every_needs_period")
         if date_format is not None and period is None:
             raise refusal("monitor.errors.format_needs_period")
-        allowed = None if margin is None else number("margin", margin, "amount")
-        check_margin(allowed, gated)
+        margins = margins_of(margin, gated)
         roles = Roles(
             truth, predicted, score, period, weight, count, cluster, judge=judge, strata=strata
         )
@@ -196,5 +204,5 @@ def monitor(
         )
         sides = sides_of(counted, then, now)
         sides.now.check_truth_is_known()
-        outcome = judge_changes(sides, asked, gated, allowed, lost)
+        outcome = judge_changes(sides, asked, gated, margins, lost)
     return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang, full)

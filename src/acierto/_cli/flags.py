@@ -32,6 +32,11 @@ def _share(value: str) -> object:
     return round(percent / 100, 15) if isinstance(percent, float) else _number(value)
 
 
+def _margin(value: str) -> object:
+    metric, named, drop = value.rpartition("=")
+    return {metric: _number(drop)} if named else _number(drop)
+
+
 def _whole(value: str) -> object:
     return int(value) if re.fullmatch(r"-?[0-9]{1,30}", value.strip()) else value
 
@@ -83,7 +88,7 @@ FLAGS = {
     "power": Flag("goal", "SHARE", _share),
     "require_each": Flag("goal", "RULE", repeats=True),
     "fail_if_worse": Flag("goal", "METRIC", repeats=True),
-    "margin": Flag("goal", "DROP", _number),
+    "margin": Flag("goal", "[METRIC=]DROP", _margin, repeats=True),
     "prevalence": Flag("goal", "SHARE", _share),
     "deciles": Flag("goal", None),
     "explore": Flag("goal", None),

@@ -40,6 +40,10 @@ def once_each(names: Iterable[str], asked: Iterable[str] = ()) -> list[str]:
     return list(first_names.values())
 
 
+def are_one_metric(name: str, other: str) -> bool:
+    return _unnamed(traits_of(name)) == _unnamed(traits_of(other))
+
+
 def _unnamed(metric: Metric) -> Metric:
     return replace(metric, name="")
 

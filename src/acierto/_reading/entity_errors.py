@@ -1,4 +1,4 @@
-"""Writing out each entity that the model got wrong, beside the other columns of its row."""
+"""Listing each entity that the model got wrong, beside the other columns of its row."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -6,10 +6,8 @@ from typing import Any
 import numpy as np
 
 from acierto._analysis.explore.judged_rows import needed_columns
-from acierto._output import PathLike
 from acierto._sources.entities import sentences_in
 from acierto._sources.entity_cells import items_of
-from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.counted import Counted
@@ -24,7 +22,10 @@ _PARTS = ("type", "start", "end", "text")
 _HEADER = ["error", *(f"{side}_{part}" for side in LABEL_ROLES for part in _PARTS)]
 
 
-def write_entity_errors(table: Table, columns: Columns, counted: Counted, target: PathLike) -> None:
+def entity_errors(
+    table: Table, columns: Columns, counted: Counted
+) -> tuple[list[str], Iterator[Sequence[object]]]:
+    """The header, and a line for each mistake."""
     wanted = needed_columns(
         Columns(columns.truth, columns.predicted, weight=columns.weight, count=columns.count)
     )
@@ -58,7 +59,7 @@ def write_entity_errors(table: Table, columns: Columns, counted: Counted, target
         for (_, kind, truth, predicted), row in zip(mistakes, rows, strict=True)
     )
     others = [f"{names[at]} (input)" if names[at] in _HEADER else names[at] for at in kept]
-    write_rows(target, [*_HEADER, *others], lines, counted.provenance.paths)
+    return [*_HEADER, *others], lines
 
 
 def _mistakes(truth: Spans, predicted: Spans) -> Iterator[Mistake]:

@@ -1,17 +1,18 @@
-"""Writing out the rows that the model got wrong."""
+"""The rows that the model got wrong, written out or returned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from acierto._analysis.explore.judged_rows import needed_columns
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
+from acierto._analysis.tidy import Columns, of_one_type
 from acierto._errors import refusal
 from acierto._output import PathLike
-from acierto._reading.entity_errors import write_entity_errors
+from acierto._reading.entity_errors import entity_errors
 from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
 from acierto._sources.export.csv_rows import write_rows
@@ -19,12 +20,28 @@ from acierto._tally.streams import Wanted
 from acierto._types import Floats, Mask
 
 
+class _Listed(NamedTuple):
+    header: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    with_cell_types: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list
+
+
 def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
+    header, rows, with_cell_types = _listed(source, subject)
+    write_rows(target, header, rows, subject.counted.provenance.paths, with_cell_types)
+
+
+def error_columns(source: Source, subject: Subject) -> Columns:
+    header, rows, with_cell_types = _listed(source, subject)
+    typed = with_cell_types(list(rows))
+    return {name: of_one_type(row[at] for row in typed) for at, name in enumerate(header)}
+
+
+def _listed(source: Source, subject: Subject) -> _Listed:
     if source.table is None or source.columns is None:
         raise refusal("errors.errors_need_rows")
     if subject.counted.layout.entities:
-        write_entity_errors(source.table, source.columns, subject.counted, target)
-        return
+        return _Listed(*entity_errors(source.table, source.columns, subject.counted))
     if not isinstance(subject, SingleLabel):
         raise refusal("errors.errors_multilabel")
     if subject.counts is None:
@@ -34,8 +51,7 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
     found = [_mistakes(subject, judge, wanted, batch) for batch in listing.stream.batches()]
     is_wrong, sureness = map(np.concatenate, zip(*found, strict=True))
     surest_first = np.flatnonzero(is_wrong)[np.argsort(-sureness, kind="stable")]
-    rows, paths = listing.rows_at(surest_first), subject.counted.provenance.paths
-    write_rows(target, listing.columns, rows, paths, source.table.with_cell_types)
+    return _Listed(listing.columns, listing.rows_at(surest_first), source.table.with_cell_types)
 
 
 def _mistakes(

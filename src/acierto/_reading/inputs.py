@@ -110,7 +110,8 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
         )
         if given.model is not None:  # the files are then batches of one long table
             models = None
-        pairs_files = location.truth_file is not None or (models and len(location.paths or ()) > 1)
+        tables = len(location.paths or location.frames)
+        pairs_files = location.truth_file is not None or (models and tables > 1)
         if purpose.allows_for_runs:
             roles = replace(roles, id=location.id)
             options = replace(options, ids_within=(*several(roles.run), *several(given.model)))

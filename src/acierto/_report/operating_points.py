@@ -14,8 +14,8 @@ from acierto._report.thresholds import shortest, written
 
 
 def points_of(model: Subject, metrics: Iterable[str]) -> dict[str, OperatingPoint]:
-    """With more than two classes, each has a threshold of its own, and none is given."""
-    scores, points = None if model.has_unknown_rows else model.scores, {}
+    """With more than two classes, or with runs, each has its own threshold, and none is given."""
+    scores, points = None if model.has_unknown_rows or model.runs else model.scores, {}
     for metric in map(traits_of, metrics):
         rule = rule_of(metric.measure) if metric.of_one_class else None
         if rule and scores and scores.main_ranking.has_both_classes:

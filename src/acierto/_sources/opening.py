@@ -1,7 +1,7 @@
 """Whatever was passed as `data`, opened as a table. Each reader is slow to import."""
 
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 
 from acierto._sources.location import Location, progress, refuse_unused
@@ -14,19 +14,10 @@ from acierto._sources.table import Models, Table
 def open_table(
     where: Location, options: ReadingOptions | None = None, models: Models | None = None
 ) -> AbstractContextManager[Table]:
+    if where.pairs_frames:
+        return _as_files(where, options, models)
     if where.paths and where.spark is None and where.database is None:
-        from acierto._sources.files import open_files
-
-        refuse_unused(where, ("table", "query"), "errors.needs_database")
-        return open_files(
-            where.paths,
-            sheet=where.sheet,
-            truth_file=where.truth_file,
-            id=where.id,
-            progress=progress.get(),
-            options=options,
-            models=models,
-        )
+        return _files(where, options, models, {})
     refuse_unused(where, ("sheet", "truth_file", "id"), "errors.needs_file")
     is_eager = is_frame(where.data) and not hasattr(type(where.data), "collect")
     is_dict = isinstance(where.data, Mapping) and bool(where.data)
@@ -39,3 +30,31 @@ def open_table(
     if where.database is None and is_arrow_stream(where.data):
         return open_table(replace(where, data=arrow_table(where.data)))
     return open_engine(where)
+
+
+@contextmanager
+def _as_files(
+    where: Location, options: ReadingOptions | None, models: Models | None
+) -> Iterator[Table]:
+    from acierto._sources.files.frame_files import as_files
+
+    with as_files(where) as (on_disk, names), _files(on_disk, options, models, names) as table:
+        yield table
+
+
+def _files(
+    where: Location, options: ReadingOptions | None, models: Models | None, names: Mapping[str, str]
+) -> AbstractContextManager[Table]:
+    from acierto._sources.files import open_files
+
+    refuse_unused(where, ("table", "query"), "errors.needs_database")
+    return open_files(
+        where.paths or (),
+        sheet=where.sheet,
+        truth_file=where.truth_file,
+        id=where.id,
+        progress=progress.get(),
+        options=options,
+        models=models,
+        names=names,
+    )

@@ -9,6 +9,7 @@ from acierto._labels.renaming import Renames
 from acierto._messages import Option
 from acierto._tally.file_note import FileNote
 from acierto._tally.labelling import SHEET_STRATUM, Labelling
+from acierto._tally.number_ranges import NumberRanges
 from acierto._tally.precision import ScoreType, cut_for
 from acierto._tally.schema import (
     ENTITY_ROLES,
@@ -114,6 +115,7 @@ class Settings:
     rename: Renames = ()
     invalid: str | None = None  # "wrong" or "drop", for a prediction that is no class
     unanswered: str | None = None  # the same for a missing prediction, if the tally holds any
+    ranges: tuple[NumberRanges | None, ...] = ()  # of each slice column, if any is cut; never saved
 
 
 @dataclass(frozen=True)

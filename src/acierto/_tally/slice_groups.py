@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -21,7 +22,10 @@ class Groups:
 
 
 def settle_groups(names: tuple[str, ...], keys: Sequence[Coded], settings: Settings) -> Groups:
-    columns = [_sorted(key, settings.from_file, settings.exact_labels) for key in keys]
+    columns = [
+        ranges.of(key) if ranges else _sorted(key, settings.from_file, settings.exact_labels)
+        for key, ranges in zip(keys, chain(settings.ranges, repeat(None)), strict=False)
+    ]
     of_cell, examples = combine([c.codes for c in columns], [len(c.levels) for c in columns])
     values = ([c.levels[code] for code in c.codes[examples].tolist()] for c in columns)
     return Groups(names, list(zip(*values, strict=True)), of_cell)

@@ -7,9 +7,10 @@ from functools import partial
 from itertools import chain
 
 from acierto._analysis import findings, usual_metrics
-from acierto._analysis.compare.margin import tried_on_copies
+from acierto._analysis.compare.margin import GateMargins, tried_on_copies
 from acierto._analysis.compare.pairwise import PairwiseTests
 from acierto._analysis.compare.ranking import ModelRanking, rank
+from acierto._analysis.compare.readers import ReaderAgreement, agreements
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
 from acierto._analysis.model.cost_table import Costs
@@ -23,7 +24,7 @@ from acierto._measures.catalogue import find, overall
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
-from acierto._tally.ranking import Ranking
+from acierto._measures.wording import companions, once_each
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,20 @@ class Contest:
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     ranking: ModelRanking
-    curves: Mapping[str, Ranking]  # of each model that has scores, if there are two classes
+    subjects: Mapping[str, Subject]  # every model, the reference too
+    agreement: tuple[ReaderAgreement, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
     dropped_unevenly: bool  # the models left different rows unanswered, and those were dropped
     remedies: Mapping[str, Mapping[str, Remedy | None]]  # with runs, by model and then by metric
 
     def standing(self, model: str) -> str:
         return _standing(self.models[model])
+
+    def shown(self, model: str) -> dict[str, Difference]:
+        """Its differences, less those of a metric that is there under another name."""
+        return {
+            name: self.models[model][name] for name in once_each(self.models[model], self.asked)
+        }
 
 
 def _standing(differences: Mapping[str, Difference]) -> str:
@@ -60,13 +68,15 @@ def contest(
     asked: Sequence[Metric],
     gated: Sequence[Metric],
     prices: Prices | None,
-    margin: float | None = None,
+    margins: GateMargins,
     costs: Costs | None = None,
 ) -> Contest:
     priced = [find("profit", prices)] if prices else []
     if costs:
         rivals = replace(rivals, models={k: at_costs(v, costs) for k, v in rivals.models.items()})
         asked = [*asked, find("cost")]
+    if all(model.counts for model in rivals.models.values()):
+        asked = [*asked, *(other for _, other in companions(asked))]
     _check(rivals, [*priced, *asked, *gated], gated)
     (reference, first), *others = rivals.models.items()
     added = [first.bound(overall(one, first.positive_index)) for one in (*priced, *gated, *asked)]
@@ -93,7 +103,8 @@ def contest(
     ]
 
     def gate(name: str, metric: Metric) -> Gate:
-        found = Gate(name, metric.name, readings[0][name][metric.name], margin, rivals.sample.pilot)
+        outcome, margin = readings[0][name][metric.name], margins.of(metric.name)
+        found = Gate(name, metric.name, outcome, margin, rivals.sample.pilot)
         if tests.on_all_rows:
             strict = replace(found, outcome=readings[1][name][metric.name], on_all_rows=True)
             return strict if found.passed and not strict.passed else found
@@ -125,11 +136,8 @@ def contest(
             partial(tests.either_way, deciding),
             confidence,
         ),
-        {
-            name: model.scores.main_ranking
-            for name, model in rivals.models.items()
-            if model.scores and model.ranks_classes and model.task == "binary"
-        },
+        rivals.models,
+        tuple(agreements(rivals.models)),
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
         tests.on_all_rows is not None,
         {

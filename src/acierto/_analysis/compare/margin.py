@@ -2,29 +2,43 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from acierto._analysis.differences import Gate
 from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.sample_size import Size
 from acierto._errors import refusal
 from acierto._measures.metric import Metric
+from acierto._measures.wording import are_one_metric
 
 _MANY_COPIES = 1_000_000  # at which the allowance for unseen rows is as good as gone
 
 
-def check_margin(margin: float | None, gated: Sequence[Metric]) -> None:
-    if margin is None:
-        return
-    if not gated:
-        raise refusal("compare.errors.margin_alone")
-    if len({metric.measure.is_money for metric in gated}) > 1:
-        raise refusal("compare.errors.margin_of_two_units")
-    for metric in gated:
-        least, most = metric.measure.range
-        if math.isfinite(most - least) and margin >= most:
-            raise refusal("compare.errors.margin_too_large", margin=margin, name=metric.name)
+@dataclass(frozen=True)
+class GateMargins:
+    """The drop that each gate accepts."""
+
+    by_metric: Mapping[str, float]
+    others: float | None = None
+
+    def of(self, metric: str) -> float | None:
+        own = (drop for name, drop in self.by_metric.items() if are_one_metric(name, metric))
+        return next(own, self.others)
+
+    def check(self, gated: Sequence[Metric]) -> None:
+        for name in self.by_metric:
+            if not any(are_one_metric(name, metric.name) for metric in gated):
+                raise refusal("compare.errors.margin_of_no_gate", name=name)
+        rest = [one for one in gated if GateMargins(self.by_metric).of(one.name) is None]
+        if self.others is not None and not rest:
+            raise refusal("compare.errors.margin_alone")
+        if self.others is not None and len({metric.measure.is_money for metric in rest}) > 1:
+            raise refusal("compare.errors.margin_of_two_units")
+        for metric in gated:
+            (least, most), margin = metric.measure.range, self.of(metric.name)
+            if margin is not None and math.isfinite(most - least) and margin >= most:
+                raise refusal("compare.errors.margin_too_large", margin=margin, name=metric.name)
 
 
 def tried_on_copies(gate: Gate, paired: PairedLabels, metric: Metric, alpha: float) -> Gate:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import compress
 
 from acierto._analysis import findings
+from acierto._analysis.compare.margin import GateMargins
 from acierto._analysis.differences import Difference, Gate
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
@@ -66,7 +67,7 @@ def judge_changes(
     given: Sides,
     asked: Sequence[Metric],
     gated: Sequence[Metric],
-    margin: float | None,
+    margins: GateMargins,
     unlabelled_periods: Sequence[Label] = (),
 ) -> MonitoringRecord:
     sides, found = like_with_like(given)
@@ -76,13 +77,14 @@ def judge_changes(
     lost = list(_about_lost_periods(given.now, unlabelled_periods))
     unjudged = [name for one in lost for name in one.values["periods"]]
     gates: list[tuple[Label, Gate]] = [
-        (None, _untested(name, "not_compared", margin)) for name in followed.ungateable
+        (None, _untested(name, "not_compared", margins.of(name))) for name in followed.ungateable
     ]
-    # A margin claims that a drop is ruled out, which no period without outcomes can show.
-    empty = [] if margin is None else [*unjudged, *_of_empty_sets(sides)]
-    pilots = zip((whole, *periods), (sides.now.pilot, *sides.now.slice_pilots), strict=True)
-    judged = [(one, pilot) for one, pilot in pilots if one.name not in empty]
+    pilots = list(zip((whole, *periods), (sides.now.pilot, *sides.now.slice_pilots), strict=True))
     for name in followed.gated:
+        margin = margins.of(name)
+        # A margin claims that a drop is ruled out, which no period without outcomes can show.
+        empty = [] if margin is None else [*unjudged, *_of_empty_sets(sides)]
+        judged = [(one, pilot) for one, pilot in pilots if one.name not in empty]
         gates += [(one.name, _gate(name, one, margin, pilot)) for one, pilot in judged]
         gates += [(period, _untested(name, "no_row_left", margin)) for period in empty]
     places = {name: at for at, name in enumerate([None, *(one.name for one in periods), *unjudged])}

@@ -3,6 +3,9 @@
 from dataclasses import replace
 
 from acierto._analysis.compare.contest import Contest
+from acierto._analysis.compare.readers import readers_among
+from acierto._measures.catalogue import find
+from acierto._measures.wording import in_words_of
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.charts.catalogue import Charts
@@ -16,10 +19,10 @@ _CURVES = ("precision_recall", "roc")
 
 
 def comparison_charts(contest: Contest, language: Language) -> Charts:
-    ranges = []
+    language, ranges = in_words_of(contest.asked, language), []
     names = short_names(list(contest.models), language)
     for model, name in zip(contest.models, names, strict=True):
-        own = difference_ranges(contest.models[model], language)
+        own = difference_ranges(contest.shown(model), language)
         ranges += [replace(one, label=f"{name}: {one.label}") for one in own] if names[1:] else own
     title = language.say(
         "charts.differences.of_many" if names[1:] else "charts.differences.of_one",
@@ -36,14 +39,27 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
 
 
 def _lines(contest: Contest, language: Language) -> Lines:
-    """Each model's curve; of many models, the reference's and the leaders'."""
-    curves = contest.curves
+    """Each model's curve and each reader's point. Of many curves, the reference and leaders."""
+    models = contest.subjects
+    curves = {
+        name: model.scores.main_ranking
+        for name, model in models.items()
+        if model.scores and model.ranks_classes and model.task == "binary"
+    }
     if not curves or not all(one.has_both_classes for one in curves.values()):
         return Lines({})
-    ranked = [place.model for place in contest.ranking.places]
-    shown = list(dict.fromkeys([contest.reference, *ranked]))[: len(SERIES)]
-    rankings = dict(zip(short_names(shown, language), map(curves.__getitem__, shown), strict=True))
-    note = (
-        language.say("compare.some_curves", others=len(shown) - 1) if ranked[len(shown) :] else ""
+    ranked = (contest.reference, *(place.model for place in contest.ranking.places))
+    shown = [name for name in dict.fromkeys(ranked) if name in curves][: len(SERIES)]
+    short = dict(zip(models, short_names(list(models), language), strict=True))
+    note = language.say("compare.some_curves", shown=len(shown)) if curves.keys() - shown else ""
+    return Lines(
+        {short[name]: curves[name] for name in shown},
+        {
+            short[name]: reader.counts.of(reader.positive_index or 0)
+            for name, reader in readers_among(models).items()
+            if reader.counts
+        },
+        note=note,
+        areas={short[name]: models[name].estimate(find("roc_auc")) for name in shown},
+        asked=contest.asked,
     )
-    return Lines(rankings, note=note)

@@ -6,6 +6,7 @@ from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Gate
 from acierto._messages import Language
 from acierto._report.data import findings_data, header, rule_data
+from acierto._report.operating_points import points_data, points_of
 
 
 def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
@@ -23,6 +24,12 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
                 for one in contest.ranking.places
             ],
         },
+        "operating_points": {
+            name: points_data(points)
+            for name, model in contest.subjects.items()
+            if (points := points_of(model, contest.asked))
+        },
+        "agreement": list(map(vars, contest.agreement)),
         "requirements": [{**gate_data(gate), "model": gate.model} for gate in contest.gates],
         "findings": findings_data(contest.findings, language),
     }

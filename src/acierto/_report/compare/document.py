@@ -1,19 +1,23 @@
 """A comparison as a document."""
 
 from acierto._analysis.compare.contest import Contest
+from acierto._measures.wording import in_words_of
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare import verdict
 from acierto._report.compare.differences import changes_section, gate_line, with_only
 from acierto._report.compare.ranking import ranking_section
+from acierto._report.compare.readers import agreement_table
 from acierto._report.document import Detailed, Document, Folded, Section
 
 
 def comparison_document(contest: Contest, language: Language) -> Document:
+    language = in_words_of(contest.asked, language)
     models, sample = contest.models, contest.sample
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
     if contest.dropped_unevenly:
         remarks.append(language.say("compare.either_way"))
+    readers = agreement_table(contest, language)
     return Document(
         kind="comparison",
         sample=sample,
@@ -21,7 +25,7 @@ def comparison_document(contest: Contest, language: Language) -> Document:
         conclusion=verdict.conclusion(contest, language),
         page_conclusion=lambda: verdict.headed_by_counts(contest, language),
         requirements=[gate_line(gate, language) for gate in contest.gates],
-        sections=_sections(contest, language),
+        sections=[*_sections(contest, language), *([Folded(readers)] if readers else [])],
         findings=words.finding_lines(contest.findings, language),
         footer=words.footer(sample, language),
         remarks=remarks,
@@ -38,12 +42,12 @@ def _sections(contest: Contest, language: Language) -> list[Section]:
     each = [_model_section(contest, model, language) for model in contest.models]
     if len(each) > 1:
         return [ranking, *map(Folded, each)]
-    ((model, differences),) = contest.models.items()
+    (model,) = contest.models
     told = verdict.told_metrics(contest, model)
-    return [with_only(each[0], [name in told for name in differences]), Folded(ranking)]
+    return [with_only(each[0], [name in told for name in contest.shown(model)]), Folded(ranking)]
 
 
 def _model_section(contest: Contest, model: str, language: Language) -> Detailed:
     names = (contest.reference, model)
     heading = language.say("charts.differences.of_one", model=model, reference=contest.reference)
-    return changes_section(contest.models[model], names, heading, contest.sample.sampling, language)
+    return changes_section(contest.shown(model), names, heading, contest.sample.sampling, language)

@@ -1,19 +1,20 @@
 """A comparison's conclusion, and its gates."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Difference
-from acierto._measures.catalogue import is_money, traits_of
-from acierto._measures.metric import Metric
+from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
+from acierto._measures.wording import once_each
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare.differences import MOST_DECIMALS, interval
 from acierto._report.compare.ranking import choice
+from acierto._report.compare.readers import agreement_sentences
+from acierto._report.operating_points import point_sentences, points_of
 from acierto._report.thresholds import written
 
 # The order in which a sentence names metrics, after those that the user asked for.
@@ -35,6 +36,10 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
         (model,) = contest.models
         sentences = sentences[: contest.standing(model) != "untested"]
         sentences += [_verdict(contest, model, language), *_support(contest, model, language)]
+    sentences += agreement_sentences(contest.agreement, language)
+    for name, subject in contest.subjects.items():
+        for one in point_sentences(points_of(subject, contest.asked), language):
+            sentences.append(language.say("compare.of_model", model=name, finding=one))
     sentences += _about_training(contest, language)
     if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
         threshold = written(contest.sample.threshold, language)
@@ -109,11 +114,8 @@ def _about_training(contest: Contest, language: Language) -> Iterator[str]:
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     """The metrics that got this verdict, the most telling first."""
     differences = contest.models[model]
-    ordered = dict.fromkeys((*contest.asked, *_TELLING, *differences))
-    first_names: dict[Metric, str] = {}  # recall and sensitivity are one metric, to be named once
-    for name in filter(differences.__contains__, ordered):
-        first_names.setdefault(replace(traits_of(name), name=""), name)
-    found = {name: differences[name] for name in first_names.values()}
+    ordered = filter(differences.__contains__, (*contest.asked, *_TELLING, *differences))
+    found = {name: differences[name] for name in once_each(ordered)}
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
 
 

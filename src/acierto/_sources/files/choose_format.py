@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 
 from acierto._errors import InputError, refusal
@@ -40,10 +41,12 @@ def open_files(
     progress: Progress | None = None,
     options: ReadingOptions | None = None,
     models: Models | None = None,
+    names: Mapping[str, str] = {},
 ) -> Iterator[FileTable]:
     """The files as one table, which lasts as long as the block.
 
-    With a request for `models`, each file may hold one of them.
+    With a request for `models`, each file may hold one of them. `names` are what to call the
+    files that stand in for frames.
     """
     options = options or ReadingOptions()
     given = [os.fspath(path) for path in paths]
@@ -55,7 +58,7 @@ def open_files(
     if (given + truth).count("-") > 1:
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine, Watched() as files:
-        opener = _Opener(engine, files, sheet, options)
+        opener = _Opener(engine, files, sheet, options, names)
         each = [opener.stack(path) for path in given]
         parts = [part for one in each for part in one.parts]
         more = f" (+{len(given) - 1})" if given[1:] else ""
@@ -84,18 +87,26 @@ def open_files(
 
 class _Opener:
     def __init__(
-        self, engine: DuckDBSession, files: Watched, sheet: str | None, options: ReadingOptions
+        self,
+        engine: DuckDBSession,
+        files: Watched,
+        sheet: str | None,
+        options: ReadingOptions,
+        names: Mapping[str, str],
     ) -> None:
         self._engine = engine
         self._sheet = sheet
         self._sets, self._encoding = bool(options.multilabel), options.encoding
         self._scheme, self._files = options.scheme, files
+        self._names = names
         self.used_sheet_option = False
 
     def stack(self, path: str) -> Stack:
         book, own = split_sheet(path)
         parts = [self._watch_and_open(*file, own or self._sheet) for file in _files_at(book)]
-        return Stack(parts, path if os.path.isdir(path) else parts[0].name, [path])
+        return Stack(
+            parts, path if os.path.isdir(path) else parts[0].name, [self._names.get(path, path)]
+        )
 
     def check_nothing_is_left_out(self, stack: Stack) -> None:
         """Refuse a folder that holds, beside its parts, a table that nothing reads."""
@@ -122,6 +133,7 @@ class _Opener:
 
     def _open(self, path: str, partition: Partition, sheet: str | None) -> Part:
         source = local_copy.prepare(path, self._engine, self._encoding)
+        source = replace(source, name=self._names.get(path, source.name))
         if source.format == "workbook":
             from acierto._sources.files.workbook import SheetPart
 
