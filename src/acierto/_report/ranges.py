@@ -19,6 +19,7 @@ class Range:
     references: Mapping[str, float] = field(default_factory=dict)  # what it is judged against
     tone: str = ""  # "bad" or "unsure"
     change: str = ""  # the value with its sign, if it is a difference between two models
+    question: str = ""  # in place of the metric's own, which is about rows
 
     def figure(self, language: Language) -> str:
         return self.change or words.figure(self.metric, self.estimate.value, language)

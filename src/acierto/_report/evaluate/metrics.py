@@ -37,9 +37,16 @@ def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
                 heading: assessment.baselines[plan].get(name, math.nan)
                 for plan, heading in baselines.items()
             },
+            question=_question(assessment.subject, name, language),
         )
         for name in key_metrics(assessment)
     ]
+
+
+def _question(subject: Subject, name: str, language: Language) -> str:
+    measure = traits_of(name).measure.name
+    is_own = subject.task == "entities" and measure in ("precision", "recall")
+    return language.say(f"entities.question.{measure}") if is_own else ""
 
 
 def metric_section(assessment: Assessment, language: Language) -> Detailed:

@@ -59,7 +59,7 @@ def _track(
     estimate = one.estimate
     return Track(
         one,
-        meaning(one.metric, language),
+        one.question or meaning(one.metric, language),
         one.figure(language),
         words.interval(one.metric, estimate, language),
         place(estimate.value),
