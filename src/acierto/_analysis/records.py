@@ -137,6 +137,7 @@ _IN_WORDS: Mapping[str, Callable[[Any], object]] = {
     "metric": title,
     "other_metric": title,
     "traded_slices": lambda count: message("findings.traded_slices", count=count) if count else "",
+    "can_recalibrate": lambda can: message("findings.miscalibrated.remedy") if can else "",
     "where": in_words,
     "skipped_at": _places_in_words,
     "metrics": lambda names: [title(name) for name in names],

@@ -1,5 +1,6 @@
 """Whom should we flag, and what will it earn?"""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -8,11 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.decide import acceptance
 from acierto._analysis.decide.acceptance import Acceptance
-from acierto._analysis.decide.policies import policy_of
-from acierto._analysis.decide.recommendation import Recommendation, recommend
+from acierto._analysis.decide.actions import ActionChoice, choose_actions
+from acierto._analysis.decide.label_thresholds import LabelChoice, choose_thresholds
+from acierto._analysis.decide.policies import AnyPlan, policy_of
+from acierto._analysis.decide.recommendation import recommend
 from acierto._analysis.deciles import deciles_for
 from acierto._analysis.evaluate.tables import decile_table
 from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
 from acierto._analysis.rules import parse_rule
@@ -23,6 +27,7 @@ from acierto._measures.labels import Prices
 from acierto._messages import Language, Option
 from acierto._output import PathLike, check_rows_target
 from acierto._policy.policy import Policy
+from acierto._reading.costs import costs_of, paths_of
 from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import count_input, input_of
 from acierto._reading.options import (
@@ -32,7 +37,7 @@ from acierto._reading.options import (
     one_of,
     prices_of,
     reading_options,
-    refuse_beside_accept,
+    refuse_given,
     sampling_of,
     settings_of,
     several,
@@ -48,7 +53,7 @@ if TYPE_CHECKING:
     from acierto._report.document import Document
 
 
-class Decision(Result[Recommendation | Acceptance]):
+class Decision(Result[AnyPlan]):
     """The threshold to use, what it does on these rows, and what to expect of it on new ones.
 
     >>> import acierto
@@ -74,14 +79,25 @@ class Decision(Result[Recommendation | Acceptance]):
         """Flag the rows whose score is at least this. None flags nobody.
 
         With prices per row it may be an expected profit, and with `accept` it is a confidence:
-        `to_dict()["ranked_by"]` says which.
+        `to_dict()["ranked_by"]` says which. It is None too for `thresholds`, and for actions.
         """
-        return self._record.chosen.threshold
+        plan = self._record
+        return None if isinstance(plan, ActionChoice | LabelChoice) else plan.chosen.threshold
+
+    @property
+    def thresholds(self) -> dict[Label, float | None] | None:
+        """Each label's threshold, where rows have sets of labels. None never gives the label."""
+        return self._record.by_label if isinstance(self._record, LabelChoice) else None
 
     @property
     def flagged(self) -> float:
-        """How many of the rows given it flags; their weight, if they have one."""
+        """How many of the rows given it flags; their weight, if they have one.
+
+        It is NaN for `thresholds`, and for actions.
+        """
         plan = self._record
+        if isinstance(plan, ActionChoice | LabelChoice):
+            return math.nan
         flagged = float(
             plan.chosen.mass if isinstance(plan, Acceptance) else plan.chosen.counts.flagged
         )
@@ -118,6 +134,8 @@ class Decision(Result[Recommendation | Acceptance]):
         plan = self._record
         with speaking(self._lang):
             one_of("kind", kind, ("thresholds", "deciles"))
+            if isinstance(plan, ActionChoice | LabelChoice):
+                raise refusal("costs.errors.no_table", kind=kind)
             if kind == "deciles":
                 return dict(decile_table(plan.subject, metrics_of(metric)))
             if isinstance(plan, Acceptance):
@@ -128,22 +146,49 @@ class Decision(Result[Recommendation | Acceptance]):
             return threshold_table(plan.ranking, [plan.goal.priced(one) for one in metrics])
 
     def _document(self, language: Language) -> "Document":
-        from acierto._report.decide.document import acceptance_document, decision_document
+        from acierto._report.decide.document import (
+            acceptance_document,
+            action_document,
+            decision_document,
+            label_document,
+        )
 
+        if isinstance(self._record, ActionChoice):
+            return action_document(self._record, language)
+        if isinstance(self._record, LabelChoice):
+            return label_document(self._record, language)
         if isinstance(self._record, Acceptance):
             return acceptance_document(self._record, language)
         return decision_document(self._record, language)
 
     def _data(self, language: Language) -> dict[str, Any]:
-        from acierto._report.decide.data import acceptance_data, decision_data
+        from acierto._report.decide.data import (
+            acceptance_data,
+            action_data,
+            decision_data,
+            label_data,
+        )
 
+        if isinstance(self._record, ActionChoice):
+            return action_data(self._record, language)
+        if isinstance(self._record, LabelChoice):
+            return label_data(self._record, language)
         if isinstance(self._record, Acceptance):
             return acceptance_data(self._record, language)
         return decision_data(self._record, language)
 
     def _charts(self, language: Language) -> "Charts":
-        from acierto._report.decide.charts import acceptance_charts, decision_charts
+        from acierto._report.decide.charts import (
+            acceptance_charts,
+            action_charts,
+            decision_charts,
+            label_charts,
+        )
 
+        if isinstance(self._record, ActionChoice):
+            return action_charts(self._record, language)
+        if isinstance(self._record, LabelChoice):
+            return label_charts(self._record, language)
         if isinstance(self._record, Acceptance):
             return acceptance_charts(self._record, language)
         return decision_charts(self._record, language)
@@ -168,6 +213,7 @@ def decide(
     invalid: str | None = None,
     exact_labels: bool = False,
     score_is_confidence: bool = False,
+    multilabel: str | bool | None = None,
     truth_file: PathLike | None = None,
     id: str | int | None = None,
     sheet: str | None = None,
@@ -181,6 +227,8 @@ def decide(
     gain: Any = None,
     cost: Any = None,
     miss_cost: Any = None,
+    costs: Any = None,
+    calibrate: bool | None = None,
     budget: int | None = None,
     subject_to: str | Sequence[str] | None = None,
     accept: str | Sequence[str] | None = None,
@@ -195,12 +243,18 @@ def decide(
 ) -> Decision:
     """Choose the threshold that serves a goal best. Rows are given as to `evaluate`.
 
+    With `costs` or many classes it chooses an action for each row, and with sets of labels a
+    threshold for each label.
+
     Args:
         predicted: needed only where the score is confidence in the predicted class.
         maximize: the metric to make best: profit if a price is given, otherwise F1. One that is
             better when lower, such as fpr, is minimised.
         gain, cost, miss_cost: what a true positive earns, a flagged row costs, and a miss costs.
             Each is a number, or else a column or an array with an amount for each row.
+        costs: a file, frame or dict with a row for each true class and a column for each action.
+        calibrate: True recalibrates the scores, and False never does. By default they are
+            recalibrated where they meet prices or costs and are off beyond chance.
         budget: the most rows that may be flagged.
         subject_to: rules such as "recall>=0.9" that must hold on new rows, so the interval must
             meet them. "recall.value>=0.9" asks only that these rows do.
@@ -217,11 +271,14 @@ def decide(
     with speaking(lang):
         sampling = sampling_of(confidence, seed, prevalence)
         amounts = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
+        of_one_cut = {**amounts, "budget": budget, "subject_to": subject_to}
+        of_one_cut["deciles"] = deciles or None
+        of_chances = {"costs": costs, "calibrate": calibrate}
+        if calibrate is not None and not isinstance(calibrate, bool):
+            raise refusal("decide.errors.calibrate", value=calibrate)
         if promises := [parse_rule(rule, Prices()) for rule in several(accept)]:
-            others = {"maximize": maximize, "budget": budget, "subject_to": subject_to}
-            refuse_beside_accept(
-                **amounts, **others, prevalence=prevalence, deciles=deciles or None
-            )
+            others = {"maximize": maximize, "prevalence": prevalence}
+            refuse_given("accept.errors.with_other", **of_one_cut, **of_chances, **others)
         by_row = {name: amount for name, amount in amounts.items() if is_per_row(amount)}
         prices = prices_of(**amounts | dict.fromkeys(by_row, 0))
         objective = find(str(maximize or ("profit" if prices else "f1")), prices)
@@ -230,7 +287,7 @@ def decide(
         if (apply is None) != (selected is None):
             raise refusal("errors.apply_needs_selected")
         if selected is not None:
-            check_rows_target(selected)
+            check_rows_target(selected, paths_of(costs))
         roles = Roles(
             truth,
             predicted,
@@ -245,23 +302,35 @@ def decide(
         )
         location = Location(data, sheet, truth_file, id, database, table, query, spark)
         settings = settings_of(labels, positive, exact_labels, score_is_confidence, rename, invalid)
-        codec = codec_for(encoding, location, apply)
-        options = reading_options(settings, missing, missing_value, max_bins, encoding=codec)
+        codec = codec_for(encoding, location, apply, *paths_of(costs))
+        cost_table = costs_of(costs, codec)
+        options = reading_options(
+            settings, missing, missing_value, max_bins, multilabel, encoding=codec
+        )
         given = input_of(roles, location, options)
         counted = count_input(given, Purpose(needs_score=True, judges_answers=bool(promises)))
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
         subject = subject_of(counted, sampling)
         subject.check_truth_is_known()
-        plan: Recommendation | Acceptance
+        plan: AnyPlan
         if promises:
             plan = acceptance.accept(subject, promises)
+        elif isinstance(subject, Multilabel):
+            refuse_given("label_thresholds.errors.with_other", **of_one_cut, **of_chances)
+            plan = choose_thresholds(subject, objective)
+        elif cost_table or (subject.task != "binary" and not prices and maximize in (None, "cost")):
+            other_goal = None if objective.name == "cost" else maximize
+            refuse_given("costs.errors.with_other", **of_one_cut, maximize=other_goal)
+            plan = choose_actions(subject, cost_table, calibrate)
+        elif calibrate is False and not prices:
+            raise refusal("decide.errors.nothing_to_calibrate")
         else:
-            plan = recommend(subject, objective, prices, limit, rules)
+            plan = recommend(subject, objective, prices, limit, rules, calibrate)
             plan = replace(plan, deciles=deciles_for(subject) if deciles else None)
         paths = counted.provenance.paths
         if selected is not None:
             from acierto._reading.applied_decision import with_selection
 
             plan, paths = with_selection(plan, apply, selected, options)
-    return Decision(plan, paths, lang, full)
+    return Decision(plan, (*paths, *paths_of(costs)), lang, full)

@@ -74,6 +74,8 @@ FLAGS = {
     "cost": Flag("goal", "AMOUNT", _number),
     "miss_cost": Flag("goal", "AMOUNT", _number),
     "costs": Flag("goal", "FILE"),
+    "calibrate": Flag("goal", None),
+    "no_calibrate": Flag("goal", None),
     "budget": Flag("goal", "ROWS", _whole),
     "subject_to": Flag("goal", "RULE", repeats=True),
     "accept": Flag("goal", "RULE", repeats=True),

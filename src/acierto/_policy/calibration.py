@@ -9,6 +9,7 @@ import numpy as np
 from acierto._types import Floats
 
 SMALLEST = 1e-15  # the least margin that leaves 1 - margin below one
+LARGEST = 1e200  # stands for an infinite score, which a slope of 0 must not meet
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,24 @@ class Logistic:
         """The map that only multiplies the odds."""
         return cls(math.log(factor), 1.0, 1.0)
 
-    def probability(self, scores: Floats) -> Floats:
+    def terms(self, scores: Floats) -> tuple[Floats, ...]:
         kept = scores.clip(self.margin, 1 - self.margin)
-        return _from_log_odds(
-            self.intercept + self.low * np.log(kept) - self.high * np.log1p(-kept)
-        )
+        return np.log(kept), -np.log1p(-kept)
+
+    def probability(self, scores: Floats) -> Floats:
+        of_low, of_high = self.terms(scores)
+        return _from_log_odds(self.intercept + self.low * of_low + self.high * of_high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rescaled(Logistic):
+    """The same for a score on another scale, where p is how far it lies from `least` to `most`."""
+
+    least: float
+    most: float
+
+    def terms(self, scores: Floats) -> tuple[Floats, ...]:
+        return super().terms((scores - self.least) / (self.most - self.least))
 
 
 @dataclass(frozen=True)
@@ -39,9 +53,11 @@ class Linear:
     intercept: float
     slope: float
 
+    def terms(self, scores: Floats) -> tuple[Floats, ...]:
+        return (scores.clip(-LARGEST, LARGEST),)
+
     def probability(self, scores: Floats) -> Floats:
-        # A slope of 0 must not meet an infinite score.
-        return _from_log_odds(self.intercept + self.slope * np.nan_to_num(scores))
+        return _from_log_odds(self.intercept + self.slope * self.terms(scores)[0])
 
 
 @dataclass(frozen=True)
@@ -52,14 +68,24 @@ class Softmax:
     offsets: tuple[float, ...]
     margin: float | None = SMALLEST  # probabilities are raised to this and logged; None for logits
 
+    def terms(self, scores: Floats) -> tuple[Floats, ...]:
+        kept = scores.clip(self.margin or -LARGEST, LARGEST)
+        return (kept if self.margin is None else np.log(kept),)
+
     def probability(self, scores: Floats) -> Floats:
-        logits = scores if self.margin is None else np.log(np.maximum(scores, self.margin))
-        logits = logits / self.temperature + self.offsets
+        logits = self.terms(scores)[0] / self.temperature + self.offsets
         powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
         return np.asarray(powers / powers.sum(axis=-1, keepdims=True))
 
 
-Calibration = Logistic | Linear | Softmax
+Calibration = Logistic | Rescaled | Linear | Softmax
+
+
+def class_probabilities(own: Floats, positive_index: int | None) -> Floats:
+    """A column for each class, also where only the positive class's probability is given."""
+    if own.ndim > 1:
+        return own
+    return np.column_stack([1 - own, own] if positive_index else [own, 1 - own])
 
 
 def _from_log_odds(log_odds: Floats) -> Floats:

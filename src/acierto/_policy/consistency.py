@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from acierto._policy.calibration import Logistic, Softmax
+from acierto._policy.calibration import Logistic, Rescaled, Softmax
 from acierto._policy.record import PolicyRecord
 from acierto._policy.rules import Accept, CheapestAction, Cut, PricedRows
 from acierto._policy.summary import Summary
@@ -62,6 +62,8 @@ def _calibration_fits(policy: PolicyRecord) -> object:
         is_of_classes = policy.positive_index is None and isinstance(policy.rule, CheapestAction)
         is_whole = len(calibration.offsets) == len(policy.labels)
         return is_of_classes and is_whole and calibration.temperature > 0
+    if isinstance(calibration, Rescaled) and calibration.least >= calibration.most:
+        return False
     is_logistic = isinstance(calibration, Logistic)
     slopes = numbers[1:3] if is_logistic else numbers[1:]
     return policy.positive_index is not None and _are_amounts(slopes)

@@ -12,7 +12,7 @@ from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._labels.renaming import Renames
 from acierto._measures.labels import Prices
-from acierto._policy.calibration import Calibration
+from acierto._policy.calibration import Calibration, class_probabilities
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._policy.prices import RowPrices, with_fixed
 from acierto._policy.rules import (
@@ -135,10 +135,7 @@ class PolicyRecord:
         return scores if self.calibration is None else self.calibration.probability(scores)
 
     def class_probabilities(self, rows: Scored) -> Floats:
-        own = self.probability(rows)
-        if own.ndim > 1:
-            return own
-        return np.column_stack([1 - own, own] if self.positive_index else [own, 1 - own])
+        return class_probabilities(self.probability(rows), self.positive_index)
 
     @cached_property
     def fixed_prices(self) -> RowPrices:

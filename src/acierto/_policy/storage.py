@@ -13,7 +13,7 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from acierto._errors import InputError, refusal
 from acierto._output import PathLike
-from acierto._policy.calibration import Linear, Logistic, Softmax
+from acierto._policy.calibration import Linear, Logistic, Rescaled, Softmax
 from acierto._policy.consistency import first_fault
 from acierto._policy.record import PolicyRecord
 from acierto._policy.rules import Accept, CheapestAction, LabelThresholds, PricedRows, Threshold
@@ -23,6 +23,7 @@ from acierto._types import Label
 VERSION = 1
 _KINDS = {
     Logistic: "logistic",
+    Rescaled: "rescaled",
     Linear: "linear",
     Softmax: "softmax",
     Threshold: "threshold",

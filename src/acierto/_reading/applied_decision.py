@@ -4,15 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from acierto._analysis import findings
-from acierto._analysis.decide.acceptance import Acceptance
-from acierto._analysis.decide.policies import policy_of
-from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
+from acierto._analysis.decide.policies import AnyPlan, policy_of
+from acierto._analysis.decide.recommendation import SelectedRows
 from acierto._output import PathLike
 from acierto._reading.selected_rows import ListRequest, write_selected
 from acierto._sources.location import Location
 from acierto._sources.reading import ReadingOptions
-
-AnyPlan = Recommendation | Acceptance
 
 
 def with_selection(

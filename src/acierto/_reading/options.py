@@ -154,10 +154,11 @@ def is_per_row(price: Any) -> bool:
     return hasattr(price, "__len__") and getattr(price, "ndim", 1) > 0
 
 
-def refuse_beside_accept(**options: object) -> None:
+def refuse_given(key: str, /, **options: object) -> None:
+    """Refuse, with this message, the first of the options that has a value."""
     for keyword, value in options.items():
         if value is not None:
-            raise refusal("accept.errors.with_other", option=Option(keyword))
+            raise refusal(key, option=Option(f"no_{keyword}" if value is False else keyword))
 
 
 def _renames(rename: Any) -> tuple[tuple[Label, Label], ...]:

@@ -103,8 +103,13 @@ class Applied:
         columns["probability"] = None if self.chances is None else self.chances[places]
         columns["expected_profit"] = self.profits(places)
         if isinstance(rule, CheapestAction):
-            costs = rule.expected_costs(policy.class_probabilities(selection.new.scored))
+            own = policy.class_probabilities(selection.new.scored)
+            costs = rule.expected_costs(own)
             columns["expected_cost"] = costs.min(axis=1)[places]
+            if self.chances is None:
+                columns |= {
+                    f"probability_{k}": own[places, at] for at, k in enumerate(policy.labels)
+                }
         added: dict[str, Array | Coded] = {
             name: values.round(_DECIMALS) for name, values in columns.items() if values is not None
         }

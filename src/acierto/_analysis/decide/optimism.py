@@ -97,20 +97,19 @@ def _halves_of_rows(ranking: Ranking, goal: Goal, thresholds: Floats) -> Iterato
 
     generator = goal.sampling.generator()
     for _ in range(_HALVINGS):
-        share = _share_dealt(rows, generator)
+        share = share_dealt(rows.amounts.rows, rows.clusters, generator)
         if all(by_step(part).any(axis=1).all() for part in (share, 1 - share)):
             yield [half(share), half(1 - share)]
 
 
-def _share_dealt(rows: ScoredRows, generator: "np.random.Generator") -> Floats:
+def share_dealt(sizes: Ints, clusters: Ints | None, generator: "np.random.Generator") -> Floats:
     """How much of each entry goes to the first half."""
-    if rows.clusters is None:
-        sizes = rows.amounts.rows
+    if clusters is None:
         return np.asarray(generator.binomial(sizes, 0.5) / sizes)
-    present = np.flatnonzero(np.bincount(rows.clusters))
+    present = np.flatnonzero(np.bincount(clusters))
     side = np.zeros(present[-1] + 1)
     side[generator.permutation(present)[::2]] = 1
-    return side[rows.clusters]
+    return side[clusters]
 
 
 def _rows_dealt(rows: Ints, generator: "np.random.Generator") -> Ints:

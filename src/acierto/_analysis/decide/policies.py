@@ -1,27 +1,37 @@
 """From a decision to the policy that carries it to later rows."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.actions import ActionChoice
+from acierto._analysis.decide.label_thresholds import LabelChoice
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.decide.summaries import bands_of, spread_of
 from acierto._analysis.model.scores import score_range
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.monitor.shift import all_scores
+from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.influence import ScoredRows
-from acierto._policy.calibration import Logistic
+from acierto._labels.identity import positions
 from acierto._policy.record import PolicyColumns, PolicyRecord, Scale
-from acierto._policy.rules import Accept, PolicyRule, PricedRows, Threshold
-from acierto._policy.summary import Summary
+from acierto._policy.rules import Accept, LabelThresholds, PolicyRule, PricedRows, Threshold
+from acierto._policy.summary import LongRun, Spread, Summary
 from acierto._tally.scores import sorted_run
 
+AnyPlan = Recommendation | Acceptance | ActionChoice | LabelChoice
 
-def policy_of(plan: Recommendation | Acceptance) -> PolicyRecord | None:
+
+def policy_of(plan: AnyPlan) -> PolicyRecord | None:
     """None if no threshold met the rules."""
     if not plan.feasible:
         return None
+    if isinstance(plan, ActionChoice):
+        return _of_actions(plan)
+    if isinstance(plan, LabelChoice):
+        return _of_labels(plan)
     return _of_acceptance(plan) if isinstance(plan, Acceptance) else _of_recommendation(plan)
 
 
@@ -77,7 +87,7 @@ def _of_recommendation(plan: Recommendation) -> PolicyRecord:
     floor = min((one for one in floors if one is not None), default=None)
     by_profit = plan.ranked_by == "expected_profit"
     rule = (PricedRows if by_profit else Threshold)(threshold, floor)
-    calibration = None if plan.odds_factor == 1 else Logistic.of_odds(plan.odds_factor)
+    calibration = plan.recalibration.calibration
 
     rows = ScoredRows.of(plan.ranking)
     prices = goal.ledger.prices if goal.ledger and by_profit else None
@@ -88,11 +98,7 @@ def _of_recommendation(plan: Recommendation) -> PolicyRecord:
     has_chances = calibration or subject.scores.are_probabilities
     bands = bands_of(rows, rule, prices and prices.stake, foretold if has_chances else None)
 
-    # New rows may be mixed as the weights and the prevalence say, or as these rows were.
-    models = [one.scores for one in (subject, subject.unmixed) if one and one.scores]
-    runs = [all_scores(scores.main_ranking) for scores in models]
-    runs += [runs[-1].unweighted()] if subject.counted.layout.weight else []
-    spreads = tuple(spread_of(run, None if by_profit else threshold) for run in runs)
+    spreads = _spreads(subject, None if by_profit else threshold)
     record = record_for(
         subject, goal.objective.name, rule, Summary(subject.counted.rows, spreads, bands)
     )
@@ -116,3 +122,45 @@ def _of_acceptance(plan: Acceptance) -> PolicyRecord:
     runs = [run, run.unweighted()] if subject.counted.layout.weight else [run]
     spreads = tuple(spread_of(one, None) for one in runs)
     return record_for(subject, "accuracy", rule, Summary(subject.counted.rows, spreads, bands))
+
+
+def _of_actions(plan: ActionChoice) -> PolicyRecord:
+    subject = plan.subject
+    summary = Summary(
+        subject.counted.rows, _spreads(subject, None), long_run=_long_run(plan.long_run)
+    )
+    record = record_for(subject, "cost", plan.rule, summary)
+    return replace(record, calibration=plan.recalibration.calibration)
+
+
+def _of_labels(plan: LabelChoice) -> PolicyRecord:
+    """A tally does not keep a row's scores together, so their spread is not known."""
+    counted, labels = plan.subject.counted, plan.subject.labels
+    layout, scores = counted.layout, plan.subject.scores
+    assert scores is not None
+    names = tuple(layout.score[at] for at in positions(labels, layout.score_labels or labels))
+    least, most = (0.0, 1.0) if scores.are_probabilities else (None, None)
+    return PolicyRecord(
+        plan.objective.name,
+        tuple(labels),
+        None,
+        PolicyColumns(names, layout.truth, count=layout.count, cluster=layout.cluster),
+        Scale(plan.stored_as, scores.are_probabilities, None, least, most, len(names)),
+        LabelThresholds(tuple(plan.by_label.values())),
+        Summary(counted.rows, (), long_run=_long_run(plan.long_run)),
+        rename=counted.settings.rename,
+        exact_labels=counted.settings.exact_labels,
+    )
+
+
+def _long_run(estimate: Estimate) -> LongRun | None:
+    low, high = (None if math.isnan(limit) else limit for limit in (estimate.low, estimate.high))
+    return None if math.isnan(estimate.value) else LongRun(estimate.value, low, high)
+
+
+def _spreads(subject: SingleLabel, threshold: float | None) -> tuple[Spread, ...]:
+    """New rows may be mixed as the weights and the prevalence say, or as these rows were."""
+    models = [one.scores for one in (subject, subject.unmixed) if one and one.scores]
+    runs = [all_scores(scores.main_ranking) for scores in models]
+    runs += [runs[-1].unweighted()] if subject.counted.layout.weight else []
+    return tuple(spread_of(run, threshold) for run in runs)

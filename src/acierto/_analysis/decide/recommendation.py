@@ -11,12 +11,17 @@ from acierto._analysis.apply.application import Application
 from acierto._analysis.decide.forecast import luck_at_prevalence, on_as_many_rows
 from acierto._analysis.decide.ledger import Ledger
 from acierto._analysis.decide.optimism import without_optimism
+from acierto._analysis.decide.outcomes import Outcomes
 from acierto._analysis.decide.plans import Order, Plan, Planner, preferred, why_none_fits
+from acierto._analysis.decide.recalibration import (
+    Recalibration,
+    moved_by,
+    optimism_of_fit,
+    recalibration_of,
+)
 from acierto._analysis.decide.row_prices import (
-    chances,
     known_afterwards,
     ledger_of,
-    odds_factor,
     price_columns,
 )
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
@@ -33,9 +38,10 @@ from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
-from acierto._policy.prices import with_fixed
+from acierto._policy.prices import RowPrices, with_fixed
 from acierto._tally.counted import DEFAULT_THRESHOLD
 from acierto._tally.ranking import Ranking
+from acierto._types import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class SelectedRows:
 class Recommendation:
     subject: SingleLabel
     planners: Mapping[Order, Planner]  # each order that was considered
-    odds_factor: float  # turns scores into the chances behind an expected profit
+    recalibration: Recalibration  # turns scores into the chances behind an expected profit
     prices: Prices | None  # those that are the same for every row
     feasible: bool
     chosen: Plan  # flags nobody if no threshold is feasible
@@ -113,6 +119,7 @@ def recommend(
     prices: Prices | None,
     budget: float | None,
     rules: Sequence[Rule],
+    calibrate: bool | None = None,
 ) -> Recommendation:
     scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
     assert isinstance(subject, SingleLabel)  # as every task of two classes is
@@ -122,10 +129,11 @@ def recommend(
     asked = [objective, *(rule.metric for rule in rules), *priced]
     metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
     goal = Goal(objective, budget, sides, subject.sampling)
+    recalibration = recalibration_of(subject, calibrate) if prices or calibrate else Recalibration()
     if prices and price_columns(subject.counted.layout):
-        planners, factor, found = _with_row_prices(subject, goal, metrics, prices)
+        planners, found = _with_row_prices(subject, goal, metrics, prices, recalibration)
     else:
-        planners, factor, found = [Planner.of(scores.main_ranking, goal, metrics)], 1.0, []
+        planners, found = [Planner.of(scores.main_ranking, goal, metrics)], []
     planner = preferred(*planners)
     ranking, goal = planner.ranking, planner.goal
 
@@ -141,7 +149,9 @@ def recommend(
     expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)
     if choice and not chosen.is_unbounded:
         tuned = estimates[objective.name]
-        long_run = _as_promised(without_optimism(ranking, goal, chosen.cut, tuned), goal)
+        long_run = without_optimism(ranking, goal, chosen.cut, tuned)
+        long_run = moved_by(long_run, -_gained_by_fit(planners[0], recalibration, chosen))
+        long_run = _as_promised(long_run, goal)
         estimates[objective.name] = replace(long_run, value=tuned.value)
         luck = _luck_of_profit(subject, planner, prices, chosen.cut)
         expected = on_as_many_rows(long_run, objective.measure.range, luck)
@@ -150,7 +160,7 @@ def recommend(
         if objective.measure.is_money:
             expected = _attainable(expected, prices, goal, chosen)
     estimates |= {one.name: subject.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
-    found += findings.about(findings.Case(subject, estimates))
+    found += recalibration.told(findings.about(findings.Case(subject, estimates)))
     if choice:
         found += about_trivial_plans(planner, chosen, expected.value, plans)
 
@@ -165,7 +175,7 @@ def recommend(
     return Recommendation(
         subject,
         {one.ranked_by: one for one in planners},
-        factor,
+        recalibration,
         prices,
         choice is not None,
         chosen,
@@ -192,6 +202,21 @@ def _as_promised(objective: Estimate, goal: Goal) -> Estimate:
     return changed(objective, lambda figures: figures.clip(least, most))
 
 
+def _gained_by_fit(by_score: Planner, recalibration: Recalibration, chosen: Plan) -> float:
+    """A fit to these rows flatters their profit only where it decides which are flagged."""
+    ledger, fit = by_score.goal.ledger, recalibration.why and recalibration.calibration
+    if not (ledger and fit) or chosen.ranked_by == "score" or chosen.threshold is None:
+        return 0.0
+
+    def merit(probabilities: Floats, places: Ints) -> Floats:
+        # Each row is charged the threshold, so that a fit gains nothing just by flagging more.
+        prices = RowPrices(*(price[places] for price in ledger.prices))
+        is_flagged = prices.expected_profit(probabilities) >= chosen.cut
+        return np.asarray(is_flagged * (ledger.if_flagged[places] - chosen.cut))
+
+    return optimism_of_fit(fit, Outcomes.of_rows(ledger.rows), merit, by_score.goal.sampling)
+
+
 def _luck_of_profit(
     subject: SingleLabel, planner: Planner, prices: Prices | None, threshold: float
 ) -> float:
@@ -204,21 +229,24 @@ def _luck_of_profit(
 
 
 def _with_row_prices(
-    subject: SingleLabel, goal: Goal, metrics: Sequence[Metric], prices: Prices
-) -> tuple[list[Planner], float, list[Finding]]:
-    """The orders to consider, the factor of the scores' odds, and what is wrong with the prices."""
+    subject: SingleLabel,
+    goal: Goal,
+    metrics: Sequence[Metric],
+    prices: Prices,
+    recalibration: Recalibration,
+) -> tuple[list[Planner], list[Finding]]:
+    """The orders to consider, and what is wrong with the prices."""
     ledger = ledger_of(subject, prices)
     by_score = Planner.of(ledger.ranking, goal.on(ledger), metrics)
-    if not (
-        goal.objective.measure.is_money and subject.scores and subject.scores.are_probabilities
-    ):
-        return [by_score], 1.0, []
+    has_chances = recalibration.why or (subject.scores and subject.scores.are_probabilities)
+    if not (goal.objective.measure.is_money and has_chances):
+        return [by_score], []
     if revealing := list(known_afterwards(ledger, subject.counted.layout)):
-        return [by_score], 1.0, revealing
-    factor = odds_factor(subject, ledger.rows)
-    ledger = ledger.ranked_by(ledger.prices.expected_profit(chances(ledger.rows.scores, factor)))
+        return [by_score], revealing
+    chances = recalibration.probability(ledger.rows.scores)
+    ledger = ledger.ranked_by(ledger.prices.expected_profit(chances))
     by_profit = Planner.of(ledger.ranking, goal.on(ledger), metrics, "expected_profit")
-    return [by_score, by_profit], factor, []
+    return [by_score, by_profit], []
 
 
 def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from acierto._analysis import findings
 from acierto._analysis.decide.ledger import Ledger
 from acierto._analysis.model.scores import OneScore
@@ -12,12 +10,9 @@ from acierto._analysis.records import Finding
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.labels import Prices
 from acierto._measures.scores import roc_auc
-from acierto._policy.calibration import Logistic
 from acierto._policy.prices import RowPrices, with_fixed
-from acierto._tally.amounts import inner
 from acierto._tally.counted import Layout
 from acierto._tally.ranking import Ranking
-from acierto._types import Floats
 
 _TELLING_AREA = 0.95  # the ROC AUC of an amount that all but gives the truth away
 _FEWEST_TO_TELL = 10  # rows of each class
@@ -36,26 +31,6 @@ def ledger_of(subject: SingleLabel, prices: Prices) -> Ledger:
     rows = ScoredRows(table.values, is_positive, table.entry_amounts, table.cluster_of_entry)
     own = {role.value: amounts for role, amounts in table.prices.items()}
     return Ledger.of(rows, with_fixed(own, prices, len(table.values)))
-
-
-def odds_factor(subject: SingleLabel, rows: ScoredRows) -> float:
-    """What to multiply the scores' odds by, for them to be chances at a stated prevalence.
-
-    Scores may have been calibrated for the rows as sampled, or for the population already. The
-    reading that fits the mixed rows better is taken.
-    """
-    if subject.prevalence is None:
-        return 1.0
-    growth, own = subject.support / subject.as_given.support, subject.positive_index or 0
-
-    def squared_error(factor: float) -> float:
-        return float(inner(rows.mass, np.square(chances(rows.scores, factor) - rows.is_positive)))
-
-    return min(1.0, float(growth[own] / growth[1 - own]), key=squared_error)
-
-
-def chances(scores: Floats, factor: float) -> Floats:
-    return scores if factor == 1 else Logistic.of_odds(factor).probability(scores)
 
 
 def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:

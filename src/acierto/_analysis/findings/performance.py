@@ -119,6 +119,12 @@ def class_never_predicted(case: Case) -> Found:
             yield {"kind": "plain", **named}
 
 
+scores_recalibrated = Check(
+    "scores_recalibrated",
+    "The decision uses recalibrated scores: they were off beyond chance, or on another scale, or "
+    "`--calibrate` asked.",
+    "note",
+)
 weak_slice = Check("weak_slice", "A slice does worse than the rest, beyond chance.")
 weak_spot = Check("weak_spot", "`--explore` found rows on which the model does worse.")
 scores_shifted = Check(
@@ -150,6 +156,7 @@ def miscalibrated(case: Case) -> Found:
         mass, worst = table.mass.sum(), np.abs(table.observed - table.expected).argmax()
         yield {
             "kind": "confidence" if model.task == "multiclass" else "score",
+            "can_recalibrate": case.single_label is not None and not model.only_calibration,
             "calibration_error": error.value,
             "mean_score": float(table.expected.sum() / mass),
             "observed": float(table.observed.sum() / mass),

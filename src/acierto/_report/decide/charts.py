@@ -3,6 +3,8 @@
 from matplotlib.axes import Axes
 
 from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.actions import ActionChoice
+from acierto._analysis.decide.label_thresholds import LabelChoice
 from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._analysis.model.curves import curve
@@ -24,6 +26,8 @@ from acierto._report.charts.chart import (
     share_axis,
 )
 from acierto._report.charts.curve_charts import Lines, profit_chart
+from acierto._report.decide.actions import cost_ranges
+from acierto._report.decide.label_thresholds import objective_ranges
 from acierto._report.decide.plans import (
     decision_matrix,
     decision_ranges,
@@ -100,6 +104,18 @@ def _profit_by_row_chart(
         number_axis(ax.yaxis, language)
 
     return chart_of("charts.profit", draw, prices_sentence(plan, language), language)
+
+
+def action_charts(plan: ActionChoice, language: Language) -> Charts:
+    charts = catalogue.metrics(cost_ranges(plan, language), plan.subject.sampling, language)
+    charts |= catalogue.scores(plan.subject, None, language)
+    return Charts(charts, ("metrics", "calibration", "scores"), ("calibration", "scores"))
+
+
+def label_charts(plan: LabelChoice, language: Language) -> Charts:
+    charts = catalogue.metrics(objective_ranges(plan, language), plan.subject.sampling, language)
+    charts |= catalogue.scores(plan.subject, None, language)
+    return Charts(charts, ("metrics", "calibration", "scores"), ("calibration", "scores"))
 
 
 def acceptance_charts(plan: Acceptance, language: Language) -> Charts:

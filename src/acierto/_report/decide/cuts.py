@@ -18,21 +18,21 @@ def short_threshold(plan: Recommendation, threshold: float, order: Order | None 
     below = _below_among_new(plan.selection if is_applied else None)
     if order == "score" and (short := shortest(threshold, plan.subject)) > below:
         return short
-    return _rounded_down(threshold, (run.values for run in plan.planners[order].ranking), below)
+    return rounded_down(threshold, (run.values for run in plan.planners[order].ranking), below)
 
 
 def short_confidence(plan: Acceptance, threshold: float) -> float:
     stored = plan.subject.settled.scores
     if stored and stored.is_binned:
         return threshold  # within a bin, which rows another number accepts is not known
-    return _rounded_down(threshold, [plan.answers.confidence], _below_among_new(plan.selection))
+    return rounded_down(threshold, [plan.answers.confidence], _below_among_new(plan.selection))
 
 
 def _below_among_new(selection: SelectedRows | None) -> float:
     return selection.highest_below if selection else -math.inf
 
 
-def _rounded_down(threshold: float, old: Iterable[Floats], below: float) -> float:
+def rounded_down(threshold: float, old: Iterable[Floats], below: float) -> float:
     """To the fewest digits that stay above `below` and every `old` value under the threshold."""
     below = max(values[values < threshold].max(initial=below) for values in old)
     rounded = (

@@ -4,17 +4,20 @@ from dataclasses import replace
 from typing import TypeVar
 
 from acierto._analysis.decide.acceptance import Acceptance
+from acierto._analysis.decide.actions import ActionChoice
+from acierto._analysis.decide.label_thresholds import LabelChoice
 from acierto._analysis.decide.recommendation import Recommendation
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.cover import base_name
-from acierto._report.decide import acceptance, verdict
+from acierto._report.decide import acceptance, actions, label_thresholds, verdict
 from acierto._report.decide.cuts import short_threshold
 from acierto._report.decide.plans import decision_matrix, decision_ranges, plan_table
 from acierto._report.deciles import decile_section
-from acierto._report.document import Detailed, Document, Ranges
+from acierto._report.document import Detailed, Document, Folded, Ranges
 
-_Decision = TypeVar("_Decision", Recommendation, Acceptance)
+_Decision = TypeVar("_Decision", Recommendation, Acceptance, ActionChoice, LabelChoice)
+_MOST_ROWS = 15  # of a table in the terminal
 
 
 def decision_document(plan: Recommendation, language: Language) -> Document:
@@ -56,6 +59,42 @@ def acceptance_document(plan: Acceptance, language: Language) -> Document:
         findings=words.finding_lines(verdict.other_findings(plan), language),
         footer=words.footer(plan.subject, language),
         methods=[one.accuracy.method for one in (plan.chosen, *plan.parts.values())],
+    )
+
+
+def action_document(plan: ActionChoice, language: Language) -> Document:
+    plans, taken = actions.plan_table(plan, language), actions.action_table(plan, language)
+    return Document(
+        kind="decision",
+        sample=(subject := replace(plan.subject, threshold=None)),
+        language=language,
+        conclusion=list(actions.conclusion(plan, language)),
+        page_conclusion=lambda: list(actions.conclusion(_without_folder(plan), language)),
+        requirements=(),
+        sections=[
+            Detailed(plans, lambda: replace(plans, title=language.say("page.plans"))),
+            taken if len(taken.rows) <= _MOST_ROWS else Folded(taken),
+        ],
+        findings=words.finding_lines(plan.findings, language),
+        footer=words.footer(subject, language),
+        methods=[plan.expected.method, *(one.saving.method for one in plan.rivals.values())],
+    )
+
+
+def label_document(plan: LabelChoice, language: Language) -> Document:
+    whole = label_thresholds.threshold_table(plan, language)
+    short = label_thresholds.threshold_table(plan, language, _MOST_ROWS)
+    return Document(
+        kind="decision",
+        sample=(subject := replace(plan.subject, threshold=None)),
+        language=language,
+        conclusion=list(label_thresholds.conclusion(plan, language)),
+        page_conclusion=lambda: list(label_thresholds.conclusion(_without_folder(plan), language)),
+        requirements=(),
+        sections=[Detailed(whole, lambda: whole, short=short if short.caption else None)],
+        findings=words.finding_lines(plan.findings, language),
+        footer=words.footer(subject, language),
+        methods=[plan.expected.method],
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from acierto._analysis.decide.acceptance import Acceptance
 from acierto._analysis.decide.plans import Plan
 from acierto._analysis.decide.recommendation import Recommendation, SelectedRows
-from acierto._analysis.records import Finding, sentence_of
+from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
 from acierto._messages import Language
@@ -34,6 +34,7 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
         *told,
         *words.weighting(plan.subject.counted, language),
         *_prices(plan, language),
+        *_on_score_as_given(plan, language),
         *_against_others(plan, language),
         *_budget(plan, language),
         *_outlook(plan, language),
@@ -115,9 +116,10 @@ def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
     yield prices_sentence(plan, language)
     scores = plan.subject.scores
     if plan.ranked_by == "expected_profit":
-        yield language.say("decide.prices.expected_profit")
-        if plan.odds_factor != 1:
-            yield language.say("decide.prices.corrected", factor=float(f"{plan.odds_factor:.4g}"))
+        kind = "recalibrated" if plan.recalibration.why else "expected_profit"
+        yield language.say(f"decide.prices.{kind}")
+        if (factor := plan.recalibration.odds_factor) != 1:
+            yield language.say("decide.prices.corrected", factor=float(f"{factor:.4g}"))
     elif "expected_profit" in plan.planners:
         yield language.say("decide.prices.rules_favour_score")
     elif not plan.goal.ledger:
@@ -125,8 +127,13 @@ def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
             yield language.say("decide.prices.never_pays", break_even=prices.break_even)
     elif not plan.goal.objective.measure.is_money:
         yield language.say("decide.prices.other_goal")
-    elif scores and not scores.are_probabilities:
+    elif scores and not (scores.are_probabilities or plan.recalibration.why):
         yield language.say("decide.prices.not_probabilities")
+
+
+def _on_score_as_given(plan: Recommendation, language: Language) -> Iterator[str]:
+    if plan.recalibration.why and plan.ranked_by == "score":
+        yield language.say("decide.as_given")
 
 
 def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -146,7 +153,8 @@ def _against_others(plan: Recommendation, language: Language) -> Iterator[str]:
     if clauses:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
     if "by_score" in rivals and rivals["by_score"].values[name] > plan.chosen.values[name] + _CENT:
-        yield language.say("decide.rival.score_leads")
+        kind = "score_leads_fit" if plan.recalibration.why else "score_leads"
+        yield language.say(f"decide.rival.{kind}")
 
 
 def _budget(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -181,17 +189,23 @@ def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:
         value = words.figure(name, expected.value, language)
         is_same = value == words.figure(name, here, language)
         kind = "same" if is_same else "lower" if expected.value < here else "higher"
-        value = named(name, language.say("decide.figure.about", value=value), language)
-        if not math.isnan(expected.low):
-            level = words.level(plan.goal.sampling, language)
-            interval = words.interval(name, expected, language)
-            value = language.say(
-                "decide.expected.within", value=value, level=level, interval=interval
-            )
-        yield language.say(f"decide.expected.{kind}", value=value)
+        yield outlook_sentence(name, expected, plan.goal.sampling, language, kind)
     if plan.near_optimal and plan.near_optimal[0] < plan.near_optimal[1]:
         low, high = (written(short_threshold(plan, one), language) for one in plan.near_optimal)
         yield language.say("decide.near_optimal", metric=title(name), low=low, high=high)
+
+
+def outlook_sentence(
+    name: str, expected: Estimate, sampling: Sampling, language: Language, kind: str = "same"
+) -> str:
+    if math.isnan(expected.value):
+        return language.say("decide.expected.unknown")
+    about = language.say("decide.figure.about", value=words.figure(name, expected.value, language))
+    value = named(name, about, language)
+    if not math.isnan(expected.low):
+        level, interval = words.level(sampling, language), words.interval(name, expected, language)
+        value = language.say("decide.expected.within", value=value, level=level, interval=interval)
+    return language.say(f"decide.expected.{kind}", value=value)
 
 
 def _safe_form(plan: Recommendation, language: Language) -> Iterator[str]:
