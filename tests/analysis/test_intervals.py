@@ -175,7 +175,8 @@ def test_copies_do_not_narrow_a_slices_intervals_at_a_prevalence():
         metrics = result.to_dict()["slices"][0]["metrics"]
         return [metrics[name]["low"] for name in ("npv", "precision", "average_precision")]
 
-    assert lows(10) == pytest.approx(lows(1), abs=0.03)
+    assert lows(10)[:2] == pytest.approx(lows(1)[:2], abs=0.03)
+    assert lows(10)[2] is lows(1)[2] is None  # thirty negatives are too few, however often copied
 
 
 def test_copies_do_not_give_a_long_tail_an_interval():

@@ -180,7 +180,7 @@ def test_gates_say_whether_they_passed(samples):
 
 def test_with_no_feasible_threshold_nothing_is_recommended(samples):
     page = parsed(samples.page("no_fit"))
-    assert not page.first("as-priced").all("chosen") + page.first("as-priced").all("confusion")
+    assert not page.all("chosen") + page.all("confusion")
     assert "recommended" not in page.first("main").text.lower()
     assert not any(stop["allowed"] for stop in stops_of(samples.page("no_fit"))["stops"])
 

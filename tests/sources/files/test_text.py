@@ -224,8 +224,8 @@ def test_a_file_with_no_header_keeps_its_first_row(write, text):
 
 
 def test_a_blank_line_between_the_values_of_one_column_is_missing(write):
-    found = read(write("1\n\n0\n\n\n"), truth_file=write("1\n1\n0\n", "truth.txt"))
-    assert found == {("1", "1"): 1, ("1", None): 1, ("0", "0"): 1}
+    found = read(write("1\n\n0\n\n\n"), truth_file=write("0\n1\n0\n", "truth.txt"))
+    assert found == {("0", "1"): 1, ("1", None): 1, ("0", "0"): 1}
 
 
 def test_places_count_the_lines_of_the_users_own_file(write):

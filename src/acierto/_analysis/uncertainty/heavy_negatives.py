@@ -32,9 +32,7 @@ def has_too_few_negatives(ranking: Ranking) -> bool:
 
     The scores have no say in this, or else the values that remain would be the unlucky ones.
     """
-    positives, negatives = ranking
-    weight = negatives.total / negatives.effective_rows if unseen_weight(ranking) else 0.0
-    return positives.total < _FEWEST * weight
+    return ranking.positives.total < _FEWEST * unseen_weight(ranking) / _UNSEEN
 
 
 def led_by_negative(rows: ScoredRows, weight: float) -> ScoredRows:

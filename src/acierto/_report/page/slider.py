@@ -85,7 +85,8 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         ],
         "counts": {name: getattr(stops.counts, name).tolist() for name in ("tp", "flagged", "fn")},
         "profits": value_of(ledger.profit, stops.counts).tolist() if ledger else None,
-        "decides": bool(goal and not ledger),  # whether the page's verdict follows new prices
+        # Whether the verdict follows new prices.
+        "decides": bool(goal and not ledger and not all(breaches)),
         "places": places,
         "budget": budget,
         "plot": frame.plot,
