@@ -55,6 +55,9 @@ def results_with_other_keys():
     }
     yield acierto.evaluate(data=rows, explore=True, deciles=True)
     yield acierto.evaluate(data=rows, by="kind", require_each="f1>0")
+    runs = {"run": [0] * 200 + [1] * 200, "id": [*range(200)] * 2}
+    yield acierto.evaluate(rows["truth"], score=rows["score"], **runs)
+    yield acierto.compare(rows["truth"], score={"old": OLD * 100, "MODEL": NEW * 100}, **runs)
     yield acierto.decide(data=rows, gain="value", cost=1)
     yield acierto.decide(data=rows, accept="accuracy>=0.8")
     yield acierto.monitor(data=rows, reference=rows, period="value", fail_if_worse="f1")

@@ -57,7 +57,7 @@ def input_of(roles: Roles[Any, Any, Any], location: Location, options: ReadingOp
     """A Tally, or a list of them, may be passed as `truth` or as `data`."""
     if roles.cluster is False:
         roles, options = replace(roles, cluster=None), replace(options, no_cluster=True)
-    if roles.run is False or roles.run is Roles.run:
+    if roles.run is False or (isinstance(roles.run, tuple) and not roles.run):
         roles, options = replace(roles, run=None), replace(options, no_run=roles.run is False)
     check_each_once(location)
     if counted := _sum_of_tallies(roles.truth):
@@ -117,6 +117,8 @@ def _opened(given: Input, purpose: Purpose) -> Iterator[Source]:
             options = replace(options, ids_within=(*several(roles.run), *several(given.model)))
             location = location if pairs_files else replace(location, id=None)
         with open_table(location, options, models) as table:
+            if pairs_files and roles.id not in table.columns:  # pairing moved or renamed it
+                roles = replace(roles, id=None)
             if given.model is not None:
                 from acierto._reading.stacked_models import side_by_side
 
@@ -159,7 +161,7 @@ def read_table(
     roles, options = with_design_of(table, with_policy_columns(table, roles, options), options)
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     if purpose.allows_for_runs:
-        if not (purpose.compares_models or purpose.is_batch):
+        if not purpose.compares_models:
             check_one_model(table, columns, options)
         columns = with_runs(table, columns, options)
         columns = columns if columns.run else replace(columns, id=None)

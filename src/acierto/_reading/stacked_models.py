@@ -83,7 +83,7 @@ def side_by_side(
         elif name not in units:
             ids = data[columns.id]
             raise refusal("runs.errors.rows_differ", column=name, value=ids.levels[ids.codes[row]])
-    models, origins, split = [], {}, len(columns.predicted)
+    models, origins, split = [], dict[str, str](), len(columns.predicted)
     for model, rows in places.items():
         is_plain = len(outputs) == 1 and model not in wide
         names = tuple(model if is_plain else f"{name} ({model})" for name in outputs)

@@ -4,6 +4,7 @@ from typing import Any
 
 from acierto._analysis.compare.contest import Contest
 from acierto._analysis.differences import Gate
+from acierto._analysis.uncertainty.runs import Mean
 from acierto._messages import Language
 from acierto._report.data import findings_data, header, rule_data
 from acierto._report.operating_points import points_data, points_of
@@ -21,6 +22,7 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
             "metric": contest.ranking.metric,
             "models": [
                 {"model": one.model, "value": one.estimate.value, "may_be_best": one.may_be_best}
+                | ({"spread": one.estimate.spread} if isinstance(one.estimate, Mean) else {})
                 for one in contest.ranking.places
             ],
         },

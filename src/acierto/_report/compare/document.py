@@ -43,8 +43,9 @@ def _sections(contest: Contest, language: Language) -> list[Section]:
     if len(each) > 1:
         return [ranking, *map(Folded, each)]
     (model,) = contest.models
+    spreads = ranking if contest.sample.runs else Folded(ranking)
     told = verdict.told_metrics(contest, model)
-    return [with_only(each[0], [name in told for name in contest.shown(model)]), Folded(ranking)]
+    return [with_only(each[0], [name in told for name in contest.shown(model)]), spreads]
 
 
 def _model_section(contest: Contest, model: str, language: Language) -> Detailed:
