@@ -329,7 +329,11 @@ ERRORS = [
         add("--missing drop"),
         add("--missing wrong"),
     ),
-    ("errors.missing_truth", evaluating([{"a"}, {"a", "b"}], [{"a"}, None]), using(missing="drop")),
+    (
+        "few_labels.missing_set",
+        evaluating([{"a"}, {"a", "b"}], [{"a"}, None]),
+        using(missing="drop"),
+    ),
     ("errors.missing_truth", "evaluate blank_truth.csv", add("--missing drop")),
     (
         "errors.wrong_needs_predictions",

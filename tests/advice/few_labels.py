@@ -15,7 +15,11 @@ FILES = {
 }
 _FEW, _ESTIMATE = "evaluate few.csv --truth truth --predicted pred", "--missing estimate"
 
+FINDINGS = [
+    ("findings.outcomes_selected.uneven", f"{_FEW} --missing drop", swap("drop", "estimate")),
+]
 ERRORS = [
+    ("errors.missing_truth", _FEW, add(_ESTIMATE)),
     ("few_labels.other_missing", f"{_FEW} --judge grader --missing drop", drop("--missing drop")),
     (
         "few_labels.multilabel",

@@ -170,6 +170,25 @@ def test_a_sheet_gives_figures_for_its_whole_file_unasked(tmp_path):
     assert (result.rows, result.to_dict()["labelled"]) == (1000, 20)
 
 
+def test_a_sheet_may_be_the_truth_file(tmp_path):
+    columns = sheet(id=range(40))
+    outputs = {"id": range(1000), "predicted": columns.pop("predicted") + [0] * 960}
+    truths = written(tmp_path / "sheet.csv", columns)
+    result = acierto.evaluate(
+        data=written(tmp_path / "out.csv", outputs), truth_file=truths, id="id"
+    )
+    assert result["recall"].value == pytest.approx(80 / 260)
+    assert "rows_dropped" not in codes(result)
+
+
+def test_models_that_drop_different_answers_are_compared_on_all_rows_too():
+    rows = rows_of()
+    other = ["?" if at % 9 == 0 else answer for at, answer in enumerate(rows["grader"])]
+    models = {"old": rows["predicted"], "new": other}
+    result = acierto.compare(rows["truth"], models, missing="estimate", invalid="drop")
+    assert result["new"]["invalid_rate"].difference == pytest.approx(112 / 1000)
+
+
 @pytest.mark.parametrize(
     ("columns", "words"),
     [

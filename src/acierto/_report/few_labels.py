@@ -4,8 +4,21 @@ import math
 from collections.abc import Iterator
 
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find
 from acierto._messages import Language
+
+
+def found_as_shares(subject: Subject, precision: float, language: Language) -> str:
+    """Counts of rows would look exact, and these are estimates."""
+    recall = subject.estimate(find("recall"))
+    shares = {
+        "recall": recall.value,
+        "low": recall.low,
+        "high": recall.high,
+        "precision": precision,
+    }
+    return language.say("few_labels.report.found", label=subject.positive_label, **shares)
 
 
 def labelling_sentences(assessment: Assessment, language: Language) -> Iterator[str]:

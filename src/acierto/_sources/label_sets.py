@@ -156,7 +156,7 @@ def _members(
     if table.typed_by_people and not any(isinstance(level, _SETS) for level in levels):
         missing = {level for level in missing if level and level.strip()}
     if missing and options.missing != "drop":
-        raise reading.missing_labels(table, name, missing, "errors.missing_truth")
+        raise reading.missing_labels(table, name, missing, "few_labels.missing_set")
     members = {level: _split(level, name, options) for level in levels - missing}
     if are_indicators([labels for cell, labels in members.items() if type(cell) is not frozenset]):
         raise refusal("errors.indicators_in_cells", column=name)

@@ -136,7 +136,7 @@ class RivalsOnLabels(Rivals):
             parts = settled.parts
             parts = table.spread(parts) if table and parts is not None else parts
             joint = Joint.summing(keys, amounts, len(settled.labels), parts)
-            self._labels[pair] = self.sample.sampling.paired_labels(joint, settled.positive_index)
+            self._labels[pair] = self._each[0].sampling.paired_labels(joint, settled.positive_index)
         return self._labels[pair]
 
     def scores(self, pair: Pair) -> PairedScores | PairedClassScores:

@@ -21,7 +21,7 @@ from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
 from acierto._report.evaluate.entities import entity_verdict
 from acierto._report.evaluate.spots import spot_conclusion
-from acierto._report.few_labels import labelling_sentences, unknown_verdict
+from acierto._report.few_labels import found_as_shares, labelling_sentences, unknown_verdict
 from acierto._report.operating_points import point_sentences, points_of
 from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
@@ -212,6 +212,8 @@ def _found_and_flagged(subject: Subject, language: Language) -> list[str]:
     found = language.say(
         _key(subject, f"report.found.{kind}"), label=label, **sizes, **amounts(counts, language)
     )
+    if subject.estimated and kind == "both":
+        found = found_as_shares(subject, float(counts.tp / counts.flagged), language)
     if not (unanswered := _unanswered_negatives(subject)):
         return [found]
     shown = amount(unanswered, language)

@@ -34,6 +34,7 @@ from acierto._sources.files.watched import Watched
 from acierto._sources.repeats import IdCount
 from acierto._sources.table import Listing, Spot, Table
 from acierto._tally.file_note import FileNote
+from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.precision import ScoreType, cells_as_printed
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
@@ -86,7 +87,8 @@ class FileTable(Table):
         return FileTable(first, self._files, self._engine) if has_all else self
 
     def with_unlabelled(self) -> Table:
-        if self.unlabelled and isinstance(self._source, Pairing):
+        is_sheet = SHEET_STRATUM in self.columns  # whose weights stand for those rows
+        if self.unlabelled and isinstance(self._source, Pairing) and not is_sheet:
             return FileTable(self._source.with_unlabelled(), self._files, self._engine)
         return self
 
