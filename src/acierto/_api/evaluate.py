@@ -18,13 +18,13 @@ from acierto._reading.encoding import codec_for
 from acierto._reading.inputs import input_of, opened
 from acierto._reading.options import (
     metrics_of,
-    prices_of,
     reading_options,
     sampling_of,
     settings_of,
     several,
     speaking,
 )
+from acierto._reading.policy_terms import Terms
 from acierto._reading.purpose import Purpose
 from acierto._reading.slice_ranges import in_ranges, without_edges
 from acierto._sources.location import Location
@@ -69,11 +69,12 @@ def evaluate(
     matrix: Any = None,
     transpose: bool = False,
     threshold: float | None = None,
+    policy: Any = None,
     metric: str | Sequence[str] | None = None,
     require: str | Sequence[str] | None = None,
-    gain: float | None = None,
-    cost: float | None = None,
-    miss_cost: float | None = None,
+    gain: Any = None,
+    cost: Any = None,
+    miss_cost: Any = None,
     costs: Any = None,
     deciles: bool = False,
     require_each: str | Sequence[str] | None = None,
@@ -116,6 +117,8 @@ def evaluate(
         database, table, query, spark: a database URL, what to read from it, a Spark master.
         counts, matrix, transpose: tp, fp, fn and tn, or a counted matrix, in place of rows.
         threshold: flag the rows whose score is at least this.
+        policy: a Policy, or the JSON file of a decision. The rows are judged under its
+            calibration, its thresholds and its prices.
         metric: more metrics to report, by name.
         require: rules such as "recall>=0.8", which decide `result.passed`.
         gain, cost, miss_cost: prices as in `decide`; with any of them, profit is reported too.
@@ -136,12 +139,14 @@ def evaluate(
     ([[1, 1], [1, 2]], 0.667)
     """
     with speaking(lang):
-        prices = prices_of(gain, cost, miss_cost)
+        terms = Terms.of(policy, {"gain": gain, "cost": cost, "miss_cost": miss_cost})
+        terms.check_goes_by_row(errors=errors or None, explore=explore or None)
+        prices, other_files = terms.prices, (*paths_of(costs), *terms.paths)
         sampling, asked = sampling_of(confidence, seed, prevalence), metrics_of(metric, prices)
         rules = [parse_rule(rule, prices) for rule in several(require)]
         slice_rules = [parse_rule(rule, prices) for rule in several(require_each)]
         if errors is not None and not isinstance(errors, bool):
-            check_rows_target(errors, paths_of(costs))
+            check_rows_target(errors, other_files)
         are_columns = data is not None or database is not None or isinstance(truth, Tallied)
         by, ranges = without_edges(by, are_columns=are_columns)
         roles = Roles(
@@ -152,23 +157,28 @@ def evaluate(
             labels, positive, exact_labels, score_is_confidence, rename, invalid, threshold
         )
         codec = codec_for(encoding, location, matrix, *paths_of(costs))
-        cost_table = costs_of(costs, codec)
+        cost_table = terms.costs(costs_of(costs, codec))
         options = reading_options(
             settings, missing, missing_value, max_bins, multilabel, encoding=codec, scheme=scheme
         )
-        given = input_of(roles, location, options)
+        given = terms.for_reading(input_of(roles, location, options))
         with opened(
             with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
         ) as source:
-            counted = in_ranges(with_actions(source.counted, cost_table), ranges)
+            counted = in_ranges(with_actions(terms.decided(source.counted), cost_table), ranges)
             subject = subject_of(counted, sampling)
             subject, exploration = at_costs(subject, cost_table), None
+            # Single rows are judged again by their scores as stored, before any recalibration.
+            is_changed = terms.policy and (explore or errors)
+            stored = (
+                subject_of(in_ranges(source.counted, ranges), sampling) if is_changed else subject
+            )
             if explore and subject.estimated:
                 raise refusal("few_labels.explore")
             if explore:
                 from acierto._reading.exploring import explore_rows
 
-                exploration = explore_rows(source, subject)
+                exploration = explore_rows(source, stored)
             assessment = assess(
                 subject,
                 asked,
@@ -184,7 +194,7 @@ def evaluate(
                 from acierto._reading.error_rows import error_columns, write_errors
 
                 if errors is True:
-                    assessment = replace(assessment, error_rows=error_columns(source, subject))
+                    assessment = replace(assessment, error_rows=error_columns(source, stored))
                 else:
-                    write_errors(source, subject, errors)
-    return Evaluation(assessment, (*source.counted.provenance.paths, *paths_of(costs)), lang, full)
+                    write_errors(source, stored, errors)
+    return Evaluation(assessment, (*source.counted.provenance.paths, *other_files), lang, full)

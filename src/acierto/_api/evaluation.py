@@ -102,7 +102,7 @@ class Evaluation(Result[Assessment]):
             one_of("kind", kind, tuple(tables.TABLES))
             if kind in ("thresholds", "reliability"):
                 self._record.subject.check_truth_is_known()
-            return tables.TABLES[kind](self._record, metrics_of(metric, self._record.prices))
+            return tables.TABLES[kind](self._record, metrics_of(metric, self._record.flat_prices))
 
     def _document(self, language: Language) -> "Document":
         from acierto._report.evaluate.document import evaluation_document

@@ -19,6 +19,7 @@ from acierto._reading.margins import margins_of
 from acierto._reading.monitor_inputs import (
     read_new_rows,
     read_reference,
+    sides_under,
     two_inputs,
     without_slices,
 )
@@ -30,6 +31,7 @@ from acierto._reading.options import (
     settings_of,
     speaking,
 )
+from acierto._reading.policy_terms import Terms
 from acierto._sources.location import Location
 from acierto._tally.schema import Role, Roles
 from acierto._types import Label
@@ -131,6 +133,7 @@ def monitor(
     spark: str | None = None,
     metric: str | Sequence[str] | None = None,
     threshold: float | None = None,
+    policy: Any = None,
     fail_if_worse: str | Sequence[str] | None = None,
     margin: float | Mapping[str, float] | None = None,
     confidence: float = 0.95,
@@ -147,6 +150,7 @@ def monitor(
             or a query. Names of columns apply to both sides.
         period, every: a column by which to judge each period; "day", "week" or "month" groups it.
         date_format: how that column's dates are written, as for `strptime`: "%d/%m/%y".
+        policy: a decision under which to judge both sides. Profit is compared for each row.
         metric: metrics to follow beside the usual ones.
         fail_if_worse: metrics on which a drop beyond chance makes `passed` false.
         margin: pass only if a drop beyond this is ruled out. A dict gives one for each metric.
@@ -159,7 +163,8 @@ def monitor(
     """
     with speaking(lang):
         sampling = sampling_of(confidence, seed)
-        asked, gated = metrics_of(metric), metrics_of(fail_if_worse)
+        terms = Terms.of(policy, {})
+        asked, gated = (metrics_of(names, terms.prices) for names in (metric, fail_if_worse))
         one_of("every", every, (None, *EVERY))
         if every is not None and period is None:
             raise refusal("monitor.errors.every_needs_period")
@@ -178,7 +183,9 @@ def monitor(
             settings, missing, missing_value, multilabel=multilabel, encoding=codec, scheme=scheme
         )
         options = replace(options, is_one_side=True)
-        earlier, later = two_inputs(input_of(roles, location, options), reference)
+        earlier, later = two_inputs(
+            terms.for_reading(input_of(roles, location, options)), reference
+        )
         counted = read_reference(earlier)
         then = subject_of(counted, sampling)
         then.check_truth_is_known()
@@ -202,7 +209,12 @@ def monitor(
             if period is None
             else in_periods(now, every, periods, date_format)
         )
-        sides = sides_of(counted, then, now)
+        if terms.policy:
+            sides = sides_under(terms, counted, now, sampling)
+            asked = [*terms.money, *asked] if sides.has_outcomes else asked
+        else:
+            sides = sides_of(counted, then, now)
         sides.now.check_truth_is_known()
         outcome = judge_changes(sides, asked, gated, margins, lost)
-    return Monitoring(outcome, (*now.provenance.paths, *then.counted.provenance.paths), lang, full)
+    paths = (*now.provenance.paths, *then.counted.provenance.paths, *terms.paths)
+    return Monitoring(outcome, paths, lang, full)

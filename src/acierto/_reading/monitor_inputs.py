@@ -5,13 +5,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
+from acierto._analysis.model.costs import at_costs, with_actions
+from acierto._analysis.model.models import subject_of
 from acierto._analysis.model.subject import Subject
+from acierto._analysis.monitor.sides import Sides, sides_of
+from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
 from acierto._reading.columns.facts import Facts
 from acierto._reading.distinct_files import check_sides_apart
 from acierto._reading.few_labels import with_design_of
 from acierto._reading.inputs import Input, Source, input_of, opened, read_table
 from acierto._reading.policy_columns import with_policy_columns
+from acierto._reading.policy_terms import Terms
 from acierto._reading.purpose import Purpose
 from acierto._reading.unlabelled_rows import has_outcomes_by_label, if_unlabelled
 from acierto._sources.columns.column_names import says_predicted_label
@@ -119,6 +124,14 @@ def _cut_if_scored(given: Input, reader: Callable[[Input], Side]) -> Side:
             raise
     uncut = replace(given.options, settings=replace(settings, threshold=None))
     return reader(replace(given, options=uncut))
+
+
+def sides_under(terms: Terms, reference: Counted, now: Counted, sampling: Sampling) -> Sides:
+    """Both sides as a policy decides them."""
+    costs = terms.costs()
+    reference, now = with_actions(terms.decided(reference), costs), terms.decided(now)
+    sides = sides_of(reference, subject_of(reference, sampling), now)
+    return replace(sides, then=at_costs(sides.then, costs), now=at_costs(sides.now, costs))
 
 
 def without_slices(counted: Counted) -> Counted:

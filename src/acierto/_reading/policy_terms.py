@@ -5,12 +5,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
+import numpy as np
+
+from acierto._analysis.model.cost_table import Costs
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._measures.labels import Prices
+from acierto._measures.metric import Metric
 from acierto._messages import Option
+from acierto._policy.rules import CheapestAction
 from acierto._reading.inputs import Input
-from acierto._reading.options import is_per_row, prices_of
+from acierto._reading.options import is_per_row, metrics_of, prices_of
 from acierto._tally.counted import Counted
 
 if TYPE_CHECKING:  # a call with no policy starts sooner without it
@@ -71,6 +76,18 @@ class Terms:
         if self.policy and self.policy.plain_threshold is None:
             for name in (name for name, value in options.items() if value is not None):
                 raise refusal("policy.errors.not_by_row", option=Option(name))
+
+    @property
+    def money(self) -> list[Metric]:
+        """The metric that the policy's prices or costs give, if it has any."""
+        return metrics_of("cost" if self.costs() else self.prices and "profit", self.prices)
+
+    def costs(self, stated: Costs | None = None) -> Costs | None:
+        if not (self.policy and isinstance(rule := self.policy.rule, CheapestAction)):
+            return stated
+        if stated is not None:
+            raise refusal("policy.errors.settled", option=Option("costs"))
+        return Costs("policy", self.policy.labels, rule.actions, np.array(rule.costs))
 
     def decided(self, counted: Counted) -> Counted:
         if self.policy is None:

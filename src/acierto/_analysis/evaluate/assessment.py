@@ -48,6 +48,11 @@ class Assessment:
     def classes(self) -> Mapping[str, Estimates]:
         return {metric.name: self.subject.by_class(metric) for metric in self.class_metrics}
 
+    @property
+    def flat_prices(self) -> Prices | None:
+        """The prices, if they are the same for every row and so can price any threshold."""
+        return None if self.subject.has_row_prices else self.prices
+
     def finding(self, code: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.code == code), None)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from acierto._analysis.model.multilabel import Multilabel, of_row_sums, row_terms
+from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family
@@ -43,9 +44,20 @@ def baselines(subject: Subject, metrics: Sequence[Metric]) -> Baselines:
     for metric in metrics:
         if (value := _without_skill(metric, support, subject.positive_index)) is not None:
             found["random"][metric.name] = value
+        if metric.measure.is_money and subject.has_row_prices:
+            for plan, counts in plans.items():
+                found[plan][metric.name] = profit_by_chance(subject, metric, counts)
     if subject.has_unknown_rows:  # so is the size of each class
         return {plan: dict.fromkeys(figures, np.nan) for plan, figures in found.items()}
     return found
+
+
+def profit_by_chance(subject: Subject, profit: Metric, guessed: Counts) -> float:
+    """The profit of flagging as many rows as these counts do, at random."""
+    own = guessed.of(subject.positive_index or 0)
+    if isinstance(subject, SingleLabel) and subject.has_row_prices:
+        return subject.row_profit(profit).if_flagging(float(own.flagged / own.total))
+    return float(profit.measure(own))
 
 
 def _predicting_nothing(subject: Multilabel, metrics: Sequence[Metric]) -> dict[str, float]:

@@ -16,6 +16,7 @@ from acierto._analysis.model.confidence import (
     sides,
 )
 from acierto._analysis.model.confusion import Confusion, first_group
+from acierto._analysis.model.row_profit import RowProfit
 from acierto._analysis.model.score_agreement import Agreement
 from acierto._analysis.model.scores import (
     ClassScores,
@@ -25,7 +26,7 @@ from acierto._analysis.model.scores import (
     within_unit_range,
 )
 from acierto._analysis.model.subject import Subject
-from acierto._analysis.records import Sampling
+from acierto._analysis.records import Estimates, Sampling
 from acierto._analysis.uncertainty.choose_design import design_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
 from acierto._errors import refusal
@@ -77,6 +78,8 @@ class SingleLabel(Subject):
     @cached_property
     def disagreement(self) -> float | None:
         """The share of pairs in the wrong order, if the scores cannot have made the predictions."""
+        if self.counted.provenance.decided:
+            return None
         if not (self.settled.predicted and isinstance(self.scores, OneScore)):
             return None
         flagged, unflagged = sides(self.settled)
@@ -150,6 +153,19 @@ class SingleLabel(Subject):
             settled.is_unanswered[0], 1 - self.positive_index, settled.predicted[0]
         )
         return single_label(replace(settled, predicted=(predicted,)), self.sampling)
+
+    def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
+        if not (metric.measure.is_money and self.has_row_prices):
+            return super().label_estimates(metric, by_group=by_group)
+        if not (by_group and self.groups):
+            return self.row_profit(metric).estimates(self.sampling, None, 1)
+        own = self.sliced or self
+        assert own.groups is not None
+        groups = (own.groups.of_cell, len(own.groups.values))
+        return own.row_profit(metric).estimates(self.slice_sampling, *groups)
+
+    def row_profit(self, metric: Metric) -> RowProfit:
+        return RowProfit.of(self.settled, self.rule, metric)
 
     def judged_by(self, metric: Metric) -> "SingleLabel":
         if metric.measure.of_validity:

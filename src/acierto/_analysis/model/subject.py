@@ -248,6 +248,11 @@ class Subject(Sample, ABC):
         return "micro" if self.counted.layout.multilabel else "macro"
 
     @property
+    def has_row_prices(self) -> bool:
+        table = self.counted.cells.scores
+        return bool(table and table.prices)
+
+    @property
     def has_binned_scores(self) -> bool:
         table = self.counted.cells.scores
         return bool(table and table.is_binned)

@@ -53,6 +53,13 @@ def under_policy(counted: Counted, policy: PolicyRecord) -> Counted:
         layout, predicted=(_ACTIONS,), score=names, score_labels=scored, score_types=()
     )
     settings = replace(counted.settings, threshold=None, score_is_confidence=False)
+    if isinstance(rule, CheapestAction) and not set(rule.actions) <= set(policy.labels):
+        # An action that is no class has no score, so only the actions are judged.
+        layout = replace(layout, score=(), score_labels=None)
+        settings = replace(settings, positive=None, labels=None)
+        provenance = replace(provenance, unlabelled=None)
+        cells = replace(decided.cells, scores=None)
+        return _noted(Counted(layout, cells, None, settings, provenance), Decided())
     note = Decided(is_recalibrated=policy.calibration is not None)
     return _noted(replace(decided, layout=layout, settings=settings), note)
 

@@ -53,7 +53,7 @@ def evaluation_charts(assessment: Assessment, language: Language) -> Charts:
     if not is_binary:
         return Charts(charts, _ON_SHEET, catalogue.OF_SCORES)
     on_sheet = [kind for kind in _ON_SHEET if kind != "classes"]  # the matrix tells as much
-    prices = assessment.prices or Prices()
+    prices = assessment.flat_prices or Prices()
     slider = Slider(subject, lines, has_threshold=lines.threshold is not None, prices=prices)
     return Charts(charts, on_sheet, catalogue.OF_SCORES, slider)
 

@@ -45,7 +45,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
             if matrix and (assessment.slices or assessment.deciles)
             else counts,
             metric_section(assessment, language),
-            decile_section(assessment.deciles, subject, assessment.prices, language)
+            decile_section(assessment.deciles, subject, assessment.flat_prices, language)
             if assessment.deciles
             else None,
             *(spot_sections(assessment.exploration, language) if assessment.exploration else ()),

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.evaluate.baselines import guessing
+from acierto._analysis.evaluate.baselines import guessing, profit_by_chance
 from acierto._analysis.evaluate.tables import commonest_mistakes
 from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
 from acierto._analysis.model.entities import Entities
@@ -23,6 +23,7 @@ from acierto._report.evaluate.entities import entity_verdict
 from acierto._report.evaluate.spots import spot_conclusion
 from acierto._report.few_labels import found_as_shares, labelling_sentences, unknown_verdict
 from acierto._report.operating_points import point_sentences, points_of
+from acierto._report.policies import policy_sentences
 from acierto._report.words import amount, amounts, figure, percentages, weighting
 from acierto._types import Ints
 
@@ -34,24 +35,44 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
     subject = assessment.subject
     if subject.has_unknown_rows:
         return list(unknown_verdict(assessment, language))
-    sentences = [*_verdict(assessment, language), *labelling_sentences(assessment, language)]
+    money, is_in_money = list(_money(assessment, language)), _is_judged_in_money(assessment)
+    sentences = (
+        _in_money(subject, money, language) if is_in_money else _verdict(assessment, language)
+    )
+    sentences += [*policy_sentences(subject, language), *labelling_sentences(assessment, language)]
     if assessment.exploration:
         sentences[:0] = spot_conclusion(assessment.exploration, subject.positive_label, language)
     if runs := subject.runs:
         kind = "seeds" if runs.share_rows else "folds"
         sentences.append(language.say(f"runs.mean_of_{kind}", runs=runs.count))
     sentences += point_sentences(points_of(subject, assessment.asked), language)
-    if assessment.prices:
-        sentences.append(_profit(assessment, assessment.prices, language))
-    if subject.costs and not np.isnan(value := assessment.metrics["cost"].value):
-        place, single = subject.costs.cheapest_single(subject.labels, subject.support)
-        action = subject.costs.actions[place]
-        sentences.append(language.say("costs.evaluated", value=value, single=single, action=action))
+    sentences += [] if is_in_money else money
     if assessment.deciles:
         sentences.append(decile_sentence(assessment.deciles, subject, language))
     if subject.prevalence is not None:
         sentences.append(_at_prevalence(subject, subject.prevalence, language))
     return sentences
+
+
+def _is_judged_in_money(assessment: Assessment) -> bool:
+    """A policy with prices never aimed at accuracy."""
+    subject = assessment.subject
+    return bool(subject.counted.provenance.decided and (assessment.prices or subject.costs))
+
+
+def _in_money(subject: Subject, money: list[str], language: Language) -> list[str]:
+    found = [] if subject.positive_index is None else _found_and_flagged(subject, language)
+    return [*money, *found, *weighting(subject.counted, language)]
+
+
+def _money(assessment: Assessment, language: Language) -> Iterator[str]:
+    subject = assessment.subject
+    if assessment.prices:
+        yield _profit(assessment, assessment.prices, language)
+    if subject.costs and not np.isnan(value := assessment.metrics["cost"].value):
+        place, single = subject.costs.cheapest_single(subject.labels, subject.support)
+        action = subject.costs.actions[place]
+        yield language.say("costs.evaluated", value=value, single=single, action=action)
 
 
 def _verdict(assessment: Assessment, language: Language) -> list[str]:
@@ -93,6 +114,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
         or one_class
         or subject.estimated
         or subject.runs
+        or subject.counted.provenance.decided
     ):
         return sentences
     if assessment.exploration or _wasted_ranking(assessment, language):
@@ -158,12 +180,13 @@ def _evidence(kind: str, subject: Subject, language: Language) -> str:
 
 def _profit(assessment: Assessment, prices: Prices, language: Language) -> str:
     subject = assessment.subject
+    nobody = guessing(subject.support, 1 - np.eye(2)[subject.positive_index])
     return language.say(
-        "studies.profit",
+        "policy.profit" if subject.counted.provenance.decided else "studies.profit",
         rows=amount(round(float(subject.support.sum()), 9), language),
         profit=assessment.metrics["profit"].value,
         everybody=assessment.baselines["everybody"]["profit"],
-        nobody=-prices.miss_cost * float(subject.support[subject.positive_index]),
+        nobody=profit_by_chance(subject, find("profit", prices), nobody) + 0.0,
     )
 
 
