@@ -182,7 +182,7 @@ def test_with_no_feasible_threshold_nothing_is_recommended(samples):
     page = parsed(samples.page("no_fit"))
     assert not page.all("chosen") + page.all("confusion")
     assert "recommended" not in page.first("main").text.lower()
-    assert not any(stop["allowed"] for stop in stops_of(samples.page("no_fit"))["stops"])
+    assert all(stop["barred"] for stop in stops_of(samples.page("no_fit"))["stops"])
 
 
 @pytest.mark.parametrize(
