@@ -53,6 +53,7 @@ def figures(rows: int = 20_000_000) -> Iterator[Figure]:
         for kind in ("CSV", "Parquet"):
             yield from _label_figures(Path(folder), kind, rows)
         yield from _score_figures(Path(folder), rows)
+        yield from _plan_figures(Path(folder), rows // 2)
 
 
 def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
@@ -102,6 +103,16 @@ def _score_figures(folder: Path, rows: int) -> Iterator[Figure]:
         work = f"Scores in a Parquet file of {rows:,} rows, {how}"
         yield Figure(work, "seconds", run.seconds)
         yield Figure(work, "peak MB", run.megabytes)
+
+
+def _plan_figures(folder: Path, rows: int) -> Iterator[Figure]:
+    path = samples.file(folder / "unlabelled.parquet", rows, "row_number() OVER () AS id, p")
+    flags = ("--budget", "300", "--selected", folder / "sheet.csv", "--format", "json")
+    run = _run(_ACIERTO, "plan", path, *flags, repeats=1)
+    check_agreement(sum(stratum["rows"] for stratum in run.answer["strata"]), rows)
+    work = f"300 rows to label, from a Parquet file of {rows:,}"
+    yield Figure(work, "seconds", run.seconds)
+    yield Figure(work, "peak MB", run.megabytes, at_most=500)
 
 
 def evaluate_file(path: Path, *flags: str, repeats: int = _REPEATS) -> Run:

@@ -60,6 +60,8 @@ def results_with_other_keys():
     yield acierto.compare(rows["truth"], score={"old": OLD * 100, "MODEL": NEW * 100}, **runs)
     yield acierto.decide(data=rows, gain="value", cost=1)
     yield acierto.decide(data=rows, accept="accuracy>=0.8")
+    yield acierto.plan(data=rows, require="f1>0.5")
+    yield acierto.plan(data=rows, budget=20, selected="sheet.csv")
     yield acierto.monitor(data=rows, reference=rows, period="value", fail_if_worse="f1")
 
 
@@ -83,6 +85,7 @@ def surface():
         yield from (f"table {kind} {column}" for column in evaluation.table(kind))
 
 
-def test_the_public_surface_is_the_one_on_record():
+def test_the_public_surface_is_the_one_on_record(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     recorded = Path(__file__).with_name("public_surface.txt").read_text().splitlines()
     assert set(surface()) == set(recorded)

@@ -123,4 +123,4 @@ def figures(repeats: int) -> Iterator[Figure]:
     if folder := os.environ.get("ACIERTO_TEST_DATA"):
         yield from bank(folder, repeats // 2)
     yield from round_trips(repeats // 5)
-    yield from studies(repeats)
+    yield from studies(2 * repeats)

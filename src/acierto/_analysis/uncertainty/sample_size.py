@@ -80,7 +80,9 @@ class Pilot:
 
 
 def rounded_up(size: float) -> int:
-    """To two digits, which are all that is known."""
+    """To a round number so near that the study gains little power by it."""
     whole = math.ceil(size)
     unit: int = 10 ** max(0, len(str(whole)) - 2)
+    if whole < 30 * unit:
+        unit = max(1, unit // 5)
     return -(-whole // unit) * unit

@@ -81,8 +81,9 @@ def _conclusion(sheet: Sheet, path: str, language: Language) -> Iterator[str]:
     aim = message(key, metric=title(sheet.metric.name))
     assumed = "calibrated" if sheet.has_probabilities else "assumed"
     outlook = "expect_less" if planned < _CLEAR_GAIN * at_random else "expect"
+    outlook = "expect_none" if math.isnan(planned) else outlook
     yield say(
-        "plan.sheet." + ("expect_none" if math.isnan(planned) else outlook),
+        f"plan.sheet.{outlook}",
         premise=message(f"plan.sheet.{assumed}", right=1 - ASSUMED_ERROR),
         level=words.level(sample.sampling, language),
         aim=aim,
