@@ -42,7 +42,7 @@ class Plan(Result[Sheet | Study]):
     >>> import acierto
     >>> pilot = {"tp": 85, "fn": 15, "fp": 5, "tn": 95}
     >>> acierto.plan(counts=pilot, metric="recall", within=0.05).rows_needed
-    390
+    400
     """
 
     @property
