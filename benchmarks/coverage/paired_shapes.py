@@ -62,7 +62,7 @@ def _evidence(generator, held, size, skill):
 
 def _roles(truth, predicted, score, size):
     cluster = np.arange(len(truth)) // size if size > 1 else None
-    return Roles(truth, predicted, score, None, cluster=cluster)
+    return Roles(truth, predicted, score, None, cluster=cluster, run=None)
 
 
 def _sets(generator, rows, size, skill):

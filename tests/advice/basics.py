@@ -47,6 +47,7 @@ FILES = {
         "truth,p_cat,cat_score,p_dog", "cat,.8,.7,.2 cat,.4,.3,.6 dog,.1,.2,.9 dog,.3,.4,.7"
     ),
     "one_class.csv": rows("truth,score", "cat,.2 cat,.7"),
+    "reader_and_margin.csv": rows("truth,reader,margin", "0,1,-2 0,0,1.5 1,1,-1 1,0,3", 5),
     "margins.csv": rows("truth,score", "0,-2.5 0,1.5 1,-0.5 1,3.5", 5),
     "tied.csv": rows("truth,score", "0,.9 1,.9 0,.2 1,.2"),
     "many.csv": rows("truth,score", " ".join(f"{n % 2},{(n + 1) / 41}" for n in range(40))),
@@ -78,7 +79,8 @@ FILES = {
     "marks.csv": rows("target,output,score,x", "no,no,1,.1 no,yes,0,.6 yes,yes,1,.9 yes,no,0,.4"),
     "no_answer.csv": rows("y,m,score", "0,0,.9 1,1,.8 1,0,.6"),
     "confidences.csv": rows(
-        "y,pred_a,pred_b,conf_a,conf_b", "0,0,0,.9,.8 1,1,1,.8,.9 1,0,1,.6,.7 0,1,0,.7,.95"
+        "y,pred_a,pred_b,confidence_1,confidence_2",
+        "0,0,0,.9,.8 1,1,1,.8,.9 1,0,1,.6,.7 0,1,0,.7,.95",
     ),
     "unclear.csv": rows("truth,pred,score", "0,0,.9 0,0,.8 1,0,.6 1,0,.7"),
     "gaps.csv": rows("truth,pred,confidence", "0,0,.9 1,1,.8 1,0,.6 0,1,.7 1,,.55", 4),
@@ -172,8 +174,8 @@ ERRORS = [
     ),
     (
         "columns.confidence_in_compare",
-        "compare confidences.csv --score conf_a --score conf_b",
-        swap("--score conf", "--predicted pred"),
+        "compare confidences.csv --score confidence_1 --score confidence_2",
+        add("--predicted pred_a --predicted pred_b"),
     ),
     ("meaning.unclear", "evaluate unclear.csv", add(CONFIDENCE), add("--score 1=score")),
     ("meaning.unclear", "decide unclear.csv", add(CONFIDENCE), add("--score 1=score")),
@@ -222,10 +224,9 @@ ERRORS = [
     ),
     ("files.unpaired_gap", "evaluate spaced.csv --truth-file spaced_truth.csv", add("--id id")),
     (
-        "compare.errors.mixed",
-        "compare models.csv --predicted pred_old --score score_new",
-        swap("--score score_new", "--predicted pred_new"),
-        swap("--predicted pred_old", "--score score_old"),
+        "compare.errors.nothing_shared",
+        "compare reader_and_margin.csv --predicted reader --score margin",
+        add("--threshold 0"),
     ),
     (
         "compare.errors.one_model",

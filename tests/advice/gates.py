@@ -22,6 +22,18 @@ ERRORS = [
         f"{BOTH} --gain 1 --cost 1 --fail-if-worse profit --fail-if-worse f1 --margin 0.3",
         drop("--fail-if-worse profit"),
         drop("--fail-if-worse f1"),
+        add("--margin profit=5"),
+    ),
+    (
+        "compare.errors.margin_of_no_gate",
+        f"{BOTH} --fail-if-worse f1 --margin recall=0.3",
+        add("--fail-if-worse recall"),
+        drop("--margin recall=0.3"),
+    ),
+    (
+        "compare.errors.margin_twice",
+        f"{BOTH} --fail-if-worse f1 --fail-if-worse recall --margin 0.3 --margin 0.2",
+        swap("0.2", "recall=0.2"),
     ),
     (
         "compare.errors.margin_too_large",

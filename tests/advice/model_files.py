@@ -4,8 +4,6 @@ from tests.advice import add, drop, rows, swap
 
 FILES = {
     "in_cells.csv": rows("truth,prob", '0,"[0.8,0.2]" 1,"[0.3,0.7]"'),
-    "by_class_a.csv": rows("truth,cat,dog", "cat,.8,.2 dog,.3,.7 dog,.6,.4 cat,.9,.1"),
-    "by_class_b.csv": rows("truth,cat,dog", "cat,.7,.3 dog,.2,.8 dog,.1,.9 cat,.4,.6"),
     "turn_a.csv": rows("truth,pred,case", "0,0,a 1,1,b 1,0,c"),
     "turn_b.csv": rows("truth,pred,case", "1,1,b 0,0,a 1,1,c"),
     "cut_high.csv": rows("truth,pred,score", "0,0,.2 1,0,.6 1,1,.9", 10),
@@ -33,11 +31,6 @@ ERRORS = [
         add("--threshold 0.5"),
     ),
     ("files.vector_in_bins", "evaluate in_cells.csv --max-bins 99", drop("--max-bins 99")),
-    (
-        "files.model_has_class_scores",
-        "compare by_class_a.csv by_class_b.csv",
-        add("--score dog --positive dog"),
-    ),
     ("files.truths_differ_by_position", "compare turn_a.csv turn_b.csv", add("--id case")),
     (
         "files.unlabelled_ids",

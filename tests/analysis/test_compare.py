@@ -271,7 +271,6 @@ PETS = ["cat", "dog"] * 20
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        ({"predicted": LABELS, "score": SCORES}, "both were given"),
         ({"predicted": HALF}, "two models or more"),
         ({"predicted": [FRAME.pred_a, FRAME.pred_b.rename("pred_a")]}, "Two of the models"),
         ({"predicted": LABELS, "threshold": 0.3}, "Keep one of the two"),

@@ -143,3 +143,27 @@ def test_scores_for_each_label_are_cut_and_compared():
 def test_a_metric_of_sets_that_has_no_test_is_no_gate():
     with pytest.raises(acierto.InputError, match=r"(?s)no paired test.*f1_micro"):
         acierto.compare(SETS, TAGGERS, fail_if_worse="f1_macro")
+
+
+def by_label(prefix, grid):
+    return {f"{prefix}{label}": column for label, column in zip("wxyz", grid.T * 1, strict=True)}
+
+
+@pytest.mark.parametrize("prefix", ["pred_", "prob_"])
+def test_a_column_for_each_label_comes_from_patterns_or_from_files(prefix):
+    ids, truths = {"id": range(ROWS)}, by_label("true_", SETS)
+    outputs = {n: one if prefix == "pred_" else 0.2 + 0.6 * one for n, one in TAGGERS.items()}
+    wide = truths | by_label("old_", outputs["old"]) | by_label("new_", outputs["new"])
+    role = {"predicted" if prefix == "pred_" else "score": ["old_*", "new_*"]}
+    whole = {n: pd.DataFrame(ids | truths | by_label(prefix, one)) for n, one in outputs.items()}
+    entries = {n: pd.DataFrame(ids | by_label("", one))[::-1] for n, one in outputs.items()}
+    results = (
+        acierto.compare("true_*", data=wide, **role),
+        acierto.compare(data=whole, id="id"),
+        acierto.compare(data=entries, truth_file=pd.DataFrame(ids | by_label("", SETS)), id="id"),
+    )
+    wanted = acierto.compare(SETS, TAGGERS)["new"]["f1_micro"]
+    for found in (result["new"]["f1_micro"] for result in results):
+        assert (found.value, found.low) == pytest.approx((wanted.value, wanted.low))
+    with pytest.raises(acierto.InputError, match="One model has the labels"):
+        acierto.compare(data=whole | {"new": whole["new"].drop(columns=f"{prefix}z")}, id="id")

@@ -135,7 +135,7 @@ def test_numbered_predictions_of_0_and_1_are_a_score_for_each_class():
 
 
 def test_labels_are_not_compared_as_models():
-    with pytest.raises(InputError, match="one label each"):
+    with pytest.raises(InputError, match="hold one model"):
         acierto.compare(data=WIDE)
 
 

@@ -64,7 +64,7 @@ def test_ranges_that_mean_nothing_are_refused(by, words):
 def test_markdown_and_workbooks_give_each_figure_of_a_slice_its_interval(by_age, tmp_path):
     header = next(line for line in by_age.render("markdown").splitlines() if "clusters |" in line)
     by_age.save(path := tmp_path / "table.xlsx")
-    cells = {str(cell.value) for row in openpyxl.load_workbook(path)["By age"] for cell in row}
+    cells = {str(cell.value) for row in openpyxl.load_workbook(path)["4 By age"] for cell in row}
     for name in ("Sensitivity", "Specificity", "F1", "ROC AUC"):
         assert f"| {name} | {name}, 95% interval |" in header.replace(" |  | ", " | ")
         assert sum(text.startswith(f"{name}, 95% interval") for text in cells) == 2

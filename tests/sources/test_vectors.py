@@ -80,11 +80,6 @@ def test_a_decimal_comma_makes_no_vector():
         acierto.evaluate("y", score="p", data={"y": [0, 1], "p": ["[0,06]", "[0,91]"]})
 
 
-def test_a_vector_is_no_model_among_several():
-    with pytest.raises(acierto.InputError, match="2 scores, one for each class"):
-        acierto.compare("y", score=["a", "b"], data={"y": TRUTH, "a": PAIRS, "b": PAIRS})
-
-
 def test_errors_keep_the_vector_as_it_was(tmp_path):
     (path := tmp_path / "in.csv").write_text('y,prob\n0,"[0.9,0.1]"\n1,"[0.7,0.3]"\n')
     acierto.evaluate(data=path, errors=tmp_path / "out.csv")

@@ -11,7 +11,7 @@ from acierto._labels.naming import score_classes
 from acierto._reading.columns import confidence
 from acierto._reading.columns.facts import Facts
 from acierto._reading.columns.indicator_table import IndicatorTable
-from acierto._reading.columns.label_columns import find_label_columns
+from acierto._reading.columns.label_columns import LabelColumns, find_label_columns
 from acierto._reading.columns.resolver import find_models, resolve, with_outputs
 from acierto._reading.columns.rival_columns import with_models
 from acierto._reading.columns.scores import one_hot_scores
@@ -20,7 +20,7 @@ from acierto._reading.purpose import Purpose
 from acierto._sources.entities import hold_entities
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Models, Request, Table
-from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Columns, Role, Roles
+from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Columns, Outputs, Role, Roles
 from acierto._types import Label
 
 
@@ -41,6 +41,8 @@ def choose_columns(
     stored = Facts(table)
     facts = stored.relabelled(options.new_labels)
     if purpose.compares_models:
+        if find_label_columns(facts, request):
+            return _of_rival_label_columns(facts, request, options)
         columns = _of_several_models(facts, request, options, purpose)
         unused = _unread_predictions(facts, columns, options, purpose)
         return Chosen(table, columns, options, {"predictions": unused} if unused else {})
@@ -62,7 +64,12 @@ def models_of(roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Pur
     def outputs(table: Table, request: Request) -> Columns:
         return _of_one_model(Facts(table).relabelled(options.new_labels), request, options, purpose)
 
-    return Models(request_of(roles, options), resolve, outputs, find_models)
+    def by_label(table: Table, request: Request) -> Sequence[Mapping[str, str]] | None:
+        is_in_cells = isinstance(options.multilabel, str)
+        found = None if is_in_cells else find_label_columns(Facts(table), request)
+        return found and (found.truth, found.predicted, found.score)
+
+    return Models(request_of(roles, options), resolve, outputs, by_label, find_models)
 
 
 def request_of(roles: Roles[Any, Any, Any], options: ReadingOptions) -> Request:
@@ -78,10 +85,42 @@ def _of_label_columns(facts: Facts, request: Request, options: ReadingOptions) -
         return None
     if (found := find_label_columns(facts, request)) is None:
         return None
+    return _with_labels_joined(facts, [found], request, options)
+
+
+def _of_rival_label_columns(facts: Facts, request: Request, options: ReadingOptions) -> Chosen:
+    """Each model is a pattern, such as old_*, or else a file."""
+    named = Columns("", tuple(map(str, request.predicted)), tuple(map(str, request.score)))
+    patterns = facts.table.outputs or named.each_model
+    asked = (replace(request, predicted=one.predicted, score=one.score) for one in patterns)
+    found = [own for one in asked if (own := find_label_columns(facts, one))]
+    if len(found) < 2:
+        raise refusal("compare.errors.label_columns")
+    if other := next((one for one in found if one.truth != found[0].truth), None):
+        raise refusal(
+            "compare.errors.other_labels", labels=[*found[0].truth], others=[*other.truth]
+        )
+    chosen = _with_labels_joined(facts, found, request, options)
+    predicted = iter(chosen.columns.predicted)
+    models = [
+        Outputs(
+            model.name.replace("*", "").strip("_-.: "),
+            (next(predicted),) if own.predicted else (),
+            tuple(own.score.values()),
+            score_labels=tuple(own.score) or None,
+        )
+        for model, own in zip(patterns, found, strict=True)
+    ]
+    return chosen._replace(columns=chosen.columns.with_models(models))
+
+
+def _with_labels_joined(
+    facts: Facts, models: Sequence[LabelColumns], request: Request, options: ReadingOptions
+) -> Chosen:
     if options.settings.rename:
         raise refusal("reading.rename_of_columns")
-    labels = tuple(found.truth)
-    joined = IndicatorTable(facts.table, found, always_sets=bool(options.multilabel))
+    found, labels = models[0], tuple(models[0].truth)
+    joined = IndicatorTable(facts.table, models, always_sets=bool(options.multilabel))
     truth, *predicted = joined.members
     request = replace(request, truth=truth, predicted=(*predicted,), score=(*found.score.values(),))
     # A label counts even if no row has it.
@@ -138,8 +177,6 @@ def _of_one_model(
 def _of_several_models(
     facts: Facts, request: Request, options: ReadingOptions, purpose: Purpose
 ) -> Columns:
-    if find_label_columns(facts, request):
-        raise refusal("compare.errors.label_columns")
     if is_detected := not request.predicted and not request.score:
         request = find_models(facts.table, request, facts)
         if purpose.needs_reference:

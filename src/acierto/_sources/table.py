@@ -174,6 +174,8 @@ class Models:
     request: Request
     resolve: Callable[[Table, Request], Columns]
     outputs: Callable[[Table, Request], Columns]  # one model's, as `evaluate` would read them
+    # Its truths, predictions and scores by label, if it has a column for each label.
+    by_label: Callable[[Table, Request], Sequence[Mapping[str, str]] | None]
     find: Callable[[Table, Request], Request]  # several models in one table
 
 

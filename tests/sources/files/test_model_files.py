@@ -69,7 +69,6 @@ def test_files_that_hold_every_model_still_stack(write):
         ("truth,pred\na,a\nb,b\na,a\nb,b\n", None, "position 2.*3.*id="),
         (NEW + "5,a,a\n", "id", '1 id of .*new.csv is not in .*"5"'),
         (NEW + "1,a,a\n", "id", "repeats 1 id"),
-        ("id,score\n1,0.1\n2,0.2\n3,0.3\n4,0.4\n", "id", "old.csv holds only predictions"),
     ],
 )
 def test_files_that_do_not_pair_are_refused(write, new, id, words):

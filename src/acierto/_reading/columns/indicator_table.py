@@ -22,15 +22,14 @@ _INDICATORS = {"0": 0, "1": 1}
 
 
 class IndicatorTable(TableView):
-    """Adds a column for the truth and one for the prediction, each named by its pattern."""
+    """Adds a column for the truth and one for each prediction, each named by its pattern."""
 
-    def __init__(self, table: Table, found: LabelColumns, *, always_sets: bool) -> None:
+    def __init__(self, table: Table, models: Sequence[LabelColumns], *, always_sets: bool) -> None:
         super().__init__(table)
-        self._labels = list(found.truth)
-        self._may_be_classes = not (always_sets or found.predicted)
-        self.members = {
-            _pattern(side): list(side.values()) for side in (found.truth, found.predicted) if side
-        }
+        self._labels = list(models[0].truth)
+        sides = [models[0].truth, *(one.predicted for one in models if one.predicted)]
+        self._may_be_classes = not (always_sets or sides[1:])
+        self.members = {_pattern(side): list(side.values()) for side in sides}
         self._gaps: dict[str, set[Label]] = {}  # how each column spelt its missing values
         self.columns = [*table.columns, *self.members]
         self.may_be_empty = table.may_be_empty

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from acierto._analysis.compare.contest import Contest
+from acierto._analysis.compare.readers import readers_among
 from acierto._analysis.differences import Difference
 from acierto._measures.catalogue import is_money
 from acierto._measures.titles import title
@@ -97,7 +98,8 @@ def _about_training(contest: Contest, language: Language) -> Iterator[str]:
     """Whether the luck of training was allowed for and, if so, what would settle each tie."""
     runs, count = contest.sample.runs, len(contest.models) + 1
     if runs is None:
-        if any(contest.standing(model) != "untested" for model in contest.models):
+        is_tested = any(contest.standing(model) != "untested" for model in contest.models)
+        if is_tested and not readers_among(contest.subjects):  # nobody trains a reader again
             yield language.say(
                 "runs.as_trained" if count > 2 else "runs.two_as_trained", count=count
             )

@@ -17,7 +17,7 @@ from acierto._sources.files.file_table import FileTable
 from acierto._sources.files.folders import Partition, is_named_parquet, walk_files, walk_parts
 from acierto._sources.files.join import Join
 from acierto._sources.files.json_file import JsonPart
-from acierto._sources.files.model_files import ModelFiles, hold_one_model_each
+from acierto._sources.files.model_files import ModelFiles, hold_one_model_each, label_columns
 from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import Part
 from acierto._sources.files.stack import Stack
@@ -73,8 +73,13 @@ def open_files(
             )
         as_table = partial(FileTable, files=files, engine=engine)
         are_paired = id is not None and truths is None
-        if models and hold_one_model_each(each, models, as_table, are_paired=are_paired):
-            yield as_table(ModelFiles(each, truths, id, models, as_table, engine, options))
+        by_label = label_columns(each, truths, id, models, as_table, engine) if models else {}
+        if models and (
+            by_label or hold_one_model_each(each, models, as_table, are_paired=are_paired)
+        ):
+            yield as_table(
+                ModelFiles(each, truths, id, models, as_table, engine, options, by_label)
+            )
         elif truths is not None:
             yield as_table(
                 Join(stack, truths, id, engine, options.missing, within=options.ids_within)

@@ -1,7 +1,7 @@
 """A file for each model, as one table with a column for each."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePath
@@ -19,7 +19,10 @@ from acierto._sources.table import Models, Request, Table
 from acierto._tally.schema import Columns, Outputs
 
 AsTable = Callable[[Stack | Pairing], Table]
+Owned = tuple[Stack, str]  # a file and one of its columns
+ByLabel = Mapping[str, Owned]
 _EXAMPLES = 5
+_ANY_LABEL = "{}: *"
 
 
 def hold_one_model_each(
@@ -36,6 +39,28 @@ def hold_one_model_each(
     return True
 
 
+def label_columns(
+    files: Sequence[Stack],
+    truth_file: Stack | None,
+    id: str | int | None,
+    models: Models,
+    as_table: AsTable,
+    engine: DuckDBSession,
+) -> dict[str, list[ByLabel]]:
+    """Each model's truths, predictions and scores, if every file has a column for each label."""
+    if models.request.predicted[1:] or models.request.score[1:]:  # each file holds every model
+        return {}
+    found = []
+    for file in files:
+        joined = truth_file and Join(file, truth_file, id, engine, "error", checked=True)
+        if not (sides := models.by_label(as_table(joined or file), models.request)):
+            return {}
+        found.append(
+            [{x: joined.owner(c) if joined else (file, c) for x, c in one.items()} for one in sides]
+        )
+    return dict(zip(_model_names(files), found, strict=True))
+
+
 class ModelFiles(Pairing):
     """The files side by side. Its `request` names the columns of the truth and of the models."""
 
@@ -48,6 +73,7 @@ class ModelFiles(Pairing):
         as_table: AsTable,
         engine: DuckDBSession,
         options: ReadingOptions,
+        by_label: Mapping[str, Sequence[ByLabel]],
     ) -> None:
         sides = [*files, *([truth_file] if truth_file else [])]
         super().__init__(
@@ -69,21 +95,50 @@ class ModelFiles(Pairing):
             multilabel=request.multilabel,
             hides_names=True,
         )
+        if by_label:
+            truth, shown = _ANY_LABEL.format("truth"), self._enter_labels(by_label)
+        else:
+            truth, shown = self._enter_columns(files, truth_file, asked)
+        shown |= {*self._owners.values(), *zip(self.sides[1:], self._ids[1:], strict=False)}
+        for side in self.sides:
+            for column in side.columns:
+                if (side, column) not in shown:
+                    self._enter(side, column, column)
+        joined = Columns(truth).with_models(self.outputs)
+        self.request = replace(request, truth=truth, predicted=joined.predicted, score=joined.score)
+
+    def _enter_labels(self, models: Mapping[str, Sequence[ByLabel]]) -> set[Owned]:
+        """Each side's columns take a name that one pattern matches. Returns the truths' own."""
+
+        def pattern(name: str, side: ByLabel) -> tuple[str, ...]:
+            for label, (file, column) in side.items():
+                self._enter(file, column, f"{name}: {label}")
+            return (_ANY_LABEL.format(name),) if side else ()
+
+        first, *others = truths = [truth for truth, *_ in models.values()]
+        pattern("truth", first)
+        self.outputs = tuple(
+            Outputs(name, pattern(name, predicted), pattern(f"score ({name})", score))
+            for name, (_, predicted, score) in models.items()
+        )
+        for truth in others:
+            for label in first.keys() & truth:
+                if truth[label] != first[label]:
+                    self._check_same_truth(first[label], truth[label])
+        return {owned for truth in truths for owned in truth.values()}
+
+    def _enter_columns(
+        self, files: Sequence[Stack], truth_file: Stack | None, asked: Request
+    ) -> tuple[str, set[Owned]]:
+        """Returns the truth's name here, and its column in each file."""
         truths = self._find_truths(files, truth_file, asked)
         found = self._find_outputs(files, truths, asked)
         self.outputs = tuple(map(self._enter_model, _model_names(files), files, found))
         holder, *others = truths
         truth = self._enter(holder, truths[holder], truths[holder])
-        shown = {*self._owners.values(), *truths.items()}
-        shown |= set(zip(self.sides[1:], self._ids[1:], strict=False))
-        for side in self.sides:
-            for column in side.columns:
-                if (side, column) not in shown:
-                    self._enter(side, column, column)
         for other in others:
             self._check_same_truth((holder, truths[holder]), (other, truths[other]))
-        joined = Columns(truth).with_models(self.outputs)
-        self.request = replace(request, truth=truth, predicted=joined.predicted, score=joined.score)
+        return truth, set(truths.items())
 
     def _enter_model(self, name: str, file: Stack, own: Columns) -> Outputs:
         """A prediction, or a lone score, takes the model's name."""
