@@ -183,4 +183,4 @@ def _without_reading_options(given: Input) -> Input:
     if not _is_counted(given):
         return given
     options = ReadingOptions(given.options.settings, no_cluster=given.options.no_cluster)
-    return replace(given, roles=Roles(None, None, None, given.roles.by), options=options)
+    return replace(given, roles=Roles(None, None, None, given.roles.by, run=None), options=options)

@@ -70,9 +70,7 @@ def _batches(
     no_column: Any = None
     for rows in table.aggregate(replace(columns, truth=no_column), bounded):
         length = length_of(rows.keys[0] if rows.scores is None else rows.scores)
-        unknown = Coded(
-            np.zeros(length, np.int64), [() if options.multilabel or options.entities else None]
-        )
+        unknown = Coded(np.zeros(length, np.int64), [() if options.multilabel else None])
         yield replace(rows, keys=(unknown, *rows.keys), roles=columns.key_roles)
 
 

@@ -84,10 +84,8 @@ def sentences_in(
     table: Table, columns: Columns, options: ReadingOptions, keys: Sequence[Coded | Array]
 ) -> Sentences:
     """From the keys of the truth and of the predictions."""
-    sides, kept = _lists(keys)
-    names = columns.names_of(*LABEL_ROLES)
-    if not options.has_truth:
-        sides, names = sides[1:], names[1:]
+    held = slice(0 if options.has_truth else 1, None)
+    (sides, kept), names = _lists(keys[held]), columns.names_of(*LABEL_ROLES)[held]
     are_tags = not any(entity_cells.hold_spans(entity_cells.first_lists(s)) for s in sides)
     if options.scheme and not are_tags:
         raise refusal("entities.errors.scheme_needs_tags")

@@ -63,7 +63,7 @@ def are_one_sentence(lists: Sequence[Sequence[Any]]) -> bool:
     return len(lists) > 1 and (bool(spans) or any(hold_tags([one]) for one in filled))
 
 
-def _fields(span: Any) -> Sequence[Any]:
+def _fields(span: Any) -> Iterable[Any]:
     """Start, end and type. An object comes as itself, as JSON, or as pairs of key and value."""
     with suppress(ValueError, TypeError, RecursionError):
         span = json.loads(span) if isinstance(span, str) and span.startswith("{") else span
