@@ -10,6 +10,7 @@ from acierto._labels.identity import unite
 from acierto._tally.clusters import id_numbers
 from acierto._tally.counted import Counted, Runs
 from acierto._tally.counting import combine
+from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import Role
 from acierto._tally.slice_groups import Groups, settle_groups
@@ -82,7 +83,9 @@ def with_runs_settled(counted: Counted, *, keeps_runs: bool) -> Counted:
         table = replace(table, roles=tuple(roles))
         return sum_out(table, Role.ID, *([] if has_runs else [Role.RUN]))
 
-    by_label = counted.label_cells and settled(counted.label_cells)
+    by_label, unlabelled = counted.label_cells, counted.provenance.unlabelled
+    counted = with_unlabelled(counted, unlabelled and settled(unlabelled))
+    by_label = by_label and settled(by_label)
     return replace(counted, layout=layout, cells=settled(counted.cells), label_cells=by_label)
 
 

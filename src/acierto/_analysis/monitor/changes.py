@@ -53,7 +53,8 @@ def whole_of(sides: Sides, metrics: Sequence[Metric], deciding: int) -> Period:
     looks = _WHOLE_AND_PERIODS if sides.now.groups else 1
     tests = deciding + sides.judges_each_class + _TESTS_OF_MOVES
     own, careful = sides.for_tests(looks), sides.for_tests(looks * tests)
-    before, after = ({m.name: figure_of(side, m) for m in metrics} for side in (own.then, own.now))
+    before = {m.name: figure_of(own.judging(m).then, m) for m in metrics}
+    after = {m.name: figure_of(own.judging(m).now, m) for m in metrics}
     changes = _changes(own, metrics, before, after, looks)
     alpha = (1 - sides.now.sampling.confidence) / tests
     sure = {
@@ -73,9 +74,9 @@ def periods_of(sides: Sides, metrics: Sequence[Metric], tests_in_each: int) -> l
     names = [name for (name,) in now.groups.values]
     tests = _WHOLE_AND_PERIODS * len(names) * max(tests_in_each, _TESTS_OF_MOVES)
     careful = sides.for_tests(tests)
-    before = {m.name: figure_of(careful.then, m) for m in metrics}
-    after = {m.name: figures_by_period(careful.now, m) for m in metrics}
-    shown = {m.name: figures_by_period(now, m) for m in metrics}
+    before = {m.name: figure_of(careful.judging(m).then, m) for m in metrics}
+    after = {m.name: _by_period(careful, m) for m in metrics}
+    shown = {m.name: _by_period(sides, m) for m in metrics}
     rows = now.slice_rows.tolist()
 
     def period(at: int) -> Period:
@@ -89,6 +90,34 @@ def periods_of(sides: Sides, metrics: Sequence[Metric], tests_in_each: int) -> l
         return Period(names[at], rows[at], changes, before, own, signals, differs, [changes])
 
     return [period(at) for at in range(len(names))]
+
+
+def _by_period(sides: Sides, metric: Metric) -> list[Estimate]:
+    judging = sides.judging(metric)
+    figures = figures_by_period(judging.now, metric)
+    return [figures[at] for at in sides.places_in(judging).tolist()]
+
+
+def filled_in(empty: Period, narrowed: Period) -> Period:
+    """A period of selected outcomes among others that are judged in full.
+
+    A figure is shown beside theirs only if it has the same reference.
+    """
+    tested = narrowed.changes
+    untested = {name: replace(one, reason="not_compared") for name, one in empty.changes.items()}
+    alike = [
+        n
+        for n in untested
+        if n in tested and math.isclose(untested[n].reference, tested[n].reference)
+    ]
+    return replace(
+        narrowed,
+        changes=untested | {name: tested[name] for name in alike},
+        references={**empty.references, **narrowed.references},
+        estimates={**empty.estimates, **{name: narrowed.estimates[name] for name in alike}},
+        signals=replace(narrowed.signals, changes={**untested, **narrowed.signals.changes}),
+        readings=[{**untested, **tested}],
+    )
 
 
 def either_way(answered: Period, as_wrong: Period) -> Period:
@@ -139,6 +168,8 @@ def _changes(
 
 
 def _signals(sides: Sides, changes: Changes, period: int | None = None) -> Signals:
-    moved = shift.in_outputs(sides, changes.get("flag_rate"), period)
+    outputs = sides.outputs or sides
+    place = None if period is None else int(sides.places_in(outputs)[period])
+    moved = shift.in_outputs(outputs, changes.get("flag_rate"), place)
     mix = shift.in_classes(sides, changes.get("prevalence"), period)
     return Signals(changes, sides.fallen(period), moved, mix)

@@ -1,11 +1,11 @@
 """The metrics that are followed from the reference to the new rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from acierto._analysis import usual_metrics
 from acierto._analysis.differences import check_gate
-from acierto._analysis.monitor.sides import Sides, describes_outputs
+from acierto._analysis.monitor.sides import Among, Sides, describes_outputs
 from acierto._errors import refusal
 from acierto._measures.catalogue import find, overall
 from acierto._measures.metric import Metric
@@ -42,12 +42,12 @@ class Followed:
 def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> Followed:
     _check(sides, asked, gated)
     named = [sides.now.bound(overall(one, sides.then.positive_index)) for one in (*gated, *asked)]
+    if sides.among:
+        return _of_some_rows(sides, sides.among, named, gated)
     task, shared = sides.then.task, _shared(sides)
-    if sides.only_predicted is not None:
-        return _of_one_prediction(sides, shared, named, gated)
     deciding = [name for name in _MIX_PROOF[task] if name in shared]
     usual = [shared[name] for name in (*deciding, *_OTHERS[task]) if name in shared]
-    refusals = usual_metrics.for_refusals(sides.then, sides.now)
+    refusals = _refusals(sides)
     # A dropped answer has no score to count as wrong, so the share of them is gated instead.
     if sides.on_all_rows and not all(map(sides.can_count_wrong, gated)):
         gated = [*gated, *refusals]
@@ -55,21 +55,29 @@ def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) 
     return Followed(metrics, deciding, _names(refusals), _names(named), _names(gated), ())
 
 
-def _of_one_prediction(
-    sides: Sides, shared: Mapping[str, Metric], named: Sequence[Metric], gated: Sequence[Metric]
+def _of_some_rows(
+    sides: Sides, among: Among, named: Sequence[Metric], gated: Sequence[Metric]
 ) -> Followed:
-    """Rows with one prediction show how often it is right, and how they are ranked."""
-    is_flagged = sides.only_predicted == sides.now.positive_index
-    hits = "accuracy" if sides.now.task != "binary" else "precision" if is_flagged else "npv"
-    deciding = [find(hits), *(shared[name] for name in ["roc_auc"] if name in shared)]
-    refusals = usual_metrics.for_refusals(sides.then, sides.now)
-    known = [*deciding, find("invalid_rate")]
-    if is_flagged:  # what the flagged rows earn needs no other row's outcome
+    """Rows that were chosen by their outputs show how often those are right, and their ranking."""
+    is_flagged = among.place is not None and among.place == sides.now.positive_index
+    is_of_one = sides.now.task == "binary" and among.place is not None
+    hits = "precision" if is_flagged else "npv" if is_of_one else "accuracy"
+    shared = {} if among.is_empty else _shared(sides)
+    deciding = [shared[name] for name in (hits, "roc_auc") if name in shared]
+    refusals = _refusals(sides)
+    described = [one for one in _described(sides) if sides.outputs and describes_outputs(one)]
+    known = [*deciding, *described, find("invalid_rate")]
+    if is_flagged and not among.scores:  # what the flagged rows earn needs no other row's outcome
         known += [metric for metric in named if metric.measure.is_money]
     named = [metric for metric in named if metric in known]
     gates = (_names([m for m in gated if (m in known) == is_known]) for is_known in (True, False))
-    metrics = usual_metrics.distinct([*deciding, *refusals, *named])
+    metrics = usual_metrics.distinct([*deciding, *refusals, *named, *described])
     return Followed(metrics, _names(deciding), _names(refusals), _names(named), *gates)
+
+
+def _refusals(sides: Sides) -> tuple[Metric, ...]:
+    given = sides.given or sides
+    return usual_metrics.for_refusals(given.then, given.now)
 
 
 def _names(metrics: Sequence[Metric]) -> list[str]:

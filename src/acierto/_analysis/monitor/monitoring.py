@@ -12,7 +12,14 @@ from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import rescaled
-from acierto._analysis.monitor.changes import Changes, Period, either_way, periods_of, whole_of
+from acierto._analysis.monitor.changes import (
+    Changes,
+    Period,
+    either_way,
+    filled_in,
+    periods_of,
+    whole_of,
+)
 from acierto._analysis.monitor.followed import Followed, followed_of
 from acierto._analysis.monitor.like_with_like import like_with_like
 from acierto._analysis.monitor.sides import Sides
@@ -70,10 +77,17 @@ def judge_changes(
     margins: GateMargins,
     unlabelled_periods: Sequence[Label] = (),
 ) -> MonitoringRecord:
-    sides, found = like_with_like(given)
+    compared = like_with_like(given)
+    sides, found = compared.sides, list(compared.findings)
     followed = followed_of(sides, asked, gated)
     whole, *periods = _measured(sides, followed)
     of_whole, *standings = (standing_of(sides, followed, one.signals) for one in (whole, *periods))
+    if narrowed := compared.narrowed:
+        of_narrowed = followed_of(narrowed, asked, gated)
+        _, *partial = _measured(narrowed, of_narrowed)
+        for at in compared.periods:
+            periods[at] = filled_in(periods[at], partial[at])
+            standings[at] = standing_of(narrowed, of_narrowed, periods[at].signals)
     lost = list(_about_lost_periods(given.now, unlabelled_periods))
     unjudged = [name for one in lost for name in one.values["periods"]]
     gates: list[tuple[Label, Gate]] = [
@@ -185,7 +199,11 @@ def _about_sides(sides: Sides, metrics: Sequence[Metric], whole: Period) -> Iter
         findings.Case(sides.then, whole.references, metrics),
         findings.Case(sides.now, whole.estimates, metrics),
     )
-    then, now = (list(map(_as_monitored, findings.about(case))) for case in cases)
+    # Selected outcomes are told where they are compared, which allows for the periods.
+    then, now = (
+        [_as_monitored(one) for one in findings.about(case) if one.code != "outcomes_selected"]
+        for case in cases
+    )
     yield from now
     for one in then:
         if one not in now:

@@ -21,6 +21,7 @@ from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._labels.spelling import fold, is_missing_word
 from acierto._tally.counted import Counted, Settings
+from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
@@ -76,12 +77,12 @@ def in_periods(
     by_label = counted.label_cells and regrouped(counted.label_cells)
     by_period = replace(counted, cells=regrouped(counted.cells), label_cells=by_label)
     if unlabelled := counted.provenance.unlabelled:
-        # A period that awaits all its outcomes says nothing of which rows get one.
-        judged = {level for level, at in zip(written, placed, strict=True) if at.order in names}
-        unlabelled = unlabelled.select(unlabelled.key(Role.BY).holds(judged))
-        by_period = replace(
-            by_period, provenance=replace(counted.provenance, unlabelled=unlabelled)
-        )
+        # Such rows may be of a period that awaits all its outcomes, or of none.
+        every_name, own = names | lost, unlabelled.key(Role.BY)
+        of_level = positions([*(period.order for period in placed), None], [*every_name, None])
+        codes = of_level[positions(own.levels, written)][own.codes]
+        key = Coded(codes, [*every_name.values(), None], declared=True)
+        by_period = with_unlabelled(by_period, unlabelled.with_keys(Role.BY, [key]))
     return by_period, _spelt_as([*names.values()], [*lost.values()], counted.settings)
 
 

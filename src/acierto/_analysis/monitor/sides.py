@@ -7,28 +7,54 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.selection import knows_every_output
 from acierto._analysis.model.single_label import SingleLabel, single_label
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.class_recalls import ByClass, ClassChange
 from acierto._analysis.records import Estimate, Estimates, changed
 from acierto._errors import refusal
+from acierto._labels.identity import positions
 from acierto._labels.naming import check_one_class_scored
 from acierto._measures.counts import ratio
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
+from acierto._tally.every_row import without_truth
 from acierto._tally.schema import Role
 from acierto._tally.vocabulary import vocabulary, with_declared
-from acierto._types import Label
+from acierto._types import Ints, Label
 
 _ROUNDED_SHARE = 0.005
+
+
+@dataclass(frozen=True)
+class Among:
+    """The rows that are compared, when outcomes are known mostly for those."""
+
+    place: int | None = None  # of the class that they were predicted as
+    scores: tuple[float, float] | None = None  # their least and most, if those set them apart
+    is_empty: bool = False  # one side has no such row, so no outcome can be compared
 
 
 @dataclass(frozen=True)
 class Sides:
     then: Subject
     now: Subject
-    only_predicted: int | None = None  # if only the rows predicted as this class are compared
+    among: Among | None = None
+    outputs: "Sides | None" = None  # every row's outputs, if some rows were left out here
+    given: "Sides | None" = None  # the sides before any labelled row was set aside
+
+    def judging(self, metric: Metric) -> "Sides":
+        """What needs no outcomes is judged on all the rows, whichever of them have one."""
+        if metric.measure.needs_truth:
+            return self
+        return (self.given if metric.measure.of_validity else self.outputs) or self
+
+    def places_in(self, other: "Sides") -> Ints:
+        """The place of each period among those of the other sides, which may have more."""
+        assert self.now.groups is not None
+        assert other.now.groups is not None
+        return positions(self.now.groups.values, other.now.groups.values)
 
     @property
     def has_outcomes(self) -> bool:
@@ -44,7 +70,7 @@ class Sides:
 
     @property
     def has_many_predictions(self) -> bool:
-        return self.have_predictions and self.now.task != "binary" and self.only_predicted is None
+        return self.have_predictions and self.now.task != "binary" and not self.among
 
     @cached_property
     def by_class(self) -> ByClass:
@@ -65,7 +91,7 @@ class Sides:
     @cached_property
     def on_all_rows(self) -> "Sides | None":
         """If they dropped different shares of answers, the sides with those counted as wrong."""
-        if not (self.has_outcomes and self.have_predictions and self.only_predicted is None):
+        if not (self.has_outcomes and self.have_predictions and not self.among):
             return None
         then, now = map(_with_dropped_answers, (self.then, self.now))
         kept = (
@@ -84,7 +110,8 @@ class Sides:
             return self
         sides = (self.then, self.now)
         then, now = (replace(side, sampling=side.sampling.for_tests(tests)) for side in sides)
-        return replace(self, then=then, now=now)
+        outputs, given = (one and one.for_tests(tests) for one in (self.outputs, self.given))
+        return replace(self, then=then, now=now, outputs=outputs, given=given)
 
 
 def describes_outputs(metric: Metric) -> bool:
@@ -160,7 +187,33 @@ def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
     _check_same_class_scored(sides.then, sides.now)
     _check_cut_alike(sides.then, sides.now)
     _check_cut_alike(sides.now, sides.then)
-    return sides
+    return replace(sides, outputs=_outputs_of(sides.then, sides.now))
+
+
+def _outputs_of(then: Subject, now: Subject) -> Sides | None:
+    """The sides with the rows that were dropped for having no truth, if there were any."""
+    if not (isinstance(then, SingleLabel) and isinstance(now, SingleLabel)):
+        return None
+    both = (then, now)
+    has_dropped = any(side.counted.provenance.unlabelled for side in both)
+    if not (has_dropped and all(map(knows_every_output, both))):
+        return None
+    # If either side's labelled rows were dropped for their answer, so are all such rows.
+    unusable = "drop" if any(side.settled.all_rows for side in both) else "wrong"
+
+    def whole(side: SingleLabel) -> Subject:
+        if not (unlabelled := side.counted.provenance.unlabelled):
+            return side
+        counted = _with_labels(side.with_reading_fixed(side.counted), list(side.labels))
+        settings = replace(counted.settings, positive=side.positive_label)
+        if counted.layout.predicted:
+            settings = replace(settings, invalid=unusable, unanswered=unusable)
+        counted = replace(counted, settings=settings)
+        return subject_of(
+            without_truth(counted, with_scores=bool(unlabelled.scores)), side.sampling
+        )
+
+    return Sides(whole(then), whole(now))
 
 
 def as_answered(side: Subject) -> Subject:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from typing import Literal
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from acierto._analysis.monitor.changes import Period, Signals
 from acierto._analysis.monitor.followed import Followed
-from acierto._analysis.monitor.sides import Sides, figure_of
+from acierto._analysis.monitor.sides import Among, Sides, figure_of
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import find
@@ -19,7 +19,7 @@ from acierto._measures.metric import Metric
 # Each kind of standing, and the status that it gives.
 _STATUS = {
     **dict.fromkeys(("invalid", "worse", "class_fell"), "worse"),
-    **dict.fromkeys(("traded", "mix", "shifted", "moved"), "moved"),
+    **dict.fromkeys(("traded", "mix", "shifted", "moved", "untested_moved"), "moved"),
     **dict.fromkeys(("steady", "untested", "unmoved"), "steady"),
     "better": "better",
 }
@@ -31,6 +31,7 @@ class Standing:
     kind: str
     signals: Signals
     metrics: Sequence[str] = ()  # those whose changes show it
+    among: Among | None = None  # the rows that it speaks of, unless that is all of them
 
     @property
     def status(self) -> str:
@@ -51,6 +52,10 @@ class Outlook:
 
 
 def standing_of(sides: Sides, followed: Followed, signals: Signals) -> Standing:
+    return replace(_standing(sides, followed, signals), among=sides.among)
+
+
+def _standing(sides: Sides, followed: Followed, signals: Signals) -> Standing:
     worse, better = (signals.with_verdict(one, followed.deciding) for one in ("worse", "better"))
     if invalid := signals.with_verdict("worse", followed.of_validity):
         return Standing("invalid", signals, [*invalid, *worse])
@@ -66,10 +71,14 @@ def standing_of(sides: Sides, followed: Followed, signals: Signals) -> Standing:
         return Standing("traded", signals, [*worse, *better])
     if not signals.mix and (asked := signals.with_verdict("worse", followed.asked)):
         return Standing("worse", signals, asked)
+    flagged = signals.changes.get("flag_rate")
+    if sides.among and (signals.shift or (flagged and flagged.verdict != "undecided")):
+        better = []  # a model that picks fewer rows is right on more of them, and may miss more
     if better := better + signals.with_verdict("better", followed.of_validity):
         return Standing("better", signals, better)
-    kind = "mix" if signals.mix else "shifted" if signals.shift else "steady"
-    return Standing(kind if tested else "untested", signals)
+    if not tested:
+        return Standing("untested_moved" if signals.shift else "untested", signals)
+    return Standing("mix" if signals.mix else "shifted" if signals.shift else "steady", signals)
 
 
 def outlook_of(
@@ -86,8 +95,13 @@ def outlook_of(
         alike = takewhile(lambda at: statuses[at] == statuses[last], range(last, -1, -1))
         return range(min(alike), last + 1)
 
-    if "worse" in statuses and statuses[-1] not in ("worse", "better"):
-        last = max(at for at, status in enumerate(statuses) if status == "worse")
+    last = max((at for at, status in enumerate(statuses) if status == "worse"), default=None)
+    # Doing better on some of the rows does not undo a drop on all of them.
+    is_undone = last is None or (statuses[-1], standings[-1].among) == (
+        "better",
+        standings[last].among,
+    )
+    if last is not None and not is_undone and statuses[-1] != "worse":
         figures = _fallen_figures(sides, followed, standings[last], periods, last)
         has_recovered = _has_recovered(sides, figures, [one.rows for one in periods[last + 1 :]])
         rows: Literal["recovered", "unrecovered"] = "recovered" if has_recovered else "unrecovered"
@@ -109,7 +123,7 @@ def _fallen_figures(
     sides: Sides, followed: Followed, standing: Standing, periods: Sequence[Period], last: int
 ) -> Iterator[_Figure]:
     for metric in (one for one in followed.metrics if one.name in standing.metrics):
-        reference = figure_of(sides.then, metric)
+        reference = figure_of(sides.judging(metric).then, metric)
         yield metric, [reference, *(one.estimates[metric.name] for one in periods[last:])]
     for label, _ in standing.signals.fallen[:1]:
         yield find("recall"), sides.by_class.recalls(label, range(last, len(periods)))

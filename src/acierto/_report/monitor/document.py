@@ -49,9 +49,8 @@ def _changes(record: MonitoringRecord, language: Language) -> Section:
     if record.periods:
         return Folded(section)
     telling = {*followed.asked, *followed.of_validity, *followed.deciding}
-    return with_only(
-        section, [n in telling or one.verdict != "undecided" for n, one in record.changes.items()]
-    )
+    shown = [n in telling or one.verdict != "undecided" for n, one in record.changes.items()]
+    return with_only(section, shown) if any(shown) else section
 
 
 def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:
@@ -59,7 +58,9 @@ def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:
         return None
     followed = record.followed
     telling = [name for name in followed.deciding if not traits_of(name).true_classes_only]
-    described = [name for name in ("prevalence", "flag_rate", "accuracy") if name in record.changes]
+    of_flagged = ["precision"] if any(one.among for one in record.standings) else []
+    usual = (*of_flagged, "prevalence", "flag_rate", "accuracy")
+    described = [name for name in usual if name in record.changes]
     names = list(
         dict.fromkeys(
             [*followed.asked, *followed.of_validity, *(telling or followed.deciding), *described]

@@ -41,9 +41,7 @@ def _headline(record: MonitoringRecord, language: Language) -> Iterator[str]:
             key = "monitor.periods.was_worse" + ("_for_a_time" if first < last else "")
             yield language.say(key, first=names[first], last=names[last], changes=changes)
         return
-    place, when = record.sides.only_predicted, ""
-    if place is not None:
-        when = language.say("monitor.when.predicted", label=record.sides.now.labels[place])
+    when = _among(record, language)
     if outlook.rows == "latest":
         key = "monitor.when.latest_judged" if record.unjudged else "monitor.when.latest"
         when += language.say(key, period=names[-1])
@@ -52,6 +50,19 @@ def _headline(record: MonitoringRecord, language: Language) -> Iterator[str]:
     values = {"when": when, "changes": changes, "classes": len(standing.signals.fallen)}
     mix = standing.signals.mix.values if standing.signals.mix else {}
     yield language.say(f"monitor.conclusion.{standing.kind}", **values, **mix)
+
+
+def _among(record: MonitoringRecord, language: Language) -> str:
+    """The rows that the headline speaks of. The invalid rate is always that of all of them."""
+    standing = record.outlook.standing
+    among = standing.among
+    if among is None or {*record.followed.of_validity} & {*standing.metrics}:
+        return ""
+    if among.scores:
+        return language.say("monitor.when.scored", least=among.scores[0], most=among.scores[1])
+    if among.place is None:
+        return ""
+    return language.say("monitor.when.predicted", label=record.sides.now.labels[among.place])
 
 
 def _evidence(standing: Standing, language: Language) -> str:
@@ -65,6 +76,7 @@ def _history(record: MonitoringRecord, language: Language) -> Iterator[str]:
     outlook, names = record.outlook, _period_names(record, language)
     worse = [at for at, one in enumerate(record.standings) if one.status == "worse"]
     moved = [at for at, one in enumerate(record.periods) if one.signals.shift]
+    is_any_tested = any(not one.kind.startswith("untested") for one in record.standings)
     if worse and worse != list(outlook.periods):
         counts = {"worse": len(worse), "periods": len(names)}
         yield language.say("monitor.periods.first_worse", period=names[worse[0]], **counts)
@@ -73,7 +85,7 @@ def _history(record: MonitoringRecord, language: Language) -> Iterator[str]:
         yield language.say(f"monitor.periods.{key}", period=names[outlook.periods[0]])
     elif moved and not worse and (outlook.status == "steady" or moved[0] < len(names) - 1):
         yield language.say("monitor.periods.first_moved", period=names[moved[0]])
-    elif len(names) > 1 and not worse and record.sides.has_outcomes:
+    elif len(names) > 1 and not worse and record.sides.has_outcomes and is_any_tested:
         yield language.say("monitor.periods.none_worse")
 
 
@@ -82,7 +94,11 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
     outlook, standing = record.outlook, record.outlook.standing
     signals, is_of_all = standing.signals, outlook.rows == "all"
     changes = record.changes if is_of_all else signals.changes
-    if not record.sides.has_outcomes and (flagged := changes.get("flag_rate")):
+    if (
+        (standing.among or not record.sides.has_outcomes)
+        and (flagged := changes.get("flag_rate"))
+        and flagged.is_tested
+    ):
         yield language.say("monitor.flagged", **vars(flagged))
     if signals.fallen and standing.kind != "class_fell":
         label, change = signals.fallen[0]
@@ -112,7 +128,7 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
 def _about_policy(record: MonitoringRecord, language: Language) -> Iterator[str]:
     sides = record.sides
     if profit := record.changes.get("profit"):
-        key = "policy.per_row" if sides.only_predicted is None else "policy.per_flagged_row"
+        key = "policy.per_row" if sides.among is None else "policy.per_flagged_row"
         yield language.say(key, **vars(profit), total=profit.value * float(sides.now.support.sum()))
     decided = sides.now.counted.provenance.decided
     yield from policy_sentences(sides.now, language)
