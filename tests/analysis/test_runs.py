@@ -192,3 +192,11 @@ def test_a_slice_in_one_run_has_no_interval():
 def test_leaving_one_row_out_is_refused():
     with pytest.raises(acierto.InputError, match="single class or under 10 rows"):
         acierto.evaluate(**seeds([0.8]) | {"run": np.arange(ROWS)})
+
+
+def test_the_cost_of_a_row_is_a_mean_over_runs(tmp_path):
+    rows, costs = seeds([0.6, 0.9]), tmp_path / "costs.csv"
+    costs.write_text("truth,0,1\n0,0,1\n1,5,0\n")
+    each = np.array([[0, 1], [5, 0]])[rows["truth"], rows["predicted"]].reshape(2, -1).mean(axis=1)
+    found = acierto.evaluate(**rows, costs=costs)["cost"]
+    assert (found.value, found.spread) == pytest.approx((each.mean(), each.std(ddof=1)))

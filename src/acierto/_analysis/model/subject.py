@@ -167,14 +167,14 @@ class Subject(Sample, ABC):
         return self._figures(of, level).estimates(bounds)
 
     def over_runs(self, metric: Metric) -> RunFigures:
-        if metric not in self._over_runs:
-            self._over_runs[metric] = self._figures(
+        if metric.name not in self._over_runs:
+            self._over_runs[metric.name] = self._figures(
                 lambda model: Estimates.stacked([model._estimate(metric)]), self.sampling
             )
-        return self._over_runs[metric]
+        return self._over_runs[metric.name]
 
     @cached_property
-    def _over_runs(self) -> dict[Metric, RunFigures]:
+    def _over_runs(self) -> dict[str, RunFigures]:
         return {}
 
     def _figures(self, of: Callable[["Subject"], Estimates], level: Sampling) -> RunFigures:
