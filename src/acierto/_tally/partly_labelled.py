@@ -62,6 +62,6 @@ def _check_sheet(counted: Counted) -> None:
     differs = sums.squared_mass * sums.rows > np.square(sums.mass) * (1 + _ROUNDING**2)
     if differs.any():
         names = {"column": SHEET_WEIGHT, "strata": SHEET_STRATUM}
-        raise refusal("few_labels.sheet.uneven", stratum=key.levels[differs.argmax()], **names)
+        raise refusal("few_labels.sheet.uneven", stratum=key.levels[int(differs.argmax())], **names)
     if (sums.mass < sums.rows * (1 - _ROUNDING)).any():
         raise refusal("few_labels.sheet.light_weight", column=SHEET_WEIGHT)

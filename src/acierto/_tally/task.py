@@ -60,7 +60,7 @@ class Settled:
     @property
     def rows_stood_for(self) -> Floats:
         """By each cell. The rows of a sheet stand for those of the file that it was drawn from."""
-        return self.amounts.mass if self.counted.layout.is_sheet else self.amounts.rows * 1.0
+        return (self.amounts if self.counted.layout.is_sheet else Amounts(self.amounts.rows)).mass
 
     @property
     def parts(self) -> Ints | None:

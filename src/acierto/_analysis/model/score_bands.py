@@ -23,7 +23,7 @@ def labelling_cuts(
     shape = (int(stratum.max()) + 1, len(known) + 1)
     places = stratum * shape[1] + known.searchsorted(scores, "right")
     every, labelled = (
-        np.bincount(places, one, shape[0] * shape[1]).reshape(shape)
+        np.bincount(places, one, shape[0] * shape[1]).astype(np.float64).reshape(shape)
         for one in (rows, rows * is_labelled)
     )
     edges = [0, shape[1]]

@@ -212,7 +212,7 @@ def single_label(settled: Settled, sampling: Sampling) -> SingleLabel:
         None if settled.parts is None else settled.parts[entries.cell],
     )
     confusion, amounts = grouped and grouped.pooled(), settled.amounts
-    sliced = settled.sliced and single_label(settled.sliced, sampling)
+    sliced = single_label(settled.sliced, sampling) if settled.sliced else None
     seen = settled.population or settled
     known = seen.amounts.rows * (seen.amounts.mass > 0)
     subject = SingleLabel(

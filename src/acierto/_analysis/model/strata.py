@@ -43,7 +43,7 @@ class Entries:
     def is_in_shunned_band(self) -> Mask:
         """Where a range of scores has no label, and not by chance."""
         band = numbered(self.group, self.band)
-        return (self.labels_in(band) == 0) & (self.labels_due(band) >= _MISSED_BY_CHANCE)
+        return np.logical_and(self.labels_in(band) == 0, self.labels_due(band) >= _MISSED_BY_CHANCE)
 
     def labels_in(self, key: Ints) -> Floats:
         """For each entry, the labelled rows that share its key."""
@@ -108,7 +108,7 @@ def likeliest_mistakes(entries: Entries) -> Ints:
     """For each entry, its truth if the answer is wrong: another's answer, or a common class."""
     known = np.bincount(entries.truth[entries.is_labelled], minlength=max(2, entries.classes))
     first, second = np.argsort(-known, kind="stable")[:2]
-    found = np.where(entries.answer == first, second, first) % entries.classes
+    found: Ints = np.where(entries.answer == first, second, first) % entries.classes
     for other in (*entries.predicted[1:], *([] if entries.judge is None else [entries.judge])):
         found = np.where((other != entries.answer) & (other < entries.classes), other, found)
     return found

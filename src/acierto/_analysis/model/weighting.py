@@ -110,7 +110,7 @@ class _Weighting:
         scores, source, is_labelled = self.whole.scores, self.source, self.entries.is_labelled
         if scores is None or source is None or self.whole.counted.layout.is_sheet:
             return None
-        rows, size = scores.entry_amounts.rows * 1.0, self._cluster_size(is_labelled)
+        rows, size = scores.entry_amounts.rows.astype(np.float64), self._cluster_size(is_labelled)
         stratum, bands = self._stratum[source], []
         for values in self._score_columns:
             if len(cuts := labelling_cuts(values, stratum, rows, is_labelled[source], size)):
@@ -154,7 +154,7 @@ class _Weighting:
     @property
     def rows_stood_for(self) -> Floats:
         amounts = self.entries.amounts
-        return amounts.mass if self.whole.counted.layout.is_sheet else amounts.rows * 1.0
+        return (amounts if self.whole.counted.layout.is_sheet else Amounts(amounts.rows)).mass
 
     def settled(self, first_stratum: int = 0) -> Settled:
         """A cell for each labelled entry, and a right and a wrong one for each that borrows."""
@@ -207,7 +207,7 @@ class _Weighting:
         whole, key = self.whole, self.whole.counted.cells.key(Role.TRUTH)
         levels, code_of = [*key.levels], np.full(len(whole.labels) + 1, -1)
         code_of[whole.truth] = key.codes
-        for absent in np.flatnonzero(code_of[:-1] < 0):
+        for absent in np.flatnonzero(code_of[:-1] < 0).tolist():
             code_of[absent] = len(levels)
             levels.append(whole.labels[absent])
         codes = np.where(whole.truth[cell] < 0, code_of[truth], key.codes[cell])
@@ -226,7 +226,7 @@ class _Weighting:
 
     @cached_property
     def _is_borrowed(self) -> Mask:
-        return self.entries.labels_in(self._stratum) == 0
+        return np.asarray(self.entries.labels_in(self._stratum) == 0)
 
     @cached_property
     def _hit_rate(self) -> Floats:
