@@ -43,7 +43,8 @@ class Entries:
     def is_in_shunned_band(self) -> Mask:
         """Where a range of scores has no label, and not by chance."""
         band = numbered(self.group, self.band)
-        return np.logical_and(self.labels_in(band) == 0, self.labels_due(band) >= _MISSED_BY_CHANCE)
+        is_due = self.labels_due(band) >= _MISSED_BY_CHANCE
+        return np.asarray(is_due & (self.labels_in(band) == 0))
 
     def labels_in(self, key: Ints) -> Floats:
         """For each entry, the labelled rows that share its key."""
