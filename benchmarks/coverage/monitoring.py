@@ -87,6 +87,18 @@ def outcomes_lost_at_random(repeats: int) -> Iterator[Figure]:
     yield Figure(work, "called selected", np.mean(alarms), at_most=0.01)
 
 
+def call_lists(repeats: int) -> Iterator[Figure]:
+    """One population, in which only the top tenth of the scores get an outcome."""
+    generator, alarms = np.random.default_rng(7), []
+    for _ in range(repeats):
+        now = scores(generator, 1500)
+        is_called = now["score"] >= np.quantile(now["score"], 0.9)
+        now["truth"] = np.where(is_called, now["truth"], np.nan)
+        result = acierto.monitor(data=now, reference=scores(generator, 1500), missing="drop")
+        alarms.append(result.status != "steady")
+    yield Figure("monitor: a call list with a budget", "not steady", np.mean(alarms), at_most=0.06)
+
+
 def drops_of_the_margin(repeats: int) -> Iterator[Figure]:
     generator = np.random.default_rng(1)
 
@@ -112,4 +124,5 @@ def figures(repeats: int) -> Iterator[Figure]:
     yield from one_population(repeats)
     yield from lasting_drops(repeats // 3)
     yield from outcomes_lost_at_random(repeats)
+    yield from call_lists(repeats)
     yield from drops_of_the_margin(repeats)

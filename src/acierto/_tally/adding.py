@@ -20,6 +20,7 @@ from acierto._tally.operations import add_tables
 from acierto._tally.precision import ScoreType, as_printed
 from acierto._tally.schema import PRICE_ROLES, Role
 from acierto._tally.scores import ScoreTable
+from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import vocabulary, with_new_names
 from acierto._types import Label
 
@@ -33,7 +34,7 @@ def add(parts: Sequence[Counted]) -> Counted:
     if len(parts) == 1:
         return parts[0]
     parts = list(map(with_new_names, with_empty_sets_as_entities(parts)))
-    settings = joint_settings(parts)
+    settings, unlabelled = joint_settings(parts), _joint_unlabelled(parts)
     parts = _with_same_clusters(parts)
     label_cells = [part.label_cells for part in parts if part.label_cells]
     parts = [_scores_ordered_as(parts[0].layout, part) for part in parts]
@@ -47,8 +48,24 @@ def add(parts: Sequence[Counted]) -> Counted:
         cells=add_tables([part.cells for part in parts], parts[0].layout.score_type()),
         label_cells=add_tables(label_cells) if label_cells else None,
         settings=settings,
-        provenance=_joint_provenance([part.provenance for part in parts]),
+        provenance=replace(
+            _joint_provenance([one.provenance for one in parts]), unlabelled=unlabelled
+        ),
     )
+
+
+def _joint_unlabelled(parts: Sequence[Counted]) -> CountTable | None:
+    """The rows that were left out for having no truth, added as tallies of their own."""
+    if not any(part.provenance.unlabelled for part in parts):
+        return None
+    tables = [
+        part.provenance.unlabelled or part.cells.select(part.cells.amounts.rows < 0)
+        for part in parts
+    ]
+    if not all(table.scores for table in tables):
+        tables = [replace(table, scores=None) for table in tables]
+    pairs = zip(parts, tables, strict=True)
+    return add([Counted(part.layout, table, settings=part.settings) for part, table in pairs]).cells
 
 
 def joint_settings(parts: Sequence[Counted]) -> Settings:

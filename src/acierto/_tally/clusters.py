@@ -62,7 +62,7 @@ def with_unknown_clusters(counted: Counted, column: str) -> Counted:
 
     def with_key(table: CountTable) -> CountTable:
         key = Coded(np.zeros(len(table.amounts.rows), np.int64), [None])
-        roles = layout.cell_roles if table is counted.cells else layout.label_cell_roles
+        roles = layout.label_cell_roles if table is counted.label_cells else layout.cell_roles
         at = roles.index(Role.CLUSTER)
         return replace(table, keys=(*table.keys[:at], key, *table.keys[at:]), roles=roles)
 
@@ -89,4 +89,12 @@ def _changed(
     counted: Counted, layout: Layout, change: Callable[[CountTable], CountTable]
 ) -> Counted:
     by_label = counted.label_cells and change(counted.label_cells)
-    return replace(counted, layout=layout, cells=change(counted.cells), label_cells=by_label)
+    unlabelled = counted.provenance.unlabelled
+    provenance = replace(counted.provenance, unlabelled=unlabelled and change(unlabelled))
+    return replace(
+        counted,
+        layout=layout,
+        cells=change(counted.cells),
+        label_cells=by_label,
+        provenance=provenance,
+    )

@@ -142,7 +142,7 @@ class Provenance:
     unused: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     files: tuple[FileNote, ...] = ()  # never saved
     decided: Decided | None = None  # never saved
-    # The cells that were left out for having no truth; never saved, nor kept in a sum.
+    # The cells that were left out for having no truth, for the figures that need none.
     unlabelled: CountTable | None = field(default=None, compare=False, repr=False)
     labelling: Labelling | None = None  # once only the labelled cells are left; never saved
 

@@ -13,6 +13,7 @@ from acierto._labels.renaming import renamed
 from acierto._labels.spelling import as_number, respell
 from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted, Settings
+from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
 from acierto._tally.schema import LABEL_ROLES, Role
@@ -50,13 +51,18 @@ def vocabulary(keys: Sequence[Coded], rows: Ints, settings: Settings) -> Vocabul
 
 def with_new_names(counted: Counted) -> Counted:
     """The tally with `rename` done for good, so that it cannot reach another tally's labels."""
-    cells, settings = counted.cells, counted.settings
+    cells, settings, stored_as = counted.cells, counted.settings, counted.layout.score_type()
     if not settings.rename:
         return counted
+    if unlabelled := counted.provenance.unlabelled:
+        answers = unlabelled.keys_of(Role.PREDICTED)
+        answers = _renamed([*answers, *cells.keys_of(*LABEL_ROLES)], settings)[: len(answers)]
+        unlabelled = add_tables([unlabelled.with_keys(Role.PREDICTED, answers)], stored_as)
+        counted = with_unlabelled(counted, unlabelled)
     truth, *predicted = _renamed(cells.keys_of(*LABEL_ROLES), settings)
     cells = cells.with_keys(Role.TRUTH, [truth]).with_keys(Role.PREDICTED, predicted)
     cells = cells.with_keys(Role.JUDGE, _renamed(cells.keys_of(Role.JUDGE), settings))
-    cells = add_tables([cells], counted.layout.score_type())
+    cells = add_tables([cells], stored_as)
     return replace(counted, cells=cells, settings=replace(settings, rename=()))
 
 

@@ -85,8 +85,7 @@ def invalid_predictions(case: Case) -> Found:
 @check("truth", "predictions")
 def outcomes_selected(case: Case) -> Found:
     """Whether a row has a truth depends on its prediction, as when only the clients who were called
-    have one. `monitor` then compares only the rows with that prediction. A saved tally keeps no
-    dropped row, so there it is noticed only by `monitor`, when every row is flagged.
+    have one. `monitor` then compares only the rows with that prediction, or with those scores.
     """
     if (model := case.single_label) and (found := selection_of(model)):
         label = model.labels[found.place]

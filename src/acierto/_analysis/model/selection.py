@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -40,8 +40,8 @@ class Entries(NamedTuple):
     rows: Ints
     is_labelled: Mask
 
-    def take(self, chosen: Array) -> Self:
-        return self._make(one[chosen] for one in self)
+    def take(self, chosen: Array) -> "Entries":
+        return Entries._make(one[chosen] for one in self)
 
 
 def entries_of(model: SingleLabel) -> Entries:
@@ -91,7 +91,7 @@ def by_prediction(model: SingleLabel, entries: Entries, looks: int = 1) -> Selec
 
 def by_score(model: SingleLabel, entries: Entries) -> tuple[float, float]:
     """The scores, from the first to just under the second, that get an outcome most often."""
-    scores, rows, is_labelled = entries.score, entries.rows * 1.0, entries.is_labelled
+    scores, rows, is_labelled = entries.score, entries.rows.astype(float), entries.is_labelled
     if is_labelled.all() or not is_labelled.any() or np.isnan(scores).any():
         return ANY_SCORE
     cuts = labelling_cuts(scores, 0 * entries.group, rows, is_labelled, _cluster_size(model))

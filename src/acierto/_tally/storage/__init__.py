@@ -23,6 +23,7 @@ _KEY_SINCE = {
     "entities": 3,
     "cluster_assumed": 3,
     "run": 3,
+    "unlabelled": 3,
     **dict.fromkeys(("estimates_truth", "judge", "strata"), 3),
 }
 _MAGIC = b"\x89TALLY\r\n"

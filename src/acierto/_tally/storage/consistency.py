@@ -26,6 +26,9 @@ def check_consistent(counted: Counted) -> None:
         _check_table(cells, 0)
         _check_table(by_label, min(1, len(layout.score)))
         (_check_entity_counts if layout.entities else _check_label_counts)(cells, by_label)
+    if unlabelled := counted.provenance.unlabelled:
+        require(by_label is None and unlabelled.amounts.rows.sum() <= counted.provenance.dropped)
+        _check_table(unlabelled, len(layout.score) if unlabelled.scores else 0)
     if layout.cluster and not layout.cluster_assumed:
         require(None not in used_levels(cells.key(Role.CLUSTER)))
     require(cells.amounts.mass.any())

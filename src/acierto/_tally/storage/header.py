@@ -71,6 +71,7 @@ def header_out(counted: Counted, arrays: list[Array]) -> dict[str, object]:
         "truth_in": origin.truth_in,
         "cells": _table_out(counted.cells, arrays),
         "label_cells": counted.label_cells and _table_out(counted.label_cells, arrays),
+        **({"unlabelled": _table_out(origin.unlabelled, arrays)} if origin.unlabelled else {}),
         **{key: value for key, value in only_if_set.items() if value},
     }
 
@@ -118,6 +119,9 @@ def header_in(header: Any, body: memoryview) -> Counted:
         header["truth_in"],
         assumed_encoding=typed(header.get("assumed_encoding"), str, type(None)),
         weightless=whole_in(header.get("weightless", 0)),
+        unlabelled=optional(
+            lambda table: _table_in(table, body, layout.cell_roles), header.get("unlabelled")
+        ),
     )
     cells = _table_in(header["cells"], body, layout.cell_roles)
     if any(None in used_levels(key) for key in cells.keys_of(Role.PREDICTED)):

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 
-from acierto._sources.columns.column_names import fold
+from acierto._sources.columns.column_names import fold, says_truth
 from acierto._sources.columns.column_values import is_number, rough_number
 from acierto._sources.files.repair.layout import Record, Row, TableShape, filled, text_of
 from acierto._sources.files.repair.ruled_lines import RULE_START
@@ -53,8 +53,11 @@ class Sieve:
 
     @property
     def passed_over_data(self) -> bool:
-        """Once all is read: where each column has gaps, a row that lacks them all is no spacing."""
-        return self._has_inner_gaps and not self._never_empty
+        """Once all is read: where the truth or each column has gaps, empty rows are no spacing."""
+        truths = {
+            at for at, cell in enumerate(self._layout.header or ()) if says_truth(text_of(cell))
+        }
+        return self._has_inner_gaps and bool(truths - self._never_empty or not self._never_empty)
 
     def _is_empty_row(self, row: Row) -> bool:
         return len(row) >= self._layout.width > 1 and not filled(row)
