@@ -33,7 +33,7 @@ ERRORS = [
     (
         "compare.errors.margin_twice",
         f"{BOTH} --fail-if-worse f1 --fail-if-worse recall --margin 0.3 --margin 0.2",
-        swap("0.2", "recall=0.2"),
+        swap("0.2", "recall=0.4"),
     ),
     (
         "compare.errors.margin_too_large",

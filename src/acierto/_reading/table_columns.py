@@ -67,7 +67,7 @@ def models_of(roles: Roles[Any, Any, Any], options: ReadingOptions, purpose: Pur
     def by_label(table: Table, request: Request) -> Sequence[Mapping[str, str]] | None:
         is_in_cells = isinstance(options.multilabel, str)
         found = None if is_in_cells else find_label_columns(Facts(table), request)
-        return found and (found.truth, found.predicted, found.score)
+        return (found.truth, found.predicted, found.score) if found else None
 
     return Models(request_of(roles, options), resolve, outputs, by_label, find_models)
 

@@ -58,7 +58,7 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     if roles.truth is None and not truths:
         _refuse_possible_truth(table, given, then)
     if by_label := _predictions_by_label(table, then):
-        table = IndicatorTable(table, LabelColumns(by_label, {}, {}, ()), always_sets=True)
+        table = IndicatorTable(table, [LabelColumns(by_label, {}, {}, ())], always_sets=True)
         roles = replace(roles, predicted=list(table.members), score=then.counted.layout.score)
         options = replace(options, settings=replace(options.settings, labels=tuple(by_label)))
     if roles.predicted is None and roles.score is None:

@@ -11,6 +11,7 @@ from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import find
+from acierto._tally.task import Settled
 
 
 @dataclass(frozen=True)
@@ -26,10 +27,16 @@ def readers_among(models: Mapping[str, Subject]) -> dict[str, SingleLabel]:
     return {n: one for n, one in models.items() if isinstance(one, SingleLabel) and not one.scores}
 
 
+def _answers(reader: SingleLabel) -> Settled:
+    given = reader.as_given
+    assert isinstance(given, SingleLabel)
+    return given.settled.as_answered
+
+
 def agreements(models: Mapping[str, Subject]) -> Iterator[ReaderAgreement]:
     """Of each pair of readers. The truth plays no part, so neither does a stated prevalence."""
     for (name, one), (other_name, other) in combinations(readers_among(models).items(), 2):
-        first, second = (reader.as_given.settled.as_answered for reader in (one, other))
+        first, second = map(_answers, (one, other))
         kept = ~(first.is_unanswered[0] | second.is_unanswered[0])
         if not first.amounts.mass[kept].any():
             continue

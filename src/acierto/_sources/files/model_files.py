@@ -50,7 +50,7 @@ def label_columns(
     """Each model's truths, predictions and scores, if every file has a column for each label."""
     if models.request.predicted[1:] or models.request.score[1:]:  # each file holds every model
         return {}
-    found = []
+    found: list[list[ByLabel]] = []
     for file in files:
         joined = truth_file and Join(file, truth_file, id, engine, "error", checked=True)
         if not (sides := models.by_label(as_table(joined or file), models.request)):

@@ -14,6 +14,9 @@ from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts
 from acierto._types import Floats, Ints, Mask
 
+# A row that only one model ranks at random, which the sample may have missed, loses half its pairs.
+_UNSEEN_LOSS = 0.5
+
 
 @dataclass(frozen=True)
 class PairedClassScores:
@@ -35,7 +38,10 @@ class PairedClassScores:
         for place in present.tolist():
             moves += self._paired(place, truth == place).moves(metric.measure) / len(present)
         rarest = int(present[mass[present].argmin()])  # it decides if there are rows enough
-        return self._paired(rarest, truth == rarest).test(metric.measure, difference, moves)
+        is_rarest = truth == rarest
+        one_row = self._amounts.squared_mass[is_rarest].sum() / mass[rarest] ** 2 / len(present)
+        unseen = float(_UNSEEN_LOSS * one_row) ** 2
+        return self._paired(rarest, is_rarest).test(metric.measure, difference, moves, unseen)
 
     def _of_mean(
         self, measure: Measure, difference: float, truth: Ints, shares_up_to: Floats
