@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -132,3 +133,9 @@ def test_models_are_pooled_only_if_they_are_a_feature(long):
     assert acierto.evaluate(data=long, by="model").to_dict()["runs"] == SEEDS
     phones = long.drop(columns="seed").assign(model=np.arange(len(long)) % 40)
     assert acierto.evaluate(data=phones).rows == len(long)
+
+
+def test_runs_that_were_saved_in_version_3_still_open():
+    """Three seeds, with 2, 4 and 6 errors in 20 rows."""
+    found = acierto.evaluate(data=Path(__file__).parents[1] / "tally/saved/runs.tally")["accuracy"]
+    assert (found.value, found.spread) == pytest.approx((0.8, 0.1))
