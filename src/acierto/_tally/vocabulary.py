@@ -55,8 +55,8 @@ def with_new_names(counted: Counted) -> Counted:
     if not settings.rename:
         return counted
     if unlabelled := counted.provenance.unlabelled:
-        answers = unlabelled.keys_of(Role.PREDICTED)
-        answers = _renamed([*answers, *cells.keys_of(*LABEL_ROLES)], settings)[: len(answers)]
+        given = unlabelled.keys_of(Role.PREDICTED)
+        answers = _renamed([*given, *cells.keys_of(*LABEL_ROLES)], settings)[: len(given)]
         unlabelled = add_tables([unlabelled.with_keys(Role.PREDICTED, answers)], stored_as)
         counted = with_unlabelled(counted, unlabelled)
     truth, *predicted = _renamed(cells.keys_of(*LABEL_ROLES), settings)
