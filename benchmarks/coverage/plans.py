@@ -121,6 +121,6 @@ def studies(repeats: int) -> Iterator[Figure]:
 
 def figures(repeats: int) -> Iterator[Figure]:
     if folder := os.environ.get("ACIERTO_TEST_DATA"):
-        yield from bank(folder, repeats // 2)
-    yield from round_trips(repeats // 5)
-    yield from studies(2 * repeats)
+        yield from bank(folder, 3 * repeats // 10)
+    yield from round_trips(repeats // 10)
+    yield from studies(repeats)

@@ -16,7 +16,7 @@ _RULE, _WITHIN = "--require recall.low>=0.5", "--metric recall --within 0.05"
 ERRORS = [
     ("plan.errors.no_goal", _STUDY, add(_TO), add(_RULE), add(_WITHIN)),
     ("plan.errors.budget_needs_selected", f"{_STUDY} --budget 12", swap("--budget 12", _TO)),
-    ("plan.errors.within_needs_metric", f"{_STUDY} --within 0.05", add("--metric recall")),
+    ("plan.errors.within_needs_metric", f"{_STUDY} --metric f1", add("--within 0.05"), add(_TO)),
     (
         "plan.errors.power_needs_rule",
         f"{_STUDY} {_WITHIN} --power 0.9",

@@ -199,3 +199,21 @@ def test_a_column_called_truth_is_emptied_and_a_sheet_is_not_planned_again():
         assert {row["truth"] for row in csv.DictReader(file)} == {""}
     with pytest.raises(acierto.InputError, match="planned already"):
         acierto.plan(data="sheet.csv", budget=20, selected="again.csv")
+
+
+@pytest.mark.parametrize(
+    ("outputs", "labels"),
+    [
+        ({"score": CHANCES}, [0, 1, 2]),
+        ({"score": pd.DataFrame(CHANCES, columns=ANIMALS)}, list(ANIMALS)),
+        ({"predicted": [[answer] for answer in BEST.tolist()]}, list(ANIMALS)),
+    ],
+)
+def test_arrays_of_any_shape_give_a_sheet_that_leads_back_to_them(outputs, labels):
+    result = acierto.plan(**outputs, budget=60, selected="sheet.csv")
+    assert (result.to_dict()["labels"], pd.read_csv("sheet.csv").position.nunique()) == (labels, 60)
+
+
+def test_sets_of_labels_are_refused():
+    with pytest.raises(acierto.InputError, match="sets of labels"):
+        acierto.plan(predicted=[["a", "b"], ["a"]] * 20, budget=10, selected="sheet.csv")

@@ -89,3 +89,8 @@ def test_no_size_is_given_unless_the_pilot_clears_the_bound(bound):
 def test_what_cannot_be_sized_is_refused(options, words):
     with pytest.raises(acierto.InputError, match=words):
         acierto.plan([0, 1] * 50, [0, 1, 1, 1] * 25, **options)
+
+
+def test_a_size_that_rests_on_a_perfect_pilot_says_so():
+    assert "perfect" in str(acierto.plan(counts=PILOT | {"fn": 0}, require="recall>=0.97"))
+    assert "perfect" not in str(acierto.plan(counts=PILOT, require="recall>=0.8"))

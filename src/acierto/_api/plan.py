@@ -190,7 +190,7 @@ def plan(
         "missing_value": options.missing_value,
         "exact_labels": exact_labels or None,
         "score_is_confidence": score_is_confidence or None,
-        "metric": written.metric.name if metrics else None,
+        "metric": written.metric.name if metrics or written.models[1:] else None,
     }
     written = replace(written, options={**written.options, **reading})
     return Plan(written, (*written.sample.counted.provenance.paths, written.path), lang, full)

@@ -53,7 +53,7 @@ def answers_of(model: SingleLabel, scores: Floats, given: Ints | None) -> tuple[
     answers = rule.predict(scores, given)
     if model.positive_index is None or not gives_probabilities(model):
         return answers, rule.sureness(scores, given)
-    chance = rule.positive_score(scores, given) / (rule.confidence_scale or 1)
+    chance = rule.positive_score(scores, given)
     return answers, np.where(answers == model.positive_index, chance, 1 - chance)
 
 

@@ -15,6 +15,7 @@ _BY_SIZE = 0.2  # of the labels, so that rows on which the guesses are wrong sti
 _MOST_CUTS = 5  # strata for each kind of row
 _LABELS_TO_CUT = 10  # for each of them
 _LABELS_FOR_A_KIND = 4  # on average, or else kinds are joined
+_MOST_KINDS = 2000  # so that two bytes can number the strata
 _FEWEST_IN_A_STRATUM = 2
 
 
@@ -45,7 +46,7 @@ class Stratification:
     def of(cls, guesses: Guesses, influences: Floats, budget: int) -> Self:
         """The strata of a kind get about as many labels each, so they are narrow where it pays."""
         outputs, rows = guesses.outputs, guesses.rows
-        most_kinds = budget // _LABELS_FOR_A_KIND
+        most_kinds = min(budget // _LABELS_FOR_A_KIND, _MOST_KINDS)
         for grouping in _groupings(guesses):
             kinds, kind = np.unique(grouping.keys(outputs), return_inverse=True)
             if len(kinds) <= most_kinds:

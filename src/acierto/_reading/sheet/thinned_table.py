@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from acierto._sources.lists_of_one import only_item
 from acierto._sources.table import Table, TableView
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
@@ -49,4 +50,6 @@ def _thinned(batch: Batch, step: int) -> tuple[Batch, Ints]:
 
 def _joined(parts: Sequence[Streamed]) -> Streamed:
     values = np.concatenate([part.codes if isinstance(part, Coded) else part for part in parts])
-    return Coded(values, parts[0].levels) if isinstance(parts[0], Coded) else values
+    if not isinstance(parts[0], Coded):
+        return values
+    return Coded(values, list(map(only_item, parts[0].levels)))

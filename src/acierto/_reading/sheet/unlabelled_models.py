@@ -45,10 +45,10 @@ class UnlabelledModels:
         sampling: Sampling,
     ) -> Self:
         counted = read(table, columns, replace(options, has_truth=False))
-        if counted.layout.multilabel:
-            raise refusal("plan.errors.sets_of_labels")
         spelt = _spelt(table, [*columns.predicted, *filter(None, [judge])], options)
         labels = _classes(counted, spelt)
+        if counted.layout.multilabel or any(isinstance(label, tuple) for label in labels):
+            raise refusal("plan.errors.sets_of_labels")
         class_of_level = {}
         for name, levels in spelt.items():
             places = positions(levels, labels)

@@ -24,7 +24,7 @@ from acierto._reading.sheet.thinned_table import ThinnedTable
 from acierto._reading.sheet.unlabelled_models import UnlabelledModels
 from acierto._sources.columns.column_names import find_column, fold
 from acierto._sources.export.csv_rows import is_workbook, write_rows
-from acierto._sources.memory.arrays import container
+from acierto._sources.memory import arrays
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.opening import open_table
 from acierto._sources.reading import no_rows
@@ -91,16 +91,21 @@ def _table_of(
 ) -> tuple[AbstractContextManager[Table], Roles[Any, Any, Any], Any]:
     """Separate arrays become a table, in which they are named after their roles or their keys."""
     roles, data = given.roles, {}
+    if given.counted is not None:
+        raise refusal("plan.errors.needs_rows")
     if given.location.is_given:
         return open_table(given.location, given.options), roles, judge
 
     def enter(name: str, values: Any) -> Any:
         if isinstance(values, str):
             raise refusal("errors.name_without_data", role=name, name=values)
+        if arrays.is_frame(values):
+            names = enumerate(arrays.column_names(values))
+            values = {column: arrays.frame_column(values, at) for at, column in names}
         if isinstance(values, Mapping):
             return [enter(str(key), own) for key, own in values.items()]
         if values is not None:
-            data[name] = container(values, name)
+            data[name] = arrays.container(values, name)
         return None if values is None else name
 
     roles = replace(

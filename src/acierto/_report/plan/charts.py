@@ -48,9 +48,8 @@ def _draw(kinds: Sequence[Kind], language: Language, ax: Axes) -> None:
         (sampled, 0.2, RIGHT, "sheet"),
     ):
         shares = np.array(counts) / sum(counts)
-        ax.barh(
-            places + shift, shares, 0.38, color=colour, **named(language.say(f"plan.chart.{key}"))
-        )
+        first, *_ = ax.barh(places + shift, shares, 0.38, color=colour)
+        first.set(**named(language.say(f"plan.chart.{key}")))
     ax.set_yticks(places, names)
     ax.invert_yaxis()
     number_axis(ax.xaxis, language)

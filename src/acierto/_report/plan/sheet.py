@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from acierto._analysis.plan.guesses import ASSUMED_ERROR
+from acierto._analysis.plan.guesses import ASSUMED_ERROR, ASSUMED_JUDGE_ERROR
 from acierto._analysis.plan.sheet import Sheet, Stratum
 from acierto._measures.titles import title
 from acierto._messages import Language, message
@@ -80,11 +80,14 @@ def _conclusion(sheet: Sheet, path: str, language: Language) -> Iterator[str]:
     key = "plan.sheet.difference" if sheet.models[1:] else "plan.sheet.alone"
     aim = message(key, metric=title(sheet.metric.name))
     assumed = "calibrated" if sheet.has_probabilities else "assumed"
+    premise = message(f"plan.sheet.{assumed}", right=1 - ASSUMED_ERROR)
+    if sheet.judge:
+        premise = message("plan.sheet.judged", premise=premise, right=1 - ASSUMED_JUDGE_ERROR)
     outlook = "expect_less" if planned < _CLEAR_GAIN * at_random else "expect"
     outlook = "expect_none" if math.isnan(planned) else outlook
     yield say(
         f"plan.sheet.{outlook}",
-        premise=message(f"plan.sheet.{assumed}", right=1 - ASSUMED_ERROR),
+        premise=premise,
         level=words.level(sample.sampling, language),
         aim=aim,
         reach=_reach(planned, language),

@@ -60,6 +60,10 @@ def _conclusion(study: Study, language: Language) -> Iterator[str]:
         )
     yield drawn
     yield say("plan.study.premise.rules" if rules else "plan.study.premise.within")
+    if perfect := [
+        need.goal.rule.text for need in study.needs if need.goal.rule and _is_perfect(need)
+    ]:
+        yield say("plan.study.perfect", rules=perfect)
     yield say("plan.study.then")
 
 
@@ -74,6 +78,11 @@ def _next_call(study: Study, language: Language) -> str:
         "confidence": None if sample.sampling.confidence == 0.95 else sample.sampling.confidence,
     }
     return call("evaluate", language.say("plan.study.file"), options, language)
+
+
+def _is_perfect(need: Need) -> bool:
+    measure = need.goal.metric.measure
+    return measure.is_share and need.seen.value in measure.range
 
 
 def _size(size: Size, study: Study) -> Message:

@@ -153,6 +153,8 @@ def label_list(values: Any) -> list[Label]:
 
 def cell_list(values: Any) -> list[Label]:
     """The same for writing out, where NumPy's dates and durations become Python's and not text."""
+    if isinstance(values, np.ndarray) and values.ndim == 2:
+        return list(values.tolist())
     column = label_column(values)
     if isinstance(column, np.ndarray) and column.dtype.kind in "Mm":
         return list(column.astype(f"{column.dtype.kind}8[us]").tolist())
