@@ -65,7 +65,7 @@ def decile_section(
 
 def _in_whole_people(sizes: Floats) -> Floats:
     """Shares of a tie are fractions. Rounding the running total keeps the sum."""
-    return np.diff(np.floor(sizes.cumsum() + 0.5), prepend=0)
+    return np.asarray(np.diff(np.floor(sizes.cumsum() + 0.5), prepend=0))
 
 
 def _score_ranges(deciles: Deciles, language: Language) -> list[Cell]:
