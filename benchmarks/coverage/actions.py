@@ -36,8 +36,8 @@ def cases(generator, rows, classes=3):
     return chances, (generator.random((rows, 1)) > chances.cumsum(axis=1)[:, :-1]).sum(axis=1)
 
 
-def share(name, held):
-    return Figure("actions", name, f"{np.mean(held):.3f} of {len(held)}")
+def share(name, held, least=0.88):
+    return Figure(name, "share of samples", float(np.mean(held)), least)
 
 
 def bent_scores(repeats) -> Iterator[Figure]:
@@ -64,9 +64,11 @@ def bent_scores(repeats) -> Iterator[Figure]:
                     bias.append(made.expected.value / profit - 1)
         for name in list(earned)[1:]:
             lost = 1 - np.mean(earned[name]) / np.mean(earned["sound"])
-            yield Figure("actions", f"profit lost, {rows} rows, {name}", f"{lost:.2%}")
+            yield Figure(
+                f"{name}, {rows} rows", "profit lost", lost, None, 0.01 if name in BENDS else None
+            )
         yield share(f"range of profit after a fit, {rows} rows", held)
-        yield Figure("actions", f"bias of that profit, {rows} rows", f"{np.mean(bias):+.1%}")
+        yield Figure(f"profit after a fit, {rows} rows", "bias", float(np.mean(bias)))
 
 
 def sound_samples(generator, rows):
@@ -99,7 +101,7 @@ def sound_scores(repeats) -> Iterator[Figure]:
             for name, given in calls.items():
                 codes = [one.code for one in acierto.decide(**given).findings]
                 alone.setdefault(name, []).append("scores_recalibrated" not in codes)
-        yield from (share(f"left alone, {rows} rows, {k}", v) for k, v in alone.items())
+        yield from (share(f"left alone, {rows} rows, {k}", v, 0.95) for k, v in alone.items())
 
 
 def cheapest_actions(repeats) -> Iterator[Figure]:
@@ -153,7 +155,8 @@ def label_thresholds(repeats) -> Iterator[Figure]:
         name = f"{average} F1 of {labels} labels, {rows} rows"
         yield share(f"range of {name}", held)
         tuned, expected = np.mean(figures, axis=0)
-        yield Figure("actions", f"bias of {name}", f"tuned {tuned:+.3f}, expected {expected:+.3f}")
+        yield Figure(name, "bias as tuned", tuned)
+        yield Figure(name, "bias of expected", expected)
 
 
 def figures(repeats) -> Iterator[Figure]:

@@ -42,8 +42,15 @@ def distinct(metrics: Iterable[Metric]) -> list[Metric]:
     return list({metric.name: metric for metric in metrics}.values())
 
 
+def _fit_for_actions(metrics: tuple[Metric, ...], subject: Subject) -> tuple[Metric, ...]:
+    """An action that is no class would count as 0 in a mean over the classes."""
+    if not subject.is_mere_action.any():
+        return metrics
+    return tuple(one for one in metrics if one.average is None or one.true_classes_only)
+
+
 def for_evaluation(subject: Subject) -> tuple[Metric, ...]:
-    of_labels = _EVALUATED[subject.task] if subject.counts else ()
+    of_labels = _fit_for_actions(_EVALUATED[subject.task], subject) if subject.counts else ()
     if of_labels and subject.estimated and subject.task == "binary":
         of_labels += _named("prevalence", "flag_rate")  # the corrected rate, and the raw one
     if subject.scores is None:
@@ -64,6 +71,7 @@ def for_each_class(subject: Subject) -> tuple[Metric, ...]:
 def for_comparison(*models: Subject) -> tuple[Metric, ...]:
     """Those that all of the models can give."""
     metrics = _COMPARED[models[0].task] if all(model.counts for model in models) else ()
+    metrics = _fit_for_actions(metrics, models[0])
     are_probabilities = all(one.scores and one.scores.are_probabilities for one in models)
     if all(model.ranks_classes for model in models):
         metrics += tuple(overall(metric, models[0].positive_index) for metric in _CURVES)

@@ -183,6 +183,8 @@ class Language:
         if self.flags:
             return found[0].strip("`")
         keyword, value = found[1].replace("-", "_"), found[2]
+        if keyword.startswith("no_"):
+            return f"{keyword.removeprefix('no_')}=False"
         if value is None or value.isupper():
             return f"{keyword}="
         return f"{keyword}={value}" if value[0].isdigit() else f'{keyword}="{value}"'

@@ -30,9 +30,9 @@ def costs_of(given: Any, encoding: str | None) -> Costs | None:
     return _checked("costs", list(given), actions, cells, {})
 
 
-def paths_of(given: Any) -> tuple[PathLike, ...]:
+def paths_of(given: Any) -> tuple[str, ...]:
     """The file that was read, which no output may replace."""
-    return (split_sheet(given)[0],) if isinstance(given, str | os.PathLike) else ()
+    return (os.fspath(split_sheet(given)[0]),) if isinstance(given, str | os.PathLike) else ()
 
 
 def _from_file(path: PathLike, encoding: str | None) -> Costs:

@@ -126,9 +126,12 @@ def choose_actions(subject: Subject, given: Costs | None, calibrate: bool | None
     found = findings.about(findings.Case(replace(subject, counts=None), metrics))
 
     within, spent = (amounts.min(), amounts.max()), amounts[truth, chosen]
-    long_run = changed(moved_by(own, optimism), lambda figures: figures.clip(*within))
     # New rows weigh alike, so they may hold fewer of a costly class than these do.
     variance = np.average(np.square(spent - own.value), weights=rows.mass) / subject.counted.rows
+    luck = sampling.z * math.sqrt(variance)
+    low, high = np.minimum(own.low, own.value - luck), np.maximum(own.high, own.value + luck)
+    long_run = moved_by(replace(own, low=low, high=high), optimism)
+    long_run = changed(long_run, lambda figures: figures.clip(*within))
     taken = np.bincount(truth * amounts.shape[1] + chosen, rows.mass, amounts.size)
     return ActionChoice(
         subject,
@@ -138,7 +141,7 @@ def choose_actions(subject: Subject, given: Costs | None, calibrate: bool | None
         taken.reshape(amounts.shape).astype(np.float64),
         metrics,
         long_run,
-        on_as_many_rows(long_run, within, sampling.z * math.sqrt(variance)),
+        on_as_many_rows(long_run, within),
         rivals,
         single,
         of_labels,
@@ -152,7 +155,7 @@ def _likeliest(subject: SingleLabel, rows: Outcomes, recalibration: Recalibratio
         return np.asarray(rows.scores.argmax(axis=1))
     is_on_scale = subject.scores and subject.scores.are_probabilities
     is_positive = (rows.scores if is_on_scale else recalibration.probability(rows.scores)) >= 0.5
-    return (is_positive == bool(subject.positive_index)).astype(np.int64)
+    return np.asarray(is_positive == bool(subject.positive_index), np.int64)
 
 
 def _places(actions: Sequence[Label], names: Sequence[Label]) -> Ints:
@@ -169,7 +172,8 @@ def _checked(subject: Subject, calibrate: bool | None) -> SingleLabel:
         raise refusal("errors.decide_needs_two", labels=subject.labels)
     subject.check_positive_is_known()
     if np.count_nonzero(subject.support) < 2:
-        raise refusal("errors.decide_needs_both", label=subject.labels[subject.support.argmin()])
+        absent = subject.labels[int(subject.support.argmin())]
+        raise refusal("errors.decide_needs_both", label=absent)
     if subject.estimated or subject.has_binned_scores:
         raise refusal("costs.errors.estimated" if subject.estimated else "costs.errors.binned")
     if calibrate is False and not subject.scores.are_probabilities:

@@ -7,7 +7,6 @@ from functools import cached_property
 import numpy as np
 
 from acierto._analysis.decide.outcomes import Outcomes
-from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._policy.calibration import (
     LARGEST,
     SMALLEST,
@@ -17,6 +16,7 @@ from acierto._policy.calibration import (
     Rescaled,
     Softmax,
 )
+from acierto._tally.amounts import row_weight
 from acierto._types import Floats
 
 _WIDEST_MARGIN = 0.005
@@ -107,18 +107,17 @@ class Likelihood:
     @cached_property
     def _hits(self) -> Floats:
         rows = self.rows
-        return 1.0 * (rows.truth if rows.scores.ndim == 1 else np.eye(rows.classes)[rows.truth])
+        hits = rows.truth if rows.scores.ndim == 1 else np.eye(rows.classes)[rows.truth]
+        return np.asarray(hits, np.float64)
 
     @cached_property
     def _targets(self) -> Floats:
         """Platt's doubt of 1 / (n + 2) in a class of n rows, which keeps a fit finite."""
         rows, hits = self.rows, self._hits
-        sums = (np.bincount(rows.truth, one) for one in (rows.mass, rows.amounts.squared_mass))
-        worth = np.nan_to_num(kish(*sums))
-        # The doubt of a heavy class is not let outweigh a light one.
-        masses = np.bincount(rows.truth, rows.mass)
-        unit = (masses[worth > 0] / worth[worth > 0]).min()
-        doubt = (1 / (masses / unit + 2))[rows.truth]
+        of_classes = rows.amounts.summed(rows.truth, rows.classes)
+        # The doubt of a heavy class must not outweigh a light class.
+        unit = row_weight(of_classes.squared_mass, of_classes.mass, np.inf).min()
+        doubt = (1 / (of_classes.mass / unit + 2))[rows.truth]
         doubt = doubt if hits.ndim == 1 else doubt[:, None]
         return np.asarray(hits * (1 - doubt) + (1 - hits) * doubt / (rows.classes - 1))
 

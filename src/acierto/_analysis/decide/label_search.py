@@ -136,7 +136,8 @@ class LabelSearch:
         )
 
     def _by_step(self, values: Floats) -> Floats:
-        return np.bincount(self._places, values, np.prod(self._shape)).reshape(self._shape) * 1.0
+        sums = np.bincount(self._places, values, np.prod(self._shape))
+        return np.asarray(sums, np.float64).reshape(self._shape)
 
     def _folds(self, generator: "np.random.Generator") -> Iterator[Floats]:
         """Clusters stay whole. A tally does not keep a row's labels together, so they may part."""

@@ -97,8 +97,8 @@ def few_examples(case: Case) -> Found:
     unit = {"kind": "entities" if case.model.task == "entities" else "rows"}
     if (column := case.model.counted.layout.cluster) is not None:
         examples, unit = _true_clusters(case.model), {"kind": "clusters", "column": column}
-    if (few := examples < _FEW_EXAMPLES).any():
-        yield {**case.classes(few), "fewest": int(examples.min()), **unit}
+    if (few := (examples < _FEW_EXAMPLES) & ~case.model.is_mere_action).any():
+        yield {**case.classes(few), "fewest": int(examples[few].min()), **unit}
 
 
 @check("metrics", severity="note")

@@ -41,7 +41,7 @@ def at_costs(model: _Model, costs: Costs | None) -> _Model:
         raise refusal("costs.errors.one_label")
     labels = model.labels
     named = costs.spelt_as(labels, exact=model.counted.settings.exact_labels)
-    named.of_classes([labels[at] for at in np.flatnonzero(model.support)])
+    named.of_classes([labels[at] for at in np.flatnonzero(model.support).tolist()])
     given = np.flatnonzero(model.counts.flagged).tolist() if model.counts else []
     if unpriced := [labels[at] for at in given if labels[at] not in named.actions]:
         raise refusal("costs.errors.no_column", source=costs.source, labels=unpriced)

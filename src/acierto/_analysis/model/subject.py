@@ -28,7 +28,7 @@ from acierto._tally.amounts import sum_by
 from acierto._tally.counted import Counted, Runs
 from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
-from acierto._types import Floats, Ints, Label
+from acierto._types import Floats, Ints, Label, Mask
 
 Task = Literal["binary", "multiclass", "multilabel", "entities"]
 FEW_CLUSTERS = 20
@@ -104,6 +104,13 @@ class Subject(Sample, ABC):
     unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
     of_each_run: Sequence["Subject"] = field(default=(), kw_only=True)
     costs: Costs | None = field(default=None, kw_only=True)  # behind the metric `cost`
+
+    @cached_property
+    def is_mere_action(self) -> Mask:
+        """For each label, whether it is an action such as "review", which no row could be."""
+        costs = self.costs
+        actions = set(costs.actions) - set(costs.classes) if costs else set()
+        return np.array([label in actions for label in self.labels], bool)
 
     @property
     def as_given(self) -> "Subject":

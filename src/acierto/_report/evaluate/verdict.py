@@ -55,8 +55,10 @@ def conclusion(assessment: Assessment, language: Language) -> list[str]:
 
 
 def _is_judged_in_money(assessment: Assessment) -> bool:
-    """A policy with prices never aimed at accuracy."""
+    """Neither a policy with prices nor an action that is no class ever aimed at accuracy."""
     subject = assessment.subject
+    if subject.is_mere_action.any():
+        return not np.isnan(assessment.metrics["cost"].value)
     return bool(subject.counted.provenance.decided and (assessment.prices or subject.costs))
 
 
@@ -148,7 +150,8 @@ def other_findings(assessment: Assessment) -> list[Finding]:
 def weakest_classes(assessment: Assessment) -> Ints:
     """Every class, from the lowest F1 or ROC AUC; of equals, the commonest first."""
     leading = assessment.classes.get("f1") or assessment.classes["roc_auc"]
-    return np.lexsort((-assessment.subject.support, np.nan_to_num(leading.value, nan=np.inf)))
+    order = np.lexsort((-assessment.subject.support, np.nan_to_num(leading.value, nan=np.inf)))
+    return np.asarray(order[~assessment.subject.is_mere_action[order]])
 
 
 def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
