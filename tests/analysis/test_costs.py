@@ -64,6 +64,7 @@ def test_a_file_is_read_by_its_names(text, tmp_path):
         ({k: COSTS[k] for k in ("low", "mid")}, 'no row for the true class "high"'),
         ({k: {"low": 1, "mid": 2} for k in COSTS}, 'no column for the prediction "high"'),
         ({**COSTS, "mid": {"low": 4}}, '"mid" for a row that is "mid"'),
+        ({k: dict.fromkeys(LABELS, 3) for k in LABELS}, "is the same"),
         (AMOUNTS, "takes a file"),
     ],
 )
@@ -155,3 +156,9 @@ def test_the_actions_are_applied_and_judged(tmp_path):
     judged = acierto.evaluate(data=rows, policy=decision.policy)
     assert spent == pytest.approx(decision["cost"].value) == judged["cost"].value
     assert np.abs(listed["probability_high"] - chances[:, 2]).mean() < 0.02
+
+
+def test_each_run_is_priced():
+    rows = pd.DataFrame({"truth": TRUTH * 2, "predicted": PREDICTED + TRUTH, "id": [*range(5)] * 2})
+    result = acierto.evaluate(data=rows.assign(seed=[1] * 5 + [2] * 5), run="seed", costs=COSTS)
+    assert result["cost"].value == pytest.approx((2 + 4 + 6) / 10)

@@ -62,7 +62,7 @@ def test_no_cut_earns_more(seed):
 @pytest.mark.parametrize(
     ("options", "why"),
     [
-        ({"score": np.array(SCORE) * 10}, "not a probability"),
+        ({"score": np.array(SCORE) * 10, "calibrate": False}, "not a probability"),
         ({"maximize": "f1"}, "the goal is not profit"),
         ({"gain": np.multiply(VALUE, TRUTH)}, "known only after the outcome"),
     ],

@@ -79,3 +79,7 @@ def test_columns_keep_their_labels_in_any_order(tmp_path):
 def test_what_needs_whole_rows_is_refused(options):
     with pytest.raises(InputError):
         decided(*tagged(50, [0, 0]), **options)
+
+
+def test_one_cluster_tells_nothing_of_new_rows():
+    assert np.isnan(decided(*tagged(200, [0, 0]), cluster=np.zeros(200)).expected.value)

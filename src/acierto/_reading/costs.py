@@ -81,4 +81,6 @@ def _checked(
     for row, column in np.argwhere(_AMOUNTS.rejects(amounts)).tolist():
         pair = {"label": classes[row], "action": actions[column]}
         raise refusal("costs.errors.cell", source=source, value=str(cells[row][column]), **pair)
+    if not np.ptp(amounts):
+        raise refusal("costs.errors.all_equal", source=source)
     return Costs(source, list(map(plain, classes)), list(map(plain, actions)), amounts)

@@ -1,7 +1,7 @@
 """The cheapest action for each row, beside the likeliest class and the best single action."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -94,7 +94,8 @@ def choose_actions(subject: Subject, given: Costs | None, calibrate: bool | None
     # An action that is no class is judged as one more class, which no row has.
     names = list(dict.fromkeys([*labels, *costs.actions]))
     square = costs.square(names)
-    metric, answers = Metric("cost", cost_at(square)), _places(costs.actions, names)[chosen]
+    metric = Metric("cost", cost_at(square)) if given else find("error_rate")
+    answers = np.array([names.index(action) for action in costs.actions])[chosen]
 
     def confusion(classes: int) -> Confusion:
         keys = (0 * truth, truth, answers)
@@ -156,10 +157,6 @@ def _likeliest(subject: SingleLabel, rows: Outcomes, recalibration: Recalibratio
     is_on_scale = subject.scores and subject.scores.are_probabilities
     is_positive = (rows.scores if is_on_scale else recalibration.probability(rows.scores)) >= 0.5
     return np.asarray(is_positive == bool(subject.positive_index), np.int64)
-
-
-def _places(actions: Sequence[Label], names: Sequence[Label]) -> Ints:
-    return np.array([names.index(action) for action in actions])
 
 
 def _checked(subject: Subject, calibrate: bool | None) -> SingleLabel:

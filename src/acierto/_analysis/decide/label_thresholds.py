@@ -59,10 +59,10 @@ class LabelChoice:
         return _stored_as(self.subject)
 
     @property
-    def beats_shared(self) -> bool:
-        """Whether it should do better on new rows than one threshold for all the labels."""
+    def gains_nothing(self) -> bool:
+        """Whether one threshold for all the labels should do as well on new rows."""
         lead = self.expected.value - self.shared_on_new_rows
-        return (lead if self.objective.measure.better == "higher" else -lead) > 0
+        return (lead if self.objective.measure.better == "higher" else -lead) <= 0
 
     def estimate(self, name: str) -> Estimate:
         metric = overall(find(name), None)
@@ -112,7 +112,7 @@ def choose_thresholds(subject: Multilabel, objective: Metric) -> LabelChoice:
     low, high = np.fmin.reduce(values, initial=tuned), np.fmax.reduce(values, initial=tuned)
     long_run = moved_by(Estimate(tuned, low, high, "cross_validation"), of_own - tuned)
     long_run = changed(long_run, lambda figures: figures.clip(*objective.measure.range))
-    if math.isnan(of_own):
+    if math.isnan(of_own) or subject.clusters == 1:
         long_run = Estimate(math.nan, reason="few_rows")
     area = {"roc_auc_macro": subject.estimate(find("roc_auc_macro"))}
     return LabelChoice(

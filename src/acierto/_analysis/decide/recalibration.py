@@ -12,12 +12,14 @@ from acierto._analysis.decide.optimism import share_dealt
 from acierto._analysis.decide.outcomes import Outcomes
 from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Finding, Sampling
+from acierto._errors import refusal
 from acierto._policy.calibration import Calibration, Logistic, Softmax
 from acierto._tally.amounts import sum_by
 from acierto._types import Floats, Ints
 
 _FALSE_ALARMS = 0.025  # half the 5% that is promised, since the test is only approximate
 _HALVINGS = 5
+_MENDED = ("miscalibrated", "scores_not_normalised")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Recalibration:
             return found
         before, after = self.losses
         values = {"kind": self.why, "log_loss": before, "new_log_loss": after}
-        kept = [one for one in found if one.code != "miscalibrated"]
+        kept = [one for one in found if one.code not in _MENDED]
         return [*kept, findings.finding("scores_recalibrated", **values)]
 
 
@@ -47,6 +49,10 @@ def recalibration_of(subject: Subject, calibrate: bool | None) -> Recalibration:
     """
     scores = subject.as_given.scores
     assert scores is not None
+    if subject.has_binned_scores:  # a bin stands at its lower edge, which would bend the fit
+        if calibrate:
+            raise refusal("costs.errors.binned")
+        calibrate = False
     if calibrate is False and not (scores.are_probabilities and subject.prevalence):
         return Recalibration()
     rows, _ = Outcomes.of(scores).thinned()

@@ -13,12 +13,15 @@ from acierto._report.ranges import Range
 
 _MOST_CLASSES_SHOWN = 6
 _MOST_NAMED = 5
+_NEGLIGIBLE = 1e-3
 
 
 def conclusion(plan: ActionChoice, language: Language) -> Iterator[str]:
     own, totals = plan.metrics["cost"].value, plan.taken.sum(axis=0)
     kind = "priced" if plan.has_costs else "errors"
     yield language.say(f"costs.lead.{kind}", cost=words.figure("cost", own, language))
+    if plan.recalibration.why:
+        yield language.say("costs.recalibrated")
     yield from (_against(plan, name, rival, language) for name, rival in plan.rivals.items())
     if len(totals) <= _MOST_NAMED:
         shares = [
@@ -36,7 +39,7 @@ def conclusion(plan: ActionChoice, language: Language) -> Iterator[str]:
 
 def _against(plan: ActionChoice, name: str, rival: Rival, language: Language) -> str:
     saving = rival.saving
-    if not saving.value:
+    if abs(saving.value) <= _NEGLIGIBLE * abs(rival.cost):
         kind = "same"
     elif saving.value < 0:
         kind = "dearer"

@@ -65,7 +65,7 @@ def acceptance_document(plan: Acceptance, language: Language) -> Document:
 def action_document(plan: ActionChoice, language: Language) -> Document:
     plans, taken = actions.plan_table(plan, language), actions.action_table(plan, language)
     return Document(
-        kind="decision",
+        kind="actions",
         sample=(subject := replace(plan.subject, threshold=None)),
         language=language,
         conclusion=list(actions.conclusion(plan, language)),

@@ -41,7 +41,7 @@ def conclusion(plan: LabelChoice, language: Language) -> Iterator[str]:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
     yield from words.weighting(subject.counted, language)
     yield outlook_sentence(name, plan.expected, subject.sampling, language)
-    if own and shared_text and not plan.beats_shared:
+    if own and shared_text and plan.gains_nothing:
         on_new = figure(plan.shared_on_new_rows)
         yield language.say("label_thresholds.no_gain", threshold=shared_text, value=on_new)
     if rare := len(subject.labels) - own:
