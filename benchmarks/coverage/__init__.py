@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterator
 
 from benchmarks.coverage import (
-    actions,
     choosing,
     decisions,
     entities,
@@ -45,7 +44,6 @@ PARTS = (
     spots.figures,
     monitoring.figures,
     decisions.figures,
-    actions.figures,
     few_labels.figures,
     entities.coverage,
     entities.false_alarms,
