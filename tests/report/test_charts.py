@@ -23,7 +23,7 @@ def plotted(result, kind, **options):
 
 
 def line(ax, label):
-    (found,) = (one for one in ax.lines if one.get_label() == label)
+    (found,) = (one for one in ax.lines if one.get_label().partition(": AUC")[0] == label)
     return found.get_xydata()
 
 
@@ -110,7 +110,9 @@ def test_differences_are_the_rival_less_the_reference():
 def test_dollars_and_underscores_in_labels_stay_text(kind):
     labels = ["$x^2$", "$\\frac{$", "_hidden"]
     result = acierto.evaluate(labels * 2, score=np.tile(np.eye(3), (2, 1)), labels=labels)
-    assert set(labels) <= set(texts_drawn(plotted(result, kind)))
+    assert set(labels) <= {
+        text.partition(": AUC")[0] for text in texts_drawn(plotted(result, kind))
+    }
 
 
 def test_an_unavailable_kind_is_refused_with_the_ones_there_are(samples):
