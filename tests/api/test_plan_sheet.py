@@ -217,3 +217,8 @@ def test_arrays_of_any_shape_give_a_sheet_that_leads_back_to_them(outputs, label
 def test_sets_of_labels_are_refused():
     with pytest.raises(acierto.InputError, match="sets of labels"):
         acierto.plan(predicted=[["a", "b"], ["a"]] * 20, budget=10, selected="sheet.csv")
+
+
+def test_the_next_call_names_the_model_if_the_judge_could_pass_for_it():
+    result, _ = planned({"pred": FLAGGED, "pred_llm": RIVAL}, judge="pred_llm")
+    assert "acierto.evaluate(data='sheet.csv', predicted=['pred'])" in str(result)

@@ -22,13 +22,14 @@ from acierto._reading.inputs import Input
 from acierto._reading.sheet.output_columns import output_columns
 from acierto._reading.sheet.thinned_table import ThinnedTable
 from acierto._reading.sheet.unlabelled_models import UnlabelledModels
-from acierto._sources.columns.column_names import find_column, fold
+from acierto._sources.columns.column_names import find_column, fold, says_output
 from acierto._sources.export.csv_rows import is_workbook, write_rows
 from acierto._sources.memory import arrays
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.opening import open_table
 from acierto._sources.reading import no_rows
 from acierto._sources.table import Listing, Table
+from acierto._sources.vectors import vector_of
 from acierto._tally.labelling import SHEET_STRATUM, SHEET_TRUTH, SHEET_WEIGHT
 from acierto._tally.schema import Role, Roles
 from acierto._tally.streams import Stream, Wanted
@@ -69,6 +70,9 @@ def write_sheet(
         places = draw(of_row, labels, generator)
         _write(target, table, listing, places, of_row[places], sizes / labels, model.labels)
     counted = replace(model.counted, layout=replace(model.counted.layout, **vars(columns)))
+    if judge and says_output(judge) and roles.predicted is None and roles.score is None:
+        scores = list(dict.fromkeys(map(vector_of, columns.score)))  # or it may pass for the model
+        roles = replace(roles, predicted=list(columns.predicted), score=scores)
     return Sheet(
         sample=replace(model, counted=counted),
         path=str(target),
