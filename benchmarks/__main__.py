@@ -15,6 +15,7 @@ SPEED = (
     "paths",
     "scale",
     "explore",
+    "policies",
     "entities",
     "spark",
     "numpy_kernel",

@@ -121,6 +121,7 @@ def says(key, text):
         re.escape(" ".join(piece.split()))
         for literal, *_ in string.Formatter().parse(MESSAGES[key])
         for piece in re.split("`[^`]*`", literal)
+        if piece.strip()  # wildcards side by side would backtrack for hours
     ]
     return re.search(".*".join(pieces), " ".join(text.split())) is not None
 

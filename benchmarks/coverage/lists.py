@@ -11,6 +11,7 @@ from benchmarks.coverage.decisions import clients
 from benchmarks.harness import Figure
 
 _COST = 8
+_COSTS = {False: {"pass": 0, "stop": 3, "review": 1}, True: {"pass": 9, "stop": 0, "review": 1}}
 _LISTS = 2  # for each decision
 
 
@@ -36,6 +37,8 @@ SCENARIOS = (
     Scenario("values, bent scores and a budget", 2000, 1000, spread=1.0, budget=100, scale="bent"),
     Scenario("values in clusters of 10", 2000, 1000, spread=1.0, size=10),
     Scenario("F1", 300, 2000, goal="f1"),
+    Scenario("F1, 2,000 old rows", 2000, 500, goal="f1"),
+    Scenario("the cheapest action", 1000, 300, goal="cost", scale="bent"),
     Scenario("accepted answers", 1000, 1000, goal="accuracy"),
 )
 
@@ -55,6 +58,7 @@ def coverage(scenario: Scenario, decisions: int) -> tuple[float, float]:
     options = {
         "profit": {"gain": "value" if scenario.spread else float(np.exp(4)), "cost": _COST},
         "f1": {},
+        "cost": {"costs": _COSTS},
         "accuracy": {"accept": "accuracy>=0.88"},
     }[scenario.goal] | {"cluster": "family" if scenario.size > 1 else None}
     for _ in range(decisions):
@@ -73,6 +77,9 @@ def _achieved(scenario, policy, new, selected):
     truth, score, value = new["truth"], new["score"], new["value"]
     if scenario.goal == "accuracy":
         return np.mean(((score >= 0.5) == truth)[policy.predict(score)])
+    if scenario.goal == "cost":
+        taken = zip(truth.tolist(), policy.predict(score), strict=True)
+        return np.mean([_COSTS[outcome][action] for outcome, action in taken])
     rank = policy.probability(score) * value if scenario.spread else score
     called = np.argsort(-rank, kind="stable")[:selected]
     if scenario.goal == "f1":

@@ -79,6 +79,7 @@ def _summary_checks(summary: Summary) -> _Checks:
         shares = [bands.rates, bands.rates if bands.forecasts is None else bands.forecasts]
         sizes = {len(bands.floors) + 1, len(bands.worths), *map(len, shares)}
         yield "summary.bands", len(sizes) == 1 and _rises(bands.floors)
+        yield "summary.bands.optimism", math.isfinite(bands.optimism)
         yield "summary.bands", np.min(shares) >= 0 and np.max(shares) <= 1
         yield "summary.bands", all(0 < n < math.inf for n in (*bands.worths, bands.design_effect))
 

@@ -1,4 +1,4 @@
-"""What a policy remembers of the rows that it was made on. It keeps no single row."""
+"""What a policy remembers of the rows that it was made on."""
 
 from dataclasses import dataclass
 
@@ -24,6 +24,7 @@ class Bands:
     forecasts: tuple[float, ...] | None  # the share that the policy's probabilities foretold
     worths: tuple[float, ...]  # as many independent rows would tell as much
     design_effect: float  # by how much clusters multiply a variance
+    optimism: float = 0.0  # how much choosing the threshold flattered the objective; money per row
 
 
 @dataclass(frozen=True)

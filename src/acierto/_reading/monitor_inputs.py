@@ -182,5 +182,7 @@ def _without_reading_options(given: Input) -> Input:
     """Drop a tally's column names and reading options, which are meant for the other side."""
     if not _is_counted(given):
         return given
-    options = ReadingOptions(given.options.settings, no_cluster=given.options.no_cluster)
+    options = ReadingOptions(
+        given.options.settings, no_cluster=given.options.no_cluster, policy=given.options.policy
+    )
     return replace(given, roles=Roles(None, None, None, given.roles.by, run=None), options=options)

@@ -97,6 +97,9 @@ def _of_recommendation(plan: Recommendation) -> PolicyRecord:
         foretold = calibration.probability(rows.scores) if calibration else rows.scores
     has_chances = calibration or subject.scores.are_probabilities
     bands = bands_of(rows, rule, prices and prices.stake, foretold if has_chances else None)
+    optimism = float(np.nan_to_num(plan.chosen.values[goal.objective.name] - plan.expected.value))
+    per = rows.mass.sum() if goal.objective.measure.is_money else 1
+    bands = replace(bands, optimism=float(optimism / per))
 
     spreads = _spreads(subject, None if by_profit else threshold)
     record = record_for(

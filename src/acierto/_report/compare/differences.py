@@ -55,7 +55,8 @@ def with_only(section: Detailed, is_telling: Sequence[bool]) -> Detailed:
     """The section, of which a terminal shows only these rows by default."""
     assert section.brief is not None
     rows = list(compress(section.brief.rows, is_telling))
-    return section if all(is_telling) else replace(section, short=replace(section.brief, rows=rows))
+    is_whole = all(is_telling) or not rows
+    return section if is_whole else replace(section, short=replace(section.brief, rows=rows))
 
 
 def difference_ranges(differences: Mapping[str, Difference], language: Language) -> list[Range]:
