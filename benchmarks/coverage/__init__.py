@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 
 from benchmarks.coverage import (
+    actions,
     choosing,
     decisions,
     entities,
@@ -45,6 +46,7 @@ PARTS = (
     spots.figures,
     monitoring.figures,
     decisions.figures,
+    actions.figures,
     lists.figures,
     few_labels.figures,
     entities.coverage,

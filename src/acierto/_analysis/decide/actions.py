@@ -94,9 +94,8 @@ def choose_actions(subject: Subject, given: Costs | None, calibrate: bool | None
     # An action that is no class is judged as one more class, which no row has.
     names = list(dict.fromkeys([*labels, *costs.actions]))
     square = costs.square(names)
-    metric = (
-        Metric("cost", cost_at(square)) if given else find("hamming_loss")
-    )  # the share of errors
+    # Where every error costs 1 the cost is a share of rows, whose limits suit many classes.
+    metric = Metric("cost", cost_at(square)) if given else find("hamming_loss")
     answers = np.array([names.index(action) for action in costs.actions])[chosen]
 
     def confusion(classes: int) -> Confusion:
