@@ -51,6 +51,6 @@ class Costs:
 
     def cheapest_single(self, labels: Sequence[Label], support: Floats) -> tuple[int, float]:
         """The place of the action that costs least if every row gets it, and its mean cost."""
-        present = np.flatnonzero(support)
+        present = np.flatnonzero(support).tolist()
         means = support[present] @ self.of_classes([labels[at] for at in present]) / support.sum()
         return int(means.argmin()), float(means.min())
