@@ -1,5 +1,7 @@
 """Results as numbers and tables."""
 
+import pickle
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -38,7 +40,7 @@ def test_every_table_goes_straight_into_a_frame(frame):
     monitoring = acierto.monitor(data=rows, reference=rows | {"pred": TRUTH}, period="week")
     assert [len(frame(mixed.table(kind))) for kind in ("classes", "slices")] == [3, 3]
     assert frame(mixed.table("metrics"))["value"][0] == 0.75
-    changes = frame(monitoring.table())
+    changes = frame(pickle.loads(pickle.dumps(monitoring)).table())
     recalls = [
         d for m, d in zip(changes["metric"], changes["difference"], strict=True) if m == "recall"
     ]

@@ -35,6 +35,10 @@ class ByClass:
         self._of_period = lru_cache(1)(lambda period: self._estimator(now, period))
         self._mean_of_reference = cache(lambda shared: _mean_recall(then, None, np.array(shared)))
 
+    def __reduce__(self) -> tuple[type["ByClass"], tuple[Subject, Subject]]:
+        """Results pickle, and caches do not."""
+        return ByClass, (self._then, self._now)
+
     def balanced_change(self, period: int | None, before: Estimate, after: Estimate) -> Difference:
         """The change in mean recall over the classes that are true on both sides.
 

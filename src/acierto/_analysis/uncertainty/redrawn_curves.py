@@ -47,7 +47,7 @@ def redrawn(
     values = []
     for place, own in enumerate(bins):
         table = csr_array((rows.mass, (side * width + own, unit)), shape=(2 * width, len(shapes)))
-        mass = (table @ weights).reshape(2, width, draws)
+        mass = np.asarray(table @ weights).reshape(2, width, draws)
         # An unseen row that one model puts first, the other puts last.
         mass[:, [1, -1]] += unseen[:, ::-1] if place else unseen
         if sampling.fixed_classes:
