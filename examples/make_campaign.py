@@ -2,7 +2,8 @@
 
 campaign.csv has past calls: whether each client bought, and two models' scores.
 prospects.csv has clients who are yet to be called, with the newer model's score.
-llamadas.xlsx and nuevos.xlsx are smaller ones of the same kind, as a Spanish analyst keeps them.
+outcomes.csv has the same clients a month later, with whether each one bought.
+llamadas.xlsx, nuevos.xlsx and resultados.xlsx are the same three, as a Spanish analyst keeps them.
 """
 
 import csv
@@ -55,10 +56,13 @@ def main():
     region, bought, old, new = clients(20_000, generator)
     past = {"region": region, "truth": bought, "old_model": old, "score": new}
     write("campaign.csv", {"client": range(1, 20_001), **past})
-    region, _, _, new = clients(5_000, generator)
-    write("prospects.csv", {"client": range(20_001, 25_001), "region": region, "score": new})
+    region, bought, _, new = clients(5_000, generator)
+    prospects = {"client": range(20_001, 25_001), "region": region, "score": new}
+    write("prospects.csv", prospects)
+    write("outcomes.csv", {**prospects, "truth": bought})
     write_workbook("llamadas.xlsx", spanish_clients(range(1, 2_001), generator))
     uncalled = spanish_clients(range(2_001, 3_001), generator)
+    write_workbook("resultados.xlsx", uncalled)
     del uncalled["compró"]
     write_workbook("nuevos.xlsx", uncalled)
 

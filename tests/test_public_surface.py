@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import os
 from pathlib import Path
 
 import acierto
@@ -59,6 +60,7 @@ def results_with_other_keys():
     yield acierto.evaluate(rows["truth"], score=rows["score"], **runs)
     yield acierto.compare(rows["truth"], score={"old": OLD * 100, "MODEL": NEW * 100}, **runs)
     yield acierto.decide(data=rows, gain="value", cost=1)
+    yield acierto.apply(acierto.decide(data=rows), rows, selected=os.devnull, by="kind")
     yield acierto.decide(data=rows, accept="accuracy>=0.8")
     yield acierto.plan(data=rows, require="f1>0.5")
     yield acierto.plan(data=rows, budget=20, selected="sheet.csv")

@@ -12,6 +12,7 @@ from benchmarks.harness import Figure
 
 _COST = 8
 _COSTS = {False: {"pass": 0, "stop": 3, "review": 1}, True: {"pass": 9, "stop": 0, "review": 1}}
+_LABELS = {"a": -1.0, "b": -2.0, "c": -3.0}  # the mean log odds of each
 _LISTS = 2  # for each decision
 
 
@@ -39,6 +40,7 @@ SCENARIOS = (
     Scenario("F1", 300, 2000, goal="f1"),
     Scenario("F1, 2,000 old rows", 2000, 500, goal="f1"),
     Scenario("the cheapest action", 1000, 300, goal="cost", scale="bent"),
+    Scenario("a threshold for each label", 600, 300, goal="f1_macro"),
     Scenario("accepted answers", 1000, 1000, goal="accuracy"),
 )
 
@@ -48,6 +50,10 @@ def coverage(scenario: Scenario, decisions: int) -> tuple[float, float]:
     generator, held, shifted = np.random.default_rng(0), [], []
 
     def drawn(rows):
+        if scenario.goal == "f1_macro":
+            labels = {name: clients(rows, generator, centre=at) for name, at in _LABELS.items()}
+            truths = {f"true_{name}": own[0] * 1 for name, own in labels.items()}
+            return truths | {f"prob_{name}": own[1] for name, own in labels.items()}
         truth, chance, value, cluster = clients(
             rows, generator, size=scenario.size, spread=scenario.spread
         )
@@ -58,11 +64,12 @@ def coverage(scenario: Scenario, decisions: int) -> tuple[float, float]:
     options = {
         "profit": {"gain": "value" if scenario.spread else float(np.exp(4)), "cost": _COST},
         "f1": {},
+        "f1_macro": {"maximize": "f1_macro"},
         "cost": {"costs": _COSTS},
         "accuracy": {"accept": "accuracy>=0.88"},
     }[scenario.goal] | {"cluster": "family" if scenario.size > 1 else None}
     for _ in range(decisions):
-        policy = acierto.decide("truth", score="score", data=drawn(scenario.old), **options).policy
+        policy = acierto.decide(data=drawn(scenario.old), **options).policy
         for _ in range(_LISTS if policy else 0):
             new = drawn(scenario.new)
             listed = acierto.apply(policy, new, selected=os.devnull, budget=scenario.budget)
@@ -74,6 +81,8 @@ def coverage(scenario: Scenario, decisions: int) -> tuple[float, float]:
 
 
 def _achieved(scenario, policy, new, selected):
+    if scenario.goal == "f1_macro":
+        return acierto.evaluate(data=new, policy=policy)["f1_macro"].value
     truth, score, value = new["truth"], new["score"], new["value"]
     if scenario.goal == "accuracy":
         return np.mean(((score >= 0.5) == truth)[policy.predict(score)])

@@ -90,7 +90,7 @@ def test_rows_with_no_outcomes_yet_show_what_the_policy_flags():
     watched = acierto.monitor(data=blind, reference=OLD, policy=policy)
     assert watched["flag_rate"].value == policy.predict(NEW["score"], gain=NEW["value"]).mean()
     assert "profit" not in list(watched)
-    assert "flagged" in watched.render()
+    assert "It flags" in watched.render()
 
 
 def test_under_accept_only_the_accepted_rows_are_judged():

@@ -34,7 +34,14 @@ if TYPE_CHECKING:
 
 
 class Application(Result[application.Application]):
-    """The list that a policy made of new rows, and what to expect of it."""
+    """The list that a policy made of new rows, and what to expect of it.
+
+    >>> import acierto
+    >>> decision = acierto.decide([0, 1, 0, 1], score=[0.2, 0.3, 0.6, 0.9], gain=10, cost=1)
+    >>> listed = acierto.apply(decision, data={"score": [0.1, 0.5, 0.8]}, selected="calls.csv")
+    >>> listed.selected, listed.expected.value
+    (2, 11.0)
+    """
 
     @property
     def selected(self) -> int:
