@@ -197,6 +197,37 @@ def test_repeating_entities_within_a_sentence_adds_no_evidence():
     assert clustered["f1_micro"].low < once["f1_micro"].low
 
 
+def test_types_that_err_in_the_same_sentences_are_one_piece_of_evidence():
+    right, wrong = ["B-a", "B-b"], ["O", "O"]
+    together = acierto.evaluate([right] * 4000, [right, wrong] * 2000)["recall_macro"]
+    apart = acierto.evaluate([right] * 4000, [right, wrong, ["B-a", "O"], ["O", "B-b"]] * 1000)
+    half = 1.96 * (0.25 / 4000) ** 0.5
+    assert 0.5 - together.low == pytest.approx(half, rel=0.02)
+    assert 0.5 - apart["recall_macro"].low == pytest.approx(half / 2**0.5, rel=0.02)
+
+
+def test_macro_averages_are_compared_sentence_by_sentence():
+    right = ["B-a", "B-b"]
+    models = {"old": [right, ["O", "O"]] * 2000, "new": [right, right, right, ["O", "O"]] * 1000}
+    found = acierto.compare([right] * 4000, models, fail_if_worse="recall_macro")["new"]
+    half = 1.96 * (0.25 * 0.75 / 4000) ** 0.5  # a quarter of the sentences gain all their entities
+    assert found["recall_macro"].low == pytest.approx(0.25 - half, abs=3e-4)
+
+
+def test_macro_limits_do_not_depend_on_batches_slices_or_counts():
+    generator = np.random.default_rng(0)
+    truth = random_tags(generator, "B", [4] * 60)
+    given = damaged(generator, truth, 0.3)
+    parts = (acierto.tally(truth[at:], given[at:]) for at in (0, 30, 0))
+    counted = acierto.evaluate(truth, given, count=[2] * 30 + [3] * 30, by=[0, 1] * 30)
+    assert acierto.evaluate(sum(parts))["f1_macro"].low == pytest.approx(counted["f1_macro"].low)
+
+
+def test_a_long_tail_of_types_has_no_macro_interval():
+    tags = [[f"B-t{at}"] for at in range(20)]
+    assert acierto.evaluate(tags, tags)["f1_macro"].reason == "thin_classes"
+
+
 def test_batches_are_added_and_saved_whole(tmp_path):
     options = {"scheme": "iob2", "by": ["x", "y"], "weight": [1, 2], "cluster": [1, 2]}
     halves = [acierto.tally(TRUTH[at : at + 2], GIVEN[at : at + 2], **options) for at in (0, 2)]

@@ -27,6 +27,7 @@ ERRORS = [
         swap("iob2", "iobes"),
         drop(STRICT),
     ),
+    ("entities.errors.none_whole", "evaluate ner.jsonl --scheme iobes", swap("iobes", "iob2")),
     ("entities.errors.option", "evaluate ner.jsonl --positive a", drop("--positive a")),
     ("entities.errors.missing", "evaluate ner_gap.jsonl", add("--missing drop")),
     ("entities.errors.scheme_needs_tags", f"evaluate ner_spans.jsonl {STRICT}", drop(STRICT)),

@@ -72,7 +72,7 @@ class Layout(Columns):
 
     @property
     def label_cell_roles(self) -> tuple[Role, ...]:
-        outcomes = OUTCOME_ROLES if self.entities else ()
+        outcomes = (*OUTCOME_ROLES, Role.PATTERN) if self.entities else ()
         return (Role.LABEL, *LABEL_ROLES, *outcomes, *self._group_roles)
 
     @property

@@ -1,5 +1,6 @@
 """Matching true and predicted entities, and counting them by sentence."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import itemgetter
@@ -18,6 +19,7 @@ from acierto._tally.table import CountTable
 from acierto._types import Ints, Mask
 
 PLACE_BITS = 32  # a place in a sentence fits in these, with the sentence's number above them
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 
 class Spans(NamedTuple):
@@ -121,12 +123,26 @@ def count_entities(sides: Sequence[Spans], rows: int, rest: Rows) -> tuple[Count
     totals, of_types = outcomes(pairs, len(examples))
     groups = (coded(key).take(row[examples]) for key in rest.keys)
     judged = for_each_model((Role.PREDICTED, *OUTCOME_ROLES))
+    label = Coded(kind[examples], types)
+    pattern = _patterns(row[examples], label, of_types)
     by_type = replace(
         rest.map_numbers(itemgetter(row[examples])),
-        keys=(Coded(kind[examples], types), *(n > 0 for n in totals), *of_types, *groups),
-        roles=(Role.LABEL, Role.TRUTH, *judged, *rest.roles),
+        keys=(label, *(n > 0 for n in totals), *of_types, pattern, *groups),
+        roles=(Role.LABEL, Role.TRUTH, *judged, Role.PATTERN, *rest.roles),
     )
     return count(by_row).occupied(), count(by_type).occupied()
+
+
+def _patterns(row: Ints, label: Coded, outcomes: Sequence[Ints]) -> Coded:
+    """A hash of each row's types and their outcomes, which keeps what types err together."""
+    names = [zlib.crc32(ascii(name).encode()) for name in label.levels]
+    mixed = np.array(names, np.uint64)[label.codes]
+    for outcome in outcomes:
+        mixed = (mixed + outcome.astype(np.uint64)) * _MIXER
+        mixed ^= mixed >> np.uint64(32)
+    of_rows = np.zeros(row.max(initial=-1) + 1, np.uint64)
+    np.add.at(of_rows, row, mixed)
+    return coded((of_rows[row] >> np.uint64(11)).astype(np.int64))  # JSON's numbers have 53 bits
 
 
 def with_empty_sets_as_entities(parts: Sequence[Counted]) -> Sequence[Counted]:

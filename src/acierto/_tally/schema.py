@@ -77,6 +77,7 @@ class Role(StrEnum):
     FALSE_NEGATIVES = "false_negatives"
     WRONG_TYPES = "wrong_types"
     WRONG_BOUNDARIES = "wrong_boundaries"
+    PATTERN = "pattern"
     # Nor this, which the labelled rows get when they are weighted to stand for the others.
     STRATUM = "stratum"
 

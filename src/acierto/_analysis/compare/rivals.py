@@ -63,7 +63,8 @@ class RivalsOnSets(Rivals):
     models: Mapping[str, Multilabel]
 
     def can_test(self, metric: Metric) -> bool:
-        return is_summed_over_rows(metric)
+        are_entities = self.sample.counted.layout.entities  # their tally keeps each row's types
+        return is_summed_over_rows(metric) or (are_entities and metric.average is not None)
 
     def is_tested_by_labels(self, metric: Metric) -> bool:
         return metric.measure.hit_of_a_set == "all_labels"

@@ -9,19 +9,22 @@ import numpy as np
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.multilabel import Multilabel, multilabel, of_row_sums
 from acierto._analysis.records import Estimates, Limits, Sampling, reason_at
+from acierto._analysis.uncertainty.intervals.mean_of_types import mean_of_types
 from acierto._analysis.uncertainty.intervals.row_sums import RowSums
+from acierto._analysis.uncertainty.labels import is_long_tail
 from acierto._analysis.uncertainty.leave_one_out import Summed
 from acierto._errors import refusal
 from acierto._measures.counts import Counts, ratio
 from acierto._measures.measure import Family, Measure
-from acierto._measures.metric import Metric, mean
+from acierto._measures.metric import Metric
 from acierto._messages import Option
 from acierto._tally.amounts import sum_by
 from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Counted
-from acierto._tally.schema import OUTCOME_ROLES, Role
+from acierto._tally.counting import combine
+from acierto._tally.schema import GROUP_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.table import CountTable, numbers_in
-from acierto._types import Floats, Ints, Mask
+from acierto._types import Floats, Ints
 
 _WITH_AND_WITHOUT_NEGATIVES = Counts(*np.array([[1.0, 1], [2, 2], [3, 3], [0, 4]]))
 
@@ -61,45 +64,49 @@ class Entities(Multilabel):
 
     def class_estimates(self, group: int | None = None) -> Callable[[Metric], Estimates]:
         chosen = (np.asarray(self.group_of_scores) == group) | (group is None)
+        table, cluster = self._by_type.select(chosen), cluster_numbers(self.counted, self._by_type)
+        cluster = None if cluster is None else cluster[chosen]
 
         def estimates(metric: Metric) -> Estimates:
             if _needs_negatives(metric.measure):  # monitor follows the sentences with each type
                 return Multilabel.class_estimates(self, group)(metric)
-            return self._of_types(metric, self.label_of_cell, len(self.labels), chosen)
+            sums = _pooled(metric, table, self.label_of_cell[chosen], len(self.labels), cluster)
+            return self.sampling.row_sums(sums)
 
         return estimates
 
     def label_estimates(self, metric: Metric, *, by_group: bool) -> Estimates:
-        _, groups = self._row_groups(by_group)
+        found = self.sampling.row_sums(self.row_sums(metric, by_group=by_group))
         if metric.average == "micro":
-            return super().label_estimates(metric, by_group=by_group)
-        # The mean of the types' limits holds however their errors go together.
-        width, sliced = len(self.labels), np.asarray(self.group_of_scores) * (groups > 1)
-        place = sliced * width + self.label_of_cell
-        each = self._of_types(metric, place, groups * width, place >= 0)
-        counts = self.by_label if by_group else self.by_label.map(lambda c: c.sum(axis=0)[None])
-        _, weights = metric.terms(counts)
-        least, most = metric.measure.range
-        low, high = (
-            mean(np.nan_to_num(limit, nan=bound).reshape(groups, width), weights)
-            for limit, bound in ((each.low, least), (each.high, most))
-        )
-        value, limits = metric(counts), Limits(low, high, "mean_of_limits")
-        return Estimates.within(value, limits, reason_at(np.isnan(value), "empty_denominator"))
+            return found
+        place, groups = self._places(by_group)
+        held = self._by_type.amounts.rows * (np.sum(_outcomes(self._by_type), axis=0) > 0)
+        examples = sum_by(place, held, groups * len(self.labels))
+        is_thin = is_long_tail(*(one.reshape(groups, -1) for one in (examples, examples > 0)))
+        low, high = np.where(is_thin, np.nan, (found.low, found.high))
+        why = reason_at(is_thin, "thin_classes") | found.reasons
+        return Estimates.within(found.value, Limits(low, high, "jackknife"), why)
 
     def row_sums(self, metric: Metric, *, by_group: bool = False) -> RowSums:
-        return _pooled(
-            metric, self.counted.cells, *self._row_groups(by_group), self.cluster_of_cell
-        )
+        if metric.average == "micro":
+            groups = self._row_groups(by_group)
+            return _pooled(metric, self.counted.cells, *groups, self.cluster_of_cell)
+        table, width, (place, slices) = self._by_type, len(self.labels), self._places(by_group)
+        types = _pooled(metric, table, place, slices * width, cluster_numbers(self.counted, table))
+        keys, label = table.keys_of(Role.PATTERN, *GROUP_ROLES), table.key(Role.LABEL).codes
+        sentence, first = combine([key.codes for key in keys], [len(key.levels) for key in keys])
+        return mean_of_types(metric, types, width, sentence, label == label[first][sentence])
 
-    def _of_types(self, metric: Metric, place: Ints, places: int, chosen: Mask) -> Estimates:
-        """`place` says which estimate each cell of the table by type belongs to."""
-        table = self.counted.label_cells
-        assert table is not None
-        cluster = cluster_numbers(self.counted, table)
-        cluster = None if cluster is None else cluster[chosen]
-        sums = _pooled(metric, table.select(chosen), place[chosen], places, cluster)
-        return self.sampling.row_sums(sums)
+    @property
+    def _by_type(self) -> CountTable:
+        assert self.counted.label_cells is not None
+        return self.counted.label_cells
+
+    def _places(self, by_group: bool) -> tuple[Ints, int]:
+        """Each cell of the table by type, among slices by types; and the number of slices."""
+        _, groups = self._row_groups(by_group)
+        sliced = np.asarray(self.group_of_scores) * (groups > 1)
+        return sliced * len(self.labels) + self.label_of_cell, groups
 
 
 def _pooled(
@@ -131,7 +138,8 @@ def entities(counted: Counted, sampling: Sampling) -> Entities:
     if counted.settings.positive is not None:
         raise refusal("entities.errors.option", option=Option("positive"))
     if counted.cells.size and not (table.size or counted.settings.labels):
-        raise refusal("entities.errors.none")
+        scheme = counted.layout.scheme
+        raise refusal(f"entities.errors.{'none_whole' if scheme else 'none'}", scheme=scheme)
     sets, own = multilabel(counted, sampling), _outcomes(table)
     groups, width = sets.by_label.tp.shape
     place = np.asarray(sets.group_of_scores) * width + sets.label_of_cell

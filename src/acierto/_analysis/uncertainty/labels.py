@@ -38,6 +38,12 @@ _PLENTY = 500  # hits and errors in every class, at which normal limits are as g
 _MOST_ROWS_JACKKNIFED = 1e12  # one row's effect is then close to rounding
 
 
+def is_long_tail(examples: Floats, occurs: Mask) -> Mask:
+    """Whether so many classes are barely seen that an average's bias exceeds its error."""
+    thin = (occurs & (examples <= 2)).sum(axis=-1)
+    return np.asarray(thin * thin > _MOST_THIN**2 * occurs.sum(axis=-1))
+
+
 @dataclass(frozen=True)
 class LabelEstimator:
     """Gives each metric for every group of a confusion at once. `Design.labels` makes one.
@@ -160,11 +166,8 @@ class LabelEstimator:
 
     @cached_property
     def _is_thin(self) -> Mask:
-        """Whether so many classes are barely seen that an average's bias exceeds its error."""
         rows = self.confusion.rows
-        occurs = rows.support + rows.fp > 0
-        thin = (occurs & (self._examples_of_each_class() <= 2)).sum(axis=-1)
-        return np.asarray(thin * thin > _MOST_THIN**2 * occurs.sum(axis=-1))
+        return is_long_tail(self._examples_of_each_class(), rows.support + rows.fp > 0)
 
     @cached_property
     def _method(self) -> TiltedDraws | Normal | Jackknife | JackknifeInBlocks:
