@@ -16,6 +16,7 @@ from acierto._kernel import (
     count_pairs,
     merge_runs,
     rank_entries,
+    roc_area,
     split_values,
     threads,
 )
@@ -192,3 +193,68 @@ def test_the_environment_limits_the_threads(monkeypatch, variable):
     monkeypatch.delenv("ACIERTO_THREADS", raising=False)
     monkeypatch.setenv(variable, "1")
     assert threads.threads_for(10**9) == 1
+
+
+SPREADS = {
+    "uniform": lambda draws: draws,
+    "tied": lambda draws: np.round(draws - 0.5, 1),
+    "constant": np.zeros_like,
+    "over every exponent": lambda draws: 10.0 ** (-320 * draws),
+    "wider than a double": lambda draws: (2 * draws - 1) * 1.7e308,
+    "subnormal": lambda draws: (draws - 0.5) * 1e-320,
+    "neighbours and an outlier": lambda draws: np.append(1 + draws[1:] * 1e-14, -1e9),
+    "single": lambda draws: draws.astype(np.float32),
+}
+
+
+@pytest.mark.parametrize("spread", SPREADS)
+@pytest.mark.parametrize("length", [2, 25, 700])
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_area_is_the_share_of_pairs_in_order(spread, length, layout):
+    draws, weights = np.random.default_rng(0).random((2, length))
+    truth, scores = np.arange(length) % 3 == 0, SPREADS[spread](draws)
+    high, low = scores[truth, None], scores[~truth]
+    wins = (high > low) + (high == low) / 2
+    columns = [LAYOUTS[layout](column) for column in (truth.astype(int), scores, weights)]
+    assert roc_area(*columns[:2], None) == pytest.approx(wins.mean(), abs=1e-12)
+    weighted = np.average(wins, weights=np.outer(weights[truth], weights[~truth]))
+    assert roc_area(*columns) == pytest.approx(weighted, abs=1e-12)
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_the_area_of_more_rows_than_buckets(dtype):
+    half = 20_000  # the positive at 2k + 1 beats k + 1 negatives
+    places = np.random.default_rng(0).permutation(2 * half)
+    area = roc_area((places % 2).astype(dtype), places**3.0, None)
+    assert area == pytest.approx((half + 1) / (2 * half), abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"truth": [0, 2, 1]},
+        {"truth": [0, 0.5, 1]},
+        {"truth": [0, np.nan, 1]},
+        {"truth": [1, 1, 1]},
+        {"truth": ["0", "1", "1"]},
+        {"truth": [[0], [1], [1]]},
+        {"truth": 1},
+        {"truth": np.array([0, 1, 1], "M8[s]")},
+        {"truth": np.array([0, 1, 1], np.dtype(int).newbyteorder())},
+        {"truth": [], "scores": [], "weights": []},
+        {"scores": [0.1, np.nan, 0.3]},
+        {"scores": [0.1, np.inf, 0.3]},
+        {"scores": [1, 2, 3]},
+        {"scores": [0.1, 0.2]},
+        {"weights": [1.0, -1, 3]},
+        {"weights": [1, np.nan, 1]},
+        {"weights": [1, np.inf, 1]},
+        {"weights": [0.0, 1, 1]},
+        {"weights": [1e-160] * 3},
+        {"weights": [1e160] * 3},
+        {"weights": [1.0]},
+    ],
+)
+def test_columns_that_need_care_have_no_area(change):
+    columns = {"truth": [0, 1, 1], "scores": [0.1, 0.2, 0.3], "weights": [1.0, 1, 1]} | change
+    assert np.isnan(roc_area(*map(np.array, columns.values())))

@@ -21,6 +21,8 @@ else:
         with suppress(ImportError):
             loops = import_module("acierto._kernel._native")
 
+roc_area = loops.roc_area  # unwrapped, since on short columns a Python call is much of the time
+
 _ROWS_PER_PART = 1 << 19
 _NO_AXIS: RawAxis = (None, "i", 0, 0)
 

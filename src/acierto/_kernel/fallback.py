@@ -11,6 +11,7 @@ from acierto._types import Array, Floats, Ints, Label, Mask
 RawAxis = tuple[Any, str, int, int]
 
 _BLOCK = 1 << 16
+_MOST_PLAIN_ROWS, _MOST_WEIGHTED_ROWS = 1 << 17, 1 << 22  # for an area
 
 
 def count_pairs(
@@ -82,6 +83,34 @@ def rank_entries(
     tp[:steps] = np.cumsum(weights * sides)[closes]
     fp[:steps] = np.cumsum(weights * ~sides)[closes]
     return steps
+
+
+def roc_area(truth: Array, scores: Array, weights: Array | None) -> float:
+    """The area under the ROC curve, or NaN if these columns need more care than one call gives.
+
+    It takes columns that are not very long: a truth of zeros and ones, finite floats as scores, and
+    doubles of an ordinary size as weights, none of them negative. Both classes must have weight.
+    """
+    most = _MOST_PLAIN_ROWS if weights is None else _MOST_WEIGHTED_ROWS
+    if truth.ndim != 1 or not 0 < len(truth) <= most:
+        return np.nan
+    mass = np.ones(len(truth)) if weights is None else weights
+    for column, codes in ((truth, "?bBhHiIlLqQfd"), (scores, "fd"), (mass, "d")):
+        if not (column.dtype.char in codes and column.dtype.isnative):
+            return np.nan
+    if not truth.shape == scores.shape == mass.shape:
+        return np.nan
+    if not (((truth == 0) | (truth == 1)) & np.isfinite(scores) & (mass >= 0)).all():
+        return np.nan
+    order = scores.argsort()
+    rising, mass, is_positive = scores[order], mass[order], truth[order] == 1
+    starts = np.flatnonzero(np.append(True, rising[1:] != rising[:-1]))
+    with np.errstate(over="ignore", invalid="ignore"):
+        positives = np.add.reduceat(mass * is_positive, starts)
+        negatives = np.add.reduceat(mass * ~is_positive, starts)
+        pairs = positives.sum() * negatives.sum()
+        in_order = (positives * (negatives.cumsum() - negatives / 2)).sum()
+    return min(float(in_order / pairs), 1.0) if 1e-200 < pairs < 1e200 else np.nan
 
 
 def code_bytes(column: Array, codes: Array, firsts: Ints) -> int:

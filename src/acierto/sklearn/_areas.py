@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from acierto._kernel import roc_area
 from acierto._measures.extras import cut_curve, standardised_area
 from acierto._measures.scores import average_precision, roc_auc, roc_auc_ovo
 from acierto._tally.ranking import Ranking
@@ -25,11 +26,10 @@ from acierto.sklearn._numbers import (
 )
 from acierto.sklearn._options import check_choice, check_label, is_between, read_labels
 from acierto.sklearn._problems import invalid, warn, warn_undefined
-from acierto.sklearn._runs import rank, runs_by_class, scale_of, weighted_steps
+from acierto.sklearn._runs import rank, runs_by_class, scale_of
 from acierto.sklearn._targets import Grid, length_of, listed, read_target
 
 _AVERAGES = ("micro", "macro", "weighted", "samples", None)
-_FEW_ROWS = 100_000  # with more, sorting each class on its own thread is quicker
 _Area = Callable[[Mask, Array, Floats | None], float]
 
 
@@ -70,6 +70,14 @@ def roc_auc_score(
     >>> roc_auc_score([0, 0, 1, 1], [0.2, 0.6, 0.5, 0.9])
     0.75
     """
+    # The commonest call skips the checks below, which take longer than a short column's area.
+    if (
+        type(y_true) is type(y_score) is np.ndarray
+        and (sample_weight is None or type(sample_weight) is np.ndarray)
+        and (average, multi_class, max_fpr) == ("macro", "raise", None)
+        and (found := roc_area(y_true, y_score, sample_weight)) >= 0
+    ):
+        return found
     check_choice("average", average, _AVERAGES)
     check_choice("multi_class", multi_class, ("raise", "ovr", "ovo"))
     if max_fpr is not None and not (is_between(max_fpr, 0, 1) and max_fpr > 0):
@@ -135,10 +143,8 @@ def _read(
 
 
 def _roc_area(positive: Mask, scores: Array, weights: Floats | None, limit: float) -> float:
-    if limit == 1 and weights is not None and len(weights) < _FEW_ROWS and weights.min() >= 0:
-        steps = weighted_steps(positive, scale_of(scores).values, weights)
-        if 0 < (pairs := float(steps.tp[-1]) * float(steps.fp[-1])) < math.inf:
-            return float(steps.pairs_in_order()) / pairs
+    if limit == 1 and (found := roc_area(positive, scores, weights)) >= 0:
+        return found
     ranking = rank(positive, scale_of(scores).values, weights)
     if not (len(ranking.positives.values) and len(ranking.negatives.values)):
         return _undefined_area()

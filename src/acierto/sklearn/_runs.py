@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from acierto._kernel import Axis, rank_entries, split_values
+from acierto._kernel import Axis, split_values
 from acierto._tally.amounts import Amounts
-from acierto._tally.ranking import Ranking, Run, Steps
-from acierto._tally.scores import offsets_of, sort_in_place, sorted_table
+from acierto._tally.ranking import Ranking, Run
+from acierto._tally.scores import offsets_of, sorted_table
 from acierto._types import Array, Floats, Mask
 from acierto.sklearn._numbers import EXACT_INTEGERS, check_finite
 
@@ -64,19 +64,6 @@ def runs_by_class(codes: Array, classes: int, scores: Floats, weights: Floats | 
     if not all(-np.inf < values[0] <= values[-1] < np.inf for values in filled):
         check_finite(given, "y_score")
     return runs
-
-
-def weighted_steps(positive: Mask, scores: Floats, weights: Floats) -> Steps:
-    """The counts of `rank(...).steps()` without its thresholds, from one sort and few arrays.
-
-    With few rows, asking for memory takes longer than sorting.
-    """
-    rising = scores.copy()
-    order = sort_in_place(rising)
-    if not -np.inf < rising[0] <= rising[-1] < np.inf:
-        check_finite(scores, "y_score")
-    _, tp, fp = rank_entries(rising[::-1], order[::-1], positive, weights)
-    return Steps(np.empty(0), tp, fp)
 
 
 def rank(positive: Mask, scores: Floats, weights: Floats | None) -> Ranking:

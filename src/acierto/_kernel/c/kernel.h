@@ -26,6 +26,7 @@ PyObject *count_pairs(PyObject *module, PyObject *args);
 PyObject *split_values(PyObject *module, PyObject *args);
 PyObject *merge_runs(PyObject *module, PyObject *args);
 PyObject *rank_entries(PyObject *module, PyObject *args);
+PyObject *roc_area(PyObject *module, PyObject *args);
 PyObject *code_bytes(PyObject *module, PyObject *args);
 PyObject *code_objects(PyObject *module, PyObject *args);
 

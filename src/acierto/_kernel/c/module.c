@@ -33,6 +33,7 @@ static PyMethodDef functions[] = {
     {"split_values", split_values, METH_VARARGS, NULL},
     {"merge_runs", merge_runs, METH_VARARGS, NULL},
     {"rank_entries", rank_entries, METH_VARARGS, NULL},
+    {"roc_area", roc_area, METH_VARARGS, NULL},
     {"code_bytes", code_bytes, METH_VARARGS, NULL},
     {"code_objects", code_objects, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
