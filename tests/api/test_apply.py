@@ -189,3 +189,9 @@ def test_the_report_is_short_and_its_page_names_no_folder(lang, tmp_path):
     page = result.render("html")
     assert "out.csv" in page
     assert tmp_path.name not in page
+
+
+def test_rows_that_tie_keep_their_order_in_a_long_list():
+    scores = np.random.default_rng(0).choice([0.3, 0.5, np.nextafter(0.5, 1), 0.9], 5000)
+    applied(data={"n": np.arange(5000), "score": scores})
+    assert listed("n") == list(map(str, sorted(range(5000), key=lambda at: -scores[at])))

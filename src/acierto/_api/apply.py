@@ -128,5 +128,5 @@ def apply(
         options = reading_options(Settings(), missing, missing_value, encoding=codec)
         sampling = sampling_of(confidence, seed)
         applied = write_selected(chosen._record, location, options, request, sampling)
-    paths = (*chosen._paths, *applied.sample.counted.provenance.paths, selected)
-    return Application(applied, tuple(map(os.fspath, paths)), lang, full)
+    paths = (*chosen._paths, *applied.sample.counted.provenance.paths, os.fspath(selected))
+    return Application(applied, paths, lang, full)

@@ -1,5 +1,6 @@
 """The public face of a policy, for a service that has scores and nothing but NumPy."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,14 +34,14 @@ class Policy:
     """
 
     _record: PolicyRecord
-    _paths: tuple[PathLike, ...] = ()  # the files that it came from, which no output may replace
+    _paths: tuple[str, ...] = ()  # the files that it came from, which no output may replace
 
     @classmethod
     def load(cls, path: PathLike | Mapping[str, Any]) -> Self:
         """From the JSON file that `decide` saved, or from the dict that it holds."""
         if isinstance(path, Mapping):
             return cls(policy_from(path, "policy"))
-        return cls(load_policy(path), (path,))
+        return cls(load_policy(path), (os.fspath(path),))
 
     @property
     def labels(self) -> tuple[Label, ...]:

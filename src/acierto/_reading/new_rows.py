@@ -33,6 +33,7 @@ from acierto._types import Floats, Ints, Label, Mask
 def columns_for(policy: PolicyRecord, table: Table, by: str | None) -> Columns:
     old = policy.columns
     amounts = policy.price_columns if isinstance(policy.rule, PricedRows) else {}
+    prices: dict[str, Any] = {price: same_column(table, name) for price, name in amounts.items()}
     return Columns(
         truth="",
         score=score_columns(policy, table),
@@ -40,7 +41,7 @@ def columns_for(policy: PolicyRecord, table: Table, by: str | None) -> Columns:
         by=() if by is None else (by,),
         count=old.count if old.count in table.columns else None,
         cluster=old.cluster if old.cluster in table.columns else None,
-        **{price: same_column(table, name) for price, name in amounts.items()},
+        **prices,
     )
 
 

@@ -1,6 +1,5 @@
 """What a policy settles when later rows are judged under it: columns, classes and prices."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
@@ -40,7 +39,7 @@ class Terms:
         from acierto._reading.policy_columns import policy_given
 
         found = policy_given(given)
-        policy, paths = found._record, tuple(map(os.fspath, found._paths))
+        policy, paths = found._record, found._paths
         for name, amount in amounts.items() if policy.prices else ():
             if amount is not None and not (name in policy.price_columns and is_per_row(amount)):
                 raise refusal("policy.errors.settled", option=Option(name))

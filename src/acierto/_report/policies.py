@@ -11,6 +11,8 @@ def policy_sentences(sample: Sample, language: Language) -> Iterator[str]:
         return
     if decided.left_to_people is not None:
         yield language.say("policy.accepts", **acceptance_of(sample))
+    if decided.has_budget:
+        yield language.say("policy.budget")
     if decided.is_recalibrated:
         yield language.say("policy.recalibrated")
 

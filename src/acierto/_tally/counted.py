@@ -123,6 +123,7 @@ class Decided:
     """What a policy did to a tally."""
 
     is_recalibrated: bool = False
+    has_budget: bool = False  # one that raised its threshold
     left_to_people: int | None = None  # the rows that it did not accept, and that were taken out
 
 

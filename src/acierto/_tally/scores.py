@@ -218,9 +218,9 @@ def _sorted_small_cells(offsets: Ints, values: Floats) -> tuple[Floats, Ints]:
 
 
 def sort_in_place(values: Floats) -> Ints:
-    """Sort, and return where each value was. NaN goes last."""
+    """Sort, and return where each value was. Equal values keep their order; NaN goes last."""
     if len(values) < _FEWEST_PACKED:
-        order = values.argsort()
+        order = values.argsort(kind="stable")
         values[:] = values[order]
         return order
     # Sorting with each row in its score's lowest bits is several times quicker than argsort.

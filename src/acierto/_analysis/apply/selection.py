@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._policy.record import PolicyRecord, Scored
 from acierto._policy.rules import Cut
+from acierto._tally.scores import sort_in_place
 from acierto._types import Array, Floats, Ints, Label, Mask
 
 
@@ -81,7 +82,7 @@ def select(policy: PolicyRecord, new: NewRows, budget: Budget | None) -> Selecti
 
 def best_first(places: Ints, ranks: Floats) -> Ints:
     """Rows that tie keep their order."""
-    return places[np.argsort(-ranks[places], kind="stable")]
+    return places[sort_in_place(0.0 - ranks[places])]
 
 
 def _repeats(new: NewRows, ranks: Floats) -> Mask:

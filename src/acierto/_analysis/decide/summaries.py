@@ -85,7 +85,7 @@ def _design_effect(rows: ScoredRows, surprises: Floats, rule: Cut) -> float:
 def _tops(run: Run, shares: Floats) -> Floats:
     """The score at which each share of the rows, from the top, is reached."""
     reached = run.entry_amounts.mass[::-1].cumsum().searchsorted(shares * run.total)
-    return run.values[::-1][reached.clip(max=len(run.values) - 1)]
+    return np.asarray(run.values[::-1].take(reached, mode="clip"))
 
 
 def _plain(values: Floats) -> tuple[float, ...]:

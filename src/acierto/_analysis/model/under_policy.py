@@ -9,7 +9,7 @@ from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._policy.policy import classes_of
 from acierto._policy.record import PolicyRecord, Scored
-from acierto._policy.rules import Accept, CheapestAction, LabelThresholds
+from acierto._policy.rules import Accept, CheapestAction, Cut, LabelThresholds
 from acierto._tally.counted import Counted, Decided
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
@@ -29,10 +29,12 @@ def under_policy(counted: Counted, policy: PolicyRecord) -> Counted:
         settings = replace(counted.settings, threshold=None)
         decided = replace(counted, layout=layout, settings=settings)
         return _noted(decided, Decided())
+    has_budget = isinstance(rule, Cut) and rule.floor != rule.threshold
+    note = Decided(is_recalibrated=policy.calibration is not None, has_budget=has_budget)
     places = _score_places(counted, policy)
     _check_scale(counted, policy, _rows(counted, cells, policy, places))
     if policy.plain_threshold is not None and policy.calibration is None:
-        return _noted(counted, Decided())
+        return _noted(counted, note)
     if counted.cells.scores and counted.cells.scores.is_binned:
         raise refusal("policy.errors.binned")
     decide = _accepted if isinstance(rule, Accept) else _with_actions
@@ -60,7 +62,6 @@ def under_policy(counted: Counted, policy: PolicyRecord) -> Counted:
         provenance = replace(provenance, unlabelled=None)
         cells = replace(decided.cells, scores=None)
         return _noted(Counted(layout, cells, None, settings, provenance), Decided())
-    note = Decided(is_recalibrated=policy.calibration is not None)
     return _noted(replace(decided, layout=layout, settings=settings), note)
 
 

@@ -37,7 +37,10 @@ def copy_rows(
     delimiter: str,
 ) -> None:
     """The rows at these places, in this order, each followed by its added cells."""
-    arrays = {f"a{n}": getattr(values, "codes", values) for n, values in enumerate(added.values())}
+    arrays = {
+        f"a{n}": one.codes if isinstance(one, Coded) else one
+        for n, one in enumerate(added.values())
+    }
     engine.register("chosen", {"place": places, "turn": np.arange(len(places)), **arrays})
     cells = [_stored(f"f{n}", source.kind(name)) for n, name in enumerate(source.columns)]
     cells += map(_added, arrays, added.values())
