@@ -31,6 +31,7 @@ from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._analysis.uncertainty.paired.row_sums import PairedSums
 from acierto._analysis.uncertainty.paired.scores import PAIRED_TESTS, PairedScores
 from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
+from acierto._analysis.uncertainty.sliced_clusters import SlicedClusters
 from acierto._analysis.uncertainty.student import as_student
 from acierto._measures.counts import ratio
 from acierto._measures.measure import Family, Measure, Share
@@ -38,7 +39,7 @@ from acierto._measures.metric import Metric
 from acierto._measures.operating_point import BestAt
 from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking
-from acierto._types import Floats
+from acierto._types import Floats, Ints
 
 _UNSEEN_RIGHT = 0.1  # clusters that only one model gets right, which the sample may have missed
 _UNSEEN_RANKED = 0.05  # likewise, of clusters that only one model ranks well
@@ -66,8 +67,10 @@ class Clustered(Design):
     def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> PairedScores:
         return _PairedScores(reference, rival, self)
 
-    def slices(self, *_: object) -> None:
-        return None
+    def slices(
+        self, scores: Scores | None, group_of_cell: Ints, groups: int
+    ) -> SlicedClusters | None:
+        return SlicedClusters.of(scores, group_of_cell, groups, is_reweighted=self.is_reweighted)
 
     def _area(
         self, measure: Measure, ranking: Ranking, value: float, scores: Scores | None

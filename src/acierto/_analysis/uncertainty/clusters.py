@@ -56,7 +56,11 @@ class Clusters:
 
 
 def rows_worth(
-    share: Floats, variance: Floats, clusters: Floats, rows: Floats | float, unseen: float = UNSEEN
+    share: Floats,
+    variance: Floats,
+    clusters: Floats,
+    rows: Floats | float,
+    unseen: Floats | float = UNSEEN,
 ) -> Floats:
     """How many independent rows would give a proportion this variance.
 

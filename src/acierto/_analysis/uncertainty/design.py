@@ -67,7 +67,7 @@ class Design(Sampling):
         self, scores: Scores | None, group_of_cell: Ints, groups: int
     ) -> SlicedScores | None:
         """A quick way to the scores of all slices at once; None if the design has none."""
-        return SlicedScores.of(scores, group_of_cell, groups)
+        return SlicedScores.of(scores, group_of_cell, groups, is_reweighted=self.is_reweighted)
 
     def _area(self, measure: Measure, ranking: Ranking, value: float, _: Scores | None) -> Estimate:
         return AREA_LIMITS[measure.statistic](ranking, value, self.z).around(value)

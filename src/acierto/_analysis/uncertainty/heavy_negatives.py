@@ -9,6 +9,7 @@ import numpy as np
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking
+from acierto._types import Floats, Mask
 
 _HEAVIER = 1.5  # times the weight of a positive
 _UNSEEN = 0.5  # of a negative
@@ -19,7 +20,7 @@ def unseen_weight(ranking: Ranking) -> float:
     """What the unseen negative weighs; 0 unless the negatives are heavy."""
     negatives = ranking.negatives
     positive, negative = (run.total / run.effective_rows if run.total else 0.0 for run in ranking)
-    if negative <= _HEAVIER * positive:
+    if not unseen_of(positive, negative):
         return 0.0
     if negatives.clusters is not None:  # what goes unseen is then a cluster's negatives
         masses = np.bincount(negatives.clusters, negatives.entry_amounts.mass)
@@ -27,12 +28,21 @@ def unseen_weight(ranking: Ranking) -> float:
     return _UNSEEN * negative
 
 
+def unseen_of(positive: Floats | float, negative: Floats | float) -> Floats:
+    """The same for independent rows, from what one row of each class weighs."""
+    return np.where(negative > _HEAVIER * positive, _UNSEEN * negative, 0.0)
+
+
 def has_too_few_negatives(ranking: Ranking) -> bool:
     """Whether a few negatives outweigh all the positives, which makes the value too high.
 
     The scores have no say in this, or else the values that remain would be the unlucky ones.
     """
-    return ranking.positives.total < _FEWEST * unseen_weight(ranking) / _UNSEEN
+    return bool(are_too_few(ranking.positives.total, unseen_weight(ranking)))
+
+
+def are_too_few(positives: Floats | float, unseen: Floats | float) -> Mask:
+    return np.less(positives, _FEWEST * unseen / _UNSEEN)
 
 
 def led_by_negative(rows: ScoredRows, weight: float) -> ScoredRows:

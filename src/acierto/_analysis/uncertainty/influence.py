@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from acierto._analysis.records import Sampling
+from acierto._analysis.uncertainty.clusters import Clusters
 from acierto._analysis.uncertainty.delong import components
 from acierto._analysis.uncertainty.intervals.wilson import kish
 from acierto._kernel import rank_entries
+from acierto._measures.counts import ratio
 from acierto._measures.measure import Measure, Statistic
 from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts, inner
@@ -18,34 +20,48 @@ from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._tally.scores import sort_in_place
 from acierto._types import Floats, Ints, Mask
 
+Number = TypeVar("Number", float, Floats)  # of all the rows, or of each group
+
 _STRETCH = 1 << 15  # distinct scores worked on at a time, so that they stay in the cache
 
 
-class ClusterSpread(NamedTuple):
-    variance: float
-    largest: float  # the most that one cluster adds to it
-    clusters: int
-    fewest: float  # Kish's number of clusters in the class that has fewer
+class ClusterSpread(NamedTuple, Generic[Number]):
+    variance: Number
+    largest: Number  # the most that one cluster adds to it
+    clusters: Number
+    fewest: Number  # Kish's number of clusters in the class that has fewer
 
 
 class ClusterSizes:
-    """How each class is spread over the clusters."""
+    """How each class is spread over the clusters: in all the rows, or in each group of `parts`."""
 
-    def __init__(self, clusters: Ints, class_masses: Sequence[Floats]) -> None:
-        shares = [np.bincount(clusters, mass) / mass.sum() for mass in class_masses if mass.any()]
-        self._clusters, self._mass = clusters, sum(class_masses)
-        self._largest_share = np.max(shares, axis=0)
+    def __init__(
+        self, clusters: Ints, class_masses: Sequence[Floats], parts: Clusters | None = None
+    ) -> None:
+        masses = [np.bincount(clusters, mass) for mass in class_masses]
+        parts = parts or Clusters(np.zeros(len(masses[0]), np.int64), 1)
+        # A class that is absent has shares of NaN, which fmax and fmin pass over.
+        shares = [ratio(mass, parts.summed(mass)[parts.group]) for mass in masses]
+        self._clusters, self._mass, self._parts = clusters, sum(class_masses), parts
+        largest_share = np.fmax.reduce(shares)
+        self._count = parts.summed(largest_share > 0)
+        # Nothing can be told from leaving out a cluster that holds a whole class.
+        self._rest = np.where(largest_share > 1 - 1e-12, np.nan, 1 - largest_share)
+        sizes = [kish(1.0, parts.summed(share * share)) for share in shares]
         # Ten equal clusters must count as ten, not as 9.999999999999998.
-        self._fewest = round(min(float(kish(1.0, inner(share, share))) for share in shares), 9)
+        self._fewest = np.fmin.reduce(sizes).round(9)
 
-    def spread(self, influences: Floats) -> ClusterSpread:
+    def spreads(self, influences: Floats) -> ClusterSpread[Floats]:
         """Obuchowski's sums by cluster, each grown as leaving its cluster out would grow it."""
-        count = int(np.count_nonzero(self._largest_share))
-        if self._largest_share.max() > 1 - 1e-12:  # one cluster holds a whole class
-            return ClusterSpread(np.nan, np.nan, count, self._fewest)
-        sums = np.bincount(self._clusters, influences * self._mass)
-        squares = np.square(sums / (1 - self._largest_share)) * (1 - 1 / count)
-        return ClusterSpread(float(squares.sum()), float(squares.max()), count, self._fewest)
+        parts, count = self._parts, self._count
+        squares = np.square(np.bincount(self._clusters, influences * self._mass) / self._rest)
+        largest, shrink = np.zeros(parts.groups), 1 - 1 / np.maximum(count, 1)
+        with np.errstate(invalid="ignore"):
+            np.maximum.at(largest, parts.group, squares)
+        return ClusterSpread(parts.summed(squares) * shrink, largest * shrink, count, self._fewest)
+
+    def spread(self, influences: Floats) -> ClusterSpread[float]:
+        return ClusterSpread(*(float(of_groups[0]) for of_groups in self.spreads(influences)))
 
 
 class Ranks(NamedTuple):
@@ -122,7 +138,7 @@ class ScoredRows:
         """The variance of a metric with these influences, if the rows are independent."""
         return float(inner(self.amounts.squared_mass, np.square(influences)))
 
-    def cluster_spread(self, influences: Floats) -> ClusterSpread:
+    def cluster_spread(self, influences: Floats) -> ClusterSpread[float]:
         """Clusters are never taken to tell more than independent rows would."""
         spread = self._cluster_sizes.spread(influences)
         return spread._replace(variance=max(spread.variance, self.variance(influences)))
@@ -170,15 +186,22 @@ def precision_influences(rows: ScoredRows) -> Floats:
         flagged = tp + fp
         precision = tp / flagged
         average += float(inner(positives, precision)) / total
-        # As in the jackknife, one row fewer is flagged: near the top a derivative says too little.
-        unit = 1.0 if squares is None else squares[levels] / flagged
-        pull = positives / flagged / np.maximum(flagged - unit, flagged / 2)
+        pull = precision_pull(positives, flagged, None if squares is None else squares[levels])
         raises = _sums_from_below(pull * fp) + raises[0]
         lowers = _sums_from_below(pull * tp) + lowers[0]
         table[levels, 0], table[levels, 1] = -lowers, precision + raises
     table[:, 1] -= average
     table /= total
     return table.take(ranks.slots)
+
+
+def precision_pull(positives: Floats, flagged: Floats, squares: Floats | None) -> Floats:
+    """What one more flagged row does to the precision of these positives, over what is flagged.
+
+    As in the jackknife, one row fewer is flagged: near the top a derivative says too little.
+    """
+    unit = 1.0 if squares is None else squares / flagged
+    return positives / flagged / np.maximum(flagged - unit, flagged / 2)
 
 
 def _sums_from_below(values: Floats) -> Floats:

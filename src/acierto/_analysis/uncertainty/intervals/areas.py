@@ -38,7 +38,7 @@ def auc_union(
     low = _score_limit(auc, positives, negatives, z)
     high = 1 - _score_limit(1 - auc, positives, negatives, z)
     has_logit = (auc > 0) & (auc < 1) & (np.minimum(positives, negatives) > _FEWEST)
-    delong_low, delong_high = _on_logit_scale(np.where(has_logit, auc, np.nan), variance, z)
+    delong_low, delong_high = on_logit_scale(np.where(has_logit, auc, np.nan), variance, z)
     return Limits(np.fmin(low, delong_low), np.fmax(high, delong_high), "delong_score")
 
 
@@ -62,9 +62,9 @@ def heavy_negative_limits(ranking: Ranking, value: float, z: float) -> tuple[flo
     def limits(rows: ScoredRows, centre: float) -> tuple[Floats, Floats]:
         influences = precision_influences(rows)
         if rows.clusters is None:
-            return _on_logit_scale(centre, rows.variance(influences), z)
+            return on_logit_scale(centre, rows.variance(influences), z)
         spread = rows.cluster_spread(influences)
-        return _on_logit_scale(centre, spread.variance, float(as_student(z, spread.clusters - 1)))
+        return on_logit_scale(centre, spread.variance, float(as_student(z, spread.clusters - 1)))
 
     rows, weight = ScoredRows.of(ranking), unseen_weight(ranking)
     low, _ = limits(led_by_negative(rows, weight), precision_if_led(rows, weight))
@@ -82,14 +82,14 @@ def share_of_positives(value: Numbers, rows: Numbers, z: float) -> Limits:
     """Average precision as a proportion of the positives."""
     is_extreme = (value <= 0) | (value >= 1 - 1e-12)
     inside = np.where(is_extreme, np.nan, value)
-    low, high = _on_logit_scale(inside, ratio(inside * (1 - inside), rows), z)
+    low, high = on_logit_scale(inside, ratio(inside * (1 - inside), rows), z)
     # Wilson's limit is too high for one or two positives; this is Clopper and Pearson's.
     exact = value * normal_tail(z) ** ratio(1.0, rows)
     method = "clopper_pearson" if np.isnan(inside).all() else "logit"
     return Limits(np.where(is_extreme, exact, low), np.where(is_extreme, 1.0, high), method)
 
 
-def _on_logit_scale(share: Numbers, variance: Numbers, z: float) -> tuple[Floats, Floats]:
+def on_logit_scale(share: Numbers, variance: Numbers, z: float) -> tuple[Floats, Floats]:
     share = np.minimum(share, 1 - 1e-16)
     half = np.minimum(z * np.sqrt(variance) / (share * (1 - share)), 500)
     odds_against = (1 - share) / share
