@@ -135,6 +135,56 @@ def test_a_file_may_hold_one_sentence(tmp_path, name, text):
     assert (result.rows, result["precision_micro"].value) == (1, 0.5)
 
 
+def test_conll_files_with_one_column_of_tags_are_joined(tmp_path):
+    for name, side in (("gold", TRUTH), ("given", GIVEN)):
+        lines = ("".join(f"word NN B-NP {tag}\n" for tag in tags) for tags in side)
+        (tmp_path / name).write_text("\n".join(lines))
+    result = acierto.evaluate(data=tmp_path / "given", truth_file=tmp_path / "gold")
+    assert result.to_dict()["entity_errors"] == ONE_OF_EACH
+    with pytest.raises(acierto.InputError, match="looks like predictions"):
+        acierto.evaluate(data=tmp_path / "gold")  # its chunks are no truth
+
+
+def test_conll_documents_may_be_the_clusters(tmp_path):
+    (path := conll(tmp_path)).write_text((path.read_text() + "\n") * 3)
+    assert acierto.evaluate(data=path).to_dict()["clusters"] is None
+    assert acierto.evaluate(data=path, cluster="document").to_dict()["clusters"] == 3
+
+
+@pytest.mark.parametrize(
+    "rows", [[["b-per", "o"]], [[1, 2, 2, 0], [0, 0, 3]], [["DT", "NN", "DT"], ["NN", "NN"]]]
+)
+def test_sequences_that_are_no_tags_are_not_judged_as_sets(rows):
+    with pytest.raises(acierto.InputError, match="is not a tag"):
+        acierto.evaluate(rows, rows)
+    assert acierto.evaluate(rows, rows, multilabel=True).to_dict()["task"] == "multilabel"
+
+
+def test_spans_may_come_in_sets():
+    result = acierto.evaluate(*(list(map(set, side)) for side in (TRUE_SPANS, GIVEN_SPANS)))
+    assert result.to_dict()["entity_errors"] == ONE_OF_EACH
+
+
+def test_a_sheet_of_sentences_is_refused_even_if_one_has_one_token(tmp_path):
+    with pytest.raises(acierto.InputError, match="random sample"):
+        acierto.plan(data={"predicted": [*GIVEN, ["O"]] * 9}, budget=10, selected=tmp_path / "s")
+
+
+@pytest.mark.parametrize("cluster", [None, "page"])
+def test_a_period_may_hold_no_entity(cluster):
+    tags = [["B-a", "B-b"]] * 20 + [["O", "O"]] * 20
+    rows = {"truth": tags, "predicted": tags, "week": [1] * 20 + [2] * 20, "page": range(40)}
+    options = {"period": "week", "cluster": cluster, "metric": "f1_macro"}
+    assert acierto.monitor(data=rows, reference=dict(rows), **options)["f1_macro"].difference == 0
+    empty = acierto.evaluate(
+        data={**rows, "truth": tags[20:] * 2, "predicted": tags[20:] * 2},
+        scheme="iob2",
+        labels=["a"],
+        cluster=cluster,
+    )
+    assert np.isnan(empty["f1_macro"].value)
+
+
 def test_spans_take_their_text_from_characters(tmp_path):
     data = {"text": ["in Lima", "x"], "truth": [[(3, 7, "LOC")], []], "predicted": [[], []]}
     acierto.evaluate(data=data, errors=tmp_path / "wrong.csv")

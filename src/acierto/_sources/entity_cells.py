@@ -24,7 +24,9 @@ _TYPE_KEYS = ("label", "type", "entity_group")
 
 
 def items_of(cell: Any) -> Any:
-    """A list that was printed as text, as that list. Any other cell stays as it is."""
+    """A list that was printed as text, or a set of spans, as a list. Any other cell stays."""
+    if isinstance(cell, set | frozenset) and all(isinstance(item, tuple) for item in cell):
+        return list(cell)
     if isinstance(cell, str) and cell.startswith("["):
         if not cell[1:].lstrip().startswith(("[", "(", "{")):
             return labels_in(cell, ",")
@@ -40,13 +42,15 @@ def first_lists(cells: Iterable[Any]) -> list[Sequence[Any]]:
 
 
 def hold_tags(cells: Sequence[Sequence[Any]]) -> bool:
-    """An O beside a typed tag or a repeat is enough, so that a bad tag is refused and not a set."""
-    lists = [[item for item in cell if isinstance(item, str)] for cell in cells]
+    """A hint is enough, so that a tag that is bad or only a number is refused, and not a set."""
+    lists = [[item for item in cell if isinstance(item, str | int)] for cell in cells]
     labels = {item for cell in lists for item in cell}
-    if tags.OUTSIDE not in labels:
-        return tags.are_tags(labels)
-    repeats = any(len(set(cell)) < len(cell) for cell in lists)
-    return repeats or labels == {*"BIO"} or any(map(tags.is_typed_tag, labels))
+    capitals = {str(label).upper() for label in labels}
+    repeats = sum(len(set(cell)) < len(cell) for cell in lists)
+    if tags.OUTSIDE in capitals:
+        return repeats > 0 or labels == {*"BIO"} or any(map(tags.is_typed_tag, capitals))
+    are_ragged = len(set(map(len, lists))) > 1
+    return tags.are_tags(labels) or (are_ragged and 2 * repeats > len(lists))
 
 
 def hold_spans(cells: Sequence[Sequence[Any]]) -> bool:

@@ -4,7 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from acierto._sources.entities import hold_entities
 from acierto._sources.lists_of_one import only_item
+from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table, TableView
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import Columns, Role
@@ -52,4 +54,6 @@ def _joined(parts: Sequence[Streamed]) -> Streamed:
     values = np.concatenate([part.codes if isinstance(part, Coded) else part for part in parts])
     if not isinstance(parts[0], Coded):
         return values
-    return Coded(values, list(map(only_item, parts[0].levels)))
+    levels = parts[0].levels
+    are_sentences = hold_entities([levels], ReadingOptions())  # of which some have one token
+    return Coded(values, levels if are_sentences else list(map(only_item, levels)))

@@ -11,7 +11,7 @@ from acierto._errors import InputError, refusal
 from acierto._output import PathLike, split_sheet
 from acierto._sources.columns.column_names import fold
 from acierto._sources.files import local_copy
-from acierto._sources.files.conll import ConllPart, is_conll
+from acierto._sources.files.conll import ConllPart, tag_columns
 from acierto._sources.files.duckdb_session import DuckDBSession, start_engine
 from acierto._sources.files.file_table import FileTable
 from acierto._sources.files.folders import Partition, is_named_parquet, walk_files, walk_parts
@@ -150,8 +150,8 @@ class _Opener:
             raise refusal("files.damaged_parquet", source=path)
         if source.format == "json":
             return JsonPart(source, self._engine)
-        if is_conll(source):
-            return ConllPart(source, self._engine, self._scheme)
+        if tags := tag_columns(source):
+            return ConllPart(source, self._engine, self._scheme, tags)
         return TextPart(source, self._engine, sets=self._sets)
 
 

@@ -29,7 +29,7 @@ class RowSums:
         figure, mass = self.figure, self.amounts.mass
         unit = row_weight(self.amounts.squared_mass, mass)
         bias, variance = figure.bias_and_variance(unit, mass / unit)
-        unseen = self._squared_changes(float(np.average(unit, weights=mass)))
+        unseen = self._squared_changes(row_weight(self.amounts.squared_mass.sum(), mass.sum()))
         if self.measure.better == "lower":
             unseen = unseen[::-1]
         below, above = (Spread(figure.value - bias, variance + 2 * one) for one in unseen)
@@ -46,7 +46,7 @@ class RowSums:
         figure, groups, counted = self.figure, len(self.figure.value), self.amounts.mass > 0
         group, cluster = figure.group[counted], self.cluster[counted]
         mass = self.amounts.mass[counted]
-        part, examples = combine((group, cluster), (groups, int(cluster.max()) + 1))
+        part, examples = combine((group, cluster), (groups, int(cluster.max(initial=0)) + 1))
         clusters = Clusters(group[examples], groups)
         own = sum_by(part, (figure.per_weight[:, counted] * mass).T, len(examples)).T
         changes = Summed(figure.of, figure.sums, own, clusters.group).changes_without_cells()
