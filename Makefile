@@ -31,8 +31,7 @@ lint: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-lint
 	$(BIN)/mypy --strict src
 
 docs: $(VENV)/has-acierto
-	$(BIN)/python docs/make_metrics.py
-	$(BIN)/python docs/make_findings.py
+	$(BIN)/python docs/make_tables.py
 
 bench: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -45,10 +45,18 @@ def test_examples_run_and_print_what_the_page_shows(page, capsys):
         printed += capsys.readouterr().out
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
 
 
 @pytest.mark.parametrize("name", acierto.__all__)
@@ -63,7 +71,6 @@ def test_every_public_name_has_an_example_that_holds(name, tmp_path, monkeypatch
         assert not runner.run(test).failed
 
 
-@pytest.mark.parametrize("name", ["metrics", "findings"])
-def test_the_generated_pages_are_up_to_date(name):
-    page = runpy.run_path(str(ROOT / "docs" / f"make_{name}.py"))["page"]()
-    assert page == (ROOT / "docs" / f"{name}.md").read_text(encoding="utf-8"), "run `make docs`"
+def test_the_generated_tables_are_up_to_date():
+    for page, text in runpy.run_path(str(ROOT / "docs" / "make_tables.py"))["pages"]():
+        assert page.read_text(encoding="utf-8") == text, "run `make docs`"
