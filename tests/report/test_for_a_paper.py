@@ -107,3 +107,22 @@ def test_readers_are_points_on_the_curve_and_agree_by_kappa():
     (pair,) = result.to_dict()["agreement"]
     assert pair["kappa"]["value"] == pytest.approx(metrics.cohen_kappa_score(*READERS.values()))
     assert pair["agreement"]["value"] == pytest.approx(np.mean(ana == READERS["ben"]))
+
+
+def test_ranges_leave_the_seeds_uncut():
+    seeds = [STUDY.assign(seed=s, id=STUDY.index, score=STUDY.score**s) for s in (1, 2, 3)]
+    result = acierto.evaluate(data=pd.concat(seeds), run="seed", id="id", by="age:2,65")
+    each = [metrics.precision_score(TRUTH, one.score >= 0.5) for one in seeds]
+    found = result["precision"]
+    assert (found.value, found.spread) == pytest.approx((np.mean(each), np.std(each, ddof=1)))
+
+
+def test_ranges_leave_the_explored_columns_uncut():
+    site = np.where((STUDY.score >= 0.5) == TRUTH, "north", "south")
+    assert "south" in str(acierto.evaluate(data=STUDY.assign(site=site), by="age:40", explore=True))
+
+
+@pytest.mark.parametrize("by", [["age:40", "age:65"], ["age", "age:65"]])
+def test_a_column_is_cut_once(by):
+    with pytest.raises(acierto.InputError, match="given twice"):
+        acierto.evaluate(data=STUDY, by=by)

@@ -10,5 +10,6 @@ from acierto._types import Label
 def dropped_slices(source: Source, subject: Subject) -> list[tuple[Label, ...]]:
     """Those with no row left, which a rule for every slice must not pass in silence."""
     assert subject.groups
-    batches = (settle_groups((), keys, subject.counted.settings) for keys in source.slices_given())
+    settings = subject.counted.settings
+    batches = (settle_groups((), keys, settings, settings.ranges) for keys in source.slices_given())
     return in_order({one for batch in batches for one in batch.values} - set(subject.groups.values))

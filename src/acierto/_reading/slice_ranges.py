@@ -29,6 +29,8 @@ def without_edges(by: Any, *, are_columns: bool) -> tuple[Any, Asked]:
 
 
 def in_ranges(counted: Counted, ranges: Asked) -> Counted:
+    if len(set(counted.layout.by)) < len(ranges):
+        raise refusal("slices.cut_twice")
     return replace(counted, settings=replace(counted.settings, ranges=ranges))
 
 

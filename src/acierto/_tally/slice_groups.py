@@ -10,6 +10,7 @@ from acierto._labels.identity import in_order, positions
 from acierto._labels.spelling import as_number, respell, tidy
 from acierto._tally.counted import Settings
 from acierto._tally.counting import combine
+from acierto._tally.number_ranges import NumberRanges
 from acierto._tally.rows import Coded
 from acierto._types import Ints, Label
 
@@ -21,10 +22,16 @@ class Groups:
     of_cell: Ints
 
 
-def settle_groups(names: tuple[str, ...], keys: Sequence[Coded], settings: Settings) -> Groups:
+def settle_groups(
+    names: tuple[str, ...],
+    keys: Sequence[Coded],
+    settings: Settings,
+    ranges: Sequence[NumberRanges | None] = (),
+) -> Groups:
+    """`ranges` cut the columns that they stand beside."""
     columns = [
-        ranges.of(key) if ranges else _sorted(key, settings.from_file, settings.exact_labels)
-        for key, ranges in zip(keys, chain(settings.ranges, repeat(None)), strict=False)
+        cut.of(key) if cut else _sorted(key, settings.from_file, settings.exact_labels)
+        for key, cut in zip(keys, chain(ranges, repeat(None)), strict=False)
     ]
     of_cell, examples = combine([c.codes for c in columns], [len(c.levels) for c in columns])
     values = ([c.levels[code] for code in c.codes[examples].tolist()] for c in columns)

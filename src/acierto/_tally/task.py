@@ -194,7 +194,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
         positive_index,
         assumed,
         classes_of_scores(counted, labels) if per_class else None,
-        settle_groups(layout.by, slices, settings) if slices else None,
+        settle_groups(layout.by, slices, settings, settings.ranges) if slices else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),

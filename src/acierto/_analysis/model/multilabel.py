@@ -224,7 +224,7 @@ def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, I
         levels, places = unite([first.levels, second.levels])
         codes = np.concatenate([places[0][first.codes], places[1][second.codes]])
         keys.append(Coded(codes, levels, first.declared))
-    groups = settle_groups(counted.layout.by, keys, counted.settings)
+    groups = settle_groups(counted.layout.by, keys, counted.settings, counted.settings.ranges)
     of_rows, of_labels = np.split(groups.of_cell, [split])
     return Groups(groups.names, groups.values, of_rows), of_rows, of_labels
 
