@@ -163,3 +163,26 @@ def test_a_leader_that_earns_less_is_not_advised(order):
     scores = {"old": old, "cold": sharp / 2}  # ranks better, but never reaches 0.5
     result = acierto.compare(truth, score={name: scores[name] for name in order}, gain=60, cost=5)
     assert 'the best is "cold", but it is worse than "old" on profit' in words(result)
+
+
+def test_with_no_metric_named_any_loss_holds_a_leader_back():
+    truth, scores = rivals(2000, [1.5, 2.5], np.random.default_rng(0))
+    old, sharp = (1 / (1 + np.exp(-own)) for own in scores.values())
+    scores = {"old": old, "cold": sharp / 2}
+    assert 'the best is "cold", but it is worse' in words(acierto.compare(truth, score=scores))
+    assert 'Ship "cold"' in words(acierto.compare(truth, score=scores, metric="roc_auc"))
+
+
+def test_a_leader_that_does_not_beat_guessing_is_not_advised():
+    truth, scores = rivals(2000, [1, 2], np.random.default_rng(0))
+    backwards = {"old": -list(scores.values())[1], "new": -next(iter(scores.values()))}
+    for result in (
+        acierto.compare(truth, score=backwards, positive=1),
+        acierto.compare(TRUTH, {"old": MODELS["old"], "new": np.ones(400, bool)}, metric="recall"),
+    ):
+        assert 'the best is "new", but it is not shown to do better than guessing' in words(result)
+
+
+def test_a_tie_is_measured_on_the_metric_of_the_headline():
+    result = acierto.compare(TRUTH, {name: MODELS[name] for name in ("twin", "new")})
+    assert "the change in F1 may be" in words(result)

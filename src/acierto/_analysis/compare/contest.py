@@ -1,5 +1,6 @@
 """Each model against the first, metric by metric, on the same rows."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +14,7 @@ from acierto._analysis.compare.ranking import ModelRanking, rank
 from acierto._analysis.compare.readers import ReaderAgreement, agreements
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
+from acierto._analysis.findings.performance import ranking_area
 from acierto._analysis.model.cost_table import Costs
 from acierto._analysis.model.costs import at_costs
 from acierto._analysis.model.subject import Sample, Subject
@@ -37,6 +39,7 @@ class Contest:
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     ranking: ModelRanking
+    like_guessing: frozenset[str]  # the models that are not shown to beat chance
     subjects: Mapping[str, Subject]  # every model, the reference too
     agreement: tuple[ReaderAgreement, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
@@ -136,6 +139,7 @@ def contest(
             partial(tests.either_way, deciding),
             confidence,
         ),
+        frozenset(name for name, own in estimates.items() if _is_like_guessing(own, deciding)),
         rivals.models,
         tuple(agreements(rivals.models)),
         findings.most_serious_first(_findings(rivals, metrics_of, estimates)),
@@ -173,6 +177,15 @@ def _deciding(models: Sequence[Subject], named: Sequence[Metric]) -> Metric:
     reference, usual = models[0], usual_metrics.for_ranking(*models)
     chosen = next((metric for metric in named if metric.measure.better != "neither"), usual)
     return reference.bound(overall(chosen, reference.positive_index))
+
+
+def _is_like_guessing(estimates: Mapping[str, Estimate], deciding: Metric) -> bool:
+    """Judged by its scores if those rank the models, and otherwise by its predictions."""
+    area = ranking_area(estimates) if deciding.measure.family.needs_scores else None
+    skill, chance = (area, 0.5) if area else (estimates.get("mcc"), 0.0)
+    if skill is None:
+        return False
+    return not (skill.value if math.isnan(skill.low) else skill.low) > chance
 
 
 def _check(rivals: Rivals, named: Sequence[Metric], gated: Sequence[Metric]) -> None:

@@ -16,7 +16,7 @@ def choice(contest: Contest, language: Language) -> list[str]:
     contenders = ranking.contenders
     shippable = [model for model in contenders if _may_ship(contest, model)]
     leader = (shippable or contenders or [ranking.places[0].model])[0]
-    rival, other = _asked_against(contest, leader) or (leader, ranking.metric)
+    rival, other = _lost_against(contest, leader) or (leader, ranking.metric)
     sentences = [
         language.say(
             f"compare.choice.{_kind(contest, leader, len(shippable))}",
@@ -39,14 +39,20 @@ def choice(contest: Contest, language: Language) -> list[str]:
 
 
 def _may_ship(contest: Contest, model: str) -> bool:
-    """Whether it beats the reference, passes its gates, and loses on nothing that was asked for."""
+    """Whether it beats the reference, and nothing holds it back."""
     differences = contest.models.get(model)
     beats = differences and differences[contest.ranking.metric].verdict == "better"
-    return bool(beats) and _passes(contest, model) and not _asked_against(contest, model)
+    return bool(beats) and not _objection(contest, model)
 
 
-def _passes(contest: Contest, model: str) -> bool:
-    return all(gate.passed for gate in contest.gates if gate.model == model)
+def _objection(contest: Contest, model: str) -> str | None:
+    """Why a model is not advised, however well it ranks."""
+    if not all(gate.passed for gate in contest.gates if gate.model == model):
+        return "held_back"
+    if _lost_against(contest, model):
+        return "but_worse"
+    is_new = model != contest.reference
+    return "like_guessing" if is_new and model in contest.like_guessing else None
 
 
 def _kind(contest: Contest, leader: str, shippable: int) -> str:
@@ -57,19 +63,20 @@ def _kind(contest: Contest, leader: str, shippable: int) -> str:
         return "none"
     if len(ranking.contenders) > 1:
         return ("several", "ship_one_of", "ship_both", "ship_any")[min(shippable, 3)]
-    if not _passes(contest, leader):
-        return "held_back"
-    if _asked_against(contest, leader):
-        return "but_worse"
+    if objection := _objection(contest, leader):
+        return objection
     is_clear = all(one.standing == "behind" for one in ranking.places if one.model != leader)
     kind = "keep" if leader == contest.reference else "ship"
     return kind if is_clear else f"{kind}_by_default"
 
 
-def _asked_against(contest: Contest, leader: str) -> tuple[str, str] | None:
-    """A model that was shown to beat the leader on a metric that the user named or priced."""
-    for metric in contest.asked:
-        for model, differences in contest.models.items():
+def _lost_against(contest: Contest, leader: str) -> tuple[str, str] | None:
+    """A model that beats the leader on a metric that the user named or priced.
+
+    With none named, nobody has said which losses are acceptable, so every metric counts.
+    """
+    for model, differences in contest.models.items():
+        for metric in contest.asked or differences:
             verdict = differences[metric].verdict
             if model == leader and verdict == "worse":
                 return contest.reference, metric

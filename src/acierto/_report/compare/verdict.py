@@ -107,7 +107,7 @@ def _about_training(contest: Contest, language: Language) -> Iterator[str]:
     kind = "seeds" if runs.share_rows else "folds"
     yield language.say(f"runs.compared_{kind}", runs=runs.count)
     for model in (model for model in contest.models if contest.standing(model) == "undecided"):
-        name = _with_verdict(contest, model, "undecided")[0]
+        name = _open_metric(contest, model)
         if remedy := contest.remedies[model][name]:
             key = f"runs.remedy.{kind}_{remedy.more}"
             yield language.say(key, model=model, metric=title(name), seeds=remedy.seeds)
@@ -119,6 +119,12 @@ def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     ordered = filter(differences.__contains__, (*contest.asked, *_TELLING, *differences))
     found = {name: differences[name] for name in once_each(ordered)}
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
+
+
+def _open_metric(contest: Contest, model: str) -> str:
+    """The undecided metric to tell of: that of the headline, if it could be tested."""
+    names = _with_verdict(contest, model, "undecided")
+    return contest.ranking.metric if contest.ranking.metric in names else names[0]
 
 
 def _verdict(contest: Contest, model: str, language: Language) -> str:
@@ -164,8 +170,8 @@ def _some(items: Sequence[str], language: Language) -> str:
 
 def _support(contest: Contest, model: str, language: Language) -> Iterator[str]:
     if undecided := _with_verdict(contest, model, "undecided"):
-        name = undecided[0]
         if contest.standing(model) == "undecided":
+            name = _open_metric(contest, model)
             span = interval(name, contest.models[model][name], language)
             yield language.say("compare.may_differ", metric=title(name), interval=span)
         else:
