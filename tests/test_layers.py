@@ -99,3 +99,10 @@ def test_evaluating_arrays_loads_nothing_but_numpy():
     heavy = {"duckdb", "jinja2", "matplotlib", "narwhals", "pandas", "rich", "scipy", "click"}
     assert "numpy" in loaded.stdout.split()
     assert not heavy & set(loaded.stdout.split())
+
+
+def test_a_plain_evaluation_loads_nothing_of_comparisons_clusters_or_policies():
+    script = "import sys, acierto; acierto.evaluate([0, 1], [0, 1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    needless = ("paired", "clustered", "sliced_scores", "uncertainty.runs", "_policy.rules")
+    assert [name for name in loaded if name.endswith(needless)] == []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import acierto
-from acierto._analysis.uncertainty import labels, sliced_scores
+from acierto._analysis.uncertainty import clustered, labels, sliced_scores
 from acierto._analysis.uncertainty.intervals import jackknife
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -64,6 +64,19 @@ def test_weighted_and_clustered_scores_of_all_slices_at_once(monkeypatch, design
         return figures(acierto.evaluate(truth, score=score, by=by, **options))
 
     assert found(1) == pytest.approx(found(1000), rel=1e-7, abs=1e-10, nan_ok=True)
+
+
+def test_equal_clusters_are_left_out_together(monkeypatch):
+    generator = np.random.default_rng(2)
+    by, cluster, truth, guess = generator.integers(0, [[7], [150], [2], [2]], (4, 1500))
+    predicted = np.where(generator.random(1500) < 0.7, truth, guess)
+
+    def found():
+        return figures(acierto.evaluate(truth, predicted, by=by, cluster=cluster))
+
+    one_by_one = found()
+    monkeypatch.setattr(clustered, "MANY_PARTS", 0)
+    assert found() == pytest.approx(one_by_one, nan_ok=True)
 
 
 def test_the_jackknife_in_blocks_of_slices(monkeypatch):

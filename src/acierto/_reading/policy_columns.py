@@ -3,20 +3,21 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from acierto._errors import refusal
 from acierto._labels.spelling import fold
-from acierto._policy.policy import Policy
-from acierto._policy.record import PolicyRecord
-from acierto._policy.rules import LabelThresholds
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
 from acierto._tally.schema import Roles
 
+if TYPE_CHECKING:
+    from acierto._policy.policy import Policy
+    from acierto._policy.record import PolicyRecord
 
-def score_columns(policy: PolicyRecord, table: Table) -> tuple[str, ...]:
+
+def score_columns(policy: "PolicyRecord", table: Table) -> tuple[str, ...]:
     return tuple(same_column(table, name, policy.scale.width) for name in policy.columns.score)
 
 
@@ -36,8 +37,10 @@ def same_column(table: Table, name: str, width: int = 0) -> str:
     return found[0]
 
 
-def policy_given(given: Any) -> Policy:
+def policy_given(given: Any) -> "Policy":
     """From a Policy, a Decision, a path, or the dict that a decision's JSON holds."""
+    from acierto._policy.policy import Policy
+
     found = getattr(given, "policy", given)
     if isinstance(found, str | os.PathLike | Mapping):
         return Policy.load(found)
@@ -52,6 +55,8 @@ def with_policy_columns(
     """A role that the user left open goes to the column that had it in the policy's rows."""
     if (policy := options.policy) is None:
         return roles
+    from acierto._policy.rules import LabelThresholds
+
     old = policy.columns
     needed = {"predicted": old.predicted, **policy.price_columns}
     usual = {

@@ -12,7 +12,6 @@ from acierto._labels.naming import find_label
 from acierto._measures.labels import Prices
 from acierto._measures.metric import Metric
 from acierto._messages import Option
-from acierto._policy.rules import CheapestAction
 from acierto._reading.inputs import Input
 from acierto._reading.options import is_per_row, metrics_of, prices_of
 from acierto._tally.counted import Counted
@@ -82,7 +81,11 @@ class Terms:
         return metrics_of("cost" if self.costs() else self.prices and "profit", self.prices)
 
     def costs(self, stated: Costs | None = None) -> Costs | None:
-        if not (self.policy and isinstance(rule := self.policy.rule, CheapestAction)):
+        if self.policy is None:
+            return stated
+        from acierto._policy.rules import CheapestAction
+
+        if not isinstance(rule := self.policy.rule, CheapestAction):
             return stated
         if stated is not None:
             raise refusal("policy.errors.settled", option=Option("costs"))

@@ -1,5 +1,6 @@
 """Turning a column of labels into small whole numbers for the kernel, in place where possible."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -20,9 +21,10 @@ class Key(NamedTuple):
     levels: Sequence[Label]  # the label at each place of the axis
     declared: bool = False
 
-    def codes(self) -> Ints:
-        places = self.axis.values.astype(np.int64, copy=False)
-        return places - self.axis.low if self.axis.low else places
+    def codes(self, dtype: "np.typing.DTypeLike" = np.int64) -> Ints:
+        values, low = self.axis.values, self.axis.low
+        places = values.astype(np.int64, copy=False) - low if low else values
+        return places.astype(dtype, copy=False)
 
 
 def coded(column: Coded | list[Label] | Array) -> Coded:
@@ -66,10 +68,23 @@ def sure_key(column: Coded | Array) -> Key:
     """A key that is known to hold every value of the column."""
     if isinstance(column, Coded) or not is_countable(column) or not len(column):
         return _key(coded(column))
-    key = _window(column, column.min().item(), column.max().item())
+    least = column.min().item()
+    if math.isnan(least):
+        return _with_gaps(column)
+    key = _window(column, least, column.max().item())
     if key is None or (column.dtype.kind == "f" and not np.array_equal(column, np.rint(column))):
         return _key(coded(column))
     return key
+
+
+def _with_gaps(column: Array) -> Key:
+    """Floats with some NaN. Where most are NaN, as with few labels, only the rest are hashed."""
+    rows = np.flatnonzero(~np.isnan(column))
+    if 2 * len(rows) > len(column):
+        return _key(coded(column))
+    known, codes = coded(column[rows]), np.zeros(len(column), np.int32)
+    codes[rows] = known.codes + 1
+    return _key(Coded(codes, [np.nan, *known.levels]))
 
 
 def _key(column: Coded) -> Key:

@@ -18,6 +18,7 @@ from acierto._types import Array, Floats, Ints
 
 MOST_ROWS = 1 << 62
 _SCORES_AT_ONCE = 1 << 16
+_FEW_CELLS = 1 << 15  # their numbers fit in 16 bits, which are far quicker to work out
 _DENSE_CELLS = 1 << 12  # a histogram this small is cheap for any number of rows
 
 
@@ -107,7 +108,9 @@ def combine(codes: Sequence[Ints], sizes: Sequence[int]) -> tuple[Ints, Ints]:
     for column, size in zip(codes, sizes, strict=True):
         if space * size >= MOST_ROWS:
             flat, space = _ranks(flat, space)
-        flat, space = flat * size + column, space * size
+        flat *= size
+        flat += column
+        space *= size
     cells, distinct = _ranks(flat, space)
     examples = np.empty(distinct, np.int64)
     examples[cells] = np.arange(len(cells))
@@ -134,18 +137,29 @@ def _ranks(flat: Ints, space: int) -> tuple[Ints, int]:
 
 
 def _count_sorted(columns: Sequence[Coded | Array]) -> CountTable | None:
-    """Bare rows need no way back to their cells, so sorting the cells' numbers is enough."""
+    """Bare rows need no way back to their cells, so counting the cells' numbers is enough."""
     keys = [sure_key(column) for column in columns]
     sizes = [len(key.levels) for key in keys]
     if not 0 < math.prod(sizes) < MOST_ROWS:
         return None
-    flat = keys[0].codes()
-    for key, size in zip(keys[1:], sizes[1:], strict=True):
-        flat = flat * size
-        flat += key.codes()
-    cells, rows = np.unique(flat, return_counts=True)
+    cells, rows = _occupied(keys, sizes)
     places = zip(np.unravel_index(cells, sizes), keys, strict=True)
     return CountTable(tuple(Coded(at, k.levels, k.declared) for at, k in places), Amounts(rows))
+
+
+def _occupied(keys: Sequence[Key], sizes: Sequence[int]) -> tuple[Ints, Ints]:
+    """The numbers of the cells that have rows, and their rows."""
+    is_small = math.prod(sizes) < _FEW_CELLS
+    flat: Ints = np.zeros(len(keys[0].axis.values), np.int16 if is_small else np.int64)
+    for key, size in zip(keys, sizes, strict=True):
+        flat *= size
+        flat += key.codes(flat.dtype)
+    if not is_small:
+        return np.unique(flat, return_counts=True)
+    histogram = count_pairs(Axis(flat, 0, math.prod(sizes).bit_length()), None, None)
+    assert histogram is not None
+    cells = np.flatnonzero(histogram.rows)
+    return cells, histogram.rows[cells]
 
 
 def _dense_cells(dense: Dense) -> _Cells:

@@ -41,12 +41,15 @@ class Assessment:
     slice_gates: tuple["SliceGate", ...] = ()
     exploration: "Exploration | None" = None
     dropped_slices: Sequence[tuple[Label, ...]] = ()  # sought only for the gates of slices
-    judge: JudgeReport | None = None
     error_rows: Columns | None = None
 
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:
         return {metric.name: self.subject.by_class(metric) for metric in self.class_metrics}
+
+    @cached_property
+    def judge(self) -> JudgeReport | None:
+        return judge_report(self.subject, self.metrics.get("accuracy"))
 
     @property
     def flat_prices(self) -> Prices | None:
@@ -105,7 +108,6 @@ def assess(
         deciles_for(subject) if deciles else None,
         slice_gates=gates,
         exploration=exploration,
-        judge=judge_report(subject, estimates.get("accuracy")),
     )
 
 

@@ -24,12 +24,24 @@ class ClusterParts:
     cluster: Ints
     counts: Counts  # parts by classes
     cells: "Confusion | None" = None  # with a group for each part
+    repeats: Ints | None = None  # the equal parts that each stands for
 
     @classmethod
     def of_counts(cls, counts: Counts) -> Self:
         """From a positive class's counts, which are groups by clusters."""
         group, cluster = np.indices(counts.tp.shape).reshape(2, -1)
         return cls(group, cluster, counts.map(np.ravel).both_classes())
+
+    @cached_property
+    def distinct(self) -> "ClusterParts":
+        """Parts of a group that have the same counts, as one. Small clusters come in few kinds."""
+        counts = [of_class for count in self.counts for of_class in count.T]
+        keys = [self.group, *(count.astype(np.int32) for count in counts)]
+        if not all(map(np.array_equal, keys[1:], counts)):
+            return self
+        kinds, examples = combine(keys, [int(key.max(initial=0)) + 1 for key in keys])
+        own, repeats = self.counts.map(lambda count: count[examples]), np.bincount(kinds)
+        return ClusterParts(self.group[examples], self.cluster[examples], own, None, repeats)
 
 
 @dataclass(frozen=True)
@@ -118,6 +130,13 @@ class Confusion:
         """All the groups as one, or `only` that group."""
         if self.groups == 1:
             return self
+        return self._whole if only is None else self._as_one_group(only)
+
+    @cached_property
+    def _whole(self) -> "Confusion":
+        return self._as_one_group(None)
+
+    def _as_one_group(self, only: int | None) -> "Confusion":
         truth, predicted, amounts, cluster = self.entries(only)
         return self.summing((0 * truth, truth, predicted), amounts, 1, self.classes, cluster)
 

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from acierto._analysis.model.doubts import check_reading, check_threshold_scale
-from acierto._analysis.model.entities import entities
 from acierto._analysis.model.multilabel import Multilabel, multilabel
 from acierto._analysis.model.run_models import counted_runs, settled_runs
 from acierto._analysis.model.single_label import SingleLabel, single_label
@@ -31,6 +30,8 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
     if counted.layout.multilabel:
         if sampling.prevalence is not None:
             raise refusal("studies.errors.prevalence_needs_two")
+        from acierto._analysis.model.entities import entities
+
         of_sets = entities if counted.layout.entities else multilabel
         pooled = of_sets(counted, sampling)
         return replace(pooled, of_each_run=[of_sets(one, sampling) for one in counted_runs(pooled)])

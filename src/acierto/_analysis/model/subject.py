@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -15,9 +15,7 @@ from acierto._analysis.records import Estimate, Estimates, Sampling
 from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import kish_of
 from acierto._analysis.uncertainty.labels import LabelEstimator
-from acierto._analysis.uncertainty.runs import RunFigures, placed
 from acierto._analysis.uncertainty.sample_size import Pilot, Size
-from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._errors import refusal
 from acierto._labels.identity import positions
 from acierto._measures.costs import cost, cost_at
@@ -29,6 +27,10 @@ from acierto._tally.counted import Counted, Runs
 from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
 from acierto._types import Floats, Ints, Label, Mask
+
+if TYPE_CHECKING:
+    from acierto._analysis.uncertainty.runs import RunFigures
+    from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 
 Task = Literal["binary", "multiclass", "multilabel", "entities"]
 FEW_CLUSTERS = 20
@@ -165,6 +167,8 @@ class Subject(Sample, ABC):
         if not (self.of_each_run and (groups := self.groups)):
             return figure(self)
 
+        from acierto._analysis.uncertainty.runs import placed
+
         def of(model: Subject) -> Estimates:
             assert model.groups is not None
             own = figure(replace(model, positive_index=self.positive_index))
@@ -173,7 +177,7 @@ class Subject(Sample, ABC):
 
         return self._figures(of, level).estimates(bounds)
 
-    def over_runs(self, metric: Metric) -> RunFigures:
+    def over_runs(self, metric: Metric) -> "RunFigures":
         if metric.name not in self._over_runs:
             self._over_runs[metric.name] = self._figures(
                 lambda model: Estimates.stacked([model._estimate(metric)]), self.sampling
@@ -181,10 +185,12 @@ class Subject(Sample, ABC):
         return self._over_runs[metric.name]
 
     @cached_property
-    def _over_runs(self) -> dict[str, RunFigures]:
+    def _over_runs(self) -> dict[str, "RunFigures"]:
         return {}
 
-    def _figures(self, of: Callable[["Subject"], Estimates], level: Sampling) -> RunFigures:
+    def _figures(self, of: Callable[["Subject"], Estimates], level: Sampling) -> "RunFigures":
+        from acierto._analysis.uncertainty.runs import RunFigures
+
         assert self.runs is not None
         return RunFigures(of(self), list(map(of, self.of_each_run)), self.runs, level)
 
@@ -336,7 +342,7 @@ class Subject(Sample, ABC):
         return [self.scores.of_cells(part) for part in cells]
 
     @cached_property
-    def _sliced(self) -> SlicedScores | None:
+    def _sliced(self) -> "SlicedScores | None":
         if self.groups is None or self.group_of_scores is None:
             return None
         return self.sampling.slices(self.scores, self.group_of_scores, len(self.groups.values))

@@ -1,7 +1,6 @@
 """Which sampling design a tally's rows follow."""
 
 from acierto._analysis.records import Sampling
-from acierto._analysis.uncertainty.clustered import Clustered
 from acierto._analysis.uncertainty.design import Design
 from acierto._errors import refusal
 from acierto._tally.counted import Counted
@@ -16,5 +15,7 @@ def design_of(counted: Counted, sampling: Sampling) -> Design:
             raise refusal("few_labels.prevalence")
         return FewLabels(*stated, labelling.unknown_rows > 0, strata=labelling.strata)
     if counted.layout.cluster is not None:
+        from acierto._analysis.uncertainty.clustered import Clustered
+
         return Clustered(*stated)
     return Design(*stated)

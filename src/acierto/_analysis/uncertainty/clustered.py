@@ -43,6 +43,7 @@ from acierto._types import Floats, Ints
 
 _UNSEEN_RIGHT = 0.1  # clusters that only one model gets right, which the sample may have missed
 _UNSEEN_RANKED = 0.05  # likewise, of clusters that only one model ranks well
+MANY_PARTS = 5000  # of clusters, from which it pays to take the equal ones together
 _FEWEST_REDRAWN = 5  # clusters of each class
 
 
@@ -180,7 +181,11 @@ class _Labels(LabelEstimator):
 
     @cached_property
     def _jackknife(self) -> ClusterJackknife:
-        return ClusterJackknife(self.confusion, self.positive_index, self.sampling)
+        confusion, parts = self.confusion, self.confusion.parts
+        is_plain = confusion.classes == 2 and not confusion.is_weighted
+        if is_plain and parts and len(parts.group) > MANY_PARTS:
+            confusion = replace(confusion, parts=parts.distinct)
+        return ClusterJackknife(confusion, self.positive_index, self.sampling)
 
 
 class _PairedLabels(PairedLabels):

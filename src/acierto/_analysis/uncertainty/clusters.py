@@ -24,12 +24,15 @@ class Clusters:
 
     group: Ints  # of each part
     groups: int
+    repeats: Ints | None = None  # the equal parts that each stands for
 
     @cached_property
     def count(self) -> Floats:
         return self.summed(np.ones(len(self.group)))
 
     def summed(self, by_part: Array) -> Floats:
+        if self.repeats is not None:
+            by_part = (by_part.T * self.repeats).T
         return sum_by(self.group, by_part.astype(np.float64, copy=False), self.groups)
 
     def variance(self, changes: Floats) -> Floats:

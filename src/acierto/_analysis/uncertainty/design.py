@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,12 +21,6 @@ from acierto._analysis.uncertainty.intervals.recalibration import estimate_fit, 
 from acierto._analysis.uncertainty.intervals.row_sums import RowSums
 from acierto._analysis.uncertainty.intervals.separation import estimate_ks
 from acierto._analysis.uncertainty.labels import LabelEstimator
-from acierto._analysis.uncertainty.paired.joint import Joint
-from acierto._analysis.uncertainty.paired.labels import PairedLabels
-from acierto._analysis.uncertainty.paired.row_sums import PairedSums
-from acierto._analysis.uncertainty.paired.scores import PairedScores
-from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
-from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 from acierto._measures.measure import Family, Measure
 from acierto._measures.metric import Metric, mean
 from acierto._measures.operating_point import BestAt, rule_of
@@ -34,6 +29,13 @@ from acierto._tally.amounts import Amounts
 from acierto._tally.ranking import Ranking, Run
 from acierto._tally.scores import sorted_run
 from acierto._types import Floats, Ints
+
+if TYPE_CHECKING:
+    from acierto._analysis.uncertainty.paired.joint import Joint
+    from acierto._analysis.uncertainty.paired.labels import PairedLabels
+    from acierto._analysis.uncertainty.paired.row_sums import PairedSums
+    from acierto._analysis.uncertainty.paired.scores import PairedScores
+    from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 
 _TOO_HIGH = Estimate(math.nan, reason="few_top_negatives")
 
@@ -54,25 +56,35 @@ class Design(Sampling):
     def row_sums(self, sums: RowSums) -> Estimates:
         return sums.within(sums.limits(self.z))
 
-    def paired_labels(self, joint: Joint, positive_index: int | None) -> PairedLabels:
+    def paired_labels(self, joint: "Joint", positive_index: int | None) -> "PairedLabels":
+        from acierto._analysis.uncertainty.paired.labels import PairedLabels
+
         return PairedLabels(joint, positive_index, self)
 
-    def paired_sums(self, reference: RowSums, rival: RowSums) -> PairedSums:
+    def paired_sums(self, reference: RowSums, rival: RowSums) -> "PairedSums":
+        from acierto._analysis.uncertainty.paired.row_sums import PairedSums
+
         return PairedSums(reference, rival)
 
-    def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> PairedScores:
+    def paired_scores(self, reference: ScoredRows, rival: ScoredRows) -> "PairedScores":
+        from acierto._analysis.uncertainty.paired.scores import PairedScores
+
         return PairedScores(reference, rival, self)
 
     def slices(
         self, scores: Scores | None, group_of_cell: Ints, groups: int
-    ) -> SlicedScores | None:
+    ) -> "SlicedScores | None":
         """A quick way to the scores of all slices at once; None if the design has none."""
+        from acierto._analysis.uncertainty.sliced_scores import SlicedScores
+
         return SlicedScores.of(scores, group_of_cell, groups, is_reweighted=self.is_reweighted)
 
     def _area(self, measure: Measure, ranking: Ranking, value: float, _: Scores | None) -> Estimate:
         return AREA_LIMITS[measure.statistic](ranking, value, self.z).around(value)
 
     def _best_cut(self, rule: BestAt, rows: ScoredRows, value: float) -> Estimate:
+        from acierto._analysis.uncertainty.redrawn_curves import METHOD, redrawn
+
         low, high = np.quantile(redrawn(rule, [rows], self), [self.tail, 1 - self.tail])
         return Limits(low, high, METHOD).around(value)
 

@@ -18,7 +18,7 @@ from acierto._measures.scores import Forecasts
 from acierto._tally.amounts import Amounts, inner
 from acierto._tally.ranking import Ranking, Run, Steps
 from acierto._tally.scores import sort_in_place
-from acierto._types import Floats, Ints, Mask
+from acierto._types import Array, Floats, Ints, Mask
 
 Number = TypeVar("Number", float, Floats)  # of all the rows, or of each group
 
@@ -38,7 +38,7 @@ class ClusterSizes:
     def __init__(
         self, clusters: Ints, class_masses: Sequence[Floats], parts: Clusters | None = None
     ) -> None:
-        masses = [np.bincount(clusters, mass) for mass in class_masses]
+        masses: list[Array] = [np.bincount(clusters, mass) for mass in class_masses]
         parts = parts or Clusters(np.zeros(len(masses[0]), np.int64), 1)
         # A class that is absent has shares of NaN, which fmax and fmin pass over.
         shares = [ratio(mass, parts.summed(mass)[parts.group]) for mass in masses]

@@ -12,9 +12,7 @@ from acierto._messages import Message, message
 from acierto._output import PathLike, atomic
 from acierto._sources import vectors
 from acierto._sources.drawing import Draw
-from acierto._sources.export.csv_rows import delimiter_of
 from acierto._sources.files.column_stream import file_stream
-from acierto._sources.files.copied_rows import copy_rows, is_worth_copying
 from acierto._sources.files.drawn_rows import draw_from
 from acierto._sources.files.duckdb_session import DuckDBSession
 from acierto._sources.files.join import Join, Pairing
@@ -203,6 +201,9 @@ class FileTable(Table):
         added: Mapping[str, Array | Coded],
         inputs: Sequence[PathLike],
     ) -> None:
+        from acierto._sources.export.csv_rows import delimiter_of
+        from acierto._sources.files.copied_rows import copy_rows, is_worth_copying
+
         if not is_worth_copying(self._source, places, target):
             super().write_listed(target, places, added, inputs)
             return

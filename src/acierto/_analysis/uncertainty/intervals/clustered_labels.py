@@ -34,7 +34,7 @@ class ClusterJackknife:
 
     @cached_property
     def clusters(self) -> Clusters:
-        return Clusters(self.parts.group, self.confusion.groups)
+        return Clusters(self.parts.group, self.confusion.groups, self.parts.repeats)
 
     @cached_property
     def holding_each_class(self) -> Floats:
