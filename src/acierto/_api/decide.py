@@ -112,7 +112,7 @@ class Decision(Result[AnyPlan]):
     def policy(self) -> Policy | None:
         """The decision as it is used on later rows. None if no threshold meets the rules."""
         record = policy_of(self._record)
-        return record and Policy(record, tuple(self._inputs))
+        return None if record is None else Policy(record, tuple(self._inputs))
 
     @property
     def passed(self) -> bool:
