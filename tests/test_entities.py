@@ -276,6 +276,8 @@ def test_macro_limits_do_not_depend_on_batches_slices_or_counts():
 def test_a_long_tail_of_types_has_no_macro_interval():
     tags = [[f"B-t{at}"] for at in range(20)]
     assert acierto.evaluate(tags, tags)["f1_macro"].reason == "thin_classes"
+    in_clusters = acierto.evaluate(tags * 5, tags * 5, cluster=[*range(20)] * 5)
+    assert in_clusters["f1_macro"].reason == "thin_classes"
 
 
 def test_batches_are_added_and_saved_whole(tmp_path):

@@ -24,7 +24,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.counting import combine
 from acierto._tally.schema import GROUP_ROLES, OUTCOME_ROLES, Role
 from acierto._tally.table import CountTable, numbers_in
-from acierto._types import Floats, Ints
+from acierto._types import Floats, Ints, Mask
 
 _WITH_AND_WITHOUT_NEGATIVES = Counts(*np.array([[1.0, 1], [2, 2], [3, 3], [0, 4]]))
 
@@ -79,12 +79,9 @@ class Entities(Multilabel):
         found = self.sampling.row_sums(self.row_sums(metric, by_group=by_group))
         if metric.average == "micro":
             return found
-        place, groups = self._places(by_group)
-        held = self._by_type.amounts.rows * (np.sum(_outcomes(self._by_type), axis=0) > 0)
-        examples = sum_by(place, held, groups * len(self.labels))
-        is_thin = is_long_tail(*(one.reshape(groups, -1) for one in (examples, examples > 0)))
+        is_thin = self._is_thin(by_group)
         low, high = np.where(is_thin, np.nan, (found.low, found.high))
-        why = reason_at(is_thin, "thin_classes") | found.reasons
+        why = reason_at(is_thin, "thin_classes") | dict(found.reasons)
         return Estimates.within(found.value, Limits(low, high, "jackknife"), why)
 
     def row_sums(self, metric: Metric, *, by_group: bool = False) -> RowSums:
@@ -96,6 +93,17 @@ class Entities(Multilabel):
         keys, label = table.keys_of(Role.PATTERN, *GROUP_ROLES), table.key(Role.LABEL).codes
         sentence, first = combine([key.codes for key in keys], [len(key.levels) for key in keys])
         return mean_of_types(metric, types, width, sentence, label == label[first][sentence])
+
+    def _is_thin(self, by_group: bool) -> Mask:
+        """For each slice, whether too many types are in only one or two sentences or clusters."""
+        table, (place, slices) = self._by_type, self._places(by_group)
+        is_held = np.sum(_outcomes(table), axis=0) > 0  # not only by another model
+        place, units = place[is_held], table.amounts.rows[is_held]
+        if (cluster := cluster_numbers(self.counted, table)) is not None:
+            place = np.unique([place, cluster[is_held]], axis=1)[0]
+            units = np.ones_like(place)
+        examples = sum_by(place, units, slices * len(self.labels)).reshape(slices, -1)
+        return is_long_tail(examples, examples > 0)
 
     @property
     def _by_type(self) -> CountTable:
