@@ -2,6 +2,8 @@
 
 import pickle
 
+import numpy as np
+import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -84,3 +86,22 @@ def test_each_gate_may_have_its_own_margin(margin, passed):
         acierto.monitor(data=now, reference=then, **gates),
     ):
         assert [gate["passed"] for gate in result.to_dict()["requirements"]] == passed
+
+
+def test_numpy_and_the_other_operators_take_an_estimate():
+    recall = PETS["recall[cat]"]
+    assert (int(recall), +recall, recall // 0.2, 1.25 % recall) == (0, 0.5, 2, 0.25)
+    assert (np.square(recall), np.isnan(recall)) == (0.25, False)
+    assert np.array([recall, recall]).dtype == np.float64
+
+
+def test_the_errors_of_a_file_are_plain_values_and_whole_numbers_stay_whole(tmp_path):
+    (tmp_path / "rows.csv").write_text("zip,truth,pred\n501,0,1\n502,1,1\n503,0,0\n")
+    book = openpyxl.Workbook()
+    for row in (["zip", "truth", "pred"], [501, 0, 1], [502, 1, 1], [503, 0, 0]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "00000"
+    book.save(tmp_path / "rows.xlsx")
+    for name in ("rows.csv", "rows.xlsx"):
+        errors = acierto.evaluate(data=tmp_path / name, errors=True).errors
+        assert repr(errors) == repr({"zip": [501], "truth": [0], "pred": [1]})

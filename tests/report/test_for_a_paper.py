@@ -126,3 +126,14 @@ def test_ranges_leave_the_explored_columns_uncut():
 def test_a_column_is_cut_once(by):
     with pytest.raises(acierto.InputError, match="given twice"):
         acierto.evaluate(data=STUDY, by=by)
+
+
+@pytest.mark.parametrize("cluster", [None, "patient"])
+@pytest.mark.parametrize("name", ["sensitivity_at_specificity_1", "tpr_at_fpr_0"])
+def test_a_level_that_allows_no_error_has_a_value_and_no_interval(name, cluster):
+    found = acierto.evaluate(data=STUDY, cluster=cluster)[name]
+    above_all = STUDY.score[TRUTH == 1] > STUDY.score[TRUTH == 0].max()
+    assert (found.value, found.reason) == (pytest.approx(above_all.mean()), "no_valid_interval")
+    both = {"data": STUDY.assign(other=STUDY.score**2), "score": ["score", "other"]}
+    change = acierto.compare(**both, cluster=cluster, metric=name)["other"][name]
+    assert change.reason == "no_valid_interval"

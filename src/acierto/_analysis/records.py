@@ -51,11 +51,22 @@ class Estimate:
     def __float__(self) -> float:
         return self.value
 
+    def __int__(self) -> int:
+        return int(self.value)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.value, dtype, copy=copy)
+
     __add__, __radd__ = _on_values(operator.add)
     __sub__, __rsub__ = _on_values(operator.sub)
     __mul__, __rmul__ = _on_values(operator.mul)
     __truediv__, __rtruediv__ = _on_values(operator.truediv)
+    __floordiv__, __rfloordiv__ = _on_values(operator.floordiv)
+    __mod__, __rmod__ = _on_values(operator.mod)
     __pow__, __rpow__ = _on_values(operator.pow)
+
+    def __pos__(self) -> float:
+        return self.value
 
     def __neg__(self) -> float:
         return -self.value

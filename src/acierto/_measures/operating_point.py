@@ -34,6 +34,11 @@ class BestAt:
     def __call__(self, ranking: Ranking) -> Floats:
         return np.asarray(self.point(ranking).value if ranking.has_both_classes else np.nan)
 
+    @property
+    def allows_no_error(self) -> bool:
+        """The threshold then rests on the most extreme row, which the next sample may pass."""
+        return bool(_flipped(self.held, self.level) == 1)
+
     def point(self, ranking: Ranking) -> OperatingPoint:
         """Among equals, the one that is best on the other metric."""
         positives, negatives = (run.total for run in ranking)

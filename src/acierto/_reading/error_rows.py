@@ -16,6 +16,7 @@ from acierto._reading.entity_errors import entity_errors
 from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
 from acierto._sources.export.csv_rows import write_rows
+from acierto._sources.export.xlsx_rows import Formatted
 from acierto._tally.streams import Wanted
 from acierto._types import Floats, Mask
 
@@ -33,7 +34,10 @@ def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
 
 def error_columns(source: Source, subject: Subject) -> Columns:
     header, rows, with_cell_types = _listed(source, subject)
-    typed = with_cell_types(list(rows))
+    typed = [
+        [cell.value if isinstance(cell, Formatted) else cell for cell in row]
+        for row in with_cell_types(list(rows))
+    ]
     return {name: of_one_type(row[at] for row in typed) for at, name in enumerate(header)}
 
 

@@ -128,7 +128,7 @@ class Design(Sampling):
         if measure.statistic == "widest_gap":
             gap, threshold = widest_gap(ranking)
             return estimate_ks(gap, self.labels(confusion_at(ranking, np.array([threshold])), 1))
-        if rule := rule_of(measure):
+        if (rule := rule_of(measure)) and not rule.allows_no_error:
             return self._best_cut(rule, ScoredRows.of(ranking), value)
         is_restated = self.is_reweighted and measure.statistic == "mean_precision"
         if is_restated and has_too_few_negatives(ranking):

@@ -52,7 +52,8 @@ def _reader(style: Style) -> Callable[[str], float]:
     def read(text: str) -> float:
         if not pattern.fullmatch(text):
             return math.nan
-        return float(text.replace(style.thousands or " ", "").replace(",", "."))
+        digits = text.replace(style.thousands or " ", "").replace(",", ".")
+        return int(digits) if digits.lstrip("-").isdigit() else float(digits)
 
     return read
 

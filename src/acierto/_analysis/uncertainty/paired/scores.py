@@ -64,7 +64,11 @@ class PairedScores:
         if not self._fewest:  # the influences of an area need both classes
             return "few_rows"
         if rule := rule_of(measure):
-            return self._of_best_cuts(rule, difference)
+            return (
+                "no_valid_interval"
+                if rule.allows_no_error
+                else self._of_best_cuts(rule, difference)
+            )
         unseen = self._unseen_negative() if measure.statistic == "mean_precision" else 0.0
         return self.test(measure, difference, self.moves(measure), unseen)
 
