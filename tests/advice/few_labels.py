@@ -46,4 +46,9 @@ ERRORS = [
         swap(_ESTIMATE, "--judge words --rename yes=1 --rename no=0"),
     ),
     ("few_labels.sheet.own_design", "evaluate few_sheet.csv --strata site", drop("--strata site")),
+    (
+        "few_labels.sheet.own_design",
+        "evaluate few_sheet.csv --missing drop",
+        drop("--missing drop"),
+    ),
 ]

@@ -223,3 +223,47 @@ def test_labels_from_few_clusters_tell_less():
     )
     assert together.value == apart.value
     assert together.high - together.low > 1.5 * (apart.high - apart.low)
+
+
+@pytest.mark.parametrize("silent", ["predicted", "grader"])
+def test_a_raw_rate_does_not_count_missing_answers_as_positive(silent):
+    columns = rows_of()
+    columns[silent] = columns[silent][:200] + [None, 0] * 400  # all of these were 0
+    result = acierto.evaluate(
+        data=columns,
+        predicted="predicted",
+        judge="grader" if silent == "grader" else None,
+        missing="estimate",
+    )
+    assert f'"{silent}" says so of {columns[silent].count(1) / 1000:.1%}' in said(result)
+
+
+def test_the_order_of_the_strata_does_not_move_the_limits():
+    columns = rows_of()
+    columns["site"] = [("north", "south")[verdict] for verdict in columns.pop("grader")]
+    backwards = {name: values[::-1] for name, values in columns.items()}
+    one, other = (acierto.evaluate(data=rows, strata="site") for rows in (columns, backwards))
+    assert one["recall"].high == pytest.approx(other["recall"].high)
+
+
+def test_estimates_of_many_classes_do_not_pass_for_counts():
+    truth = ["a"] * 20 + ["b"] * 20 + ["c"] * 5 + ["a"] * 5 + [None] * 450
+    predicted = (["a"] * 20 + ["b"] * 20 + ["c"] * 10) * 10
+    text = said(acierto.evaluate(truth, predicted, missing="estimate"))
+    assert '"c": it finds about 100% of those rows, and about 50% of the rows' in text
+    assert '"c" is true in fewer than 10 labelled rows' in text
+
+
+def test_the_weights_of_a_sheet_are_not_taken_for_the_users_own():
+    rows = {"truth": [0, 0, 1, 0, 1, 1] * 10, "score": [0.1, 0.2, 0.3, 0.6, 0.7, 0.9] * 10}
+    sheet = rows | {"acierto_stratum": [1, 1, 1, 2, 2, 2] * 10, "acierto_weight": [4] * 60}
+    assert "gain=" not in said(acierto.decide(data=sheet, gain=5, cost=1))
+    assert "columns_unused" not in codes(acierto.monitor(data=sheet, reference=rows))
+    clustered = acierto.evaluate(data=sheet | {"patient": [*range(30)] * 2}, cluster="patient")
+    assert "240 rows from 30 patient" not in said(clustered)
+
+
+def test_the_verdicts_of_an_unnamed_judge_are_not_taken_for_the_names_of_models():
+    columns = rows_of()
+    columns |= {"llm": columns.pop("grader"), "patient": [*range(50)] * 20}
+    assert acierto.evaluate(data=columns, predicted="predicted", missing="estimate").rows == 1000

@@ -22,6 +22,7 @@ TRUTH, FLAGGED = (_generator.random(ROWS) < SCORE) * 1, (SCORE >= 0.5) * 1
 RIVAL = np.where(_generator.random(ROWS) < 0.05, 1 - FLAGGED, FLAGGED)
 CHANCES = _generator.dirichlet([0.6, 0.3, 0.2], ROWS)
 ANIMALS, MAIL = np.array(["cat", "dog", "sea lion"]), np.array(["spam", "ham"])
+DESIGN = ["acierto_stratum", "acierto_weight", "acierto_plan"]
 BEST = ANIMALS[CHANCES.argmax(axis=1)]
 
 
@@ -58,7 +59,7 @@ def filled(sheet, truth, path="sheet.csv", top=None):
 def test_the_weights_of_each_stratum_add_up_to_its_rows(columns, labels, positive):
     result, sheet = planned(columns)
     data, strata = result.to_dict(), sheet.groupby("acierto_stratum").acierto_weight
-    assert list(sheet) == ["id", *columns, "truth", "acierto_stratum", "acierto_weight"]
+    assert list(sheet) == ["id", *columns, "truth", *DESIGN]
     assert (sheet.id.nunique(), sheet.truth.count(), data["selected"]) == (200, 0, 200)
     assert (data["rows"], data["labels"], data["positive"]) == (ROWS, labels, positive)
     assert strata.size().tolist() == [one["sampled"] for one in data["strata"]]
@@ -219,6 +220,61 @@ def test_sets_of_labels_are_refused():
         acierto.plan(predicted=[["a", "b"], ["a"]] * 20, budget=10, selected="sheet.csv")
 
 
-def test_the_next_call_names_the_model_if_the_judge_could_pass_for_it():
-    result, _ = planned({"pred": FLAGGED, "pred_llm": RIVAL}, judge="pred_llm")
-    assert "acierto.evaluate(data='sheet.csv', predicted=['pred'])" in str(result)
+def f1_of(sheet, flagged, truth=TRUTH):
+    return f1_score(truth[sheet.id], flagged[sheet.id], sample_weight=sheet.acierto_weight)
+
+
+@pytest.mark.parametrize("path", ["sheet.csv", "sheet.xlsx"])
+@pytest.mark.parametrize(
+    ("columns", "options", "flagged", "answers"),
+    [
+        ({"score": SCORE}, {"threshold": 0.3}, SCORE >= 0.3, TRUTH),
+        ({"x": LOGIT, "pred": RIVAL}, {"score": "x", "threshold": -1}, LOGIT >= -1, TRUTH),
+        ({"pred": FLAGGED, "b": RIVAL}, {"predicted": 3}, RIVAL, TRUTH),
+        ({"pred": FLAGGED, "pred_llm": RIVAL}, {"judge": "pred_llm"}, FLAGGED, TRUTH),
+        ({"x": 1 - SCORE}, {"score": {0: "x"}, "positive": 0}, FLAGGED, None),
+        ({"pred": MAIL[FLAGGED]}, {"rename": {"ham": "1", "spam": "0"}}, FLAGGED, MAIL[TRUTH]),
+    ],
+)
+def test_a_sheet_is_read_as_it_was_planned(columns, options, flagged, answers, path):
+    _, sheet = planned(columns, 60, path, **options)
+    filled(sheet[::-1].reset_index(drop=True), TRUTH if answers is None else answers, path)
+    expected = f1_of(sheet, 1 - flagged, 1 - TRUTH) if answers is None else f1_of(sheet, flagged)
+    assert acierto.evaluate(data=path)["f1"].value == pytest.approx(expected)
+
+
+def test_a_call_outranks_the_plan_and_another_model_does_not_get_its_threshold():
+    _, sheet = planned({"score": SCORE, "other": SCORE**2}, 60, score="score", threshold=0.3)
+    filled(sheet, TRUTH)
+    pd.DataFrame({"id": range(ROWS), "prob": SCORE**2}).to_csv("new.csv", index=False)
+    as_truth = {"truth_file": "sheet.csv", "id": "id"}
+    for call, flagged in [
+        ({"data": "sheet.csv", "threshold": 0.6}, SCORE >= 0.6),
+        ({"data": "sheet.csv", "score": "score"}, SCORE >= 0.3),
+        ({"data": "sheet.csv", "score": "other"}, SCORE**2 >= 0.5),
+        ({"data": "rows.csv", **as_truth}, SCORE >= 0.3),
+        ({"data": "new.csv", **as_truth}, SCORE**2 >= 0.5),
+    ]:
+        assert acierto.evaluate(**call)["f1"].value == pytest.approx(f1_of(sheet, flagged))
+
+
+def test_a_monitored_sheet_is_cut_as_its_reference_is():
+    sheet = filled(planned({"score": SCORE}, 60, threshold=0.3)[1], TRUTH)
+    result = acierto.monitor(data=sheet, reference={"truth": TRUTH, "score": SCORE}, metric="f1")
+    assert result["f1"].value == pytest.approx(f1_of(sheet, FLAGGED))
+
+
+def test_a_sheet_of_two_models_is_compared_with_no_flags():
+    _, sheet = planned({"a": FLAGGED, "b": RIVAL}, 60, predicted=["b", "a"])
+    filled(sheet, TRUTH)
+    difference = f1_of(sheet, FLAGGED) - f1_of(sheet, RIVAL)
+    assert acierto.compare(data="sheet.csv")["a"]["f1"].difference == pytest.approx(difference)
+
+
+def test_a_sheet_that_lost_rows_or_its_plan_is_refused():
+    sheet = filled(planned({"score": SCORE}, 60)[1], TRUTH, top=40)
+    with pytest.raises(acierto.InputError, match="40 of the 60 rows"):
+        acierto.evaluate(data=sheet.dropna())
+    for text in (None, "{", "[1]", '{"selected": 60, "threshold": "x"}', '{"selected": null}'):
+        with pytest.raises(acierto.InputError, match="how the sheet was planned"):
+            acierto.evaluate(data=sheet.assign(acierto_plan=text))

@@ -1,7 +1,6 @@
 """Which rows should we label, and how many?"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.plan.sheet import Sheet
@@ -10,7 +9,7 @@ from acierto._analysis.plan.study import Goal, Study, goal_of, size_study
 from acierto._analysis.rules import parse_rule
 from acierto._api.result import Result
 from acierto._errors import refusal
-from acierto._messages import Language, Option
+from acierto._messages import Language
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.counts import with_counts
 from acierto._reading.encoding import codec_for
@@ -19,6 +18,7 @@ from acierto._reading.options import (
     metrics_of,
     number,
     reading_options,
+    refuse_given,
     sampling_of,
     settings_of,
     several,
@@ -158,7 +158,7 @@ def plan(
         options = reading_options(settings, missing, missing_value, encoding=codec)
         given = input_of(roles, location, options)
         if budget is None and selected is None:
-            _refuse("plan.errors.only_for_sheet", judge=judge)
+            refuse_given("plan.errors.only_for_sheet", judge=judge)
             goals = _goals(require, metrics, within, power)
             chance = _USUAL_POWER if power is None else number("power", power, "share")
             counted = count_input(with_counts(given, counts, matrix, transpose), Purpose())
@@ -169,7 +169,7 @@ def plan(
         of_goals = {"require": require, "within": within, "power": power, "prevalence": prevalence}
         of_pilot = {"counts": counts, "matrix": matrix, "transpose": transpose or None}
         of_rows = {"weight": weight, "count": count, "cluster": cluster}
-        _refuse(
+        refuse_given(
             "plan.errors.only_for_study",
             **of_goals | of_pilot | of_rows | {"truth": truth, "truth_file": truth_file, "id": id},
         )
@@ -181,18 +181,6 @@ def plan(
         from acierto._reading.sheet.writing import write_sheet
 
         written = write_sheet(given, judge, next(iter(metrics), None), size, selected, sampling)
-    # The sheet is read as the rows were, so the report's next step repeats these.
-    reading = {
-        "threshold": threshold,
-        "positive": positive,
-        "labels": settings.labels,
-        "rename": [f"{old}={new}" for old, new in settings.rename],
-        "missing_value": options.missing_value,
-        "exact_labels": exact_labels or None,
-        "score_is_confidence": score_is_confidence or None,
-        "metric": written.metric.name if metrics or written.models[1:] else None,
-    }
-    written = replace(written, options={**written.options, **reading})
     return Plan(written, (*written.sample.counted.provenance.paths, written.path), lang, full)
 
 
@@ -205,9 +193,3 @@ def _goals(require: Any, metrics: Sequence[Any], within: Any, power: float | Non
     if power is not None and not (goals and number("power", power, "share") >= 0.5):
         raise refusal("plan.errors.low_power" if goals else "plan.errors.power_needs_rule")
     return goals + [Goal(one, within=number("within", within, "share")) for one in metrics]
-
-
-def _refuse(key: str, /, **options: object) -> None:
-    for keyword, value in options.items():
-        if value is not None:
-            raise refusal(key, option=Option(keyword))

@@ -42,6 +42,9 @@ def with_design_of(
         if getattr(roles, role) not in (None, column):
             raise refusal("few_labels.sheet.own_design", option=Option(role), column=column)
         roles = roles.with_role(role, (column,))
+    if options.missing == "drop" and not options.is_one_side:
+        option = Option("missing", "drop")
+        raise refusal("few_labels.sheet.own_design", option=option, column=SHEET_WEIGHT)
     if roles.truth is None and SHEET_TRUTH in table.columns:
         roles = replace(roles, truth=SHEET_TRUTH)
     return roles, replace(options, missing="estimate")

@@ -156,9 +156,12 @@ def read_table(
     from acierto._reading.columns.confidence import with_meaning_from_all_rows
     from acierto._reading.policy_columns import with_policy_columns
     from acierto._reading.runs import check_one_model, with_runs
+    from acierto._reading.sheet.record import SheetRecord
     from acierto._reading.table_columns import choose_columns
 
     roles, options = with_design_of(table, with_policy_columns(table, roles, options), options)
+    if sheet := SheetRecord.of(table):
+        roles, options = sheet.filled_in(table, roles, options, purpose)
     table, columns, options, unused = choose_columns(table, roles, options, purpose)
     if purpose.allows_for_runs:
         if not purpose.compares_models:
@@ -166,6 +169,8 @@ def read_table(
         columns = with_runs(table, columns, options)
         columns = columns if columns.run else replace(columns, id=None)
     counted = read_in_clusters(table, columns, options, is_batch=purpose.is_batch)
+    if sheet and not purpose.is_batch:
+        sheet.check_whole(counted, table.name)
     counted = with_meaning_from_all_rows(table, counted, options)
     columns = replace(columns, cluster=counted.layout.cluster)
     provenance = replace(counted.provenance, unused=unused)

@@ -26,6 +26,7 @@ from acierto._sources.opening import open_table
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.counted import Counted
+from acierto._tally.labelling import SHEET_PLAN
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import COLUMN_ROLES, Role, Roles
 from acierto._tally.storage import is_tally
@@ -108,6 +109,10 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
         given = replace(given, roles=_named_as(then, given.roles, table))
         if (counted := if_unlabelled(table, given, then)) is not None:
             return Side.of(Source(counted, table))
+    if SHEET_PLAN in table.columns and then.threshold is not None and not given.roles.predicted:
+        # Both sides are cut alike, whatever the threshold that the sheet was planned for.
+        settings = replace(given.options.settings, threshold=then.threshold)
+        given = replace(given, options=replace(given.options, settings=settings))
     return _cut_if_scored(given, read)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._messages import Option
+from acierto._reading.columns.facts import Facts
 from acierto._reading.default_cluster import MOST_CLUSTERS
 from acierto._reading.unit_names import unit_columns
 from acierto._sources.columns.column_names import is_named_as, says_id, vocabulary, words
@@ -56,6 +57,8 @@ def check_one_model(table: Table, columns: Columns, options: ReadingOptions) -> 
     """Refuse to pool several models' answers for the same rows. A phone has a model too."""
     for name, ids in _suspects(table, columns, "model"):
         for column, overlap in _overlaps(table, columns, (name,), ids, options):
+            if overlap.fault and Facts(table).share_a_class(name, columns.truth):
+                continue  # the answers of a model or a judge, in a column such as "llm"
             if overlap.runs.count > 1 and overlap.runs.share >= _MOST_ROWS_IN_EACH:
                 sizes = {"models": overlap.runs.count, "column": name, "id": column}
                 ways_out = {keyword: Option(keyword, name) for keyword in ("by", "model")}

@@ -3,7 +3,10 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
+
 from acierto._analysis.evaluate.assessment import Assessment
+from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find
 from acierto._messages import Language
@@ -25,21 +28,40 @@ def labelling_sentences(assessment: Assessment, language: Language) -> Iterator[
     """The corrected share of positives, and what a judge was worth."""
     subject, judge, metrics = assessment.subject, assessment.judge, assessment.metrics
     layout = subject.counted.layout
-    if subject.estimated and (rate := metrics.get("prevalence")) and not math.isnan(rate.low):
+    rate = metrics.get("prevalence") if subject.estimated and subject.task == "binary" else None
+    if rate and not math.isnan(rate.low):
         column = layout.judge or (layout.predicted or layout.score)[0]
-        if raw := (judge.metrics if judge else metrics).get("flag_rate"):
-            yield language.say(
-                "few_labels.report.rate",
-                **vars(rate),
-                label=subject.positive_label,
-                column=column,
-                raw=raw.value,
-            )
+        raw = _raw_rate(subject)
+        yield language.say(
+            "few_labels.report.rate",
+            **vars(rate),
+            label=subject.positive_label,
+            column=column,
+            raw=raw,
+        )
     if judge and not math.isnan(accuracy := judge.metrics["accuracy"].value):
         yield language.say("few_labels.report.agrees", column=layout.judge, accuracy=accuracy)
         if judge.rows_worth is not None and not layout.is_sheet:
             key = "few_labels.report.bought" + ("" if judge.helped else "_nothing")
             yield language.say(key, labelled=judge.labelled, worth=judge.rows_worth)
+
+
+def _raw_rate(subject: Subject) -> float:
+    """The share of all the rows that the judge, or else the model, itself calls positive."""
+    assert isinstance(subject, SingleLabel)
+    settled, place = subject.settled, subject.positive_index or 0
+    if (whole := settled.population) and whole.judge is not None:
+        return float(np.average(whole.judge == place, weights=whole.amounts.mass))
+    if subject.threshold is None:  # a missing answer is counted as a wrong one, but says nothing
+        says_so = (settled.predicted[0] == place) & ~settled.is_unanswered[0]
+        return float(np.average(says_so, weights=settled.amounts.mass))
+    return subject.estimate(find("flag_rate")).value
+
+
+def weakest_as_shares(subject: Subject, place: int, language: Language) -> str:
+    shares = {name: subject.by_class(find(name))[place].value for name in ("recall", "precision")}
+    label, classes = subject.labels[place], len(subject.labels)
+    return language.say("few_labels.report.weakest", label=label, classes=classes, **shares)
 
 
 def unknown_verdict(assessment: Assessment, language: Language) -> Iterator[str]:

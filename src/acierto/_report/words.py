@@ -213,9 +213,10 @@ def footer(sample: Sample, language: Language) -> list[str]:
     assumed = [language.say("report.assumption")]
     if sample.clusters is not None:
         sizes = {"rows": counted.rows, "clusters": sample.clusters}
-        parts = [language.say("report.read.clusters", name=layout.cluster, **sizes)]
-        if provenance.sources:
-            parts.append(language.say("report.read.sources", sources=provenance.sources))
+        if not layout.is_sheet:  # whose clusters are only some of the whole file's
+            parts = [language.say("report.read.clusters", name=layout.cluster, **sizes)]
+            if provenance.sources:
+                parts.append(language.say("report.read.sources", sources=provenance.sources))
         assumed = [language.say("report.clustered", name=layout.cluster)]
     if sample.runs:
         parts.append(language.say("runs.read", runs=sample.runs.count, names=layout.run))

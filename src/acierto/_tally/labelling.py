@@ -10,7 +10,7 @@ from acierto._types import Floats, Label, Mask
 
 # A sheet of rows to label says in these columns how its rows were drawn from a larger file.
 SHEET_STRATUM, SHEET_WEIGHT = "acierto_stratum", "acierto_weight"
-SHEET_TRUTH = "truth"
+SHEET_TRUTH, SHEET_PLAN = "truth", "acierto_plan"
 FEWEST_LABELS = 5
 
 

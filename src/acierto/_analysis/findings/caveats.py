@@ -94,7 +94,8 @@ def few_clusters(case: Case) -> Found:
 def few_examples(case: Case) -> Found:
     """A class has fewer than 10 true rows or, with clusters, is in fewer than 10 of them."""
     examples = case.model.true_rows
-    unit = {"kind": "entities" if case.model.task == "entities" else "rows"}
+    rows = "labelled" if case.model.estimated else "rows"
+    unit = {"kind": "entities" if case.model.task == "entities" else rows}
     if (column := case.model.counted.layout.cluster) is not None:
         examples, unit = _true_clusters(case.model), {"kind": "clusters", "column": column}
     if (few := (examples < _FEW_EXAMPLES) & ~case.model.is_mere_action).any():

@@ -66,6 +66,11 @@ def weighted(labelled: Settled, predict: Predict) -> Settled:
     )
 
 
+def _by_name(key: Coded) -> Ints:
+    """Sources number their levels in any order, on which the draws must not depend."""
+    return np.argsort(np.argsort([str(level) for level in key.levels]))[key.codes]
+
+
 def _noted(settled: Settled, labelling: Labelling) -> Settled:
     provenance = replace(settled.counted.provenance, labelling=labelling)
     return replace(settled, counted=replace(settled.counted, provenance=provenance))
@@ -97,7 +102,7 @@ class _Weighting:
             whole.truth[cell],
             tuple(predicted),
             None if whole.judge is None else whole.judge[cell],
-            stated[0].codes[cell] if stated else 0 * cell,
+            _by_name(stated[0])[cell] if stated else 0 * cell,
             0 * cell if band is None else band,
             0 * cell,
             amounts,

@@ -173,7 +173,9 @@ def _about_lost_periods(now: Subject, unlabelled: Sequence[Label]) -> Iterator[F
 
 def _about_doubtful_rows(sides: Sides) -> Iterator[Finding]:
     """What may make the two sides differ although the model is the same."""
-    then, now = (side.counted.layout.weight for side in (sides.then, sides.now))
+    layouts = (side.counted.layout for side in (sides.then, sides.now))
+    # A sheet's weights only undo its own drawing.
+    then, now = (None if layout.is_sheet else layout.weight for layout in layouts)
     if (then is None) != (now is None):
         kind = "new_weights" if then is None else "reference_weights"
         yield findings.finding("columns_unused", kind=kind, columns=[then or now])

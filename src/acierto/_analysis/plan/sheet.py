@@ -1,6 +1,6 @@
 """The rows that were chosen for labelling, and what their labels should tell."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,7 +37,7 @@ class Sheet:
     models: Sequence[str]  # their columns
     judge: str | None
     has_probabilities: bool
-    options: Mapping[str, object]  # the keywords that the sheet must be read with
+    is_metric_stated: bool
     findings: tuple[Finding, ...]
 
     @cached_property

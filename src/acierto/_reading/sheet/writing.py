@@ -1,6 +1,6 @@
 """Choosing the rows to label in two passes over a table, and writing them out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -20,20 +20,24 @@ from acierto._measures.metric import Metric
 from acierto._output import PathLike
 from acierto._reading.inputs import Input
 from acierto._reading.sheet.output_columns import output_columns
+from acierto._reading.sheet.record import SheetRecord
 from acierto._reading.sheet.thinned_table import ThinnedTable
 from acierto._reading.sheet.unlabelled_models import UnlabelledModels
-from acierto._sources.columns.column_names import find_column, fold, says_output
+from acierto._reading.table_columns import scores_by_class
+from acierto._sources.columns.column_names import find_column, fold
 from acierto._sources.export.csv_rows import is_workbook, write_rows
 from acierto._sources.memory import arrays
 from acierto._sources.memory.memory_table import MemoryTable, check_aligned
 from acierto._sources.opening import open_table
-from acierto._sources.reading import no_rows
+from acierto._sources.reading import ReadingOptions, no_rows
 from acierto._sources.table import Listing, Table
 from acierto._sources.vectors import vector_of
-from acierto._tally.labelling import SHEET_STRATUM, SHEET_TRUTH, SHEET_WEIGHT
-from acierto._tally.schema import Role, Roles
+from acierto._tally.labelling import SHEET_PLAN, SHEET_STRATUM, SHEET_TRUTH, SHEET_WEIGHT
+from acierto._tally.schema import Columns, Role, Roles
 from acierto._tally.streams import Stream, Wanted
-from acierto._types import Floats, Ints, Label
+from acierto._types import Ints, Label
+
+_DESIGN = (SHEET_STRATUM, SHEET_WEIGHT, SHEET_PLAN)
 
 
 def write_sheet(
@@ -46,7 +50,7 @@ def write_sheet(
 ) -> Sheet:
     opening, roles, judge = _table_of(given, judge)
     with opening as table:
-        if taken := [name for name in (SHEET_STRATUM, SHEET_WEIGHT) if name in table.columns]:
+        if taken := [name for name in _DESIGN if name in table.columns]:
             raise refusal("plan.errors.already_a_sheet", source=table.name, column=taken[0])
         judge = None if judge is None else find_column(judge, table.columns, table.name)
         columns, options = output_columns(table, roles, given.options, judge)
@@ -68,11 +72,11 @@ def write_sheet(
         sizes = np.array([np.count_nonzero(of_row == at) for at in range(of_entry.max() + 1)])
         labels = allot(sizes, spreads(guesses, influences, of_entry), budget)
         places = draw(of_row, labels, generator)
-        _write(target, table, listing, places, of_row[places], sizes / labels, model.labels)
+        record = _record(columns, roles.score, given.options, len(places), len(found.models))
+        weights, text = (sizes / labels).tolist(), record.as_text()
+        design = [(at + 1, weights[at], text) for at in of_row[places].tolist()]
+        _write(target, table, listing, places, design, model.labels)
     counted = replace(model.counted, layout=replace(model.counted.layout, **vars(columns)))
-    if judge and says_output(judge) and roles.predicted is None and roles.score is None:
-        scores = list(dict.fromkeys(map(vector_of, columns.score)))  # or it may pass for the model
-        roles = replace(roles, predicted=list(columns.predicted), score=scores)
     return Sheet(
         sample=replace(model, counted=counted),
         path=str(target),
@@ -82,10 +86,7 @@ def write_sheet(
         models=(columns.predicted or columns.score)[: len(found.models)],
         judge=judge,
         has_probabilities=all(map(gives_probabilities, found.models)),
-        options={
-            "predicted": _as_named(roles.predicted, columns.predicted),
-            "score": _as_named(roles.score, columns.score),
-        },
+        is_metric_stated=metric is not None,
         findings=findings.most_serious_first(findings.about_files(counted.provenance)),
     )
 
@@ -122,10 +123,24 @@ def _table_of(
     return nullcontext(MemoryTable(data)), roles, judge
 
 
-def _as_named(given: Any, found: Sequence[str]) -> object:
-    """The columns as the user gave them, unless by position, which the sheet may change."""
-    listed = given if isinstance(given, list | tuple) else [given]
-    return list(found) if any(str(one).isdecimal() for one in listed) else given
+def _record(
+    columns: Columns, named_scores: Any, options: ReadingOptions, selected: int, models: int
+) -> SheetRecord:
+    settings = options.settings
+    return SheetRecord(
+        selected,
+        models,
+        columns.predicted,
+        tuple(dict.fromkeys(map(vector_of, columns.score))),
+        scores_by_class(named_scores, columns.score)[0] or (),
+        settings.threshold,
+        settings.score_is_confidence,
+        settings.labels,
+        settings.positive,
+        settings.rename,
+        options.missing_value,
+        settings.exact_labels,
+    )
 
 
 def _strata_of_rows(stream: Stream, models: UnlabelledModels, stratify: Stratification) -> Ints:
@@ -143,19 +158,16 @@ def _write(
     table: Table,
     listing: Listing,
     places: Ints,
-    strata: Ints,
-    weights: Floats,
+    design: Sequence[Sequence[object]],
     labels: Sequence[Label],
 ) -> None:
     """The empty truth takes the place of any column of that name."""
     kept = [at for at, name in enumerate(listing.columns) if fold(name) != SHEET_TRUTH]
-    names = [*(listing.columns[at] for at in kept), SHEET_TRUTH, SHEET_STRATUM, SHEET_WEIGHT]
+    names = [*(listing.columns[at] for at in kept), SHEET_TRUTH, *_DESIGN]
     stored = list(listing.rows_at(places))
     if is_workbook(target):
         stored = table.with_cell_types(stored)
-
-    def rows() -> Iterator[Sequence[object]]:
-        for row, stratum in zip(stored, strata.tolist(), strict=True):
-            yield [*(row[at] for at in kept), None, stratum + 1, float(weights[stratum])]
-
-    write_rows(target, names, rows(), table.paths, choices={SHEET_TRUTH: labels})
+    rows = (
+        [*(row[at] for at in kept), None, *own] for row, own in zip(stored, design, strict=True)
+    )
+    write_rows(target, names, rows, table.paths, choices={SHEET_TRUTH: labels})

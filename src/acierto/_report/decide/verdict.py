@@ -55,8 +55,9 @@ def other_findings(plan: Recommendation | Acceptance) -> list[Finding]:
 
 def advice(plan: Recommendation, language: Language) -> Iterator[str]:
     """For whoever ran it: a weight is easily mistaken for what a row is worth."""
-    if plan.prices and not plan.goal.ledger and (weight := plan.subject.counted.layout.weight):
-        yield language.say("decide.prices.weight", column=weight)
+    layout = plan.subject.counted.layout
+    if plan.prices and not plan.goal.ledger and layout.weight and not layout.is_sheet:
+        yield language.say("decide.prices.weight", column=layout.weight)
 
 
 def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:

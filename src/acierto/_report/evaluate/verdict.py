@@ -21,7 +21,12 @@ from acierto._messages import Language
 from acierto._report.deciles import decile_sentence
 from acierto._report.evaluate.entities import entity_verdict
 from acierto._report.evaluate.spots import spot_conclusion
-from acierto._report.few_labels import found_as_shares, labelling_sentences, unknown_verdict
+from acierto._report.few_labels import (
+    found_as_shares,
+    labelling_sentences,
+    unknown_verdict,
+    weakest_as_shares,
+)
 from acierto._report.operating_points import point_sentences, points_of
 from acierto._report.policies import policy_sentences
 from acierto._report.words import amount, amounts, figure, percentages, weighting
@@ -338,6 +343,8 @@ def _weakest_class(assessment: Assessment, counts: Counts, language: Language) -
     weakest = int(weakest_classes(assessment)[0])
     own = counts.of(weakest)
     kind = "never_true" if not own.support else "found" if own.flagged else "never_given"
+    if assessment.subject.estimated and kind == "found":
+        return weakest_as_shares(assessment.subject, weakest, language)
     return language.say(
         f"report.weakest_class.{kind}",
         label=assessment.subject.labels[weakest],

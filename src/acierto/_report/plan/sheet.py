@@ -97,7 +97,8 @@ def _conclusion(sheet: Sheet, path: str, language: Language) -> Iterator[str]:
 
 
 def _next_call(sheet: Sheet, path: str, language: Language) -> str:
-    return call("compare" if sheet.models[1:] else "evaluate", path, sheet.options, language)
+    options = {"metric": sheet.metric.name} if sheet.is_metric_stated or sheet.models[1:] else {}
+    return call("compare" if sheet.models[1:] else "evaluate", path, options, language)
 
 
 def _reach(reach: float, language: Language) -> str:
