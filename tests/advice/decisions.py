@@ -48,6 +48,11 @@ ERRORS = [
 ]
 FINDINGS = [
     (
+        "decide.next.command",
+        "decide worth.csv --gain 9 --cost 1",
+        add("-o policy.json && apply policy.json worth.csv --selected listed.csv"),
+    ),
+    (
         "decide.prices.weight",
         "decide worth.csv --weight worth --gain 9 --cost 1",
         swap("--weight worth --gain 9", "--gain worth"),

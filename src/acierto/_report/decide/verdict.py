@@ -28,10 +28,14 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
     told = told_findings(plan, language)
     if not plan.feasible:
         return [*told, _closest(plan, language), *selection_sentences(plan.selection, language)]
+    recommended, *in_figures = _recommendation(plan, language)
+    # Whether the rules will hold belongs in the headline.
+    doubts = (one for one in plan.findings if one.code == "rule_may_not_hold")
+    will_hold = [*_promise(plan, language), *(language.show(sentence_of(one)) for one in doubts)]
     return [
-        *_recommendation(plan, language),
-        *_promise(plan, language),
-        *told,
+        " ".join([recommended, *will_hold]),
+        *in_figures,
+        *(sentence for sentence in told if sentence not in will_hold),
         *words.weighting(plan.subject.counted, language),
         *_prices(plan, language),
         *_on_score_as_given(plan, language),
@@ -54,10 +58,12 @@ def other_findings(plan: Recommendation | Acceptance) -> list[Finding]:
 
 
 def advice(plan: Recommendation, language: Language) -> Iterator[str]:
-    """For whoever ran it: a weight is easily mistaken for what a row is worth."""
+    """For whoever ran it. A weight is easily mistaken for what a row is worth."""
     layout = plan.subject.counted.layout
     if plan.prices and not plan.goal.ledger and layout.weight and not layout.is_sheet:
         yield language.say("decide.prices.weight", column=layout.weight)
+    if plan.feasible and plan.chosen.threshold is not None and not plan.selection:
+        yield language.say("decide.next.command" if language.flags else "decide.next.python")
 
 
 def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:

@@ -113,7 +113,10 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
     tested = [name for name in record.followed.deciding if changes[name].is_tested]
     if standing.status == "worse" or standing.kind == "traded":
         if held := [title(name) for name in tested if changes[name].verdict == "undecided"]:
-            yield language.say("monitor.held", metrics=held)
+            period = "" if is_of_all else _period_names(record, language)[outlook.periods[-1]]
+            yield language.say(
+                "monitor.held_in" if period else "monitor.held", metrics=held, period=period
+            )
         return
     if sure := signals.with_verdict("worse", changes):
         yield language.say("monitor.also_worse", changes=_moves(changes, sure, language))
