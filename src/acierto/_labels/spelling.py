@@ -36,6 +36,8 @@ def tidy(text: str) -> str:
 def fold(label: Label, form: Literal["NFD", "NFKD"] = "NFD") -> str:
     """The label without case, accents or outer spaces. With NFKD, ² is also 2."""
     decomposed = unicodedata.normalize(form, tidy(str(label)).casefold())
+    if decomposed.isascii():
+        return decomposed
     return "".join(letter for letter in decomposed if not unicodedata.combining(letter))
 
 

@@ -50,7 +50,7 @@ def _from_file(path: PathLike, encoding: str | None) -> Costs:
             raise refusal("costs.errors.shape", source=grid.name)
         cells = [[*row, *[""] * len(header)][1 : len(header)] for row in rows]
         typed = [cell for row in cells for cell in row if isinstance(cell, str) and cell.strip()]
-        style = numbers.style_of(typed, (), Role.COST, grid.delimiter)
+        style = numbers.style_of(typed, Role.COST, grid.delimiter)
         number, written = numbers.from_text("cell", style), ", ".join(map(literal, set(typed)))
         read = engine.rows(f"SELECT cell, {number} FROM unnest([{written}]::VARCHAR[]) t(cell)")
     corner, *top = map(text_of, header)

@@ -20,6 +20,7 @@ from acierto._policy.rules import PricedRows, Threshold
 from acierto._reading.new_rows import budget_in, columns_for, read_new_rows
 from acierto._reading.row_ids import RowIds, repeated_ids
 from acierto._sources.columns.column_names import find_column
+from acierto._sources.export.csv_rows import check_fits
 from acierto._sources.location import Location
 from acierto._sources.opening import open_table
 from acierto._sources.reading import ReadingOptions, layout_of, provenance_of
@@ -51,6 +52,7 @@ def write_selected(
     if request.budget is not None and not isinstance(policy.rule, Threshold | PricedRows):
         raise refusal("apply.errors.no_budget")
     with open_table(where, options) as table:
+        check_fits(request.target, rows=0, columns=len(table.columns))
         by = None if request.by is None else find_column(request.by, table.columns, table.name)
         columns = columns_for(policy, table, by)
         new = read_new_rows(policy, table, columns, options)

@@ -112,11 +112,17 @@ class Table(ABC):
         places: Ints,
         added: Mapping[str, Array | Coded],
         inputs: Sequence[PathLike],
+        listing: Listing | None = None,
     ) -> None:
-        """Write the rows at these places, each followed by its added cells."""
-        from acierto._sources.export.added_cells import write_with_added
+        """Write the rows at these places, each followed by its added cells.
 
-        listing = self.listing([])
+        A `listing` that is already at hand spares reading the rows again.
+        """
+        from acierto._sources.export.added_cells import write_with_added
+        from acierto._sources.export.csv_rows import check_fits
+
+        check_fits(target, rows=len(places), columns=len((listing or self).columns) + len(added))
+        listing = listing or self.listing([])
         rows = listing.rows_at(places)
         write_with_added(target, listing.columns, rows, added, inputs, self.with_cell_types)
 

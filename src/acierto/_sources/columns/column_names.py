@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from acierto._errors import refusal
 from acierto._labels import spelling
@@ -121,6 +121,7 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z])(?=\d)")
 _POSITION_SUFFIX = re.compile(r" \(\d+\)$")  # tells apart columns that share a name
 
 
+@lru_cache(1 << 16)  # every question about a name starts here
 def words(name: str) -> tuple[str, ...]:
     """A name's words, folded. Unlike in a label, every punctuation mark parts two words."""
     spaced = _WORD_BREAK.sub(" ", _POSITION_SUFFIX.sub("", name))

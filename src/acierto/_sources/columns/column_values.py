@@ -47,8 +47,11 @@ def rough_number(value: object) -> float:
 
 def rough_label(value: object) -> str:
     """Near enough to tell whether two columns speak of the same classes."""
-    number = rough_number(value)
-    text = str(int(number)) if number.is_integer() else fold(str(value))
+    return _label(str(value), rough_number(value))
+
+
+def _label(text: str, number: float) -> str:
+    text = str(int(number)) if number.is_integer() else fold(text)
     return _BINARY.get(text, text)
 
 
@@ -64,8 +67,13 @@ def seconds_of(value: object) -> float:
 def _cells(values: Sequence[object]) -> list[tuple[str, float]]:
     """Each cell as a label, which is empty if it is missing, and as a number. Most cells repeat."""
     texts = ["" if value is None else str(value) for value in values]
-    read = {x: ("" if is_missing(x) else rough_label(x), rough_number(x)) for x in set(texts)}
-    return [read[text] for text in texts]
+    read = {text: _cell(text) for text in set(texts)}
+    return list(map(read.__getitem__, texts))
+
+
+def _cell(text: str) -> tuple[str, float]:
+    number = rough_number(text)
+    return "" if is_missing(text) else _label(text, number), number
 
 
 @dataclass(frozen=True)
@@ -85,11 +93,11 @@ class Profile:
         # A few bad cells must lead to an error about them, not to the column being passed over.
         return 2 * len(self.numbers) >= self.filled > 0
 
-    @property
+    @cached_property
     def fractional(self) -> bool:
         return self.numeric and not all(number.is_integer() for number in self.numbers)
 
-    @property
+    @cached_property
     def probabilities(self) -> bool:
         return self.numeric and all(0 <= number <= 1 for number in self.numbers)
 

@@ -27,7 +27,7 @@ def write_rows(
     """Write a UTF-8 CSV, or TSV or xlsx if the name says so. A workbook offers the `choices`."""
     if is_workbook(target):
         rows = list(rows)
-        xlsx_rows.check_fits(os.fspath(target), columns, rows)
+        check_fits(target, rows=len(rows), columns=len(columns))
         with atomic(target, inputs) as draft:
             xlsx_rows.write_sheet(draft, columns, with_cell_types(rows), _text, choices or {})
         return
@@ -38,6 +38,11 @@ def write_rows(
         writer = csv.writer(file, delimiter=delimiter_of(target))
         writer.writerow(map(cell_text, columns))
         writer.writerows(map(cell_text, row) for row in rows)
+
+
+def check_fits(target: PathLike, *, rows: int, columns: int) -> None:
+    if is_workbook(target):
+        xlsx_rows.check_fits(os.fspath(target), rows=rows, columns=columns)
 
 
 def is_workbook(target: PathLike) -> bool:

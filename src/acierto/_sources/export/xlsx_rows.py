@@ -31,10 +31,10 @@ class Formatted:
         return str(self.value)
 
 
-def check_fits(target: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+def check_fits(target: str, *, rows: int, columns: int) -> None:
     for kind, count, limit in (
-        ("rows", len(rows), _MOST_ROWS),
-        ("columns", len(columns), _MOST_COLUMNS),
+        ("rows", rows, _MOST_ROWS),
+        ("columns", columns, _MOST_COLUMNS),
     ):
         if count > limit:
             raise refusal(f"files.xlsx_{kind}", path=target, count=count, limit=limit)

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from acierto._sources.files.duckdb_session import DuckDBSession
+from acierto._sources.files.duckdb_session import DuckDBSession, place_among
 from acierto._sources.files.join import Pairing
+from acierto._sources.files.parquet import ParquetPart
 from acierto._sources.files.part import (
     JSON,
+    TEXT,
     Field,
     stored_labels,
     with_repairs,
@@ -19,6 +21,7 @@ from acierto._tally.streams import BATCH_ROWS, Stream, Streamed, Wanted
 from acierto._types import Label
 
 _LISTED_CATEGORIES = 2000  # far more than are searched, since several spellings may be one value
+_FEW_TEXTS = 100  # their codes fit in a byte
 
 
 def file_stream(
@@ -33,6 +36,9 @@ def file_stream(
     fields = [*map(_field, wanted), *(Field(column, "stored") for column in stored)]
     cells = [f"{_cell(f'f{n}', one, source)} AS f{n}" for n, one in enumerate(wanted)]
     cells += [f"f{n}" for n in range(len(wanted), len(fields))]
+    few = with_repairs(lambda: _few_texts(source, engine, wanted), source.parts, source.name)
+    for n, texts in few.items():
+        cells[n] = f"({place_among(texts, f'f{n}')} - 1)::TINYINT AS f{n}"
 
     def read() -> int:
         rows = source.select(fields)
@@ -49,13 +55,14 @@ def file_stream(
         return stored_labels(found, source.kind(one.column))
 
     size = with_repairs(read, source.parts, source.name)
-    levels = {n: list_levels(n, one) for n, one in enumerate(wanted) if one.is_coded}
+    joined = {n: list_levels(n, x) for n, x in enumerate(wanted) if x.is_coded and n not in few}
+    levels = joined | {n: stored_labels(texts, TEXT) for n, texts in few.items()}
+    codes = {n: f"coalesce(k{n}.rowid, -1)" if n in joined else f"f{n}" for n in levels}
     selected = ", ".join(
-        f"coalesce(k{n}.rowid, -1)::INTEGER AS f{n}" if n in levels else f"f{n}"
-        for n in range(len(wanted))
+        f"{codes[n]}::INTEGER AS f{n}" if n in codes else f"f{n}" for n in range(len(wanted))
     )
     joins = " ".join(
-        f"LEFT JOIN {table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level" for n in levels
+        f"LEFT JOIN {table}_{n} k{n} ON f{n} IS NOT DISTINCT FROM k{n}.level" for n in joined
     )
 
     def batches() -> Iterator[Mapping[Wanted, Streamed]]:
@@ -70,6 +77,26 @@ def file_stream(
             }
 
     return Stream(size, batches)
+
+
+def _few_texts(
+    source: Stack | Pairing, engine: DuckDBSession, wanted: Sequence[Wanted]
+) -> dict[int, list[str | None]]:
+    """The values of each coded column that has few, the commonest first, if they come cheaply.
+
+    Parquet gives one column without the others, so its texts can be held as codes from the start.
+    """
+    if not (isinstance(source, Stack) and all(isinstance(p, ParquetPart) for p in source.parts)):
+        return {}
+    found = {}
+    for n, one in enumerate(wanted):
+        if one.is_coded and source.kind(one.column) == TEXT:
+            rows = source.select([_field(one)])
+            query = f"SELECT f0 FROM ({rows}) GROUP BY 1 ORDER BY count(*) DESC, 1"
+            texts = [text for (text,) in engine.rows(f"{query} LIMIT {_FEW_TEXTS + 1}")]
+            if len(texts) <= _FEW_TEXTS:
+                found[n] = texts
+    return found
 
 
 def _field(wanted: Wanted) -> Field:

@@ -3,7 +3,7 @@
 import glob
 import itertools
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -25,6 +25,12 @@ _PROGRESS_SECONDS = 0.2
 def literal(text: str) -> str:
     """Text as SQL. Bound parameters would make DuckDB import pandas."""
     return "'" + text.replace("'", "''").replace("\0", "' || chr(0) || '") + "'"
+
+
+def place_among(texts: Sequence[str | None], cell: str) -> str:
+    """SQL for a cell's place from 1 among a few texts, or NULL. It is far quicker than a join."""
+    listed = ", ".join("NULL" if text is None else literal(text) for text in texts)
+    return f"list_position([{listed}]::VARCHAR[], {cell})"
 
 
 class DuckDBSession:

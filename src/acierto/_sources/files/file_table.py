@@ -200,12 +200,13 @@ class FileTable(Table):
         places: Ints,
         added: Mapping[str, Array | Coded],
         inputs: Sequence[PathLike],
+        listing: Listing | None = None,
     ) -> None:
         from acierto._sources.export.csv_rows import delimiter_of
         from acierto._sources.files.copied_rows import copy_rows, is_worth_copying
 
         if not is_worth_copying(self._source, places, target):
-            super().write_listed(target, places, added, inputs)
+            super().write_listed(target, places, added, inputs, listing)
             return
         with atomic(target, inputs) as draft:
             copy_rows(self._source, self._engine, places, added, draft, delimiter_of(target))
@@ -215,7 +216,9 @@ class FileTable(Table):
         """A hash of 64 bits, which ten million ids share by chance once in 400,000 tables."""
         is_whole = self._source.kind(column).endswith(("INT", "INTEGER"))
         rows = self._source.select([Field(column, "stored" if is_whole else "id")])
-        query = f"SELECT hash(f0) AS code, f0 IS NULL AS is_missing FROM ({rows})"
+        # DuckDB's own hash of text gives one value to many ids that differ in two digits.
+        code = "hash(f0)" if is_whole else "md5_number_lower(coalesce(f0, ''))"
+        query = f"SELECT {code} AS code, f0 IS NULL AS is_missing FROM ({rows})"
         read = partial(self._engine.arrays, query, self.name)
         codes, is_missing = with_repairs(read, self._source.parts, self.name)
         codes[is_missing] = np.flatnonzero(is_missing)

@@ -26,6 +26,7 @@ from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.schema import Role
 
 _EXAMPLES = 5
+_MOST_MATCHED = 62  # sides, each of which takes one bit of an integer
 
 
 class Pairing:
@@ -70,11 +71,32 @@ class Pairing:
         return name
 
     def _check(self) -> None:
-        if self._ids:
-            self._check_ids()
-        else:
+        if not self._ids:
             for other in self.sides[1:]:
                 self._check_order(self.sides[0], other)
+        elif not self._match_exactly([(side, None) for side in self.sides]):
+            self._check_ids()
+
+    def _match_exactly(self, columns: Sequence[tuple[Stack, str | None]]) -> bool:
+        """Whether these sides have the same ids, once each, and the same text in these columns.
+
+        One pass settles the usual case. Finding what differs takes several for each side.
+        """
+        if not self._ids or len(columns) > _MOST_MATCHED:
+            return False
+        each = []
+        for n, (side, column) in enumerate(columns):
+            fields = [Field(self._ids[self.sides.index(side)], "id")]
+            fields += [] if column is None else [Field(column)]
+            rows = side.select(fields)
+            each.append(f"SELECT COLUMNS(*)::VARCHAR, {1 << n}::BIGINT AS side FROM ({rows})")
+        query = (
+            f"SELECT bool_and(f0 IS NOT NULL AND times = {len(each)}"
+            f" AND sides = {(1 << len(each)) - 1})"
+            " FROM (SELECT * EXCLUDE (side), count(*) AS times, bit_or(side) AS sides"
+            f" FROM ({' UNION ALL '.join(each)}) GROUP BY ALL)"
+        )
+        return bool(self._engine.rows(query, self.name)[0][0])
 
     def with_unlabelled(self) -> Self:
         whole = copy(self)

@@ -85,11 +85,13 @@ class JsonPart(Part):
             return None
         keys = dict.fromkeys(key for entry in first for key in entry)
         if len(first) == SAMPLE_ROWS:
+            usual = ", ".join(map(literal, first[0]))  # lines with just these keys add nothing
             query = (
-                "SELECT DISTINCT unnest(keys), nests FROM (SELECT DISTINCT json_keys(json) AS keys,"
-                " if(contains(json[2:], '{'), 'OBJECT' IN json_type(json, '$.*'), false) AS nests"
+                "SELECT DISTINCT unnest(keys), nests FROM (SELECT json_keys(json) AS keys,"
+                " if(json LIKE '%{%{%', 'OBJECT' IN json_type(json, '$.*'), false) AS nests"
                 f" FROM read_ndjson_objects({self.engine.file(self.source.path)},"
-                " compression = 'uncompressed', hive_partitioning = false)) ORDER BY 1"
+                " compression = 'uncompressed', hive_partitioning = false))"
+                f" WHERE nests OR keys <> [{usual}] ORDER BY 1"
             )
             try:
                 found = self.engine.rows(query, self.name)

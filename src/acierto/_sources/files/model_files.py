@@ -121,10 +121,8 @@ class ModelFiles(Pairing):
             Outputs(name, pattern(name, predicted), pattern(f"score ({name})", score))
             for name, (_, predicted, score) in models.items()
         )
-        for truth in others:
-            for label in first.keys() & truth:
-                if truth[label] != first[label]:
-                    self._check_same_truth(first[label], truth[label])
+        for label, owned in first.items():
+            self._check_same_truths([owned, *(one[label] for one in others if label in one)])
         return {owned for truth in truths for owned in truth.values()}
 
     def _enter_columns(
@@ -134,10 +132,9 @@ class ModelFiles(Pairing):
         truths = self._find_truths(files, truth_file, asked)
         found = self._find_outputs(files, truths, asked)
         self.outputs = tuple(map(self._enter_model, _model_names(files), files, found))
-        holder, *others = truths
+        holder = next(iter(truths))
         truth = self._enter(holder, truths[holder], truths[holder])
-        for other in others:
-            self._check_same_truth((holder, truths[holder]), (other, truths[other]))
+        self._check_same_truths(list(truths.items()))
         return truth, set(truths.items())
 
     def _enter_model(self, name: str, file: Stack, own: Columns) -> Outputs:
@@ -187,6 +184,14 @@ class ModelFiles(Pairing):
 
     def _with_truth(self, file: Stack, truth: Stack) -> Join:
         return Join(file, truth, self._id, self._engine, "error", checked=True)
+
+    def _check_same_truths(self, truths: Sequence[Owned]) -> None:
+        first, *others = distinct = list(dict.fromkeys(truths))
+        if others and not with_repairs(
+            lambda: self._match_exactly(distinct), self.parts, self.name
+        ):
+            for other in others:
+                self._check_same_truth(first, other)
 
     def _check_same_truth(self, one: tuple[Stack, str], other: tuple[Stack, str]) -> None:
         """Spellings may differ, as 1 and 1.0 do, so each pair of them is judged here."""

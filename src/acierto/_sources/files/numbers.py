@@ -6,7 +6,7 @@ Most cells can be read in one way only, whichever mark they use. The exception i
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from acierto._sources.columns.column_values import rough_number
@@ -77,9 +77,9 @@ def decimal_marks(cells: Iterable[object]) -> set[str]:
 
 
 def style_of(
-    cells: Sequence[object], others: Iterable[object], role: Role, delimiter: str
+    cells: Sequence[object], role: Role, delimiter: str, others: Callable[[], set[str]] = set
 ) -> Style:
-    """How to read a column, from its first cells and those beside them."""
+    """How to read a column, from its first cells and the decimal marks of those beside them."""
     if role is Role.SCORE or role.valid.whole:
         return _marks_of(cells, others, role, delimiter)
     signs = (re.search(_SIGN, cell) for cell in cells if isinstance(cell, str))
@@ -91,19 +91,19 @@ def style_of(
     if decimal_marks(cells) or len(used) != 1:
         return replace(_marks_of(cells, others, role, delimiter), currency=currency)
     # Money seldom has three decimals, but the file's other numbers may use that mark for theirs.
-    is_contradicted = used == decimal_marks(others)
+    is_contradicted = used == others()
     return Style(thousands=None if is_contradicted else used.pop(), currency=currency)
 
 
 def _marks_of(
-    cells: Sequence[object], others: Iterable[object], role: Role, delimiter: str
+    cells: Sequence[object], others: Callable[[], set[str]], role: Role, delimiter: str
 ) -> Style:
     doubtful = [without_currency(str(cell)) for cell in cells if is_ambiguous(cell)]
     used = {cell[-4] for cell in doubtful}
     marks = decimal_marks(cells)
     if not marks and role is Role.SCORE and used <= {"."}:
         return Style(decimal=".")
-    marks = marks or decimal_marks(others)
+    marks = marks or others()
     if len(marks) == 1:
         decimal = marks.pop()
         # Among scores, 1,000 beside 0.5 is more likely a slip than a thousand.

@@ -49,6 +49,7 @@ class Part(ABC):
     delimiter = ""
     place_of = staticmethod(line_of)  # or `row_of`, in a format that has no lines
     _relation: str
+    _marks: tuple[Sequence[Sequence[object]], set[str]] | None = None
 
     def __init__(self, source: Input, engine: DuckDBSession) -> None:
         self.source, self.name, self.engine = source, source.name, engine
@@ -109,8 +110,14 @@ class Part(ABC):
 
     def style(self, index: int, role: Role) -> numbers.Style:
         cells = [row[index] for row in self.head]
-        others = (value for row in self.head[:100] for value in row)
-        return numbers.style_of(cells, others, role, self.delimiter)
+        return numbers.style_of(cells, role, self.delimiter, self._decimal_marks)
+
+    def _decimal_marks(self) -> set[str]:
+        """Those of the first rows. Every column may ask, and a repair may replace the rows."""
+        if self._marks is None or self._marks[0] is not self.head:
+            cells = (value for row in self.head[:100] for value in row)
+            self._marks = self.head, numbers.decimal_marks(cells)
+        return self._marks[1]
 
     def number(self, index: int, role: Role) -> str:
         """SQL for a column as numbers, with NULL for what is none."""

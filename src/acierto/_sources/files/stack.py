@@ -124,8 +124,8 @@ class Stack:
             return numbers.as_printed(number, stored_as) if widens else number
         if field.read_as == "quantity":
             return f"coalesce({part.number(position, Role.WEIGHT)}, {numbers.NAN})"
-        if field.read_as == "id":  # 7 and 7.0 are one id, as after a round trip through pandas
-            return rf"nullif(regexp_replace(trim({part.text(position)}), '^(\d+)\.0$', '\1'), '')"
+        if field.read_as == "id":
+            return _as_id(part.text(position))
         kind = self.kind(field.column)
         return part.text(position) if kind == TEXT else f"c{position}::{kind}"
 
@@ -135,3 +135,12 @@ class Stack:
         is_text = not part.kinds[position].endswith("[]")
         cell = part.text(position) if is_text else f"c{position}"
         return numbers.element(cell, *self._elements[column], is_text=is_text)
+
+
+def _as_id(text: str) -> str:
+    """SQL for an id. 7 and 7.0 are one, as after a round trip through pandas."""
+    tidied = rf"nullif(regexp_replace(trim({text}), '^(\d+)\.0$', '\1'), '')"
+    # Nearly every id is ASCII with no space or point, and is spared the slow pattern.
+    is_ascii = f"strlen({text}) = length({text}) AND {text} <> ''"
+    is_tidy = f"{is_ascii} AND NOT contains({text}, ' ') AND NOT contains({text}, '.')"
+    return f"CASE WHEN {is_tidy} THEN {text} ELSE {tidied} END"

@@ -152,7 +152,7 @@ def _peel_names(grid: MatrixGrid) -> None:
 def _counts(grid: MatrixGrid, engine: DuckDBSession) -> Ints:
     cells = ["" if text_of(cell) in _NONE else cell for _, row in grid.rows for cell in row]
     typed = [cell for cell in cells if isinstance(cell, str)]
-    style = numbers.style_of(typed, (), Role.COUNT, grid.delimiter)
+    style = numbers.style_of(typed, Role.COUNT, grid.delimiter)
     number = numbers.checked(numbers.from_text("cell", style), Role.COUNT)
     written = ", ".join(literal(text) for text in set(typed) if text.strip())
     values = dict(engine.rows(f"SELECT cell, {number} FROM unnest([{written}]::VARCHAR[]) t(cell)"))
