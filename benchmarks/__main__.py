@@ -9,6 +9,7 @@ from acierto._kernel import kernel_name
 
 SPEED = (
     "core",
+    "calls",
     "drop_in",
     "peers",
     "start_up",

@@ -1,4 +1,4 @@
-"""Beside plain labels and scores: small inputs, slices, clusters, rivals and many classes."""
+"""Beside plain labels and scores: clusters, a judge and many classes."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.metrics import classification_report, roc_auc_score
+from sklearn.metrics import roc_auc_score
 
 import acierto
 from benchmarks import samples
@@ -19,10 +19,8 @@ ROWS = 1_000_000
 
 def figures() -> Iterator[Figure]:
     for part in (
-        _small,
-        _groups,
+        _clusters,
         _judge,
-        _rivals,
         _class_scores,
         _pairs_of_classes,
         _slices_of_classes,
@@ -30,32 +28,10 @@ def figures() -> Iterator[Figure]:
         yield from part()
 
 
-def _small() -> Iterator[Figure]:
-    for classes, at_least in ((2, 5), (10, 2)):
-        rows = samples.labels(1000, classes)
-        yield Race(
-            f"A whole `to_dict()`, 1,000 rows, {classes} classes",
-            lambda rows=rows: acierto.evaluate(*rows).to_dict(),
-            "`classification_report`",
-            partial(classification_report, *rows, output_dict=True),
-            at_least,
-            lambda ours, peer: math.isclose(ours["metrics"]["accuracy"]["value"], peer["accuracy"]),
-        ).run()
-
-
-def _groups() -> Iterator[Figure]:
+def _clusters() -> Iterator[Figure]:
     truth, score = samples.scores(ROWS)
-    group, cluster = np.random.default_rng(1).integers(0, [[10_000], [100_000]], (2, ROWS))
-    first = roc_auc_score(truth[group == 0], score[group == 0])
+    cluster = np.random.default_rng(1).integers(0, 100_000, ROWS)
     plain = partial(acierto.evaluate, truth, score=score)
-    yield Race(
-        "1M scores in 10,000 slices",
-        partial(plain, by=group),
-        "`np.lexsort`",
-        partial(np.lexsort, (score, group)),
-        1 / 1.5,
-        lambda result, _: math.isclose(result.table("slices")["roc_auc"][0], first),
-    ).run()
     yield Race(
         "1M scores in 100,000 clusters",
         partial(plain, cluster=cluster),
@@ -83,20 +59,6 @@ def _judge() -> Iterator[Figure]:
             1 / 2,
             lambda ours, peer: abs(ours["accuracy"].value - peer["accuracy"].value) < 0.05,
         ).run()
-
-
-def _rivals() -> Iterator[Figure]:
-    truth, old = samples.scores(ROWS)
-    new = 0.8 * old + 0.2 * np.random.default_rng(1).random(ROWS)
-    area = roc_auc_score(truth, new)
-    yield Race(
-        "`compare`, two scores, 1M rows",
-        partial(acierto.compare, truth, score={"old": old, "new": new}),
-        "two `argsort`s",
-        lambda: (old.argsort(), new.argsort()),
-        1 / 3,
-        lambda result, _: math.isclose(result["new"]["roc_auc"].value, area),
-    ).run()
 
 
 def _scored_classes(rows: int, classes: int) -> tuple[np.ndarray, np.ndarray]:

@@ -98,8 +98,28 @@ def jackknife(repeats) -> Iterator[Figure]:
     plenty = [(20_000, many_class_population(classes, 0.6, 1)) for classes in (2, 10)]
     record = simulate(plenty, WHOLE + AVERAGES, 2 * repeats, as_slices=True)
     yield from record.figures("20,000 rows: MCC, kappa, averages", WHOLE + AVERAGES, 0.92, 0.94)
+    yield from nearly_normal(repeats)
     for classes in (20, 100, 1000):
         yield from many_classes(classes, repeats // 4)
+
+
+def nearly_normal(repeats) -> Iterator[Figure]:
+    """Around the fewest errors that get normal limits, where one small class may decide them."""
+    two = [
+        (round(errors / cells.min()), cells)
+        for errors in (40, 55)
+        for rows, cells in two_class_populations()
+        if rows == SIZES[0]
+    ]
+    record = simulate(two, ("f2", *WHOLE), repeats)
+    yield from record.figures("2 classes, 40 of the rarest outcome", ("f2", *WHOLE), 0.92, 0.94)
+    for classes in (3, 10):
+        shapes = [many_class_population(classes, *s) for s in product((0.6, 0.95), (1, 0.01))]
+        misses = [(one.sum(axis=1) - one.diagonal()).min() for one in shapes]
+        sizes = [round(1.6 * 80 / classes / least) for least in misses]
+        record = simulate(zip(sizes, shapes, strict=True), WHOLE + AVERAGES, repeats // 2)
+        work = f"{classes} classes, just enough errors for normal limits"
+        yield from record.figures(work, WHOLE + AVERAGES, 0.92, 0.94)
 
 
 def many_classes(classes, repeats) -> Iterator[Figure]:

@@ -13,6 +13,7 @@ from acierto._tally.schema import Role
 from acierto._types import Array, Floats, Ints, Mask
 
 _FEWEST_PACKED = 2000
+_TINY_CELL = 12  # entries, which take as long to sort with all the others as by themselves
 _FEW_CELLS = 500  # up to here, a Python loop over the cells is quicker than a pass over the entries
 
 
@@ -191,7 +192,12 @@ def sorted_table(
     """A table from entries that are grouped by cell. `values` may be sorted in place."""
     if values.ndim > 1:
         return ScoreTable(offsets, values, amounts, prices=prices)
-    if _FEW_CELLS < len(offsets) > len(values) // _FEW_CELLS:
+    has_small_cells = _FEW_CELLS < len(offsets) > len(values) // _FEW_CELLS
+    if has_small_cells and not (amounts or prices) and len(values) > _TINY_CELL * len(offsets):
+        for start, stop in pairwise(offsets.tolist()):  # too short a job each to share out
+            values[start:stop].sort()
+        return ScoreTable(offsets, values)
+    if has_small_cells:
         values, order = _sorted_small_cells(offsets, values)
     else:
         parts = [slice(*ends) for ends in pairwise(offsets.tolist())]

@@ -215,11 +215,16 @@ def mean_influences(values: Floats, mass: Floats) -> Floats:
     return influences
 
 
+def forecasts_of(scores: Floats, is_positive: Mask) -> Forecasts:
+    """A positive's probability, or 1 less a negative's, with no branch to mispredict."""
+    gaps = scores - ~is_positive
+    return Forecasts(np.abs(gaps, out=gaps))
+
+
 def influences_on(measure: Measure, rows: ScoredRows) -> Floats:
     if measure.statistic != "mean_loss":
         return _OF_AREAS[measure.statistic](rows)
-    losses = measure(Forecasts(np.where(rows.is_positive, rows.scores, 1 - rows.scores)))
-    return mean_influences(losses, rows.mass)
+    return mean_influences(measure(forecasts_of(rows.scores, rows.is_positive)), rows.mass)
 
 
 _OF_AREAS: dict[Statistic, Callable[[ScoredRows], Floats]] = {

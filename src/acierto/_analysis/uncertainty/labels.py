@@ -1,5 +1,6 @@
 """Label metrics of independent rows, with the limits that suit each metric and each table."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -35,6 +36,7 @@ _MOST_CLASSES_TILTED = 10  # beyond this, half a row for each class widens the i
 _MOST_CELLS_DRAWN = 1000
 _MOST_THIN = 2.5  # classes of at most two rows, over the square root of all classes
 _PLENTY = 500  # hits and errors in every class, at which normal limits are as good and far quicker
+_ENOUGH = 80  # likewise for plain rows and a bounded metric, once divided among the classes
 _MOST_ROWS_JACKKNIFED = 1e12  # one row's effect is then close to rounding
 
 
@@ -115,7 +117,9 @@ class LabelEstimator:
     def _formula_limits(self, metric: Metric) -> Limits | str:
         """The limits of a metric that is not a proportion."""
         if metric.measure.family is not Family.MATRIX:
-            return self._method.limits(metric, self.positive_index)
+            is_bounded = math.isfinite(metric.measure.width)  # a ratio stays skewed for longer
+            is_normal = is_bounded and self._is_nearly_normal
+            return (self._normal if is_normal else self._method).limits(metric, self.positive_index)
         if self.confusion.groups * self.confusion.classes**2 > 2 * _MOST_CELLS_DRAWN:
             return "too_many_cells"
         return self._draws.limits(metric, self.positive_index)
@@ -173,15 +177,33 @@ class LabelEstimator:
     def _method(self) -> TiltedDraws | Normal | Jackknife | JackknifeInBlocks:
         """Simulation where the table is small, and otherwise the jackknife."""
         confusion, counts, squares = self.confusion, self.confusion.counts, self.confusion.squares
-        cells = confusion.groups * confusion.classes**2
         if confusion.groups > 1 and counts.tp.size > 2 * MOST_COUNTS_AT_ONCE:
             return JackknifeInBlocks(confusion, self.sampling)
-        if confusion.classes > _MOST_CLASSES_TILTED or cells > _MOST_CELLS_DRAWN:
+        if not self._is_small:
             return Jackknife(kinds_of(confusion), self.sampling)
         rows = kish(np.array(counts[:3]), np.array(squares[:3]))
         if rows.min() >= _PLENTY and rows.sum() < _MOST_ROWS_JACKKNIFED:
-            return Normal(confusion, self.sampling)
+            return self._normal
         return self._draws
+
+    @property
+    def _is_small(self) -> bool:
+        groups, classes = self.confusion.groups, self.confusion.classes
+        return classes <= _MOST_CLASSES_TILTED and groups * classes**2 <= _MOST_CELLS_DRAWN
+
+    @cached_property
+    def _is_nearly_normal(self) -> bool:
+        confusion = self.confusion
+        if confusion.is_weighted or confusion.parts or not self._is_small:
+            return False
+        rows = np.array(confusion.counts[:3])
+        return bool(
+            rows.min() * confusion.classes >= _ENOUGH and rows.sum() < _MOST_ROWS_JACKKNIFED
+        )
+
+    @cached_property
+    def _normal(self) -> Normal:
+        return Normal(self.confusion, self.sampling)
 
     @cached_property
     def _draws(self) -> TiltedDraws:

@@ -13,6 +13,7 @@ from acierto._analysis.model.calibration import EDGES, bin_of
 from acierto._analysis.model.scores import OneScore, Scores
 from acierto._analysis.records import Estimates, Limits, Sampling, reason_at
 from acierto._analysis.uncertainty.heavy_negatives import are_too_few, unseen_of
+from acierto._analysis.uncertainty.influence import forecasts_of
 from acierto._analysis.uncertainty.intervals.areas import (
     auc_union,
     on_logit_scale,
@@ -125,8 +126,7 @@ class SlicedScores:
 
     @cached_property
     def _forecasts(self) -> Forecasts:
-        """The probability given to each entry's truth, without a branch to mispredict."""
-        return Forecasts(np.abs(self.rows.scores - ~self.rows.is_positive))
+        return forecasts_of(self.rows.scores, self.rows.is_positive)
 
     def _of_bins(self, measure: Measure) -> Estimates:
         rows, bins = self.rows, len(EDGES) - 1
