@@ -18,6 +18,9 @@ from acierto._tally.counted import Counted
 
 SCHEMA = 1
 
+_OF_NUMPY = (np.ndarray, np.generic)  # a union written in the loop would be built for each value
+_AS_THEY_ARE = (str, int, type(None))
+
 
 def header(kind: str, sample: Sample, **own: Any) -> dict[str, Any]:
     """The keys that open every result's JSON."""
@@ -45,11 +48,11 @@ def as_json(data: Mapping[str, Any]) -> str:
 
 def plain_data(value: Any) -> Any:
     """Only what JSON has. It has no infinity, so that is spelt as Python and JavaScript read it."""
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, _OF_NUMPY):
         value = value.tolist()
     if isinstance(value, float):
         return value if math.isfinite(value) else None if math.isnan(value) else json.dumps(value)
-    if value is None or isinstance(value, str | int):
+    if isinstance(value, _AS_THEY_ARE):
         return value
     if isinstance(value, Estimate):
         value = vars(value)

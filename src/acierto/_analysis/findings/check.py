@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -27,14 +28,16 @@ class Case:
     metrics: Sequence[Metric] | None = None  # those that the report lists
     baselines: Baselines | None = None
 
-    def has(self, need: Need) -> bool:
-        return {
+    @cached_property
+    def needs_met(self) -> set[Need]:
+        is_met: dict[Need, bool] = {
             "truth": self.model.counted.layout.has_truth and not self.model.has_unknown_rows,
             "predictions": self.model.counts is not None,
             "scores": self.model.scores is not None,
             "metrics": self.metrics is not None,
             "baselines": bool(self.baselines),
-        }[need]
+        }
+        return {need for need, holds in is_met.items() if holds}
 
     @property
     def single_label(self) -> SingleLabel | None:
@@ -63,7 +66,7 @@ class Check:
         return Finding(self.code, "warning" if is_serious else self.severity, values)
 
     def run(self, case: Case) -> list[Finding]:
-        if self.find is None or not all(map(case.has, self.needs)):
+        if self.find is None or not case.needs_met.issuperset(self.needs):
             return []
         return list(map(self.finding, self.find(case)))
 
