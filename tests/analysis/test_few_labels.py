@@ -267,3 +267,10 @@ def test_the_verdicts_of_an_unnamed_judge_are_not_taken_for_the_names_of_models(
     columns = rows_of()
     columns |= {"llm": columns.pop("grader"), "patient": [*range(50)] * 20}
     assert acierto.evaluate(data=columns, predicted="predicted", missing="estimate").rows == 1000
+
+
+def test_the_strata_of_a_pass_rate_share_one_unseen_row():
+    truth, judge, count = [0, 1, None, None], [0, 1, 0, 1], [50, 50, 10**7, 10**7]
+    rate = acierto.evaluate(truth, judge, count=count, missing="estimate")["prevalence"]
+    # It is a missed positive a quarter of the time, among the 50 labels of half the rows.
+    assert rate.high - 0.5 == pytest.approx((1 - (0.025 / 0.25) ** (1 / 50)) / 2, abs=0.003)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, norm
+from scipy.stats import binom, binomtest, norm
 
 import acierto
 
@@ -94,3 +94,11 @@ def test_what_cannot_be_sized_is_refused(options, words):
 def test_a_size_that_rests_on_a_perfect_pilot_says_so():
     assert "perfect" in str(acierto.plan(counts=PILOT | {"fn": 0}, require="recall>=0.97"))
     assert "perfect" not in str(acierto.plan(counts=PILOT, require="recall>=0.8"))
+
+
+@pytest.mark.parametrize("prevalence", [0.01, 0.1, None])
+def test_a_perfect_pilot_allows_for_drawing_few_positives(prevalence):
+    counts = {"tp": 80, "fn": 0, "fp": 5, "tn": 115}
+    size = acierto.plan(counts=counts, require="recall.low>=0.8", prevalence=prevalence).rows_needed
+    # Wilson's lower limit of n hits in n is n / (n + 3.84), which reaches 0.8 at 16.
+    assert binom.sf(15, size, prevalence or 0.4) == pytest.approx(0.8, abs=0.05)

@@ -118,6 +118,8 @@ class _Labels(LabelEstimator):
             return "too_many_cells"
         if metric.measure.family is Family.MATRIX:
             values = np.array([_values(metric, self._drawn(one), 0) for one in self._cells])
+        elif metric.name == "prevalence":
+            values = metric(self._drawn_counts(of_truth_alone=True), self.positive_index)
         else:
             values = metric(self._counts, self.positive_index)
         least, most = metric.measure.range
@@ -164,11 +166,16 @@ class _Labels(LabelEstimator):
 
     @cached_property
     def _counts(self) -> Counts:
-        """Arrays of groups by draws by classes."""
-        return Counts(*np.stack([self._drawn(one).counts() for one in self._cells], axis=1))
+        return self._drawn_counts(of_truth_alone=False)
 
-    def _drawn(self, cells: StratifiedCells) -> Tables:
-        return cells.drawn(self._draws_of_each, self.sampling.generator())
+    def _drawn_counts(self, *, of_truth_alone: bool) -> Counts:
+        """Arrays of groups by draws by classes."""
+        tables = (self._drawn(one, of_truth_alone=of_truth_alone) for one in self._cells)
+        return Counts(*np.stack([one.counts() for one in tables], axis=1))
+
+    def _drawn(self, cells: StratifiedCells, *, of_truth_alone: bool = False) -> Tables:
+        generator = self.sampling.generator()
+        return cells.drawn(self._draws_of_each, generator, of_truth_alone=of_truth_alone)
 
     @cached_property
     def _draws_of_each(self) -> int:

@@ -48,6 +48,9 @@ class Pilot:
         room, reach, luck = abs(value - bound), abs(value - limit), self.allowance
         if math.isclose(value, bound) or not (room > fixed and reach > fixed):
             return None
+        is_perfect = span == (0, 1) and value in span and max(room, reach) < 1
+        if is_perfect and not fixed and self.size.clusters is None:
+            return self._needed_if_perfect(reach, room)
         reach = math.sqrt(reach**2 - fixed**2)
         of_value, of_limit, of_bound = (
             (one - span[0]) * (span[1] - one) for one in (value, limit, bound)
@@ -61,6 +64,16 @@ class Pilot:
         widest = spare / (luck * room + math.sqrt(spare + (luck * fixed) ** 2))
         growth = (reach / widest) ** 2
         return self.grown(growth) if growth <= _MOST_GROWTH else None
+
+    def _needed_if_perfect(self, reach: float, room: float) -> Size | None:
+        """With no errors, the only luck is in how many rows count, as positives do in recall."""
+        z = self.sampling.z
+        seen, wanted = (z**2 * (1 - gap) / gap for gap in (reach, room))
+        share = min(1, seen / (self.size.rows * self.scale))
+        luck = self.allowance * z * math.sqrt(1 - share)
+        # The mean m of a binomial count that reaches a whole k: m - luck * sqrt(m) = k - 0.5.
+        mean = (luck / 2 + math.sqrt(luck**2 / 4 + math.ceil(wanted) - 0.5)) ** 2
+        return self.grown(mean / seen) if mean / seen <= _MOST_GROWTH else None
 
     def needed_within(self, seen: Estimate, reach: float, *, is_share: bool) -> Size | None:
         """The size at which half the width of the interval is `reach`."""

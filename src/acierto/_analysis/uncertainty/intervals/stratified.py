@@ -64,11 +64,14 @@ class StratifiedCells:
         own = Strata._make(values[held] for values in strata)
         return cls(stratum, truth, tuple(predicted), mass[kept], own, classes)
 
-    def drawn(self, draws: int, generator: "np.random.Generator") -> Tables:
+    def drawn(
+        self, draws: int, generator: "np.random.Generator", *, of_truth_alone: bool = False
+    ) -> Tables:
         """Each stratum's share, and the share of each cell within it, come from Dirichlets.
 
         A stratum may gain one row that its labels missed, as likely right as wrong. Of two classes
         that is the mid-p interval; a stratum with no label is then wholly right or wholly wrong.
+        A figure of the truth alone is one rate of all the strata, so they share that row.
         """
         strata, shape = self.strata, (len(self.strata.mass), draws)
 
@@ -79,7 +82,8 @@ class StratifiedCells:
         seen = gammas(rows)
         # The table may hold only some of a stratum's rows, as one bin of the scores does.
         elsewhere = gammas(np.maximum(strata.labelled - np.bincount(self.stratum, rows), 0))
-        unseen = generator.standard_exponential(shape) * (generator.random(shape) < self._doubt)
+        doubt = self._doubt(of_truth_alone)
+        unseen = generator.standard_exponential(shape) * (generator.random(shape) < doubt)
         sizes = (
             gammas(np.maximum(strata.rows, 1)) * (strata.mass / np.maximum(strata.rows, 1))[:, None]
         )
@@ -108,15 +112,16 @@ class StratifiedCells:
         predicted = tuple(np.broadcast_to(one[:, None], truths.shape) for one in self.predicted)
         return Tables(truths, predicted, np.tile(self.mass[:, None], 3), self.classes)
 
-    @property
-    def _doubt(self) -> Floats:
+    def _doubt(self, of_truth_alone: bool) -> Floats:
         """The chance that each stratum gains a row: the more a label stands for, the likelier."""
         strata = self.strata
         is_flagged = sum_by(self.stratum, self.mass * (self.predicted[0] == 1), len(strata.mass))
-        side = ((2 * is_flagged > np.bincount(self.stratum, self.mass)) & (self.classes == 2)) * 1
+        are_apart = self.classes == 2 and not of_truth_alone
+        side = ((2 * is_flagged > np.bincount(self.stratum, self.mass)) & are_apart) * 1
         weight = strata.mass / (strata.labelled + 1)
         share = np.maximum(weight / np.bincount(side, weight)[side], 1 / np.bincount(side)[side])
-        return np.where(strata.labelled < 2, 1.0, _UNSEEN_ROWS * share)[:, None]
+        rows = 1 if of_truth_alone else _UNSEEN_ROWS
+        return np.where(strata.labelled < 2, 1.0, rows * share)[:, None]
 
     def _cells_at(self, shares: Floats) -> Ints:
         """In each stratum, the cells found at these shares of its mass."""
