@@ -17,6 +17,7 @@ SPEED = (
     "scale",
     "explore",
     "policies",
+    "jobs",
     "entities",
     "spark",
     "numpy_kernel",

@@ -19,7 +19,7 @@ _PLANTED = {"c2": "v1", "c3": "v2"}
 
 def figures(rows: int = 1_000_000) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="acierto-bench-") as folder:
-        short, long = (_file(Path(folder) / f"{n}.parquet", n) for n in (rows, 10 * rows))
+        short, long = (file_with_weak_spot(Path(folder) / f"{n}.parquet", n) for n in (rows, 10 * rows))
         frame = pd.read_parquet(short)
         yield Race(
             f"Weak spots among 20 columns of {rows:,} rows",
@@ -56,7 +56,7 @@ def _with_pandas(frame: pd.DataFrame) -> dict[str, object]:
     return cells[max(cells)]
 
 
-def _file(path: Path, rows: int) -> Path:
+def file_with_weak_spot(path: Path, rows: int) -> Path:
     # Hashes of two arguments that share the first are related, so each draw hashes one text.
     columns = [f"'v' || hash(i || '{c}') % {3 + at} AS {c}" for at, c in enumerate(_CATEGORIES)]
     columns += [f"hash(i || '{name}') % 100000 / 100 AS {name}" for name in _NUMBERS]

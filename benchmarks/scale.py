@@ -89,8 +89,6 @@ def _label_figures(folder: Path, kind: str, rows: int) -> Iterator[Figure]:
     yield Figure(
         work, "times as long with a total row", totalled.seconds / small.seconds, at_most=2
     )
-    listed = evaluate_file(small_file, "--errors", str(folder / "errors.csv"))
-    yield Figure(work, "times as long with --errors", listed.seconds / small.seconds, at_most=4)
 
 
 def _score_figures(folder: Path, rows: int) -> Iterator[Figure]:

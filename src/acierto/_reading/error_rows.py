@@ -1,8 +1,8 @@
 """The rows that the model got wrong, written out or returned."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,45 +17,49 @@ from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
 from acierto._sources.export.csv_rows import write_rows
 from acierto._sources.export.xlsx_rows import Formatted
+from acierto._sources.table import Listing, Table
+from acierto._tally import schema
 from acierto._tally.streams import Wanted
-from acierto._types import Floats, Mask
-
-
-class _Listed(NamedTuple):
-    header: Sequence[str]
-    rows: Iterable[Sequence[object]]
-    with_cell_types: Callable[[list[Sequence[object]]], list[Sequence[object]]] = list
+from acierto._types import Floats, Ints, Mask
 
 
 def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
-    header, rows, with_cell_types = _listed(source, subject)
-    write_rows(target, header, rows, subject.counted.provenance.paths, with_cell_types)
+    (table, columns), inputs = _with_rows(source), subject.counted.provenance.paths
+    if subject.counted.layout.entities:
+        write_rows(target, *entity_errors(table, columns, subject.counted), inputs)
+    else:
+        listing, places = _surest_first(table, columns, subject)
+        table.write_listed(target, places, {}, inputs, listing)
 
 
 def error_columns(source: Source, subject: Subject) -> Columns:
-    header, rows, with_cell_types = _listed(source, subject)
-    typed = [
-        [cell.value if isinstance(cell, Formatted) else cell for cell in row]
-        for row in with_cell_types(list(rows))
-    ]
+    table, columns = _with_rows(source)
+    if subject.counted.layout.entities:
+        header, rows = entity_errors(table, columns, subject.counted)
+    else:
+        listing, places = _surest_first(table, columns, subject)
+        header, rows = listing.columns, table.with_cell_types(list(listing.rows_at(places)))
+    typed = [[cell.value if isinstance(cell, Formatted) else cell for cell in row] for row in rows]
     return {name: of_one_type(row[at] for row in typed) for at, name in enumerate(header)}
 
 
-def _listed(source: Source, subject: Subject) -> _Listed:
+def _with_rows(source: Source) -> tuple[Table, schema.Columns]:
     if source.table is None or source.columns is None:
         raise refusal("errors.errors_need_rows")
-    if subject.counted.layout.entities:
-        return _Listed(*entity_errors(source.table, source.columns, subject.counted))
+    return source.table, source.columns
+
+
+def _surest_first(table: Table, columns: schema.Columns, subject: Subject) -> tuple[Listing, Ints]:
+    """The table's rows, and the places of the wrong ones."""
     if not isinstance(subject, SingleLabel):
         raise refusal("errors.errors_multilabel")
     if subject.counts is None:
         raise refusal("errors.metric_needs_threshold", name="errors")
-    wanted = needed_columns(replace(source.columns, cluster=None))
-    listing, judge = source.table.listing(wanted), RowJudge(subject)
+    wanted = needed_columns(replace(columns, cluster=None))
+    listing, judge = table.listing(wanted), RowJudge(subject)
     found = [_mistakes(subject, judge, wanted, batch) for batch in listing.stream.batches()]
     is_wrong, sureness = map(np.concatenate, zip(*found, strict=True))
-    surest_first = np.flatnonzero(is_wrong)[np.argsort(-sureness, kind="stable")]
-    return _Listed(listing.columns, listing.rows_at(surest_first), source.table.with_cell_types)
+    return listing, np.flatnonzero(is_wrong)[np.argsort(-sureness, kind="stable")]
 
 
 def _mistakes(
