@@ -19,7 +19,9 @@ _PLANTED = {"c2": "v1", "c3": "v2"}
 
 def figures(rows: int = 1_000_000) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="acierto-bench-") as folder:
-        short, long = (file_with_weak_spot(Path(folder) / f"{n}.parquet", n) for n in (rows, 10 * rows))
+        short, long = (
+            file_with_weak_spot(Path(folder) / f"{n}.parquet", n) for n in (rows, 10 * rows)
+        )
         frame = pd.read_parquet(short)
         yield Race(
             f"Weak spots among 20 columns of {rows:,} rows",

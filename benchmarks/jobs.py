@@ -145,7 +145,9 @@ def _explore(folder: Path, rows: int) -> Iterator[Figure]:
 def _scan(path: Path) -> None:
     with duckdb.connect() as connection:
         connection.execute("SET enable_progress_bar = false")
-        connection.execute("SELECT max(hash(COLUMNS(*))) FROM query_table(?)", [str(path)]).fetchall()
+        connection.execute(
+            "SELECT max(hash(COLUMNS(*))) FROM query_table(?)", [str(path)]
+        ).fetchall()
 
 
 def _processor_seconds(job: Callable[[], object], repeats: int) -> float:

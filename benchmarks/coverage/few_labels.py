@@ -8,7 +8,7 @@ from scipy.special import expit
 from sklearn import metrics as sklearn_metrics
 
 import acierto
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.records import Sampling
 from acierto._measures.catalogue import find
 from benchmarks.coverage.record import SIZES, Record
@@ -64,10 +64,10 @@ class Population:
         return [column[count > 0] for column in columns]
 
 
-def model_of(truth, *answers, **columns):
+def estimated(truth, *answers, **columns):
     """Only the figures that are asked for are worked out, which a full report would not allow."""
     tally = acierto.tally(truth, *answers, missing="estimate", missing_value=-1, **columns)
-    return subject_of(tally._counted, Sampling())
+    return model_of(tally._counted, Sampling())
 
 
 def _recorded(record, scenario, model, truths):
@@ -83,7 +83,7 @@ def _of_answers(work, populations, names, repeats):
         classes = range(population.truth.max() + 1)
         for labels, odds, _ in product(SIZES, (1, LOPSIDED), range(repeats)):
             truth, predicted, judge, count = population.sample(generator, labels, odds)
-            model = model_of(truth, predicted, judge=judge, count=count, labels=classes)
+            model = estimated(truth, predicted, judge=judge, count=count, labels=classes)
             _recorded(record, (at, labels, odds), model, truths)
     yield from record.figures(work, names, 0.88, 0.94)
 
@@ -117,7 +117,7 @@ def _of_scores(favoured_from, odds_tried, repeats):
             truth, score = _scored(generator, ROWS // 2, rate)
             wanted = np.where(score >= favoured_from, odds, 1)
             is_known = generator.random(len(truth)) < labels * wanted / wanted.sum()
-            model = model_of(np.where(is_known, truth, -1), score=score, labels=(0, 1))
+            model = estimated(np.where(is_known, truth, -1), score=score, labels=(0, 1))
             _recorded(record, (rate, labels, odds), model, truths)
     return record, truths
 
@@ -165,7 +165,7 @@ def widths(repeats: int) -> Iterator[Figure]:
             population, ours, theirs = Population([1 - rate, rate], skill), 0, 0
             for _ in range(repeats // 4):
                 truth, judge, count = population.sample(generator, 100)
-                ours += _width(model_of(truth, judge, count=count).estimate(find("prevalence")))
+                ours += _width(estimated(truth, judge, count=count).estimate(find("prevalence")))
                 truth, judge = np.repeat([truth, judge], count, axis=1) * 1.0
                 known = truth >= 0
                 low, high = ppi_mean_ci(truth[known], judge[known], judge[~known], alpha=0.05)
@@ -181,7 +181,7 @@ def widths(repeats: int) -> Iterator[Figure]:
         population, judged, alone = Population([1 - rate, rate], 0.85, 0.5), 0, 0
         for _ in range(repeats // 4):
             truth, predicted, judge, count = population.sample(generator, 150)
-            model = model_of(truth, predicted, judge=judge, count=count)
+            model = estimated(truth, predicted, judge=judge, count=count)
             judged += _width(model.estimate(find("accuracy")))
             known = truth >= 0
             alone += _width(

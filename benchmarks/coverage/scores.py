@@ -8,7 +8,7 @@ import numpy as np
 
 import acierto
 from acierto._analysis.deciles import deciles_for
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.records import Sampling
 from benchmarks.coverage.record import PREVALENCES, SIZES, Record
 from benchmarks.harness import Figure
@@ -62,12 +62,12 @@ def deciles(repeats) -> Iterator[Figure]:
             truth, score = scored_rows(rows, prevalence, area, generator)
             if not truth.any():
                 continue
-            subject = subject_of(acierto.tally(truth, score=score)._counted, Sampling())
+            model = model_of(acierto.tally(truth, score=score)._counted, Sampling())
             cuts = [-np.inf, *np.sort(-score)[rows // 10 - 1 : -1 : rows // 10], np.inf]
             tp, fp = (np.diff(one.searchsorted(cuts)) for one in classes)
             rate, share = tp / (tp + fp), tp.sum() / (tp + fp).sum()
             real = {"rate": rate, "lift": rate / share, "gain": np.cumsum(tp) / tp.sum()}
-            for (name, found), at in product(deciles_for(subject).figures.items(), range(10)):
+            for (name, found), at in product(deciles_for(model).figures.items(), range(10)):
                 scenario = (rows, prevalence, area, at)
                 record.add(scenario, name, real[name][at], found.low[at], found.high[at])
     for name in ("rate", "lift", "gain"):

@@ -5,7 +5,7 @@ import pytest
 
 import acierto
 from acierto._analysis.model.curves import calibration_points
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.records import Sampling
 from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._analysis.uncertainty.student import as_student, student_tail
@@ -58,7 +58,7 @@ def test_restated_average_precision_needs_enough_negatives():
 def test_a_calibration_bin_is_worth_no_fewer_rows_than_its_clusters():
     truth, score = scored(2000)
     counted = acierto.tally(truth, score=score, cluster=np.arange(2000) % 200)._counted
-    model = subject_of(counted, Sampling(prevalence=0.01))
+    model = model_of(counted, Sampling(prevalence=0.01))
     _, shares = calibration_points(model.scores.main_ranking, model.sampling)
     assert shares.high[0] < 0.05  # no event in 100 rows has Wilson's limit 0.037
 

@@ -87,7 +87,7 @@ def test_delong_variance_matches_every_pair():
     score = (truth + generator.normal(size=200)).round(1)
     wins = (np.sign(score[truth, None] - score[~truth]) + 1) / 2
     expected = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
-    ranking = acierto.evaluate(truth, score=score)._record.subject.scores.main_ranking
+    ranking = acierto.evaluate(truth, score=score)._record.model.scores.main_ranking
     assert delong_variance(ranking, wins.mean()) == pytest.approx(expected)
 
 

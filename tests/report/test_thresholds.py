@@ -6,8 +6,8 @@ from acierto._messages import Language
 from acierto._report.thresholds import shortest, written
 
 
-def subject_of(score, **options):
-    return acierto.evaluate(np.arange(len(score)) % 2, score=score, **options)._record.subject
+def model_of(score, **options):
+    return acierto.evaluate(np.arange(len(score)) % 2, score=score, **options)._record.model
 
 
 @pytest.mark.parametrize(
@@ -22,15 +22,15 @@ def subject_of(score, **options):
     ],
 )
 def test_a_threshold_keeps_only_the_digits_that_matter(score, threshold, expected):
-    assert shortest(threshold, subject_of(score)) == expected
+    assert shortest(threshold, model_of(score)) == expected
 
 
 @pytest.mark.parametrize("kind", [np.float16, np.float32, np.float64])
 def test_the_short_threshold_flags_the_same_rows(kind):
     score = np.random.default_rng(0).normal(size=300).astype(kind)
-    subject = subject_of(score)
+    model = model_of(score)
     for one in score:
-        assert np.array_equal(score >= kind(shortest(float(one), subject)), score >= one)
+        assert np.array_equal(score >= kind(shortest(float(one), model)), score >= one)
 
 
 def test_a_threshold_is_written_with_the_readers_mark_and_no_grouping():

@@ -18,7 +18,7 @@ from acierto._tally.clusters import cluster_numbers
 from acierto._tally.counted import Settings
 from acierto._tally.schema import Columns, Role
 from acierto._tally.storage import load, save
-from acierto._tally.task import settle
+from acierto._tally.task import task_of
 
 SAVED = Path(__file__).with_name("saved") / "clustered.tally"
 ROWS = {"y": [1, 1, 0, 0, 0], "p": [0.9, 0.3, 0.6, 0.2, 0.2], "id": [7, 30, 7, 30, 4]}
@@ -29,10 +29,10 @@ def counted(data, max_bins=None, **roles):
     return read(frame_table(data), Columns("y", score=("p",), **roles), options)
 
 
-def entries(settled):
+def entries(task):
     """Each row as (truth, score, cluster)."""
-    table = settled.scores
-    columns = (table.spread(settled.truth), table.values, table.spread(settled.clusters))
+    table = task.scores
+    columns = (table.spread(task.truth), table.values, table.spread(task.clusters))
     rows = table.entry_amounts.rows
     return sorted(zip(*(np.repeat(column, rows).tolist() for column in columns), strict=True))
 
@@ -44,7 +44,7 @@ def test_a_cluster_spans_batches_and_survives_saving(tmp_path):
     assert (tmp_path / "sum.tally").read_bytes()[8] == 2
     for one in (total, load(tmp_path / "sum.tally"), load(SAVED)):
         expected = [(0, 0.2, 0), (0, 0.2, 2), (0, 0.6, 1), (1, 0.3, 2), (1, 0.9, 1)]
-        assert entries(settle(one)) == expected
+        assert entries(task_of(one)) == expected
 
 
 @pytest.mark.parametrize("weight", [None, "w"])
@@ -52,11 +52,11 @@ def test_many_small_cells_are_sorted_and_cut_like_a_few_large_ones(weight):
     random = np.random.default_rng(5)
     y, ids = random.integers(2, size=6000), np.arange(6000) % 900
     p, w = random.normal(size=6000).round(2), random.random(6000)
-    settled = settle(counted({"y": y, "p": p, "id": ids, "w": w}, cluster="id", weight=weight))
-    assert entries(settled) == sorted(zip(y.tolist(), p.tolist(), ids.tolist(), strict=True))
-    table, mass = settled.scores, w if weight else np.ones(6000)
+    task = task_of(counted({"y": y, "p": p, "id": ids, "w": w}, cluster="id", weight=weight))
+    assert entries(task) == sorted(zip(y.tolist(), p.tolist(), ids.tolist(), strict=True))
+    table, mass = task.scores, w if weight else np.ones(6000)
     assert np.isin(np.flatnonzero(np.diff(table.values) < 0) + 1, table.offsets).all()
-    above = np.bincount(settled.clusters, table.cut(0.25)[1].mass)
+    above = np.bincount(task.clusters, table.cut(0.25)[1].mass)
     assert above == pytest.approx(np.bincount(ids, mass * (p >= 0.25)))
 
 
@@ -67,8 +67,8 @@ def test_a_file_joins_only_spellings_of_one_number(tmp_path):
 
 
 def test_a_cluster_with_no_rows_is_not_counted():
-    settled = settle(counted(ROWS | {"n": [1, 1, 1, 1, 0]}, cluster="id", count="n"))
-    assert set(settled.clusters) == {0, 1}
+    task = task_of(counted(ROWS | {"n": [1, 1, 1, 1, 0]}, cluster="id", count="n"))
+    assert set(task.clusters) == {0, 1}
 
 
 @pytest.mark.parametrize("missing", ["error", "drop"])
@@ -102,13 +102,13 @@ def test_a_bad_price_is_refused_with_its_place(bad):
 
 @pytest.mark.parametrize("max_bins", [None, 4])
 def test_reweighting_keeps_the_rows_and_their_total(max_bins):
-    settled = at_prevalence(settle(counted(pd.DataFrame(ROWS), max_bins)), Sampling(prevalence=0.1))
-    assert settled.amounts.rows.tolist() == [3, 2]
-    assert settled.amounts.mass == pytest.approx([4.5, 0.5])
-    assert settled.amounts.squared_mass == pytest.approx([3 * 1.5**2, 2 * 0.25**2])
-    assert settled.scores.cut(0.5)[1].mass == pytest.approx([1.5, 0.25])
+    task = at_prevalence(task_of(counted(pd.DataFrame(ROWS), max_bins)), Sampling(prevalence=0.1))
+    assert task.amounts.rows.tolist() == [3, 2]
+    assert task.amounts.mass == pytest.approx([4.5, 0.5])
+    assert task.amounts.squared_mass == pytest.approx([3 * 1.5**2, 2 * 0.25**2])
+    assert task.scores.cut(0.5)[1].mass == pytest.approx([1.5, 0.25])
     if max_bins:
-        assert settled.scores.grid.sums[:, 4] == pytest.approx([1.5 * 1.0, 0.25 * 1.2])
+        assert task.scores.grid.sums[:, 4] == pytest.approx([1.5 * 1.0, 0.25 * 1.2])
 
 
 @pytest.mark.parametrize(

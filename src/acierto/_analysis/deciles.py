@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import ClusterParts, Confusion
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Estimates
 from acierto._errors import refusal
@@ -38,16 +38,16 @@ class Deciles:
         )
 
 
-def deciles_for(subject: Subject) -> Deciles:
-    if subject.scores is None or subject.task != "binary" or not subject.support.all():
+def deciles_for(model: Model) -> Deciles:
+    if model.scores is None or model.kind != "binary" or not model.support.all():
         raise refusal("deciles.errors.needs_ranking")
-    subject.check_cuts_are_known()
-    subject.check_truth_is_known()
-    ranking = subject.scores.main_ranking
+    model.check_cuts_are_known()
+    model.check_truth_is_known()
+    ranking = model.scores.main_ranking
     thresholds, down_to, first_scores = _cuts(ranking)
     confusion = confusion_at(ranking, thresholds)
     each, cumulative = (
-        subject.sampling.labels(_mixed(confusion, mix), 1)
+        model.sampling.labels(_mixed(confusion, mix), 1)
         for mix in (np.diff(down_to, axis=0, prepend=0), down_to)
     )
     rate, lift = (each.estimate(find(FIGURES[name])) for name in ("rate", "lift"))

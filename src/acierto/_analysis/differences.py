@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.uncertainty.paired.evidence import Evidence, gap
 from acierto._analysis.uncertainty.sample_size import Pilot, Size
 from acierto._errors import refusal
@@ -104,7 +104,7 @@ class Gate:
         return 1 if traits_of(self.metric).measure.better == "lower" else -1
 
 
-def check_gate(metric: Metric, reference: Subject) -> None:
+def check_gate(metric: Metric, reference: Model) -> None:
     if metric.of_one_class and reference.positive_index is None:
         average = reference.usual_average
         raise refusal("compare.errors.gate_needs_average", name=metric.name, average=average)

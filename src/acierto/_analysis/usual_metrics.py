@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._measures.catalogue import find, overall
 from acierto._measures.metric import Metric
 
@@ -42,35 +42,35 @@ def distinct(metrics: Iterable[Metric]) -> list[Metric]:
     return list({metric.name: metric for metric in metrics}.values())
 
 
-def _fit_for_actions(metrics: tuple[Metric, ...], subject: Subject) -> tuple[Metric, ...]:
+def _fit_for_actions(metrics: tuple[Metric, ...], model: Model) -> tuple[Metric, ...]:
     """An action that is no class would count as 0 in a mean over the classes."""
-    if not subject.is_mere_action.any():
+    if not model.is_mere_action.any():
         return metrics
     return tuple(one for one in metrics if one.average is None or one.true_classes_only)
 
 
-def for_evaluation(subject: Subject) -> tuple[Metric, ...]:
-    of_labels = _fit_for_actions(_EVALUATED[subject.task], subject) if subject.counts else ()
-    if of_labels and subject.estimated and subject.task == "binary":
+def for_evaluation(model: Model) -> tuple[Metric, ...]:
+    of_labels = _fit_for_actions(_EVALUATED[model.kind], model) if model.counts else ()
+    if of_labels and model.estimated and model.kind == "binary":
         of_labels += _named("prevalence", "flag_rate")  # the corrected rate, and the raw one
-    if subject.scores is None:
+    if model.scores is None:
         return of_labels
-    if subject.only_calibration:
+    if model.only_calibration:
         return of_labels + _CALIBRATION
-    curves = [overall(metric, subject.positive_index) for metric in _CURVES]
-    if subject.task != "binary":  # the mean over the classes is also reported under the plain name
+    curves = [overall(metric, model.positive_index) for metric in _CURVES]
+    if model.kind != "binary":  # the mean over the classes is also reported under the plain name
         curves.append(replace(curves[1], name=curves[1].plain_name))
     return (*of_labels, *curves, *_LOSSES, *_CALIBRATION)
 
 
-def for_each_class(subject: Subject) -> tuple[Metric, ...]:
-    has_curves = subject.scores and not subject.only_calibration and subject.task != "binary"
-    return (_named(*_CORE) if subject.counts else ()) + (_CURVES if has_curves else ())
+def for_each_class(model: Model) -> tuple[Metric, ...]:
+    has_curves = model.scores and not model.only_calibration and model.kind != "binary"
+    return (_named(*_CORE) if model.counts else ()) + (_CURVES if has_curves else ())
 
 
-def for_comparison(*models: Subject) -> tuple[Metric, ...]:
+def for_comparison(*models: Model) -> tuple[Metric, ...]:
     """Those that all of the models can give."""
-    metrics = _COMPARED[models[0].task] if all(model.counts for model in models) else ()
+    metrics = _COMPARED[models[0].kind] if all(model.counts for model in models) else ()
     metrics = _fit_for_actions(metrics, models[0])
     are_probabilities = all(one.scores and one.scores.are_probabilities for one in models)
     if all(model.ranks_classes for model in models):
@@ -81,16 +81,16 @@ def for_comparison(*models: Subject) -> tuple[Metric, ...]:
     return metrics + for_refusals(*models)
 
 
-def for_ranking(*models: Subject) -> Metric:
+def for_ranking(*models: Model) -> Metric:
     """The metric that says which model is the best, unless the user names one."""
     if models[0].counted.layout.multilabel and all(model.counts for model in models):
         return find("f1_micro")
     return find("roc_auc" if all(model.ranks_classes for model in models) else "f1")
 
 
-def for_refusals(*models: Subject) -> tuple[Metric, ...]:
+def for_refusals(*models: Model) -> tuple[Metric, ...]:
     """The invalid rate, if any of the models left a row with no valid answer."""
     has_gaps = any(
-        isinstance(one, SingleLabel) and one.settled.as_answered.unanswered for one in models
+        isinstance(one, SingleLabel) and one.task.as_answered.unanswered for one in models
     )
     return _named("invalid_rate") if has_gaps and all(one.counts for one in models) else ()

@@ -47,7 +47,7 @@ class Comparison(Result[Contest]):
     """
 
     def __getitem__(self, model: str) -> Mapping[str, Difference]:
-        models = self._record.models
+        models = self._record.differences
         if str(model) not in models:
             with speaking(self._lang):
                 raise refusal(
@@ -59,7 +59,7 @@ class Comparison(Result[Contest]):
         return MappingProxyType(dict(models[str(model)]))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._record.models)
+        return iter(self._record.differences)
 
     @property
     def passed(self) -> bool:
@@ -76,7 +76,7 @@ class Comparison(Result[Contest]):
         return columns_of(
             [
                 {"model": model, "metric": name, **vars(difference)}
-                for model, differences in self._record.models.items()
+                for model, differences in self._record.differences.items()
                 for name, difference in differences.items()
             ]
         )

@@ -15,7 +15,7 @@ from acierto._analysis.decide.policies import AnyPlan, policy_of
 from acierto._analysis.decide.recommendation import recommend
 from acierto._analysis.deciles import deciles_for
 from acierto._analysis.evaluate.tables import decile_table
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.thresholds import threshold_table
 from acierto._analysis.records import Estimate
@@ -137,7 +137,7 @@ class Decision(Result[AnyPlan]):
             if isinstance(plan, ActionChoice | LabelChoice):
                 raise refusal("costs.errors.no_table", kind=kind)
             if kind == "deciles":
-                return dict(decile_table(plan.subject, metrics_of(metric)))
+                return dict(decile_table(plan.model, metrics_of(metric)))
             if isinstance(plan, Acceptance):
                 if metric is not None:
                     raise refusal("accept.errors.with_other", option=Option("metric"))
@@ -311,23 +311,23 @@ def decide(
         counted = count_input(given, Purpose(needs_score=True, judges_answers=bool(promises)))
         # A saved tally's working threshold has no say in the choice.
         counted = replace(counted, settings=replace(counted.settings, threshold=None))
-        subject = subject_of(counted, sampling)
-        subject.check_truth_is_known()
+        model = model_of(counted, sampling)
+        model.check_truth_is_known()
         plan: AnyPlan
         if promises:
-            plan = acceptance.accept(subject, promises)
-        elif isinstance(subject, Multilabel):
+            plan = acceptance.accept(model, promises)
+        elif isinstance(model, Multilabel):
             refuse_given("label_thresholds.errors.with_other", **of_one_cut, **of_chances)
-            plan = choose_thresholds(subject, objective)
-        elif cost_table or (subject.task != "binary" and not prices and maximize in (None, "cost")):
+            plan = choose_thresholds(model, objective)
+        elif cost_table or (model.kind != "binary" and not prices and maximize in (None, "cost")):
             other_goal = None if objective.name == "cost" else maximize
             refuse_given("costs.errors.with_other", **of_one_cut, maximize=other_goal)
-            plan = choose_actions(subject, cost_table, calibrate)
+            plan = choose_actions(model, cost_table, calibrate)
         elif calibrate is False and not prices:
             raise refusal("decide.errors.nothing_to_calibrate")
         else:
-            plan = recommend(subject, objective, prices, limit, rules, calibrate)
-            plan = replace(plan, deciles=deciles_for(subject) if deciles else None)
+            plan = recommend(model, objective, prices, limit, rules, calibrate)
+            plan = replace(plan, deciles=deciles_for(model) if deciles else None)
         paths = counted.provenance.paths
         if selected is not None:
             from acierto._reading.applied_decision import with_selection

@@ -6,7 +6,7 @@ from typing import Any
 
 from acierto._analysis.evaluate.assessment import assess
 from acierto._analysis.model.costs import at_costs, with_actions
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
 from acierto._errors import refusal
@@ -166,21 +166,19 @@ def evaluate(
             with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
         ) as source:
             counted = in_ranges(with_actions(terms.decided(source.counted), cost_table), ranges)
-            subject = subject_of(counted, sampling)
-            subject, exploration = at_costs(subject, cost_table), None
+            model = model_of(counted, sampling)
+            model, exploration = at_costs(model, cost_table), None
             # Single rows are judged again by their scores as stored, before any recalibration.
             is_changed = terms.policy and (explore or errors)
-            stored = (
-                subject_of(in_ranges(source.counted, ranges), sampling) if is_changed else subject
-            )
-            if explore and subject.estimated:
+            stored = model_of(in_ranges(source.counted, ranges), sampling) if is_changed else model
+            if explore and model.estimated:
                 raise refusal("few_labels.explore")
             if explore:
                 from acierto._reading.exploring import explore_rows
 
                 exploration = explore_rows(source, stored)
             assessment = assess(
-                subject,
+                model,
                 asked,
                 rules,
                 prices=prices,
@@ -188,8 +186,8 @@ def evaluate(
                 slice_rules=slice_rules,
                 exploration=exploration,
             )
-            if slice_rules and subject.counted.provenance.left_out:
-                assessment = replace(assessment, dropped_slices=dropped_slices(source, subject))
+            if slice_rules and model.counted.provenance.left_out:
+                assessment = replace(assessment, dropped_slices=dropped_slices(source, model))
             if errors:
                 from acierto._reading.error_rows import error_columns, write_errors
 

@@ -40,13 +40,13 @@ class Evaluation(Result[Assessment]):
         if name in self._record.metrics:
             return self._record.metrics[name]
         with speaking(self._lang):
-            subject = self._record.subject
+            model = self._record.model
             if not (of_class := _OF_A_CLASS.fullmatch(str(name))):
-                return subject.estimate(subject.as_one_figure(find(str(name))))
-            subject.check(metric := find(of_class[1]))
+                return model.estimate(model.as_one_figure(find(str(name))))
+            model.check(metric := find(of_class[1]))
             if not metric.of_one_class:
                 raise refusal("errors.rule_not_per_class", rule=name, name=metric.name)
-            return subject.by_class(metric)[class_spelt(of_class[2], subject.labels, name)]
+            return model.by_class(metric)[class_spelt(of_class[2], model.labels, name)]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._record.metrics)
@@ -65,22 +65,22 @@ class Evaluation(Result[Assessment]):
     @property
     def rows(self) -> int:
         """How many rows were judged."""
-        return self._record.subject.counted.rows
+        return self._record.model.counted.rows
 
     @property
     def labels(self) -> tuple[Label, ...]:
         """The classes, in the order of the matrix."""
-        return tuple(self._record.subject.labels)
+        return tuple(self._record.model.labels)
 
     @property
     def positive(self) -> Label:
         """The positive class; None unless there are two."""
-        return self._record.subject.positive_label
+        return self._record.model.positive_label
 
     @property
     def matrix(self) -> Array | None:
         """Truth in rows, predictions in columns. None for multilabel or over 1,000 classes."""
-        return tables.matrix_of(self._record.subject)
+        return tables.matrix_of(self._record.model)
 
     @property
     def errors(self) -> dict[str, Any] | None:
@@ -101,7 +101,7 @@ class Evaluation(Result[Assessment]):
         with speaking(self._lang):
             one_of("kind", kind, tuple(tables.TABLES))
             if kind in ("thresholds", "reliability"):
-                self._record.subject.check_truth_is_known()
+                self._record.model.check_truth_is_known()
             return tables.TABLES[kind](self._record, metrics_of(metric, self._record.flat_prices))
 
     def _document(self, language: Language) -> "Document":

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from acierto._analysis.differences import Difference
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.models import model_of
 from acierto._analysis.monitor.monitoring import MonitoringRecord, judge_changes
 from acierto._analysis.monitor.periods import EVERY, in_periods
 from acierto._analysis.monitor.sides import sides_of
@@ -187,7 +187,7 @@ def monitor(
             terms.for_reading(input_of(roles, location, options)), reference
         )
         counted = read_reference(earlier)
-        then = subject_of(counted, sampling)
+        then = model_of(counted, sampling)
         then.check_truth_is_known()
         now, periods = read_new_rows(later, then)
         if threshold is not None and not (now.layout.score or then.counted.layout.score):

@@ -16,14 +16,14 @@ def with_selection(
     plan: AnyPlan, data: Any, target: PathLike, options: ReadingOptions
 ) -> tuple[AnyPlan, tuple[str, ...]]:
     """The plan with what it selected, and every file that has now been read or written."""
-    subject, paths = plan.subject, plan.subject.counted.provenance.paths
+    model, paths = plan.model, plan.model.counted.provenance.paths
     if (policy := policy_of(plan)) is None:
         return replace(plan, selection=SelectedRows(str(target))), paths
     reading = ReadingOptions(
         missing=options.missing, missing_value=options.missing_value, encoding=options.encoding
     )
     request = ListRequest(target, paths)
-    applied = write_selected(policy, Location(data), reading, request, subject.sampling)
+    applied = write_selected(policy, Location(data), reading, request, model.sampling)
     told = findings.most_serious_first([*plan.findings, *applied.findings])
     plan = replace(plan, selection=SelectedRows(str(target), applied), findings=told)
     return plan, (*paths, *applied.sample.counted.provenance.paths, str(target))

@@ -6,7 +6,7 @@ Whether they are one is settled when the rows are judged.
 
 from dataclasses import replace
 
-from acierto._analysis.model.subject import FEW_CLUSTERS
+from acierto._analysis.model.base import FEW_CLUSTERS
 from acierto._reading.unit_names import names_person, spans_batches, unit_columns
 from acierto._sources.counting import read
 from acierto._sources.reading import ReadingOptions
@@ -41,8 +41,8 @@ def read_in_clusters(
     units += [name for name in names if columns.count and names_person(name) and name not in counts]
     too_many = [name for name in units if name in counts and counts[name].ids > MOST_CLUSTERS]
     for name in (name for name in units if name not in too_many):
-        if (settled := with_cluster_settled(counted := read_by(name))).provenance.repeated:
-            return counted if is_batch else settled
+        if (task := with_cluster_settled(counted := read_by(name))).provenance.repeated:
+            return counted if is_batch else task
     plain = plain or read(table, columns, options)
     if too_many:
         return _noted(plain, too_many[0], counts[too_many[0]])

@@ -1,14 +1,14 @@
 """The rows that the model got wrong, written out or returned."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from acierto._analysis.explore.judged_rows import needed_columns
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.tidy import Columns, of_one_type
 from acierto._errors import refusal
 from acierto._output import PathLike
@@ -23,21 +23,23 @@ from acierto._tally.streams import Wanted
 from acierto._types import Floats, Ints, Mask
 
 
-def write_errors(source: Source, subject: Subject, target: PathLike) -> None:
-    (table, columns), inputs = _with_rows(source), subject.counted.provenance.paths
-    if subject.counted.layout.entities:
-        write_rows(target, *entity_errors(table, columns, subject.counted), inputs)
+def write_errors(source: Source, model: Model, target: PathLike) -> None:
+    (table, columns), inputs = _with_rows(source), model.counted.provenance.paths
+    if model.counted.layout.entities:
+        write_rows(target, *entity_errors(table, columns, model.counted), inputs)
     else:
-        listing, places = _surest_first(table, columns, subject)
+        listing, places = _surest_first(table, columns, model)
         table.write_listed(target, places, {}, inputs, listing)
 
 
-def error_columns(source: Source, subject: Subject) -> Columns:
+def error_columns(source: Source, model: Model) -> Columns:
     table, columns = _with_rows(source)
-    if subject.counted.layout.entities:
-        header, rows = entity_errors(table, columns, subject.counted)
+    header: Sequence[str]
+    rows: Iterable[Sequence[object]]
+    if model.counted.layout.entities:
+        header, rows = entity_errors(table, columns, model.counted)
     else:
-        listing, places = _surest_first(table, columns, subject)
+        listing, places = _surest_first(table, columns, model)
         header, rows = listing.columns, table.with_cell_types(list(listing.rows_at(places)))
     typed = [[cell.value if isinstance(cell, Formatted) else cell for cell in row] for row in rows]
     return {name: of_one_type(row[at] for row in typed) for at, name in enumerate(header)}
@@ -49,30 +51,30 @@ def _with_rows(source: Source) -> tuple[Table, schema.Columns]:
     return source.table, source.columns
 
 
-def _surest_first(table: Table, columns: schema.Columns, subject: Subject) -> tuple[Listing, Ints]:
+def _surest_first(table: Table, columns: schema.Columns, model: Model) -> tuple[Listing, Ints]:
     """The table's rows, and the places of the wrong ones."""
-    if not isinstance(subject, SingleLabel):
+    if not isinstance(model, SingleLabel):
         raise refusal("errors.errors_multilabel")
-    if subject.counts is None:
+    if model.counts is None:
         raise refusal("errors.metric_needs_threshold", name="errors")
     wanted = needed_columns(replace(columns, cluster=None))
-    listing, judge = table.listing(wanted), RowJudge(subject)
-    found = [_mistakes(subject, judge, wanted, batch) for batch in listing.stream.batches()]
+    listing, judge = table.listing(wanted), RowJudge(model)
+    found = [_mistakes(model, judge, wanted, batch) for batch in listing.stream.batches()]
     is_wrong, sureness = map(np.concatenate, zip(*found, strict=True))
     return listing, np.flatnonzero(is_wrong)[np.argsort(-sureness, kind="stable")]
 
 
 def _mistakes(
-    subject: SingleLabel, judge: RowJudge, wanted: Sequence[Wanted], batch: Mapping[Wanted, Any]
+    model: SingleLabel, judge: RowJudge, wanted: Sequence[Wanted], batch: Mapping[Wanted, Any]
 ) -> tuple[Mask, Floats]:
     """Which rows of a batch are wrong, and how sure the model was of each of those."""
     labels = [batch[one] for one in wanted if one.is_coded]
     numbers = np.array([batch[one] for one in wanted if not one.is_coded])
     numbers = numbers.reshape(-1, len(labels[0].codes)).T
-    scores, weights = np.hsplit(numbers, [len(subject.counted.layout.score)])
+    scores, weights = np.hsplit(numbers, [len(model.counted.layout.score)])
     is_judged, truth, predicted = judge(labels, scores)
     # A row of weight or count 0 is in no figure.
     is_wrong = is_judged & (weights != 0).all(axis=1) & (predicted != truth)
     with np.errstate(invalid="ignore"):  # an infinite score less an infinite threshold
-        sureness = subject.rule.sureness(scores, judge.given(labels))[is_wrong]
+        sureness = model.rule.sureness(scores, judge.given(labels))[is_wrong]
     return is_wrong, np.where(np.isnan(sureness), 0.0, sureness)

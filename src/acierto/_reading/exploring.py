@@ -2,21 +2,21 @@
 
 from acierto._analysis.explore.exploration import Exploration, explore, nothing_to_search
 from acierto._analysis.explore.judged_rows import needed_columns
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
 from acierto._reading.columns.features import choose_features
 from acierto._reading.inputs import Source
 from acierto._reading.row_verdicts import RowJudge
 
 
-def explore_rows(source: Source, subject: Subject) -> Exploration:
+def explore_rows(source: Source, model: Model) -> Exploration:
     if source.table is None or source.columns is None:
         raise refusal("explore.needs_rows")
-    subject = subject.as_given  # no prevalence moves recall or specificity
-    if not isinstance(subject, SingleLabel):
+    model = model.as_given  # no prevalence moves recall or specificity
+    if not isinstance(model, SingleLabel):
         raise refusal("explore.multilabel")
-    if subject.counts is None:
+    if model.counts is None:
         raise refusal("explore.needs_threshold")
     features = choose_features(source.table, source.columns)
     if not features.searched:
@@ -24,4 +24,4 @@ def explore_rows(source: Source, subject: Subject) -> Exploration:
     stream = source.table.stream(
         [*needed_columns(source.columns), *features.searched, *features.as_written]
     )
-    return explore(subject, features, stream, RowJudge(subject))
+    return explore(model, features, stream, RowJudge(model))

@@ -72,10 +72,10 @@ def opened(given: Input, purpose: Purpose) -> Iterator[Source]:
     with _opened(given, purpose) as source:
         if given.options.scheme and not source.counted.layout.entities:
             raise refusal("entities.errors.scheme_needs_tags")
-        yield source if purpose.is_batch else _settled(source, purpose)
+        yield source if purpose.is_batch else _task(source, purpose)
 
 
-def _settled(source: Source, purpose: Purpose) -> Source:
+def _task(source: Source, purpose: Purpose) -> Source:
     counted = with_cluster_settled(source.counted)
     if not counted.layout.run:
         return replace(source, counted=counted)

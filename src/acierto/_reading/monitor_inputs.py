@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.costs import at_costs, with_actions
-from acierto._analysis.model.models import subject_of
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.models import model_of
 from acierto._analysis.monitor.sides import Sides, sides_of
 from acierto._analysis.records import Sampling
 from acierto._errors import InputError, refusal
@@ -81,7 +81,7 @@ def read_reference(given: Input) -> Counted:
     return without_slices(_cut_if_scored(given, _read).counted)
 
 
-def read_new_rows(given: Input, then: Subject) -> Side:
+def read_new_rows(given: Input, then: Model) -> Side:
     where, reference = given.location, then.counted.layout
     if reference.entities and not _is_counted(given):
         scheme = given.options.scheme or reference.scheme
@@ -94,7 +94,7 @@ def read_new_rows(given: Input, then: Subject) -> Side:
     return _cut_if_scored(given, _read)
 
 
-def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
+def _read_new_table(table: Table, given: Input, then: Model) -> Side:
     def read(given: Input) -> Side:
         return Side.of(read_table(table, given.roles, given.options, Purpose()))
 
@@ -103,7 +103,7 @@ def _read_new_table(table: Table, given: Input, then: Subject) -> Side:
     given = replace(given, roles=with_policy_columns(table, given.roles, given.options))
     if has_outcomes_by_label(table, given, then):
         # Rows that happen to have one label each are still the reference's kind of rows.
-        is_multilabel = given.options.multilabel or then.task == "multilabel"
+        is_multilabel = given.options.multilabel or then.kind == "multilabel"
         given = replace(given, options=replace(given.options, multilabel=is_multilabel))
     else:
         given = replace(given, roles=_named_as(then, given.roles, table))
@@ -135,7 +135,7 @@ def sides_under(terms: Terms, reference: Counted, now: Counted, sampling: Sampli
     """Both sides as a policy decides them."""
     costs = terms.costs()
     reference, now = with_actions(terms.decided(reference), costs), terms.decided(now)
-    sides = sides_of(reference, subject_of(reference, sampling), now)
+    sides = sides_of(reference, model_of(reference, sampling), now)
     return replace(sides, then=at_costs(sides.then, costs), now=at_costs(sides.now, costs))
 
 
@@ -145,7 +145,7 @@ def without_slices(counted: Counted) -> Counted:
     return replace(counted, layout=layout, cells=cells, label_cells=by_label)
 
 
-def _named_as(then: Subject, roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
+def _named_as(then: Model, roles: Roles[Any, Any, Any], table: Table) -> Roles[Any, Any, Any]:
     """Columns that the new rows share with the reference play the same roles in both."""
     reference = then.counted.layout
     outputs = reference.names_of(Role.PREDICTED, Role.SCORE)
@@ -159,7 +159,7 @@ def _named_as(then: Subject, roles: Roles[Any, Any, Any], table: Table) -> Roles
     return roles
 
 
-def _own_prediction(then: Subject, table: Table) -> tuple[str, ...]:
+def _own_prediction(then: Model, table: Table) -> tuple[str, ...]:
     """What the model really answered, which the reference's scores alone may not give."""
     if then.counted.layout.multilabel or then.counted.settings.threshold is not None:
         return ()

@@ -25,7 +25,7 @@ from acierto._sources.table import Table
 from acierto._tally.counting import BadNumberError
 from acierto._tally.rows import Coded
 from acierto._tally.schema import PRICE_ROLES, Columns, Role
-from acierto._tally.slice_groups import settle_groups
+from acierto._tally.slice_groups import groups_of
 from acierto._tally.streams import Wanted, whole_columns
 from acierto._types import Floats, Ints, Label, Mask
 
@@ -66,7 +66,7 @@ def read_new_rows(
     reader.check_scale(scores, is_whole & answered)
     amounts = {role.value: by_role[role] for role in PRICE_ROLES if role in by_role}
     settings = settings_for(table, options)
-    groups = settle_groups(columns.by, [by_role[Role.BY]], settings) if columns.by else None
+    groups = groups_of(columns.by, [by_role[Role.BY]], settings) if columns.by else None
     return NewRows(
         Scored(scores, given, amounts, table.score_type(columns.score[0])),
         by_role[Role.COUNT].astype(np.int64) if columns.count else np.ones(len(scores), np.int64),

@@ -15,8 +15,8 @@ _NO_CLASS = -1
 
 
 class RowJudge:
-    def __init__(self, subject: SingleLabel) -> None:
-        self._subject, self._known = subject, subject.classes_by_level()
+    def __init__(self, model: SingleLabel) -> None:
+        self._model, self._known = model, model.classes_by_level()
 
     def __call__(self, labels: Sequence[Coded], scores: Floats) -> Verdicts:
         """`labels` are the truth, and the prediction if there is one, as they are stored."""
@@ -24,9 +24,9 @@ class RowJudge:
         is_judged = truth != _NO_CLASS
         if given is not None:
             answer = self._key(labels, 1)
-            is_error = np.array(list(map(self._subject.settled.counts_as_wrong, answer.levels)))
+            is_error = np.array(list(map(self._model.task.counts_as_wrong, answer.levels)))
             is_judged &= (given != _NO_CLASS) | is_error[answer.codes]
-        return Verdicts(is_judged, truth, self._subject.rule.predict(scores, given))
+        return Verdicts(is_judged, truth, self._model.rule.predict(scores, given))
 
     def given(self, labels: Sequence[Coded]) -> Ints | None:
         """The class of each stored prediction, which a threshold may overrule."""

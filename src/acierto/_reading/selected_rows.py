@@ -10,7 +10,7 @@ from acierto._analysis import findings
 from acierto._analysis.apply.application import Application, Applied, summarise
 from acierto._analysis.apply.selection import Budget, NewRows, Selection, select
 from acierto._analysis.apply.shift import check_same_range
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._analysis.records import Finding, Sampling
 from acierto._analysis.uncertainty.design import Design
 from acierto._errors import refusal

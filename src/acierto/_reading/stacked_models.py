@@ -24,7 +24,7 @@ from acierto._tally.file_note import FileNote
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import COLUMN_ROLES, Columns, Outputs, Role, Roles
-from acierto._tally.slice_groups import settle_groups
+from acierto._tally.slice_groups import groups_of
 from acierto._types import Array, Floats, Ints, Label
 
 _EXAMPLES = 5
@@ -124,7 +124,7 @@ def _paired(table: Table, data: Mapping[Any, Coded], columns: Columns) -> dict[s
     key, settings = data[columns.id], Settings(from_file=table.typed_by_people)
     ids, run = id_numbers(key, key), np.zeros(len(key.codes), np.int64)
     if columns.run:
-        run = settle_groups(columns.run, [data[name] for name in columns.run], settings).of_cell
+        run = groups_of(columns.run, [data[name] for name in columns.run], settings).of_cell
     places = {name: np.flatnonzero(own) for name, own in _models(table, data, columns).items()}
     if len(places) < 2:
         raise refusal("runs.errors.one_model", column=columns.by[0], name=next(iter(places)))

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import fold
 from acierto._reading.columns.facts import Facts
@@ -31,7 +31,7 @@ from acierto._tally.schema import Columns, Roles
 from acierto._tally.table import used_levels
 
 
-def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
+def has_outcomes_by_label(table: Table, given: Input, then: Model) -> bool:
     """Whether the truth is in a column for each label, which no single name would find."""
     if then.counted.layout.truth in table.columns or isinstance(given.options.multilabel, str):
         return False
@@ -43,7 +43,7 @@ def has_outcomes_by_label(table: Table, given: Input, then: Subject) -> bool:
     return found is not None and not all(_is_empty(table, c) for c in found.truth.values())
 
 
-def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
+def if_unlabelled(table: Table, given: Input, then: Model) -> Counted | None:
     """The rows without a truth, if no column could be theirs or it is wholly empty."""
     roles, options = given.roles, given.options
     named = {fold(str(roles.truth)), fold(then.counted.layout.truth)}
@@ -69,12 +69,12 @@ def if_unlabelled(table: Table, given: Input, then: Subject) -> Counted | None:
     columns = named_columns(table, request_of(roles, options), truth="")
     columns, _ = with_vectors_spread(table, columns, options)
     options = replace(options, score_labels=then.counted.layout.score_labels)
-    is_multilabel = options.multilabel or then.task == "multilabel"
+    is_multilabel = options.multilabel or then.kind == "multilabel"
     options = replace(options, has_truth=False, multilabel=is_multilabel)
     return read_in_clusters(table, columns, options)
 
 
-def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:
+def _predictions_by_label(table: Table, then: Model) -> dict[str, str]:
     """The new rows' columns, if the reference had one of predictions for each label."""
     layout, labels = then.counted.layout, then.counted.settings.labels or ()
     patterns = [name for name in layout.predicted if "*" in name and name not in table.columns]
@@ -82,7 +82,7 @@ def _predictions_by_label(table: Table, then: Subject) -> dict[str, str]:
     return {label: column for label, column in named.items() if column in table.columns}
 
 
-def _refuse_possible_truth(table: Table, given: Input, then: Subject) -> None:
+def _refuse_possible_truth(table: Table, given: Input, then: Model) -> None:
     """Refuse if `evaluate` would take some column for the truth, though its name is another."""
     try:
         found = choose_columns(table, given.roles, given.options, Purpose()).columns.truth
@@ -106,7 +106,7 @@ def _is_empty(table: Table, column: str) -> bool:
     return all(is_missing(level) for key in keys for level in used_levels(key))
 
 
-def _refuse_doubtful_truth(table: Table, truths: Sequence[str], then: Subject) -> None:
+def _refuse_doubtful_truth(table: Table, truths: Sequence[str], then: Model) -> None:
     """A `label` or a `class` may be a feature, or the model's own answer, and pass for outcomes.
 
     It is taken only if the reference has no column's name to go by, and it is no cut of a score.

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.runs import Mean
 from acierto._measures.catalogue import is_money, traits_of

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PureWindowsPath
 
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._messages import sentences
 from acierto._report import words
 from acierto._report.document import Document

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from acierto._analysis.evaluate import tables
-from acierto._analysis.model.subject import Sample, Subject
+from acierto._analysis.model.base import Model, Sample
 from acierto._analysis.records import Estimate, Finding, sentence_of
 from acierto._analysis.rules import Requirement
 from acierto._analysis.uncertainty.sample_size import Size
@@ -119,5 +119,5 @@ def _columns(counted: Counted) -> dict[str, Any]:
     return columns
 
 
-def counts_data(subject: Subject, counts: Counts) -> dict[str, Any]:
-    return {name: tables.as_counted(subject, mass) for name, mass in counts._asdict().items()}
+def counts_data(model: Model, counts: Counts) -> dict[str, Any]:
+    return {name: tables.as_counted(model, mass) for name, mass in counts._asdict().items()}

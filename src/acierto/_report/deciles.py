@@ -8,7 +8,7 @@ import numpy as np
 
 from acierto._analysis.deciles import FIGURES, Deciles
 from acierto._analysis.evaluate.tables import decile_columns
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._analysis.records import Estimate
 from acierto._measures.labels import Prices
 from acierto._messages import Language

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, Self
 
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._messages import Language
 from acierto._report.cells import Cell
 from acierto._report.lines import Line as Line

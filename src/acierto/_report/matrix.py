@@ -8,8 +8,8 @@ from typing import ClassVar
 import numpy as np
 
 from acierto._analysis.evaluate.matrix_excerpt import excerpt_of
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.subject import Subject
 from acierto._measures.counts import Counts
 from acierto._messages import Language
 from acierto._report import words
@@ -46,23 +46,23 @@ class MatrixView:
         return len(self.predictions) > 4 and max(map(len, self.whole_names)) > _LONGEST_HEADING
 
 
-def subject_matrix(subject: Subject, language: Language) -> MatrixView | None:
+def model_matrix(model: Model, language: Language) -> MatrixView | None:
     return (
-        _view(subject, subject.confusion, language)
-        if subject.confusion and not subject.has_unknown_rows
+        _view(model, model.confusion, language)
+        if model.confusion and not model.has_unknown_rows
         else None
     )
 
 
-def counts_matrix(subject: Subject, counts: Counts, language: Language) -> MatrixView:
-    """The matrix of the positive class's counts, in the order of the subject's labels."""
-    of_second = (counts if subject.positive_index else Counts(*counts[::-1])).map(np.atleast_1d)
-    return _view(subject, Confusion.of_counts(of_second, of_second), language)
+def counts_matrix(model: Model, counts: Counts, language: Language) -> MatrixView:
+    """The matrix of the positive class's counts, in the order of the model's labels."""
+    of_second = (counts if model.positive_index else Counts(*counts[::-1])).map(np.atleast_1d)
+    return _view(model, Confusion.of_counts(of_second, of_second), language)
 
 
-def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixView:
+def _view(model: Model, confusion: Confusion, language: Language) -> MatrixView:
     excerpt = excerpt_of(confusion)
-    labels = [subject.labels[at] for at in excerpt.classes]
+    labels = [model.labels[at] for at in excerpt.classes]
     truths = short_names(labels, language)
     headings = [*truths, language.say("charts.other_classes"), language.say("charts.no_answer")]
     columns = [at for at in range(len(headings)) if at < len(truths) or excerpt.mass[:, at].any()]
@@ -74,7 +74,7 @@ def _view(subject: Subject, confusion: Confusion, language: Language) -> MatrixV
             mass,
             words.amount(mass, language),
             "" if math.isnan(share) else language.percent(share),
-            _outcome(row, column, subject.positive_index, language),
+            _outcome(row, column, model.positive_index, language),
             row == column,
             round(_FAINTEST + (_DEEPEST - _FAINTEST) * share, 3) if mass else 0,
         )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._measures.catalogue import traits_of
 from acierto._measures.operating_point import OperatingPoint, rule_of
 from acierto._measures.titles import title
@@ -13,7 +13,7 @@ from acierto._report import words
 from acierto._report.thresholds import shortest, written
 
 
-def points_of(model: Subject, metrics: Iterable[str]) -> dict[str, OperatingPoint]:
+def points_of(model: Model, metrics: Iterable[str]) -> dict[str, OperatingPoint]:
     """With more than two classes, or with runs, each has its own threshold, and none is given."""
     scores, points = None if model.has_unknown_rows or model.runs else model.scores, {}
     for metric in map(traits_of, metrics):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._messages import Language
 
 

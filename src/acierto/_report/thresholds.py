@@ -2,9 +2,9 @@
 
 from decimal import ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._messages import Language
 
 _MOST_DIGITS = 17
@@ -15,16 +15,16 @@ def written(threshold: float, language: Language) -> str:
     return repr(float(threshold)).removesuffix(".0").replace(".", language.decimal_mark)
 
 
-def shortest(threshold: float, subject: Subject) -> float:
+def shortest(threshold: float, model: Model) -> float:
     """The number with the fewest digits that flags the same rows."""
-    if not (isinstance(subject, SingleLabel) and isinstance(subject.scores, OneScore)):
+    if not (isinstance(model, SingleLabel) and isinstance(model.scores, OneScore)):
         return threshold
-    if subject.has_binned_scores:
+    if model.has_binned_scores:
         return threshold  # within a bin, which rows another number flags is not known
-    runs = [run.values for run in subject.scores.main_ranking]
+    runs = [run.values for run in model.scores.main_ranking]
 
     def left_out(candidate: float) -> list[int]:
-        return [int(run.searchsorted(subject.rule.cut(candidate))) for run in runs]
+        return [int(run.searchsorted(model.rule.cut(candidate))) for run in runs]
 
     same = left_out(threshold)
     flagged = (float(run[at]) for run, at in zip(runs, same, strict=True) if at < len(run))

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._analysis.records import Estimate, Finding, Sampling, sentence_of
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.uncertainty.sample_size import Size

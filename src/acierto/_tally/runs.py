@@ -13,7 +13,7 @@ from acierto._tally.counting import combine
 from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import sum_out
 from acierto._tally.schema import Role
-from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.slice_groups import Groups, groups_of
 from acierto._tally.table import CountTable, numbers_in
 from acierto._tally.vocabulary import vocabulary
 from acierto._types import Ints, Label
@@ -32,7 +32,7 @@ class Overlap(NamedTuple):
 
 
 def runs_in(counted: Counted, table: CountTable) -> Groups:
-    return settle_groups(counted.layout.run, table.keys_of(Role.RUN), counted.settings)
+    return groups_of(counted.layout.run, table.keys_of(Role.RUN), counted.settings)
 
 
 def overlap_of(counted: Counted) -> Overlap:
@@ -78,15 +78,15 @@ def with_runs_settled(counted: Counted, *, keeps_runs: bool) -> Counted:
         runs=runs if has_runs else None,
     )
 
-    def settled(table: CountTable) -> CountTable:
+    def task(table: CountTable) -> CountTable:
         roles = (Role.CLUSTER if is_cluster and one is Role.ID else one for one in table.roles)
         table = replace(table, roles=tuple(roles))
         return sum_out(table, Role.ID, *([] if has_runs else [Role.RUN]))
 
     by_label, unlabelled = counted.label_cells, counted.provenance.unlabelled
-    counted = with_unlabelled(counted, unlabelled and settled(unlabelled))
-    by_label = by_label and settled(by_label)
-    return replace(counted, layout=layout, cells=settled(counted.cells), label_cells=by_label)
+    counted = with_unlabelled(counted, unlabelled and task(unlabelled))
+    by_label = by_label and task(by_label)
+    return replace(counted, layout=layout, cells=task(counted.cells), label_cells=by_label)
 
 
 def _are_mostly_thin(counted: Counted) -> bool:

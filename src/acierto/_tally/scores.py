@@ -40,7 +40,7 @@ class ScoreTable:
     amounts: Amounts | None = None  # None when each entry is one row
     grid: ScoreBins | None = None
     prices: Mapping[Role, Floats] = field(default_factory=dict)  # of one row of each entry
-    cluster_of_cell: Ints | None = None  # known once the tally is settled
+    cluster_of_cell: Ints | None = None  # known once the tally's task is decided
     stratum_of_cell: Ints | None = None  # likewise, if labelled rows stand for others
 
     @property

@@ -22,7 +22,7 @@ class Groups:
     of_cell: Ints
 
 
-def settle_groups(
+def groups_of(
     names: tuple[str, ...],
     keys: Sequence[Coded],
     settings: Settings,

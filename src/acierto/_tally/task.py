@@ -23,7 +23,7 @@ from acierto._tally.every_row import without_truth
 from acierto._tally.partly_labelled import check_labelling, classes_of_judge, verdicts_of
 from acierto._tally.schema import LABEL_ROLES, Role
 from acierto._tally.scores import ScoreTable
-from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.slice_groups import Groups, groups_of
 from acierto._tally.strays import Strays, find_strays, without_strays, without_unanswered
 from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import Vocabulary, check_all_declared, vocabulary, with_declared
@@ -31,7 +31,7 @@ from acierto._types import Floats, Ints, Label, Mask
 
 
 @dataclass(frozen=True)
-class Settled:
+class Task:
     """The cells of a tally by class number. Several cells may share their classes."""
 
     counted: Counted
@@ -51,11 +51,11 @@ class Settled:
     invalid_assumed: bool = False  # whether they count as wrong by default, and not on request
     dropped_as_invalid: int = 0  # rows, which count among those dropped
     # If rows were dropped for their answers, the same tally with those counted as wrong.
-    all_rows: "Settled | None" = None
+    all_rows: "Task | None" = None
     judge: Ints | None = None  # its class for each cell; len(labels) where it gave none
     # If only some rows are labelled: every row, with a truth of -1 where it has none.
-    population: "Settled | None" = None
-    sliced: "Settled | None" = None  # and the labelled rows as weighted within each slice
+    population: "Task | None" = None
+    sliced: "Task | None" = None  # and the labelled rows as weighted within each slice
 
     @property
     def rows_stood_for(self) -> Floats:
@@ -69,7 +69,7 @@ class Settled:
         return strata[0].codes if strata else self.clusters
 
     @cached_property
-    def as_answered(self) -> "Settled":
+    def as_answered(self) -> "Task":
         """Every row, even if dropped for its answer or unlabelled, for what needs no truth."""
         whole = self.all_rows or self
         if whole.population and Role.STRATUM in whole.counted.cells.roles:
@@ -78,9 +78,9 @@ class Settled:
             return whole
         counted = without_truth(whole.counted, with_scores=False)
         settings = replace(counted.settings, labels=tuple(whole.labels), positive=None)
-        return _settled(replace(counted, settings=settings), scores_are_models=False)
+        return _task(replace(counted, settings=settings), scores_are_models=False)
 
-    def of_cells(self, chosen: Ints, cells: CountTable) -> "Settled":
+    def of_cells(self, chosen: Ints, cells: CountTable) -> "Task":
         """With other cells, each of which is like the one of these that is chosen for it."""
         return replace(
             self,
@@ -129,33 +129,33 @@ class Settled:
         return not is_declared and has_text(self.labels)
 
 
-def settle(counted: Counted, *, scores_are_models: bool = False) -> Settled:
+def task_of(counted: Counted, *, scores_are_models: bool = False) -> Task:
     """For single-label tallies. Several scores are one per class, unless they are rival models."""
     check_labelling(counted)
     answered = without_unanswered(counted)
-    settled = _settled(answered, scores_are_models=scores_are_models)
-    if answered is counted and not settled.dropped_as_invalid:
-        return _labelled(settled)
+    task = _task(answered, scores_are_models=scores_are_models)
+    if answered is counted and not task.dropped_as_invalid:
+        return _labelled(task)
     # A class whose rows were all dropped is a class again, which may leave no positive one.
     invalid = counted.settings.invalid and "wrong"
     kept = replace(counted.settings, invalid=invalid, unanswered="wrong", positive=None)
-    whole = _settled(replace(counted, settings=kept), scores_are_models=scores_are_models)
-    if whole.labels == settled.labels:
+    whole = _task(replace(counted, settings=kept), scores_are_models=scores_are_models)
+    if whole.labels == task.labels:
         whole = replace(
-            whole, positive_index=settled.positive_index, positive_assumed=settled.positive_assumed
+            whole, positive_index=task.positive_index, positive_assumed=task.positive_assumed
         )
-    return replace(_labelled(settled), all_rows=_labelled(whole))
+    return replace(_labelled(task), all_rows=_labelled(whole))
 
 
-def _labelled(settled: Settled) -> Settled:
-    counted, has_truth = settled.counted, settled.truth >= 0
+def _labelled(task: Task) -> Task:
+    counted, has_truth = task.counted, task.truth >= 0
     if counted.provenance.labelling or not counted.layout.estimates_truth:
-        return settled
+        return task
     cells = counted.cells.select(has_truth)
-    return replace(settled.of_cells(np.flatnonzero(has_truth), cells), population=settled)
+    return replace(task.of_cells(np.flatnonzero(has_truth), cells), population=task)
 
 
-def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
+def _task(counted: Counted, *, scores_are_models: bool) -> Task:
     layout, settings, cells = counted.layout, counted.settings, counted.cells
     plausibility.check_amounts(counted)
     found = vocabulary(cells.keys_of(*LABEL_ROLES), cells.amounts.rows, settings)
@@ -165,9 +165,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
         check = _check_not_all_stray if settings.invalid else _check_columns
         check(layout, found, counted.rows)
     if invalid := settings.invalid or _by_default(counted, found, strays):
-        valid = _settled(
-            without_strays(counted, strays, invalid), scores_are_models=scores_are_models
-        )
+        valid = _task(without_strays(counted, strays, invalid), scores_are_models=scores_are_models)
         return replace(
             valid,
             strays=strays,
@@ -186,7 +184,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
     if cells.scores and clusters is not None:
         scores = replace(cells.scores, cluster_of_cell=clusters)
         counted = replace(counted, cells=replace(cells, scores=scores))
-    return Settled(
+    return Task(
         counted,
         labels,
         truth if layout.has_truth else np.full_like(truth, len(labels)),
@@ -194,7 +192,7 @@ def _settled(counted: Counted, *, scores_are_models: bool) -> Settled:
         positive_index,
         assumed,
         classes_of_scores(counted, labels) if per_class else None,
-        settle_groups(layout.by, slices, settings, settings.ranges) if slices else None,
+        groups_of(layout.by, slices, settings, settings.ranges) if slices else None,
         found.merged,
         plausibility.shift_between(found.used[0], found.used[1]) if predicted else None,
         tuple(model < 0 for model in predicted),

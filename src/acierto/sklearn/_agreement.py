@@ -160,7 +160,7 @@ def class_likelihood_ratios(
     if (c.support == 0).any():
         warn_undefined("Both likelihood ratios are undefined, because no row is truly positive.")
 
-    def settled(name: str, value: Floats, divisor: Floats, lacking: str) -> Any:
+    def task(name: str, value: Floats, divisor: Floats, lacking: str) -> Any:
         if (divisor == 0).any():
             warn_undefined(
                 f"{name} is undefined, because there are no {lacking}. "
@@ -169,8 +169,8 @@ def class_likelihood_ratios(
         return figure(np.where(divisor == 0, stand_ins[name], value))
 
     return (
-        settled("LR+", ratio(measures.recall(c), measures.fpr(c)), c.fp, "false positives"),
-        settled("LR-", ratio(measures.fnr(c), measures.specificity(c)), c.tn, "true negatives"),
+        task("LR+", ratio(measures.recall(c), measures.fpr(c)), c.fp, "false positives"),
+        task("LR-", ratio(measures.fnr(c), measures.specificity(c)), c.tn, "true negatives"),
     )
 
 

@@ -12,7 +12,7 @@ from acierto._analysis import findings
 from acierto._analysis.apply.forecast import forecast, forecast_metric
 from acierto._analysis.apply.selection import Budget, Selection
 from acierto._analysis.apply.shift import about_shift, spread_like
-from acierto._analysis.model.subject import Sample
+from acierto._analysis.model.base import Sample
 from acierto._analysis.records import Estimate, Finding
 from acierto._policy.record import PolicyRecord
 from acierto._policy.rules import Accept, CheapestAction, Cut, PricedRows

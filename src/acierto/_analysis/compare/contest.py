@@ -15,9 +15,9 @@ from acierto._analysis.compare.readers import ReaderAgreement, agreements
 from acierto._analysis.compare.rivals import Rivals
 from acierto._analysis.differences import Difference, Gate, check_gate, difference_of
 from acierto._analysis.findings.performance import ranking_area
+from acierto._analysis.model.base import Model, Sample
 from acierto._analysis.model.cost_table import Costs
 from acierto._analysis.model.costs import at_costs
-from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._analysis.uncertainty.paired.evidence import Evidence, holm
 from acierto._analysis.uncertainty.runs import Remedy
@@ -33,26 +33,27 @@ from acierto._measures.wording import companions, once_each
 class Contest:
     sample: Sample
     reference: str
-    models: Mapping[str, Mapping[str, Difference]]  # the other models, by name and then by metric
+    differences: Mapping[str, Mapping[str, Difference]]  # by other model, then by metric
     sole_hits: Mapping[str, tuple[int, int]]  # rows only the reference gets right, and only it
     counts: Mapping[str, Counts]  # of each model that makes predictions, the reference too
     asked: tuple[str, ...]  # the metrics that the user named or priced
     gates: tuple[Gate, ...]
     ranking: ModelRanking
     like_guessing: frozenset[str]  # the models that are not shown to beat chance
-    subjects: Mapping[str, Subject]  # every model, the reference too
+    models: Mapping[str, Model]  # every model, the reference too
     agreement: tuple[ReaderAgreement, ...]
     findings: tuple[Finding, ...]  # one about a single model has its name as the value "model"
     dropped_unevenly: bool  # the models left different rows unanswered, and those were dropped
     remedies: Mapping[str, Mapping[str, Remedy | None]]  # with runs, by model and then by metric
 
     def standing(self, model: str) -> str:
-        return _standing(self.models[model])
+        return _standing(self.differences[model])
 
     def shown(self, model: str) -> dict[str, Difference]:
         """Its differences, less those of a metric that is there under another name."""
         return {
-            name: self.models[model][name] for name in once_each(self.models[model], self.asked)
+            name: self.differences[model][name]
+            for name in once_each(self.differences[model], self.asked)
         }
 
 
@@ -95,7 +96,7 @@ def contest(
         for name in rivals.models
     }
     challengers = {name: metrics_of[name] for name, _ in others}
-    models = _differences(tests, tests.either_way, reference, challengers, confidence)
+    differences = _differences(tests, tests.either_way, reference, challengers, confidence)
     labels = {name: rivals.labels((0, place)) for place, name in enumerate(challengers, 1)}
     gated = [first.bound(one) for one in usual_metrics.distinct(gated)]
     # A gate must hold on the rows that were answered, and again with the others counted as wrong.
@@ -117,12 +118,12 @@ def contest(
 
     deciding = _deciding(list(rivals.models.values()), [*gated, *asked])
     values = {name: own[deciding.name] for name, own in estimates.items()}
-    from_reference = {name: own[deciding.name] for name, own in models.items()}
-    outdone = {name for name, own in models.items() if _standing(own) == "worse"}
+    from_reference = {name: own[deciding.name] for name, own in differences.items()}
+    outdone = {name for name, own in differences.items() if _standing(own) == "worse"}
     return Contest(
         rivals.sample,
         reference,
-        models,
+        differences,
         {
             name: one.joint.sole_hits
             for name, one in labels.items()
@@ -130,7 +131,7 @@ def contest(
         },
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),
-        tuple(gate(name, on) for name in models for on in gated),
+        tuple(gate(name, on) for name in differences for on in gated),
         rank(
             deciding,
             values,
@@ -172,7 +173,7 @@ def _differences(
     return {name: {m.name: difference(name, m) for m in own} for name, own in metrics_of.items()}
 
 
-def _deciding(models: Sequence[Subject], named: Sequence[Metric]) -> Metric:
+def _deciding(models: Sequence[Model], named: Sequence[Metric]) -> Metric:
     """The metric that ranks the models: the first named one that can be better or worse."""
     reference, usual = models[0], usual_metrics.for_ranking(*models)
     chosen = next((metric for metric in named if metric.measure.better != "neither"), usual)

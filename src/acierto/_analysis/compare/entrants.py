@@ -7,21 +7,21 @@ from itertools import combinations
 import numpy as np
 
 from acierto._analysis.compare.rivals import Rivals, RivalsOnLabels, RivalsOnSets
+from acierto._analysis.model.base import Model, Sample
 from acierto._analysis.model.models import (
     at_prevalence,
+    models_of,
+    models_of_sets,
     standing_for_all,
-    subjects_of,
-    subjects_of_sets,
 )
 from acierto._analysis.model.scores import sum_to_one
-from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.records import Sampling
 from acierto._errors import refusal
 from acierto._labels.naming import check_one_class_scored, class_named, is_plainly_about
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Outputs
 from acierto._tally.scores import ScoreTable
-from acierto._tally.task import Settled, settle
+from acierto._tally.task import Task, task_of
 from acierto._types import Label
 
 _OPPOSED = -0.8  # a correlation that two honest rivals do not have
@@ -30,13 +30,13 @@ _OPPOSED = -0.8  # a correlation that two honest rivals do not have
 def rivals_of(counted: Counted, sampling: Sampling) -> Rivals:
     _check_models(counted)
     if counted.layout.multilabel:
-        of_sets = subjects_of_sets(counted, sampling)
+        of_sets = models_of_sets(counted, sampling)
         return RivalsOnSets(_sample(counted, of_sets), of_sets)
-    settled = standing_for_all(_settled(counted), counted.layout.each_model)
-    models = subjects_of(settled, sampling)
+    task = standing_for_all(_task(counted), counted.layout.each_model)
+    models = models_of(task, sampling)
     next(iter(models.values())).check_truth_is_known("few_labels.unknown_pair")
-    sample = _sample(settled.counted, models)
-    return RivalsOnLabels(sample, models, at_prevalence(settled, sampling))
+    sample = _sample(task.counted, models)
+    return RivalsOnLabels(sample, models, at_prevalence(task, sampling))
 
 
 def _check_models(counted: Counted) -> None:
@@ -55,7 +55,7 @@ def _check_models(counted: Counted) -> None:
         raise refusal("meaning.needs_prediction_and_score")
 
 
-def _sample(counted: Counted, models: Mapping[str, Subject]) -> Sample:
+def _sample(counted: Counted, models: Mapping[str, Model]) -> Sample:
     reference, *others = each = list(models.values())
     if not all(one.counts for one in each) and not all(one.ranks_classes for one in each):
         uncut = next(name for name, one in models.items() if not one.counts)
@@ -73,43 +73,43 @@ def _sample(counted: Counted, models: Mapping[str, Subject]) -> Sample:
     )
 
 
-def _settled(counted: Counted) -> Settled:
+def _task(counted: Counted) -> Task:
     """The classes and the positive one, which are the same for every model."""
     models = counted.layout.each_model
     if of_classes := next((one for one in models if one.score[1:]), None):
-        settled = _by_scores_of(of_classes, counted)  # a class that has a score is a class
+        task = _by_scores_of(of_classes, counted)  # a class that has a score is a class
     else:
-        settled = settle(counted, scores_are_models=True)
+        task = task_of(counted, scores_are_models=True)
     if not (lone := [one for one in models if len(one.score) == 1]):
-        return settled
-    _check_scores(settled, [one for one in lone if not one.predicted])
+        return task
+    _check_scores(task, [one for one in lone if not one.predicted])
     # The positive class is known too when every model's column names the same one.
     each = (_by_scores_of(one, counted) for one in lone)
     (index, assumed), *others = {(one.positive_index, one.positive_assumed) for one in each}
-    if not others and len(settled.labels) == 2:
-        settled = replace(settled, positive_index=index, positive_assumed=assumed)
-    if settled.positive_index is not None:
+    if not others and len(task.labels) == 2:
+        task = replace(task, positive_index=index, positive_assumed=assumed)
+    if task.positive_index is not None:
         own = [name for one in lone for name in one.own_scores]
-        check_one_class_scored(own, settled.labels, settled.positive_index)
-    return settled
+        check_one_class_scored(own, task.labels, task.positive_index)
+    return task
 
 
-def _by_scores_of(model: Outputs, counted: Counted) -> Settled:
-    """The tally as it is settled when only this model's scores have a say."""
+def _by_scores_of(model: Outputs, counted: Counted) -> Task:
+    """The tally as it is read when only this model's scores have a say."""
     layout = counted.layout
 
-    def of_all(one: Settled) -> Settled:
+    def of_all(one: Task) -> Task:
         whole, population = (part and of_all(part) for part in (one.all_rows, one.population))
         counted = replace(one.counted, layout=layout)
         return replace(one, counted=counted, all_rows=whole, population=population)
 
     own = replace(layout, score=model.score_names, score_labels=model.score_labels)
-    return of_all(settle(replace(counted, layout=own)))
+    return of_all(task_of(replace(counted, layout=own)))
 
 
-def _check_scores(settled: Settled, models: Sequence[Outputs]) -> None:
+def _check_scores(task: Task, models: Sequence[Outputs]) -> None:
     """Of the models that give one score and nothing else."""
-    layout, labels, table = settled.counted.layout, settled.labels, settled.scores
+    layout, labels, table = task.counted.layout, task.labels, task.scores
     if models and len(labels) > 2:
         raise refusal("compare.errors.scores_need_two", labels=labels)
     for first, second in combinations(models, 2):

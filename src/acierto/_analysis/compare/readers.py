@@ -6,12 +6,12 @@ from itertools import combinations
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate
 from acierto._measures.catalogue import find
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 
 
 @dataclass(frozen=True)
@@ -21,19 +21,19 @@ class ReaderAgreement:
     kappa: Estimate
 
 
-def readers_among(models: Mapping[str, Subject]) -> dict[str, SingleLabel]:
+def readers_among(models: Mapping[str, Model]) -> dict[str, SingleLabel]:
     if not any(model.ranks_classes for model in models.values()):
         return {}
     return {n: one for n, one in models.items() if isinstance(one, SingleLabel) and not one.scores}
 
 
-def _answers(reader: SingleLabel) -> Settled:
+def _answers(reader: SingleLabel) -> Task:
     given = reader.as_given
     assert isinstance(given, SingleLabel)
-    return given.settled.as_answered
+    return given.task.as_answered
 
 
-def agreements(models: Mapping[str, Subject]) -> Iterator[ReaderAgreement]:
+def agreements(models: Mapping[str, Model]) -> Iterator[ReaderAgreement]:
     """Of each pair of readers. The truth plays no part, so neither does a stated prevalence."""
     for (name, one), (other_name, other) in combinations(readers_among(models).items(), 2):
         first, second = map(_answers, (one, other))

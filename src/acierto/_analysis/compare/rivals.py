@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from acierto._analysis.model.models import subjects_of
+from acierto._analysis.model.base import Model, Sample
+from acierto._analysis.model.models import models_of
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.scores import ClassScores
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Sample, Subject
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._analysis.uncertainty.paired.class_scores import PairedClassScores
 from acierto._analysis.uncertainty.paired.evidence import Evidence
@@ -23,7 +23,7 @@ from acierto._measures.catalogue import find
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
 from acierto._tally.amounts import Amounts
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 from acierto._types import Floats, Ints, Mask
 
 Pair = tuple[int, int]  # the places of two models, the earlier first
@@ -32,7 +32,7 @@ Pair = tuple[int, int]  # the places of two models, the earlier first
 @dataclass(frozen=True)
 class Rivals(ABC):
     sample: Sample
-    models: Mapping[str, Subject]  # by name; the first is the reference
+    models: Mapping[str, Model]  # by name; the first is the reference
 
     @property
     def on_all_rows(self) -> "Rivals | None":
@@ -90,24 +90,24 @@ class RivalsOnLabels(Rivals):
     """Each row has one true class."""
 
     models: Mapping[str, SingleLabel]
-    settled: Settled
+    task: Task
     _labels: dict[Pair, PairedLabels] = field(default_factory=dict, init=False)
     # Only the latest pair is kept, since it holds several numbers for every row.
     _scores: dict[Pair, PairedScores | PairedClassScores] = field(default_factory=dict, init=False)
 
     @cached_property
     def on_all_rows(self) -> "Rivals | None":
-        whole = self.settled.all_rows
+        whole = self.task.all_rows
         if whole is None or not np.ptp(self._unanswered, axis=0).any():
             return None
         sampling = replace(self.sample.sampling, prevalence=None)
-        if whole.labels == self.settled.labels:
+        if whole.labels == self.task.labels:
             sampling = self.sample.sampling
-        return RivalsOnLabels(self.sample, subjects_of(whole, sampling), whole)
+        return RivalsOnLabels(self.sample, models_of(whole, sampling), whole)
 
     def can_test(self, metric: Metric) -> bool:
         measure = metric.measure
-        if not measure.family.needs_scores or self.settled.positive_index is not None:
+        if not measure.family.needs_scores or self.task.positive_index is not None:
             return has_paired_test(metric)
         is_mean_area = metric.average == "macro" and measure.statistic in PAIRED_TESTS
         return is_mean_area or measure.family is Family.ROWS
@@ -130,14 +130,14 @@ class RivalsOnLabels(Rivals):
         if not all(self._each[at].confusion for at in pair):
             return None
         if pair not in self._labels:
-            settled, table = self.settled, self.settled.scores
-            truth = table.spread(settled.truth) if table else settled.truth
-            amounts = table.entry_amounts if table else settled.amounts
+            task, table = self.task, self.task.scores
+            truth = table.spread(task.truth) if table else task.truth
+            amounts = table.entry_amounts if table else task.amounts
             keys = (truth, self._predictions(pair[0]), self._predictions(pair[1]))
-            parts = settled.parts
+            parts = task.parts
             parts = table.spread(parts) if table and parts is not None else parts
-            joint = Joint.summing(keys, amounts, len(settled.labels), parts)
-            self._labels[pair] = self._each[0].sampling.paired_labels(joint, settled.positive_index)
+            joint = Joint.summing(keys, amounts, len(task.labels), parts)
+            self._labels[pair] = self._each[0].sampling.paired_labels(joint, task.positive_index)
         return self._labels[pair]
 
     def scores(self, pair: Pair) -> PairedScores | PairedClassScores:
@@ -152,7 +152,7 @@ class RivalsOnLabels(Rivals):
 
     def _validity(self, pair: Pair) -> PairedLabels:
         """The two models as judged only on whether they answer with a class."""
-        whole = self.settled.as_answered
+        whole = self.task.as_answered
         first, second = 2 * self._unanswered[list(pair)]
         joint = Joint.summing((0 * first, first, second), whole.amounts, 2, whole.clusters)
         return replace(self.sample.sampling, prevalence=None).paired_labels(joint, None)
@@ -164,23 +164,23 @@ class RivalsOnLabels(Rivals):
     @property
     def _unanswered(self) -> Ints:
         """Models by cells, dropped ones included: 1 where the model gave no prediction."""
-        whole, layout = self.settled.as_answered, self.settled.counted.layout
+        whole, layout = self.task.as_answered, self.task.counted.layout
         of_column = dict(zip(layout.predicted, whole.is_unanswered, strict=True))
         each = ([of_column[name] for name in one.predicted] for one in layout.each_model)
         return np.array([sum(masks, 0 * whole.truth) for masks in each])
 
     def _outputs(self, place: int) -> tuple[Floats, Ints | None]:
         """For each entry of the scores, that model's own and the prediction that it gave."""
-        table, layout = self.settled.scores, self.settled.counted.layout
+        table, layout = self.task.scores, self.task.counted.layout
         assert table is not None
         columns = layout.score_places(layout.each_model[place])
-        given = map(table.spread, self._each[place].settled.predicted)
+        given = map(table.spread, self._each[place].task.predicted)
         return table.values.reshape(len(table.values), -1)[:, columns], next(given, None)
 
     def _predictions(self, place: int) -> Ints:
         model = self._each[place]
-        if self.settled.scores is None:
-            return model.settled.predicted[0]
+        if self.task.scores is None:
+            return model.task.predicted[0]
         return model.rule.predict(*self._outputs(place))
 
     def _scored_rows(self, place: int) -> ScoredRows:
@@ -198,14 +198,14 @@ class RivalsOnLabels(Rivals):
     @cached_property
     def _truths(self) -> tuple[Mask, Amounts, Ints | None]:
         """For each entry that weighs something: if it is positive, its amounts and its cluster."""
-        settled, table, kept = self.settled, self.settled.scores, self._weighing
+        task, table, kept = self.task, self.task.scores, self._weighing
         assert table is not None
-        is_positive = table.spread(settled.truth == settled.positive_index)[kept]
-        clusters = None if settled.clusters is None else table.spread(settled.clusters)[kept]
+        is_positive = table.spread(task.truth == task.positive_index)[kept]
+        clusters = None if task.clusters is None else table.spread(task.clusters)[kept]
         return is_positive, table.entry_amounts[kept], clusters
 
     @cached_property
     def _weighing(self) -> Mask | slice:
         """The entries of the scores that weigh something; a slice, which copies nothing, if all."""
-        table = self.settled.scores
+        table = self.task.scores
         return table.amounts.mass > 0 if table and table.amounts else slice(None)

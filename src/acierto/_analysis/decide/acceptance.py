@@ -14,9 +14,9 @@ from acierto._analysis.decide.promise import lucky_cuts
 from acierto._analysis.decide.recommendation import SelectedRows
 from acierto._analysis.decide.trials import spaced
 from acierto._analysis.decide.weak_classes import about_weak_classes
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion, first_group
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import confusion_at
 from acierto._analysis.records import Estimate, Estimates, Finding, changed
 from acierto._analysis.rules import Requirement, Rule
@@ -45,7 +45,7 @@ class Portion:
 
 @dataclass(frozen=True)
 class Acceptance:
-    subject: SingleLabel
+    model: SingleLabel
     answers: Answers
     feasible: bool
     chosen: Portion  # empty if nothing is sure enough
@@ -74,17 +74,17 @@ class Acceptance:
         """Any metric of labels, on the accepted rows."""
         if name in self.metrics:
             return self.metrics[name]
-        metric = overall(find(name), self.subject.positive_index)
+        metric = overall(find(name), self.model.positive_index)
         if metric.measure.family.needs_scores or metric.average == "samples":
             raise refusal("accept.errors.not_of_labels", name=metric.name)
         is_accepted = self.answers.accepted_at(self.chosen.threshold)
-        return _estimates(self.subject, self.answers.confusion(is_accepted), [metric])[metric.name]
+        return _estimates(self.model, self.answers.confusion(is_accepted), [metric])[metric.name]
 
 
-def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
-    subject = with_confidence(model)
-    answers, sampling = Answers.of(subject), subject.sampling
-    rules = [_as_promise(rule, subject) for rule in asked]
+def accept(given: Model, asked: Sequence[Rule]) -> Acceptance:
+    model = with_confidence(given)
+    answers, sampling = Answers.of(model), model.sampling
+    rules = [_as_promise(rule, model) for rule in asked]
     usable = ~np.isnan(answers.confidence)
     run = sorted_run(answers.confidence[usable], answers.amounts[usable])
     if not len(run.values):
@@ -92,40 +92,40 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     most = _MOST_CUTS if answers.clusters is None else _MOST_CLUSTERED_CUTS
     cuts = np.unique(spaced(run.values, most))[::-1]
     tried = [
-        _limits(_at_cuts(answers, _share_of(rule, subject, answers), cuts), sampling)
+        _limits(_at_cuts(answers, _share_of(rule, model, answers), cuts), sampling)
         for rule in rules
     ]
     pairs = list(zip(rules, tried, strict=True))
-    is_luck = np.array([lucky_cuts(*pair, sampling, subject.counted.rows) for pair in pairs])
+    is_luck = np.array([lucky_cuts(*pair, sampling, model.counted.rows) for pair in pairs])
     meets = np.array([rule.holds(getattr(at, rule.part)) for rule, at in pairs])
     widest = max(np.flatnonzero((meets & ~is_luck).all(axis=0)).tolist(), default=None)
     shortfalls = np.array([rule.shortfall(getattr(at, rule.part)) for rule, at in pairs])
     place = int(shortfalls.max(axis=0).argmin()) if widest is None else widest
     threshold = None if widest is None else float(cuts[widest])
     requirements = [
-        replace(Requirement.of(rule, at[place], subject.pilot), is_luck=luck)
+        replace(Requirement.of(rule, at[place], model.pilot), is_luck=luck)
         for (rule, at), luck in zip(pairs, is_luck[:, place].tolist(), strict=True)
     ]
     accuracies = _limits(_at_cuts(answers, _hits(answers), cuts), sampling)
 
     def part(chosen: Mask, cut: float | None = None) -> Portion:
         confusion = answers.confusion(chosen)
-        own = subject.positive_index
+        own = model.positive_index
         return Portion(
             cut,
             confusion.amounts.mass.sum(),
             None if own is None else first_group(confusion.counts).of(own),
-            _estimates(subject, confusion, [find("accuracy")])["accuracy"],
+            _estimates(model, confusion, [find("accuracy")])["accuracy"],
         )
 
     is_accepted = answers.accepted_at(threshold)
     shown = part(answers.accepted_at(cuts[place]), float(cuts[place]))
     shown = replace(shown, accuracy=accuracies[place])
     parts = {"rest": part(~is_accepted), "everybody": part(np.ones_like(usable))}
-    usual = [m for m in usual_metrics.for_evaluation(subject) if not m.measure.family.needs_scores]
-    metrics = _estimates(subject, answers.confusion(is_accepted), usual)
+    usual = [m for m in usual_metrics.for_evaluation(model) if not m.measure.family.needs_scores]
+    metrics = _estimates(model, answers.confusion(is_accepted), usual)
     # That a score was read as a confidence is no news here.
-    found = findings.about(findings.Case(subject, {}))
+    found = findings.about(findings.Case(model, {}))
     found = [one for one in found if one.code != "score_is_confidence"]
     if widest is None:
         parts["closest"], expected = shown, Estimate(math.nan)
@@ -135,11 +135,11 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
         )
     else:
         expected = _expected_accepted(answers, is_accepted, sampling)
-        found += about_weak_classes(subject, answers.confusion(is_accepted), rules)
+        found += about_weak_classes(model, answers.confusion(is_accepted), rules)
         metrics["accuracy"] = shown.accuracy
         metrics |= {rule.metric.name: at[place] for rule, at in pairs if rule.label is None}
     return Acceptance(
-        subject,
+        model,
         answers,
         widest is not None,
         part(is_accepted) if widest is None else shown,
@@ -154,17 +154,17 @@ def accept(model: Subject, asked: Sequence[Rule]) -> Acceptance:
     )
 
 
-def _as_promise(rule: Rule, subject: SingleLabel) -> Rule:
+def _as_promise(rule: Rule, model: SingleLabel) -> Rule:
     metric = rule.metric
     if not metric.measure.is_share or metric.average:
         raise refusal("accept.errors.not_a_share", rule=rule.text)
     if rule.part not in ("value", rule.cautious.part):
         raise refusal("accept.errors.hopeful", rule=rule.text, part=rule.part)
     if metric.of_one_class and rule.label is None:
-        if subject.positive_index is None:
-            example = f"{metric.name}[{subject.labels[0]}]"
+        if model.positive_index is None:
+            example = f"{metric.name}[{model.labels[0]}]"
             raise refusal("accept.errors.which_class", rule=rule.text, example=example)
-        subject.check_positive_is_known()
+        model.check_positive_is_known()
     return rule.cautious
 
 
@@ -172,13 +172,13 @@ def _hits(answers: Answers) -> Share:
     return Share((answers.truth == answers.predicted) * 1.0, np.ones(len(answers.truth)))
 
 
-def _share_of(rule: Rule, subject: SingleLabel, answers: Answers) -> Share:
+def _share_of(rule: Rule, model: SingleLabel, answers: Answers) -> Share:
     """For each entry, 1 or 0: whether it is in the numerator, and in the denominator."""
     measure = rule.metric.measure
     if measure.counts_hits:
         hits, whole = _hits(answers)
         return Share(hits if measure.better == "higher" else 1 - hits, whole)
-    own = subject.positive_index if rule.label is None else rule.class_in(subject.labels)
+    own = model.positive_index if rule.label is None else rule.class_in(model.labels)
     true, said = answers.truth == own, answers.predicted == own
     outcomes = [true & said, ~true & said, true & ~said, ~true & ~said]
     share = measure.formula(Counts(*np.array(outcomes, np.float64)))
@@ -204,11 +204,11 @@ def _limits(at_cuts: Confusion, sampling: Design) -> Estimates:
 
 
 def _estimates(
-    subject: Subject, confusion: Confusion, metrics: Sequence[Metric]
+    model: Model, confusion: Confusion, metrics: Sequence[Metric]
 ) -> dict[str, Estimate]:
     if not confusion.amounts.mass.any():
         return {metric.name: Estimate(math.nan, reason="no_rows") for metric in metrics}
-    estimator = subject.sampling.labels(confusion, subject.positive_index or 0)
+    estimator = model.sampling.labels(confusion, model.positive_index or 0)
     return {metric.name: estimator.estimate(metric)[0] for metric in metrics}
 
 

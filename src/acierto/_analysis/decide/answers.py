@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.single_label import SingleLabel, single_label
-from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
 from acierto._tally.amounts import Amounts
 from acierto._types import Floats, Ints, Mask
@@ -23,21 +23,21 @@ class Answers:
     classes: int
 
     @classmethod
-    def of(cls, subject: SingleLabel) -> Self:
-        settled, table = subject.settled, subject.settled.scores
+    def of(cls, model: SingleLabel) -> Self:
+        task, table = model.task, model.task.scores
         assert table is not None
         given, usable = None, None
-        if settled.predicted:
-            given = table.spread(settled.predicted[0])
-            usable = np.where(table.spread(settled.is_unanswered[0]), -1, given)
+        if task.predicted:
+            given = table.spread(task.predicted[0])
+            usable = np.where(table.spread(task.is_unanswered[0]), -1, given)
         scores = table.values.reshape(len(table.values), -1)
         return cls(
-            table.spread(settled.truth),
-            subject.rule.predict(scores, given),
-            subject.rule.confidence(scores, usable),
+            table.spread(task.truth),
+            model.rule.predict(scores, given),
+            model.rule.confidence(scores, usable),
             table.entry_amounts,
             table.cluster_of_entry,
-            len(subject.labels),
+            len(model.labels),
         )
 
     @property
@@ -54,17 +54,17 @@ class Answers:
         return Confusion.summing(keys, self.amounts[chosen], 1, self.classes, clusters)
 
 
-def with_confidence(subject: Subject) -> SingleLabel:
+def with_confidence(model: Model) -> SingleLabel:
     """Refuse a model that does not say how sure it is of each answer."""
-    if not isinstance(subject, SingleLabel):
+    if not isinstance(model, SingleLabel):
         raise refusal("accept.errors.multilabel")
-    if whole := subject.settled.all_rows:  # answers that were dropped still come up in use
-        subject = single_label(whole, subject.sampling)
-    scores, stored = subject.scores, subject.settled.scores
+    if whole := model.task.all_rows:  # answers that were dropped still come up in use
+        model = single_label(whole, model.sampling)
+    scores, stored = model.scores, model.task.scores
     if scores is None or stored is None:
         raise refusal("accept.errors.needs_confidence")
-    if subject.task == "binary" and stored.is_binned:
+    if model.kind == "binary" and stored.is_binned:
         raise refusal("accept.errors.binned")
-    if subject.rule.has_one_probability and not scores.are_probabilities:
-        raise refusal("accept.errors.needs_probability", column=subject.counted.layout.score[0])
-    return subject
+    if model.rule.has_one_probability and not scores.are_probabilities:
+        raise refusal("accept.errors.needs_probability", column=model.counted.layout.score[0])
+    return model

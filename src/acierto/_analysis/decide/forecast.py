@@ -24,14 +24,14 @@ def on_as_many_rows(long_run: Estimate, within: tuple[float, float], luck: float
     return changed(widened, lambda figures: figures.clip(*within))
 
 
-def luck_at_prevalence(subject: SingleLabel, ledger: Ledger, threshold: float) -> float:
+def luck_at_prevalence(model: SingleLabel, ledger: Ledger, threshold: float) -> float:
     """How far chance moves the profit of rows that have only their share of the rarer class."""
-    rows, own = ledger.rows, subject.positive_index or 0
-    growth = (subject.support / subject.as_given.support)[np.where(rows.is_positive, own, 1 - own)]
+    rows, own = ledger.rows, model.positive_index or 0
+    growth = (model.support / model.as_given.support)[np.where(rows.is_positive, own, 1 - own)]
     values = ledger.earned_at(threshold)
     # A row that now weighs twice as much stands for two new rows, and not for one that is heavier.
     apart = (values - np.average(values, weights=rows.mass)) / np.sqrt(growth)
     variance = rows.variance(apart)
     if rows.clusters is not None:
         variance = max(variance, np.square(np.bincount(rows.clusters, rows.mass * apart)).sum())
-    return subject.sampling.z * math.sqrt(variance)
+    return model.sampling.z * math.sqrt(variance)

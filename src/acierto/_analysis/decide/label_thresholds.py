@@ -33,7 +33,7 @@ _USUAL = [
 
 @dataclass(frozen=True)
 class LabelChoice:
-    subject: Multilabel
+    model: Multilabel
     objective: Metric
     thresholds: Floats  # NaN gives no row the label
     shared: float  # the best single threshold
@@ -52,11 +52,11 @@ class LabelChoice:
     @property
     def by_label(self) -> dict[Label, float | None]:
         cuts = (None if math.isnan(one) else one for one in self.thresholds.tolist())
-        return dict(zip(self.subject.labels, cuts, strict=True))
+        return dict(zip(self.model.labels, cuts, strict=True))
 
     @property
     def stored_as(self) -> ScoreType:
-        return _stored_as(self.subject)
+        return _stored_as(self.model)
 
     @property
     def gains_nothing(self) -> bool:
@@ -67,22 +67,22 @@ class LabelChoice:
     def estimate(self, name: str) -> Estimate:
         metric = overall(find(name), None)
         if metric.measure.family.needs_scores:
-            self.subject.check(metric)
-            return self.subject.estimate(metric)
+            self.model.check(metric)
+            return self.model.estimate(metric)
         _check_is_of_labels(metric)
         return _without_limits(metric, self.counts)
 
 
-def choose_thresholds(subject: Multilabel, objective: Metric) -> LabelChoice:
+def choose_thresholds(model: Multilabel, objective: Metric) -> LabelChoice:
     objective = overall(objective, None)
     check_varies(replace(objective, average=None))
     _check_is_of_labels(objective)
     if objective.measure.better == "neither":
         raise refusal("decide.errors.no_direction", name=objective.name)
-    if subject.scores is None:
+    if model.scores is None:
         raise refusal("errors.decide_needs_score")
-    rankings = subject.scores.rankings
-    if not subject.support.any():
+    rankings = model.scores.rankings
+    if not model.support.any():
         raise refusal("errors.no_labels_in_sets")
     fewest = np.array(
         [min(run.effective_rows if run.total else 0 for run in one) for one in rankings]
@@ -95,8 +95,8 @@ def choose_thresholds(subject: Multilabel, objective: Metric) -> LabelChoice:
         return Counts(*np.concatenate(list(each), axis=1))
 
     counts, plans = at(own), {"shared": shared}
-    if subject.scores.are_probabilities:
-        plans["default"] = np.full_like(own, cut_for(DEFAULT_THRESHOLD, _stored_as(subject)))
+    if model.scores.are_probabilities:
+        plans["default"] = np.full_like(own, cut_for(DEFAULT_THRESHOLD, _stored_as(model)))
     shown = usual_metrics.distinct([objective, *_USUAL, find("hamming_loss")])
     metrics = {one.name: _without_limits(one, counts) for one in shown}
     rivals = {name: float(over_labels(objective, at(cuts))) for name, cuts in plans.items()}
@@ -106,17 +106,17 @@ def choose_thresholds(subject: Multilabel, objective: Metric) -> LabelChoice:
     # Tuning never makes a plan look worse than it is, so a gain on other rows is noise.
     worse = np.minimum if objective.measure.better == "higher" else np.maximum
     of_shared, of_own = worse(
-        search.on_new_rows(subject.sampling.generator()), [rivals["shared"], tuned]
+        search.on_new_rows(model.sampling.generator()), [rivals["shared"], tuned]
     ).tolist()
-    values = over_labels(objective, _plausible(subject, own, counts))
+    values = over_labels(objective, _plausible(model, own, counts))
     low, high = np.fmin.reduce(values, initial=tuned), np.fmax.reduce(values, initial=tuned)
     long_run = moved_by(Estimate(tuned, low, high, "cross_validation"), of_own - tuned)
     long_run = changed(long_run, lambda figures: figures.clip(*objective.measure.range))
-    if math.isnan(of_own) or subject.clusters == 1:
+    if math.isnan(of_own) or model.clusters == 1:
         long_run = Estimate(math.nan, reason="few_rows")
-    area = {"roc_auc_macro": subject.estimate(find("roc_auc_macro"))}
+    area = {"roc_auc_macro": model.estimate(find("roc_auc_macro"))}
     return LabelChoice(
-        subject,
+        model,
         objective,
         own,
         float(shared[0]),
@@ -128,25 +128,25 @@ def choose_thresholds(subject: Multilabel, objective: Metric) -> LabelChoice:
         rivals,
         of_shared,
         findings.most_serious_first(
-            findings.about(findings.Case(replace(subject, counts=None), area))
+            findings.about(findings.Case(replace(model, counts=None), area))
         ),
     )
 
 
-def _stored_as(subject: Multilabel) -> ScoreType:
-    return next(iter(subject.counted.layout.score_types), "float64")
+def _stored_as(model: Multilabel) -> ScoreType:
+    return next(iter(model.counted.layout.score_types), "float64")
 
 
-def _plausible(subject: Multilabel, thresholds: Floats, counts: Counts) -> Counts:
+def _plausible(model: Multilabel, thresholds: Floats, counts: Counts) -> Counts:
     """Every label errs the same way at once, so that the limits hold however they correlate."""
-    assert subject.scores is not None
-    confusions = map(confusion_at, subject.scores.rankings, thresholds[:, None])
-    estimators = [subject.sampling.labels(confusion, 1) for confusion in confusions]
+    assert model.scores is not None
+    confusions = map(confusion_at, model.scores.rankings, thresholds[:, None])
+    estimators = [model.sampling.labels(confusion, 1) for confusion in confusions]
 
     def of_each(metric: Metric) -> Rate:
         parts = zip(*(one.rate(metric) for one in estimators), strict=True)
         share, rows, deviate = (np.hstack(part) for part in parts)
-        return Rate(np.nan_to_num(share), np.fmax(rows, 1.0), np.fmax(deviate, subject.sampling.z))
+        return Rate(np.nan_to_num(share), np.fmax(rows, 1.0), np.fmax(deviate, model.sampling.z))
 
     recall, specificity = map(of_each, CLASS_RATES)
     return plausible_counts(counts, recall, specificity, 0.0)

@@ -36,16 +36,16 @@ def policy_of(plan: AnyPlan) -> PolicyRecord | None:
 
 
 def record_for(
-    subject: SingleLabel, objective: str, rule: PolicyRule, summary: Summary
+    model: SingleLabel, objective: str, rule: PolicyRule, summary: Summary
 ) -> PolicyRecord:
-    """A policy that reads the subject's columns as they were read here."""
-    layout, settings, model = subject.counted.layout, subject.counted.settings, subject.rule
+    """A policy that reads the model's columns as they were read here."""
+    layout, settings, answering = model.counted.layout, model.counted.settings, model.rule
     accepts = isinstance(rule, Accept)
-    reads_all = model.class_columns is not None and (accepts or subject.positive_index is None)
-    read = model.class_columns if reads_all else None
-    needs_answer = layout.predicted and (accepts or model.confidence_scale)
+    reads_all = answering.class_columns is not None and (accepts or model.positive_index is None)
+    read = answering.class_columns if reads_all else None
+    needs_answer = layout.predicted and (accepts or answering.confidence_scale)
     columns = PolicyColumns(
-        tuple(layout.score[at] for at in ([model.positive_column] if read is None else read)),
+        tuple(layout.score[at] for at in ([answering.positive_column] if read is None else read)),
         layout.truth,
         layout.predicted[0] if needs_answer else None,
         layout.count,
@@ -56,10 +56,10 @@ def record_for(
     )
     return PolicyRecord(
         objective,
-        tuple(subject.labels),
-        subject.positive_index,
+        tuple(model.labels),
+        model.positive_index,
         columns,
-        _scale_of(subject),
+        _scale_of(model),
         rule,
         summary,
         rename=settings.rename,
@@ -67,21 +67,21 @@ def record_for(
     )
 
 
-def _scale_of(subject: SingleLabel) -> Scale:
-    model, stored = subject.rule, subject.settled.scores
-    are_probabilities = bool(subject.scores and subject.scores.are_probabilities)
-    width, out_of = len(subject.counted.layout.score), model.confidence_scale
-    scale = Scale(model.stored_as, are_probabilities, out_of, width=width)
-    if out_of and stored and subject.task == "binary":
-        # Only a model that is not cut at a half gives a confidence below it.
+def _scale_of(model: SingleLabel) -> Scale:
+    answering, stored = model.rule, model.task.scores
+    are_probabilities = bool(model.scores and model.scores.are_probabilities)
+    width, out_of = len(model.counted.layout.score), answering.confidence_scale
+    scale = Scale(answering.stored_as, are_probabilities, out_of, width=width)
+    if out_of and stored and model.kind == "binary":
+        # Only a answering that is not cut at a half gives a confidence below it.
         least = out_of / 2 if score_range(stored)[0] >= out_of / 2 else 0.0
         return replace(scale, least=least, most=out_of)
     return replace(scale, least=0.0, most=1.0) if are_probabilities else scale
 
 
 def _of_recommendation(plan: Recommendation) -> PolicyRecord:
-    subject, goal, threshold = plan.subject, plan.goal, plan.chosen.threshold
-    assert subject.scores is not None
+    model, goal, threshold = plan.model, plan.goal, plan.chosen.threshold
+    assert model.scores is not None
     unlimited = goal.budget is not None and plan.planner.without_budget().best()
     floors = (threshold, unlimited.threshold if unlimited else None)
     floor = min((one for one in floors if one is not None), default=None)
@@ -95,22 +95,22 @@ def _of_recommendation(plan: Recommendation) -> PolicyRecord:
         foretold = rows.scores + prices.cost
     else:
         foretold = calibration.probability(rows.scores) if calibration else rows.scores
-    has_chances = calibration or subject.scores.are_probabilities
+    has_chances = calibration or model.scores.are_probabilities
     bands = bands_of(rows, rule, prices and prices.stake, foretold if has_chances else None)
     optimism = float(np.nan_to_num(plan.chosen.values[goal.objective.name] - plan.expected.value))
     per = rows.mass.sum() if goal.objective.measure.is_money else 1
     bands = replace(bands, optimism=float(optimism / per))
 
-    spreads = _spreads(subject, None if by_profit else threshold)
+    spreads = _spreads(model, None if by_profit else threshold)
     record = record_for(
-        subject, goal.objective.name, rule, Summary(subject.counted.rows, spreads, bands)
+        model, goal.objective.name, rule, Summary(model.counted.rows, spreads, bands)
     )
     budget = None if goal.budget is None else int(goal.budget)
     return replace(record, calibration=calibration, prices=plan.prices, budget=budget)
 
 
 def _of_acceptance(plan: Acceptance) -> PolicyRecord:
-    subject, answers, threshold = plan.subject, plan.answers, plan.chosen.threshold
+    model, answers, threshold = plan.model, plan.answers, plan.chosen.threshold
     rule = Accept(threshold, threshold)
     kept = np.flatnonzero(~np.isnan(answers.confidence) & (answers.amounts.mass > 0))
     rows = ScoredRows(
@@ -119,27 +119,25 @@ def _of_acceptance(plan: Acceptance) -> PolicyRecord:
         answers.amounts[kept],
         None if answers.clusters is None else answers.clusters[kept],
     )
-    has_chances = subject.scores and subject.scores.are_probabilities
+    has_chances = model.scores and model.scores.are_probabilities
     bands = bands_of(rows, rule, None, rows.scores if has_chances else None)
     run = sorted_run(rows.scores.copy(), rows.amounts, rows.clusters)
-    runs = [run, run.unweighted()] if subject.counted.layout.weight else [run]
+    runs = [run, run.unweighted()] if model.counted.layout.weight else [run]
     spreads = tuple(spread_of(one, None) for one in runs)
-    return record_for(subject, "accuracy", rule, Summary(subject.counted.rows, spreads, bands))
+    return record_for(model, "accuracy", rule, Summary(model.counted.rows, spreads, bands))
 
 
 def _of_actions(plan: ActionChoice) -> PolicyRecord:
-    subject = plan.subject
-    summary = Summary(
-        subject.counted.rows, _spreads(subject, None), long_run=_long_run(plan.long_run)
-    )
-    record = record_for(subject, "cost", plan.rule, summary)
+    model = plan.model
+    summary = Summary(model.counted.rows, _spreads(model, None), long_run=_long_run(plan.long_run))
+    record = record_for(model, "cost", plan.rule, summary)
     return replace(record, calibration=plan.recalibration.calibration)
 
 
 def _of_labels(plan: LabelChoice) -> PolicyRecord:
     """A tally does not keep a row's scores together, so their spread is not known."""
-    counted, labels = plan.subject.counted, plan.subject.labels
-    layout, scores = counted.layout, plan.subject.scores
+    counted, labels = plan.model.counted, plan.model.labels
+    layout, scores = counted.layout, plan.model.scores
     assert scores is not None
     names = tuple(layout.score[at] for at in positions(labels, layout.score_labels or labels))
     least, most = (0.0, 1.0) if scores.are_probabilities else (None, None)
@@ -161,9 +159,9 @@ def _long_run(estimate: Estimate) -> LongRun | None:
     return None if math.isnan(estimate.value) else LongRun(estimate.value, low, high)
 
 
-def _spreads(subject: SingleLabel, threshold: float | None) -> tuple[Spread, ...]:
+def _spreads(model: SingleLabel, threshold: float | None) -> tuple[Spread, ...]:
     """New rows may be mixed as the weights and the prevalence say, or as these rows were."""
-    models = [one.scores for one in (subject, subject.unmixed) if one and one.scores]
+    models = [one.scores for one in (model, model.unmixed) if one and one.scores]
     runs = [all_scores(scores.main_ranking) for scores in models]
-    runs += [runs[-1].unweighted()] if subject.counted.layout.weight else []
+    runs += [runs[-1].unweighted()] if model.counted.layout.weight else []
     return tuple(spread_of(run, threshold) for run in runs)

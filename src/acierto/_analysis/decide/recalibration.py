@@ -10,7 +10,7 @@ from acierto._analysis import findings
 from acierto._analysis.decide.calibration_fit import Likelihood, shapes_for, total_loss
 from acierto._analysis.decide.optimism import share_dealt
 from acierto._analysis.decide.outcomes import Outcomes
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._errors import refusal
 from acierto._policy.calibration import Calibration, Logistic, Softmax
@@ -42,21 +42,21 @@ class Recalibration:
         return [*kept, findings.finding("scores_recalibrated", **values)]
 
 
-def recalibration_of(subject: Subject, calibrate: bool | None) -> Recalibration:
+def recalibration_of(model: Model, calibrate: bool | None) -> Recalibration:
     """With `calibrate` None, probabilities are fitted only if they are off beyond chance.
 
     The fit is made on the rows as they were sampled, and its odds are then moved to any prevalence.
     """
-    scores = subject.as_given.scores
+    scores = model.as_given.scores
     assert scores is not None
-    if subject.has_binned_scores:  # a bin stands at its lower edge, which would bend the fit
+    if model.has_binned_scores:  # a bin stands at its lower edge, which would bend the fit
         if calibrate:
             raise refusal("costs.errors.binned")
         calibrate = False
-    if calibrate is False and not (scores.are_probabilities and subject.prevalence):
+    if calibrate is False and not (scores.are_probabilities and model.prevalence):
         return Recalibration()
     rows, _ = Outcomes.of(scores).thinned()
-    shapes, factor = shapes_for(rows, are_probabilities=scores.are_probabilities), _odds(subject)
+    shapes, factor = shapes_for(rows, are_probabilities=scores.are_probabilities), _odds(model)
     before, as_it_is = math.inf, Recalibration()
     if scores.are_probabilities:
         before, as_it_is = min(_readings(rows, shapes[0], factor), key=lambda pair: pair[0])
@@ -75,18 +75,18 @@ def recalibration_of(subject: Subject, calibrate: bool | None) -> Recalibration:
         return as_it_is
     if not isinstance(fit, Softmax):
         fit = replace(fit, intercept=fit.intercept + math.log(factor))
-    whole = Outcomes.of(subject.scores) if subject.unmixed and subject.scores else rows
+    whole = Outcomes.of(model.scores) if model.unmixed and model.scores else rows
     as_scored = total_loss(whole, whole.scores) if scores.are_probabilities else math.nan
     mass = float(whole.mass.sum())
     means = (as_scored / mass, total_loss(whole, fit.probability(whole.scores)) / mass)
     return Recalibration(fit, 1.0, why, means)
 
 
-def _odds(subject: Subject) -> float:
+def _odds(model: Model) -> float:
     """By how much a stated prevalence multiplies the odds of the rows as they were sampled."""
-    if subject.prevalence is None:
+    if model.prevalence is None:
         return 1.0
-    growth, own = subject.support / subject.as_given.support, subject.positive_index or 0
+    growth, own = model.support / model.as_given.support, model.positive_index or 0
     return float(growth[own] / growth[1 - own])
 
 

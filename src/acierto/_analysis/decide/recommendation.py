@@ -27,9 +27,9 @@ from acierto._analysis.decide.row_prices import (
 from acierto._analysis.decide.search import Goal, best_threshold, closest_threshold
 from acierto._analysis.decide.trivial_plans import about_trivial_plans
 from acierto._analysis.deciles import Deciles
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import check_varies, rescaled
 from acierto._analysis.records import Estimate, Finding, changed
 from acierto._analysis.rules import Requirement, Rule
@@ -62,7 +62,7 @@ class SelectedRows:
 
 @dataclass(frozen=True)
 class Recommendation:
-    subject: SingleLabel
+    model: SingleLabel
     planners: Mapping[Order, Planner]  # each order that was considered
     recalibration: Recalibration  # turns scores into the chances behind an expected profit
     prices: Prices | None  # those that are the same for every row
@@ -101,37 +101,37 @@ class Recommendation:
         if metric.name in self.metrics:
             return self.metrics[metric.name]
         if metric.measure.family.needs_scores or metric.average == "samples":
-            self.subject.check(metric)
-            return self.subject.estimate(metric)
+            self.model.check(metric)
+            return self.model.estimate(metric)
         return self.planner.estimates(self.chosen, [metric])[metric.name]
 
     def real_counts(self, plan: Plan) -> Counts:
         """Those of the rows given, whatever prevalence was stated."""
-        if (subject := self.subject).prevalence is None:
+        if (model := self.model).prevalence is None:
             return plan.counts
-        growth = subject.as_given.support / subject.support
-        return rescaled(plan.counts, growth, subject.positive_index or 0).map(lambda c: c.round(9))
+        growth = model.as_given.support / model.support
+        return rescaled(plan.counts, growth, model.positive_index or 0).map(lambda c: c.round(9))
 
 
 def recommend(
-    subject: Subject,
+    model: Model,
     objective: Metric,
     prices: Prices | None,
     budget: float | None,
     rules: Sequence[Rule],
     calibrate: bool | None = None,
 ) -> Recommendation:
-    scores = _checked_scores(subject, [objective, *(rule.metric for rule in rules)])
-    assert isinstance(subject, SingleLabel)  # as every task of two classes is
+    scores = _checked_scores(model, [objective, *(rule.metric for rule in rules)])
+    assert isinstance(model, SingleLabel)  # as every task of two classes is
     rules = [rule.promised for rule in rules]
-    sides = [(rule, rule.class_in(subject.labels) == 1 - scores.positive_index) for rule in rules]
+    sides = [(rule, rule.class_in(model.labels) == 1 - scores.positive_index) for rule in rules]
     priced = [find("profit", prices)] if prices else []
     asked = [objective, *(rule.metric for rule in rules), *priced]
     metrics = usual_metrics.distinct([*usual_metrics.AT_THE_THRESHOLD, *asked])
-    goal = Goal(objective, budget, sides, subject.sampling)
-    recalibration = recalibration_of(subject, calibrate) if prices or calibrate else Recalibration()
-    if prices and price_columns(subject.counted.layout):
-        planners, found = _with_row_prices(subject, goal, metrics, prices, recalibration)
+    goal = Goal(objective, budget, sides, model.sampling)
+    recalibration = recalibration_of(model, calibrate) if prices or calibrate else Recalibration()
+    if prices and price_columns(model.counted.layout):
+        planners, found = _with_row_prices(model, goal, metrics, prices, recalibration)
     else:
         planners, found = [Planner.of(scores.main_ranking, goal, metrics)], []
     planner = preferred(*planners)
@@ -139,11 +139,11 @@ def recommend(
 
     choice = best_threshold(ranking, goal)
     chosen = planner.at(choice.threshold if choice else math.nan)
-    plans = _other_plans(subject, scores, prices, *planners)
+    plans = _other_plans(model, scores, prices, *planners)
     if choice is None:
         found.append(why_none_fits(ranking, goal))
         plans["closest"] = planner.at(closest_threshold(ranking, goal))
-    requirements = planner.requirements(plans.get("closest", chosen), subject.pilot)
+    requirements = planner.requirements(plans.get("closest", chosen), model.pilot)
 
     estimates = planner.estimates(chosen, metrics)
     expected = Estimate(math.nan, reason="no_false_positives" if chosen.is_unbounded else None)
@@ -153,14 +153,14 @@ def recommend(
         long_run = moved_by(long_run, -_gained_by_fit(planners[0], recalibration, chosen))
         long_run = _as_promised(long_run, goal)
         estimates[objective.name] = replace(long_run, value=tuned.value)
-        luck = _luck_of_profit(subject, planner, prices, chosen.cut)
+        luck = _luck_of_profit(model, planner, prices, chosen.cut)
         expected = on_as_many_rows(long_run, objective.measure.range, luck)
     if prices:
         estimates["profit"] = _attainable(estimates["profit"], prices, goal, chosen)
         if objective.measure.is_money:
             expected = _attainable(expected, prices, goal, chosen)
-    estimates |= {one.name: subject.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
-    found += recalibration.told(findings.about(findings.Case(subject, estimates)))
+    estimates |= {one.name: model.estimate(one) for one in usual_metrics.AT_ANY_THRESHOLD}
+    found += recalibration.told(findings.about(findings.Case(model, estimates)))
     if choice:
         found += about_trivial_plans(planner, chosen, expected.value, plans)
 
@@ -173,7 +173,7 @@ def recommend(
             plans["cautious"] = plan
     has_budget = choice and budget is not None
     return Recommendation(
-        subject,
+        model,
         {one.ranked_by: one for one in planners},
         recalibration,
         prices,
@@ -218,30 +218,30 @@ def _gained_by_fit(by_score: Planner, recalibration: Recalibration, chosen: Plan
 
 
 def _luck_of_profit(
-    subject: SingleLabel, planner: Planner, prices: Prices | None, threshold: float
+    model: SingleLabel, planner: Planner, prices: Prices | None, threshold: float
 ) -> float:
     ranking, goal = planner.ranking, planner.goal
-    if subject.prevalence is None or not (prices and goal.objective.measure.is_money):
+    if model.prevalence is None or not (prices and goal.objective.measure.is_money):
         return 0.0
     entries = sum(len(run.values) for run in ranking)
     ledger = goal.ledger or Ledger(ranking, with_fixed({}, prices, entries))
-    return luck_at_prevalence(subject, ledger, threshold)
+    return luck_at_prevalence(model, ledger, threshold)
 
 
 def _with_row_prices(
-    subject: SingleLabel,
+    model: SingleLabel,
     goal: Goal,
     metrics: Sequence[Metric],
     prices: Prices,
     recalibration: Recalibration,
 ) -> tuple[list[Planner], list[Finding]]:
     """The orders to consider, and what is wrong with the prices."""
-    ledger = ledger_of(subject, prices)
+    ledger = ledger_of(model, prices)
     by_score = Planner.of(ledger.ranking, goal.on(ledger), metrics)
-    has_chances = recalibration.why or (subject.scores and subject.scores.are_probabilities)
+    has_chances = recalibration.why or (model.scores and model.scores.are_probabilities)
     if not (goal.objective.measure.is_money and has_chances):
         return [by_score], []
-    if revealing := list(known_afterwards(ledger, subject.counted.layout)):
+    if revealing := list(known_afterwards(ledger, model.counted.layout)):
         return [by_score], revealing
     chances = recalibration.probability(ledger.rows.scores)
     ledger = ledger.ranked_by(ledger.prices.expected_profit(chances))
@@ -249,24 +249,24 @@ def _with_row_prices(
     return [by_score, by_profit], []
 
 
-def _checked_scores(subject: Subject, metrics: Sequence[Metric]) -> OneScore:
-    subject.check_cuts_are_known()
+def _checked_scores(model: Model, metrics: Sequence[Metric]) -> OneScore:
+    model.check_cuts_are_known()
     for metric in metrics:
         check_varies(metric)
     if metrics[0].measure.better == "neither":
         raise refusal("decide.errors.no_direction", name=metrics[0].name)
-    if subject.scores is None:
+    if model.scores is None:
         raise refusal("errors.decide_needs_score")
-    if subject.task != "binary" or not isinstance(subject.scores, OneScore):
-        raise refusal("errors.decide_needs_two", labels=subject.labels)
-    subject.check_positive_is_known()
-    if absent := np.flatnonzero(subject.support == 0).tolist():
-        raise refusal("errors.decide_needs_both", label=subject.labels[absent[0]])
-    return subject.scores
+    if model.kind != "binary" or not isinstance(model.scores, OneScore):
+        raise refusal("errors.decide_needs_two", labels=model.labels)
+    model.check_positive_is_known()
+    if absent := np.flatnonzero(model.support == 0).tolist():
+        raise refusal("errors.decide_needs_both", label=model.labels[absent[0]])
+    return model.scores
 
 
 def _other_plans(
-    subject: SingleLabel,
+    model: SingleLabel,
     scores: OneScore,
     prices: Prices | None,
     by_score: Planner,
@@ -277,7 +277,7 @@ def _other_plans(
     plans = {name: by_score.at(threshold) for name, threshold in thresholds.items()}
     if (break_even := thresholds.get("break_even", math.nan)) >= 0:
         # The other thresholds are scores or 0.5, which are exact in the score's own precision.
-        counted = by_score.at(subject.rule.cut(break_even))
+        counted = by_score.at(model.rule.cut(break_even))
         plans["break_even"] = replace(counted, threshold=break_even)
     if by_profit:
         plans["break_even"] = by_profit.at(0.0)

@@ -23,9 +23,9 @@ def price_columns(layout: Layout) -> dict[str, str]:
     return {name: column for name in RowPrices._fields if (column := getattr(layout, name))}
 
 
-def ledger_of(subject: SingleLabel, prices: Prices) -> Ledger:
+def ledger_of(model: SingleLabel, prices: Prices) -> Ledger:
     """The rows by their score. `prices` holds those that are the same for every row."""
-    scores = subject.scores
+    scores = model.scores
     assert isinstance(scores, OneScore)
     table, is_positive = scores.table, scores.table.spread(scores.is_positive)
     rows = ScoredRows(table.values, is_positive, table.entry_amounts, table.cluster_of_entry)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from acierto._analysis import findings
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding
 from acierto._analysis.rules import Rule
 from acierto._measures.catalogue import find
@@ -16,7 +16,7 @@ _SIDES = ("precision", "recall")  # the answers that name a class, and the rows 
 
 
 def about_weak_classes(
-    subject: Subject, accepted: Confusion, rules: Sequence[Rule]
+    model: Model, accepted: Confusion, rules: Sequence[Rule]
 ) -> Iterator[Finding]:
     """On each side, the worst of the classes that fall far short, and beyond chance."""
     bounds = [
@@ -28,14 +28,14 @@ def about_weak_classes(
     if not bounds:
         return
     promised = max(bounds)
-    sampling = subject.sampling.for_one_sided(len(_SIDES) * accepted.classes)
+    sampling = model.sampling.for_one_sided(len(_SIDES) * accepted.classes)
     estimator = sampling.labels(accepted.one_against_rest(), 1)
     for side in _SIDES:
         right = estimator.estimate(find(side))
         is_short = (right.high < promised) & (1 - right.value >= _FAR * (1 - promised))
         if len(short := np.flatnonzero(is_short)):
             short = short[right.value[short].argsort(kind="stable")]
-            labels = [subject.labels[at] for at in short.tolist()]
+            labels = [model.labels[at] for at in short.tolist()]
             yield findings.finding(
                 "class_falls_short",
                 kind=side,

@@ -9,7 +9,7 @@ from acierto._analysis import findings, usual_metrics
 from acierto._analysis.deciles import Deciles, deciles_for
 from acierto._analysis.evaluate.baselines import Baselines, baselines
 from acierto._analysis.evaluate.judge import JudgeReport, judge_report
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.records import Estimate, Estimates, Finding
 from acierto._analysis.rules import Requirement, Rule
 from acierto._analysis.tidy import Columns
@@ -28,7 +28,7 @@ if TYPE_CHECKING:  # loaded only by the calls that need them, so that the others
 
 @dataclass(frozen=True)
 class Assessment:
-    subject: Subject
+    model: Model
     metrics: Mapping[str, Estimate]
     asked: tuple[str, ...]  # the metrics that the user added, which every report shows
     class_metrics: tuple[Metric, ...]
@@ -45,23 +45,23 @@ class Assessment:
 
     @cached_property
     def classes(self) -> Mapping[str, Estimates]:
-        return {metric.name: self.subject.by_class(metric) for metric in self.class_metrics}
+        return {metric.name: self.model.by_class(metric) for metric in self.class_metrics}
 
     @cached_property
     def judge(self) -> JudgeReport | None:
-        return judge_report(self.subject, self.metrics.get("accuracy"))
+        return judge_report(self.model, self.metrics.get("accuracy"))
 
     @property
     def flat_prices(self) -> Prices | None:
         """The prices, if they are the same for every row and so can price any threshold."""
-        return None if self.subject.has_row_prices else self.prices
+        return None if self.model.has_row_prices else self.prices
 
     def finding(self, code: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.code == code), None)
 
 
 def assess(
-    subject: Subject,
+    model: Model,
     asked: Sequence[Metric] = (),
     rules: Sequence[Rule] = (),
     *,
@@ -70,67 +70,65 @@ def assess(
     slice_rules: Sequence[Rule] = (),
     exploration: "Exploration | None" = None,
 ) -> Assessment:
-    if slice_rules and subject.groups is None:
+    if slice_rules and model.groups is None:
         raise refusal("slices.gate.needs_slices")
-    if deciles and subject.runs:
+    if deciles and model.runs:
         raise refusal("runs.errors.deciles")
     all_rules = (*rules, *slice_rules)
     asked = [find("profit", prices), *asked] if prices else asked
-    asked = [*asked, *(other for _, other in companions(asked) if subject.counts)]
-    asked = [find("cost"), *asked] if subject.costs else asked
+    asked = [*asked, *(other for _, other in companions(asked) if model.counts)]
+    asked = [find("cost"), *asked] if model.costs else asked
     for metric in (*asked, *(rule.metric for rule in all_rules)):
-        subject.check(metric)
-    if prices or any(_depends_on_positive(subject, rule) for rule in all_rules):
-        subject.check_positive_is_known()
-    added = [overall(metric, subject.positive_index) for metric in asked]
-    added += [subject.as_one_figure(rule.metric) for rule in all_rules if rule.label is None]
-    added = list(map(subject.bound, added))
-    metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(subject), *added])
-    of_classes = [*usual_metrics.for_each_class(subject), *(m for m in asked if m.of_each_class)]
-    estimates = {metric.name: subject.estimate(metric) for metric in metrics}
-    reference = baselines(subject, usual_metrics.distinct([*metrics, find("accuracy")]))
-    slices, gates = _slices_and_gates(subject, metrics, slice_rules)
+        model.check(metric)
+    if prices or any(_depends_on_positive(model, rule) for rule in all_rules):
+        model.check_positive_is_known()
+    added = [overall(metric, model.positive_index) for metric in asked]
+    added += [model.as_one_figure(rule.metric) for rule in all_rules if rule.label is None]
+    added = list(map(model.bound, added))
+    metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(model), *added])
+    of_classes = [*usual_metrics.for_each_class(model), *(m for m in asked if m.of_each_class)]
+    estimates = {metric.name: model.estimate(metric) for metric in metrics}
+    reference = baselines(model, usual_metrics.distinct([*metrics, find("accuracy")]))
+    slices, gates = _slices_and_gates(model, metrics, slice_rules)
     found = [
-        *findings.about(findings.Case(subject, estimates, metrics, reference)),
+        *findings.about(findings.Case(model, estimates, metrics, reference)),
         *(slices.findings() if slices else ()),
         *(exploration.findings() if exploration else ()),
     ]
     return Assessment(
-        subject,
+        model,
         estimates,
         tuple(dict.fromkeys(metric.name for metric in added)),
         tuple(usual_metrics.distinct(of_classes)),
         reference,
         slices,
-        tuple(_requirement(subject, rule, estimates) for rule in rules),
+        tuple(_requirement(model, rule, estimates) for rule in rules),
         findings.most_serious_first(found),
         prices,
-        deciles_for(subject) if deciles else None,
+        deciles_for(model) if deciles else None,
         slice_gates=gates,
         exploration=exploration,
     )
 
 
 def _slices_and_gates(
-    subject: Subject, metrics: Sequence[Metric], rules: Sequence[Rule]
+    model: Model, metrics: Sequence[Metric], rules: Sequence[Rule]
 ) -> tuple["Slices | None", tuple["SliceGate", ...]]:
-    if subject.groups is None:
+    if model.groups is None:
         return None, ()
     from acierto._analysis.evaluate.slice_gates import slice_gate
     from acierto._analysis.evaluate.slices import slices_of
 
-    slices = slices_of(subject, subject.groups, metrics)
+    slices = slices_of(model, model.groups, metrics)
     return slices, tuple(slice_gate(slices, rule) for rule in rules)
 
 
-def _depends_on_positive(subject: Subject, rule: Rule) -> bool:
-    uses_scores = rule.metric.measure.family.needs_scores or subject.threshold is not None
+def _depends_on_positive(model: Model, rule: Rule) -> bool:
+    uses_scores = rule.metric.measure.family.needs_scores or model.threshold is not None
     return uses_scores or (rule.metric.of_one_class and rule.label is None)
 
 
-def _requirement(subject: Subject, rule: Rule, estimates: Mapping[str, Estimate]) -> Requirement:
-    place = rule.class_in(subject.labels)
-    estimate = (
-        estimates[rule.metric.name] if place is None else subject.by_class(rule.metric)[place]
-    )
-    return Requirement.of(rule, estimate, subject.pilot)
+def _requirement(model: Model, rule: Rule, estimates: Mapping[str, Estimate]) -> Requirement:
+    place = rule.class_in(model.labels)
+    estimate = estimates[rule.metric.name] if place is None else model.by_class(rule.metric)[place]
+    return Requirement.of(rule, estimate, model.pilot)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from acierto._analysis import usual_metrics
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel, single_label
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate
 from acierto._analysis.uncertainty.intervals.wilson import rows_behind
 
@@ -26,9 +26,9 @@ class JudgeReport:
         return (self.rows_worth or 0) > _WORTH_TELLING * self.labelled
 
 
-def judge_report(model: Subject, accuracy: Estimate | None) -> JudgeReport | None:
+def judge_report(model: Model, accuracy: Estimate | None) -> JudgeReport | None:
     labelling = model.counted.provenance.labelling
-    if not isinstance(model, SingleLabel) or model.settled.judge is None or labelling is None:
+    if not isinstance(model, SingleLabel) or model.task.judge is None or labelling is None:
         return None
     judge = _as_model(model)
     metrics = {one.name: judge.estimate(one) for one in usual_metrics.for_evaluation(judge)}
@@ -41,11 +41,11 @@ def judge_report(model: Subject, accuracy: Estimate | None) -> JudgeReport | Non
 
 def _as_model(model: SingleLabel) -> SingleLabel:
     """A row with no verdict counts as one that the judge got wrong."""
-    settled, counted, classes = model.settled, model.counted, len(model.labels)
-    assert settled.judge is not None
-    is_silent = settled.judge == classes
-    verdicts = np.where(is_silent & (classes == 2), 1 - settled.truth, settled.judge)
+    task, counted, classes = model.task, model.counted, len(model.labels)
+    assert task.judge is not None
+    is_silent = task.judge == classes
+    verdicts = np.where(is_silent & (classes == 2), 1 - task.truth, task.judge)
     settings = replace(counted.settings, threshold=None, score_is_confidence=False)
     counted = replace(counted, cells=replace(counted.cells, scores=None), settings=settings)
-    alone = replace(settled, counted=counted, score_classes=None, groups=None, sliced=None)
+    alone = replace(task, counted=counted, score_classes=None, groups=None, sliced=None)
     return single_label(replace(alone, predicted=(verdicts,)), model.sampling)

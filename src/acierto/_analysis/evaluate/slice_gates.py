@@ -6,8 +6,8 @@ import numpy as np
 
 from acierto._analysis.evaluate.shortfall import FEWEST_OF_A_CLASS, FEWEST_ROWS
 from acierto._analysis.evaluate.slices import Slices
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.entities import Entities
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates
 from acierto._analysis.rules import Rule
 from acierto._errors import refusal
@@ -33,31 +33,31 @@ class SliceGate:
 
 
 def slice_gate(slices: Slices, rule: Rule) -> SliceGate:
-    subject = slices.subject
-    if (place := rule.class_in(subject.labels)) is not None:
-        if subject.counted.layout.multilabel:
+    model = slices.model
+    if (place := rule.class_in(model.labels)) is not None:
+        if model.counted.layout.multilabel:
             raise refusal("slices.gate.of_one_label", rule=rule.text)
         if rule.metric.measure.of_positive_only:
             raise refusal("studies.errors.positive_only", name=rule.metric.name)
-        subject = replace(subject, positive_index=place)
-    estimates = subject.by_group(rule.metric)
+        model = replace(model, positive_index=place)
+    estimates = model.by_group(rule.metric)
     values = getattr(estimates, rule.part)
     # However small a slice is, it fails if its whole interval is on the wrong side.
     best_case = estimates.high if rule.at_least else estimates.low
     fails_surely = ~np.isnan(best_case) & ~rule.holds(best_case)
-    is_judged = fails_surely | ~_is_too_small(subject, slices, rule)
+    is_judged = fails_surely | ~_is_too_small(model, slices, rule)
     order = np.argsort(-rule.shortfall(values), kind="stable")
     judged = order[is_judged[order]]
     failed, worst = judged[~rule.holds(values[judged])], int(judged[0]) if len(judged) else None
     return SliceGate(rule, estimates, failed, np.flatnonzero(~is_judged), worst)
 
 
-def _is_too_small(subject: Subject, slices: Slices, rule: Rule) -> Mask:
+def _is_too_small(model: Model, slices: Slices, rule: Rule) -> Mask:
     """Few rows or clusters, or few of those that the metric rests on."""
-    resting_on, place = slices.examples, subject.positive_index
-    if isinstance(subject, Entities):
-        resting_on = np.minimum(resting_on, subject.true_by_slice)
-    elif (behind := _behind_share(subject, rule, len(slices.rows))) is not None:
+    resting_on, place = slices.examples, model.positive_index
+    if isinstance(model, Entities):
+        resting_on = np.minimum(resting_on, model.true_by_slice)
+    elif (behind := _behind_share(model, rule, len(slices.rows))) is not None:
         resting_on = behind
     elif slices.class_examples is not None and place is not None:
         own = slices.class_examples[:, place]
@@ -65,11 +65,11 @@ def _is_too_small(subject: Subject, slices: Slices, rule: Rule) -> Mask:
     return (slices.rows < FEWEST_ROWS) | (resting_on < FEWEST_OF_A_CLASS)
 
 
-def _behind_share(subject: Subject, rule: Rule, slices: int) -> Array | None:
+def _behind_share(model: Model, rule: Rule, slices: int) -> Array | None:
     """If the metric is a proportion, the rows or clusters in each slice's denominator."""
-    if subject.counts is None or subject.estimated or rule.metric.measure.family.needs_scores:
+    if model.counts is None or model.estimated or rule.metric.measure.family.needs_scores:
         return None
-    estimator = subject.estimator(by_group=True)
+    estimator = model.estimator(by_group=True)
     parts = estimator.confusion.parts
     share = estimator.share(rule.metric, parts.counts if parts else estimator.confusion.rows)
     if share is None:

@@ -16,10 +16,10 @@ from acierto._analysis.evaluate.shortfall import (
     tested_metrics,
 )
 from acierto._analysis.findings import finding
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Finding, Limits, reason_at
 from acierto._analysis.uncertainty.design import Design
 from acierto._analysis.uncertainty.intervals.wilson import newcombe, wilson
@@ -56,7 +56,7 @@ class Weakness:
 
 @dataclass(frozen=True)
 class Slices:
-    subject: Subject
+    model: Model
     groups: Groups
     rows: Ints
     examples: Ints  # the rows, or else the clusters
@@ -70,17 +70,17 @@ class Slices:
     @cached_property
     def gaps(self) -> Mapping[str, Estimates]:
         """Each slice less all the other rows, with intervals that all hold at once."""
-        subject, slices = self.subject, len(self.rows)
-        if subject.counts is None or slices < 2 or subject.task == "entities":
+        model, slices = self.model, len(self.rows)
+        if model.counts is None or slices < 2 or model.kind == "entities":
             return {}
-        names = _GAP_METRICS if subject.task == "binary" else _GAP_METRICS[:1]
+        names = _GAP_METRICS if model.kind == "binary" else _GAP_METRICS[:1]
         # Of two slices, one's gap is the other's with its sign changed.
-        strict = subject.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
-        return {name: _gaps(subject, find(name), strict) for name in names}
+        strict = model.slice_sampling.for_tests(len(names) * (slices if slices > 2 else 1))
+        return {name: _gaps(model, find(name), strict) for name in names}
 
     @property
     def clusters(self) -> Ints | None:
-        return None if self.subject.cluster_of_cell is None else self.examples
+        return None if self.model.cluster_of_cell is None else self.examples
 
     @property
     def only_trades(self) -> Mask:
@@ -142,38 +142,38 @@ class Slices:
         return values
 
 
-def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Slices:
-    count, amounts = len(groups.values), subject.counted.cells.amounts
-    rows = subject.slice_rows
-    estimates = {metric.name: subject.by_group(metric) for metric in metrics}
-    clusters = subject.clusters_in(groups.of_cell, count)
+def slices_of(model: Model, groups: Groups, metrics: Sequence[Metric]) -> Slices:
+    count, amounts = len(groups.values), model.counted.cells.amounts
+    rows = model.slice_rows
+    estimates = {metric.name: model.by_group(metric) for metric in metrics}
+    clusters = model.clusters_in(groups.of_cell, count)
     examples, class_examples = rows if clusters is None else clusters, None
     is_small = (rows < FEWEST_ROWS) | (examples < FEWEST_OF_A_CLASS)
-    if isinstance(subject, SingleLabel):
-        classes = len(subject.labels)
-        cells = groups.of_cell * classes + subject.settled.truth
+    if isinstance(model, SingleLabel):
+        classes = len(model.labels)
+        cells = groups.of_cell * classes + model.task.truth
         by_class = amounts.summed(cells, count * classes)
         baseline = find("accuracy")(always_commonest(by_class.mass.reshape(count, classes)))
-        clusters = subject.clusters_in(cells, count * classes)
+        clusters = model.clusters_in(cells, count * classes)
         class_examples = (by_class.rows if clusters is None else clusters).reshape(count, classes)
-        if subject.estimated:
-            class_examples, baseline = _as_labelled(subject, count)
+        if model.estimated:
+            class_examples, baseline = _as_labelled(model, count)
             examples = class_examples.sum(axis=1)
             is_small |= examples < FEWEST_ROWS
-        if subject.positive_index is not None:
-            is_small |= class_examples[:, subject.positive_index] < FEWEST_OF_A_CLASS
-    elif isinstance(subject, Entities):
+        if model.positive_index is not None:
+            is_small |= class_examples[:, model.positive_index] < FEWEST_OF_A_CLASS
+    elif isinstance(model, Entities):
         baseline = np.full(count, np.nan)
-        is_small |= subject.true_by_slice < FEWEST_OF_A_CLASS
+        is_small |= model.true_by_slice < FEWEST_OF_A_CLASS
     else:
-        assert isinstance(subject, Multilabel)
-        empty = amounts.mass * (subject.by_row.support == 0)
+        assert isinstance(model, Multilabel)
+        empty = amounts.mass * (model.by_row.support == 0)
         baseline = ratio(*(sum_by(groups.of_cell, mass, count) for mass in (empty, amounts.mass)))
-    weaknesses = _weaknesses(subject, count)
+    weaknesses = _weaknesses(model, count)
     is_weak = np.any([weakness.is_weak for weakness in weaknesses], axis=0)
     is_small &= ~is_weak
     return Slices(
-        subject,
+        model,
         groups,
         rows,
         examples,
@@ -186,56 +186,52 @@ def slices_of(subject: Subject, groups: Groups, metrics: Sequence[Metric]) -> Sl
     )
 
 
-def _as_labelled(subject: SingleLabel, count: int) -> tuple[Ints, Floats]:
+def _as_labelled(model: SingleLabel, count: int) -> tuple[Ints, Floats]:
     """Each slice's labelled rows of each class, and the share of its commonest class."""
-    rows, classes = subject.settled.population, len(subject.labels)
+    rows, classes = model.task.population, len(model.labels)
     assert rows is not None
     assert rows.groups is not None
     known = rows.truth >= 0
     cells = (rows.groups.of_cell * classes + rows.truth)[known]
     labelled = sum_by(cells, rows.amounts.rows[known], count * classes).reshape(count, classes)
-    own = (subject.sliced or subject).settled
+    own = (model.sliced or model).task
     assert own.groups is not None
     mass = sum_by(own.groups.of_cell * classes + own.truth, own.amounts.mass, count * classes)
     baseline = find("accuracy")(always_commonest(mass.reshape(count, classes)))
-    is_known = subject.counts is None or ~np.isnan(subject.by_group(find("accuracy")).value)
+    is_known = model.counts is None or ~np.isnan(model.by_group(find("accuracy")).value)
     return labelled, np.where(is_known & labelled.any(axis=1), baseline, np.nan)
 
 
-def _weaknesses(subject: Subject, count: int) -> list[Weakness]:
-    names = tested_metrics(subject.task)
-    strict = subject.slice_sampling.for_one_sided(count * len(names))
-    if subject.counts is None:
-        return [_ranking_weakness(subject, strict)]
-    if isinstance(subject, Entities):
-        return [_entity_weakness(replace(subject, sampling=strict))]
-    estimator = replace(subject.estimator(by_group=True), sampling=strict)
+def _weaknesses(model: Model, count: int) -> list[Weakness]:
+    names = tested_metrics(model.kind)
+    strict = model.slice_sampling.for_one_sided(count * len(names))
+    if model.counts is None:
+        return [_ranking_weakness(model, strict)]
+    if isinstance(model, Entities):
+        return [_entity_weakness(replace(model, sampling=strict))]
+    estimator = replace(model.estimator(by_group=True), sampling=strict)
     values, rows = np.stack([estimator.against_rest(find(name)) for name in names], axis=-1)
     own, rest = map(Proportion, values, rows)
     is_weak = shortfall(own, rest) > strict.z
-    if subject.runs:  # the gap may be the luck of these runs
-        is_weak &= np.stack(
-            [_gaps(subject, find(name), strict).high < 0 for name in names], axis=-1
-        )
+    if model.runs:  # the gap may be the luck of these runs
+        is_weak &= np.stack([_gaps(model, find(name), strict).high < 0 for name in names], axis=-1)
     shares = (estimator.share(find(name), estimator.confusion.counts) for name in names)
     mass = np.stack([share.whole for share in shares if share], axis=-1)
-    traded = is_weak & is_traded(own, rest, mass, subject.sampling.z)
-    if traded.any() and subject.scores and not subject.only_calibration:
+    traded = is_weak & is_traded(own, rest, mass, model.sampling.z)
+    if traded.any() and model.scores and not model.only_calibration:
         # Where the scores rank worse, no threshold would win back what was lost.
-        traded &= ~_ranking_weakness(subject, subject.slice_sampling.for_one_sided(1)).is_weak[
-            :, None
-        ]
+        traded &= ~_ranking_weakness(model, model.slice_sampling.for_one_sided(1)).is_weak[:, None]
     by_metric = (part.T for part in (own.value, rest.value, is_weak, traded))
     return list(map(Weakness, names, *by_metric))
 
 
-def _ranking_weakness(subject: Subject, strict: Design) -> Weakness:
+def _ranking_weakness(model: Model, strict: Design) -> Weakness:
     """With no threshold, a slice is weak if its whole interval is below the others' mean AUC."""
-    metric = find("roc_auc" if subject.task == "binary" else "roc_auc_macro")
-    areas = subject.for_slices(
-        lambda model: model.scores_by_group(metric, _at_level(model, strict)), (0, 1), strict
+    metric = find("roc_auc" if model.kind == "binary" else "roc_auc_macro")
+    areas = model.for_slices(
+        lambda run: run.scores_by_group(metric, _at_level(run, strict)), (0, 1), strict
     )
-    sizes = np.array([part.main_ranking.size for part in subject.group_scores])
+    sizes = np.array([part.main_ranking.size for part in model.group_scores])
     sizes[np.isnan(areas.value)] = 0
     value, low = (np.nan_to_num(part) * sizes for part in (areas.value, areas.low))
     rest, rest_low = (ratio(part.sum() - part, sizes.sum() - sizes) for part in (value, low))
@@ -245,9 +241,9 @@ def _ranking_weakness(subject: Subject, strict: Design) -> Weakness:
     return Weakness(metric.name, areas.value, rest, is_weak, np.zeros_like(is_weak))
 
 
-def _entity_weakness(subject: Entities) -> Weakness:
+def _entity_weakness(model: Entities) -> Weakness:
     """The other slices' F1 is the mean of theirs, each weighed by its true and marked entities."""
-    own, counts = subject.by_group(find("f1_micro")), subject.by_label
+    own, counts = model.by_group(find("f1_micro")), model.by_label
     sizes = (counts.support + counts.flagged).sum(axis=1)
     hits, reach = (np.nan_to_num(part) * sizes for part in (own.value, own.value - own.low))
     rest, others = ratio(hits.sum() - hits, sizes.sum() - sizes), sizes.sum() - sizes
@@ -256,16 +252,16 @@ def _entity_weakness(subject: Entities) -> Weakness:
     return Weakness("f1_micro", own.value, rest, is_weak, np.zeros_like(is_weak))
 
 
-def _gaps(subject: Subject, metric: Metric, strict: Design) -> Estimates:
-    def of(model: Subject) -> Estimates:
-        estimator = model.judged_by(metric).estimator(by_group=True)
-        estimator = replace(estimator, sampling=_at_level(model, strict))
+def _gaps(model: Model, metric: Metric, strict: Design) -> Estimates:
+    def of(run: Model) -> Estimates:
+        estimator = run.judged_by(metric).estimator(by_group=True)
+        estimator = replace(estimator, sampling=_at_level(run, strict))
         return _gap(*estimator.against_rest(metric), strict.z)
 
-    return subject.for_slices(of, (-1, 1), strict)
+    return model.for_slices(of, (-1, 1), strict)
 
 
-def _at_level(model: Subject, strict: Design) -> Design:
+def _at_level(model: Model, strict: Design) -> Design:
     return replace(model.slice_sampling, confidence=strict.confidence)
 
 

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from acierto._analysis.model.models import subject_of
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
+from acierto._analysis.model.models import model_of
 from acierto._analysis.records import Sampling
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
@@ -28,10 +28,10 @@ _COLLISION_WARNINGS = Counts(*np.array([[6, 10], [0, 10], [4, 0], [990, 980]], n
 
 
 @cache
-def hundred_clients() -> Subject:
+def hundred_clients() -> Model:
     truth = np.repeat([1, 0], len(SCORES))
     rows = Rows((truth,), np.array(SCORES * 2), np.array(BUYERS + OTHERS), roles=(Role.TRUTH,))
-    return subject_of(Counted(Layout("bought", score=("score",)), count(rows)), Sampling())
+    return model_of(Counted(Layout("bought", score=("score",)), count(rows)), Sampling())
 
 
 def value_for_clients(name: str) -> float:

@@ -53,9 +53,9 @@ class Exploration:
         return [finding("weak_spot", **values)]
 
 
-def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Judge) -> Exploration:
+def explore(model: SingleLabel, features: Features, stream: Stream, judge: Judge) -> Exploration:
     rows = JudgedRows(
-        stream, [*features.searched, *features.as_written], judge, subject.counted.settings
+        stream, [*features.searched, *features.as_written], judge, model.counted.settings
     )
     sample, share = rows.sample()
     counts = np.ones(len(sample.truth)) if sample.count is None else sample.count
@@ -68,10 +68,10 @@ def explore(subject: SingleLabel, features: Features, stream: Stream, judge: Jud
             columns.append(bins)
     if not columns:
         raise nothing_to_search(skipped)
-    metrics = tested_metrics(subject.task)
+    metrics = tested_metrics(model.kind)
     clusters = len(sample.cluster.levels) if sample.cluster else None
-    with stored(_binned(batch, columns, subject.positive_index) for batch in rows) as batches:
-        spots, tests, seen = Search(batches, columns, metrics, subject.sampling, clusters).run()
+    with stored(_binned(batch, columns, model.positive_index) for batch in rows) as batches:
+        spots, tests, seen = Search(batches, columns, metrics, model.sampling, clusters).run()
     pooled = [bins.column for bins in columns if _has_rare_values(bins, sample)]
     return Exploration([bins.column for bins in columns], skipped, pooled, tests, spots, seen)
 

@@ -10,7 +10,7 @@ from acierto._tally.counted import Settings
 from acierto._tally.row_hashes import label_keys, number_keys, row_hashes
 from acierto._tally.rows import Coded
 from acierto._tally.schema import LABEL_ROLES, Columns, Role
-from acierto._tally.slice_groups import settle_groups
+from acierto._tally.slice_groups import groups_of
 from acierto._tally.streams import Stream, Streamed, Wanted, take
 from acierto._types import Array, Floats, Ints, Mask
 
@@ -105,7 +105,7 @@ class JudgedRows:
             return column
         if wanted not in self._spelt:
             each = Coded(np.arange(len(column.levels)), column.levels)
-            groups = settle_groups((), [each], self._settings)
+            groups = groups_of((), [each], self._settings)
             codes = np.append(groups.of_cell, -1).astype(np.int32)
             self._spelt[wanted] = Coded(codes, [value for (value,) in groups.values])
         return self._spelt[wanted].take(column.codes)

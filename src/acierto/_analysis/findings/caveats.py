@@ -6,10 +6,10 @@ import numpy as np
 
 from acierto._analysis.findings.check import Case, Found, check
 from acierto._analysis.findings.performance import are_labels
+from acierto._analysis.model.base import FEW_CLUSTERS, Model
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.scores import OneScore, score_range
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import FEW_CLUSTERS, Subject
 from acierto._measures.measure import Family
 from acierto._tally.amounts import inner
 from acierto._tally.counted import Provenance
@@ -29,7 +29,7 @@ def scores_are_labels(case: Case) -> Found:
 def scores_not_normalised(case: Case) -> Found:
     """A row's scores for each class are not probabilities that add up to 1."""
     model, scores = case.single_label, case.model.scores
-    if model and model.settled.score_classes and scores and not scores.are_probabilities:
+    if model and model.task.score_classes and scores and not scores.are_probabilities:
         yield {}
 
 
@@ -56,7 +56,7 @@ def order_assumed(case: Case) -> Found:
     """A weighted kappa rests on the alphabetical order of the classes."""
     names = [one.name for one in case.metrics or () if one.measure.needs_order]
     model = case.single_label
-    if names and model and len(model.labels) > 2 and model.settled.order_assumed:
+    if names and model and len(model.labels) > 2 and model.task.order_assumed:
         yield {"metrics": names, "labels": list(model.labels)}
 
 
@@ -64,7 +64,7 @@ def order_assumed(case: Case) -> Found:
 def rows_dropped(case: Case) -> Found:
     """Rows with a missing label were left out."""
     counted = case.model.counted
-    invalid = case.single_label.settled.dropped_as_invalid if case.single_label else 0
+    invalid = case.single_label.task.dropped_as_invalid if case.single_label else 0
     if missing := counted.provenance.dropped - invalid:
         yield {"rows": missing, "share": missing / (counted.provenance.dropped + counted.rows)}
 
@@ -72,9 +72,9 @@ def rows_dropped(case: Case) -> Found:
 @check()
 def missing_as_wrong(case: Case) -> Found:
     """Missing predictions were counted as errors."""
-    if (model := case.single_label) and model.settled.missing_as_wrong:
-        kind = "two_classes" if model.task == "binary" else "many_classes"
-        yield {"kind": kind, "rows": model.settled.missing_as_wrong}
+    if (model := case.single_label) and model.task.missing_as_wrong:
+        kind = "two_classes" if model.kind == "binary" else "many_classes"
+        yield {"kind": kind, "rows": model.task.missing_as_wrong}
 
 
 @check()
@@ -95,7 +95,7 @@ def few_examples(case: Case) -> Found:
     """A class has fewer than 10 true rows or, with clusters, is in fewer than 10 of them."""
     examples = case.model.true_rows
     rows = "labelled" if case.model.estimated else "rows"
-    unit = {"kind": "entities" if case.model.task == "entities" else rows}
+    unit = {"kind": "entities" if case.model.kind == "entities" else rows}
     if (column := case.model.counted.layout.cluster) is not None:
         examples, unit = _true_clusters(case.model), {"kind": "clusters", "column": column}
     if (few := (examples < _FEW_EXAMPLES) & ~case.model.is_mere_action).any():
@@ -171,7 +171,7 @@ def skipped_rows(provenance: Provenance) -> Found:
 def labels_merged(case: Case) -> Found:
     """Several spellings were read as one label."""
     model = case.single_label
-    if groups := model.settled.merged if model else case.model.counted.provenance.merged:
+    if groups := model.task.merged if model else case.model.counted.provenance.merged:
         yield {"spellings": list(groups[0]), "groups": len(groups)}
 
 
@@ -195,11 +195,11 @@ def scores_binned(case: Case) -> Found:
         yield {"max_bins": grid.max_bins, "auc_error": tied / pairs / 2 if pairs else 0.0}
 
 
-def _true_clusters(model: Subject) -> Ints:
+def _true_clusters(model: Model) -> Ints:
     """For each class, the clusters in which it is true of some row."""
     classes = len(model.labels)
     if isinstance(model, SingleLabel):
-        found = model.clusters_in(model.settled.truth, classes)
+        found = model.clusters_in(model.task.truth, classes)
         return model.true_rows if found is None else found
     if parts := model.counts and model.per_class_confusion().parts:
         return np.bincount(parts.group[parts.counts.support[:, 1] > 0], minlength=classes)

@@ -8,8 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 from acierto._analysis.evaluate.baselines import Baselines
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimate, Finding
 from acierto._measures.metric import Metric
 from acierto._types import Mask
@@ -23,7 +23,7 @@ Found = Iterable[Mapping[str, Any]]  # the values of each finding; `kind` picks 
 class Case:
     """A model, and what its command worked out. A check is skipped if it needs what is absent."""
 
-    model: Subject
+    model: Model
     estimates: Mapping[str, Estimate]
     metrics: Sequence[Metric] | None = None  # those that the report lists
     baselines: Baselines | None = None

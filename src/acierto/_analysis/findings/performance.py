@@ -34,13 +34,13 @@ def threshold_misses(case: Case) -> Found:
     if isinstance(scores, OneScore) and scores.are_probabilities and not are_labels(scores):
         given = counts.of(scores.positive_index)
         cut = counts_at(scores.main_ranking, np.array([DEFAULT_THRESHOLD])).of(0)
-    elif model.task == "multilabel" and model.threshold is not None:
+    elif model.kind == "multilabel" and model.threshold is not None:
         given = cut = counts.map(np.sum)
     else:
         return
     if (side := _one_sided(cut)) and side == _one_sided(given):
         yield {
-            "kind": "multilabel" if model.task == "multilabel" else side,
+            "kind": "multilabel" if model.kind == "multilabel" else side,
             "roc_auc": area.value,
             "share": round(float(cut.flagged / cut.total), 12),  # sums of weights leave rounding
         }
@@ -53,8 +53,8 @@ def no_skill(case: Case) -> Found:
     """
     if not (model := case.single_label):
         return
-    mcc, has_gaps = case.estimates["mcc"], model.settled.unanswered
-    gaps = "strays" if has_gaps > model.settled.missing_as_wrong else "gaps"
+    mcc, has_gaps = case.estimates["mcc"], model.task.unanswered
+    gaps = "strays" if has_gaps > model.task.missing_as_wrong else "gaps"
     limits = {"mcc": mcc.value, "low": mcc.low, "high": mcc.high}
     if mcc.high < 0:
         yield {"kind": f"worse_with_{gaps}" if has_gaps else "worse", **limits}
@@ -86,7 +86,7 @@ def below_baseline(case: Case) -> Found:
     """Always answering the commonest class is at least as accurate."""
     model, baselines = case.model, case.baselines
     assert baselines is not None
-    if model.task == "multilabel":
+    if model.kind == "multilabel":
         loss, baseline = case.estimates["hamming_loss"].value, baselines["nothing"]["hamming_loss"]
         if baseline <= loss + _ROUNDING:
             yield {"kind": "multilabel", "hamming_loss": loss, "baseline": baseline}
@@ -155,7 +155,7 @@ def miscalibrated(case: Case) -> Found:
     if calibration_error(table) > error_by_chance(scores.main_ranking, table, model.sampling):
         mass, worst = table.mass.sum(), np.abs(table.observed - table.expected).argmax()
         yield {
-            "kind": "confidence" if model.task == "multiclass" else "score",
+            "kind": "confidence" if model.kind == "multiclass" else "score",
             "can_recalibrate": case.single_label is not None and not model.only_calibration,
             "calibration_error": error.value,
             "mean_score": float(table.expected.sum() / mass),

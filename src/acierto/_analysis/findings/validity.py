@@ -19,8 +19,8 @@ no_threshold_fits = Check(
 @check("truth")
 def labels_shifted(case: Case) -> Found:
     """The columns number the classes differently, as 0/1 against 1/2."""
-    if (model := case.single_label) and model.settled.shifted:
-        yield dict(model.settled.shifted)
+    if (model := case.single_label) and model.task.shifted:
+        yield dict(model.task.shifted)
 
 
 @check()
@@ -33,15 +33,15 @@ def labels_are_tags(case: Case) -> Found:
 @check()
 def never_true(case: Case) -> Found:
     """A label is predicted but is never the truth, so it counts as wrong."""
-    if not (model := case.single_label) or model.settled.shifted:
+    if not (model := case.single_label) or model.task.shifted:
         return
-    if model.settled.invalid_assumed:
-        kind = "other_class" if model.task == "binary" else "wrong"
-    elif model.settled.invalid:
+    if model.task.invalid_assumed:
+        kind = "other_class" if model.kind == "binary" else "wrong"
+    elif model.task.invalid:
         return
     else:
         kind = "classes"
-    yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
+    yield from ({"kind": kind, **_values_of(one)} for one in model.task.strays if one.rows)
 
 
 @check("truth", "scores")
@@ -64,7 +64,7 @@ def score_disagrees(case: Case) -> Found:
 def labels_similar(case: Case) -> Found:
     """Labels that look alike were kept apart."""
     slices = case.model.groups.values if case.model.groups else ()
-    strays = case.single_label.settled.strays if case.single_label else ()
+    strays = case.single_label.task.strays if case.single_label else ()
     answers = [*case.model.labels, *(label for one in strays for label in one.rows_of)]
     for labels in (answers, *zip(*slices, strict=True)):
         if groups := similar(list(dict.fromkeys(labels))):
@@ -77,9 +77,9 @@ def invalid_predictions(case: Case) -> Found:
     row.
     """
     model = case.single_label
-    if model and (invalid := model.settled.invalid) and not model.settled.invalid_assumed:
-        kind = "other_class" if invalid == "wrong" and model.task == "binary" else invalid
-        yield from ({"kind": kind, **_values_of(one)} for one in model.settled.strays if one.rows)
+    if model and (invalid := model.task.invalid) and not model.task.invalid_assumed:
+        kind = "other_class" if invalid == "wrong" and model.kind == "binary" else invalid
+        yield from ({"kind": kind, **_values_of(one)} for one in model.task.strays if one.rows)
 
 
 @check("truth", "predictions")

@@ -19,7 +19,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.losses import SUMS
 from acierto._tally.precision import opposite
 from acierto._tally.scores import ScoreTable
-from acierto._tally.task import Settled, settle
+from acierto._tally.task import Task, task_of
 from acierto._types import Floats, Mask
 
 _NEARLY_ORDERED = 0.05  # of the pairs, backwards
@@ -46,50 +46,48 @@ def check_stated_confidence(counted: Counted) -> None:
         raise refusal("meaning.no_scale", column=layout.score[0], least=least, most=most)
 
 
-def check_not_marks(settled: Settled) -> None:
+def check_not_marks(task: Task) -> None:
     """Refuse a score of 1 for each right answer and 0 for each wrong one: no model gives it."""
-    layout, table = settled.counted.layout, settled.scores
-    if table is None or not settled.predicted or score_range(table) != (0, 1):
+    layout, table = task.counted.layout, task.scores
+    if table is None or not task.predicted or score_range(table) != (0, 1):
         return
-    is_right = settled.truth == settled.predicted[0]
+    is_right = task.truth == task.predicted[0]
     starts, stops = table.offsets[:-1], table.offsets[1:]
     held = starts < stops
     ends = table.values[np.array([starts[held], stops[held] - 1])]
     # Only a true negative that scores 1 tells such marks from a perfect ordinary score.
-    if (ends == is_right[held]).all() and (
-        is_right & (settled.truth != settled.positive_index)
-    ).any():
+    if (ends == is_right[held]).all() and (is_right & (task.truth != task.positive_index)).any():
         raise refusal("columns.score_marks", column=layout.score[0], predicted=layout.predicted[0])
 
 
 def reading_of(counted: Counted) -> Reading:
     """What a lone score means beside a prediction."""
-    settled = settle(counted)
-    if len(settled.labels) <= 2 or settled.scores is None:
-        return _reading(settled)
+    task = task_of(counted)
+    if len(task.labels) <= 2 or task.scores is None:
+        return _reading(task)
     # The likeliest class gets at least an even share, give or take a file's two decimals.
-    could_win = score_range(settled.scores)[0] >= 1 / len(settled.labels) - 0.005
+    could_win = score_range(task.scores)[0] >= 1 / len(task.labels) - 0.005
     is_said = counted.settings.score_is_confidence or says_confidence(counted.layout.score[0])
     return "confidence" if could_win or is_said else "ordinary"
 
 
-def confidence_scale(settled: Settled) -> float | None:
+def confidence_scale(task: Task) -> float | None:
     """For two classes and one score: 1 or 100 if it is confidence on that scale, otherwise None."""
-    layout, reading = settled.counted.layout, _reading(settled)
-    if reading == "ordinary" or settled.scores is None:
+    layout, reading = task.counted.layout, _reading(task)
+    if reading == "ordinary" or task.scores is None:
         return None
     if reading == "unsure":
-        positive = settled.labels[settled.positive_index or 0]
+        positive = task.labels[task.positive_index or 0]
         raise refusal("meaning.unclear", column=layout.score[0], positive=positive)
-    if settled.missing_as_wrong:
-        raise refusal("meaning.unanswered", column=layout.score[0], rows=settled.missing_as_wrong)
-    return _scale_of(settled.scores)
+    if task.missing_as_wrong:
+        raise refusal("meaning.unanswered", column=layout.score[0], rows=task.missing_as_wrong)
+    return _scale_of(task.scores)
 
 
-def sides(settled: Settled) -> tuple[Mask, Mask]:
+def sides(task: Task) -> tuple[Mask, Mask]:
     """The flagged cells and the unflagged, less those with no prediction or no weight."""
-    counts = ~settled.is_unanswered[0] & (settled.amounts.mass > 0)
-    is_flagged = settled.predicted[0] == settled.positive_index
+    counts = ~task.is_unanswered[0] & (task.amounts.mass > 0)
+    is_flagged = task.predicted[0] == task.positive_index
     return counts & is_flagged, counts & ~is_flagged
 
 
@@ -100,13 +98,13 @@ def _scale_of(table: ScoreTable) -> float | None:
     return 1.0 if most <= 1 else 100.0
 
 
-def _reading(settled: Settled) -> Reading:
-    layout, table = settled.counted.layout, settled.scores
-    if settled.counted.settings.score_is_confidence:
+def _reading(task: Task) -> Reading:
+    layout, table = task.counted.layout, task.scores
+    if task.counted.settings.score_is_confidence:
         return "confidence"
-    if not (table and settled.predicted and (scale := _scale_of(table))) or layout.score_labels:
+    if not (table and task.predicted and (scale := _scale_of(table))) or layout.score_labels:
         return "ordinary"
-    flagged, unflagged = sides(settled)
+    flagged, unflagged = sides(task)
     is_named = says_confidence(layout.score[0])
     is_above_half = score_range(table)[0] >= scale / 2
     if not unflagged.any():  # the two readings are the same
@@ -114,35 +112,35 @@ def _reading(settled: Settled) -> Reading:
     if not flagged.any():
         if is_above_half and is_named:
             return "confidence"
-        is_odd = is_above_half and _positives_lead(settled, table, unflagged) < 0
+        is_odd = is_above_half and _positives_lead(task, table, unflagged) < 0
         return "unsure" if is_odd else "ordinary"
     as_given = Agreement(table, flagged, unflagged)
     if is_above_half:
         reading = _reading_above_half(as_given, is_named=is_named)
     elif not as_given.is_ordered:
-        converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        converted = as_positive_score(table, flagged, scale, task.amounts.mass)
         fit = Agreement(converted, flagged, unflagged)
         reading = _reading_by_fit(as_given, fit, is_named=is_named)
     else:
         reading = "ordinary"
     # Among the unflagged rows, positives get a higher score but a lower confidence.
     could_convert = scale - as_given.unflagged_range[0] <= as_given.flagged_range[0]
-    if reading == "confidence" and _positives_lead(settled, table, unflagged) > _CLEAR_LEAD:
+    if reading == "confidence" and _positives_lead(task, table, unflagged) > _CLEAR_LEAD:
         return "unsure"
     if reading == "confidence" and not is_named:
         # Another model's prediction beside a high score passes for one too, but spoils the ranking.
-        converted = as_positive_score(table, flagged, scale, settled.amounts.mass)
+        converted = as_positive_score(table, flagged, scale, task.amounts.mass)
         rows = flagged | unflagged
-        if _positives_lead(settled, converted, rows) < _positives_lead(settled, table, rows):
+        if _positives_lead(task, converted, rows) < _positives_lead(task, table, rows):
             return "unsure"
     if reading == "ordinary" and could_convert:
-        return "unsure" if _positives_lead(settled, table, unflagged) < -_CLEAR_LEAD else reading
+        return "unsure" if _positives_lead(task, table, unflagged) < -_CLEAR_LEAD else reading
     return reading
 
 
-def _positives_lead(settled: Settled, table: ScoreTable, cells: Mask) -> float:
+def _positives_lead(task: Task, table: ScoreTable, cells: Mask) -> float:
     """By how many standard errors the positive rows of these cells outscore the negative ones."""
-    is_positive = settled.truth == settled.positive_index
+    is_positive = task.truth == task.positive_index
     classes = (cells & is_positive, cells & ~is_positive)
     if not all(map(np.any, classes)):
         return 0.0

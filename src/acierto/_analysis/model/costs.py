@@ -5,14 +5,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.cost_table import Costs
-from acierto._analysis.model.subject import Subject
 from acierto._errors import refusal
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Role
 from acierto._tally.table import used_levels
 
-_Model = TypeVar("_Model", bound=Subject)
+_Model = TypeVar("_Model", bound=Model)
 
 
 def with_actions(counted: Counted, costs: Costs | None) -> Counted:
@@ -37,7 +37,7 @@ def at_costs(model: _Model, costs: Costs | None) -> _Model:
     """The model with these costs behind its metric `cost`."""
     if costs is None:
         return model
-    if model.task == "multilabel":
+    if model.kind == "multilabel":
         raise refusal("costs.errors.one_label")
     labels = model.labels
     named = costs.spelt_as(labels, exact=model.counted.settings.exact_labels)

@@ -40,15 +40,15 @@ def check_threshold_scale(counted: Counted) -> None:
 
 def check_reading(models: Sequence[SingleLabel]) -> None:
     """One model among several that ranks backwards is at fault itself, and gets a finding."""
-    settled = models[0].settled
+    task = models[0].task
     if all(map(_ranks_assumed_class_last, models)):
         raise refusal(
             "meaning.positive_ranks_last",
             positive=models[0].positive_label,
-            other=settled.labels[1 - (settled.positive_index or 0)],
+            other=task.labels[1 - (task.positive_index or 0)],
         )
-    if settled.counted.settings.labels is None:
-        for place, label in enumerate(settled.labels):
+    if task.counted.settings.labels is None:
+        for place, label in enumerate(task.labels):
             is_mark = _IGNORED_INDEX.fullmatch(str(label))
             if is_mark and all(one.counts and not one.counts.flagged[place] for one in models):
                 raise refusal("meaning.placeholder", label=str(label))
@@ -60,7 +60,7 @@ def _ranks_assumed_class_last(model: SingleLabel) -> bool:
     A name such as prob_no has already said whose score it is.
     """
     scores = model.scores
-    is_symmetric = model.score_is_confidence or model.settled.score_classes is not None
+    is_symmetric = model.score_is_confidence or model.task.score_classes is not None
     if not (model.positive_assumed and isinstance(scores, OneScore)) or is_symmetric:
         return False
     names = model.counted.layout.score

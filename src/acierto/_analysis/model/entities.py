@@ -1,4 +1,4 @@
-"""Sentences with entities, as a subject: a multilabel one that counts the entities of each type."""
+"""Sentences with entities, judged as a multilabel model that counts the entities of each type."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
@@ -160,5 +160,5 @@ def entities(counted: Counted, sampling: Sampling) -> Entities:
     examples = sum_by(sets.label_of_cell, own.support * table.amounts.rows, width).astype(np.int64)
     shared = {field.name: getattr(sets, field.name) for field in fields(sets)}
     model = Entities(**shared, as_sets=sets)
-    model = replace(model, task="entities", by_label=by_label, counts=counts)
+    model = replace(model, kind="entities", by_label=by_label, counts=counts)
     return replace(model, support=counts.support, true_rows=examples)

@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.doubts import check_reading, check_threshold_scale
 from acierto._analysis.model.multilabel import Multilabel, multilabel
-from acierto._analysis.model.run_models import counted_runs, settled_runs
+from acierto._analysis.model.run_models import counted_runs, tasks_of_runs
 from acierto._analysis.model.single_label import SingleLabel, single_label
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Sampling
 from acierto._errors import refusal
 from acierto._tally.amounts import sum_by
@@ -20,11 +20,11 @@ from acierto._tally.operations import reweight
 from acierto._tally.plausibility import shift_between
 from acierto._tally.schema import ENTITY_ROLES, OUTCOME_ROLES, Outputs, Role
 from acierto._tally.table import CountTable
-from acierto._tally.task import Settled, classes_of_scores, settle
+from acierto._tally.task import Task, classes_of_scores, task_of
 from acierto._types import Ints
 
 
-def subject_of(counted: Counted, sampling: Sampling) -> Subject:
+def model_of(counted: Counted, sampling: Sampling) -> Model:
     """The model of a tally that holds one."""
     check_threshold_scale(counted)
     if counted.layout.multilabel:
@@ -35,31 +35,31 @@ def subject_of(counted: Counted, sampling: Sampling) -> Subject:
         of_sets = entities if counted.layout.entities else multilabel
         pooled = of_sets(counted, sampling)
         return replace(pooled, of_each_run=[of_sets(one, sampling) for one in counted_runs(pooled)])
-    model = _model(standing_for_all(settle(counted)), sampling)
+    model = _model(standing_for_all(task_of(counted)), sampling)
     check_reading([model])
     return model
 
 
-def subjects_of(settled: Settled, sampling: Sampling) -> dict[str, SingleLabel]:
+def models_of(task: Task, sampling: Sampling) -> dict[str, SingleLabel]:
     """Each of the models in a comparison, by its name."""
-    each = settled.counted.layout.each_model
-    models = {one.name: _model(_alone(settled, one), sampling) for one in each}
+    each = task.counted.layout.each_model
+    models = {one.name: _model(_alone(task, one), sampling) for one in each}
     for model in models.values():
         check_threshold_scale(model.counted)
     check_reading(list(models.values()))
     return models
 
 
-def standing_for_all(settled: Settled, models: Sequence[Outputs] = ()) -> Settled:
+def standing_for_all(task: Task, models: Sequence[Outputs] = ()) -> Task:
     """The tally with its labelled rows weighted to stand for any that have no label."""
-    if settled.population is None:
-        return settled
+    if task.population is None:
+        return task
     from acierto._analysis.model.weighting import weighted
 
-    return weighted(settled, partial(_predictions_for_all, models=models))
+    return weighted(task, partial(_predictions_for_all, models=models))
 
 
-def _predictions_for_all(labelled: Settled, models: Sequence[Outputs]) -> Iterator[Ints]:
+def _predictions_for_all(labelled: Task, models: Sequence[Outputs]) -> Iterator[Ints]:
     """Each model's class for each entry of all the rows' scores, or for each cell if no scores."""
     assert labelled.population is not None
     layout, scores = labelled.counted.layout, labelled.population.scores
@@ -82,65 +82,65 @@ def _predictions_for_all(labelled: Settled, models: Sequence[Outputs]) -> Iterat
             yield model.rule.predict(values, None if given is None else scores.spread(given))
 
 
-def subjects_of_sets(counted: Counted, sampling: Sampling) -> dict[str, Multilabel]:
-    """The same for rows with several labels. Every model keeps the same cells of rows."""
+def models_of_sets(counted: Counted, sampling: Sampling) -> dict[str, Multilabel]:
+    """The same for rows with several labels. Every outputs keeps the same cells of rows."""
     models, by_label = {}, counted.label_cells
     assert by_label is not None
     scored = [one for one in counted.layout.each_model if one.score]
-    for place, model in enumerate(counted.layout.each_model):
-        own = _of_model(counted, model, counted.cells.of_model(place, *ENTITY_ROLES))
+    for place, outputs in enumerate(counted.layout.each_model):
+        own = _of_model(counted, outputs, counted.cells.of_model(place, *ENTITY_ROLES))
         scores = by_label.scores and by_label.scores.columns(
-            [scored.index(model)] if model.score else []
+            [scored.index(outputs)] if outputs.score else []
         )
         cells = replace(by_label.of_model(place, Role.PREDICTED, *OUTCOME_ROLES), scores=scores)
-        subject = subject_of(replace(own, label_cells=cells), sampling)
-        assert isinstance(subject, Multilabel)
-        models[model.name] = subject
+        model = model_of(replace(own, label_cells=cells), sampling)
+        assert isinstance(model, Multilabel)
+        models[outputs.name] = model
     return models
 
 
-def at_prevalence(settled: Settled, sampling: Sampling) -> Settled:
+def at_prevalence(task: Task, sampling: Sampling) -> Task:
     """The tally reweighted to any stated share of positives. Its rows and total mass stay."""
     if (prevalence := sampling.prevalence) is None:
-        return settled
-    if settled.positive_index is None:
+        return task
+    if task.positive_index is None:
         raise refusal("studies.errors.prevalence_needs_two")
-    if settled.positive_assumed:
-        raise refusal("errors.positive_needed", labels=settled.labels)
-    mass = sum_by(settled.truth, settled.amounts.mass, 2)
+    if task.positive_assumed:
+        raise refusal("errors.positive_needed", labels=task.labels)
+    mass = sum_by(task.truth, task.amounts.mass, 2)
     if not mass.all():
-        absent = settled.labels[int(mass.argmin())]
+        absent = task.labels[int(mass.argmin())]
         raise refusal("studies.errors.prevalence_needs_both", label=absent)
-    shares = np.where(np.arange(2) == settled.positive_index, prevalence, 1 - prevalence)
-    cells = reweight(settled.counted.cells, (mass.sum() * shares / mass)[settled.truth])
-    whole = settled.all_rows
-    if whole and whole.labels == settled.labels:
+    shares = np.where(np.arange(2) == task.positive_index, prevalence, 1 - prevalence)
+    cells = reweight(task.counted.cells, (mass.sum() * shares / mass)[task.truth])
+    whole = task.all_rows
+    if whole and whole.labels == task.labels:
         whole = at_prevalence(whole, sampling)
-    return replace(settled, counted=replace(settled.counted, cells=cells), all_rows=whole)
+    return replace(task, counted=replace(task.counted, cells=cells), all_rows=whole)
 
 
-def _model(settled: Settled, sampling: Sampling) -> SingleLabel:
-    model = single_label(at_prevalence(settled, sampling), sampling)
+def _model(task: Task, sampling: Sampling) -> SingleLabel:
+    model = single_label(at_prevalence(task, sampling), sampling)
     if model.runs:
-        model = replace(model, of_each_run=[_of_run(one, sampling) for one in settled_runs(model)])
+        model = replace(model, of_each_run=[_of_run(one, sampling) for one in tasks_of_runs(model)])
     if sampling.prevalence is None:
         return model
-    return replace(model, unmixed=single_label(settled, replace(sampling, prevalence=None)))
+    return replace(model, unmixed=single_label(task, replace(sampling, prevalence=None)))
 
 
-def _of_run(settled: Settled, sampling: Sampling) -> SingleLabel:
+def _of_run(task: Task, sampling: Sampling) -> SingleLabel:
     """A fold that lacks a class cannot be restated for another prevalence."""
-    has_both = np.count_nonzero(np.bincount(settled.truth, settled.amounts.mass)) > 1
-    return single_label(at_prevalence(settled, sampling) if has_both else settled, sampling)
+    has_both = np.count_nonzero(np.bincount(task.truth, task.amounts.mass)) > 1
+    return single_label(at_prevalence(task, sampling) if has_both else task, sampling)
 
 
-def _alone(settled: Settled, model: Outputs) -> Settled:
+def _alone(task: Task, model: Outputs) -> Task:
     """The tally of one of several models. Its cells are still those of them all."""
-    layout, cells = settled.counted.layout, settled.counted.cells
+    layout, cells = task.counted.layout, task.counted.cells
     place = layout.predicted.index(model.predicted[0]) if model.predicted else -1
     scores = cells.scores and cells.scores.columns(layout.score_places(model))
     counted = _of_model(
-        settled.counted, model, replace(cells.of_model(place, Role.PREDICTED), scores=scores)
+        task.counted, model, replace(cells.of_model(place, Role.PREDICTED), scores=scores)
     )
     if unlabelled := counted.provenance.unlabelled:
         scores = unlabelled.scores and unlabelled.scores.columns(layout.score_places(model))
@@ -149,21 +149,21 @@ def _alone(settled: Settled, model: Outputs) -> Settled:
     own, shifted = slice(place, place + 1), None
     if model.predicted:
         used = (
-            {settled.labels[at] for at in np.unique(classes) if 0 <= at < len(settled.labels)}
-            for classes in (settled.truth, settled.predicted[place])
+            {task.labels[at] for at in np.unique(classes) if 0 <= at < len(task.labels)}
+            for classes in (task.truth, task.predicted[place])
         )
         shifted = shift_between(*used)
     return replace(
-        settled,
+        task,
         counted=counted,
-        predicted=settled.predicted[own],
-        score_classes=classes_of_scores(counted, settled.labels) if model.score[1:] else None,
+        predicted=task.predicted[own],
+        score_classes=classes_of_scores(counted, task.labels) if model.score[1:] else None,
         shifted=shifted,
-        strays=settled.strays[own],
-        invalid=settled.invalid if model.predicted else None,
-        is_unanswered=settled.is_unanswered[own],
-        all_rows=settled.all_rows and _alone(settled.all_rows, model),
-        population=settled.population and _alone(settled.population, model),
+        strays=task.strays[own],
+        invalid=task.invalid if model.predicted else None,
+        is_unanswered=task.is_unanswered[own],
+        all_rows=task.all_rows and _alone(task.all_rows, model),
+        population=task.population and _alone(task.population, model),
     )
 
 

@@ -1,14 +1,14 @@
-"""Rows with a set of labels each, as a subject."""
+"""Rows with a set of labels each."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confidence import check_stated_confidence
 from acierto._analysis.model.confusion import ClusterParts, Confusion, merged_to_fit
 from acierto._analysis.model.scores import LabelScores, OneScore, within_unit_range
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Estimates, Sampling, reason_at
 from acierto._analysis.uncertainty.choose_design import design_of
 from acierto._analysis.uncertainty.intervals.row_sums import RowSums
@@ -25,14 +25,14 @@ from acierto._tally.counted import DEFAULT_THRESHOLD, Counted
 from acierto._tally.plausibility import check_amounts
 from acierto._tally.rows import Coded
 from acierto._tally.schema import LABEL_ROLES, OUTCOME_ROLES, Role
-from acierto._tally.slice_groups import Groups, settle_groups
+from acierto._tally.slice_groups import Groups, groups_of
 from acierto._tally.table import CountTable
 from acierto._tally.vocabulary import check_all_declared, vocabulary, with_declared
 from acierto._types import Array, Floats, Ints, Label
 
 
 @dataclass(frozen=True)
-class Multilabel(Subject):
+class Multilabel(Model):
     label_of_cell: Ints  # of the table by label
     by_label: Counts  # slices by labels
     group_of_rows: Ints  # the slice of each cell of the table by row
@@ -163,7 +163,7 @@ def multilabel(counted: Counted, sampling: Sampling) -> Multilabel:
     counts = sliced.map(_summed)
     return Multilabel(
         counted=counted,
-        task="multilabel",
+        kind="multilabel",
         labels=labels,
         positive_index=None,
         positive_assumed=False,
@@ -224,7 +224,7 @@ def _groups(counted: Counted, cells: CountTable) -> tuple[Groups | None, Ints, I
         levels, places = unite([first.levels, second.levels])
         codes = np.concatenate([places[0][first.codes], places[1][second.codes]])
         keys.append(Coded(codes, levels, first.declared))
-    groups = settle_groups(counted.layout.by, keys, counted.settings, counted.settings.ranges)
+    groups = groups_of(counted.layout.by, keys, counted.settings, counted.settings.ranges)
     of_rows, of_labels = np.split(groups.of_cell, [split])
     return Groups(groups.names, groups.values, of_rows), of_rows, of_labels
 

@@ -12,7 +12,7 @@ from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._policy.prices import RowPrices, with_fixed
 from acierto._tally.scores import ScoreTable
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 from acierto._types import Array, Floats, Ints, Mask
 
 
@@ -26,16 +26,16 @@ class RowProfit:
     prices: RowPrices
 
     @classmethod
-    def of(cls, settled: Settled, rule: PredictionRule, profit: Metric) -> Self:
-        table, positive = settled.scores, settled.positive_index
+    def of(cls, task: Task, rule: PredictionRule, profit: Metric) -> Self:
+        table, positive = task.scores, task.positive_index
         assert table is not None
-        given = table.spread(settled.predicted[0]) if settled.predicted else None
+        given = table.spread(task.predicted[0]) if task.predicted else None
         predicted = rule.predict(table.values.reshape(len(table.values), -1), given)
         own = {role.value: amounts for role, amounts in table.prices.items()}
         assert profit.measure.recipe is not None
         (fixed,) = profit.measure.recipe[1]
         prices = with_fixed(own, fixed, len(predicted))
-        return cls(table, table.spread(settled.truth) == positive, predicted == positive, prices)
+        return cls(table, table.spread(task.truth) == positive, predicted == positive, prices)
 
     def if_flagging(self, share: float) -> float:
         """The profit of flagging this share of the rows at random."""

@@ -5,38 +5,38 @@ from dataclasses import replace
 
 import numpy as np
 
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._labels.identity import positions
 from acierto._tally.counted import Counted
 from acierto._tally.every_row import with_unlabelled
 from acierto._tally.runs import runs_in
 from acierto._tally.slice_groups import Groups
 from acierto._tally.table import CountTable
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 from acierto._types import Ints, Label, Mask
 
 Names = list[tuple[Label, ...]]
 
 
-def settled_runs(model: SingleLabel) -> Iterator[Settled]:
+def tasks_of_runs(model: SingleLabel) -> Iterator[Task]:
     counted = model.counted
     if not counted.layout.runs:
         return
     names = list(runs_in(counted, counted.cells).values)
-    whole = model.settled.all_rows
+    whole = model.task.all_rows
     of_cell = _run_of_cells(counted, counted.cells, names)
     of_whole = whole and _run_of_cells(counted, whole.counted.cells, names)
-    settled = replace(model.settled, counted=model.with_reading_fixed(counted))
+    task = replace(model.task, counted=model.with_reading_fixed(counted))
     unlabelled = counted.provenance.unlabelled
     of_unlabelled = unlabelled and _run_of_cells(counted, unlabelled, names)
     for run in range(len(names)):
         left_out = unlabelled and unlabelled.select(np.asarray(of_unlabelled) == run)
         own = whole and _selected(whole, np.asarray(of_whole) == run, left_out)
-        yield replace(_selected(settled, of_cell == run, left_out), all_rows=own)
+        yield replace(_selected(task, of_cell == run, left_out), all_rows=own)
 
 
-def counted_runs(model: Subject) -> Iterator[Counted]:
+def counted_runs(model: Model) -> Iterator[Counted]:
     """For rows with sets of labels."""
     counted, by_label = model.counted, model.counted.label_cells
     if not (counted.layout.runs and by_label):
@@ -61,14 +61,14 @@ def _alone(counted: Counted, cells: Mask) -> Counted:
     return replace(counted, layout=replace(counted.layout, cluster=None, runs=None), cells=table)
 
 
-def _selected(settled: Settled, cells: Mask, unlabelled: CountTable | None) -> Settled:
+def _selected(task: Task, cells: Mask, unlabelled: CountTable | None) -> Task:
     return replace(
-        settled,
-        counted=with_unlabelled(_alone(settled.counted, cells), unlabelled),
-        truth=settled.truth[cells],
-        predicted=tuple(one[cells] for one in settled.predicted),
-        is_unanswered=tuple(one[cells] for one in settled.is_unanswered),
-        groups=settled.groups and _held(settled.groups, cells),
+        task,
+        counted=with_unlabelled(_alone(task.counted, cells), unlabelled),
+        truth=task.truth[cells],
+        predicted=tuple(one[cells] for one in task.predicted),
+        is_unanswered=tuple(one[cells] for one in task.is_unanswered),
+        groups=task.groups and _held(task.groups, cells),
         clusters=None,
     )
 

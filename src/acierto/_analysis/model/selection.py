@@ -15,7 +15,7 @@ from acierto._labels.identity import positions
 from acierto._tally.amounts import sum_by
 from acierto._tally.schema import Role
 from acierto._tally.table import CountTable
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 from acierto._tally.vocabulary import vocabulary, with_declared
 from acierto._types import Array, Floats, Ints, Mask
 
@@ -57,7 +57,7 @@ def entries_of(model: SingleLabel) -> Entries:
 def knows_every_output(model: SingleLabel) -> bool:
     """Not if predictions are made from scores, and those of the dropped rows were no numbers."""
     unlabelled = model.counted.provenance.unlabelled
-    is_given = model.threshold is None and bool(model.settled.predicted)
+    is_given = model.threshold is None and bool(model.task.predicted)
     return unlabelled is None or is_given or unlabelled.scores is not None
 
 
@@ -107,8 +107,8 @@ def by_score(model: SingleLabel, entries: Entries) -> tuple[float, float]:
 def only(model: SingleLabel, chooses: Callable[[Entries], Mask]) -> SingleLabel:
     """The model on some of its labelled rows. Its cells and slices stay, though some empty."""
 
-    def narrowed(settled: Settled) -> Settled:
-        cells, scores = settled.counted.cells, settled.scores
+    def narrowed(task: Task) -> Task:
+        cells, scores = task.counted.cells, task.scores
         is_kept = chooses(_entries(model, cells, True))
         if scores is None:
             cells = replace(cells, amounts=cells.amounts.map(lambda values: values * is_kept))
@@ -118,11 +118,11 @@ def only(model: SingleLabel, chooses: Callable[[Entries], Mask]) -> SingleLabel:
             of_cells = amounts.summed(scores.spread(np.arange(size)), size)
             scores = replace(scores, amounts=amounts).occupied()
             cells = replace(cells, amounts=of_cells, scores=scores)
-        counted = model.with_reading_fixed(replace(settled.counted, cells=cells))
-        whole = settled.all_rows
-        return replace(settled, counted=counted, all_rows=whole and narrowed(whole))
+        counted = model.with_reading_fixed(replace(task.counted, cells=cells))
+        whole = task.all_rows
+        return replace(task, counted=counted, all_rows=whole and narrowed(whole))
 
-    return single_label(narrowed(model.settled), model.sampling)
+    return single_label(narrowed(model.task), model.sampling)
 
 
 def _cluster_size(model: SingleLabel) -> float:
@@ -142,7 +142,7 @@ def _entries(model: SingleLabel, cells: CountTable, is_labelled: bool) -> Entrie
         rows, score, group = scores.entry_amounts.rows, scores.values, scores.spread(group)
     if score.ndim > 1:
         score = (
-            score[:, model.rule.positive_column] if model.task == "binary" else score.max(axis=1)
+            score[:, model.rule.positive_column] if model.kind == "binary" else score.max(axis=1)
         )
     predicted = _predictions(model, cells) if model.counts else np.full(len(rows), -1)
     return Entries(predicted, score, group, rows, np.full(len(rows), is_labelled))
@@ -151,7 +151,7 @@ def _entries(model: SingleLabel, cells: CountTable, is_labelled: bool) -> Entrie
 def _predictions(model: SingleLabel, cells: CountTable) -> Ints:
     """The class of each score's entry, or else of each cell; -1 where there is no valid answer."""
     given, scores, settings = None, cells.scores, model.counted.settings
-    if model.settled.predicted:
+    if model.task.predicted:
         found = vocabulary(cells.keys_of(Role.PREDICTED)[:1], cells.amounts.rows, settings)
         labels = with_declared(found.labels, model.labels, settings.from_file)
         given = positions(found.keys[0].levels, labels)[found.keys[0].codes]

@@ -15,7 +15,7 @@ from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
 from acierto._tally.scores import offsets_of, sorted_table
 from acierto._tally.table import CountTable
-from acierto._tally.task import settle
+from acierto._tally.task import task_of
 from acierto._types import Floats, Ints, Label
 
 _ACTIONS = "policy"  # the name of the column of predictions
@@ -90,8 +90,8 @@ def _score_places(counted: Counted, policy: PolicyRecord) -> list[int]:
         return list(map(held.index, wanted))
     if len(held) == len(wanted) == 1:
         return [0]
-    settled = settle(counted)
-    scored = [settled.labels[at] for at in settled.score_classes or ()]
+    task = task_of(counted)
+    scored = [task.labels[at] for at in task.score_classes or ()]
     classes = (
         [policy.labels[positive]] if len(wanted) == 1 and positive is not None else policy.labels
     )

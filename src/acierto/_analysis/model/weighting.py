@@ -21,14 +21,14 @@ from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
 from acierto._tally.scores import entries_of
 from acierto._tally.table import CountTable
-from acierto._tally.task import Settled
+from acierto._tally.task import Task
 from acierto._types import Floats, Ints, Mask
 
 # Each model's class for each entry of the population's scores, or else for each of its cells.
-Predict = Callable[[Settled], Iterable[Ints]]
+Predict = Callable[[Task], Iterable[Ints]]
 
 
-def weighted(labelled: Settled, predict: Predict) -> Settled:
+def weighted(labelled: Task, predict: Predict) -> Task:
     """Each cell then has a stratum. The tally of all the rows stays as its `population`."""
     whole = labelled.population
     if whole is None or labelled.counted.provenance.labelling:
@@ -47,7 +47,7 @@ def weighted(labelled: Settled, predict: Predict) -> Settled:
     if whole.groups:
         group = whole.groups.of_cell[overall.cell]
         of_slices = replace(overall, entries=replace(overall.entries, group=group))
-        sliced = of_slices.settled(first_stratum=len(strata.mass))
+        sliced = of_slices.task(first_stratum=len(strata.mass))
         strata = strata.followed_by(of_slices.strata)
     unknown = overall.entries.predicted[0][overall.is_unknown]
     labelling = replace(
@@ -60,7 +60,7 @@ def weighted(labelled: Settled, predict: Predict) -> Settled:
         unknown_answers=tuple([*whole.labels, None][at] for at in np.unique(unknown)),
     )
     return replace(
-        _noted(overall.settled(), labelling),
+        _noted(overall.task(), labelling),
         sliced=sliced and _noted(sliced, labelling),
         all_rows=labelled.all_rows and weighted(labelled.all_rows, predict),
     )
@@ -71,22 +71,20 @@ def _by_name(key: Coded) -> Ints:
     return np.argsort(np.argsort([str(level) for level in key.levels]))[key.codes]
 
 
-def _noted(settled: Settled, labelling: Labelling) -> Settled:
-    provenance = replace(settled.counted.provenance, labelling=labelling)
-    return replace(settled, counted=replace(settled.counted, provenance=provenance))
+def _noted(task: Task, labelling: Labelling) -> Task:
+    provenance = replace(task.counted.provenance, labelling=labelling)
+    return replace(task, counted=replace(task.counted, provenance=provenance))
 
 
 @dataclass(frozen=True)
 class _Weighting:
-    whole: Settled
+    whole: Task
     cell: Ints  # of each entry
     entries: Entries
     source: Ints | None  # the entry that each score belongs to; None if there are no scores
 
     @classmethod
-    def of(
-        cls, whole: Settled, predicted: Sequence[Ints], band: Ints | None = None
-    ) -> "_Weighting":
+    def of(cls, whole: Task, predicted: Sequence[Ints], band: Ints | None = None) -> "_Weighting":
         """The scores of a cell that get the same predictions make one entry, for speed."""
         cell, amounts, source = np.arange(len(whole.truth)), whole.amounts, None
         if scores := whole.scores:
@@ -161,7 +159,7 @@ class _Weighting:
         amounts = self.entries.amounts
         return (amounts if self.whole.counted.layout.is_sheet else Amounts(amounts.rows)).mass
 
-    def settled(self, first_stratum: int = 0) -> Settled:
+    def task(self, first_stratum: int = 0) -> Task:
         """A cell for each labelled entry, and a right and a wrong one for each that borrows."""
         entries, whole, rate = self.entries, self.whole, np.nan_to_num(self._hit_rate, nan=0.5)
         factors = np.array([self._growth, rate * self._is_borrowed, (1 - rate) * self._is_borrowed])

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from acierto._analysis.differences import Difference
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.confusion import Confusion
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.unpaired import change_in
 from acierto._analysis.records import Estimate, Estimates
 from acierto._analysis.uncertainty.intervals.wilson import newcombe
@@ -28,14 +28,14 @@ class ClassChange(NamedTuple):
 class ByClass:
     """The reference's figures are worked out once, however many periods are set against them."""
 
-    def __init__(self, then: Subject, now: Subject) -> None:
+    def __init__(self, then: Model, now: Model) -> None:
         self._then, self._now = then, now
         self._for_each_class = now.sampling.for_tests(len(then.labels))
         self._of_reference = cache(lambda name: self._estimator(then, None)(find(name)))
         self._of_period = lru_cache(1)(lambda period: self._estimator(now, period))
         self._mean_of_reference = cache(lambda shared: _mean_recall(then, None, np.array(shared)))
 
-    def __reduce__(self) -> tuple[type["ByClass"], tuple[Subject, Subject]]:
+    def __reduce__(self) -> tuple[type["ByClass"], tuple[Model, Model]]:
         """Results pickle, and caches do not."""
         return ByClass, (self._then, self._now)
 
@@ -46,7 +46,7 @@ class ByClass:
         task needs both, since one class's recall says nothing of the balance between them.
         """
         then, now = _true_classes(self._then, None), _true_classes(self._now, period)
-        if self._now.task != "binary":
+        if self._now.kind != "binary":
             before = self._mean_of_reference(tuple((then & now).tolist()))
             after = _mean_recall(self._now, period, then & now)
         else:
@@ -78,17 +78,17 @@ class ByClass:
     def differ(self, period: int | None) -> bool:
         return bool((_true_classes(self._then, None) != _true_classes(self._now, period)).any())
 
-    def _estimator(self, side: Subject, period: int | None) -> Callable[[Metric], Estimates]:
+    def _estimator(self, side: Model, period: int | None) -> Callable[[Metric], Estimates]:
         design = side.sampling.for_tests(len(self._then.labels))
         return replace(side, sampling=design).class_estimates(period)
 
 
-def _true_classes(side: Subject, period: int | None) -> Mask:
+def _true_classes(side: Model, period: int | None) -> Mask:
     confusion = side.estimator(by_group=period is not None).confusion
     return np.asarray(confusion.counts.support[period or 0] > 0)
 
 
-def _mean_recall(side: Subject, period: int | None, classes: Mask) -> Estimate:
+def _mean_recall(side: Model, period: int | None, classes: Mask) -> Estimate:
     if not (count := int(classes.sum())):
         return Estimate(np.nan, reason="no_rows")
     confusion = side.estimator(by_group=period is not None).confusion

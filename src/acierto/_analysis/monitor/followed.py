@@ -44,7 +44,7 @@ def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) 
     named = [sides.now.bound(overall(one, sides.then.positive_index)) for one in (*gated, *asked)]
     if sides.among:
         return _of_some_rows(sides, sides.among, named, gated)
-    task, shared = sides.then.task, _shared(sides)
+    task, shared = sides.then.kind, _shared(sides)
     deciding = [name for name in _MIX_PROOF[task] if name in shared]
     usual = [shared[name] for name in (*deciding, *_OTHERS[task]) if name in shared]
     refusals = _refusals(sides)
@@ -60,7 +60,7 @@ def _of_some_rows(
 ) -> Followed:
     """Rows that were chosen by their outputs show how often those are right, and their ranking."""
     is_flagged = among.place is not None and among.place == sides.now.positive_index
-    is_of_one = sides.now.task == "binary" and among.place is not None
+    is_of_one = sides.now.kind == "binary" and among.place is not None
     hits = "precision" if is_flagged else "npv" if is_of_one else "accuracy"
     shared = {} if among.is_empty else _shared(sides)
     deciding = [shared[name] for name in (hits, "roc_auc") if name in shared]
@@ -104,7 +104,7 @@ def _shared(sides: Sides) -> dict[str, Metric]:
         return {}
     of_then, of_now = (usual_metrics.for_evaluation(side) for side in (sides.then, sides.now))
     shared = {metric.name: metric for metric in of_then if metric in of_now}
-    if sides.then.task == "multilabel":
+    if sides.then.kind == "multilabel":
         shared["specificity_micro"] = find("specificity_micro")
     if all(side.scores and side.scores.are_probabilities for side in (sides.then, sides.now)):
         return shared
@@ -113,7 +113,7 @@ def _shared(sides: Sides) -> dict[str, Metric]:
 
 def _described(sides: Sides) -> list[Metric]:
     """What describes the rows and the outputs, and judges nothing."""
-    if sides.then.task != "binary":
+    if sides.then.kind != "binary":
         return []
     flagged = ["flag_rate"] if sides.have_predictions else []
     return [find(name) for name in (*flagged, *["prevalence"] * sides.has_outcomes)]

@@ -9,9 +9,9 @@ import numpy as np
 
 from acierto._analysis.findings import finding
 from acierto._analysis.model import selection
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.selection import ANY_SCORE, Entries
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.sides import Among, Sides, as_answered
 from acierto._analysis.records import Finding
 from acierto._tally.amounts import sum_by
@@ -156,7 +156,7 @@ def _finding(sides: Sides) -> Finding:
     return finding("outcomes_selected", kind=kind, label=sides.now.labels[among.place])
 
 
-def _all_flagged(side: SingleLabel, other: Subject) -> Mask:
+def _all_flagged(side: SingleLabel, other: Model) -> Mask:
     """For each period of a side, whether it holds only flagged rows, and not by chance.
 
     Rows that never got an outcome are often not in the table at all, so this is their only trace.
@@ -164,11 +164,11 @@ def _all_flagged(side: SingleLabel, other: Subject) -> Mask:
     positive, others = side.positive_index, other.counts
     if positive is None or not (others and side.counts):
         return np.zeros(len(side.groups.values) if side.groups else 1, bool)
-    period = side.groups.of_cell if side.groups else np.zeros_like(side.settled.truth)
+    period = side.groups.of_cell if side.groups else np.zeros_like(side.task.truth)
     rows = as_answered(side).estimator(by_group=True).confusion.rows
     flagged, answered = rows.flagged[:, positive], rows.total[:, positive]
-    if side.threshold is None and side.settled.unanswered:
-        unanswered = side.settled.amounts.rows * side.settled.is_unanswered[0]
+    if side.threshold is None and side.task.unanswered:
+        unanswered = side.task.amounts.rows * side.task.is_unanswered[0]
         answered = answered - sum_by(period, unanswered, len(answered))
     clusters = side.clusters_in(period, len(flagged))
     independent = flagged if clusters is None else np.minimum(flagged, clusters)

@@ -8,9 +8,9 @@ from itertools import compress
 from acierto._analysis import findings
 from acierto._analysis.compare.margin import GateMargins
 from acierto._analysis.differences import Difference, Gate
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.multilabel import Multilabel
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import rescaled
 from acierto._analysis.monitor.changes import (
     Changes,
@@ -157,7 +157,7 @@ def _about_moves(sides: Sides, whole: Period, periods: Sequence[Period]) -> Iter
         yield findings.finding("outcomes_unknown", kind="all")
 
 
-def _about_lost_periods(now: Subject, unlabelled: Sequence[Label]) -> Iterator[Finding]:
+def _about_lost_periods(now: Model, unlabelled: Sequence[Label]) -> Iterator[Finding]:
     keys = now.counted.cells.keys_of(Role.BY)
     judged = {name for key in keys for name in used_levels(key)}
     unanswered = [name for key in keys for name in key.levels if name not in judged]
@@ -165,7 +165,7 @@ def _about_lost_periods(now: Subject, unlabelled: Sequence[Label]) -> Iterator[F
         kind = "weightless" if now.counted.provenance.weightless else "periods"
         yield _about_periods("outcomes_unknown", unlabelled, kind)
     if unanswered:
-        are_invalid = isinstance(now, SingleLabel) and now.settled.dropped_as_invalid
+        are_invalid = isinstance(now, SingleLabel) and now.task.dropped_as_invalid
         yield _about_periods(
             "invalid_predictions" if are_invalid else "outcomes_unknown", unanswered
         )

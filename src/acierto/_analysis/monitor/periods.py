@@ -25,7 +25,7 @@ from acierto._tally.every_row import with_unlabelled
 from acierto._tally.operations import add_tables
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
-from acierto._tally.slice_groups import settle_groups
+from acierto._tally.slice_groups import groups_of
 from acierto._tally.table import CountTable, used_levels
 from acierto._types import Label
 
@@ -108,7 +108,7 @@ def _without(counted: Counted, levels: set[Label]) -> Counted:
 def _spelt_as(others: Sequence[Label], names: Sequence[Label], settings: Settings) -> list[Label]:
     """Names as the report would spell them among the others: a file's "2" is the number 2."""
     levels = [*names, *others]
-    groups = settle_groups((), [Coded(np.arange(len(levels)), levels)], settings)
+    groups = groups_of((), [Coded(np.arange(len(levels)), levels)], settings)
     return [groups.values[at][0] for at in groups.of_cell[: len(names)]]
 
 

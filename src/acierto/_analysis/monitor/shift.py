@@ -40,7 +40,7 @@ def in_outputs(sides: Sides, flagged: Difference | None, period: int | None) -> 
 
 def in_classes(sides: Sides, positives: Difference | None, period: int | None) -> Finding | None:
     """The mix of the true classes, if it moved."""
-    if sides.now.task == "binary" and positives and positives.verdict != "undecided":
+    if sides.now.kind == "binary" and positives and positives.verdict != "undecided":
         label = sides.then.positive_label
         return _about_shares("prevalence_changed", positives, kind="two_classes", label=label)
     if sides.judges_each_class and (classes := sides.by_class.changes("prevalence", period)):

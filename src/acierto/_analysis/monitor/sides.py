@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.base import Model
+from acierto._analysis.model.models import model_of
 from acierto._analysis.model.selection import knows_every_output
 from acierto._analysis.model.single_label import SingleLabel, single_label
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.monitor.class_recalls import ByClass, ClassChange
 from acierto._analysis.records import Estimate, Estimates, changed
 from acierto._errors import refusal
@@ -38,8 +38,8 @@ class Among:
 
 @dataclass(frozen=True)
 class Sides:
-    then: Subject
-    now: Subject
+    then: Model
+    now: Model
     among: Among | None = None
     outputs: "Sides | None" = None  # every row's outputs, if some rows were left out here
     given: "Sides | None" = None  # the sides before any labelled row was set aside
@@ -70,7 +70,7 @@ class Sides:
 
     @property
     def has_many_predictions(self) -> bool:
-        return self.have_predictions and self.now.task != "binary" and not self.among
+        return self.have_predictions and self.now.kind != "binary" and not self.among
 
     @cached_property
     def by_class(self) -> ByClass:
@@ -85,7 +85,7 @@ class Sides:
 
     def have_other_classes(self, period: int | None = None) -> bool:
         """Whether one of many classes is true on only one side."""
-        is_known = self.judges_each_class and self.now.task == "multiclass"
+        is_known = self.judges_each_class and self.now.kind == "multiclass"
         return is_known and self.by_class.differ(period)
 
     @cached_property
@@ -118,7 +118,7 @@ def describes_outputs(metric: Metric) -> bool:
     return not metric.measure.needs_truth
 
 
-def ready_for(side: Subject, metric: Metric) -> Subject:
+def ready_for(side: Model, metric: Metric) -> Model:
     """The side, cut at the default threshold if the metric needs counts and it has none.
 
     That serves the share of positives, which is the same at any threshold.
@@ -128,7 +128,7 @@ def ready_for(side: Subject, metric: Metric) -> Subject:
     return side if side.counts or metric.measure.family.needs_scores else _cut_by_default(side)
 
 
-def figure_of(side: Subject, metric: Metric) -> Estimate:
+def figure_of(side: Model, metric: Metric) -> Estimate:
     """Money is taken for each row, so that sides and periods of any size can be compared."""
     found = ready_for(side, metric).estimate(metric)
     return (
@@ -136,7 +136,7 @@ def figure_of(side: Subject, metric: Metric) -> Estimate:
     )
 
 
-def figures_by_period(side: Subject, metric: Metric) -> Estimates:
+def figures_by_period(side: Model, metric: Metric) -> Estimates:
     found = ready_for(side, metric).by_group(metric)
     if not (metric.measure.is_money and side.groups):
         return found
@@ -145,14 +145,14 @@ def figures_by_period(side: Subject, metric: Metric) -> Estimates:
     return replace(found, value=value, low=low, high=high)
 
 
-def _cut_by_default(side: Subject) -> Subject:
+def _cut_by_default(side: Model) -> Model:
     settings = replace(side.counted.settings, threshold=DEFAULT_THRESHOLD)
-    return subject_of(replace(side.counted, settings=settings), side.sampling)
+    return model_of(replace(side.counted, settings=settings), side.sampling)
 
 
-def _with_dropped_answers(side: Subject) -> Subject:
+def _with_dropped_answers(side: Model) -> Model:
     """The side's own answers alone, with any that were dropped counted as wrong."""
-    if not (isinstance(side, SingleLabel) and (whole := side.settled.all_rows)):
+    if not (isinstance(side, SingleLabel) and (whole := side.task.all_rows)):
         return side
     settings = replace(whole.counted.settings, score_is_confidence=False, threshold=None)
     cells = replace(whole.counted.cells, scores=None)
@@ -160,7 +160,7 @@ def _with_dropped_answers(side: Subject) -> Subject:
     return single_label(replace(whole, counted=counted, score_classes=None), side.sampling)
 
 
-def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
+def sides_of(reference: Counted, then: Model, now: Counted) -> Sides:
     """`then` is the model of `reference`, a tally that still holds any rows that it dropped."""
     if (then.counted.layout.entities, then.counted.layout.scheme) != (
         now.layout.entities,
@@ -171,26 +171,26 @@ def sides_of(reference: Counted, then: Subject, now: Counted) -> Sides:
         raise refusal("monitor.errors.other_task")
     _check_same_label_columns(then.counted, now)
     if (labels := list(_with_dropped_answers(then).labels)) != list(then.labels):
-        then = subject_of(_with_labels(reference, labels), then.sampling)
+        then = model_of(_with_labels(reference, labels), then.sampling)
     now = _read_as(then, now)
     loosely = now.settings.from_file or then.counted.settings.from_file
     own = _labels_in(now)
     known = with_declared(own, then.labels, loosely)
     if fresh := [label for label in own if label not in known]:
-        if len(fresh) == len(own) or then.task == "binary":
+        if len(fresh) == len(own) or then.kind == "binary":
             raise refusal("monitor.errors.other_labels", labels=fresh, known=then.labels)
-        then = subject_of(_with_labels(reference, [*then.labels, *fresh]), then.sampling)
+        then = model_of(_with_labels(reference, [*then.labels, *fresh]), then.sampling)
     now = _with_labels(now, [*known, *fresh])
     if then.positive_index is not None:
         now = replace(now, settings=replace(now.settings, positive=known[then.positive_index]))
-    sides = Sides(then, subject_of(now, then.sampling))
+    sides = Sides(then, model_of(now, then.sampling))
     _check_same_class_scored(sides.then, sides.now)
     _check_cut_alike(sides.then, sides.now)
     _check_cut_alike(sides.now, sides.then)
     return replace(sides, outputs=_outputs_of(sides.then, sides.now))
 
 
-def _outputs_of(then: Subject, now: Subject) -> Sides | None:
+def _outputs_of(then: Model, now: Model) -> Sides | None:
     """The sides with the rows that were dropped for having no truth, if there were any."""
     if not (isinstance(then, SingleLabel) and isinstance(now, SingleLabel)):
         return None
@@ -199,9 +199,9 @@ def _outputs_of(then: Subject, now: Subject) -> Sides | None:
     if not (has_dropped and all(map(knows_every_output, both))):
         return None
     # If either side's labelled rows were dropped for their answer, so are all such rows.
-    unusable = "drop" if any(side.settled.all_rows for side in both) else "wrong"
+    unusable = "drop" if any(side.task.all_rows for side in both) else "wrong"
 
-    def whole(side: SingleLabel) -> Subject:
+    def whole(side: SingleLabel) -> Model:
         if not (unlabelled := side.counted.provenance.unlabelled):
             return side
         counted = _with_labels(side.with_reading_fixed(side.counted), list(side.labels))
@@ -209,14 +209,12 @@ def _outputs_of(then: Subject, now: Subject) -> Sides | None:
         if counted.layout.predicted:
             settings = replace(settings, invalid=unusable, unanswered=unusable)
         counted = replace(counted, settings=settings)
-        return subject_of(
-            without_truth(counted, with_scores=bool(unlabelled.scores)), side.sampling
-        )
+        return model_of(without_truth(counted, with_scores=bool(unlabelled.scores)), side.sampling)
 
     return Sides(whole(then), whole(now))
 
 
-def as_answered(side: Subject) -> Subject:
+def as_answered(side: Model) -> Model:
     return side.as_answered if isinstance(side, SingleLabel) else side
 
 
@@ -230,17 +228,17 @@ def _check_same_label_columns(then: Counted, now: Counted) -> None:
             raise refusal("monitor.errors.label_on_one_side", labels=lone)
 
 
-def _check_same_class_scored(then: Subject, now: Subject) -> None:
+def _check_same_class_scored(then: Model, now: Model) -> None:
     if then.positive_index is not None:
         scored = (side for side in (then, now) if isinstance(side, SingleLabel) and side.scores)
         columns = [side.counted.layout.score[side.rule.positive_column] for side in scored]
         check_one_class_scored(columns, then.labels, then.positive_index)
 
 
-def _check_cut_alike(given: Subject, cut: Subject) -> None:
+def _check_cut_alike(given: Model, cut: Model) -> None:
     """Refuse to set predictions made at some other threshold against those of the default one."""
     is_default = cut.threshold is not None and cut.counted.settings.threshold is None
-    if not (is_default and given.task == "binary" and given.threshold is None):
+    if not (is_default and given.kind == "binary" and given.threshold is None):
         return
     mass, given = given.counted.cells.amounts.mass, as_answered(given)
     if not (given.counts and given.scores and (default := _cut_by_default(given).counts)):
@@ -248,12 +246,12 @@ def _check_cut_alike(given: Subject, cut: Subject) -> None:
     # A score that was rounded onto the threshold may have fallen on either side of it.
     slack = _ROUNDED_SHARE * mass.sum()
     if isinstance(given, SingleLabel):  # and so may a row that got no answer
-        slack += mass[given.settled.is_unanswered[0]].sum()
+        slack += mass[given.task.is_unanswered[0]].sum()
     if np.abs(default.flagged - given.counts.flagged).max() > slack:
         raise refusal("monitor.errors.other_cut")
 
 
-def _read_as(then: Subject, now: Counted) -> Counted:
+def _read_as(then: Model, now: Counted) -> Counted:
     """What a score means is settled on the reference. Without outcomes nothing else could tell."""
     layout, settings = now.layout, now.settings
     if settings.threshold is None and then.counted.settings.threshold is not None and layout.score:

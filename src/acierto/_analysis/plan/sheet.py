@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
+from acierto._analysis.model.base import Sample
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Sample
 from acierto._analysis.plan.forecast import Forecast
 from acierto._analysis.plan.guesses import Guesses
 from acierto._analysis.plan.influence import Aim

@@ -8,9 +8,9 @@ from fractions import Fraction
 import numpy as np
 
 from acierto._analysis import findings
-from acierto._analysis.model.models import subject_of
+from acierto._analysis.model.base import FEW_CLUSTERS, Model
+from acierto._analysis.model.models import model_of
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import FEW_CLUSTERS, Subject
 from acierto._analysis.records import Estimate, Finding, Sampling
 from acierto._analysis.rules import Rule
 from acierto._analysis.uncertainty.sample_size import Pilot, Size
@@ -44,7 +44,7 @@ class Need:
 
 @dataclass(frozen=True)
 class Study:
-    sample: Subject
+    sample: Model
     needs: Sequence[Need]
     size: Size | None  # for all the goals at once
     power: float | None  # None if there is no rule
@@ -67,14 +67,14 @@ def goal_of(rule: Rule) -> Goal:
 
 
 def size_study(counted: Counted, sampling: Sampling, goals: Sequence[Goal], power: float) -> Study:
-    subject = subject_of(counted, sampling)
-    if subject.estimated:
+    model = model_of(counted, sampling)
+    if model.estimated:
         raise refusal("plan.errors.partly_labelled")
-    if subject.pilot is None:
-        raise refusal("plan.errors.few_clusters", clusters=subject.clusters, least=FEW_CLUSTERS)
-    goals = [_checked(goal, subject) for goal in goals]
-    seen = [_estimate(subject, goal) for goal in goals]
-    pilots, estimates = zip(*(_as_collected(subject, goal) for goal in goals), strict=True)
+    if model.pilot is None:
+        raise refusal("plan.errors.few_clusters", clusters=model.clusters, least=FEW_CLUSTERS)
+    goals = [_checked(goal, model) for goal in goals]
+    seen = [_estimate(model, goal) for goal in goals]
+    pilots, estimates = zip(*(_as_collected(model, goal) for goal in goals), strict=True)
     needs, shares = [], []
     for goal, own, pilot, estimate in zip(goals, seen, pilots, estimates, strict=True):
         needs.append(Need(goal, own, _size(goal, estimate, replace(pilot, power=power))))
@@ -83,33 +83,31 @@ def size_study(counted: Counted, sampling: Sampling, goals: Sequence[Goal], powe
     size = max(sizes) if len(sizes) == len(needs) else None
     if size and len(shares) > 1:
         size = max(size, _size_for_all(shares, power))
-    found = findings.about(findings.Case(subject, {}))
-    return Study(
-        subject, needs, size, power if shares else None, findings.most_serious_first(found)
-    )
+    found = findings.about(findings.Case(model, {}))
+    return Study(model, needs, size, power if shares else None, findings.most_serious_first(found))
 
 
-def _checked(goal: Goal, subject: Subject) -> Goal:
+def _checked(goal: Goal, model: Model) -> Goal:
     metric, rule = goal.metric, goal.rule
     if metric.measure.is_money:
         raise refusal("plan.errors.money", name=metric.name)
     if rule is None:
-        metric = overall(metric, subject.positive_index)
-    subject.check(metric)
+        metric = overall(metric, model.positive_index)
+    model.check(metric)
     if rule is None or rule.label is None:
-        subject.as_one_figure(metric)
+        model.as_one_figure(metric)
         if metric.of_one_class:
-            subject.check_positive_is_known()
+            model.check_positive_is_known()
     goal = replace(goal, metric=metric)
-    if math.isnan((seen := _estimate(subject, goal)).low):
+    if math.isnan((seen := _estimate(model, goal)).low):
         reason = message(f"findings.reasons.{seen.reason}")
         raise refusal("plan.errors.no_interval", name=metric.name, reason=reason)
     return goal
 
 
-def _estimate(subject: Subject, goal: Goal) -> Estimate:
-    place = goal.rule.class_in(subject.labels) if goal.rule else None
-    return subject.estimate(goal.metric) if place is None else subject.by_class(goal.metric)[place]
+def _estimate(model: Model, goal: Goal) -> Estimate:
+    place = goal.rule.class_in(model.labels) if goal.rule else None
+    return model.estimate(goal.metric) if place is None else model.by_class(goal.metric)[place]
 
 
 def _size(goal: Goal, estimate: Estimate, pilot: Pilot) -> Size | None:
@@ -138,9 +136,9 @@ def _size_for_all(rules: Sequence[tuple[Goal, Estimate, Pilot]], power: float) -
     return next((size for size in tried if chance_at(size) >= power), tried[-1])
 
 
-def _as_collected(subject: Subject, goal: Goal) -> tuple[Pilot, Estimate]:
+def _as_collected(model: Model, goal: Goal) -> tuple[Pilot, Estimate]:
     """The pilot as if drawn like the study: at random from a population with the prevalence."""
-    given, prevalence = subject.as_given, subject.prevalence
+    given, prevalence = model.as_given, model.prevalence
     assert given.pilot is not None
     if prevalence is None:
         return given.pilot, _estimate(given, goal)
@@ -156,20 +154,20 @@ def _as_collected(subject: Subject, goal: Goal) -> tuple[Pilot, Estimate]:
     mix = Fraction(factors[rarer] / factors[1 - rarer]).limit_denominator(
         math.ceil(_FINEST_MIX * factors.max() / factors.min())
     )
-    copies = np.where(given.settled.truth == rarer, mix.numerator, mix.denominator)
+    copies = np.where(given.task.truth == rarer, mix.numerator, mix.denominator)
     counted = replace(given.counted, cells=repeat_rows(given.counted.cells, copies))
-    restated = subject_of(counted, given.sampling)
+    restated = model_of(counted, given.sampling)
     assert restated.pilot is not None
     return restated.pilot, _estimate(restated, goal)
 
 
-def _only_true_class(subject: Subject, goal: Goal) -> int | None:
+def _only_true_class(model: Model, goal: Goal) -> int | None:
     """The class whose rows alone decide the metric, as the positive ones decide recall."""
     metric, counts = goal.metric, Counts(*np.array([2.0, 3.0, 5.0, 7.0]))
     if metric.measure.family is not Family.CLASS or metric.average or metric.measure.at_threshold:
         return None
-    named = goal.rule.class_in(subject.labels) if goal.rule else None
-    own, value = (subject.positive_index or 0) if named is None else named, metric.measure(counts)
+    named = goal.rule.class_in(model.labels) if goal.rule else None
+    own, value = (model.positive_index or 0) if named is None else named, metric.measure(counts)
     if value == metric.measure(counts._replace(fp=counts.fp + 1, tn=counts.tn + 6)):
         return own
     is_of_others = value == metric.measure(counts._replace(tp=counts.tp + 1, fn=counts.fn + 6))

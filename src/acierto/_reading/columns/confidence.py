@@ -26,7 +26,7 @@ from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Columns, Role
-from acierto._tally.task import settle
+from acierto._tally.task import task_of
 
 
 def with_any_prediction(facts: Facts, columns: Columns) -> Columns:
@@ -53,7 +53,7 @@ def with_contradicted_prediction(
         found = unread_predictions(facts, columns.truth, named)
         if len(found) == 1 and not relations.is_cut_of(facts.first, found[0], columns.score[0]):
             pair = replace(columns, predicted=(found[0],))
-            model = single_label(settle(read(facts.table, pair, options)), Sampling())
+            model = single_label(task_of(read(facts.table, pair, options)), Sampling())
             return columns if model.disagreement is None else pair
     return columns
 
@@ -73,7 +73,7 @@ def with_meaning_from_all_rows(table: Table, counted: Counted, options: ReadingO
     if not (is_open and counted.provenance.dropped) or layout.score_labels:
         return counted
     with suppress(InputError):  # a row with no truth need not have a valid score
-        reading, task = reading_of(counted), settle(counted)
+        reading, task = reading_of(counted), task_of(counted)
         is_few = counted.provenance.dropped > counted.cells.amounts.rows.sum()
         if task.positive_index is None or not (is_few or reading == "unsure"):
             return counted
@@ -123,7 +123,7 @@ def _readings(
         return {}
     candidates = unread_predictions(facts, truth, unread_columns(facts, columns))
     readings = {}
-    for predicted in narrowed(candidates, lambda c: names.subject(c) == names.subject(score)):
+    for predicted in narrowed(candidates, lambda c: names.model(c) == names.model(score)):
         if _seems_confidence(facts, facts.drawn, score, truth, predicted):
             pair = replace(columns, predicted=(predicted,), score=(score,), by=())
             with suppress(InputError):  # what is wrong with the score is reported when it is read

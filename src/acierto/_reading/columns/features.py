@@ -103,7 +103,7 @@ def _is_output(sample: Sample, column: str, columns: Columns) -> bool:
         # A credit score and a predicted income describe the row; no classifier gave them.
         is_logit = profile.fractional and min(profile.numbers) < 0
         is_label = names.says_predicted(column) and bool(profile.labels & classes.labels)
-        return is_probability or is_logit or is_label or shares_classes or not names.subject(column)
+        return is_probability or is_logit or is_label or shares_classes or not names.model(column)
     if names.has_word(column, "model") and (is_probability or shares_classes):
         return True
     if is_probability:

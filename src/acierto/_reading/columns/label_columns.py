@@ -113,7 +113,7 @@ def _named(columns: Iterable[str], says_role: Callable[[str], bool]) -> dict[str
 
 
 def _is_role(words: str) -> bool:
-    return names.says_truth(words) or (names.says_output(words) and not names.subject(words))
+    return names.says_truth(words) or (names.says_output(words) and not names.model(words))
 
 
 def _is_plain(found: LabelColumns, facts: Facts) -> bool:

@@ -48,7 +48,7 @@ def _predictions_of_scores(
     def belongs(score: str, predicted: str) -> bool:
         return (
             options.settings.score_is_confidence
-            or names.subject(score) == names.subject(predicted)
+            or names.model(score) == names.model(predicted)
             or predicted in rated.get(score, ())
             or (score in rated and relations.is_cut_of(facts.drawn, predicted, score))
         )
@@ -62,7 +62,7 @@ def _predictions_of_scores(
 
 
 def _owner(score: str, candidates: list[str]) -> str:
-    first, *others = narrowed(candidates, lambda c: names.subject(c) == names.subject(score))
+    first, *others = narrowed(candidates, lambda c: names.model(c) == names.model(score))
     if others:
         raise refusal("columns.confidence_in_compare", column=score, predicted=first)
     return first

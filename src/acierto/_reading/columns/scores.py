@@ -32,11 +32,11 @@ def named_readings(
         if names.says_score(c) or (names.says_predicted(c) and facts.kind(c).fractional)
         if facts.kind(c).numeric and not _rates_the_run(facts, c, predicted)
     ]
-    numbered = {names.subject(column): column for column in named}
+    numbered = {names.model(column): column for column in named}
     if len(named) == 2 and set(numbered) == {("0",), ("1",)} and truth and facts.kind(truth).binary:
         return [[numbered["1",]]]  # prob_0 and prob_1, beside a truth of yes and no
     # A name such as credit_score may be a feature's: it needs probabilities, or no rival.
-    likely = [c for c in named if not names.subject(c) or facts.holds_probabilities(c)]
+    likely = [c for c in named if not names.model(c) or facts.holds_probabilities(c)]
     return [[column] for column in likely or ([] if predicted else named)]
 
 
@@ -50,11 +50,11 @@ def guessed_score(facts: Facts, candidates: Sequence[str]) -> list[str]:
 
 def one_hot_scores(facts: Facts, truth: str, candidates: Sequence[str]) -> list[str]:
     """Columns such as prediction_0 to prediction_3, of which each row sets exactly one to 1."""
-    flags = [c for c in candidates if names.says_output(c) and names.subject(c)]
+    flags = [c for c in candidates if names.says_output(c) and names.model(c)]
     flags = [c for c in flags if facts.first.profile(c).numeric and facts.first.profile(c).binary]
 
     def fit(sample: Sample) -> bool:
-        covered = _class_names(sample, truth) <= set(map(names.subject, flags))
+        covered = _class_names(sample, truth) <= set(map(names.model, flags))
         return (
             covered and sum_to_one(sample, flags) and all(sample.profile(c).binary for c in flags)
         )
@@ -73,7 +73,7 @@ def _rates_the_run(facts: Facts, column: str, predicted: Sequence[str]) -> bool:
     def varies(name: str) -> bool:
         return facts.some_row(lambda sample: sample.profile(name).varies)
 
-    is_figure = predicted and names.subject(column) and not says_confidence(column)
+    is_figure = predicted and names.model(column) and not says_confidence(column)
     return bool(is_figure) and not varies(column) and any(map(varies, predicted))
 
 

@@ -19,7 +19,7 @@ def unused_scores(facts: Facts, columns: Columns, *, by_name: bool) -> tuple[str
     predicted = columns.predicted[0]
 
     def is_named(column: str) -> bool:
-        return names.says_score(column) and names.subject(column) in ((), names.subject(predicted))
+        return names.says_score(column) and names.model(column) in ((), names.model(predicted))
 
     def may_go_with(sample: Sample, column: str) -> bool:
         return (

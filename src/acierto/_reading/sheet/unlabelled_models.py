@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from acierto._analysis.model.models import subject_of, subjects_of
+from acierto._analysis.model.models import model_of, models_of
 from acierto._analysis.model.single_label import SingleLabel
 from acierto._analysis.plan.guesses import Outputs, answers_of
 from acierto._analysis.records import Sampling
@@ -20,7 +20,7 @@ from acierto._tally.counted import Counted
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Columns, Role
 from acierto._tally.streams import Wanted
-from acierto._tally.task import settle
+from acierto._tally.task import task_of
 from acierto._tally.vocabulary import vocabulary, with_declared
 from acierto._types import Ints, Label, Mask
 
@@ -124,8 +124,8 @@ def _models(
     settings = replace(counted.settings, labels=tuple(labels), positive=positive)
     counted = replace(counted, settings=settings)
     if layout.predicted[1:] or (layout.score[1:] and layout.score_labels is None):
-        return list(subjects_of(settle(counted, scores_are_models=True), sampling).values())
-    model = subject_of(counted, sampling)
+        return list(models_of(task_of(counted, scores_are_models=True), sampling).values())
+    model = model_of(counted, sampling)
     assert isinstance(model, SingleLabel)
     return [model]
 

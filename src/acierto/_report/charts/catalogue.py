@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.records import Sampling
 from acierto._measures.labels import Prices
 from acierto._messages import Language
@@ -32,7 +32,7 @@ OF_SCORES = ("precision_recall", "gain", "roc", "scores", "calibration", "decisi
 class Slider:
     """What a page needs to let its reader try other thresholds."""
 
-    subject: Subject
+    model: Model
     lines: Lines
     has_threshold: bool  # whether it starts at lines.threshold, in which None flags nobody
     stops: Sequence[float | None] = ()  # other thresholds at which it must stop
@@ -69,27 +69,27 @@ def curves(lines: Lines, language: Language) -> dict[str, Chart]:
     return {kind: curve_chart(kind, lines, language) for kind in PROJECTIONS if lines.rankings}
 
 
-def scores(subject: Subject, threshold: float | None, language: Language) -> dict[str, Chart]:
-    if subject.scores is None:
+def scores(model: Model, threshold: float | None, language: Language) -> dict[str, Chart]:
+    if model.scores is None:
         return {}
-    ranking, charts = subject.scores.main_ranking, {}
-    are_probabilities = subject.scores.are_probabilities
+    ranking, charts = model.scores.main_ranking, {}
+    are_probabilities = model.scores.are_probabilities
     if are_probabilities:
-        charts["calibration"] = calibration_chart(ranking, subject.task, subject.sampling, language)
-    if are_probabilities and subject.task == "binary" and ranking.has_both_classes:
+        charts["calibration"] = calibration_chart(ranking, model.kind, model.sampling, language)
+    if are_probabilities and model.kind == "binary" and ranking.has_both_classes:
         charts["decision_curve"] = decision_curve_chart(ranking, language)
-    sides = _sides(subject, language)
+    sides = _sides(model, language)
     charts["scores"] = scores_chart(
         ranking, sides, threshold, language, are_probabilities=are_probabilities
     )
     return charts
 
 
-def _sides(subject: Subject, language: Language) -> list[str]:
+def _sides(model: Model, language: Language) -> list[str]:
     """What the legend calls the positives and the negatives."""
-    if subject.positive_index is None:
-        return [language.say(f"charts.sides.{subject.task}.{side}") for side in ("yes", "no")]
-    labels = (subject.labels[at] for at in (subject.positive_index, 1 - subject.positive_index))
+    if model.positive_index is None:
+        return [language.say(f"charts.sides.{model.kind}.{side}") for side in ("yes", "no")]
+    labels = (model.labels[at] for at in (model.positive_index, 1 - model.positive_index))
     return [
         language.say("report.truth_is", label=words.short_label(one, language)) for one in labels
     ]

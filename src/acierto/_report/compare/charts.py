@@ -20,8 +20,8 @@ _CURVES = ("precision_recall", "roc")
 
 def comparison_charts(contest: Contest, language: Language) -> Charts:
     language, ranges = in_words_of(contest.asked, language), []
-    names = short_names(list(contest.models), language)
-    for model, name in zip(contest.models, names, strict=True):
+    names = short_names(list(contest.differences), language)
+    for model, name in zip(contest.differences, names, strict=True):
         own = difference_ranges(contest.shown(model), language)
         ranges += [replace(one, label=f"{name}: {one.label}") for one in own] if names[1:] else own
     title = language.say(
@@ -40,11 +40,11 @@ def comparison_charts(contest: Contest, language: Language) -> Charts:
 
 def _lines(contest: Contest, language: Language) -> Lines:
     """Each model's curve and each reader's point. Of many curves, the reference and leaders."""
-    models = contest.subjects
+    models = contest.models
     curves = {
         name: model.scores.main_ranking
         for name, model in models.items()
-        if model.scores and model.ranks_classes and model.task == "binary"
+        if model.scores and model.ranks_classes and model.kind == "binary"
     }
     if not curves or not all(one.has_both_classes for one in curves.values()):
         return Lines({})

@@ -16,7 +16,7 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
         "threshold": contest.sample.threshold,
         "models": {
             model: {name: vars(difference) for name, difference in differences.items()}
-            for model, differences in contest.models.items()
+            for model, differences in contest.differences.items()
         },
         "ranking": {
             "metric": contest.ranking.metric,
@@ -28,7 +28,7 @@ def comparison_data(contest: Contest, language: Language) -> dict[str, Any]:
         },
         "operating_points": {
             name: points_data(points)
-            for name, model in contest.subjects.items()
+            for name, model in contest.models.items()
             if (points := points_of(model, contest.asked))
         },
         "agreement": list(map(vars, contest.agreement)),

@@ -13,7 +13,7 @@ from acierto._report.document import Detailed, Document, Folded, Section
 
 def comparison_document(contest: Contest, language: Language) -> Document:
     language = in_words_of(contest.asked, language)
-    models, sample = contest.models, contest.sample
+    models, sample = contest.differences, contest.sample
     remarks = [language.say("compare.holm", models=len(models))] if len(models) > 1 else []
     if contest.dropped_unevenly:
         remarks.append(language.say("compare.either_way"))
@@ -39,10 +39,10 @@ def comparison_document(contest: Contest, language: Language) -> Document:
 def _sections(contest: Contest, language: Language) -> list[Section]:
     """One table holds all the models: metric by metric if they are two, or else in their order."""
     ranking = ranking_section(contest, language)
-    each = [_model_section(contest, model, language) for model in contest.models]
+    each = [_model_section(contest, model, language) for model in contest.differences]
     if len(each) > 1:
         return [ranking, *map(Folded, each)]
-    (model,) = contest.models
+    (model,) = contest.differences
     spreads = ranking if contest.sample.runs else Folded(ranking)
     told = verdict.told_metrics(contest, model)
     return [with_only(each[0], [name in told for name in contest.shown(model)]), spreads]

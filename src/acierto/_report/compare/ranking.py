@@ -40,7 +40,7 @@ def choice(contest: Contest, language: Language) -> list[str]:
 
 def _may_ship(contest: Contest, model: str) -> bool:
     """Whether it beats the reference, and nothing holds it back."""
-    differences = contest.models.get(model)
+    differences = contest.differences.get(model)
     beats = differences and differences[contest.ranking.metric].verdict == "better"
     return bool(beats) and not _objection(contest, model)
 
@@ -75,7 +75,7 @@ def _lost_against(contest: Contest, leader: str) -> tuple[str, str] | None:
 
     With none named, nobody has said which losses are acceptable, so every metric counts.
     """
-    for model, differences in contest.models.items():
+    for model, differences in contest.differences.items():
         for metric in contest.asked or differences:
             verdict = differences[metric].verdict
             if model == leader and verdict == "worse":
@@ -131,6 +131,6 @@ def ranking_section(contest: Contest, language: Language) -> Table:
 
 def _against_reference(contest: Contest, model: str, language: Language) -> Cell:
     name = contest.ranking.metric
-    if model == contest.reference or not (one := contest.models[model][name]).is_tested:
+    if model == contest.reference or not (one := contest.differences[model][name]).is_tested:
         return Cell("")
     return Cell(f"{change(name, one, language)} {language.say(f'compare.verdicts.{one.verdict}')}")

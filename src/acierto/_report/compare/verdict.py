@@ -29,17 +29,17 @@ _MOST_NAMED = 3
 def conclusion(contest: Contest, language: Language) -> list[str]:
     """The first sentence is the answer; the rest support it."""
     sentences = choice(contest, language)
-    if len(contest.models) > 1:
-        mixed = (model for model in contest.models if contest.standing(model) == "mixed")
+    if len(contest.differences) > 1:
+        mixed = (model for model in contest.differences if contest.standing(model) == "mixed")
         sentences.append(_standings(contest, language))
         sentences += [_verdict(contest, model, language) for model in mixed]
     else:
-        (model,) = contest.models
+        (model,) = contest.differences
         sentences = sentences[: contest.standing(model) != "untested"]
         sentences += [_verdict(contest, model, language), *_support(contest, model, language)]
     sentences += agreement_sentences(contest.agreement, language)
-    for name, subject in contest.subjects.items():
-        for one in point_sentences(points_of(subject, contest.asked), language):
+    for name, judged in contest.models.items():
+        for one in point_sentences(points_of(judged, contest.asked), language):
             sentences.append(language.say("compare.of_model", model=name, finding=one))
     sentences += _about_training(contest, language)
     if any(map(is_money, contest.asked)) and contest.sample.threshold is not None:
@@ -52,7 +52,7 @@ def conclusion(contest: Contest, language: Language) -> list[str]:
 
 def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows or money."""
-    (model, *others), sentences = contest.models, conclusion(contest, language)
+    (model, *others), sentences = contest.differences, conclusion(contest, language)
     if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
         return sentences
     if (
@@ -60,7 +60,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     ):  # these count no real rows
         return sentences
     # A row with no prediction is an error, but nobody raised a false alarm about it.
-    has_unanswered = "invalid_rate" in contest.models[model]
+    has_unanswered = "invalid_rate" in contest.differences[model]
     positive_index = None if has_unanswered else contest.sample.positive_index
     own, rival = (
         words.amounts(
@@ -70,7 +70,7 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     )
     kind = "many_classes" if positive_index is None else "two_classes"
     kind = "sets" if contest.sample.counted.layout.multilabel else kind
-    if profit := contest.models[model].get("profit"):
+    if profit := contest.differences[model].get("profit"):
         kind = "profit"
         own["profit"], rival["profit"] = map(language.money, (profit.value, profit.reference))
     evidence = language.say(
@@ -96,17 +96,17 @@ def told_metrics(contest: Contest, model: str) -> set[str]:
 
 def _about_training(contest: Contest, language: Language) -> Iterator[str]:
     """Whether the luck of training was allowed for and, if so, what would settle each tie."""
-    runs, count = contest.sample.runs, len(contest.models) + 1
+    runs, count = contest.sample.runs, len(contest.differences) + 1
     if runs is None:
-        is_tested = any(contest.standing(model) != "untested" for model in contest.models)
-        if is_tested and not readers_among(contest.subjects):  # nobody trains a reader again
+        is_tested = any(contest.standing(model) != "untested" for model in contest.differences)
+        if is_tested and not readers_among(contest.models):  # nobody trains a reader again
             yield language.say(
                 "runs.as_trained" if count > 2 else "runs.two_as_trained", count=count
             )
         return
     kind = "seeds" if runs.share_rows else "folds"
     yield language.say(f"runs.compared_{kind}", runs=runs.count)
-    for model in (model for model in contest.models if contest.standing(model) == "undecided"):
+    for model in (model for model in contest.differences if contest.standing(model) == "undecided"):
         name = _open_metric(contest, model)
         if remedy := contest.remedies[model][name]:
             key = f"runs.remedy.{kind}_{remedy.more}"
@@ -115,7 +115,7 @@ def _about_training(contest: Contest, language: Language) -> Iterator[str]:
 
 def _with_verdict(contest: Contest, model: str, verdict: str) -> list[str]:
     """The metrics that got this verdict, the most telling first."""
-    differences = contest.models[model]
+    differences = contest.differences[model]
     ordered = filter(differences.__contains__, (*contest.asked, *_TELLING, *differences))
     found = {name: differences[name] for name in once_each(ordered)}
     return [name for name, one in found.items() if one.is_tested and one.verdict == verdict]
@@ -129,7 +129,7 @@ def _open_metric(contest: Contest, model: str) -> str:
 
 def _verdict(contest: Contest, model: str, language: Language) -> str:
     def with_values(name: str) -> str:
-        one = contest.models[model][name]
+        one = contest.differences[model][name]
         value, reference = _told_apart(name, one, language)
         return language.say("compare.values", metric=title(name), value=value, reference=reference)
 
@@ -172,7 +172,7 @@ def _support(contest: Contest, model: str, language: Language) -> Iterator[str]:
     if undecided := _with_verdict(contest, model, "undecided"):
         if contest.standing(model) == "undecided":
             name = _open_metric(contest, model)
-            span = interval(name, contest.models[model][name], language)
+            span = interval(name, contest.differences[model][name], language)
             yield language.say("compare.may_differ", metric=title(name), interval=span)
         else:
             names = _some([language.show(title(name)) for name in undecided], language)
@@ -192,7 +192,7 @@ def _standings(contest: Contest, language: Language) -> str:
     groups: dict[str, list[str]] = {
         standing: [] for standing in ("better", "mixed", "worse", "undecided", "untested")
     }
-    for model in contest.models:
+    for model in contest.differences:
         groups[contest.standing(model)].append(model)
     clauses = [
         language.say(f"compare.standings.{standing}", models=models, count=len(models))

@@ -33,13 +33,13 @@ def conclusion(plan: Acceptance, language: Language) -> Iterator[str]:
 
     if plan.feasible:
         yield told("accept.accepted", plan.chosen)
-        level = words.level(plan.subject.sampling, language)
+        level = words.level(plan.model.sampling, language)
         kept = [_promise(one.rule, language) for one in plan.requirements]
         yield language.say("accept.promise", level=level, promises=language.join(kept))
         yield told("accept.rest", rest) if rest.mass else language.say("accept.no_rest")
         if unusable:
             yield language.say("accept.unusable", rows=words.amount(unusable, language))
-        yield from words.weighting(plan.subject.counted, language)
+        yield from words.weighting(plan.model.counted, language)
         if not math.isnan(plan.expected.low):
             limits = (plan.expected.low, plan.expected.high)
             low, high = (float(limit / total) for limit in limits)
@@ -78,6 +78,6 @@ def parts_table(plan: Acceptance, language: Language) -> Table:
         "",
         *(language.say(f"accept.parts.{key}") for key in ("confidence", "rows", "share")),
         words.metric_name("accuracy", language),
-        words.interval_heading(plan.subject.sampling, language),
+        words.interval_heading(plan.model.sampling, language),
     ]
     return Table(headings, rows, marks_first_row=plan.feasible, style="plans")

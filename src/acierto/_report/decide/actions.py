@@ -30,10 +30,10 @@ def conclusion(plan: ActionChoice, language: Language) -> Iterator[str]:
             if total
         ]
         yield language.say("costs.shares", shares=language.join(shares))
-    if plan.subject.prevalence is not None:
+    if plan.model.prevalence is not None:
         yield language.say("decide.plans.mixed")
-    yield from words.weighting(plan.subject.counted, language)
-    yield outlook_sentence("cost", plan.expected, plan.subject.sampling, language)
+    yield from words.weighting(plan.model.counted, language)
+    yield outlook_sentence("cost", plan.expected, plan.model.sampling, language)
     yield from selection_sentences(plan.selection, language)
 
 
@@ -66,13 +66,13 @@ def plan_table(plan: ActionChoice, language: Language) -> Table:
         for name, rival in plan.rivals.items()
     ]
     header = ["", language.say("costs.table.cost"), language.say("costs.table.extra")]
-    header.append(words.interval_heading(plan.subject.sampling, language))
+    header.append(words.interval_heading(plan.model.sampling, language))
     return Table(header, rows, marks_first_row=True)
 
 
 def action_table(plan: ActionChoice, language: Language) -> Table:
     """Who gets each action. With many classes, only how many rows do."""
-    labels, taken = plan.subject.labels, plan.taken.round(9)
+    labels, taken = plan.model.labels, plan.taken.round(9)
     shown = range(len(labels) if len(labels) <= _MOST_CLASSES_SHOWN else 0)
     spent = (plan.taken * plan.rule.costs).sum(axis=0) / plan.taken.sum()
     rows = [

@@ -48,7 +48,7 @@ _ON_SHEET = (
 
 
 def decision_charts(plan: Recommendation, language: Language) -> Charts:
-    subject, goal = plan.subject, plan.goal
+    model, goal = plan.model, plan.goal
     shown = plan.chosen if plan.feasible else plan.plans["closest"]
     point = language.say("charts.plan.chosen" if plan.feasible else "charts.plan.closest")
     is_on_curves = plan.ranked_by == "score"
@@ -66,11 +66,11 @@ def decision_charts(plan: Recommendation, language: Language) -> Charts:
         charts["profit"] = profit_chart(plan.prices, goal.budget, lines, language)
     charts |= catalogue.curves(lines, language)
     charts |= catalogue.confusion(decision_matrix(plan, language), language)
-    charts |= catalogue.metrics(decision_ranges(plan, language), subject.sampling, language)
-    charts |= catalogue.scores(subject, on_score, language)
+    charts |= catalogue.metrics(decision_ranges(plan, language), model.sampling, language)
+    charts |= catalogue.scores(model, on_score, language)
     on_page = ("profit", *catalogue.OF_SCORES)
     slider = Slider(
-        subject,
+        model,
         lines,
         has_threshold=True,
         stops=[
@@ -107,14 +107,14 @@ def _profit_by_row_chart(
 
 
 def action_charts(plan: ActionChoice, language: Language) -> Charts:
-    charts = catalogue.metrics(cost_ranges(plan, language), plan.subject.sampling, language)
-    charts |= catalogue.scores(plan.subject, None, language)
+    charts = catalogue.metrics(cost_ranges(plan, language), plan.model.sampling, language)
+    charts |= catalogue.scores(plan.model, None, language)
     return Charts(charts, ("metrics", "calibration", "scores"), ("calibration", "scores"))
 
 
 def label_charts(plan: LabelChoice, language: Language) -> Charts:
-    charts = catalogue.metrics(objective_ranges(plan, language), plan.subject.sampling, language)
-    charts |= catalogue.scores(plan.subject, None, language)
+    charts = catalogue.metrics(objective_ranges(plan, language), plan.model.sampling, language)
+    charts |= catalogue.scores(plan.model, None, language)
     return Charts(charts, ("metrics", "calibration", "scores"), ("calibration", "scores"))
 
 
@@ -138,8 +138,6 @@ def acceptance_charts(plan: Acceptance, language: Language) -> Charts:
         share_axis(ax.xaxis, language)
         share_axis(ax.yaxis, language)
 
-    caption = language.say(
-        "accept.chart.caption", level=words.level(plan.subject.sampling, language)
-    )
+    caption = language.say("accept.chart.caption", level=words.level(plan.model.sampling, language))
     charts = {"accepted": chart_of("accept.chart", draw, caption, language)}
     return Charts(charts, list(charts), list(charts))

@@ -16,13 +16,13 @@ def short_threshold(plan: Recommendation, threshold: float, order: Order | None 
     order = order or plan.ranked_by
     is_applied = (threshold, order) == (plan.chosen.threshold, plan.ranked_by)
     below = _below_among_new(plan.selection if is_applied else None)
-    if order == "score" and (short := shortest(threshold, plan.subject)) > below:
+    if order == "score" and (short := shortest(threshold, plan.model)) > below:
         return short
     return rounded_down(threshold, (run.values for run in plan.planners[order].ranking), below)
 
 
 def short_confidence(plan: Acceptance, threshold: float) -> float:
-    stored = plan.subject.settled.scores
+    stored = plan.model.task.scores
     if stored and stored.is_binned:
         return threshold  # within a bin, which rows another number accepts is not known
     return rounded_down(threshold, [plan.answers.confidence], _below_among_new(plan.selection))

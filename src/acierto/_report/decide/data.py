@@ -18,13 +18,13 @@ _NO_CUT = dict.fromkeys(("threshold", "flagged", "counts"))
 
 
 def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
-    subject = plan.subject
+    model = plan.model
 
     def summary(one: Plan) -> dict[str, Any]:
         return {
             "threshold": one.threshold,
-            "flagged": tables.as_counted(subject, one.counts.flagged),
-            "counts": counts_data(subject.as_given, plan.real_counts(one)),
+            "flagged": tables.as_counted(model, one.counts.flagged),
+            "counts": counts_data(model.as_given, plan.real_counts(one)),
         }
 
     plans = {k: {**summary(v), "allowed": v.allowed, **v.values} for k, v in plan.plans.items()}
@@ -35,13 +35,13 @@ def decision_data(plan: Recommendation, language: Language) -> dict[str, Any]:
 
 
 def acceptance_data(plan: Acceptance, language: Language) -> dict[str, Any]:
-    subject = plan.subject
+    model = plan.model
 
     def summary(part: Portion) -> dict[str, Any]:
         return {
             "threshold": part.threshold,
-            "flagged": tables.as_counted(subject, part.mass),
-            "counts": part.counts and counts_data(subject, part.counts),
+            "flagged": tables.as_counted(model, part.mass),
+            "counts": part.counts and counts_data(model, part.counts),
         }
 
     plans = {k: {**summary(v), "accuracy": v.accuracy.value} for k, v in plan.parts.items()}
@@ -53,7 +53,7 @@ def action_data(plan: ActionChoice, language: Language) -> dict[str, Any]:
     plans: dict[str, dict[str, Any]]
     plans = {k: {"cost": one.cost, "saving": one.saving} for k, one in plan.rivals.items()}
     plans["single"]["action"] = plan.single_action
-    taken = tables.as_counted(plan.subject, plan.taken)
+    taken = tables.as_counted(plan.model, plan.taken)
     actions = [
         {"action": action, "rows": rows.sum(), "by_class": rows}
         for action, rows in zip(plan.rule.actions, taken.T, strict=True)
@@ -79,7 +79,7 @@ def _data(
     language: Language,
 ) -> dict[str, Any]:
     return {
-        **header("decision", plan.subject, objective=objective),
+        **header("decision", plan.model, objective=objective),
         "ranked_by": ranked_by,
         "passed": plan.feasible,
         **chosen,

@@ -21,25 +21,25 @@ _MOST_ROWS = 15  # of a table in the terminal
 
 
 def decision_document(plan: Recommendation, language: Language) -> Document:
-    subject, plans = plan.subject, plan_table(plan, language)
+    model, plans = plan.model, plan_table(plan, language)
     on_score = plan.chosen.threshold if plan.ranked_by == "score" else None
     return Document(
         kind="decision",
-        sample=replace(subject, threshold=on_score and short_threshold(plan, on_score)),
+        sample=replace(model, threshold=on_score and short_threshold(plan, on_score)),
         language=language,
         conclusion=[*verdict.conclusion(plan, language), *verdict.advice(plan, language)],
         page_conclusion=lambda: verdict.conclusion(_without_folder(plan), language),
-        requirements=words.requirement_lines(plan.requirements, language, subject.sampling),
+        requirements=words.requirement_lines(plan.requirements, language, model.sampling),
         sections=[
             Detailed(None, lambda: decision_matrix(plan, language)),
             Detailed(
                 None, lambda: Ranges(decision_ranges(plan, language)) if plan.feasible else None
             ),
             Detailed(plans, lambda: replace(plans, title=language.say("page.plans"))),
-            decile_section(plan.deciles, subject, plan.prices, language) if plan.deciles else None,
+            decile_section(plan.deciles, model, plan.prices, language) if plan.deciles else None,
         ],
         findings=words.finding_lines(verdict.other_findings(plan), language),
-        footer=words.footer(replace(subject, threshold=None), language),
+        footer=words.footer(replace(model, threshold=None), language),
         methods=[one.method for one in plan.metrics.values()],
     )
 
@@ -48,7 +48,7 @@ def acceptance_document(plan: Acceptance, language: Language) -> Document:
     parts = acceptance.parts_table(plan, language)
     return Document(
         kind="decision",
-        sample=plan.subject,
+        sample=plan.model,
         language=language,
         conclusion=list(acceptance.conclusion(plan, language)),
         page_conclusion=lambda: list(acceptance.conclusion(_without_folder(plan), language)),
@@ -57,7 +57,7 @@ def acceptance_document(plan: Acceptance, language: Language) -> Document:
             Detailed(parts, lambda: replace(parts, title=language.say("accept.parts.title")))
         ],
         findings=words.finding_lines(verdict.other_findings(plan), language),
-        footer=words.footer(plan.subject, language),
+        footer=words.footer(plan.model, language),
         methods=[one.accuracy.method for one in (plan.chosen, *plan.parts.values())],
     )
 
@@ -66,7 +66,7 @@ def action_document(plan: ActionChoice, language: Language) -> Document:
     plans, taken = actions.plan_table(plan, language), actions.action_table(plan, language)
     return Document(
         kind="actions",
-        sample=(subject := replace(plan.subject, threshold=None)),
+        sample=(model := replace(plan.model, threshold=None)),
         language=language,
         conclusion=list(actions.conclusion(plan, language)),
         page_conclusion=lambda: list(actions.conclusion(_without_folder(plan), language)),
@@ -76,7 +76,7 @@ def action_document(plan: ActionChoice, language: Language) -> Document:
             taken if len(taken.rows) <= _MOST_ROWS else Folded(taken),
         ],
         findings=words.finding_lines(plan.findings, language),
-        footer=words.footer(subject, language),
+        footer=words.footer(model, language),
         methods=[plan.expected.method, *(one.saving.method for one in plan.rivals.values())],
     )
 
@@ -86,14 +86,14 @@ def label_document(plan: LabelChoice, language: Language) -> Document:
     short = label_thresholds.threshold_table(plan, language, _MOST_ROWS)
     return Document(
         kind="decision",
-        sample=(subject := replace(plan.subject, threshold=None)),
+        sample=(model := replace(plan.model, threshold=None)),
         language=language,
         conclusion=list(label_thresholds.conclusion(plan, language)),
         page_conclusion=lambda: list(label_thresholds.conclusion(_without_folder(plan), language)),
         requirements=(),
         sections=[Detailed(whole, lambda: whole, short=short if short.caption else None)],
         findings=words.finding_lines(plan.findings, language),
-        footer=words.footer(subject, language),
+        footer=words.footer(model, language),
         methods=[plan.expected.method],
     )
 

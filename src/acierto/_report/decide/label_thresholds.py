@@ -21,12 +21,12 @@ _OF_EACH = ("precision", "recall", "f1")
 
 
 def conclusion(plan: LabelChoice, language: Language) -> Iterator[str]:
-    name, subject, own = plan.objective.name, plan.subject, int(plan.has_own.sum())
+    name, model, own = plan.objective.name, plan.model, int(plan.has_own.sum())
 
     def figure(value: float) -> str:
         return words.figure(name, value, language)
 
-    shared = _short(plan, plan.shared, range(len(subject.labels)))
+    shared = _short(plan, plan.shared, range(len(model.labels)))
     shared_text = "" if math.isnan(shared) else written(shared, language)
     kind = "own" if own else "shared" if shared_text else "none"
     value = named(name, figure(plan.metrics[name].value), language)
@@ -39,19 +39,19 @@ def conclusion(plan: LabelChoice, language: Language) -> Iterator[str]:
     ]
     if clauses:
         yield language.say("decide.rival.sentence", clauses=language.join(clauses))
-    yield from words.weighting(subject.counted, language)
-    yield outlook_sentence(name, plan.expected, subject.sampling, language)
+    yield from words.weighting(model.counted, language)
+    yield outlook_sentence(name, plan.expected, model.sampling, language)
     if own and shared_text and plan.gains_nothing:
         on_new = figure(plan.shared_on_new_rows)
         yield language.say("label_thresholds.no_gain", threshold=shared_text, value=on_new)
-    if rare := len(subject.labels) - own:
+    if rare := len(model.labels) - own:
         yield language.say("label_thresholds.rare", count=rare, fewest=FEWEST_FOR_OWN)
     yield from selection_sentences(plan.selection, language)
 
 
 def threshold_table(plan: LabelChoice, language: Language, most: int | None = None) -> Table:
     """With `most`, only so many of the commonest labels."""
-    labels, counts = plan.subject.labels, plan.counts
+    labels, counts = plan.model.labels, plan.counts
     shared = _short(plan, plan.shared, range(len(labels)))
     values = {name: find(name).measure(counts) for name in _OF_EACH}
 
@@ -90,8 +90,8 @@ def objective_ranges(plan: LabelChoice, language: Language) -> list[Range]:
 
 def _short(plan: LabelChoice, threshold: float, labels: range | list[int]) -> float:
     """With as few digits as still give these labels to the same rows."""
-    assert plan.subject.scores is not None
+    assert plan.model.scores is not None
     if math.isnan(threshold) or plan.selection:
         return threshold
-    rankings = plan.subject.scores.rankings
+    rankings = plan.model.scores.rankings
     return rounded_down(threshold, (run.values for at in labels for run in rankings[at]), -math.inf)

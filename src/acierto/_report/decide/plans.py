@@ -50,7 +50,7 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
     elif plan.prices and "break_even" in shown:
         kind = "break_even_is" if plan.prices.break_even <= 1 else "never_pays"
         notes.append(language.say(f"decide.plans.{kind}"))
-    if plan.subject.prevalence is not None:
+    if plan.model.prevalence is not None:
         notes.append(language.say("decide.plans.mixed"))
     return Table(
         headings, rows, caption=" ".join(notes), marks_first_row=plan.feasible, style="plans"
@@ -59,7 +59,7 @@ def plan_table(plan: Recommendation, language: Language) -> Table:
 
 def prices_sentence(plan: Recommendation, language: Language) -> str:
     assert plan.prices
-    columns = price_columns(plan.subject.counted.layout)
+    columns = price_columns(plan.model.counted.layout)
     prices = vars(plan.prices) | {name: language.quote(one) for name, one in columns.items()}
     key = "with_misses" if prices["miss_cost"] else "plain"
     return language.say(f"decide.prices.{key}", **prices)
@@ -73,16 +73,16 @@ def _threshold_cell(plan: Recommendation, key: str, one: Plan, language: Languag
     if key == "break_even" and one.threshold == (plan.prices and plan.prices.break_even):
         # A ratio of prices has endless digits. Keep as few as still flag the same rows.
         rounded = [float(f"{one.threshold:.{digits}g}") for digits in range(4, 18)]
-        cuts = np.array([plan.subject.rule.cut(threshold) for threshold in rounded])
+        cuts = np.array([plan.model.rule.cut(threshold) for threshold in rounded])
         flags_same = counts_at(plan.ranking, cuts).flagged == one.counts.flagged
         return cells.threshold(rounded[flags_same.argmax()], language)
     return cells.threshold(short_threshold(plan, one.threshold, one.ranked_by), language)
 
 
 def _with_fraction(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:
-    counts = one.counts.both_classes() if plan.subject.prevalence is None else None
+    counts = one.counts.both_classes() if plan.model.prevalence is None else None
     cell = figure(plan, one, name, language)
-    return cells.with_fraction(cell, name, counts, plan.subject, language, of_class=1)
+    return cells.with_fraction(cell, name, counts, plan.model, language, of_class=1)
 
 
 def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Cell:
@@ -92,7 +92,7 @@ def figure(plan: Recommendation, one: Plan, name: str, language: Language) -> Ce
 
 def decision_matrix(plan: Recommendation, language: Language) -> MatrixView | None:
     counts = plan.real_counts(plan.chosen)
-    return counts_matrix(plan.subject, counts, language) if plan.feasible else None
+    return counts_matrix(plan.model, counts, language) if plan.feasible else None
 
 
 def ruled_metrics(plan: Recommendation) -> list[str]:

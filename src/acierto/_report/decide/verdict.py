@@ -36,14 +36,14 @@ def conclusion(plan: Recommendation, language: Language) -> list[str]:
         " ".join([recommended, *will_hold]),
         *in_figures,
         *(sentence for sentence in told if sentence not in will_hold),
-        *words.weighting(plan.subject.counted, language),
+        *words.weighting(plan.model.counted, language),
         *_prices(plan, language),
         *_on_score_as_given(plan, language),
         *_against_others(plan, language),
         *_budget(plan, language),
         *_outlook(plan, language),
         *_safe_form(plan, language),
-        *([decile_sentence(plan.deciles, plan.subject, language)] if plan.deciles else []),
+        *([decile_sentence(plan.deciles, plan.model, language)] if plan.deciles else []),
         *selection_sentences(plan.selection, language),
     ]
 
@@ -59,7 +59,7 @@ def other_findings(plan: Recommendation | Acceptance) -> list[Finding]:
 
 def advice(plan: Recommendation, language: Language) -> Iterator[str]:
     """For whoever ran it. A weight is easily mistaken for what a row is worth."""
-    layout = plan.subject.counted.layout
+    layout = plan.model.counted.layout
     if plan.prices and not plan.goal.ledger and layout.weight and not layout.is_sheet:
         yield language.say("decide.prices.weight", column=layout.weight)
     if plan.feasible and plan.chosen.threshold is not None and not plan.selection:
@@ -73,7 +73,7 @@ def _threshold(plan: Recommendation, one: Plan, language: Language) -> str:
 
 
 def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
-    chosen, name, subject = plan.chosen, plan.goal.objective.name, plan.subject
+    chosen, name, model = plan.chosen, plan.goal.objective.name, plan.model
     counts, value = chosen.counts, chosen.values[name]
     if is_money(name):
         outcome = "earns" if value >= 0 else "loses"
@@ -86,7 +86,7 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
     values = {
         "count": float(counts.flagged),
         "rows": words.amount(round(float(counts.total), 9), language),
-        "label": subject.positive_label,
+        "label": model.positive_label,
         "threshold": _threshold(plan, chosen, language),
         "outcome": language.say(
             f"decide.recommend.{outcome}",
@@ -94,16 +94,16 @@ def _recommendation(plan: Recommendation, language: Language) -> Iterator[str]:
             value=words.figure(name, abs(value) if is_money(name) else value, language),
         ),
     }
-    if subject.prevalence is None:
+    if model.prevalence is None:
         yield language.say(f"decide.recommend.{kind}", **words.amounts(counts, language), **values)
         return
-    people = words.round_population(subject.prevalence)
-    mixed = words.in_population(counts, subject.prevalence)
+    people = words.round_population(model.prevalence)
+    mixed = words.in_population(counts, model.prevalence)
     yield language.say(
         f"decide.mixed.{kind}", **words.amounts(mixed, language), people=people, **values
     )
     key = "decide.mixed.money" if is_money(name) else "decide.mixed.figure"
-    yield language.say(key, **values, prevalence=float(100 * subject.prevalence))
+    yield language.say(key, **values, prevalence=float(100 * model.prevalence))
 
 
 def _promise(plan: Recommendation, language: Language) -> Iterator[str]:
@@ -121,7 +121,7 @@ def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
     if not (prices := plan.prices):
         return
     yield prices_sentence(plan, language)
-    scores = plan.subject.scores
+    scores = plan.model.scores
     if plan.ranked_by == "expected_profit":
         kind = "recalibrated" if plan.recalibration.why else "expected_profit"
         yield language.say(f"decide.prices.{kind}")
@@ -182,7 +182,7 @@ def _budget(plan: Recommendation, language: Language) -> Iterator[str]:
 
 def _flagged(plan: Recommendation, one: Plan, language: Language) -> str:
     mass = float(one.counts.flagged)
-    return words.amount(mass if plan.subject.prevalence is None else round(mass), language)
+    return words.amount(mass if plan.model.prevalence is None else round(mass), language)
 
 
 def _outlook(plan: Recommendation, language: Language) -> Iterator[str]:

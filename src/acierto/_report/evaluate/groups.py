@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.records import Estimates
 from acierto._measures.wording import once_each
 from acierto._messages import Language
@@ -23,45 +23,45 @@ def class_ranges(assessment: Assessment, most: int, language: Language) -> list[
     name = next((name for name in ("f1", "roc_auc") if name in assessment.classes), None)
     if name is None:
         return []
-    labels, estimates = assessment.subject.labels, assessment.classes[name]
+    labels, estimates = assessment.model.labels, assessment.classes[name]
     order = weakest_classes(assessment)[:most].tolist()
     shown = short_names([labels[at] for at in order], language)
     return [Range(label, name, estimates[at]) for label, at in zip(shown, order, strict=True)]
 
 
 def class_table(assessment: Assessment, language: Language, *, is_whole: bool = False) -> Table:
-    labels, estimates = assessment.subject.labels, assessment.classes
+    labels, estimates = assessment.model.labels, assessment.classes
     is_long = len(labels) > _MOST_CLASSES_LISTED and not is_whole
     order = weakest_classes(assessment)[: _WEAKEST_LISTED if is_long else None]
     names = [
         name for name in once_each(estimates) if name != "average_precision" or len(estimates) < 3
     ]
     leading = "f1" if "f1" in names else names[0]
-    subject, names_column = assessment.subject, [cells.label(language, labels[at]) for at in order]
-    topic = class_topic(subject)
+    model, names_column = assessment.model, [cells.label(language, labels[at]) for at in order]
+    topic = class_topic(model)
     columns = {
         "class": (language.say(f"{topic}.class"), names_column),
-        "rows": rows_column(subject.support[order], language, topic),
+        "rows": rows_column(model.support[order], language, topic),
     }
-    if subject.has_unknown_rows:
+    if model.has_unknown_rows:
         del columns["rows"]
     for name in names:
         heading, figures = figure_column(name, estimates[name], order, language)
         figures = [
-            cells.with_fraction(cell, name, subject.counts, subject, language, at)
+            cells.with_fraction(cell, name, model.counts, model, language, at)
             for cell, at in zip(figures, order, strict=True)
         ]
         columns[name] = heading, figures
         if name == leading:
-            columns["interval"] = interval_column(subject, name, estimates[name], order, language)
+            columns["interval"] = interval_column(model, name, estimates[name], order, language)
     key = f"{topic}.classes.weakest" if is_long else f"{topic}.classes.all"
     title = language.say(key, shown=len(order), classes=len(labels))
     return table_of(columns, class_ranges(assessment, len(order), language), title)
 
 
-def class_topic(subject: Subject) -> str:
+def class_topic(model: Model) -> str:
     """The messages that name its classes, and what they count."""
-    return "entities" if subject.task == "entities" else "report"
+    return "entities" if model.kind == "entities" else "report"
 
 
 def rows_column(masses: Array, language: Language, topic: str = "report") -> Column:
@@ -74,9 +74,9 @@ def figure_column(metric: str, estimates: Estimates, order: Ints, language: Lang
 
 
 def interval_column(
-    subject: Subject, metric: str, estimates: Estimates, order: Ints, language: Language
+    model: Model, metric: str, estimates: Estimates, order: Ints, language: Language
 ) -> Column:
-    heading = words.interval_heading(subject.sampling, language)
+    heading = words.interval_heading(model.sampling, language)
     return heading, [cells.interval(metric, estimates[at], language) for at in order]
 
 

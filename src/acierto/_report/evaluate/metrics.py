@@ -3,7 +3,7 @@
 import math
 
 from acierto._analysis.evaluate.assessment import Assessment
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._measures.catalogue import traits_of
 from acierto._measures.wording import once_each
 from acierto._messages import Language
@@ -37,15 +37,15 @@ def metric_ranges(assessment: Assessment, language: Language) -> list[Range]:
                 heading: assessment.baselines[plan].get(name, math.nan)
                 for plan, heading in baselines.items()
             },
-            question=_question(assessment.subject, name, language),
+            question=_question(assessment.model, name, language),
         )
         for name in key_metrics(assessment)
     ]
 
 
-def _question(subject: Subject, name: str, language: Language) -> str:
+def _question(model: Model, name: str, language: Language) -> str:
     measure = traits_of(name).measure.name
-    is_own = subject.task == "entities" and measure in ("precision", "recall")
+    is_own = model.kind == "entities" and measure in ("precision", "recall")
     return language.say(f"entities.question.{measure}") if is_own else ""
 
 
@@ -56,15 +56,15 @@ def metric_section(assessment: Assessment, language: Language) -> Detailed:
     rows = [
         [
             Cell(one.label),
-            _value(assessment.subject, one, language),
+            _value(assessment.model, one, language),
             cells.interval(one.metric, one.estimate, language),
             *cells.spread(one.metric, one.estimate, language),
             *(cells.figure(one.metric, plan.get(one.metric, math.nan), language) for plan in plans),
         ]
         for one in ranges
     ]
-    interval = words.interval_heading(assessment.subject.sampling, language)
-    spread = words.spread_heading(assessment.subject, language)
+    interval = words.interval_heading(assessment.model.sampling, language)
+    spread = words.spread_heading(assessment.model, language)
     table = Table(["", language.say("report.value"), interval, *spread, *baselines.values()], rows)
     return Detailed(table, lambda: Ranges(ranges, table))
 
@@ -80,41 +80,41 @@ def absent_intervals(assessment: Assessment, language: Language) -> list[Line]:
     return [Line(sentence, "note") for sentence in told]
 
 
-def _value(subject: Subject, one: Range, language: Language) -> Cell:
+def _value(model: Model, one: Range, language: Language) -> Cell:
     cell = cells.figure(one.metric, one.estimate.value, language)
-    if subject.task == "multilabel" and traits_of(one.metric).measure.counts_hits:
+    if model.kind == "multilabel" and traits_of(one.metric).measure.counts_hits:
         return cell  # the classes' counts do not tell how many whole sets are right
-    return cells.with_fraction(cell, one.metric, subject.counts, subject, language)
+    return cells.with_fraction(cell, one.metric, model.counts, model, language)
 
 
 def key_metrics(assessment: Assessment) -> list[str]:
-    shown = [name for name in _KEY_METRICS[assessment.subject.task] if name in assessment.metrics]
+    shown = [name for name in _KEY_METRICS[assessment.model.kind] if name in assessment.metrics]
     shown = [n for n in shown if assessment.metrics[n].reason != "not_probabilities"]
-    extra = ["calibration_error"] if assessment.subject.only_calibration else []
+    extra = ["calibration_error"] if assessment.model.only_calibration else []
     return once_each([*shown, *extra, *assessment.asked], assessment.asked)
 
 
 def _metric_heading(assessment: Assessment, name: str, language: Language) -> str:
     is_exact_match = traits_of(name).measure.hit_of_a_set == "all_labels"
-    if is_exact_match and assessment.subject.task == "multilabel":
+    if is_exact_match and assessment.model.kind == "multilabel":
         return language.say("report.exact_match")
     return words.metric_heading(name, language)
 
 
 def _baseline_headings(assessment: Assessment, language: Language) -> dict[str, str]:
     """The baselines worth a column, by their keys."""
-    subject = assessment.subject
+    model = assessment.model
     if not assessment.baselines:
         return {}
-    if subject.task == "multilabel":
-        return {"nothing": language.say("report.baseline.nothing")} if subject.counts else {}
-    commonest = int(subject.support.argmax())
-    always = {"majority": commonest} if subject.counts else {}
-    if subject.counts and subject.positive_index not in (None, commonest):
-        always["everybody"] = subject.positive_index
+    if model.kind == "multilabel":
+        return {"nothing": language.say("report.baseline.nothing")} if model.counts else {}
+    commonest = int(model.support.argmax())
+    always = {"majority": commonest} if model.counts else {}
+    if model.counts and model.positive_index not in (None, commonest):
+        always["everybody"] = model.positive_index
     headings = {
         plan: language.say(
-            "report.baseline.always", label=words.short_label(subject.labels[at], language)
+            "report.baseline.always", label=words.short_label(model.labels[at], language)
         )
         for plan, at in always.items()
     }

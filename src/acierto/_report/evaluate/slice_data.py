@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def slices_data(assessment: Assessment) -> list[dict[str, Any]]:
     if (slices := assessment.slices) is None:
         return []
-    baseline = "nothing" if assessment.subject.task == "multilabel" else "majority"
+    baseline = "nothing" if assessment.model.kind == "multilabel" else "majority"
     return [
         {
             "by": slices.where(at),

@@ -11,7 +11,7 @@ import numpy as np
 from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.slice_gates import SliceGate
 from acierto._analysis.evaluate.slices import Slices
-from acierto._analysis.model.subject import Subject
+from acierto._analysis.model.base import Model
 from acierto._analysis.records import Estimate, Finding
 from acierto._measures.catalogue import traits_of
 from acierto._measures.operating_point import rule_of
@@ -78,7 +78,7 @@ def _slice_table(assessment: Assessment, slices: Slices, most: int, language: La
     order, leading, tests = slices.weakest_first(most), slices.leading.metric, slices.weaknesses
     has_trades = any(one.is_traded[order].any() for one in tests)
     failing = [one.metric for one in tests if has_trades or one.is_weak[order].any()]
-    usual = "precision" if assessment.subject.task == "binary" else "f1_macro"
+    usual = "precision" if assessment.model.kind == "binary" else "f1_macro"
     names = once_each((leading, tests[0].metric, *failing, usual, "accuracy", *assessment.asked))
     columns = _sizes(slices, order, language)
     columns |= _marked_figures(slices, names, [leading], order, language)
@@ -134,16 +134,16 @@ def _marked_figures(
     language: Language,
 ) -> Iterator[tuple[str, Column]]:
     """A mark stands beside each figure that fails."""
-    subject, tests = slices.subject, {one.metric: one for one in slices.weaknesses}
+    model, tests = slices.model, {one.metric: one for one in slices.weaknesses}
     for name in filter(slices.metrics.__contains__, names):
         estimates = slices.metrics[name]
         heading, figures = figure_column(name, estimates, order, language)
-        yield name, (heading, _with_fractions(subject, name, figures, order, language))
+        yield name, (heading, _with_fractions(model, name, figures, order, language))
         if (test := tests.get(name)) and test.is_weak[order].any():
             marks = ("~" if test.is_traded[at] else "!" if test.is_weak[at] else "" for at in order)
             yield f"{name} mark", ("", list(map(Cell, marks)))
         if name in with_intervals:
-            level, limits = interval_column(subject, name, estimates, order, language)
+            level, limits = interval_column(model, name, estimates, order, language)
             yield (
                 f"{name} interval",
                 (f"{heading}, {level}" if with_intervals[1:] else level, limits),
@@ -154,13 +154,13 @@ def _marked_figures(
 
 
 def _with_fractions(
-    subject: Subject, metric: str, figures: list[Cell], order: Ints, language: Language
+    model: Model, metric: str, figures: list[Cell], order: Ints, language: Language
 ) -> list[Cell]:
-    if subject.confusion is None:
+    if model.confusion is None:
         return figures
-    counts = subject.estimator(by_group=True).confusion.counts
+    counts = model.estimator(by_group=True).confusion.counts
     return [
-        cells.with_fraction(cell, metric, counts.map(itemgetter(at)), subject, language)
+        cells.with_fraction(cell, metric, counts.map(itemgetter(at)), model, language)
         for cell, at in zip(figures, order, strict=True)
     ]
 
@@ -184,7 +184,7 @@ def _gap_table(
             limits = [_limits(name, gap, language) for gap in gaps]
             columns.append((language.say("slices.gaps.interval"), limits))
     is_any_clear = any(_is_clear(one[at]) for one in slices.gaps.values() for at in order)
-    level = words.level(assessment.subject.sampling, language)
+    level = words.level(assessment.model.sampling, language)
     note = language.say("slices.gaps.clear" if is_any_clear else "slices.gaps.none", level=level)
     heading = language.say("slices.gaps.title")
     return Table.of_columns(columns, heading, caption=note, is_grouped=True)
@@ -259,7 +259,7 @@ def _verdict(gate: SliceGate, assessment: Assessment, slices: Slices, language: 
     if gate.worst is None:
         return language.say("slices.gate.none_judged", rule=rule, unit=_unit(assessment))
     if gate.passed:
-        is_partial = len(gate.unjudged) or assessment.subject.counted.provenance.left_out
+        is_partial = len(gate.unjudged) or assessment.model.counted.provenance.left_out
         key = "slices.gate.passed" if is_partial else "slices.gate.passed_in_all"
         judged = count - len(gate.unjudged)
         return language.say(key, rule=rule, judged=judged, worst=named(gate.worst))
@@ -271,7 +271,7 @@ def _verdict(gate: SliceGate, assessment: Assessment, slices: Slices, language: 
 
 def _unit(assessment: Assessment) -> Message:
     """What a small slice has too few of."""
-    column = assessment.subject.counted.layout.cluster
+    column = assessment.model.counted.layout.cluster
     return message("slices.clusters", column=column) if column else message("slices.rows")
 
 

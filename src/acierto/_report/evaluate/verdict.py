@@ -9,9 +9,9 @@ from acierto._analysis.evaluate.assessment import Assessment
 from acierto._analysis.evaluate.baselines import guessing, profit_by_chance
 from acierto._analysis.evaluate.tables import commonest_mistakes
 from acierto._analysis.findings.performance import ranking_area, ranks_with_skill
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.entities import Entities
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.records import Finding, sentence_of
 from acierto._measures.catalogue import find
 from acierto._measures.counts import Counts
@@ -37,106 +37,104 @@ _FEWEST_TOLD = 100  # of the rarer class, so that rounding to whole rows loses l
 
 def conclusion(assessment: Assessment, language: Language) -> list[str]:
     """The first sentence is the verdict; the rest support it."""
-    subject = assessment.subject
-    if subject.has_unknown_rows:
+    model = assessment.model
+    if model.has_unknown_rows:
         return list(unknown_verdict(assessment, language))
     money, is_in_money = list(_money(assessment, language)), _is_judged_in_money(assessment)
-    sentences = (
-        _in_money(subject, money, language) if is_in_money else _verdict(assessment, language)
-    )
-    sentences += [*policy_sentences(subject, language), *labelling_sentences(assessment, language)]
+    sentences = _in_money(model, money, language) if is_in_money else _verdict(assessment, language)
+    sentences += [*policy_sentences(model, language), *labelling_sentences(assessment, language)]
     if assessment.exploration:
-        sentences[:0] = spot_conclusion(assessment.exploration, subject.positive_label, language)
-    if runs := subject.runs:
+        sentences[:0] = spot_conclusion(assessment.exploration, model.positive_label, language)
+    if runs := model.runs:
         kind = "seeds" if runs.share_rows else "folds"
         sentences.append(language.say(f"runs.mean_of_{kind}", runs=runs.count))
-    sentences += point_sentences(points_of(subject, assessment.asked), language)
+    sentences += point_sentences(points_of(model, assessment.asked), language)
     sentences += [] if is_in_money else money
     if assessment.deciles:
-        sentences.append(decile_sentence(assessment.deciles, subject, language))
-    if subject.prevalence is not None:
-        sentences.append(_at_prevalence(subject, subject.prevalence, language))
+        sentences.append(decile_sentence(assessment.deciles, model, language))
+    if model.prevalence is not None:
+        sentences.append(_at_prevalence(model, model.prevalence, language))
     return sentences
 
 
 def _is_judged_in_money(assessment: Assessment) -> bool:
     """Neither a policy with prices nor an action that is no class ever aimed at accuracy."""
-    subject = assessment.subject
-    if subject.is_mere_action.any():
+    model = assessment.model
+    if model.is_mere_action.any():
         return not np.isnan(assessment.metrics["cost"].value)
-    return bool(subject.counted.provenance.decided and (assessment.prices or subject.costs))
+    return bool(model.counted.provenance.decided and (assessment.prices or model.costs))
 
 
-def _in_money(subject: Subject, money: list[str], language: Language) -> list[str]:
-    found = [] if subject.positive_index is None else _found_and_flagged(subject, language)
-    return [*money, *found, *weighting(subject.counted, language)]
+def _in_money(model: Model, money: list[str], language: Language) -> list[str]:
+    found = [] if model.positive_index is None else _found_and_flagged(model, language)
+    return [*money, *found, *weighting(model.counted, language)]
 
 
 def _money(assessment: Assessment, language: Language) -> Iterator[str]:
-    subject = assessment.subject
+    model = assessment.model
     if assessment.prices:
         yield _profit(assessment, assessment.prices, language)
-    if subject.costs and not np.isnan(value := assessment.metrics["cost"].value):
-        place, single = subject.costs.cheapest_single(subject.labels, subject.support)
-        action = subject.costs.actions[place]
+    if model.costs and not np.isnan(value := assessment.metrics["cost"].value):
+        place, single = model.costs.cheapest_single(model.labels, model.support)
+        action = model.costs.actions[place]
         yield language.say("costs.evaluated", value=value, single=single, action=action)
 
 
 def _verdict(assessment: Assessment, language: Language) -> list[str]:
-    subject = assessment.subject
-    if subject.counts is None:
-        estimated = weighting(subject.counted, language) if subject.estimated else []
+    model = assessment.model
+    if model.counts is None:
+        estimated = weighting(model.counted, language) if model.estimated else []
         return [_ranking(assessment, language), *estimated]
-    if isinstance(subject, Entities):
-        return entity_verdict(assessment, subject, int(weakest_classes(assessment)[0]), language)
+    if isinstance(model, Entities):
+        return entity_verdict(assessment, model, int(weakest_classes(assessment)[0]), language)
     opening = _wasted_ranking(assessment, language)
-    if subject.task == "multilabel":
-        return [*opening, *_multilabel(assessment, subject.counts, language)]
+    if model.kind == "multilabel":
+        return [*opening, *_multilabel(assessment, model.counts, language)]
     sentences = [*opening, _against_baseline(assessment, language)]
     if assessment.finding("below_baseline") and (worth := _worth_using(assessment, language)):
         sentences = [*opening, worth]
-    if subject.positive_index is not None:
-        sentences += _found_and_flagged(subject, language)
-    elif len(subject.labels) > 2:
-        sentences.append(_weakest_class(assessment, subject.counts, language))
-        sentences += _commonest_mistake(subject, language)
-    if subject.prevalence is None:
-        sentences += weighting(subject.counted, language)
+    if model.positive_index is not None:
+        sentences += _found_and_flagged(model, language)
+    elif len(model.labels) > 2:
+        sentences.append(_weakest_class(assessment, model.counts, language))
+        sentences += _commonest_mistake(model, language)
+    if model.prevalence is None:
+        sentences += weighting(model.counted, language)
     if no_skill := assessment.finding("no_skill"):
         is_unproven = no_skill.values["kind"] == "unproven"
-        unproven = _evidence("unproven", subject, language)
+        unproven = _evidence("unproven", model, language)
         sentences.append(unproven if is_unproven else language.show(sentence_of(no_skill)))
     elif assessment.metrics["mcc"].low > 0 and not opening:
-        sentences.append(_evidence("skilled", subject, language))
+        sentences.append(_evidence("skilled", model, language))
     return sentences
 
 
 def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
     """The conclusion for a page, under a headline that counts rows rather than shares."""
-    subject, sentences = assessment.subject, conclusion(assessment, language)
-    one_class = np.count_nonzero(subject.support) < 2
+    model, sentences = assessment.model, conclusion(assessment, language)
+    one_class = np.count_nonzero(model.support) < 2
     if (
-        subject.counts is None
-        or subject.counted.layout.multilabel
+        model.counts is None
+        or model.counted.layout.multilabel
         or one_class
-        or subject.estimated
-        or subject.runs
-        or subject.counted.provenance.decided
+        or model.estimated
+        or model.runs
+        or model.counted.provenance.decided
     ):
         return sentences
     if assessment.exploration or _wasted_ranking(assessment, language):
         return sentences  # the counts would bury the answer, or undersell the model
-    if subject.prevalence is not None:
-        headline = _found_and_flagged(subject, language)[0]
+    if model.prevalence is not None:
+        headline = _found_and_flagged(model, language)[0]
         return [headline, *(sentence for sentence in sentences if sentence != headline)]
-    if subject.positive_index is None:
-        kind, counts = "many_classes", subject.counts.map(np.sum)
+    if model.positive_index is None:
+        kind, counts = "many_classes", model.counts.map(np.sum)
     else:
-        kind, counts = "two_classes", _as_answered(subject)
-        sentences.remove(_found_and_flagged(subject, language)[0])
+        kind, counts = "two_classes", _as_answered(model)
+        sentences.remove(_found_and_flagged(model, language)[0])
     headline = language.say(
-        _key(subject, f"report.headline.{kind}"),
-        label=subject.positive_label,
+        _key(model, f"report.headline.{kind}"),
+        label=model.positive_label,
         alarms=float(counts.fp),
         doubt=language.say("report.headline.doubt") if assessment.finding("no_skill") else "",
         **amounts(counts, language),
@@ -147,7 +145,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
 def other_findings(assessment: Assessment) -> list[Finding]:
     """Those that the conclusion has not already told."""
     told = {"threshold_misses", "weak_spot"}
-    if assessment.subject.task != "multilabel":
+    if assessment.model.kind != "multilabel":
         told |= {"no_skill", "below_baseline", "accuracy_misleads"}
     return [finding for finding in assessment.findings if finding.code not in told]
 
@@ -155,13 +153,13 @@ def other_findings(assessment: Assessment) -> list[Finding]:
 def weakest_classes(assessment: Assessment) -> Ints:
     """Every class, from the lowest F1 or ROC AUC; of equals, the commonest first."""
     leading = assessment.classes.get("f1") or assessment.classes["roc_auc"]
-    order = np.lexsort((-assessment.subject.support, np.nan_to_num(leading.value, nan=np.inf)))
-    return np.asarray(order[~assessment.subject.is_mere_action[order]])
+    order = np.lexsort((-assessment.model.support, np.nan_to_num(leading.value, nan=np.inf)))
+    return np.asarray(order[~assessment.model.is_mere_action[order]])
 
 
 def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
     """The opening for scores that show a skill which the answers made from them do not."""
-    task, metrics = assessment.subject.task, assessment.metrics
+    task, metrics = assessment.model.kind, assessment.metrics
     if finding := assessment.finding("threshold_misses"):
         return [_ranking(assessment, language), language.show(sentence_of(finding))]
     if task == "multilabel" or not ranks_with_skill(metrics) or metrics["mcc"].low > 0:
@@ -171,40 +169,40 @@ def _wasted_ranking(assessment: Assessment, language: Language) -> list[str]:
     return [_ranking(assessment, language), language.say(f"report.answers_lag.{task}")]
 
 
-def _key(subject: Subject, key: str) -> str:
+def _key(model: Model, key: str) -> str:
     """A tally of bare TP, FP, FN and TN has no labels, so its sentences say "positives" instead."""
-    is_bare = not subject.counted.layout.truth and list(subject.labels) == [0, 1]
-    return f"positives.{key}" if is_bare and subject.positive_index == 1 else key
+    is_bare = not model.counted.layout.truth and list(model.labels) == [0, 1]
+    return f"positives.{key}" if is_bare and model.positive_index == 1 else key
 
 
-def _evidence(kind: str, subject: Subject, language: Language) -> str:
-    counted = subject.counted
-    if subject.estimated:
-        return language.say(f"few_labels.report.{kind}", labelled=subject.estimated.labelled)
+def _evidence(kind: str, model: Model, language: Language) -> str:
+    counted = model.counted
+    if model.estimated:
+        return language.say(f"few_labels.report.{kind}", labelled=model.estimated.labelled)
     rows, column = counted.rows - counted.provenance.weightless, counted.layout.cluster
-    topic = "report" if subject.clusters is None else "studies"
-    return language.say(f"{topic}.{kind}", rows=rows, clusters=subject.clusters, column=column)
+    topic = "report" if model.clusters is None else "studies"
+    return language.say(f"{topic}.{kind}", rows=rows, clusters=model.clusters, column=column)
 
 
 def _profit(assessment: Assessment, prices: Prices, language: Language) -> str:
-    subject = assessment.subject
-    nobody = guessing(subject.support, 1 - np.eye(2)[subject.positive_index])
+    model = assessment.model
+    nobody = guessing(model.support, 1 - np.eye(2)[model.positive_index])
     return language.say(
-        "policy.profit" if subject.counted.provenance.decided else "studies.profit",
-        rows=amount(round(float(subject.support.sum()), 9), language),
+        "policy.profit" if model.counted.provenance.decided else "studies.profit",
+        rows=amount(round(float(model.support.sum()), 9), language),
         profit=assessment.metrics["profit"].value,
         everybody=assessment.baselines["everybody"]["profit"],
-        nobody=profit_by_chance(subject, find("profit", prices), nobody) + 0.0,
+        nobody=profit_by_chance(model, find("profit", prices), nobody) + 0.0,
     )
 
 
-def _at_prevalence(subject: Subject, prevalence: float, language: Language) -> str:
-    support = subject.as_given.support
+def _at_prevalence(model: Model, prevalence: float, language: Language) -> str:
+    support = model.as_given.support
     return language.say(
-        _key(subject, "studies.at_prevalence" + ("" if subject.counts else "_without_matrix")),
+        _key(model, "studies.at_prevalence" + ("" if model.counts else "_without_matrix")),
         prevalence=language.percent(prevalence, _decimals_of(100 * prevalence)),
-        observed=float(support[subject.positive_index] / support.sum()),
-        label=subject.positive_label,
+        observed=float(support[model.positive_index] / support.sum()),
+        label=model.positive_label,
     )
 
 
@@ -212,7 +210,7 @@ def _decimals_of(number: float) -> int:
     return next((n for n in range(8) if math.isclose(round(number, n), number, rel_tol=1e-3)), 8)
 
 
-def _in_whole_rows(subject: Subject, counts: Counts, language: Language) -> str:
+def _in_whole_rows(model: Model, counts: Counts, language: Language) -> str:
     """Reweighted counts are fractions, so they are told for a round number of rows."""
     rarer = float(min(counts.support, counts.fp + counts.tn) / counts.total)
     people = 10 ** max(3, math.ceil(math.log10(_FEWEST_TOLD / rarer) - 1e-9))
@@ -221,9 +219,9 @@ def _in_whole_rows(subject: Subject, counts: Counts, language: Language) -> str:
     )
     key = "studies.found" if counts.flagged else "studies.none_flagged"
     return language.say(
-        _key(subject, key),
+        _key(model, key),
         people=people,
-        label=subject.positive_label,
+        label=model.positive_label,
         support=support,
         tp=tp,
         fp=fp,
@@ -231,52 +229,52 @@ def _in_whole_rows(subject: Subject, counts: Counts, language: Language) -> str:
     )
 
 
-def _found_and_flagged(subject: Subject, language: Language) -> list[str]:
-    counts, label = _as_answered(subject), subject.positive_label
-    if subject.prevalence is not None:
+def _found_and_flagged(model: Model, language: Language) -> list[str]:
+    counts, label = _as_answered(model), model.positive_label
+    if model.prevalence is not None:
         return [
-            _in_whole_rows(subject, counts, language),
-            *_found_and_flagged(subject.as_given, language)[1:],
+            _in_whole_rows(model, counts, language),
+            *_found_and_flagged(model.as_given, language)[1:],
         ]
     kind = "no_positives" if not counts.support else "both" if counts.flagged else "none_flagged"
     sizes = {"hits": float(counts.tp), "positives": float(counts.support)}
     found = language.say(
-        _key(subject, f"report.found.{kind}"), label=label, **sizes, **amounts(counts, language)
+        _key(model, f"report.found.{kind}"), label=label, **sizes, **amounts(counts, language)
     )
-    if subject.estimated and kind == "both":
-        found = found_as_shares(subject, float(counts.tp / counts.flagged), language)
-    if not (unanswered := _unanswered_negatives(subject)):
+    if model.estimated and kind == "both":
+        found = found_as_shares(model, float(counts.tp / counts.flagged), language)
+    if not (unanswered := _unanswered_negatives(model)):
         return [found]
     shown = amount(unanswered, language)
     return [found, language.say("report.found.unanswered", rows=shown, count=unanswered)]
 
 
-def _as_answered(subject: Subject) -> Counts:
+def _as_answered(model: Model) -> Counts:
     """The positive class's counts, where only rows that the model itself flagged are flagged."""
-    assert subject.counts is not None
-    assert subject.positive_index is not None
-    counts, unanswered = subject.counts.of(subject.positive_index), _unanswered_negatives(subject)
+    assert model.counts is not None
+    assert model.positive_index is not None
+    counts, unanswered = model.counts.of(model.positive_index), _unanswered_negatives(model)
     # Sums of weights leave rounding, which must not read as a flagged row.
     flagged = (counts.fp - unanswered) * (not math.isclose(counts.fp, unanswered))
     return counts._replace(fp=flagged, tn=counts.tn + unanswered)
 
 
-def _unanswered_negatives(subject: Subject) -> float:
+def _unanswered_negatives(model: Model) -> float:
     """Of two classes, a negative row with no prediction is counted as a false positive."""
-    if not isinstance(subject, SingleLabel) or subject.threshold is not None:
+    if not isinstance(model, SingleLabel) or model.threshold is not None:
         return 0.0
-    settled = subject.settled
-    if not settled.unanswered:
+    task = model.task
+    if not task.unanswered:
         return 0.0
-    is_counted = settled.is_unanswered[0] & (settled.truth != subject.positive_index)
-    return float(settled.amounts.mass[is_counted].sum())
+    is_counted = task.is_unanswered[0] & (task.truth != model.positive_index)
+    return float(task.amounts.mass[is_counted].sum())
 
 
 def _against_baseline(assessment: Assessment, language: Language) -> str:
     codes = {finding.code for finding in assessment.findings}
     accuracy = assessment.metrics["accuracy"].value
     baseline = assessment.baselines["majority"]["accuracy"]
-    if np.count_nonzero(assessment.subject.support) < 2:
+    if np.count_nonzero(assessment.model.support) < 2:
         kind = "one_class"
     elif "accuracy_misleads" in codes:
         kind = "flatters_below" if "below_baseline" in codes else "flatters"
@@ -288,20 +286,20 @@ def _against_baseline(assessment: Assessment, language: Language) -> str:
         accuracy=shown[0],
         baseline=shown[1],
         balanced=assessment.metrics["balanced_accuracy"].value,
-        label=assessment.subject.labels[int(assessment.subject.support.argmax())],
+        label=assessment.model.labels[int(assessment.model.support.argmax())],
     )
 
 
 def _worth_using(assessment: Assessment, language: Language) -> str | None:
     """Where the user priced the errors, a clear gain on those terms outranks a poor accuracy."""
-    subject, metrics = assessment.subject, assessment.metrics
-    for metric in (subject.bound(find(name, assessment.prices)) for name in assessment.asked):
-        if subject.costs and metric.name == "cost":
-            _, trivial = subject.costs.cheapest_single(subject.labels, subject.support)
+    model, metrics = assessment.model, assessment.metrics
+    for metric in (model.bound(find(name, assessment.prices)) for name in assessment.asked):
+        if model.costs and metric.name == "cost":
+            _, trivial = model.costs.cheapest_single(model.labels, model.support)
             is_clear = metrics[metric.name].high < trivial
         elif metric.measure.of_positive_only:
-            same_answers = guessing(subject.support, np.eye(2))
-            trivial = float(metric(same_answers, subject.positive_index or 0).max())
+            same_answers = guessing(model.support, np.eye(2))
+            trivial = float(metric(same_answers, model.positive_index or 0).max())
             is_clear = metrics[metric.name].low > trivial
         else:
             continue
@@ -320,12 +318,12 @@ def _worth_using(assessment: Assessment, language: Language) -> str | None:
     return None
 
 
-def _commonest_mistake(subject: Subject, language: Language) -> list[str]:
+def _commonest_mistake(model: Model, language: Language) -> list[str]:
     """Nothing, if no confusion is commoner than all the others."""
-    mistakes = commonest_mistakes(subject, 2)
+    mistakes = commonest_mistakes(model, 2)
     if not mistakes or any(one.mass == mistakes[0].mass for one in mistakes[1:]):
         return []
-    (worst, *_), labels = mistakes, subject.labels
+    (worst, *_), labels = mistakes, model.labels
     return [
         language.say(
             "report.commonest_mistake",
@@ -343,12 +341,12 @@ def _weakest_class(assessment: Assessment, counts: Counts, language: Language) -
     weakest = int(weakest_classes(assessment)[0])
     own = counts.of(weakest)
     kind = "never_true" if not own.support else "found" if own.flagged else "never_given"
-    if assessment.subject.estimated and kind == "found":
-        return weakest_as_shares(assessment.subject, weakest, language)
+    if assessment.model.estimated and kind == "found":
+        return weakest_as_shares(assessment.model, weakest, language)
     return language.say(
         f"report.weakest_class.{kind}",
-        label=assessment.subject.labels[weakest],
-        classes=len(assessment.subject.labels),
+        label=assessment.model.labels[weakest],
+        classes=len(assessment.model.labels),
         hits=float(own.tp),
         answers=float(own.flagged),
         **amounts(own, language),

@@ -10,9 +10,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from acierto._analysis.decide.search import Goal
+from acierto._analysis.model.base import Model
 from acierto._analysis.model.curves import Curve, slider_stops
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.model.subject import Subject
 from acierto._analysis.model.thresholds import counts_at, value_of
 from acierto._measures.catalogue import find, is_money
 from acierto._measures.counts import Counts
@@ -49,26 +49,26 @@ class Panel:
 
 def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language) -> Panel | None:
     """None unless both classes have scores, and the counts at a cut are known."""
-    subject, lines, has_threshold = slider.subject, slider.lines, slider.has_threshold
-    has_scores = lines.rankings and not subject.is_binned_confidence
-    if not (has_scores and isinstance(subject, SingleLabel) and subject.scores):
+    model, lines, has_threshold = slider.model, slider.lines, slider.has_threshold
+    has_scores = lines.rankings and not model.is_binned_confidence
+    if not (has_scores and isinstance(model, SingleLabel) and model.scores):
         return None
     goal, budget = slider.goal, slider.goal.budget if slider.goal else None
     ledger = goal.ledger if goal else None
-    ranking = ledger.ranking if ledger else subject.scores.main_ranking
-    shorten: Callable[[float], float] = float if ledger else partial(shortest, subject=subject)
+    ranking = ledger.ranking if ledger else model.scores.main_ranking
+    shorten: Callable[[float], float] = float if ledger else partial(shortest, model=model)
 
     def is_allowed(cuts: Floats) -> Array:
         return goal.allows_at(ranking, cuts) if goal else np.ones(len(cuts), bool)
 
     threshold = slider.by_value if ledger else lines.threshold
-    if threshold is not None and threshold != subject.threshold:  # one that was not typed
+    if threshold is not None and threshold != model.threshold:  # one that was not typed
         threshold = shorten(threshold)
     corners, is_exact = _corners(ranking, budget, is_allowed)
     stops = slider_stops(ranking, [threshold, *slider.stops], corners, shorten)
     cuts = stops.thresholds
     if not ledger:  # a stop shows its threshold as typed, and counts as `--threshold` would with it
-        cuts = np.array([subject.rule.cut(one) for one in cuts.tolist()])
+        cuts = np.array([model.rule.cut(one) for one in cuts.tolist()])
         stops = stops._replace(counts=counts_at(ranking, cuts))
     start = stops.place_of(threshold) if has_threshold else _like_predictions(stops, lines)
     names = [name for name in dict.fromkeys([*_METRICS, *slider.metrics]) if not is_money(name)]
@@ -79,7 +79,7 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
     places = {kind: figures[kind].places(stops.counts) for kind in PROJECTIONS}
     data = {
         "stops": [
-            _stop(subject, stops, at, names, language, by_rows=bool(ledger))
+            _stop(model, stops, at, names, language, by_rows=bool(ledger))
             | {"barred": breaches[at]}
             for at in range(len(stops.thresholds))
         ],
@@ -90,23 +90,23 @@ def panel_of(slider: Slider, figures: Mapping[str, Drawing], language: Language)
         "places": places,
         "budget": budget,
         "plot": frame.plot,
-        "scenario": _scenario(language, is_exact=is_exact and not subject.has_binned_scores),
+        "scenario": _scenario(language, is_exact=is_exact and not model.has_binned_scores),
         "decimalMark": language.decimal_mark,
     }
-    remarks = words.weighting(subject.counted, language)
-    if subject.prevalence is not None:
-        people = words.round_population(subject.prevalence)
-        share = words.share(subject.prevalence, language)
+    remarks = words.weighting(model.counted, language)
+    if model.prevalence is not None:
+        people = words.round_population(model.prevalence)
+        share = words.share(model.prevalence, language)
         rows = words.amount(round(float(stops.counts.total[0]), 6), language)
         remarks.append(
             language.say("page.slider.remixed", people=people, prevalence=share, rows=rows)
         )
-    if subject.counts is not None and not has_threshold:
+    if model.counts is not None and not has_threshold:
         remarks.append(language.say("page.slider.given_predictions"))
     return Panel(
         "_rows" if ledger else "",
         start,
-        counts_matrix(subject, _as_shown(subject, stops.counts.of(start)), language),
+        counts_matrix(model, _as_shown(model, stops.counts.of(start)), language),
         [(words.metric_name(name, language), meaning(name, language)) for name in names],
         {
             name: _typed(price, language)
@@ -152,12 +152,12 @@ def _like_predictions(stops: Curve, lines: Lines) -> int:
     return stops.place_flagging(float(flagged[0] if flagged else stops.counts.support[0]))
 
 
-def _as_shown(subject: Subject, counts: Counts) -> Counts:
-    return counts if subject.prevalence is None else words.in_population(counts, subject.prevalence)
+def _as_shown(model: Model, counts: Counts) -> Counts:
+    return counts if model.prevalence is None else words.in_population(counts, model.prevalence)
 
 
 def _stop(
-    subject: Subject,
+    model: Model,
     stops: Curve,
     at: int,
     metrics: Sequence[str],
@@ -166,8 +166,8 @@ def _stop(
     by_rows: bool,
 ) -> dict[str, Any]:
     counts = stops.counts.of(at)
-    shown = _as_shown(subject, counts)
-    cells = counts_matrix(subject, shown, language).cells
+    shown = _as_shown(model, counts)
+    cells = counts_matrix(model, shown, language).cells
     flagged = words.amount(float(shown.flagged), language)
     threshold = (
         written(stops.thresholds[at], language) if at else language.say("page.slider.nobody")
@@ -177,7 +177,7 @@ def _stop(
         "flagged": flagged,
         "found": words.amount(float(shown.tp), language),
         "flags": language.say(
-            "page.slider.flags" if subject.prevalence is None else "page.slider.flags_of_every",
+            "page.slider.flags" if model.prevalence is None else "page.slider.flags_of_every",
             flagged=flagged,
             rows=words.amount(float(shown.total), language),
         ),

@@ -128,7 +128,7 @@ def words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", fold(spaced)))
 
 
-def subject(name: str) -> tuple[str, ...]:
+def model(name: str) -> tuple[str, ...]:
     """The words that say nothing of a role: `churn` in churn_pred, `cat` in prob_cat."""
     return tuple(word for word in words(name) if word not in _ROLE)
 
@@ -139,7 +139,7 @@ def has_word(name: str, *kinds: str) -> bool:
 
 def is_about(name: str, other: str) -> bool:
     """Whether both name the same thing, as churn_pred and churn do."""
-    return subject(name) == subject(other) != ()
+    return model(name) == model(other) != ()
 
 
 def says_score(name: str) -> bool:
@@ -149,7 +149,7 @@ def says_score(name: str) -> bool:
 
 def says_predicted(name: str) -> bool:
     found = words(name)
-    alone = not _PREDICTED_ALONE.isdisjoint(found) and not subject(name)
+    alone = not _PREDICTED_ALONE.isdisjoint(found) and not model(name)
     return alone or "".join(found) in _PREDICTED_IN_FULL or not _PREDICTED.isdisjoint(found)
 
 
@@ -173,7 +173,7 @@ def hints_truth(name: str) -> bool:
 
 
 def says_truth(name: str) -> bool:
-    return hints_truth(name) and not subject(name)
+    return hints_truth(name) and not model(name)
 
 
 def rules_out_prediction(name: str) -> bool:
@@ -194,7 +194,7 @@ def says_id(name: str) -> bool:
 def says_detail(name: str) -> bool:
     """Whether it is about a prediction and not one itself, as prediction_date is."""
     found = words(name)
-    return not _DETAIL.isdisjoint(found) and all(word in _DETAIL for word in subject(name))
+    return not _DETAIL.isdisjoint(found) and all(word in _DETAIL for word in model(name))
 
 
 def is_named_as(name: str, kind: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from acierto._sources.columns.column_names import fold, says_predicted, says_truth, subject, words
+from acierto._sources.columns.column_names import fold, model, says_predicted, says_truth, words
 from acierto._sources.columns.column_values import rough_label
 
 Axis = Literal["truth", "predicted"]
@@ -19,7 +19,7 @@ _AFFIXES = (
 
 def axis_of(title: str) -> Axis | None:
     """The axis that a title such as "Predicted class" names."""
-    if subject(title):
+    if model(title):
         return None
     if says_predicted(title):
         return "predicted"

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from acierto._analysis.uncertainty.runs import RunFigures
     from acierto._analysis.uncertainty.sliced_scores import SlicedScores
 
-Task = Literal["binary", "multiclass", "multilabel", "entities"]
+TaskKind = Literal["binary", "multiclass", "multilabel", "entities"]
 FEW_CLUSTERS = 20
 
 
@@ -92,8 +92,8 @@ class Sample:
 
 
 @dataclass(frozen=True)
-class Subject(Sample, ABC):
-    task: Task
+class Model(Sample, ABC):
+    kind: TaskKind
     positive_assumed: bool
     counts: Counts | None  # of each class; None if there are no predictions
     confusion: Confusion | None  # None too if rows have sets of labels
@@ -103,8 +103,8 @@ class Subject(Sample, ABC):
     score_is_confidence: bool  # in the predicted class, whether stated or detected
     groups: Groups | None
     group_of_scores: Ints | None  # the slice of each cell that holds scores
-    unmixed: "Subject | None" = field(default=None, kw_only=True)  # before --prevalence
-    of_each_run: Sequence["Subject"] = field(default=(), kw_only=True)
+    unmixed: "Model | None" = field(default=None, kw_only=True)  # before --prevalence
+    of_each_run: Sequence["Model"] = field(default=(), kw_only=True)
     costs: Costs | None = field(default=None, kw_only=True)  # behind the metric `cost`
 
     @cached_property
@@ -115,7 +115,7 @@ class Subject(Sample, ABC):
         return np.array([label in actions for label in self.labels], bool)
 
     @property
-    def as_given(self) -> "Subject":
+    def as_given(self) -> "Model":
         """The model on the real counts, whatever prevalence was stated."""
         return self.unmixed or self
 
@@ -127,7 +127,7 @@ class Subject(Sample, ABC):
     def estimator(self, *, by_group: bool) -> LabelEstimator:
         """For the metrics that judge each row's prediction as a whole."""
 
-    def judged_by(self, metric: Metric) -> "Subject":
+    def judged_by(self, metric: Metric) -> "Model":
         """The model whose counts give this metric."""
         return self
 
@@ -161,7 +161,7 @@ class Subject(Sample, ABC):
         return self.for_slices(lambda m: m._by_group(metric), metric.measure.range, self.sampling)
 
     def for_slices(
-        self, figure: Callable[["Subject"], Estimates], bounds: tuple[float, float], level: Sampling
+        self, figure: Callable[["Model"], Estimates], bounds: tuple[float, float], level: Sampling
     ) -> Estimates:
         """Any figure that a model gives for each slice, with limits at that level."""
         if not (self.of_each_run and (groups := self.groups)):
@@ -169,7 +169,7 @@ class Subject(Sample, ABC):
 
         from acierto._analysis.uncertainty.runs import placed
 
-        def of(model: Subject) -> Estimates:
+        def of(model: Model) -> Estimates:
             assert model.groups is not None
             own = figure(replace(model, positive_index=self.positive_index))
             places = positions(model.groups.values, groups.values).tolist()
@@ -188,7 +188,7 @@ class Subject(Sample, ABC):
     def _over_runs(self) -> dict[str, "RunFigures"]:
         return {}
 
-    def _figures(self, of: Callable[["Subject"], Estimates], level: Sampling) -> "RunFigures":
+    def _figures(self, of: Callable[["Model"], Estimates], level: Sampling) -> "RunFigures":
         from acierto._analysis.uncertainty.runs import RunFigures
 
         assert self.runs is not None
@@ -232,9 +232,9 @@ class Subject(Sample, ABC):
         family = metric.measure.family
         if self.runs and metric.measure.is_money:
             raise refusal("runs.errors.money", name=metric.name, runs=self.runs.count)
-        if metric.average == "samples" and (self.task != "multilabel" or family.needs_scores):
+        if metric.average == "samples" and (self.kind != "multilabel" or family.needs_scores):
             raise refusal("errors.samples_average", name=metric.name)
-        if metric.measure.of_positive_only and self.task != "binary":
+        if metric.measure.of_positive_only and self.kind != "binary":
             raise refusal("studies.errors.needs_two", name=metric.name, labels=self.labels)
         if not family.needs_scores:
             if self.counts is None:
@@ -273,7 +273,7 @@ class Subject(Sample, ABC):
     @property
     def is_binned_confidence(self) -> bool:
         """A bin of confidence, turned into a score, may hold rows on both sides of a cut."""
-        return self.has_binned_scores and self.task == "binary" and self.score_is_confidence
+        return self.has_binned_scores and self.kind == "binary" and self.score_is_confidence
 
     def check_cuts_are_known(self) -> None:
         if self.is_binned_confidence:
@@ -282,7 +282,7 @@ class Subject(Sample, ABC):
     @property
     def only_calibration(self) -> bool:
         """Confidence in one of many classes ranks no class."""
-        return self.score_is_confidence and self.task != "binary"
+        return self.score_is_confidence and self.kind != "binary"
 
     @property
     def ranks_classes(self) -> bool:
