@@ -15,7 +15,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+import numpy as np
 import pytest
+from scipy.special import expit
 
 import acierto
 from acierto._cli import run
@@ -516,6 +518,17 @@ def the_accepted_rows_keep_the_promise(case, report):
     assert promise["low"] >= float(case.options["accept"].partition(">=")[2])
 
 
+def probability(score, fit):
+    """By the formulas of docs/policy-format.md."""
+    if fit is None:
+        return score
+    if fit["kind"] == "linear":
+        return expit(fit["intercept"] + fit["slope"] * score)
+    least, most = fit.get("least", 0), fit.get("most", 1)
+    p = np.clip((score - least) / (most - least), fit["margin"], 1 - fit["margin"])
+    return expit(fit["intercept"] + fit["low"] * np.log(p) - fit["high"] * np.log1p(-p))
+
+
 @check("decide amounts")
 def profit_is_that_of_the_flagged_rows_at_their_own_prices(case, report):
     data, flagged, profit = report.data, 0, 0
@@ -526,7 +539,7 @@ def profit_is_that_of_the_flagged_rows_at_their_own_prices(case, report):
         gain, cost, miss_cost = (row.get(price, price) for price in prices)
         rank = case.score_of(row, case.options["score"], data["positive"])
         if data["ranked_by"] == "expected_profit":
-            rank = rank * (gain + miss_cost) - cost
+            rank = probability(rank, data["policy"]["calibration"]) * (gain + miss_cost) - cost
         is_flagged = data["threshold"] is not None and rank >= data["threshold"] - 1e-9
         is_positive = row["truth"] == data["positive"]
         flagged += mass * is_flagged

@@ -655,7 +655,7 @@ ERRORS = [
     ),
     ("files.sheet_twice", "evaluate book.xlsx[second] --sheet 1", drop("--sheet 1")),
     ("files.several_sheets", "evaluate --matrix matrices.xlsx", add("--sheet second")),
-    ("files.id_alone", "evaluate keyed.csv --id id", add("--truth-file shuffled.csv")),
+    ("columns.no_truth", "evaluate keyed.csv --id id", add("--truth-file shuffled.csv")),
     ("files.id_alone", "evaluate ids.csv --id key", drop("--id key")),
     (
         "files.lengths",

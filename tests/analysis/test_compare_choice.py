@@ -1,5 +1,7 @@
 """Which model to ship, and gates with a margin."""
 
+import html
+
 import numpy as np
 import pytest
 
@@ -173,7 +175,7 @@ def test_with_no_metric_named_any_loss_holds_a_leader_back():
     assert 'Ship "cold"' in words(acierto.compare(truth, score=scores, metric="roc_auc"))
 
 
-def test_a_leader_that_does_not_beat_guessing_is_not_advised():
+def test_a_leader_that_does_not_beat_guessing_is_not_advised(tmp_path):
     truth, scores = rivals(2000, [1, 2], np.random.default_rng(0))
     backwards = {"old": -list(scores.values())[1], "new": -next(iter(scores.values()))}
     for result in (
@@ -181,6 +183,8 @@ def test_a_leader_that_does_not_beat_guessing_is_not_advised():
         acierto.compare(TRUTH, {"old": MODELS["old"], "new": np.ones(400, bool)}, metric="recall"),
     ):
         assert 'the best is "new", but it is not shown to do better than guessing' in words(result)
+        result.save(tmp_path / "page.html")
+        assert '"new" beats "old"' not in html.unescape((tmp_path / "page.html").read_text("utf-8"))
 
 
 def test_a_tie_is_measured_on_the_metric_of_the_headline():

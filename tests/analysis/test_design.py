@@ -64,9 +64,10 @@ def test_a_calibration_bin_is_worth_no_fewer_rows_than_its_clusters():
 
 
 def test_a_size_follows_the_power():
-    # 100 * ((1.96 + z) / 1.96)² * 2², where z is 0 and 1.2816.
+    # 100 * ((1.96 + z) / 1.96)² * 2², where z is 0 and 1.2816: 400.4 and 1,095, a quarter
+    # of which are clusters. Each is rounded up.
     sizes = [Pilot(Size(100, 25), Sampling(), power).needed(0, -2.001, -1) for power in (0.5, 0.9)]
-    assert sizes == [Size(410, 110), Size(1100, 280)]
+    assert sizes == [Size(410, 102), Size(1100, 274)]
 
 
 def test_a_study_in_clusters_is_sized_in_clusters():

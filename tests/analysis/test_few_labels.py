@@ -236,6 +236,7 @@ def test_a_raw_rate_does_not_count_missing_answers_as_positive(silent):
         missing="estimate",
     )
     assert f'"{silent}" says so of {columns[silent].count(1) / 1000:.1%}' in said(result)
+    assert "flag_rate" not in (result.to_dict()["judge"] or {"metrics": {}})["metrics"]
 
 
 def test_the_order_of_the_strata_does_not_move_the_limits():

@@ -101,12 +101,10 @@ def test_a_named_ordinary_score_ignores_the_prediction(score):
     assert figures(result) == (accuracy_score(TRUTH, score >= 0.5), AUC)
 
 
-def test_compare_refuses_a_confidence_and_takes_high_scores():
-    data = {"y": TRUTH, "pred_a": PREDICTED, "pred_b": FEATURE, "score_b": P}
-    scores = ["score_b", "score_a"]
-    with pytest.raises(acierto.InputError, match='"score_a" seems to be the confidence in "pred_a'):
-        acierto.compare(data=data | {"score_a": CONFIDENCE}, score=scores)
-    result = acierto.compare(data=data | {"score_a": 0.5 + P / 2}, score=scores)
+@pytest.mark.parametrize("score", [CONFIDENCE, 0.5 + P / 2])
+def test_compare_tells_a_confidence_from_high_scores(score):
+    data = {"y": TRUTH, "pred_a": PREDICTED, "pred_b": FEATURE, "score_b": P, "score_a": score}
+    result = acierto.compare(data=data, score=["score_b", "score_a"])
     assert result["score_a"]["roc_auc"].value == pytest.approx(AUC)
 
 

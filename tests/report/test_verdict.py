@@ -80,7 +80,7 @@ def test_class_scores_that_always_pick_one_class_are_not_called_useless():
     result = acierto.evaluate(truth, score=score)
     assert "no_skill" not in findings(result)
     assert prose(result).startswith(f"{RANKING} 100%")
-    assert "decide" not in prose(result)  # which takes two classes only
+    assert "threshold" not in prose(result)  # which only two classes have
 
 
 def test_label_scores_that_the_default_threshold_wastes():

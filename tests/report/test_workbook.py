@@ -12,7 +12,10 @@ from acierto._cli import run
 
 def sheets_of(path):
     book = CalamineWorkbook.from_path(str(path))
-    return {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    return {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in book.sheet_names
+    }
 
 
 def test_the_conclusion_comes_first_and_the_tables_hold_real_numbers(tmp_path):

@@ -8,6 +8,8 @@ from acierto._cli.commands import COMMANDS
 from acierto._cli.flags import FLAGS, spelt
 from acierto._messages import Language, sentences
 
+_FEWER_CHOICES = {("apply", "missing"): "error|drop"}
+
 
 def help_text(command: str | None, language: Language) -> str:
     say, page = language.say, HelpFormatter(max_width=100)
@@ -32,7 +34,8 @@ def help_text(command: str | None, language: Language) -> str:
 
 def _panels(command: str | None, language: Language) -> dict[str, list[tuple[str, str]]]:
     def entry(keyword: str) -> tuple[str, str]:
-        typed = f"{', '.join(spelt(keyword))} {FLAGS[keyword].value or ''}".strip()
+        value = _FEWER_CHOICES.get((command or "", keyword), FLAGS[keyword].value)
+        typed = f"{', '.join(spelt(keyword))} {value or ''}".strip()
         own = f"flag_of.{command}.{keyword}"  # where a command gives the flag its own meaning
         key = own if own in sentences(language.code, "cli") else f"flag.{keyword}"
         return typed, language.say(f"cli.{key}")

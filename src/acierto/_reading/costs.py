@@ -10,7 +10,7 @@ from acierto._analysis.model.cost_table import Costs
 from acierto._errors import refusal
 from acierto._labels.identity import plain
 from acierto._output import PathLike, split_sheet
-from acierto._tally.schema import Role, Valid
+from acierto._tally.schema import Valid
 
 _AMOUNTS = Valid(-1e30, 1e30)  # a gain is a cost below zero
 
@@ -36,26 +36,11 @@ def paths_of(given: Any) -> tuple[str, ...]:
 
 
 def _from_file(path: PathLike, encoding: str | None) -> Costs:
-    from acierto._sources.files import local_copy, numbers
-    from acierto._sources.files.duckdb_session import literal, start_engine
-    from acierto._sources.files.matrix.matrix_grid import read_grid
-    from acierto._sources.files.matrix.matrix_names import axes_in
-    from acierto._sources.files.repair.layout import filled, text_of
+    from acierto._sources.files import read_amounts
 
-    book, sheet = split_sheet(path)
-    with start_engine(None) as engine:
-        grid = read_grid(local_copy.prepare(os.fspath(book), engine, encoding), sheet, engine)
-        header, *rows = (row for _, row in grid.rows)
-        if not rows or any(filled(row[len(header) :]) for row in rows):
-            raise refusal("costs.errors.shape", source=grid.name)
-        cells = [[*row, *[""] * len(header)][1 : len(header)] for row in rows]
-        typed = [cell for row in cells for cell in row if isinstance(cell, str) and cell.strip()]
-        style = numbers.style_of(typed, Role.COST, grid.delimiter)
-        number, written = numbers.from_text("cell", style), ", ".join(map(literal, set(typed)))
-        read = engine.rows(f"SELECT cell, {number} FROM unnest([{written}]::VARCHAR[]) t(cell)")
-    corner, *top = map(text_of, header)
-    costs = _checked(grid.name, [text_of(row[0]) for row in rows], top, cells, dict(read))
-    if (axes_in(corner) or ("truth",))[0] == "predicted":
+    grid = read_amounts(path, encoding)
+    costs = _checked(grid.name, grid.rows, grid.columns, grid.cells, grid.numbers)
+    if grid.rows_are_predicted:
         return Costs(costs.source, costs.actions, costs.classes, costs.amounts.T)
     return costs
 

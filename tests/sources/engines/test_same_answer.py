@@ -70,7 +70,10 @@ def leaves(value, path=""):
 
 
 def assert_same(result, expected):
-    assert leaves(result.to_dict()) == pytest.approx(leaves(expected.to_dict()))
+    found, wanted = leaves(result.to_dict()), leaves(expected.to_dict())
+    for one in (found, wanted):
+        one.pop("/policy/scale/stored_as", None)  # SQLite has no float32
+    assert found == pytest.approx(wanted)
 
 
 @pytest.mark.parametrize("call", CALLS)

@@ -59,7 +59,7 @@ def test_new_rows_amounts_are_read_as_amounts(write, tmp_path):
     options = {"gain": "margen", "cost": 50, "apply": new, "selected": tmp_path / "out.xlsx"}
     acierto.decide("y", score="p", data=old, **options)
     rows = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1:]
-    assert rows == [("C", 0.7, 2500), ("A", 0.9, 1200), ("B", 0.8, 300)]
+    assert [row[:3] for row in rows] == [("C", 0.7, 2500), ("A", 0.9, 1200), ("B", 0.8, 300)]
 
 
 def test_an_explored_quantity_may_have_thousands(write):
@@ -75,3 +75,10 @@ def test_dropped_answers_are_no_errors(tmp_path, form):
     options = {"missing_value": "??", "missing": "drop", "invalid": "wrong"}
     acierto.evaluate(data=frame if form == "frame" else path, errors=tmp_path / "e.csv", **options)
     assert pd.read_csv(tmp_path / "e.csv").pred.tolist() == ["b", "dunno"]
+
+
+def test_every_column_of_thousands_is_read_alike(write, tmp_path):
+    rows = write("y;pred;p;a;b\n1;0;0,4;1.200;2.500\n0;0;0,1;300;100\n")
+    acierto.evaluate(data=rows, errors=tmp_path / "out.xlsx")
+    (wrong,) = list(openpyxl.load_workbook(tmp_path / "out.xlsx").active.values)[1:]
+    assert wrong[3:5] == (1200, 2500)

@@ -31,7 +31,11 @@ def judge_report(model: Model, accuracy: Estimate | None) -> JudgeReport | None:
     if not isinstance(model, SingleLabel) or model.task.judge is None or labelling is None:
         return None
     judge = _as_model(model)
-    metrics = {one.name: judge.estimate(one) for one in usual_metrics.for_evaluation(judge)}
+    usual = usual_metrics.for_evaluation(judge)
+    if np.any(model.task.judge == len(model.labels)):
+        # Counting silence as an error is fair to a metric of merit, but would falsify a rate.
+        usual = [one for one in usual if one.measure.better != "neither"]
+    metrics = {one.name: judge.estimate(one) for one in usual}
     worth = math.nan
     if accuracy and model.estimated:
         worth = float(rows_behind(accuracy.low, accuracy.high, model.sampling.z))

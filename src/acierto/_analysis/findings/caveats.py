@@ -66,7 +66,8 @@ def rows_dropped(case: Case) -> Found:
     counted = case.model.counted
     invalid = case.single_label.task.dropped_as_invalid if case.single_label else 0
     if missing := counted.provenance.dropped - invalid:
-        yield {"rows": missing, "share": missing / (counted.provenance.dropped + counted.rows)}
+        share = missing / (counted.provenance.dropped + counted.rows)
+        yield {"kind": "unlabelled", "rows": missing, "share": share}
 
 
 @check()

@@ -42,10 +42,10 @@ def _may_ship(contest: Contest, model: str) -> bool:
     """Whether it beats the reference, and nothing holds it back."""
     differences = contest.differences.get(model)
     beats = differences and differences[contest.ranking.metric].verdict == "better"
-    return bool(beats) and not _objection(contest, model)
+    return bool(beats) and not objection_to(contest, model)
 
 
-def _objection(contest: Contest, model: str) -> str | None:
+def objection_to(contest: Contest, model: str) -> str | None:
     """Why a model is not advised, however well it ranks."""
     if not all(gate.passed for gate in contest.gates if gate.model == model):
         return "held_back"
@@ -63,7 +63,7 @@ def _kind(contest: Contest, leader: str, shippable: int) -> str:
         return "none"
     if len(ranking.contenders) > 1:
         return ("several", "ship_one_of", "ship_both", "ship_any")[min(shippable, 3)]
-    if objection := _objection(contest, leader):
+    if objection := objection_to(contest, leader):
         return objection
     is_clear = all(one.standing == "behind" for one in ranking.places if one.model != leader)
     kind = "keep" if leader == contest.reference else "ship"

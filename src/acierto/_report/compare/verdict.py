@@ -13,7 +13,7 @@ from acierto._measures.wording import once_each
 from acierto._messages import Language
 from acierto._report import words
 from acierto._report.compare.differences import MOST_DECIMALS, interval
-from acierto._report.compare.ranking import choice
+from acierto._report.compare.ranking import choice, objection_to
 from acierto._report.compare.readers import agreement_sentences
 from acierto._report.operating_points import point_sentences, points_of
 from acierto._report.thresholds import written
@@ -55,10 +55,10 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
     (model, *others), sentences = contest.differences, conclusion(contest, language)
     if others or len(contest.counts) < 2 or contest.standing(model) == "untested":
         return sentences
-    if (
-        contest.sample.sampling.prevalence is not None or contest.sample.runs
-    ):  # these count no real rows
-        return sentences
+    if contest.sample.sampling.prevalence is not None or contest.sample.runs:
+        return sentences  # these count no real rows
+    if contest.standing(model) == "better" and objection_to(contest, model):
+        return sentences  # a win is no headline for a model that should not ship
     # A row with no prediction is an error, but nobody raised a false alarm about it.
     has_unanswered = "invalid_rate" in contest.differences[model]
     positive_index = None if has_unanswered else contest.sample.positive_index

@@ -65,7 +65,9 @@ def exploration_data(exploration: "Exploration | None") -> dict[str, Any]:
             {
                 "where": spot.where,
                 "rows": spot.rows,
-                **spot.weak[0]._asdict(),
+                "metric": spot.weak[0].metric,
+                "value": spot.weak[0].value,
+                "rest": spot.weak[0].rest,
                 "extra_errors": spot.extra_errors,
             }
             for spot in exploration.spots

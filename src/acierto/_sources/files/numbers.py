@@ -105,7 +105,7 @@ def _marks_of(
         return Style(decimal=".")
     marks = marks or others()
     if len(marks) == 1:
-        decimal = marks.pop()
+        (decimal,) = marks
         # Among scores, 1,000 beside 0.5 is more likely a slip than a thousand.
         return Style(decimal, thousands=None if role is Role.SCORE else _OTHER_MARK[decimal])
     usual = "," if delimiter == ";" else "."  # semicolons go with decimal commas

@@ -9,7 +9,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from acierto._errors import InputError, refusal
 from acierto._labels.spelling import is_missing_word
@@ -70,15 +77,25 @@ def read_sheets(source: Input, sheet: str | None) -> dict[str, Sheet]:
         grids = {}
         for name in names:
             check_sheet(source, name)
-            cells = book.get_sheet_by_name(name)
+            cells, merged = _cells_and_merges(book, name)
             top, left = cells.start or (0, 0)
             above: list[Row] = [[]] * top
             rows = [*above, *(list(map(_value, row)) for row in cells.to_python())]
-            grids[name] = Sheet(rows, left, cells.merged_cell_ranges or [])
+            grids[name] = Sheet(rows, left, merged)
     grids = {name: grid for name, grid in grids.items() if any(map(filled, grid.rows))}
     if not grids:
         raise refusal("files.empty", source=source.name)
     return grids
+
+
+def _cells_and_merges(
+    book: CalamineWorkbook, name: str
+) -> tuple[CalamineSheet, list[tuple[Position, Position]]]:
+    try:
+        cells = book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:  # those of an OpenDocument are among its marks
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return cells, cells.merged_cell_ranges
 
 
 @contextmanager
