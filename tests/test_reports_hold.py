@@ -437,6 +437,9 @@ def a_model_that_clearly_pays_is_not_called_useless(case, report):
     if finding := report.finding("no_better_than_trivial"):
         objective, expected = report.data["objective"], report.data["expected"]
         plan, _, doubt = finding["values"]["kind"].partition("_")
+        if plan == "tied":  # the model is not called useless
+            assert finding["values"]["rows"] > case.options["budget"]
+            return
         trivial = number(report.data["plans"][plan][objective])
         if doubt:  # that rests on the interval of the lead, which the report does not hold
             return

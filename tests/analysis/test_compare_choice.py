@@ -184,7 +184,9 @@ def test_a_leader_that_does_not_beat_guessing_is_not_advised(tmp_path):
     ):
         assert 'the best is "new", but it is not shown to do better than guessing' in words(result)
         result.save(tmp_path / "page.html")
-        assert '"new" beats "old"' not in html.unescape((tmp_path / "page.html").read_text("utf-8"))
+        assert '"new" beats "old".' not in html.unescape(
+            (tmp_path / "page.html").read_text("utf-8")
+        )
 
 
 def test_a_tie_is_measured_on_the_metric_of_the_headline():

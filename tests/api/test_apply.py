@@ -195,3 +195,22 @@ def test_rows_that_tie_keep_their_order_in_a_long_list():
     scores = np.random.default_rng(0).choice([0.3, 0.5, np.nextafter(0.5, 1), 0.9], 5000)
     applied(data={"n": np.arange(5000), "score": scores})
     assert listed("n") == list(map(str, sorted(range(5000), key=lambda at: -scores[at])))
+
+
+def test_a_code_for_no_score_is_missing():
+    points = acierto.decide(data=OLD | {"score": SCORE * 1000}, gain=10, cost=2).policy
+    new = {"client": ["a", "b", "c"], "score": [9999, 900, 100]}
+    applied(points, new, missing="drop", missing_value="9999")
+    assert listed("client") == ["b"]
+
+
+def test_a_forecast_names_the_prevalence_that_it_supposes():
+    result = applied(policy(prevalence=0.05), {"score": SCORE})
+    assert "a prevalence of 5%" in " ".join(result.render().split())
+    assert "scores_shifted" in [one.code for one in result.findings]
+
+
+def test_a_tie_that_exceeds_the_budget_is_not_called_a_useless_model():
+    text = " ".join(acierto.decide(data=OLD, gain=10, cost=2, budget=3).render().split())
+    assert "The best 100 rows tie" in text
+    assert "not worth using" not in text

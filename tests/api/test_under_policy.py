@@ -155,3 +155,87 @@ def test_a_saved_tally_serves_as_the_reference_and_errors_follow_the_threshold(t
 def test_what_clashes_with_the_policy_is_refused(options, words):
     with pytest.raises(InputError, match=words):
         acierto.evaluate(policy=decided(OLD, gain="value", cost=6), **{"data": NEW} | options)
+
+
+def test_a_truth_that_is_not_the_policy_s_is_refused():
+    policy = decided(OLD, gain=30, cost=6).policy
+    coded = NEW | {"bought": NEW["bought"] + 1}
+    with pytest.raises(InputError, match='holds "1" and "2"'):
+        acierto.evaluate(data=coded, policy=policy)
+    flags = policy.predict(NEW["score"])
+    result = acierto.evaluate(data=coded, policy=policy, rename={1: 0, 2: 1})
+    assert result["profit"].value == flags @ (30 * NEW["bought"] - 6)
+
+
+def test_a_tally_is_never_renamed_twice(tmp_path):
+    coded, rename = OLD | {"bought": OLD["bought"] + 1}, {1: 0, 2: 1}
+    policy = decided(coded, gain=30, cost=6, rename=rename).policy
+    counted = acierto.tally("bought", score="score", data=coded, rename=rename)
+    earned = policy.predict(OLD["score"]) @ (30 * OLD["bought"] - 6)
+    assert acierto.evaluate(counted, policy=policy)["profit"].value == earned
+    counted.save(tmp_path / "renamed.tally")  # under the new names
+    with pytest.raises(InputError, match="whether that was done already"):
+        acierto.evaluate(data=tmp_path / "renamed.tally", policy=policy)
+
+
+def test_an_amount_that_is_known_only_afterwards_is_refused():
+    policy = decided(OLD, gain="value", cost=6).policy
+    with pytest.raises(InputError, match='"value" gives the outcome away'):
+        acierto.evaluate(data=NEW | {"value": NEW["value"] * NEW["bought"]}, policy=policy)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_actions_that_are_no_classes_are_judged_by_cost_alone(format):
+    costs = {0: {"skip": 0, "call": 2}, 1: {"skip": 8, "call": 0}}
+    policy = decided(OLD, costs=costs).policy
+    result = acierto.evaluate(data=NEW, policy=policy, by="week")
+    paid = [costs[y][a] for y, a in zip(NEW["bought"], policy.predict(NEW["score"]), strict=True)]
+    assert {name: one.value for name, one in result.metrics.items()} == {"cost": np.mean(paid)}
+    watched = acierto.monitor(data=NEW, reference=OLD, policy=policy, period="week")
+    for text in (result.render(format), watched.render(format)):
+        assert "never predicts" not in text
+        assert "ccuracy" not in text
+    assert "A rise of up to" in watched.render(format)
+
+
+def test_a_policy_of_labels_finds_its_own_scores():
+    scores = np.random.default_rng(0).random((300, 2))
+    rows = {"truth": ["|".join(np.array(["a", "b"])[row > 0.7]) for row in scores]}
+    rows |= {"score_a": scores[:, 0], "score_b": scores[:, 1]}
+    policy = acierto.decide(data=rows, score=["score_a", "score_b"], multilabel="|").policy
+    assert acierto.evaluate(data=rows, policy=policy, multilabel="|")["f1_macro"].value == 1
+    with pytest.raises(InputError, match='how "truth" separates them'):
+        acierto.evaluate(data=rows, policy=policy)
+
+
+def test_calls_under_a_tighter_budget_are_compared_in_money():
+    policy, later = decided(OLD, gain=30, cost=6).policy, month(6000, 2)
+    is_called = later["score"] >= 0.6
+    called = later | {"bought": np.where(is_called, later["bought"], np.nan)}
+    watched = acierto.monitor(
+        data=called, reference=OLD, policy=policy, missing="drop", fail_if_worse="profit"
+    )
+    profit, before = watched["profit"], OLD["bought"][OLD["score"] >= 0.6]
+    assert profit.value == pytest.approx(30 * later["bought"][is_called].mean() - 6)
+    assert profit.reference == pytest.approx(30 * before.mean() - 6, abs=0.2)
+    assert profit.low < profit.difference < profit.high
+
+
+def test_a_list_of_calls_does_not_show_that_everybody_is_flagged():
+    policy = decided(OLD, gain=30, cost=6).policy
+    called = NEW | {"bought": np.where(policy.predict(NEW["score"]), NEW["bought"], np.nan)}
+    text = " ".join(acierto.evaluate(data=called, policy=policy, missing="drop").render().split())
+    assert "Label a random sample of the rest" in text
+    assert "never predicts" not in text
+
+
+def test_the_cost_of_actions_that_are_no_classes_is_covered_on_both_sides():
+    # Half the rows are reviewed at a cost of 1, and the others get the action that costs nothing.
+    costs = {0: {"pass": 0, "block": 5, "review": 1}, 1: {"pass": 50, "block": 0, "review": 1}}
+    random, held = np.random.default_rng(0), 0
+    for _ in range(100):
+        truth = (random.random(600) < 0.2) * 1
+        actions = np.where(random.random(600) < 0.5, "review", np.array(["pass", "block"])[truth])
+        found = acierto.evaluate(truth.astype(object), actions.astype(object), costs=costs)["cost"]
+        held += found.low <= 0.5 <= found.high
+    assert held >= 92

@@ -5,6 +5,9 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 
 import acierto
@@ -107,3 +110,22 @@ def test_a_service_loads_nothing_but_numpy(tmp_path):
     packages = {name.split(".")[0] for name in loaded if not name.startswith("_")}
     assert packages - sys.stdlib_module_names == {"acierto", "numpy"}
     assert not [name for name in loaded if name.startswith("acierto._analysis")]
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pa.table, dict])
+@pytest.mark.parametrize("prefix", ["p_", ""])
+def test_scores_with_names_are_taken_by_name(frame, prefix):
+    truth = np.repeat(["low", "mid", "high"], 30)
+    rows = {f"p_{name}": 0.1 + 0.7 * (truth == name) for name in ("low", "mid", "high")}
+    policy = acierto.decide(data=rows | {"truth": truth}, calibrate=False).policy
+    named = {name.replace("p_", prefix): column for name, column in rows.items()}
+    assert policy.predict(frame(named)).tolist() == truth.tolist()
+    assert policy.predict(pd.DataFrame(named).iloc[0]) == "low"
+    with pytest.raises(InputError, match='named "a", "b" and "c"'):
+        policy.predict(frame(dict(zip("abc", rows.values(), strict=True))))
+
+
+def test_one_index_in_two_orders_is_refused():
+    policy = acierto.decide(TRUTH, score=SCORE, gain=VALUE, cost=5).policy
+    with pytest.raises(InputError, match="in another order"):
+        policy.predict(pd.Series(SCORE), gain=pd.Series(VALUE)[::-1])

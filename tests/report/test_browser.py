@@ -224,9 +224,8 @@ def test_changed_prices_are_told_at_once_and_printed(visit):
     )
     assert page.locator(".scenario:visible").all_inner_texts() == [told, told]
     assert centre(mark)[0] < centre(ring)[0] - 100
-    headline = (
-        "At your prices, flag from a score of 5: that flags 1 of 5 rows, finds 1 and earns 3."
-    )
+    headline = "At your prices, flag from a score of 5: that flags 1 of 5 rows, finds 1"
+    headline += " and gives a profit of 3."
     assert page.inner_text("h1") == headline
     assert page.locator("tr.chosen:visible td").all_inner_texts() == ["5", "1", "1", "3"]
     on_paper = printed(page)

@@ -46,6 +46,8 @@ def _fit_for_actions(metrics: tuple[Metric, ...], model: Model) -> tuple[Metric,
     """An action that is no class would count as 0 in a mean over the classes."""
     if not model.is_mere_action.any():
         return metrics
+    if model.only_acts:
+        return ()
     return tuple(one for one in metrics if one.average is None or one.true_classes_only)
 
 
@@ -65,7 +67,9 @@ def for_evaluation(model: Model) -> tuple[Metric, ...]:
 
 def for_each_class(model: Model) -> tuple[Metric, ...]:
     has_curves = model.scores and not model.only_calibration and model.kind != "binary"
-    return (_named(*_CORE) if model.counts else ()) + (_CURVES if has_curves else ())
+    return (_named(*_CORE) if model.counts and not model.only_acts else ()) + (
+        _CURVES if has_curves else ()
+    )
 
 
 def for_comparison(*models: Model) -> tuple[Metric, ...]:

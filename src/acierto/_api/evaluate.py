@@ -10,6 +10,7 @@ from acierto._analysis.model.models import model_of
 from acierto._analysis.rules import parse_rule
 from acierto._api.evaluation import Evaluation
 from acierto._errors import refusal
+from acierto._messages import Option
 from acierto._output import PathLike, check_rows_target
 from acierto._reading.costs import costs_of, paths_of
 from acierto._reading.counts import with_counts
@@ -171,6 +172,9 @@ def evaluate(
             # Single rows are judged again by their scores as stored, before any recalibration.
             is_changed = terms.policy and (explore or errors)
             stored = model_of(in_ranges(source.counted, ranges), sampling) if is_changed else model
+            if model.only_acts and (explore or errors):
+                option = Option("explore" if explore else "errors")
+                raise refusal("costs.errors.no_errors", option=option)
             if explore and model.estimated:
                 raise refusal("few_labels.explore")
             if explore:

@@ -71,6 +71,7 @@ def _calibration_fits(policy: PolicyRecord) -> object:
 
 def _summary_checks(summary: Summary) -> _Checks:
     yield "summary.rows", summary.rows > 0
+    yield "summary.prevalence", summary.prevalence is None or 0 < summary.prevalence < 1
     for spread in summary.spreads:
         is_whole = len(spread.cuts) == len(spread.shares) > 0 and 0 < spread.worth < math.inf
         in_order = _rises(spread.cuts) and _rises([0, *spread.shares[::-1], 1])

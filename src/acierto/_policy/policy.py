@@ -13,6 +13,7 @@ from acierto._labels.naming import find_label
 from acierto._labels.renaming import renamed
 from acierto._messages import Option
 from acierto._output import PathLike
+from acierto._policy.given_columns import check_aligned, in_policy_order
 from acierto._policy.record import PolicyRecord, Scored
 from acierto._policy.rules import Accept, CheapestAction, LabelThresholds, PricedRows
 from acierto._policy.storage import load_policy, policy_from
@@ -63,7 +64,8 @@ class Policy:
         its answer is accepted. A budget stands as its threshold, since rows come one at a time.
 
         Args:
-            scores: the positive class's score, or a column for each of `labels`.
+            scores: the positive class's score, or a column for each of `labels`. Those of a frame
+                are taken by name.
             predicted: the model's answers, if the decision read them.
             gain, cost, miss_cost: each row's amount, for the prices that were columns.
         """
@@ -71,6 +73,7 @@ class Policy:
         rows, is_single = self._rows(scores, predicted)
         amounts = {"gain": gain, "cost": cost, "miss_cost": miss_cost}
         if record.price_columns or not (gain is cost is miss_cost is None):
+            check_aligned(scores=scores, **amounts)
             rows = rows._replace(amounts=self._amounts(amounts, len(rows.scores)))
         chosen = record.choose(rows)
         actions = chosen if self._actions is None else self._actions.take(chosen)
@@ -100,7 +103,10 @@ class Policy:
     def _rows(self, scores: Any, predicted: Any) -> tuple[Scored, bool]:
         """The rows, and whether a single one was given bare."""
         record, width = self._record, len(self._record.columns.score)
-        given = _numbers(scores, "scores")
+        if predicted is not None:
+            check_aligned(scores=scores, predicted=predicted)
+        is_bare = isinstance(scores, float | list | np.ndarray)
+        given = _numbers(scores if is_bare else in_policy_order(scores, record), "scores")
         is_single = given.ndim == (width > 1)
         values = given[None] if is_single else given
         if width == 1 and values.ndim == 1:

@@ -10,7 +10,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.naming import find_label
-from acierto._labels.renaming import Renames
+from acierto._labels.renaming import Renames, among, typed
 from acierto._measures.labels import Prices
 from acierto._policy.calibration import Calibration, class_probabilities
 from acierto._policy.prediction_rule import PredictionRule
@@ -103,6 +103,12 @@ class PolicyRecord:
             scale.stored_as,
             scale.confidence_out_of,
         )
+
+    @property
+    def reused_names(self) -> list[Label]:
+        """The classes that `rename` gives to other rows, so that renaming twice would go wrong."""
+        changed = [old for old, new in self.rename if typed(old) != typed(new)]
+        return [one for one in self.labels if among([one], changed, exact=self.exact_labels)]
 
     @property
     def has_probabilities(self) -> bool:

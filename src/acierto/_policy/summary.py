@@ -39,6 +39,7 @@ class LongRun:
 @dataclass(frozen=True)
 class Summary:
     rows: int
-    spreads: tuple[Spread, ...]  # with weights or a prevalence, one for each way to count the rows
+    spreads: tuple[Spread, ...]  # with weights, one for each way to count the rows
     bands: Bands | None = None  # for a rule that is a cut
     long_run: LongRun | None = None  # for any other rule
+    prevalence: float | None = None  # the share of positives that the decision supposed

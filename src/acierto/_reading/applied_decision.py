@@ -19,8 +19,10 @@ def with_selection(
     model, paths = plan.model, plan.model.counted.provenance.paths
     if (policy := policy_of(plan)) is None:
         return replace(plan, selection=SelectedRows(str(target))), paths
+    # Here a missing value is a label's, and the new rows may hold no labels.
+    codes = options.missing_value if policy.columns.predicted else ()
     reading = ReadingOptions(
-        missing=options.missing, missing_value=options.missing_value, encoding=options.encoding
+        missing=options.missing, missing_value=codes, encoding=options.encoding
     )
     request = ListRequest(target, paths)
     applied = write_selected(policy, Location(data), reading, request, model.sampling)

@@ -235,6 +235,8 @@ def _as_asked(counted: Counted, options: ReadingOptions) -> Counted:
     stored, asked = counted.settings, options.settings
     if counted.layout.multilabel and options.policy:
         raise refusal("policy.errors.counted_labels")
+    if options.policy and not stored.rename and (reused := options.policy.reused_names):
+        raise refusal("policy.errors.renamed_tally", label=reused[0])
     if counted.layout.multilabel and asked.threshold not in (None, stored.threshold):
         raise refusal("errors.threshold_after_multilabel")
     settings = replace(

@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._analysis.apply.selection import Budget, NewRows
 from acierto._errors import InputError, refusal
+from acierto._labels.renaming import typed
 from acierto._policy.policy import classes_of
 from acierto._policy.record import PolicyRecord, Scored
 from acierto._policy.rules import Accept, PricedRows
@@ -59,7 +60,10 @@ def read_new_rows(
     # An answer that is no class often comes with no confidence, and is not accepted anyway.
     answered = np.True_ if given is None else given >= 0
     for role, name in columns.named("number", "amount"):
-        is_bad = role.valid.rejects(read[Wanted(name, role)])
+        values = read[Wanted(name, role)]
+        is_bad = role.valid.rejects(values)
+        if role is not Role.COUNT and options.missing_value:
+            is_bad |= np.isin(values, _numbers_among(options.missing_value))
         is_whole &= ~reader.dropped(name, role, is_bad & answered if role is Role.SCORE else is_bad)
     if not is_whole.any():
         raise refusal("apply.errors.all_dropped", source=table.name)
@@ -75,6 +79,11 @@ def read_new_rows(
         groups=groups.of_cell if groups else None,
         group_names=[name for (name,) in groups.values] if groups else [None],
     )
+
+
+def _numbers_among(codes: Sequence[Label]) -> list[float]:
+    """Such as the 9999 that an export writes where there is no score."""
+    return [one for one in map(typed, codes) if isinstance(one, int | float)]
 
 
 def budget_in(table: Table, column: str, new: NewRows) -> Budget:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from acierto._errors import refusal
 from acierto._labels.spelling import fold
+from acierto._reading.columns.facts import Facts
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Table
 from acierto._sources.vectors import vector_of
@@ -68,7 +69,12 @@ def with_policy_columns(
     for role, name in needed.items():
         if name is not None and getattr(roles, role) is None:
             found[role] = same_column(table, name)
-    if roles.score is None and not isinstance(policy.rule, LabelThresholds):
+    if isinstance(policy.rule, LabelThresholds):
+        if old.truth is not None and "truth" in found:  # or else each label has its own columns
+            _check_separator(table, old.truth, options)
+            if set(old.score) <= set(table.columns):
+                found["score"] = dict(zip(policy.labels, old.score, strict=True))
+    elif roles.score is None:
         names = score_columns(policy, table)
         found["score"] = list(
             dict.fromkeys(n if n in table.columns else vector_of(n) for n in names)
@@ -76,3 +82,9 @@ def with_policy_columns(
     return replace(
         roles, **{role: one for role, one in found.items() if getattr(roles, role) is None}
     )
+
+
+def _check_separator(table: Table, truth: str, options: ReadingOptions) -> None:
+    cells = Facts(table).first.values[truth]
+    if not options.multilabel and all(isinstance(cell, str | None) for cell in cells):
+        raise refusal("policy.errors.needs_separator", column=truth)

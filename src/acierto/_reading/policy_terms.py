@@ -96,4 +96,15 @@ class Terms:
             return counted
         from acierto._analysis.model.under_policy import under_policy
 
-        return under_policy(counted, self.policy)
+        decided = under_policy(counted, self.policy)
+        _check_amounts_came_first(decided, self.policy)
+        return decided
+
+
+def _check_amounts_came_first(decided: Counted, policy: "PolicyRecord") -> None:
+    from acierto._analysis.decide.row_prices import column_known_afterwards
+    from acierto._policy.rules import PricedRows
+
+    is_ranked_by_amount = isinstance(policy.rule, PricedRows) and decided.layout.has_truth
+    if is_ranked_by_amount and (column := column_known_afterwards(decided)):
+        raise refusal("policy.errors.leaked_amount", column=column)

@@ -70,7 +70,9 @@ def _flagged_shift(policy: PolicyRecord, then: Run, now: Run, sampling: Sampling
     before, after = shares.tolist()
     if low.max() <= high.min() or not flagged_share_matters(before, after):
         return None
-    return findings.finding("scores_shifted", kind="flagged", reference=before, now=after)
+    # A budget may flag other rows than the threshold would, so the threshold is named.
+    values = {"at": policy.rule.threshold, "reference": before, "now": after}
+    return findings.finding("scores_shifted", kind="scores", **values)
 
 
 def _as_run(spread: Spread) -> Run:

@@ -128,6 +128,7 @@ def contest(
             name: one.joint.sole_hits
             for name, one in labels.items()
             if one and not (tests.on_all_rows or rivals.sample.estimated or rivals.sample.runs)
+            if not rivals.models[name].only_acts
         },
         {name: model.counts for name, model in rivals.models.items() if model.counts},
         tuple(dict.fromkeys(metric.name for metric in added)),

@@ -27,7 +27,7 @@ class ModelRanking:
     metric: str
     places: tuple[Place, ...]  # the best value first, and undefined ones last
     is_tested: bool  # whether any model could be tested against the leader
-    gap: tuple[str, str, Difference] | None  # the two leading contenders, the second less the first
+    gaps: tuple[tuple[str, str, Difference], ...]  # of the leader and each other contender
 
     @property
     def contenders(self) -> list[str]:
@@ -70,9 +70,12 @@ def rank(
             return Place(name, estimates[name], "untested")
         return Place(name, estimates[name], "worse_elsewhere" if name in outdone else "contender")
 
-    places, gap = tuple(map(place, ordered)), None
-    if places[0].may_be_best and (close := [one.model for one in places[1:] if one.may_be_best]):
-        first, second = (name for name in estimates if name in (leader, close[0]))
-        values, level = (estimates[first].value, estimates[second].value), 1 - alpha
-        gap = first, second, difference_of(metric, *values, tests[close[0]], level)
-    return ModelRanking(metric.name, places, bool(p_values), gap)
+    def gap(other: str) -> tuple[str, str, Difference]:
+        """In the order given, and the second less the first."""
+        first, second = (name for name in estimates if name in (leader, other))
+        values = estimates[first].value, estimates[second].value
+        return first, second, difference_of(metric, *values, tests[other], 1 - alpha)
+
+    places = tuple(map(place, ordered))
+    close = [one.model for one in places[1:] if one.may_be_best and places[0].may_be_best]
+    return ModelRanking(metric.name, places, bool(p_values), tuple(map(gap, close)))

@@ -61,7 +61,7 @@ def record_for(
         columns,
         _scale_of(model),
         rule,
-        summary,
+        replace(summary, prevalence=model.prevalence),
         rename=settings.rename,
         exact_labels=settings.exact_labels,
     )
@@ -73,7 +73,7 @@ def _scale_of(model: SingleLabel) -> Scale:
     width, out_of = len(model.counted.layout.score), answering.confidence_scale
     scale = Scale(answering.stored_as, are_probabilities, out_of, width=width)
     if out_of and stored and model.kind == "binary":
-        # Only a answering that is not cut at a half gives a confidence below it.
+        # Only a model that is not cut at a half gives a confidence below it.
         least = out_of / 2 if score_range(stored)[0] >= out_of / 2 else 0.0
         return replace(scale, least=least, most=out_of)
     return replace(scale, least=0.0, most=1.0) if are_probabilities else scale
@@ -160,8 +160,8 @@ def _long_run(estimate: Estimate) -> LongRun | None:
 
 
 def _spreads(model: SingleLabel, threshold: float | None) -> tuple[Spread, ...]:
-    """New rows may be mixed as the weights and the prevalence say, or as these rows were."""
-    models = [one.scores for one in (model, model.unmixed) if one and one.scores]
-    runs = [all_scores(scores.main_ranking) for scores in models]
-    runs += [runs[-1].unweighted()] if model.counted.layout.weight else []
+    """New rows may be mixed as the weights say, or as these were. A prevalence leaves no choice."""
+    runs = [all_scores(model.scores.main_ranking)] if model.scores else []
+    if model.counted.layout.weight and model.prevalence is None:
+        runs.append(runs[0].unweighted())
     return tuple(spread_of(run, threshold) for run in runs)

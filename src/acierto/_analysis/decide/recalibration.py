@@ -26,7 +26,7 @@ _MENDED = ("miscalibrated", "scores_not_normalised")
 class Recalibration:
     calibration: Calibration | None = None  # None leaves the scores as they are
     odds_factor: float = 1.0  # if all it does is carry sound scores to a stated prevalence
-    why: str | None = None  # that it was fitted: "bent", "scale" or "asked"
+    why: str | None = None  # that it was fitted: "bent", "scale", "asked" or "prevalence"
     losses: tuple[float, float] = (math.nan, math.nan)  # the mean log loss, before and after
 
     def probability(self, scores: Floats) -> Floats:
@@ -70,7 +70,7 @@ def recalibration_of(model: Model, calibrate: bool | None) -> Recalibration:
     elif _p_value(Likelihood(fit, rows), before - after) < _FALSE_ALARMS:
         why = "bent"
     elif calibrate:
-        why = "asked"
+        why = "asked" if as_it_is.odds_factor == 1 else "prevalence"
     else:
         return as_it_is
     if not isinstance(fit, Softmax):

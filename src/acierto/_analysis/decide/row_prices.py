@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 from acierto._analysis import findings
 from acierto._analysis.decide.ledger import Ledger
+from acierto._analysis.model.models import model_of
 from acierto._analysis.model.scores import OneScore
 from acierto._analysis.model.single_label import SingleLabel
-from acierto._analysis.records import Finding
+from acierto._analysis.records import Finding, Sampling
 from acierto._analysis.uncertainty.influence import ScoredRows
 from acierto._measures.labels import Prices
 from acierto._measures.scores import roc_auc
 from acierto._policy.prices import RowPrices, with_fixed
-from acierto._tally.counted import Layout
+from acierto._tally.counted import Counted, Layout
 from acierto._tally.ranking import Ranking
 
 _TELLING_AREA = 0.95  # the ROC AUC of an amount that all but gives the truth away
@@ -42,6 +43,17 @@ def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
             yield findings.finding("amount_reveals_truth", kind="zero", column=column)
         elif _separates_classes(ledger.ranked_by(amount).ranking):
             yield findings.finding("amount_reveals_truth", kind="apart", column=column)
+
+
+def column_known_afterwards(counted: Counted) -> str | None:
+    """In later rows, which may be too few to tell."""
+    model = model_of(counted, Sampling())
+    is_binary = isinstance(model, SingleLabel) and model.kind == "binary"
+    if not is_binary or model.true_rows.min() < _FEWEST_TO_TELL:
+        return None
+    assert isinstance(model, SingleLabel)
+    found = known_afterwards(ledger_of(model, Prices()), counted.layout)
+    return next((one.values["column"] for one in found), None)
 
 
 def _separates_classes(ranking: Ranking) -> bool:

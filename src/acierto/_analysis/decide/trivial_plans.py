@@ -37,10 +37,20 @@ def about_trivial_plans(
     else:
         tuned = chosen.values[name]
         optimism = 0.0 if math.isnan(expected) else goal.sign * (tuned - expected)
-    if goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
+    if chosen.threshold is None and (tied := _tie_beyond_budget(planner, merits[best])):
+        yield findings.finding("no_better_than_trivial", kind="tied", rows=tied, **values)
+    elif goal.sign * tuned - optimism <= merits[best] + _ROUNDING * abs(merits[best]):
         yield findings.finding("no_better_than_trivial", kind=best, **values)
     elif not _least_lead(ranking, goal, chosen.cut, best, tuned - trivial[best]) > optimism:
         yield findings.finding("no_better_than_trivial", kind=f"{best}_unproven", **values)
+
+
+def _tie_beyond_budget(planner: Planner, to_beat: float) -> int:
+    """How many rows tie for the top, if they are worth flagging and too many for the budget."""
+    goal = planner.goal
+    top = planner.at(max(float(run.values[-1]) for run in planner.ranking))
+    would_help = goal.sign * top.values[goal.objective.name] > to_beat
+    return math.ceil(top.counts.flagged) if would_help and not goal.affordable(top.counts) else 0
 
 
 def _least_lead(

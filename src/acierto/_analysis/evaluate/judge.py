@@ -34,7 +34,7 @@ def judge_report(model: Model, accuracy: Estimate | None) -> JudgeReport | None:
     usual = usual_metrics.for_evaluation(judge)
     if np.any(model.task.judge == len(model.labels)):
         # Counting silence as an error is fair to a metric of merit, but would falsify a rate.
-        usual = [one for one in usual if one.measure.better != "neither"]
+        usual = tuple(one for one in usual if one.measure.better != "neither")
     metrics = {one.name: judge.estimate(one) for one in usual}
     worth = math.nan
     if accuracy and model.estimated:

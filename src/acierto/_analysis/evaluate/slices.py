@@ -71,7 +71,7 @@ class Slices:
     def gaps(self) -> Mapping[str, Estimates]:
         """Each slice less all the other rows, with intervals that all hold at once."""
         model, slices = self.model, len(self.rows)
-        if model.counts is None or slices < 2 or model.kind == "entities":
+        if model.counts is None or slices < 2 or model.kind == "entities" or model.only_acts:
             return {}
         names = _GAP_METRICS if model.kind == "binary" else _GAP_METRICS[:1]
         # Of two slices, one's gap is the other's with its sign changed.
@@ -169,7 +169,7 @@ def slices_of(model: Model, groups: Groups, metrics: Sequence[Metric]) -> Slices
         assert isinstance(model, Multilabel)
         empty = amounts.mass * (model.by_row.support == 0)
         baseline = ratio(*(sum_by(groups.of_cell, mass, count) for mass in (empty, amounts.mass)))
-    weaknesses = _weaknesses(model, count)
+    weaknesses = [_by_cost(estimates["cost"])] if model.only_acts else _weaknesses(model, count)
     is_weak = np.any([weakness.is_weak for weakness in weaknesses], axis=0)
     is_small &= ~is_weak
     return Slices(
@@ -184,6 +184,12 @@ def slices_of(model: Model, groups: Groups, metrics: Sequence[Metric]) -> Slices
         is_weak,
         is_small,
     )
+
+
+def _by_cost(cost: Estimates) -> Weakness:
+    """Puts the dearest slices first, and tests none."""
+    never = np.zeros(len(cost.value), bool)
+    return Weakness("cost", -cost.value, np.full(len(never), np.nan), never, never)
 
 
 def _as_labelled(model: SingleLabel, count: int) -> tuple[Ints, Floats]:

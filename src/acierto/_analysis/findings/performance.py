@@ -7,6 +7,7 @@ import numpy as np
 from acierto._analysis.findings.check import Case, Check, Found, check
 from acierto._analysis.model.calibration import error_by_chance, reliability
 from acierto._analysis.model.scores import OneScore
+from acierto._analysis.model.selection import selection_of
 from acierto._analysis.model.thresholds import counts_at
 from acierto._analysis.records import Estimate
 from acierto._labels.renaming import looks_like_placeholder
@@ -109,8 +110,12 @@ def accuracy_misleads(case: Case) -> Found:
 @check("truth", "predictions", "baselines")
 def class_never_predicted(case: Case) -> Found:
     """A class occurs but is never predicted."""
-    counts = case.model.counts
-    if counts and (never := (counts.flagged == 0) & (counts.support > 0)).any():
+    model, counts = case.model, case.model.counts
+    if not counts or not (never := (counts.flagged == 0) & (counts.support > 0)).any():
+        return
+    if case.single_label and selection_of(case.single_label):
+        return  # the rows with the other predictions may just have no outcome
+    if (never := never & model.can_be_answered).any():
         named = case.classes(never)
         marks = [label for label in named["labels"] if looks_like_placeholder(label)]
         if marks:
@@ -153,10 +158,12 @@ def miscalibrated(case: Case) -> Found:
     table = reliability(scores.main_ranking)
     # A mean over small folds is too high by chance, so it is the pooled rows that must show it.
     if calibration_error(table) > error_by_chance(scores.main_ranking, table, model.sampling):
+        has_classes = np.count_nonzero(model.support) > 1
+        can_recalibrate = bool(case.single_label and has_classes and not model.only_calibration)
         mass, worst = table.mass.sum(), np.abs(table.observed - table.expected).argmax()
         yield {
             "kind": "confidence" if model.kind == "multiclass" else "score",
-            "can_recalibrate": case.single_label is not None and not model.only_calibration,
+            "can_recalibrate": can_recalibrate,
             "calibration_error": error.value,
             "mean_score": float(table.expected.sum() / mass),
             "observed": float(table.observed.sum() / mass),

@@ -89,7 +89,8 @@ def outcomes_selected(case: Case) -> Found:
     """
     if (model := case.single_label) and (found := selection_of(model)):
         label = model.labels[found.place]
-        yield {"kind": "uneven", "label": label, "share": found.share, "others": found.others}
+        kind = "uneven" if found.others else "one_sided"
+        yield {"kind": kind, "label": label, "share": found.share, "others": found.others}
 
 
 amount_reveals_truth = Check(

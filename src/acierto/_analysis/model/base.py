@@ -114,6 +114,17 @@ class Model(Sample, ABC):
         actions = set(costs.actions) - set(costs.classes) if costs else set()
         return np.array([label in actions for label in self.labels], bool)
 
+    @cached_property
+    def can_be_answered(self) -> Mask:
+        """For each label, whether the model could give it. Costs may offer only other actions."""
+        actions = set(self.costs.actions if self.costs else self.labels)
+        return np.array([label in actions for label in self.labels], bool)
+
+    @property
+    def only_acts(self) -> bool:
+        """Whether no answer is a class, so that none is right or wrong and only cost can judge."""
+        return self.costs is not None and not (self.can_be_answered & ~self.is_mere_action).any()
+
     @property
     def as_given(self) -> "Model":
         """The model on the real counts, whatever prevalence was stated."""
@@ -239,6 +250,8 @@ class Model(Sample, ABC):
         if not family.needs_scores:
             if self.counts is None:
                 raise refusal("errors.metric_needs_threshold", name=metric.name)
+        elif self.scores is None and self.counted.provenance.decided:
+            raise refusal("policy.errors.only_actions", name=metric.name)
         elif self.scores is None:
             raise refusal("errors.metric_needs_scores", name=metric.name)
         elif not self._scores_suffice(metric):

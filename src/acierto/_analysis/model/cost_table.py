@@ -41,13 +41,19 @@ class Costs:
         return self.amounts[[self.classes.index(label) for label in labels]]
 
     def square(self, labels: Sequence[Label]) -> Floats:
-        """Truth by prediction. A pair that is not priced holds no rows, and takes the dearest."""
+        """Truth by prediction. A pair that is not priced holds no rows, but limits imagine some.
+
+        So such an error takes the dearest amount, and such a hit the cheapest.
+        """
         padded = np.pad(self.amounts, (0, 1), "maximum")
         rows, columns = (
-            [names.index(label) if label in names else -1 for label in labels]
+            np.array([names.index(label) if label in names else -1 for label in labels])
             for names in (self.classes, self.actions)
         )
-        return padded[np.ix_(rows, columns)]
+        square: Floats = padded[np.ix_(rows, columns)]
+        unpriced = np.flatnonzero((rows < 0) | (columns < 0))
+        square[unpriced, unpriced] = self.amounts.min()
+        return square
 
     def cheapest_single(self, labels: Sequence[Label], support: Floats) -> tuple[int, float]:
         """The place of the action that costs least if every row gets it, and its mean cost."""

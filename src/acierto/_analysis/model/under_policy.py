@@ -9,12 +9,19 @@ from acierto._errors import refusal
 from acierto._labels.naming import find_label
 from acierto._policy.policy import classes_of
 from acierto._policy.record import PolicyRecord, Scored
-from acierto._policy.rules import Accept, CheapestAction, Cut, LabelThresholds
+from acierto._policy.rules import (
+    Accept,
+    CheapestAction,
+    Cut,
+    LabelThresholds,
+    PricedRows,
+    Threshold,
+)
 from acierto._tally.counted import Counted, Decided
 from acierto._tally.rows import Coded
 from acierto._tally.schema import Role
 from acierto._tally.scores import offsets_of, sorted_table
-from acierto._tally.table import CountTable
+from acierto._tally.table import CountTable, used_levels
 from acierto._tally.task import task_of
 from acierto._types import Floats, Ints, Label
 
@@ -81,6 +88,10 @@ def _check_fits(counted: Counted, policy: PolicyRecord) -> None:
     lacking += ["predicted"] * (policy.columns.predicted is not None and not layout.predicted)
     if lacking := ["score"] * (not layout.score) + lacking:
         raise refusal("policy.errors.lacks", name=lacking[0])
+    if layout.has_truth and isinstance(policy.rule, Threshold | PricedRows):
+        found = [one for one in used_levels(counted.cells.key(Role.TRUTH)) if one is not None]
+        if -1 in classes_of(replace(policy, rename=counted.settings.rename), found):
+            raise refusal("policy.errors.other_truth", found=found, labels=policy.labels)
 
 
 def _score_places(counted: Counted, policy: PolicyRecord) -> list[int]:

@@ -47,6 +47,8 @@ def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) 
     task, shared = sides.then.kind, _shared(sides)
     deciding = [name for name in _MIX_PROOF[task] if name in shared]
     usual = [shared[name] for name in (*deciding, *_OTHERS[task]) if name in shared]
+    if sides.then.only_acts and sides.has_outcomes:
+        deciding = ["cost"]
     refusals = _refusals(sides)
     # A dropped answer has no score to count as wrong, so the share of them is gated instead.
     if sides.on_all_rows and not all(map(sides.can_count_wrong, gated)):
@@ -67,7 +69,8 @@ def _of_some_rows(
     refusals = _refusals(sides)
     described = [one for one in _described(sides) if sides.outputs and describes_outputs(one)]
     known = [*deciding, *described, find("invalid_rate")]
-    if is_flagged and not among.scores:  # what the flagged rows earn needs no other row's outcome
+    # What flagged rows earn needs no other row's outcome. A budget cuts priced rows by amount too.
+    if is_flagged and not (among.scores and sides.now.has_row_prices):
         known += [metric for metric in named if metric.measure.is_money]
     named = [metric for metric in named if metric in known]
     gates = (_names([m for m in gated if (m in known) == is_known]) for is_known in (True, False))

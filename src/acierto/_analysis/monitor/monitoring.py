@@ -151,8 +151,10 @@ def _untested(name: str, reason: str, margin: float | None) -> Gate:
 def _about_moves(sides: Sides, whole: Period, periods: Sequence[Period]) -> Iterator[Finding]:
     shift, names = whole.signals.shift, [one.name for one in periods if one.signals.shift]
     if names and not (shift and periods[-1].signals.shift):
-        shift = findings.finding("scores_shifted", kind="periods", periods=names)
-    yield from filter(None, (shift, whole.signals.mix))
+        shift = None
+        yield findings.finding("scores_shifted", kind="periods", periods=names)
+    for one in filter(None, (shift, whole.signals.mix)):
+        yield replace(one, values={**one.values, "side": "all_periods"}) if periods[1:] else one
     if not sides.has_outcomes:
         yield findings.finding("outcomes_unknown", kind="all")
 

@@ -52,7 +52,10 @@ def _expected(applied: Application, language: Language) -> Iterator[str]:
             level=words.level(applied.sample.sampling, language),
             interval=words.interval(name, expected, language),
         )
-    yield language.say("apply.expected", value=value)
+    if (prevalence := applied.policy.summary.prevalence) is None:
+        yield language.say("apply.expected", value=value)
+    else:
+        yield language.say("apply.expected_at", value=value, prevalence=float(100 * prevalence))
     if name != applied.policy.objective:
         yield language.say("apply.no_profit")
 

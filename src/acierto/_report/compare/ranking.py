@@ -30,8 +30,9 @@ def choice(contest: Contest, language: Language) -> list[str]:
             other=title(other),
         )
     ]
-    if ranking.gap:
-        first, second, gap = ranking.gap
+    named = set(shippable if len(shippable) > 1 else contenders)
+    gaps = [one for one in ranking.gaps if leader in one[:2] and named.issuperset(one[:2])]
+    for first, second, gap in gaps[:1]:
         sizes = {"change": change(ranking.metric, gap, language)}
         sizes["interval"] = interval(ranking.metric, gap, language)
         sentences.append(language.say("compare.gap", first=first, second=second, **sizes))

@@ -57,6 +57,8 @@ def headed_by_counts(contest: Contest, language: Language) -> list[str]:
         return sentences
     if contest.sample.sampling.prevalence is not None or contest.sample.runs:
         return sentences  # these count no real rows
+    if "cost" in contest.differences[model]:
+        return sentences  # a count of hits is not what was judged
     if contest.standing(model) == "better" and objection_to(contest, model):
         return sentences  # a win is no headline for a model that should not ship
     # A row with no prediction is an error, but nobody raised a false alarm about it.

@@ -139,7 +139,7 @@ def _prices(plan: Recommendation, language: Language) -> Iterator[str]:
 
 
 def _on_score_as_given(plan: Recommendation, language: Language) -> Iterator[str]:
-    if plan.recalibration.why and plan.ranked_by == "score":
+    if plan.recalibration.why and plan.ranked_by == "score" and plan.chosen.threshold is not None:
         yield language.say("decide.as_given")
 
 

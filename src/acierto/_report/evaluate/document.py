@@ -42,7 +42,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
         ],
         sections=[
             Folded(counts, open_on_page=True)
-            if matrix and (assessment.slices or assessment.deciles)
+            if matrix and (assessment.slices or assessment.deciles) and model.prevalence is None
             else counts,
             metric_section(assessment, language),
             decile_section(assessment.deciles, model, assessment.flat_prices, language)
@@ -64,7 +64,7 @@ def evaluation_document(assessment: Assessment, language: Language) -> Document:
 
 def _details(assessment: Assessment, language: Language, *, has_matrix: bool) -> Iterator[Section]:
     model = assessment.model
-    if model.kind != "binary":
+    if model.kind != "binary" and not model.only_acts:
         classes = class_table(assessment, language)
         yield Detailed(
             classes, lambda: classes, lambda: class_table(assessment, language, is_whole=True)

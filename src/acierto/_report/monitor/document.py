@@ -75,7 +75,7 @@ def _periods(record: MonitoringRecord, language: Language) -> Detailed | None:
     rows = [
         [
             cells.label(language, one.name),
-            Cell(_MARKS.get(standing.status, "")),
+            Cell(_MARKS.get(standing.status, _MARKS["moved"] if one.signals.shift else "")),
             cells.count(one.rows, language),
             *(cells.figure(name, one.changes[name].value, language) for name in names),
         ]

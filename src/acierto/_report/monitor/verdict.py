@@ -7,6 +7,7 @@ from dataclasses import replace
 from acierto._analysis.monitor.changes import Changes
 from acierto._analysis.monitor.monitoring import MonitoringRecord
 from acierto._analysis.monitor.status import Standing
+from acierto._measures.catalogue import traits_of
 from acierto._measures.titles import title
 from acierto._messages import Language, message
 from acierto._report import words
@@ -26,6 +27,8 @@ def conclusion(record: MonitoringRecord, language: Language) -> list[str]:
     said += [*_about_policy(record, language), *_about_other_classes(record, language)]
     if record.sides.has_outcomes or outlook.status == "worse":
         step = "recovered" if outlook.status == "recovered" else outlook.standing.kind
+        if step == "better" and outlook.rows == "latest":
+            step = "latest_better"
         said.append(language.say(f"monitor.next.{step}"))
     return said
 
@@ -122,10 +125,11 @@ def _support(record: MonitoringRecord, language: Language) -> Iterator[str]:
         yield language.say("monitor.also_worse", changes=_moves(changes, sure, language))
     elif unsure := [name for name, one in changes.items() if one.verdict == "worse"]:
         yield language.say("monitor.may_be_chance", changes=_moves(changes, unsure, language))
-    if tested and (low := changes[tested[0]].low) < 0:
-        yield language.say(
-            "monitor.could_miss", metric=title(tested[0]), drop=language.number(-low)
-        )
+    for name in tested[:1]:
+        is_loss = traits_of(name).measure.better == "lower"
+        if (reach := changes[name].high if is_loss else -changes[name].low) > 0:
+            key = "monitor.could_miss_rise" if is_loss else "monitor.could_miss"
+            yield language.say(key, metric=title(name), drop=language.number(reach))
 
 
 def _about_policy(record: MonitoringRecord, language: Language) -> Iterator[str]:
@@ -167,7 +171,8 @@ def _moves(changes: Changes, names: Sequence[str], language: Language) -> str:
 
 def gate_lines(record: MonitoringRecord, language: Language) -> list[Line]:
     """Those of all the rows, and those that a period failed."""
-    now = language.say("monitor.now")
+    names = _period_names(record, language)
+    now = f"{names[0]} … {names[-1]}" if names[1:] else language.say("monitor.now")
     return [
         gate_line(
             replace(gate, model=now if period is None else words.short_label(period, language)),
