@@ -36,7 +36,7 @@ docs: $(VENV)/has-acierto
 bench: $(VENV)/has-test $(VENV)/has-engines $(VENV)/has-bench
 	$(BIN)/python -m benchmarks $(ONLY)
 
-coverage: $(VENV)/has-acierto
+coverage: $(VENV)/has-test $(VENV)/has-bench
 	$(BIN)/python -m benchmarks coverage
 
 examples/campaign.csv: examples/make_campaign.py | $(VENV)/has-acierto

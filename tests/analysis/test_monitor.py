@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from statsmodels.stats.proportion import confint_proportions_2indep
+from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
 
 import acierto
 from acierto import InputError, Tally
@@ -543,3 +543,14 @@ def test_empty_cells_that_end_a_file_of_one_column_are_rows(tmp_path, ending):
     (path := tmp_path / "now.csv").write_text("predicted\n" + "a\nb\n" * 10 + '""\n' * 30 + ending)
     report = acierto.monitor(data=path, reference=TWO_WEEKS, missing="drop").to_dict()
     assert (report["rows"], report["dropped"]) == (20, 30)
+
+
+def test_balanced_accuracy_far_in_the_tail_joins_the_limits_of_each_recall():
+    hits, rows, alpha = np.array([45, 20, 8]), np.array([50, 30, 20]), 0.0001
+    truth = np.repeat([0, 1, 2], rows)
+    is_hit = np.concatenate([np.arange(n) < x for x, n in zip(hits, rows, strict=True)])
+    result = acierto.evaluate(truth, np.where(is_hit, truth, (truth + 1) % 3), confidence=1 - alpha)
+    low, high = proportion_confint(hits, rows, alpha, "wilson")
+    found, rates = result["balanced_accuracy"], hits / rows
+    assert found.low == pytest.approx(rates.mean() - np.linalg.norm(rates - low) / 3)
+    assert found.high == pytest.approx(rates.mean() + np.linalg.norm(high - rates) / 3)

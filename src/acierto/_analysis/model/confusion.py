@@ -118,13 +118,17 @@ class Confusion:
 
     def entries(self, group: int | None) -> tuple[Ints, Ints, Amounts, Ints | None]:
         """The truth, prediction, amounts and any cluster of one group's cells, or of all."""
-        cells, groups, cluster = self, self.group, None
-        if (parts := self.parts) and parts.cells:
-            cells = parts.cells
-            groups, cluster = parts.group[cells.group], parts.cluster[cells.group]
-        kept = slice(None) if group is None else groups == group
-        own = None if cluster is None else cluster[kept]
+        cells = (self.parts and self.parts.cells) or self
+        kept = slice(None) if group is None else self._entries_of_each_group[group]
+        own = None if cells is self or not self.parts else self.parts.cluster[cells.group[kept]]
         return cells.truth[kept], cells.predicted[kept], cells.amounts[kept], own
+
+    @cached_property
+    def _entries_of_each_group(self) -> list[Ints]:
+        parts = self.parts
+        groups = parts.group[parts.cells.group] if parts and parts.cells else self.group
+        ends = np.bincount(groups, minlength=self.groups).cumsum()
+        return np.split(groups.argsort(kind="stable"), ends[:-1])
 
     def pooled(self, only: int | None = None) -> "Confusion":
         """All the groups as one, or `only` that group."""

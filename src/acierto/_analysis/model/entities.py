@@ -79,7 +79,7 @@ class Entities(Multilabel):
         found = self.sampling.row_sums(self.row_sums(metric, by_group=by_group))
         if metric.average == "micro":
             return found
-        is_thin = self._is_thin(by_group)
+        is_thin = self._is_thin(by_group) if by_group else self._whole_is_thin
         low, high = np.where(is_thin, np.nan, (found.low, found.high))
         why = reason_at(is_thin, "thin_classes") | dict(found.reasons)
         return Estimates.within(found.value, Limits(low, high, "jackknife"), why)
@@ -90,9 +90,19 @@ class Entities(Multilabel):
             return _pooled(metric, self.counted.cells, *groups, self.cluster_of_cell)
         table, width, (place, slices) = self._by_type, len(self.labels), self._places(by_group)
         types = _pooled(metric, table, place, slices * width, cluster_numbers(self.counted, table))
+        return mean_of_types(metric, types, width, *self._sentences)
+
+    @cached_property
+    def _sentences(self) -> tuple[Ints, Mask]:
+        """Which cells of the table by type share their sentences, and one type's among them."""
+        table = self._by_type
         keys, label = table.keys_of(Role.PATTERN, *GROUP_ROLES), table.key(Role.LABEL).codes
         sentence, first = combine([key.codes for key in keys], [len(key.levels) for key in keys])
-        return mean_of_types(metric, types, width, sentence, label == label[first][sentence])
+        return sentence, label == label[first][sentence]
+
+    @cached_property
+    def _whole_is_thin(self) -> Mask:
+        return self._is_thin(by_group=False)
 
     def _is_thin(self, by_group: bool) -> Mask:
         """For each slice, whether too many types are in only one or two sentences or clusters."""

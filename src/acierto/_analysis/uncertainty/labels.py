@@ -11,7 +11,7 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.undefined import reasons
 from acierto._analysis.records import Estimate, Estimates, Limits, Sampling, reason_at
 from acierto._analysis.uncertainty.class_kinds import kinds_of
-from acierto._analysis.uncertainty.intervals.dirichlet import TiltedDraws
+from acierto._analysis.uncertainty.intervals.dirichlet import LEAST_TAIL, TiltedDraws
 from acierto._analysis.uncertainty.intervals.fixed_classes import (
     Rate,
     fixed_class_limits,
@@ -116,6 +116,8 @@ class LabelEstimator:
 
     def _formula_limits(self, metric: Metric) -> Limits | str:
         """The limits of a metric that is not a proportion."""
+        if metric.true_classes_only and self.sampling.tail < LEAST_TAIL:
+            return self._mean_of_rates(metric)
         if metric.measure.family is not Family.MATRIX:
             is_bounded = math.isfinite(metric.measure.width)  # a ratio stays skewed for longer
             is_normal = is_bounded and self._is_nearly_normal
@@ -123,6 +125,16 @@ class LabelEstimator:
         if self.confusion.groups * self.confusion.classes**2 > 2 * _MOST_CELLS_DRAWN:
             return "too_many_cells"
         return self._draws.limits(metric, self.positive_index)
+
+    def _mean_of_rates(self, metric: Metric) -> Limits:
+        """Each class's rate rests on its own rows, so their limits join by Newcombe's rule."""
+        counts, squares = self.confusion.counts, self.confusion.squares
+        share, of_squares = (cast(Share, metric.measure.formula(one)) for one in (counts, squares))
+        rates, classes = ratio(*share), np.count_nonzero(share.whole, axis=-1)
+        limits = wilson(rates, effective_rows(share, of_squares), self.sampling.z)
+        below, above = (np.sqrt(np.nansum(np.square(end - rates), axis=-1)) for end in limits[:2])
+        total = np.nansum(rates, axis=-1)
+        return Limits(ratio(total - below, classes), ratio(total + above, classes), "newcombe")
 
     def _reasons_for_no_limits(self, _: Limits) -> dict[int, str]:
         """Independent rows give limits to every group that has a value."""

@@ -70,9 +70,11 @@ def file_stream(
             within = f"s.rowid >= {start} AND s.rowid < {start + BATCH_ROWS}"
             query = f"SELECT s.rowid AS place, {selected} FROM {table} s {joins} WHERE {within}"
             place, *arrays = engine.arrays(query, source.name)
-            order = np.argsort(place, kind="stable")  # joins on several threads shuffle the rows
+            if (place[1:] < place[:-1]).any():  # joins on several threads shuffle the rows
+                order = np.argsort(place, kind="stable")
+                arrays = [array[order] for array in arrays]
             yield {
-                one: Coded(array[order], levels[n]) if n in levels else array[order]
+                one: Coded(array, levels[n]) if n in levels else array
                 for n, (one, array) in enumerate(zip(wanted, arrays, strict=True))
             }
 

@@ -60,6 +60,7 @@ class Pairing:
             part.screen()  # a total or a blank row would shift or spoil the pairs
         self._ids = _id_columns(sides, id)
         self._within, self._runs = within, dict[Stack, list[str]]()
+        self._known_alike: Sequence[tuple[Stack, str | None]] = ()
         if not checked:
             with_repairs(self._check, self.parts, self.name)
 
@@ -74,8 +75,14 @@ class Pairing:
         if not self._ids:
             for other in self.sides[1:]:
                 self._check_order(self.sides[0], other)
-        elif not self._match_exactly([(side, None) for side in self.sides]):
+        elif not self._match_exactly(likely := self._likely_alike()):
             self._check_ids()
+        else:
+            self._known_alike = likely
+
+    def _likely_alike(self) -> Sequence[tuple[Stack, str | None]]:
+        """For each side, a column that is worth matching in the same pass as the ids."""
+        return [(side, None) for side in self.sides]
 
     def _match_exactly(self, columns: Sequence[tuple[Stack, str | None]]) -> bool:
         """Whether these sides have the same ids, once each, and the same text in these columns.

@@ -107,6 +107,12 @@ class ModelFiles(Pairing):
         joined = Columns(truth).with_models(self.outputs)
         self.request = replace(request, truth=truth, predicted=joined.predicted, score=joined.score)
 
+    def _likely_alike(self) -> Sequence[tuple[Stack, str | None]]:
+        truths = [next(filter(names.says_truth, side.columns), None) for side in self.sides]
+        return (
+            list(zip(self.sides, truths, strict=True)) if all(truths) else super()._likely_alike()
+        )
+
     def _enter_labels(self, models: Mapping[str, Sequence[ByLabel]]) -> set[Owned]:
         """Each side's columns take a name that one pattern matches. Returns the truths' own."""
 
@@ -187,6 +193,8 @@ class ModelFiles(Pairing):
 
     def _check_same_truths(self, truths: Sequence[Owned]) -> None:
         first, *others = distinct = list(dict.fromkeys(truths))
+        if set(distinct) <= set(self._known_alike):
+            return
         if others and not with_repairs(
             lambda: self._match_exactly(distinct), self.parts, self.name
         ):

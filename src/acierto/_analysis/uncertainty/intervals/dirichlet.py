@@ -16,6 +16,7 @@ from acierto._types import Floats
 _TILT = 0.5  # rows added for each class
 _DRAWS_PER_TAIL = 50
 _MOST_DRAWS = 20_000
+LEAST_TAIL = 10 / _MOST_DRAWS  # a limit further out would rest on fewer than ten draws
 
 
 @dataclass(frozen=True)
