@@ -19,6 +19,7 @@ SPEED = (
     "policies",
     "jobs",
     "entities",
+    "growth",
     "spark",
     "numpy_kernel",
 )

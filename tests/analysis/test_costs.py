@@ -162,3 +162,8 @@ def test_each_run_is_priced():
     rows = pd.DataFrame({"truth": TRUTH * 2, "predicted": PREDICTED + TRUTH, "id": [*range(5)] * 2})
     result = acierto.evaluate(data=rows.assign(seed=[1] * 5 + [2] * 5), run="seed", costs=COSTS)
     assert result["cost"].value == pytest.approx((2 + 4 + 6) / 10)
+
+
+def test_a_table_of_costs_may_have_empty_columns(tmp_path):
+    (path := tmp_path / "costs.csv").write_text("truth,a,,b,\na,0,,1,\nb,5,,0,\n")
+    assert acierto.evaluate([*"aabb"], [*"abab"], costs=path)["cost"].value == (1 + 5) / 4

@@ -140,7 +140,7 @@ class _Reader:
         levels = [cells.levels[code] for code in np.unique(cells.codes[is_bad])]
         missing = self._missing(levels)
         if wrong := [level for level in levels if level not in missing]:
-            if not missing:
+            if not missing and role is not Role.SCORE:  # the advice for a score names --score
                 raise self._bad_number(column, role)
             raise missing_labels(self.table, column, wrong, "apply.errors.wrong_number")
         if self.options.missing != "drop":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from acierto._errors import refusal
@@ -27,10 +28,11 @@ def read_amounts(path: PathLike, encoding: str | None) -> AmountGrid:
     book, sheet = split_sheet(path)
     with start_engine(None) as engine:
         grid = read_grid(local_copy.prepare(os.fspath(book), engine, encoding), sheet, engine)
-        header, *rows = (row for _, row in grid.rows)
-        if not rows or any(filled(row[len(header) :]) for row in rows):
+        columns = zip_longest(*(row for _, row in grid.rows), fillvalue="")
+        header, *rows = zip(*(one for one in columns if filled(list(one))), strict=True)
+        if not rows:
             raise refusal("costs.errors.shape", source=grid.name)
-        cells = [[*row, *[""] * len(header)][1 : len(header)] for row in rows]
+        cells = [row[1:] for row in rows]
         typed = [cell for row in cells for cell in row if isinstance(cell, str) and cell.strip()]
         style = numbers.style_of(typed, Role.COST, grid.delimiter)
         number, written = numbers.from_text("cell", style), ", ".join(map(literal, set(typed)))
