@@ -320,3 +320,12 @@ def test_slices_comparisons_and_monitoring_see_a_worse_tagger():
     )
     assert (watched.status, unlabelled.status) == ("worse", "moved")
     assert "De las entidades reales" in sliced.render("html", lang="es")
+
+
+def test_each_conll_file_has_its_own_documents(tmp_path):
+    sentence = "Ana B-PER B-PER\nvino O O\n\n"
+    texts = [sentence, f"-DOCSTART- O O\n\n{sentence}" * 2, sentence]
+    for number, text in enumerate(texts):
+        (tmp_path / f"{number}.conll").write_text(text)
+    result = acierto.evaluate(data=sorted(tmp_path.iterdir()), cluster="document")
+    assert result.to_dict()["clusters"] == 4

@@ -72,6 +72,11 @@ ERRORS = [
         "evaluate acted.csv --truth truth --predicted predicted --costs no_class.csv --explore",
         drop("--explore"),
     ),
+    (
+        "costs.errors.needs_classes",
+        "evaluate acted.csv --truth truth --predicted predicted --costs no_class.csv --positive 1",
+        drop("--positive 1"),
+    ),
     ("policy.errors.needs", partial(predicted), using(gain=8)),
     ("policy.errors.takes_no", partial(predicted, gain=8, cost=1), using(cost=None)),
 ]

@@ -167,3 +167,21 @@ def test_each_run_is_priced():
 def test_a_table_of_costs_may_have_empty_columns(tmp_path):
     (path := tmp_path / "costs.csv").write_text("truth,a,,b,\na,0,,1,\nb,5,,0,\n")
     assert acierto.evaluate([*"aabb"], [*"abab"], costs=path)["cost"].value == (1 + 5) / 4
+
+
+@pytest.mark.parametrize(
+    "options", [{"invalid": "drop"}, {"invalid": "wrong"}, {"labels": ["a", "b"]}, {}]
+)
+def test_a_priced_action_is_never_an_invalid_answer(options):
+    costs = {"a": {"a": 0, "b": 4, "review": 1}, "b": {"a": 6, "b": 0, "review": 1}}
+    answers, rename = ["a", "ask", "a", "b"], {"ask": "review", "B": "b"}
+    result = acierto.evaluate([*"aaBB"], answers, costs=costs, rename=rename, **options)
+    assert result["cost"].value == (0 + 1 + 6 + 0) / 4
+
+
+def test_an_answer_with_no_price_leaves_the_cost_unknown():
+    costs = {"a": {"skip": 0, "call": 2}, "b": {"skip": 8, "call": 0}}
+    result = acierto.evaluate(
+        [*"aabb"], ["skip", None, "call", "skip"], costs=costs, missing="wrong"
+    )
+    assert result.render().startswith("No cost can be given")

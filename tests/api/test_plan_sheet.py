@@ -278,3 +278,46 @@ def test_a_sheet_that_lost_rows_or_its_plan_is_refused():
     for text in (None, "{", "[1]", '{"selected": 60, "threshold": "x"}', '{"selected": null}'):
         with pytest.raises(acierto.InputError, match="how the sheet was planned"):
             acierto.evaluate(data=sheet.assign(acierto_plan=text))
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"data": ["old.csv", "new.csv"], "truth_file": "sheet.csv"},
+        {"data": ["old_sheet.csv", "new_sheet.csv"]},
+        {"data": "long_sheet.csv", "model": "model"},
+        {"data": "long.csv", "model": "model", "truth_file": "sheet.csv"},
+    ],
+)
+def test_a_sheet_keeps_its_weights_however_the_models_come(given):
+    _, sheet = planned({"old": FLAGGED, "new": RIVAL}, predicted=["old", "new"])
+    sheet = filled(sheet, TRUTH)
+    sheet.drop(columns=["old", "new"]).to_csv("sheet.csv", index=False)
+    for rows, end in ((pd.read_csv("rows.csv"), ""), (sheet, "_sheet")):
+        rest = rows.drop(columns=["old", "new"])
+        each = {name: rest.assign(predicted=rows[name]) for name in ("old", "new")}
+        for name, one in each.items():
+            one.to_csv(f"{name}{end}.csv", index=False)
+        long = pd.concat(one.assign(model=name) for name, one in each.items())
+        long.to_csv(f"long{end}.csv", index=False)
+    data = acierto.compare(**given, id="id").to_dict()
+    (changes,) = data["models"].values()
+    truth, weight = sheet.truth.astype(int), sheet.acierto_weight
+    expected = [f1_score(truth, sheet[name], sample_weight=weight) for name in ("old", "new")]
+    assert [changes["f1"]["reference"], changes["f1"]["value"]] == pytest.approx(expected)
+    assert (data["rows"], data["labelled"]) == (ROWS, 200)
+
+
+def test_rows_that_a_plan_drops_are_told():
+    answers = np.where(np.arange(ROWS) < 30, None, BEST)
+    result, _ = planned({"predicted": answers}, missing="drop")
+    assert (result.to_dict()["dropped"], result.findings[0].values["rows"]) == (30, 30)
+
+
+def test_a_count_of_a_sheet_s_own_rows_says_so():
+    answers = np.where(np.arange(ROWS) < 30, "no idea", BEST)
+    filled(planned({"predicted": answers})[1], BEST)
+    (stray,) = (
+        one for one in acierto.evaluate(data="sheet.csv").findings if one.code == "never_true"
+    )
+    assert str(stray).startswith("In the sheet's own rows")

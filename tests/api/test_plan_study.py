@@ -102,3 +102,15 @@ def test_a_perfect_pilot_allows_for_drawing_few_positives(prevalence):
     size = acierto.plan(counts=counts, require="recall.low>=0.8", prevalence=prevalence).rows_needed
     # Wilson's lower limit of n hits in n is n / (n + 3.84), which reaches 0.8 at 16.
     assert binom.sf(15, size, prevalence or 0.4) == pytest.approx(0.8, abs=0.05)
+
+
+def test_a_pilot_of_several_seeds_is_refused():
+    rows = {"truth": [0, 1] * 100, "predicted": [0, 1, 1, 1] * 50}
+    rows |= {"id": [*range(100)] * 2, "seed": [0] * 100 + [1] * 100}
+    with pytest.raises(acierto.InputError, match="holds 2 runs"):
+        acierto.plan(data=rows, require="accuracy.low>=0.7")
+
+
+def test_the_next_call_keeps_the_pilot_s_weights():
+    rows = {"truth": [0, 1] * 100, "predicted": [0, 1, 1, 1] * 50, "w": [1, 2] * 100}
+    assert "weight='w'" in acierto.plan(data=rows, weight="w", require="f1.low>=0.7").render()

@@ -239,3 +239,33 @@ def test_the_cost_of_actions_that_are_no_classes_is_covered_on_both_sides():
         found = acierto.evaluate(truth.astype(object), actions.astype(object), costs=costs)["cost"]
         held += found.low <= 0.5 <= found.high
     assert held >= 92
+
+
+CALLS = {0: {"skip": 0, "call": 2}, 1: {"skip": 8, "call": 0}}
+
+
+def test_a_recalibrated_policy_renames_the_truth_and_not_its_actions():
+    swap, rows = {0: 1, 1: 0}, month(3000, 0, power=0.4)
+    swapped = rows | {"bought": 1 - rows["bought"]}
+    decision = decided(swapped, gain=30, cost=6, rename=swap, positive=1)
+    assert "scores_recalibrated" in [one.code for one in decision.findings]
+    earned = decision.policy.predict(rows["score"]) @ (30 * rows["bought"] - 6)
+    assert acierto.evaluate(data=swapped, policy=decision.policy)["profit"].value == earned
+
+
+def test_outcomes_of_one_action_alone_cannot_pass_a_gate_on_cost():
+    policy = decided(OLD, costs=CALLS).policy
+    is_called = policy.predict(OLD["score"]) == "call"
+    called = OLD | {"bought": np.where(is_called, OLD["bought"], np.nan)}
+    watched = acierto.monitor(
+        data=called, reference=OLD, policy=policy, missing="drop", fail_if_worse="cost"
+    )
+    assert (watched.passed, watched.status) == (False, "steady")
+    assert "outcomes_selected" in [one.code for one in watched.findings]
+
+
+def test_a_cost_that_moves_with_the_mix_is_not_blamed_on_the_model():
+    times = np.where(OLD["bought"] == 0, 4, 1)
+    diluted = {name: np.repeat(column, times) for name, column in OLD.items()}
+    watched = acierto.monitor(data=diluted, reference=OLD, policy=decided(OLD, costs=CALLS).policy)
+    assert watched.status == "moved"

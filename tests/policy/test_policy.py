@@ -129,3 +129,17 @@ def test_one_index_in_two_orders_is_refused():
     policy = acierto.decide(TRUTH, score=SCORE, gain=VALUE, cost=5).policy
     with pytest.raises(InputError, match="in another order"):
         policy.predict(pd.Series(SCORE), gain=pd.Series(VALUE)[::-1])
+
+
+def test_rows_with_names_are_read_by_them_and_masks_are_missing():
+    truth = np.repeat(["low", "mid", "high"], 30)
+    rows = pd.DataFrame({name: 0.1 + 0.7 * (truth == name) for name in ("low", "mid", "high")})
+    policy, top = acierto.decide(truth, score=rows, calibrate=False).policy, rows[:1]
+    records = top.to_dict("records")
+    for given in (records, pl.Series(records), [top.iloc[0]], list(top.itertuples(index=False))):
+        assert policy.predict(given).tolist() == ["low"]
+    binary = acierto.decide(TRUTH, score=SCORE).policy
+    with pytest.raises(InputError, match="missing"):
+        binary.predict(np.ma.array([0.1, 0.9], mask=[False, True]))
+    with pytest.raises(InputError, match='named "prob_0"'):
+        binary.predict(pd.DataFrame({"prob_0": [0.1, 0.9]}))

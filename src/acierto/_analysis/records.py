@@ -131,6 +131,8 @@ def sentence_of(finding: Finding) -> Message:
         return message("monitor.of_reference", finding=sentence)
     if values.get("side") == "all_periods":
         return message("monitor.of_all_periods", finding=sentence)
+    if values.get("side") == "sheet":
+        sentence = message("few_labels.of_sheet", finding=sentence)
     if "model" in values:  # in a comparison, it may hold of one model only
         return message("compare.of_model", model=values["model"], finding=sentence)
     return sentence

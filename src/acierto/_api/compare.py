@@ -198,6 +198,6 @@ def compare(
             needs_reference=bool(gated),
             gates_predictions=not all(one.measure.family.needs_scores for one in gated),
         )
-        counted = with_actions(count_input(given, purpose), cost_table)
+        counted = with_actions(count_input(given, purpose), cost_table, sampling)
         outcome = contest(rivals_of(counted, sampling), asked, gated, prices, margins, cost_table)
     return Comparison(outcome, (*counted.provenance.paths, *paths_of(costs)), lang, full)

@@ -166,7 +166,9 @@ def evaluate(
         with opened(
             with_counts(given, counts, matrix, transpose), Purpose(allows_for_runs=True)
         ) as source:
-            counted = in_ranges(with_actions(terms.decided(source.counted), cost_table), ranges)
+            counted = in_ranges(
+                with_actions(terms.decided(source.counted), cost_table, sampling), ranges
+            )
             model = model_of(counted, sampling)
             model, exploration = at_costs(model, cost_table), None
             # Single rows are judged again by their scores as stored, before any recalibration.

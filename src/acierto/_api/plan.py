@@ -161,7 +161,8 @@ def plan(
             refuse_given("plan.errors.only_for_sheet", judge=judge)
             goals = _goals(require, metrics, within, power)
             chance = _USUAL_POWER if power is None else number("power", power, "share")
-            counted = count_input(with_counts(given, counts, matrix, transpose), Purpose())
+            pilot = with_counts(given, counts, matrix, transpose)
+            counted = count_input(pilot, Purpose(allows_for_runs=True))
             study = size_study(counted, sampling, goals, chance)
             return Plan(study, counted.provenance.paths, lang, full)
         if budget is None or selected is None:

@@ -1,5 +1,6 @@
 """Columns that a service hands to a policy, which carry names or an index of their own."""
 
+import re
 from collections.abc import Mapping
 from itertools import combinations
 from typing import Any
@@ -13,9 +14,19 @@ from acierto._policy.record import PolicyRecord
 
 def in_policy_order(scores: Any, policy: PolicyRecord) -> Any:
     """Scores with names are taken by name: the policy's columns, or else its classes."""
+    if isinstance(scores, np.ma.MaskedArray):
+        return scores.filled(np.nan) if scores.dtype.kind == "f" else (scores * 1.0).filled(np.nan)
+    if hasattr(scores, "_asdict"):
+        scores = scores._asdict()
+    elif isinstance(scores, list | tuple):
+        return [in_policy_order(row, policy) for row in scores]
+    elif hasattr(getattr(scores, "dtype", None), "to_schema"):  # a Polars column of structs
+        scores = scores.struct.unnest()
     wanted, names = policy.columns.score, _names(scores, policy)
-    if len(names) < 2 or not all(isinstance(name, str) for name in names):
+    if not (names and all(isinstance(name, str) for name in names)):
         return scores
+    if len(names) == len(wanted) == 1 and not _names_other_class(names[0], policy):
+        return scores[names[0]]
     if not set(wanted) <= set(names):
         is_all = len(wanted) > 1 or policy.positive_index is None
         classes = policy.labels if is_all else [policy.labels[policy.positive_index or 0]]
@@ -28,10 +39,19 @@ def in_policy_order(scores: Any, policy: PolicyRecord) -> Any:
     return np.stack(columns, axis=-1) if len(columns) > 1 else columns[0]
 
 
+def _names_other_class(name: str, policy: PolicyRecord) -> bool:
+    if policy.positive_index is None or name in policy.columns.score:
+        return False
+    other = policy.labels[1 - policy.positive_index]
+    return find_label(other, re.split(r"[\W_]+", name)[-1:], loosely=True) is not None
+
+
 def _names(scores: Any, policy: PolicyRecord) -> list[Any]:
     """A pandas Series is one row if the policy reads several scores, and otherwise a column."""
     if isinstance(scores, Mapping):
         return list(scores)
+    if hasattr(scores, "collect"):  # a lazy frame holds no numbers yet
+        return []
     is_row = hasattr(scores, "iloc") and len(policy.columns.score) > 1
     for attribute in ("column_names", "columns", *["index"] * is_row):
         if hasattr(type(scores), attribute):

@@ -105,7 +105,8 @@ class Policy:
         record, width = self._record, len(self._record.columns.score)
         if predicted is not None:
             check_aligned(scores=scores, predicted=predicted)
-        is_bare = isinstance(scores, float | list | np.ndarray)
+        first = scores[0] if type(scores) is list and scores else scores
+        is_bare = type(first) in (float, int, list, np.ndarray) or isinstance(first, np.generic)
         given = _numbers(scores if is_bare else in_policy_order(scores, record), "scores")
         is_single = given.ndim == (width > 1)
         values = given[None] if is_single else given

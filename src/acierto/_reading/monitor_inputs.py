@@ -134,7 +134,7 @@ def _cut_if_scored(given: Input, reader: Callable[[Input], Side]) -> Side:
 def sides_under(terms: Terms, reference: Counted, now: Counted, sampling: Sampling) -> Sides:
     """Both sides as a policy decides them."""
     costs = terms.costs()
-    reference, now = with_actions(terms.decided(reference), costs), terms.decided(now)
+    reference, now = with_actions(terms.decided(reference), costs, sampling), terms.decided(now)
     sides = sides_of(reference, model_of(reference, sampling), now)
     return replace(sides, then=at_costs(sides.then, costs), now=at_costs(sides.now, costs))
 

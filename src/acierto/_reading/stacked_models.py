@@ -8,6 +8,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._labels.identity import unite
+from acierto._reading.few_labels import with_design_of
 from acierto._reading.purpose import Purpose
 from acierto._reading.runs import id_within, with_runs
 from acierto._reading.table_columns import choose_columns
@@ -21,6 +22,7 @@ from acierto._tally.clusters import id_numbers
 from acierto._tally.counted import Settings
 from acierto._tally.counting import combine, joined
 from acierto._tally.file_note import FileNote
+from acierto._tally.labelling import SHEET_PLAN
 from acierto._tally.precision import ScoreType
 from acierto._tally.rows import Coded, Rows
 from acierto._tally.schema import COLUMN_ROLES, Columns, Outputs, Role, Roles
@@ -65,11 +67,13 @@ def side_by_side(
     table: Table, roles: Roles[Any, Any, Any], model: Any, options: ReadingOptions
 ) -> Table:
     """A row for each run and id. The model of the first row is the reference."""
+    roles, options = with_design_of(table, roles, options)
     table, columns, options, _ = choose_columns(table, replace(roles, by=model), options, Purpose())
     columns = with_runs(table, columns, options)
     columns = replace(columns, id=id_within(table, columns, columns.by, options))
     taken = columns.names_of(*COLUMN_ROLES)
     units = unit_columns(name for name in table.columns if name not in taken)
+    units = [*units, *{SHEET_PLAN}.intersection(table.columns)]
     data = _fetched(table, replace(columns, by=(*columns.by, *units)))
     for name in columns.names_of(Role.BY, Role.RUN, Role.ID):
         check_filled(table, name, data[name])

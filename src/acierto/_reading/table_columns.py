@@ -20,6 +20,7 @@ from acierto._reading.purpose import Purpose
 from acierto._sources.entities import hold_entities
 from acierto._sources.reading import ReadingOptions
 from acierto._sources.table import Models, Request, Table
+from acierto._tally.labelling import SHEET_STRATUM
 from acierto._tally.schema import COLUMN_ROLES, LABEL_ROLES, Columns, Outputs, Role, Roles
 from acierto._types import Label
 
@@ -37,7 +38,11 @@ def choose_columns(
     if not purpose.compares_models:
         score_labels, score = scores_by_class(roles.score, table.columns)
         roles, options = replace(roles, score=score), replace(options, score_labels=score_labels)
-    request = table.models or request_of(roles, options)
+    request = asked = request_of(roles, options)
+    if table.models:  # they were found before a sheet's design was added to the roles
+        request = table.models
+        if asked.strata == SHEET_STRATUM:
+            request = replace(request, strata=asked.strata, weight=asked.weight)
     stored = Facts(table)
     facts = stored.relabelled(options.new_labels)
     if purpose.compares_models:

@@ -75,7 +75,7 @@ def missing_as_wrong(case: Case) -> Found:
     """Missing predictions were counted as errors."""
     if (model := case.single_label) and model.task.missing_as_wrong:
         kind = "two_classes" if model.kind == "binary" else "many_classes"
-        yield {"kind": kind, "rows": model.task.missing_as_wrong}
+        yield {"kind": kind, "rows": model.task.missing_as_wrong, **case.whose_rows}
 
 
 @check()

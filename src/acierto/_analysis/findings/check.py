@@ -43,6 +43,11 @@ class Case:
     def single_label(self) -> SingleLabel | None:
         return self.model if isinstance(self.model, SingleLabel) else None
 
+    @property
+    def whose_rows(self) -> dict[str, str]:
+        """For a finding that counts the rows read, where a sheet's stand for many more."""
+        return {"side": "sheet"} if self.model.counted.layout.is_sheet else {}
+
     def classes(self, chosen: Mask) -> dict[str, Any]:
         """The values that name some of the classes."""
         places = np.flatnonzero(chosen)

@@ -41,7 +41,11 @@ def never_true(case: Case) -> Found:
         return
     else:
         kind = "classes"
-    yield from ({"kind": kind, **_values_of(one)} for one in model.task.strays if one.rows)
+    yield from (
+        {"kind": kind, **_values_of(one), **case.whose_rows}
+        for one in model.task.strays
+        if one.rows
+    )
 
 
 @check("truth", "scores")
@@ -79,7 +83,11 @@ def invalid_predictions(case: Case) -> Found:
     model = case.single_label
     if model and (invalid := model.task.invalid) and not model.task.invalid_assumed:
         kind = "other_class" if invalid == "wrong" and model.kind == "binary" else invalid
-        yield from ({"kind": kind, **_values_of(one)} for one in model.task.strays if one.rows)
+        yield from (
+            {"kind": kind, **_values_of(one), **case.whose_rows}
+            for one in model.task.strays
+            if one.rows
+        )
 
 
 @check("truth", "predictions")

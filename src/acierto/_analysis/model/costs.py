@@ -7,29 +7,40 @@ import numpy as np
 
 from acierto._analysis.model.base import Model
 from acierto._analysis.model.cost_table import Costs
+from acierto._analysis.records import Sampling
 from acierto._errors import refusal
+from acierto._labels.naming import find_label
+from acierto._messages import Option
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Role
 from acierto._tally.table import used_levels
+from acierto._tally.vocabulary import with_new_names
 
 _Model = TypeVar("_Model", bound=Model)
 
 
-def with_actions(counted: Counted, costs: Costs | None) -> Counted:
+def with_actions(given: Counted, costs: Costs | None, sampling: Sampling) -> Counted:
     """A prediction such as "review" is no stray answer if the costs give it a price."""
-    settings, layout = counted.settings, counted.layout
-    if costs is None or settings.labels or settings.invalid or layout.multilabel or layout.score:
-        return counted
+    if costs is None or given.layout.multilabel or given.layout.score:
+        return given
+    counted = with_new_names(given)
+    settings, unlabelled = counted.settings, counted.provenance.unlabelled
     true, predicted = (
         list({x: None for key in keys for x in used_levels(key) if x is not None})
         for keys in map(counted.cells.keys_of, (Role.TRUTH, Role.PREDICTED))
     )
+    for key in unlabelled.keys_of(Role.PREDICTED) if unlabelled else ():
+        predicted += [x for x in used_levels(key) if x is not None]
     named = costs.spelt_as(list(dict.fromkeys(true + predicted)), exact=settings.exact_labels)
     taken = [one for one in named.actions if one in predicted and one not in named.classes]
     if not taken:
-        return counted
+        return given
+    for name, value in (("positive", settings.positive), ("prevalence", sampling.prevalence)):
+        if value is not None:
+            raise refusal("costs.errors.needs_classes", option=Option(name), action=taken[0])
     named.of_classes(true)
-    labels = (*(one for one in named.classes if one in true + predicted), *taken)
+    classes = settings.labels or [one for one in named.classes if one in true + predicted]
+    labels = (*classes, *(one for one in taken if find_label(one, classes, loosely=True) is None))
     return replace(counted, settings=replace(settings, labels=labels))
 
 
@@ -41,7 +52,8 @@ def at_costs(model: _Model, costs: Costs | None) -> _Model:
         raise refusal("costs.errors.one_label")
     labels = model.labels
     named = costs.spelt_as(labels, exact=model.counted.settings.exact_labels)
-    named.of_classes([labels[at] for at in np.flatnonzero(model.support).tolist()])
+    if not model.has_unknown_rows:  # whose prediction stands in for their truth
+        named.of_classes([labels[at] for at in np.flatnonzero(model.support).tolist()])
     given = np.flatnonzero(model.counts.flagged).tolist() if model.counts else []
     if unpriced := [labels[at] for at in given if labels[at] not in named.actions]:
         raise refusal("costs.errors.no_column", source=costs.source, labels=unpriced)

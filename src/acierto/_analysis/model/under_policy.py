@@ -23,6 +23,7 @@ from acierto._tally.schema import Role
 from acierto._tally.scores import offsets_of, sorted_table
 from acierto._tally.table import CountTable, used_levels
 from acierto._tally.task import task_of
+from acierto._tally.vocabulary import with_new_names
 from acierto._types import Floats, Ints, Label
 
 _ACTIONS = "policy"  # the name of the column of predictions
@@ -44,6 +45,9 @@ def under_policy(counted: Counted, policy: PolicyRecord) -> Counted:
         return _noted(counted, note)
     if counted.cells.scores and counted.cells.scores.is_binned:
         raise refusal("policy.errors.binned")
+    # The actions are already under the new names, and must not be renamed again.
+    counted, policy = with_new_names(counted), replace(policy, rename=())
+    cells = counted.cells
     decide = _accepted if isinstance(rule, Accept) else _with_actions
     unlabelled = counted.provenance.unlabelled
     if unlabelled is not None:
@@ -66,7 +70,7 @@ def under_policy(counted: Counted, policy: PolicyRecord) -> Counted:
         # An action that is no class has no score, so only the actions are judged.
         layout = replace(layout, score=(), score_labels=None)
         settings = replace(settings, positive=None, labels=None)
-        provenance = replace(provenance, unlabelled=None)
+        provenance = replace(provenance, unlabelled=unlabelled and replace(unlabelled, scores=None))
         cells = replace(decided.cells, scores=None)
         return _noted(Counted(layout, cells, None, settings, provenance), Decided())
     return _noted(replace(decided, layout=layout, settings=settings), note)

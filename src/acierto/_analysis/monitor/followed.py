@@ -18,6 +18,7 @@ _MIX_PROOF = {
     # With no true negatives, only precision can show that spurious entities have grown.
     "entities": ("f1_micro", "recall_micro", "precision_micro"),
 }
+_ANY_MIX_PROOF = {name for names in _MIX_PROOF.values() for name in names}
 _OTHERS = {
     "binary": ("precision", "f1", "accuracy", "mcc", "average_precision", "log_loss", "brier"),
     "multiclass": (
@@ -37,6 +38,11 @@ class Followed:
     asked: Sequence[str]  # those that the user named
     gated: Sequence[str]
     ungateable: Sequence[str]  # gates that need the rows which are not compared
+
+    @property
+    def moves_with_mix(self) -> bool:
+        """Whether the verdict has only a figure that another mix of the classes would move."""
+        return not _ANY_MIX_PROOF.intersection(self.deciding)
 
 
 def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> Followed:
@@ -64,7 +70,9 @@ def _of_some_rows(
     is_flagged = among.place is not None and among.place == sides.now.positive_index
     is_of_one = sides.now.kind == "binary" and among.place is not None
     hits = "precision" if is_flagged else "npv" if is_of_one else "accuracy"
-    shared = {} if among.is_empty else _shared(sides)
+    given = (sides.given or sides).then
+    has_no_hits = among.place is not None and given.is_mere_action[among.place]
+    shared = {} if among.is_empty or has_no_hits else _shared(sides)
     deciding = [shared[name] for name in (hits, "roc_auc") if name in shared]
     refusals = _refusals(sides)
     described = [one for one in _described(sides) if sides.outputs and describes_outputs(one)]

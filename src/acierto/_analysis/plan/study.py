@@ -70,6 +70,8 @@ def size_study(counted: Counted, sampling: Sampling, goals: Sequence[Goal], powe
     model = model_of(counted, sampling)
     if model.estimated:
         raise refusal("plan.errors.partly_labelled")
+    if model.runs:
+        raise refusal("plan.errors.runs", runs=model.runs.count)
     if model.pilot is None:
         raise refusal("plan.errors.few_clusters", clusters=model.clusters, least=FEW_CLUSTERS)
     goals = [_checked(goal, model) for goal in goals]

@@ -77,6 +77,10 @@ def write_sheet(
         design = [(at + 1, weights[at], text) for at in of_row[places].tolist()]
         _write(target, table, listing, places, design, model.labels)
     counted = replace(model.counted, layout=replace(model.counted.layout, **vars(columns)))
+    told = findings.about_files(counted.provenance)
+    if dropped := len(of_row) - int(sizes.sum()):
+        counted = replace(counted, provenance=replace(counted.provenance, dropped=dropped))
+        told.append(findings.finding("rows_dropped", kind="unplanned", rows=dropped))
     return Sheet(
         sample=replace(model, counted=counted),
         path=str(target),
@@ -87,7 +91,7 @@ def write_sheet(
         judge=judge,
         has_probabilities=all(map(gives_probabilities, found.models)),
         is_metric_stated=metric is not None,
-        findings=findings.most_serious_first(findings.about_files(counted.provenance)),
+        findings=findings.most_serious_first(told),
     )
 
 

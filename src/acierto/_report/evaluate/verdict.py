@@ -61,7 +61,7 @@ def _is_judged_in_money(assessment: Assessment) -> bool:
     """Neither a policy with prices nor an action that is no class ever aimed at accuracy."""
     model = assessment.model
     if model.is_mere_action.any():
-        return not np.isnan(assessment.metrics["cost"].value)
+        return model.only_acts or not np.isnan(assessment.metrics["cost"].value)
     return bool(model.counted.provenance.decided and (assessment.prices or model.costs))
 
 
@@ -78,6 +78,8 @@ def _money(assessment: Assessment, language: Language) -> Iterator[str]:
         place, single = model.costs.cheapest_single(model.labels, model.support)
         action = model.costs.actions[place]
         yield language.say("costs.evaluated", value=value, single=single, action=action)
+    elif model.only_acts:
+        yield language.say("costs.unpriced")
 
 
 def _verdict(assessment: Assessment, language: Language) -> list[str]:

@@ -144,6 +144,8 @@ def _about_policy(record: MonitoringRecord, language: Language) -> Iterator[str]
 
 
 def _about_other_classes(record: MonitoringRecord, language: Language) -> Iterator[str]:
+    if record.sides.then.only_acts:
+        return
     if record.whole.has_other_classes:
         then, now = (side.support > 0 for side in (record.sides.then, record.sides.now))
         yield language.say("monitor.shared_classes", classes=int((then & now).sum()))

@@ -70,6 +70,7 @@ def _conclusion(study: Study, language: Language) -> Iterator[str]:
 def _next_call(study: Study, language: Language) -> str:
     sample, goals = study.sample, [need.goal for need in study.needs]
     options = {
+        "weight": sample.counted.layout.weight,
         "cluster": sample.counted.layout.cluster,
         "positive": sample.counted.settings.positive,
         "threshold": sample.counted.settings.threshold,

@@ -59,7 +59,7 @@ def open_files(
         raise refusal("files.stdin_twice")
     with start_engine(progress) as engine, Watched() as files:
         opener = _Opener(engine, files, sheet, options, names)
-        each = [opener.stack(path) for path in given]
+        each = [opener.stack(path, goes_on=not models) for path in given]
         parts = [part for one in each for part in one.parts]
         more = f" (+{len(given) - 1})" if given[1:] else ""
         stack = Stack(parts, each[0].name + more, given)
@@ -104,9 +104,12 @@ class _Opener:
         self._sets, self._encoding = bool(options.multilabel), options.encoding
         self._scheme, self._files = options.scheme, files
         self._names = names
+        self._last_document = -1
         self.used_sheet_option = False
 
-    def stack(self, path: str) -> Stack:
+    def stack(self, path: str, *, goes_on: bool = False) -> Stack:
+        """`goes_on` if its rows follow those of the last, and are not to be paired with them."""
+        self._last_document = self._last_document if goes_on else -1
         book, own = split_sheet(path)
         parts = [self._watch_and_open(*file, own or self._sheet) for file in _files_at(book)]
         return Stack(
@@ -151,7 +154,9 @@ class _Opener:
         if source.format == "json":
             return JsonPart(source, self._engine)
         if tags := tag_columns(source):
-            return ConllPart(source, self._engine, self._scheme, tags)
+            part = ConllPart(source, self._engine, self._scheme, tags, self._last_document)
+            self._last_document = part.last_document
+            return part
         return TextPart(source, self._engine, sets=self._sets)
 
 

@@ -68,8 +68,12 @@ def _last_tags(rows: Sequence[list[str]], size: int) -> list[list[str]]:
 class ConllPart(Part):
     """A row for each sentence."""
 
-    def __init__(self, source: Input, engine: DuckDBSession, scheme: str | None, tags: int) -> None:
+    def __init__(
+        self, source: Input, engine: DuckDBSession, scheme: str | None, tags: int, after: int
+    ) -> None:
+        """Documents are numbered on from `after`, the last of an earlier file, or else -1."""
         super().__init__(source, engine)
+        self._after = self.last_document = after
         self._tags = ["truth", "predicted"] if tags == 2 else ["label"]
         self.columns, self.kinds = ["tokens", *self._tags, "document"], [JSON] * (tags + 2)
         self._scheme, self._decoded = scheme, True
@@ -77,8 +81,10 @@ class ConllPart(Part):
         self._relation = store(self._rows(), len(self.columns), self.name, engine)
 
     def _rows(self) -> Iterator[list[object]]:
-        width, known, size = 0, set(), len(self._tags)
-        for document, sentence in _sentences(local_copy.lines(self.source, self.engine)):
+        width, known, size, start = 0, set(), len(self._tags), None
+        for own, sentence in _sentences(local_copy.lines(self.source, self.engine)):
+            start = max(0, self._after + (own == 0)) if start is None else start
+            self.last_document = document = start + own
             for number, fields in sentence:
                 if len(fields) != (width := width or len(fields)):
                     place = line_of(self.name, number)
