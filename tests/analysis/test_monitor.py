@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from statsmodels.stats.proportion import confint_proportions_2indep
 
 import acierto
 from acierto import InputError, Tally
@@ -545,12 +545,14 @@ def test_empty_cells_that_end_a_file_of_one_column_are_rows(tmp_path, ending):
     assert (report["rows"], report["dropped"]) == (20, 30)
 
 
-def test_balanced_accuracy_far_in_the_tail_joins_the_limits_of_each_recall():
-    hits, rows, alpha = np.array([45, 20, 8]), np.array([50, 30, 20]), 0.0001
+def test_balanced_accuracy_far_in_the_tail_has_the_limits_of_its_draws():
+    hits, rows, tail = np.array([45, 20, 8]), np.array([50, 30, 20]), 0.0004
     truth = np.repeat([0, 1, 2], rows)
     is_hit = np.concatenate([np.arange(n) < x for x, n in zip(hits, rows, strict=True)])
-    result = acierto.evaluate(truth, np.where(is_hit, truth, (truth + 1) % 3), confidence=1 - alpha)
-    low, high = proportion_confint(hits, rows, alpha, "wilson")
-    found, rates = result["balanced_accuracy"], hits / rows
-    assert found.low == pytest.approx(rates.mean() - np.linalg.norm(rates - low) / 3)
-    assert found.high == pytest.approx(rates.mean() + np.linalg.norm(high - rates) / 3)
+    predicted = np.where(is_hit, truth, (truth + 1) % 3)
+    found = acierto.evaluate(truth, predicted, confidence=1 - 2 * tail)["balanced_accuracy"]
+    draw = np.random.default_rng(0).beta
+    worse = draw(hits, rows - hits + 0.5, (500_000, 3)).mean(axis=1)
+    better = draw(hits + 0.5, rows - hits, (500_000, 3)).mean(axis=1)
+    limits = np.quantile(worse, tail), np.quantile(better, 1 - tail)
+    assert (found.low, found.high) == pytest.approx(limits, abs=0.02)

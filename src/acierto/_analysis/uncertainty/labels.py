@@ -1,7 +1,7 @@
 """Label metrics of independent rows, with the limits that suit each metric and each table."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
 
@@ -11,7 +11,7 @@ from acierto._analysis.model.confusion import Confusion
 from acierto._analysis.model.undefined import reasons
 from acierto._analysis.records import Estimate, Estimates, Limits, Sampling, reason_at
 from acierto._analysis.uncertainty.class_kinds import kinds_of
-from acierto._analysis.uncertainty.intervals.dirichlet import LEAST_TAIL, TiltedDraws
+from acierto._analysis.uncertainty.intervals.dirichlet import LEAST_TAIL, TiltedDraws, mean_of_rates
 from acierto._analysis.uncertainty.intervals.fixed_classes import (
     Rate,
     fixed_class_limits,
@@ -121,20 +121,19 @@ class LabelEstimator:
         if metric.measure.family is not Family.MATRIX:
             is_bounded = math.isfinite(metric.measure.width)  # a ratio stays skewed for longer
             is_normal = is_bounded and self._is_nearly_normal
-            return (self._normal if is_normal else self._method).limits(metric, self.positive_index)
+            method = self._normal if is_normal else self._method
+            if metric.average == "macro" and method is not self._draws and self._are_all_true:
+                # A class that loses its only row would stop being one, and not count as 0.
+                metric = replace(metric, true_classes_only=True)
+            return method.limits(metric, self.positive_index)
         if self.confusion.groups * self.confusion.classes**2 > 2 * _MOST_CELLS_DRAWN:
             return "too_many_cells"
         return self._draws.limits(metric, self.positive_index)
 
     def _mean_of_rates(self, metric: Metric) -> Limits:
-        """Each class's rate rests on its own rows, so their limits join by Newcombe's rule."""
         counts, squares = self.confusion.counts, self.confusion.squares
         share, of_squares = (cast(Share, metric.measure.formula(one)) for one in (counts, squares))
-        rates, classes = ratio(*share), np.count_nonzero(share.whole, axis=-1)
-        limits = wilson(rates, effective_rows(share, of_squares), self.sampling.z)
-        below, above = (np.sqrt(np.nansum(np.square(end - rates), axis=-1)) for end in limits[:2])
-        total = np.nansum(rates, axis=-1)
-        return Limits(ratio(total - below, classes), ratio(total + above, classes), "newcombe")
+        return mean_of_rates(ratio(*share), effective_rows(share, of_squares), self.sampling.tail)
 
     def _reasons_for_no_limits(self, _: Limits) -> dict[int, str]:
         """Independent rows give limits to every group that has a value."""
@@ -179,6 +178,12 @@ class LabelEstimator:
         recall, specificity = map(self.rate, CLASS_RATES)
         counts = self.confusion.counts.of(self.positive_index)
         return plausible_counts(counts, recall, specificity, self._correlation_of_rates())
+
+    @cached_property
+    def _are_all_true(self) -> bool:
+        """Whether every class that is predicted is also some row's truth."""
+        counts = self.confusion.counts
+        return not np.any((counts.support == 0) & (counts.fp > 0))
 
     @cached_property
     def _is_thin(self) -> Mask:

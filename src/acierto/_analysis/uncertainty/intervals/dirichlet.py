@@ -63,6 +63,25 @@ class TiltedDraws:
         return np.moveaxis(tilted, -1, 2)
 
 
+def mean_of_rates(rates: Floats, rows: Floats, tail: float) -> Limits:
+    """The limits that draws would give a mean of the classes' rates, without the draws.
+
+    Each tilted rate has a beta distribution, and their mean nearly the one with its two moments.
+    """
+    from scipy.special import betaincinv
+
+    classes, size = np.count_nonzero(~np.isnan(rates), axis=-1), rows + _TILT
+
+    def lower(shares: Floats) -> Floats:
+        each = shares * rows / size
+        mean = ratio(np.nansum(each, axis=-1), classes)
+        variance = ratio(np.nansum(each * (1 - each) / (size + 1), axis=-1), classes**2)
+        worth = ratio(mean * (1 - mean), variance) - 1
+        return np.where(mean == 0, 0.0, betaincinv(mean * worth, (1 - mean) * worth, tail))
+
+    return Limits(lower(rates), 1 - lower(1 - rates), "dirichlet")
+
+
 def row_weight_or_lightest(squares: Floats, mass: Floats) -> Floats:
     """An empty cell takes the row weight of the lightest that is occupied."""
     unit = row_weight(squares, mass, np.inf)
