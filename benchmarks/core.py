@@ -46,6 +46,7 @@ def _many_classes() -> Iterator[Figure]:
     for work, rows in cases.items():
         ours, peer = partial(acierto.evaluate, *rows), partial(f1_score, *rows, average="macro")
         yield Race(work, ours, "scikit-learn", peer, 100, _agrees_on("f1_macro")).run()
+    of_true_classes = f1_score(*many, average="macro", labels=np.unique(many[0]))
     work, ours = "1M rows, 100,000 classes", partial(acierto.evaluate, *many)
     yield Race(
         work,
@@ -53,7 +54,7 @@ def _many_classes() -> Iterator[Figure]:
         "10 classes on 10M rows",
         partial(acierto.evaluate, *ten),
         1 / 20,
-        lambda result, _: _agrees_on("f1_macro")(result, f1_score(*many, average="macro")),
+        lambda result, _: _agrees_on("f1_macro")(result, of_true_classes),
     ).run()
     yield Figure(work, "peak extra MB", peak_bytes(ours) / 1e6, at_most=500)
 

@@ -47,11 +47,11 @@ def check_reading(models: Sequence[SingleLabel]) -> None:
             positive=models[0].positive_label,
             other=task.labels[1 - (task.positive_index or 0)],
         )
-    if task.counted.settings.labels is None:
-        for place, label in enumerate(task.labels):
-            is_mark = _IGNORED_INDEX.fullmatch(str(label))
-            if is_mark and all(one.counts and not one.counts.flagged[place] for one in models):
-                raise refusal("meaning.placeholder", label=str(label))
+    if task.counted.settings.labels is None and all(one.counts for one in models):
+        flagged = sum(one.counts.flagged for one in models if one.counts)
+        for place in np.flatnonzero(flagged == 0).tolist():
+            if _IGNORED_INDEX.fullmatch(label := str(task.labels[place])):
+                raise refusal("meaning.placeholder", label=label)
 
 
 def _ranks_assumed_class_last(model: SingleLabel) -> bool:

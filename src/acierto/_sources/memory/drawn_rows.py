@@ -39,7 +39,13 @@ def _keys(column: Coded | Array) -> Array:
     return number_keys(column)
 
 
-def _first_of_each_class(key: Array) -> Ints:
+def _first_of_each_class(whole: Array) -> Ints:
+    # A class that the first rows hold enough of need not be sought in the rest.
+    values, counts = np.unique(whole[: drawing.DRAWN_ROWS], return_counts=True)
+    is_sought = ~np.isin(whole, values[counts >= drawing.ROWS_OF_EACH_CLASS])
+    is_sought[: drawing.DRAWN_ROWS] = True
+    sought = np.flatnonzero(is_sought)
+    key = whole[sought]
     firsts = np.sort(np.unique(key, return_index=True)[1])[: drawing.MOST_CLASSES]
     places = (np.flatnonzero(key == key[first])[: drawing.ROWS_OF_EACH_CLASS] for first in firsts)
-    return np.concatenate([firsts, *places])
+    return sought.take(np.concatenate([firsts, *places]))
