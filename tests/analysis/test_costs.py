@@ -185,3 +185,10 @@ def test_an_answer_with_no_price_leaves_the_cost_unknown():
         [*"aabb"], ["skip", None, "call", "skip"], costs=costs, missing="wrong"
     )
     assert result.render().startswith("No cost can be given")
+
+
+def test_a_page_does_not_call_an_action_wrong():
+    costs = {"a": {"skip": 0, "call": 2}, "b": {"skip": 8, "call": 0}}
+    page = acierto.evaluate([*"aabb"], ["skip", "skip", "call", "call"], costs=costs).render("html")
+    assert "rows right" not in page
+    assert "is wrong" not in page

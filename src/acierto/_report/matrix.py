@@ -79,7 +79,7 @@ def _view(model: Model, confusion: Confusion, language: Language) -> MatrixView:
             round(_FAINTEST + (_DEEPEST - _FAINTEST) * share, 3) if mass else 0,
         )
 
-    part = ""
+    part, caption = "", "of_actions" if model.is_mere_action.any() else "caption"
     if len(truths) < confusion.classes:
         part = language.say("charts.confusion.part", shown=len(truths), classes=confusion.classes)
     cells = [[cell(row, column) for column in columns] for row in range(len(truths))]
@@ -88,7 +88,7 @@ def _view(model: Model, confusion: Confusion, language: Language) -> MatrixView:
         [headings[at] for at in columns],
         cells,
         confusion.classes,
-        f"{part} {language.say('charts.confusion.caption')}".strip(),
+        f"{part} {language.say(f'charts.confusion.{caption}')}".strip(),
         part,
         [whole_name(label, language) for label in labels],
     )

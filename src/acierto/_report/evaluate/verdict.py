@@ -122,6 +122,7 @@ def headed_by_counts(assessment: Assessment, language: Language) -> list[str]:
         or model.estimated
         or model.runs
         or model.counted.provenance.decided
+        or model.is_mere_action.any()
     ):
         return sentences
     if assessment.exploration or _wasted_ranking(assessment, language):
