@@ -22,8 +22,7 @@ _SCANS_TO_EXPLORE = 38 / 3  # a third of what the first release took on 1M rows
 _LINEAR = 1.25  # the growth of the time, over that of the input
 
 
-def figures(share: float = 1) -> Iterator[Figure]:
-    """A `share` under 1 makes every input smaller, for a quick profile."""
+def figures() -> Iterator[Figure]:
     sizes = {
         _workbook: 1000,
         _wide_table: 600,
@@ -35,7 +34,7 @@ def figures(share: float = 1) -> Iterator[Figure]:
     }
     for part, size in sizes.items():
         with TemporaryDirectory(prefix="acierto-bench-") as folder:
-            yield from part(Path(folder), round(size * share))
+            yield from part(Path(folder), size)
 
 
 def _wide(path: Path, rows: int, width: int) -> Path:

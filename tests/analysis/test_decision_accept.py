@@ -72,7 +72,9 @@ def test_answers_that_are_no_class_are_never_accepted(tmp_path):
         data=old, invalid="wrong", rename={"LOAN_1": "loan"}, accept=RULE, apply=new, selected=out
     )
     assert (decision.flagged, decision.to_dict()["plans"]["rest"]["flagged"]) == (200, 105)
-    assert out.read_text().split()[1:] == ["LOAN_1,0.95,1,0.95", "card,0.91,2,0.91"]
+    header, *rows = out.read_text().split()
+    assert header == "predicted,confidence,rank,probability"
+    assert rows == ["LOAN_1,0.95,1,0.95", "card,0.91,2,0.91"]
 
 
 @pytest.mark.parametrize(

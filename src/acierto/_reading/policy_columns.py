@@ -85,6 +85,7 @@ def with_policy_columns(
 
 
 def _check_separator(table: Table, truth: str, options: ReadingOptions) -> None:
-    cells = Facts(table).first.values[truth]
-    if not options.multilabel and all(isinstance(cell, str | None) for cell in cells):
+    if options.multilabel:
+        return
+    if all(isinstance(cell, str | None) for cell in Facts(table).first.values[truth]):
         raise refusal("policy.errors.needs_separator", column=truth)

@@ -61,6 +61,12 @@ def sum_by(groups: Array, values: Array, size: int) -> Array:
     return totals
 
 
+def places_by(groups: Array, size: int) -> list[Ints]:
+    """The places of each group's entries, in their order."""
+    ends = np.bincount(groups, minlength=size).cumsum()
+    return np.split(groups.argsort(kind="stable"), ends[:-1])
+
+
 def row_weight(squares: Floats, mass: Floats, if_empty: float = 1.0) -> Floats:
     """What one effective row weighs: rows of this weight would give the same sum and variance."""
     occupied = (mass > 0) & (squares > 0)

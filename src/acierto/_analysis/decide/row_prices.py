@@ -48,10 +48,10 @@ def known_afterwards(ledger: Ledger, layout: Layout) -> Iterator[Finding]:
 def column_known_afterwards(counted: Counted) -> str | None:
     """In later rows, which may be too few to tell."""
     model = model_of(counted, Sampling())
-    is_binary = isinstance(model, SingleLabel) and model.kind == "binary"
-    if not is_binary or model.true_rows.min() < _FEWEST_TO_TELL:
+    if not isinstance(model, SingleLabel) or model.kind != "binary":
         return None
-    assert isinstance(model, SingleLabel)
+    if model.true_rows.min() < _FEWEST_TO_TELL:
+        return None
     found = known_afterwards(ledger_of(model, Prices()), counted.layout)
     return next((one.values["column"] for one in found), None)
 

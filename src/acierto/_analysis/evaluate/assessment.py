@@ -88,8 +88,7 @@ def assess(
     metrics = usual_metrics.distinct([*usual_metrics.for_evaluation(model), *added])
     of_classes = [*usual_metrics.for_each_class(model), *(m for m in asked if m.of_each_class)]
     estimates = {metric.name: model.estimate(metric) for metric in metrics}
-    with_accuracy = usual_metrics.distinct([*metrics, find("accuracy")])
-    reference = {} if model.only_acts else baselines(model, with_accuracy)
+    reference = baselines(model, usual_metrics.distinct([*metrics, find("accuracy")]))
     slices, gates = _slices_and_gates(model, metrics, slice_rules)
     found = [
         *findings.about(findings.Case(model, estimates, metrics, reference)),

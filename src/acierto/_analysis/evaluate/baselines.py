@@ -30,6 +30,8 @@ def always_commonest(support: Floats) -> Counts:
 def baselines(model: Model, metrics: Sequence[Metric]) -> Baselines:
     if model.kind == "entities":
         return {}  # guessing finds next to none
+    if model.only_acts:
+        return {}  # they answer with classes, which this model may not
     of_labels = [m for m in metrics if m.measure.family in (Family.CLASS, Family.MARGINS)]
     if isinstance(model, Multilabel):
         return {"nothing": _predicting_nothing(model, of_labels)}

@@ -1,5 +1,7 @@
 """Findings that may make the figures wrong, the most serious first."""
 
+from collections.abc import Sequence
+
 from acierto._analysis.findings.check import Case, Check, Found, check
 from acierto._analysis.findings.performance import ranking_area
 from acierto._analysis.model.selection import selection_of
@@ -41,11 +43,7 @@ def never_true(case: Case) -> Found:
         return
     else:
         kind = "classes"
-    yield from (
-        {"kind": kind, **_values_of(one), **case.whose_rows}
-        for one in model.task.strays
-        if one.rows
-    )
+    yield from _about_strays(case, model.task.strays, kind)
 
 
 @check("truth", "scores")
@@ -83,11 +81,7 @@ def invalid_predictions(case: Case) -> Found:
     model = case.single_label
     if model and (invalid := model.task.invalid) and not model.task.invalid_assumed:
         kind = "other_class" if invalid == "wrong" and model.kind == "binary" else invalid
-        yield from (
-            {"kind": kind, **_values_of(one), **case.whose_rows}
-            for one in model.task.strays
-            if one.rows
-        )
+        yield from _about_strays(case, model.task.strays, kind)
 
 
 @check("truth", "predictions")
@@ -121,7 +115,8 @@ def rows_repeat(case: Case) -> Found:
         yield {"kind": kind, "column": column, **sizes}
 
 
-def _values_of(strays: Strays) -> dict[str, object]:
-    labels = list(strays.rows_of)
-    shown = {"labels": labels[:_STRAYS_SHOWN], "distinct": len(labels)}
-    return {**shown, "rows": strays.rows, "share": strays.share}
+def _about_strays(case: Case, of_each_model: Sequence[Strays], kind: str) -> Found:
+    for strays in (one for one in of_each_model if one.rows):
+        labels = list(strays.rows_of)
+        shown = {"labels": labels[:_STRAYS_SHOWN], "distinct": len(labels)}
+        yield {"kind": kind, **shown, "rows": strays.rows, "share": strays.share, **case.whose_rows}

@@ -22,7 +22,7 @@ from acierto._measures.costs import cost, cost_at
 from acierto._measures.counts import Counts
 from acierto._measures.measure import Family
 from acierto._measures.metric import Metric
-from acierto._tally.amounts import sum_by
+from acierto._tally.amounts import places_by, sum_by
 from acierto._tally.counted import Counted, Runs
 from acierto._tally.labelling import Labelling
 from acierto._tally.slice_groups import Groups
@@ -350,8 +350,7 @@ class Model(Sample, ABC):
     def group_scores(self) -> Sequence[Scores]:
         if not (self.scores and self.groups) or self.group_of_scores is None:
             return []
-        sizes = np.bincount(self.group_of_scores, minlength=len(self.groups.values))
-        cells = np.split(np.argsort(self.group_of_scores, kind="stable"), np.cumsum(sizes)[:-1])
+        cells = places_by(self.group_of_scores, len(self.groups.values))
         return [self.scores.of_cells(part) for part in cells]
 
     @cached_property

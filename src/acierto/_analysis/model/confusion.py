@@ -8,7 +8,7 @@ import numpy as np
 
 from acierto._errors import refusal
 from acierto._measures.counts import Counts, Matrix
-from acierto._tally.amounts import Amounts
+from acierto._tally.amounts import Amounts, places_by
 from acierto._tally.counting import combine
 from acierto._types import Array, Floats, Ints
 
@@ -118,17 +118,17 @@ class Confusion:
 
     def entries(self, group: int | None) -> tuple[Ints, Ints, Amounts, Ints | None]:
         """The truth, prediction, amounts and any cluster of one group's cells, or of all."""
-        cells = (self.parts and self.parts.cells) or self
         kept = slice(None) if group is None else self._entries_of_each_group[group]
-        own = None if cells is self or not self.parts else self.parts.cluster[cells.group[kept]]
-        return cells.truth[kept], cells.predicted[kept], cells.amounts[kept], own
+        cells, cluster = self, None
+        if (parts := self.parts) and parts.cells:
+            cells, cluster = parts.cells, parts.cluster[parts.cells.group[kept]]
+        return cells.truth[kept], cells.predicted[kept], cells.amounts[kept], cluster
 
     @cached_property
     def _entries_of_each_group(self) -> list[Ints]:
         parts = self.parts
         groups = parts.group[parts.cells.group] if parts and parts.cells else self.group
-        ends = np.bincount(groups, minlength=self.groups).cumsum()
-        return np.split(groups.argsort(kind="stable"), ends[:-1])
+        return places_by(groups, self.groups)
 
     def pooled(self, only: int | None = None) -> "Confusion":
         """All the groups as one, or `only` that group."""

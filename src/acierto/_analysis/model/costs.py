@@ -1,5 +1,6 @@
 """Where a table of costs meets the classes and the predictions of a model."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -13,8 +14,9 @@ from acierto._labels.naming import find_label
 from acierto._messages import Option
 from acierto._tally.counted import Counted
 from acierto._tally.schema import Role
-from acierto._tally.table import used_levels
+from acierto._tally.table import CountTable, used_levels
 from acierto._tally.vocabulary import with_new_names
+from acierto._types import Label
 
 _Model = TypeVar("_Model", bound=Model)
 
@@ -25,12 +27,8 @@ def with_actions(given: Counted, costs: Costs | None, sampling: Sampling) -> Cou
         return given
     counted = with_new_names(given)
     settings, unlabelled = counted.settings, counted.provenance.unlabelled
-    true, predicted = (
-        list({x: None for key in keys for x in used_levels(key) if x is not None})
-        for keys in map(counted.cells.keys_of, (Role.TRUTH, Role.PREDICTED))
-    )
-    for key in unlabelled.keys_of(Role.PREDICTED) if unlabelled else ():
-        predicted += [x for x in used_levels(key) if x is not None]
+    answered = (counted.cells, unlabelled) if unlabelled else (counted.cells,)
+    true, predicted = _labels_in([counted.cells], Role.TRUTH), _labels_in(answered, Role.PREDICTED)
     named = costs.spelt_as(list(dict.fromkeys(true + predicted)), exact=settings.exact_labels)
     taken = [one for one in named.actions if one in predicted and one not in named.classes]
     if not taken:
@@ -42,6 +40,11 @@ def with_actions(given: Counted, costs: Costs | None, sampling: Sampling) -> Cou
     classes = settings.labels or [one for one in named.classes if one in true + predicted]
     labels = (*classes, *(one for one in taken if find_label(one, classes, loosely=True) is None))
     return replace(counted, settings=replace(settings, labels=labels))
+
+
+def _labels_in(tables: Sequence[CountTable], role: Role) -> list[Label]:
+    keys = (key for table in tables for key in table.keys_of(role))
+    return list({x: None for key in keys for x in used_levels(key) if x is not None})
 
 
 def at_costs(model: _Model, costs: Costs | None) -> _Model:

@@ -11,6 +11,7 @@ from acierto._analysis.uncertainty.intervals.skewed_total import skewed_total
 from acierto._measures.metric import Metric
 from acierto._policy.prediction_rule import PredictionRule
 from acierto._policy.prices import RowPrices, with_fixed
+from acierto._tally.amounts import places_by
 from acierto._tally.scores import ScoreTable
 from acierto._tally.task import Task
 from acierto._types import Array, Floats, Ints, Mask
@@ -55,9 +56,8 @@ class RowProfit:
 
         if group_of_cell is None:
             return Estimates.stacked([estimate(np.arange(len(earned)))])
-        group = self.table.spread(group_of_cell)
-        ends = np.bincount(group, minlength=groups).cumsum()[:-1]
-        return Estimates.stacked(list(map(estimate, np.split(group.argsort(kind="stable"), ends))))
+        places = places_by(self.table.spread(group_of_cell), groups)
+        return Estimates.stacked(list(map(estimate, places)))
 
     def _earned(self, flagged: Array | float) -> Floats:
         added = self.prices.expected_profit(self.is_positive.astype(np.float64))

@@ -18,7 +18,6 @@ _MIX_PROOF = {
     # With no true negatives, only precision can show that spurious entities have grown.
     "entities": ("f1_micro", "recall_micro", "precision_micro"),
 }
-_ANY_MIX_PROOF = {name for names in _MIX_PROOF.values() for name in names}
 _OTHERS = {
     "binary": ("precision", "f1", "accuracy", "mcc", "average_precision", "log_loss", "brier"),
     "multiclass": (
@@ -38,11 +37,6 @@ class Followed:
     asked: Sequence[str]  # those that the user named
     gated: Sequence[str]
     ungateable: Sequence[str]  # gates that need the rows which are not compared
-
-    @property
-    def moves_with_mix(self) -> bool:
-        """Whether the verdict has only a figure that another mix of the classes would move."""
-        return not _ANY_MIX_PROOF.intersection(self.deciding)
 
 
 def followed_of(sides: Sides, asked: Sequence[Metric], gated: Sequence[Metric]) -> Followed:

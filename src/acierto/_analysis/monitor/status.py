@@ -57,8 +57,8 @@ def standing_of(sides: Sides, followed: Followed, signals: Signals) -> Standing:
 
 def _standing(sides: Sides, followed: Followed, signals: Signals) -> Standing:
     worse, better = (signals.with_verdict(one, followed.deciding) for one in ("worse", "better"))
-    if signals.mix and followed.moves_with_mix and not sides.among:
-        worse, better = [], []
+    if signals.mix and sides.then.only_acts and not sides.among:
+        worse, better = [], []  # only the cost judges such a model, and the mix alone moves that
     if invalid := signals.with_verdict("worse", followed.of_validity):
         return Standing("invalid", signals, [*invalid, *worse])
     if not sides.has_outcomes:

@@ -24,7 +24,7 @@ from acierto._analysis.uncertainty.paired.labels import PairedLabels
 from acierto._measures.counts import Counts, Matrix
 from acierto._measures.measure import Family, Measure, Share
 from acierto._measures.metric import Metric
-from acierto._tally.amounts import Amounts, row_weight
+from acierto._tally.amounts import Amounts, places_by, row_weight
 from acierto._tally.labelling import Strata
 from acierto._tally.ranking import Ranking
 from acierto._types import Floats, Ints
@@ -158,10 +158,9 @@ class _Labels(LabelEstimator):
             (parts.cluster[cells.group], cells.truth, cells.predicted),
             parts.group[cells.group],
         )
-        order = np.argsort(group, kind="stable")
         return [
             StratifiedCells.of(tuple(key[at] for key in keys), mass[at], self.strata, cells.classes)
-            for at in np.split(order, group[order].searchsorted(np.arange(1, confusion.groups)))
+            for at in places_by(group, confusion.groups)
         ]
 
     @cached_property

@@ -117,7 +117,7 @@ class Part(ABC):
         if self._marks is None or self._marks[0] is not self.head:
             cells = (value for row in self.head[:100] for value in row)
             self._marks = self.head, numbers.decimal_marks(cells)
-        return set(self._marks[1])
+        return self._marks[1]
 
     def number(self, index: int, role: Role) -> str:
         """SQL for a column as numbers, with NULL for what is none."""
